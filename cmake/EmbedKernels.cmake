@@ -1,0 +1,18 @@
+# Script: writes OUTPUT, a C++ file that defines runtime::embedded_kernels() with every .cl file under ROOT.
+
+file(GLOB_RECURSE paths RELATIVE ${ROOT} ${ROOT}/*.cl)
+set(entries "")
+foreach(path IN LISTS paths)
+    file(READ ${ROOT}/${path} text)
+    string(APPEND entries "        {\"${path}\", R\"lockstep(${text})lockstep\"},\n")
+endforeach()
+
+file(WRITE ${OUTPUT} "// Generated from the .cl files by EmbedKernels.cmake.
+#include \"runtime/kernel_source.hpp\"
+
+std::span<const lockstep::runtime::SourceFile> lockstep::runtime::embedded_kernels() {
+    static constexpr SourceFile files[] = {
+${entries}    };
+    return files;
+}
+")

@@ -1,0 +1,24 @@
+find_package(OpenCL REQUIRED)
+find_package(PNG REQUIRED)
+find_package(GIF REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+add_custom_command(
+    OUTPUT embedded_kernels.cpp
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=embedded_kernels.cpp
+            -P ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
+    DEPENDS ${kernel_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
+    COMMENT "Embedding the kernels")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(lockstep_core STATIC ${sources} embedded_kernels.cpp)
+target_include_directories(lockstep_core PUBLIC . include)
+target_include_directories(lockstep_core SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
+target_link_libraries(lockstep_core
+    PUBLIC fmt::fmt Threads::Threads
+    PRIVATE OpenCL::OpenCL PNG::PNG GIF::GIF ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <span>
+#include <string_view>
+
+namespace lockstep::io {
+
+/// A file that is written whole or not at all. The bytes go to a hidden file beside it, which `commit` renames;
+/// without that, nothing is left and an existing file is untouched. A device or a pipe is written directly.
+class OutputFile {
+public:
+    /// Throws at once if the file cannot be written.
+    explicit OutputFile(std::filesystem::path path);
+    ~OutputFile();
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+    /// For handing to another program.
+    [[nodiscard]] std::FILE* stream() const { return file_; }
+
+    void write(std::string_view bytes);
+    template <class T>
+    void write_array(std::span<T> values) {
+        write({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+    }
+
+    /// Gets the bytes onto the disk. Closing several files before committing any makes them succeed or fail together.
+    void close();
+    void commit();
+
+    /// Removes the hidden file of every output that is not committed, and blocks all others for good.
+    /// For a program that must exit while other threads still write.
+    static void abandon_all();
+
+private:
+    void open_hidden_file();
+
+    std::filesystem::path path_;
+    std::filesystem::path target_;  ///< `path_` with links followed
+    std::filesystem::path hidden_;  ///< empty once committed, and when writing directly
+    std::FILE* file_ = nullptr;
+};
+
+}  // namespace lockstep::io

@@ -1,0 +1,120 @@
+#include "io/output_file.hpp"
+
+#include "lockstep/error.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <mutex>
+#include <random>
+#include <set>
+#include <utility>
+
+namespace lockstep::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct HiddenFiles {
+    std::mutex mutex;
+    std::set<fs::path> paths;
+};
+
+/// Never destroyed, because a signal may arrive while the program exits.
+HiddenFiles& hidden_files() {
+    static auto* const files = new HiddenFiles;
+    return *files;
+}
+
+[[noreturn]] void throw_unwritable(const fs::path& path, int cause) {
+    const std::string message =
+        fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(cause));
+    switch (cause) {
+    case ENOENT:
+    case ENOTDIR: throw InputError(message + "; create its folder, or choose another place");
+    case EACCES:
+    case EPERM:
+    case EROFS:
+    case EISDIR:
+    case ELOOP:
+    case ENAMETOOLONG: throw InputError(message + "; choose another place");
+    case ENOSPC:
+    case EDQUOT: throw SystemError(message + "; free some space, or choose another place");
+    default: throw SystemError(message);
+    }
+}
+
+/// Unlike fs::canonical, this also follows a link to a file that does not exist yet.
+fs::path follow_links(const fs::path& path) {
+    fs::path target = path;
+    std::error_code ignored;
+    for (int depth = 0; fs::is_symlink(target, ignored); ++depth) {
+        if (depth == 40) throw_unwritable(path, ELOOP);
+        target = target.parent_path() / fs::read_symlink(target, ignored);
+    }
+    return target;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+    struct stat existing {};
+    const bool exists = stat(path_.c_str(), &existing) == 0;
+    if (!exists && errno != ENOENT) throw_unwritable(path_, errno);
+    if (exists && !S_ISREG(existing.st_mode)) {
+        file_ = std::fopen(path_.c_str(), "wbe");
+        if (file_ == nullptr) throw_unwritable(path_, errno);
+        return;
+    }
+    if (exists && access(path_.c_str(), W_OK) != 0) throw_unwritable(path_, errno);
+    target_ = follow_links(path_);
+    open_hidden_file();
+    if (exists) fchmod(fileno(file_), existing.st_mode & ACCESSPERMS);
+}
+
+void OutputFile::open_hidden_file() {
+    std::random_device random;
+    const fs::path hidden = target_.parent_path() / fmt::format(".lockstep-{:08x}{:08x}.tmp", random(), random());
+    const std::scoped_lock lock(hidden_files().mutex);
+    file_ = std::fopen(hidden.c_str(), "wbxe");
+    if (file_ == nullptr) throw_unwritable(path_, errno);
+    hidden_ = hidden;
+    hidden_files().paths.insert(hidden);
+}
+
+OutputFile::~OutputFile() {
+    if (file_ != nullptr) std::fclose(file_);
+    if (hidden_.empty()) return;
+    const std::scoped_lock lock(hidden_files().mutex);
+    unlink(hidden_.c_str());
+    hidden_files().paths.erase(hidden_);
+}
+
+void OutputFile::write(std::string_view bytes) {
+    if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size())
+        throw_unwritable(path_, errno);
+}
+
+void OutputFile::close() {
+    if (file_ == nullptr) return;
+    if (std::fflush(file_) != 0) throw_unwritable(path_, errno);
+    if (!hidden_.empty() && fsync(fileno(file_)) != 0 && errno != EINVAL) throw_unwritable(path_, errno);
+    if (std::fclose(std::exchange(file_, nullptr)) != 0) throw_unwritable(path_, errno);
+}
+
+void OutputFile::commit() {
+    close();
+    if (hidden_.empty()) return;
+    const std::scoped_lock lock(hidden_files().mutex);
+    if (std::rename(hidden_.c_str(), target_.c_str()) != 0) throw_unwritable(path_, errno);
+    hidden_files().paths.erase(std::exchange(hidden_, {}));
+}
+
+void OutputFile::abandon_all() {
+    hidden_files().mutex.lock();
+    for (const fs::path& path : hidden_files().paths) unlink(path.c_str());
+}
+
+}  // namespace lockstep::io

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "io/filter_process.hpp"
+#include "io/rgb.hpp"
+
+#include <optional>
+
+namespace lockstep::io {
+
+/// Writes a video frame by frame: Y4M, which needs nothing else, or MP4 through ffmpeg.
+class VideoWriter {
+public:
+    enum class Format { y4m, mp4 };
+
+    VideoWriter(OutputFile& file, Format format, std::uint32_t width, std::uint32_t height, double fps);
+
+    /// Row by row.
+    void write_frame(std::span<const Rgb> pixels);
+    void finish();
+
+private:
+    void write(std::string_view bytes);
+
+    OutputFile& file_;
+    std::optional<FilterProcess> ffmpeg_;
+};
+
+}  // namespace lockstep::io

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "runtime/kernel.hpp"
+#include "runtime/opencl.hpp"
+
+#include <vector>
+
+namespace lockstep::runtime {
+
+/// What stands behind a `Kernel`, shared by every request for the same one.
+struct Kernel::Built {
+    std::shared_ptr<Queue> queue;
+    cl::Kernel kernel;
+    std::size_t max_group_size = 0;
+    Extent max_group_sides;
+    std::vector<Extent> launched_groups;  ///< PoCL compiles once for each
+};
+
+}  // namespace lockstep::runtime

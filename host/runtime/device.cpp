@@ -1,0 +1,101 @@
+#include "runtime/device.hpp"
+
+#include "runtime/built_kernel.hpp"
+#include "runtime/program_builder.hpp"
+#include "runtime/stopwatch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <unordered_map>
+
+namespace lockstep::runtime {
+namespace {
+
+std::shared_ptr<Queue> open_queue(const DeviceInfo& info) {
+    return checked(info.name, [&] {
+        const cl::Device device(static_cast<cl_device_id>(info.id), true);
+        const cl::Context context(device);
+        return std::make_shared<Queue>(Queue{.device_name = info.name,
+                                             .device = device,
+                                             .context = context,
+                                             .commands = cl::CommandQueue(context, device),
+                                             .shares_host_memory = info.shares_host_memory,
+                                             .waiting_sleeps = info.type == DeviceType::cpu});
+    });
+}
+
+}  // namespace
+
+struct Device::Programs {
+    struct Entry {
+        cl::Program program;
+        std::map<std::string, Kernel> kernels;
+    };
+
+    BinaryCache cache;
+    std::unordered_map<std::string, Entry> by_source;
+};
+
+Device::Device(DeviceInfo info, const DeviceOptions& options)
+    : info_(std::move(info)), shape_(options.shape.value_or(info_.type == DeviceType::cpu ? Shape::cpu : Shape::gpu)),
+      queue_(open_queue(info_)), programs_(std::make_unique<Programs>(Programs{BinaryCache(options.cache_folder)})) {}
+
+Device::~Device() {
+    clFinish(queue_->commands());  // a driver's threads must not outlive the program
+}
+
+unsigned Device::lanes(std::size_t element_bytes) const {
+    if (shape_ == Shape::gpu) return 1;
+    const unsigned bytes = std::bit_floor(std::clamp(info_.vector_bytes, 16U, 64U));
+    return std::min(16U, bytes / static_cast<unsigned>(element_bytes));
+}
+
+unsigned Device::value_of(const Tunable& tunable) const {
+    const auto chosen = tuning_.find(tunable.name);
+    const bool valid = chosen != tuning_.end() && std::ranges::count(tunable.choices, chosen->second) != 0;
+    return valid ? chosen->second : tunable.standard;
+}
+
+void Device::check_buffer_size(std::size_t count, std::size_t element_bytes) const {
+    if (count <= info_.max_buffer_bytes / element_bytes) return;
+    throw SystemError(fmt::format("\"{}\" allows {} MiB in one buffer, and this job needs {} MiB; try a smaller job "
+                                  "or another --device",
+                                  info_.name, info_.max_buffer_bytes >> 20, (count >> 20) * element_bytes));
+}
+
+Kernel Device::kernel(std::string_view path, const std::string& name, const Defines& defines) {
+    return kernel(embedded_kernel(path), name, defines);
+}
+
+Kernel Device::kernel(const SourceFile& file, const std::string& name, const Defines& defines) {
+    const Stopwatch stopwatch;
+    const std::string source = assemble_source(file, defines);
+    Programs::Entry& entry = programs_->by_source[source];
+    if (const auto known = entry.kernels.find(name); known != entry.kernels.end()) return known->second;
+
+    if (entry.program() == nullptr) entry.program = build_program(*queue_, info_, programs_->cache, file.path, source);
+    Kernel result = checked(info_.name, [&] {
+        const cl::Kernel kernel(entry.program, name.c_str());
+        return Kernel(std::make_shared<Kernel::Built>(Kernel::Built{
+            .queue = queue_,
+            .kernel = kernel,
+            .max_group_size =
+                std::max<std::size_t>(1, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(queue_->device)),
+            .max_group_sides = {info_.max_group_sides[0], info_.max_group_sides[1]}}));
+    });
+    entry.kernels.emplace(name, result);
+    queue_->build_seconds += stopwatch.seconds();
+    return result;
+}
+
+void Device::finish() {
+    queue_->finish();
+}
+
+double Device::build_seconds() const {
+    return queue_->build_seconds;
+}
+
+}  // namespace lockstep::runtime

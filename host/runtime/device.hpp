@@ -1,0 +1,79 @@
+#pragma once
+
+#include "runtime/buffer.hpp"
+#include "runtime/device_info.hpp"
+#include "runtime/kernel.hpp"
+#include "runtime/kernel_source.hpp"
+#include "runtime/tunable.hpp"
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+namespace lockstep::runtime {
+
+struct DeviceOptions {
+    std::optional<Shape> shape;          ///< by default the device's type decides
+    std::filesystem::path cache_folder;  ///< for compiled kernels; empty for none
+};
+
+/// An open OpenCL device with one in-order queue. One thread uses it at a time.
+///
+///     auto sums = device.buffer<float>(n);
+///     auto add = device.kernel("diagnostics/add.cl", "add", {{"REAL", "float"}});
+///     add(Grid{{n}, {64}}, sums, a, b, n);
+///     sums.read(out);
+class Device {
+public:
+    explicit Device(DeviceInfo info, const DeviceOptions& options = {});
+    ~Device();
+    Device(const Device&) = delete;
+    Device& operator=(const Device&) = delete;
+
+    [[nodiscard]] const DeviceInfo& info() const { return info_; }
+    [[nodiscard]] Shape shape() const { return shape_; }
+
+    /// How many elements of a size the kernels handle as one vector: a register's worth in the CPU shape, else 1.
+    [[nodiscard]] unsigned lanes(std::size_t element_bytes) const;
+
+    [[nodiscard]] unsigned value_of(const Tunable& tunable) const;
+    [[nodiscard]] const Tuning& tuning() const { return tuning_; }
+    void set_tuning(Tuning tuning) { tuning_ = std::move(tuning); }
+
+    /// An array with undefined contents.
+    template <class T>
+    Buffer<T> buffer(std::size_t count) {
+        check_buffer_size(count, sizeof(T));
+        return {queue_, count};
+    }
+    template <class T>
+    Buffer<T> buffer_of(std::span<const T> values) {
+        Buffer<T> result = buffer<T>(values.size());
+        result.write(values);
+        return result;
+    }
+
+    /// The kernel `name` of a file under kernels/, built at the first request and kept.
+    Kernel kernel(std::string_view path, const std::string& name, const Defines& defines = {});
+    /// The same for a file that is not embedded.
+    Kernel kernel(const SourceFile& file, const std::string& name, const Defines& defines = {});
+
+    /// Returns when all queued work is done.
+    void finish();
+
+    /// The time that the driver has spent building kernels.
+    [[nodiscard]] double build_seconds() const;
+
+private:
+    struct Programs;
+
+    void check_buffer_size(std::size_t count, std::size_t element_bytes) const;
+
+    DeviceInfo info_;
+    Shape shape_;
+    Tuning tuning_;
+    std::shared_ptr<Queue> queue_;
+    std::unique_ptr<Programs> programs_;
+};
+
+}  // namespace lockstep::runtime

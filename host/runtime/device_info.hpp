@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::runtime {
+
+enum class DeviceType { cpu, gpu, accelerator, other };
+
+std::string_view to_string(DeviceType type);
+
+/// What a device says of one floating-point type.
+struct FloatSupport {
+    bool available = false;
+    bool denormals = false;
+    bool fma = false;                ///< in hardware, so that it is also fast
+    bool exact_divide_sqrt = false;  ///< correctly rounded
+};
+
+/// The facts about a device, read once.
+struct DeviceInfo {
+    std::size_t index = 0;  ///< in the list of all platforms' devices
+    std::string name, vendor, platform, platform_version, driver, version, language_version;
+    std::string identity;  ///< UUID or PCI address, equal for one GPU under two drivers; empty if unknown
+    DeviceType type = DeviceType::other;
+    std::uint32_t compute_units = 0;
+    std::uint32_t clock_mhz = 0;
+    std::uint32_t vector_bytes = 0;  ///< of a native vector register
+    std::uint64_t global_memory_bytes = 0;
+    std::uint64_t max_buffer_bytes = 0;
+    std::uint64_t local_memory_bytes = 0;
+    std::size_t max_group_size = 0;
+    std::array<std::size_t, 2> max_group_sides{};
+    bool shares_host_memory = false;
+    FloatSupport fp32, fp64;
+    std::string unusable;  ///< why kernels cannot run here; empty if they can
+    void* id = nullptr;    ///< the cl_device_id
+};
+
+/// Every device of every platform, and what went wrong with the platforms that gave an error.
+struct Inventory {
+    std::vector<DeviceInfo> devices;
+    std::vector<std::string> problems;
+};
+
+Inventory discover_devices();
+
+}  // namespace lockstep::runtime

@@ -1,0 +1,78 @@
+#pragma once
+// What every workload takes beside its request, and gives back beside its result.
+
+#include "lockstep/progress.hpp"
+#include "runtime/stopwatch.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lockstep::runtime {
+
+class Device;
+
+/// Reports a part of a job to the caller's callback, and throws `Cancelled` when that says stop.
+class Progress {
+public:
+    Progress() = default;
+    explicit Progress(ProgressCallback callback) : callback_(std::move(callback)) {}
+
+    void report(double done) const;
+
+    /// A reporter whose 0 to 1 is this one's `from` to `to`.
+    [[nodiscard]] Progress part(double from, double to) const;
+
+private:
+    ProgressCallback callback_;
+    double from_ = 0;
+    double span_ = 1;
+};
+
+/// Where and how a job runs.
+struct Execution {
+    Device* device = nullptr;  ///< null for the serial reference
+    bool verify = false;       ///< also run the reference, or a sample of it, and compare
+    Progress progress;
+};
+
+struct Verification {
+    double share = 1;        ///< of the job's work that was compared
+    std::string compared;    ///< in words: "all 540,000 pixels"
+    std::string difference;  ///< the first one; empty if there is none
+
+    /// For `checked` of a job's `total` things, each called `noun`.
+    static Verification of(std::uint64_t checked, std::uint64_t total, std::string_view noun, std::string difference);
+
+    [[nodiscard]] bool passed() const { return difference.empty(); }
+};
+
+struct Report {
+    double compute_seconds = 0;  ///< without kernel builds, files and verification
+    std::optional<Verification> verification;
+    std::vector<std::string> warnings;
+};
+
+/// Wall time, less the time in which `device` was building kernels.
+class ComputeClock {
+public:
+    explicit ComputeClock(const Device* device);
+
+    [[nodiscard]] double seconds() const;
+
+    /// Runs `work` off the clock.
+    template <class Work>
+    void excluding(Work&& work) {
+        const double before = seconds();
+        work();
+        excluded_ += seconds() - before;
+    }
+
+private:
+    const Device* device_;
+    Stopwatch stopwatch_;
+    double excluded_;
+};
+
+}  // namespace lockstep::runtime

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace lockstep::runtime {
+
+/// Sizes the pieces of a job so that each takes about a tenth of a second: long enough to hide the cost of a
+/// launch, short enough for a GPU's watchdog and for Ctrl-C. A piece's time must grow no faster than its size.
+class Pacer {
+public:
+    static constexpr double target_seconds = 0.1;
+
+    /// `first` must be safe on the slowest device.
+    Pacer(std::uint64_t first, std::uint64_t most) : size_(std::clamp<std::uint64_t>(first, 1, most)), most_(most) {}
+
+    [[nodiscard]] std::uint64_t size() const { return size_; }
+
+    void record(std::uint64_t size, double seconds) {
+        if (size < size_ && seconds < target_seconds) return;  // a leftover piece, which is mostly overhead
+        const double growth = std::min(target_seconds / std::max(seconds, 1e-9), max_growth);
+        size_ =
+            static_cast<std::uint64_t>(std::clamp(static_cast<double>(size) * growth, 1.0, static_cast<double>(most_)));
+    }
+
+private:
+    static constexpr double max_growth = 64;  // a very short time says little
+
+    std::uint64_t size_;
+    std::uint64_t most_;
+};
+
+}  // namespace lockstep::runtime

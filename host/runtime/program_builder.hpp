@@ -1,0 +1,13 @@
+#pragma once
+
+#include "runtime/binary_cache.hpp"
+#include "runtime/device_info.hpp"
+#include "runtime/opencl.hpp"
+
+namespace lockstep::runtime {
+
+/// Builds an assembled source, or loads what an earlier run built from it. `path` names it in errors.
+cl::Program build_program(const Queue& queue, const DeviceInfo& info, const BinaryCache& cache, std::string_view path,
+                          const std::string& source);
+
+}  // namespace lockstep::runtime

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "runtime/device.hpp"
+
+namespace lockstep::runtime {
+
+/// Where in `folder` the tuning for this device, driver and shape is kept.
+std::filesystem::path tuning_path(const std::filesystem::path& folder, const Device& device);
+
+/// Nothing if there is no such file. Throws InputError if it is damaged, or from a later version of the format.
+Tuning load_tuning(const std::filesystem::path& path);
+
+/// The same for a file's text.
+Tuning parse_tuning(std::string_view text, const std::string& name);
+
+/// Stores the device's current tuning.
+void save_tuning(const std::filesystem::path& path, const Device& device);
+
+}  // namespace lockstep::runtime

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace lockstep::runtime {
+
+/// The value of an environment variable; empty if it is not set.
+std::string environment(const char* name);
+
+/// Where compiled kernels go: LOCKSTEP_CACHE_DIR, else the XDG cache folder. Empty for no cache.
+std::filesystem::path cache_folder();
+
+/// Where tuning results go: LOCKSTEP_CONFIG_DIR, else the XDG configuration folder. Empty if there is no home.
+std::filesystem::path config_folder();
+
+/// PoCL lists no device when it cannot write its own cache. Where that is so, this points it at a private folder
+/// among the temporary files. It changes the environment: a program calls it before it starts any thread.
+void give_pocl_a_writable_cache();
+
+}  // namespace lockstep::runtime

@@ -1,0 +1,35 @@
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3", 2011), one block a lane.
+//
+// LANES  blocks a vector
+
+#include "common/vector.cl"
+
+// A vector keeps each 32-bit word in the low half of a 64-bit lane, with anything in the high half. That is the form
+// that a CPU's widening multiply takes and gives, so a round needs no shuffle.
+#if LANES == 1
+typedef uint philox_word;
+#define WIDE(word) ((ulong)(word))
+#else
+typedef VECTOR(ulong) philox_word;
+#define WIDE(word) ((word)&0xffffffffUL)
+#endif
+
+typedef struct {
+    philox_word word[4];
+} philox_block;
+
+// The block for the counter (index low, index high, stream, 0).
+INLINE philox_block philox(VECTOR(ulong) index, uint stream, ulong seed) {
+    philox_word a = (philox_word)index, b = (philox_word)(index >> 32), c = stream, d = 0;
+    uint key_low = (uint)seed, key_high = (uint)(seed >> 32);
+    UNROLLED for (int round = 0; round < 10; ++round) {
+        const VECTOR(ulong) first = WIDE(a) * 0xD2511F53UL, second = WIDE(c) * 0xCD9E8D57UL;
+        a = (philox_word)(second >> 32) ^ b ^ (philox_word)key_low;
+        b = (philox_word)second;
+        c = (philox_word)(first >> 32) ^ d ^ (philox_word)key_high;
+        d = (philox_word)first;
+        key_low += 0x9E3779B9U;
+        key_high += 0xBB67AE85U;
+    }
+    return (philox_block){{a, b, c, d}};
+}
