@@ -1,0 +1,111 @@
+#include "mandelbrot/palette.hpp"
+
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace lockstep::mandelbrot {
+namespace {
+
+struct Gradient {
+    std::string_view name;
+    std::vector<std::uint32_t> stops;  ///< 0xRRGGBB, evenly spaced around the cycle
+};
+
+const std::vector<Gradient>& gradients() {
+    static const std::vector<Gradient> all{
+        {"dusk", {0x05061a, 0x070b2e, 0x10286b, 0x2670c4, 0x9fdcf2, 0xfffbe8, 0xffc247, 0xe0601e, 0x7c1a3e, 0x230a30}},
+        {"ember", {0x060203, 0x1d0508, 0x5e0d12, 0xbf2f0e, 0xf98a14, 0xffe9a0, 0xf2b04a, 0xa5431c, 0x3c1012}},
+        {"ocean", {0x020a14, 0x041c33, 0x07476b, 0x0f8a9d, 0x6fdccb, 0xf2fff5, 0x8fb8e8, 0x3a55a8, 0x141c52}},
+        {"orchid", {0x0a0414, 0x1e0a3c, 0x56208a, 0xb03fa8, 0xff8fa8, 0xfff1d6, 0x8fe0c0, 0x24868f, 0x0f2a4a}},
+        {"grey", {0x101010, 0x242424, 0x707070, 0xc8c8c8, 0xffffff, 0xc8c8c8, 0x707070, 0x242424}},
+    };
+    return all;
+}
+
+Colour pack(double red, double green, double blue) {
+    const auto byte = [](double value) { return static_cast<Colour>(std::clamp(value, 0.0, 255.0)); };
+    return byte(red) | byte(green) << 8 | byte(blue) << 16;
+}
+
+/// A Catmull-Rom spline through the stops, which leaves no visible kink at them.
+Palette cycle_through(const std::vector<std::uint32_t>& stops) {
+    Palette palette;
+    for (std::size_t i = 0; i < Palette::cycle_length; ++i) {
+        const std::size_t scaled = i * stops.size();
+        const double t = static_cast<double>(scaled % Palette::cycle_length) / Palette::cycle_length;
+        const auto channel = [&](int shift) {
+            const auto stop = [&](std::size_t n) {
+                const std::size_t index = (scaled / Palette::cycle_length + n + stops.size() - 1) % stops.size();
+                return static_cast<double>(stops[index] >> shift & 255);
+            };
+            const double a = stop(0), b = stop(1), c = stop(2), d = stop(3);
+            return 0.5 + b + 0.5 * t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
+        };
+        palette.colours.push_back(pack(channel(16), channel(8), channel(0)));
+    }
+    return palette;
+}
+
+/// Finds each level at which the formula's colour changes, so that the table equals it whatever the limit.
+Palette classic_ramp(std::uint32_t limit) {
+    const std::int64_t end = std::int64_t{256} * limit;
+    const auto colour_at = [&](std::int64_t level) {
+        const double t = std::pow(static_cast<double>(level) / static_cast<double>(end), 0.45);
+        return pack(40 + 200 * t, 25 + 170 * t, 70 + 120 * t);
+    };
+    Palette palette;
+    for (std::int64_t start = 0; start < end;) {
+        palette.ramp_starts.push_back(start);
+        palette.colours.push_back(colour_at(start));
+        std::int64_t changed = end;
+        while (changed - start > 1) {
+            const std::int64_t middle = (start + changed) / 2;
+            (colour_at(middle) == palette.colours.back() ? start : changed) = middle;
+        }
+        start = changed;
+    }
+    return palette;
+}
+
+}  // namespace
+
+std::vector<std::string> palette_names() {
+    std::vector<std::string> names;
+    for (const Gradient& gradient : gradients()) names.emplace_back(gradient.name);
+    names.emplace_back("classic");
+    return names;
+}
+
+Palette make_palette(std::string_view name, std::uint32_t limit) {
+    if (name == "classic") return classic_ramp(limit);
+    for (const Gradient& gradient : gradients()) {
+        if (gradient.name == name) return cycle_through(gradient.stops);
+    }
+    throw InputError(
+        fmt::format("there is no palette '{}'; choose from {}", io::printable(name), fmt::join(palette_names(), ", ")));
+}
+
+const LightTables& light_tables() {
+    static const LightTables tables = [] {
+        const auto linear = [](double byte) {
+            const double v = byte / 255;
+            return std::lround(65535 * (v <= 0.04045 ? v / 12.92 : std::pow((v + 0.055) / 1.055, 2.4)));
+        };
+        LightTables result{};
+        long light = 0;
+        for (int byte = 0; byte < 256; ++byte) {
+            result.to_linear.at(byte) = static_cast<std::uint16_t>(linear(byte));
+            for (const long end = std::min(65536L, linear(byte + 0.5)); light < end; ++light)
+                result.from_linear.at(light) = static_cast<std::uint8_t>(byte);
+        }
+        return result;
+    }();
+    return tables;
+}
+
+}  // namespace lockstep::mandelbrot
