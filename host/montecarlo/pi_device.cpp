@@ -1,0 +1,179 @@
+#include "montecarlo/hit_counter.hpp"
+#include "montecarlo/xoroshiro.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/device.hpp"
+#include "runtime/pacer.hpp"
+#include "runtime/quirks.hpp"
+
+#include <numeric>
+
+namespace lockstep::montecarlo {
+namespace {
+
+using runtime::Buffer;
+using runtime::Device;
+using runtime::Kernel;
+using runtime::Shape;
+using runtime::Tunable;
+
+struct Tunables {
+    Tunable ways, group;
+
+    Tunables(const std::string& generator, Shape shape, unsigned cpu_ways)
+        : ways(shape == Shape::cpu ? Tunable{generator + ".ways", cpu_ways, {1, 2, 3, 4}}
+                                   : Tunable{generator + ".ways", 1, {1, 2}}),
+          group(shape == Shape::cpu ? Tunable{generator + ".group", 1, {1}}
+                                    : Tunable{generator + ".group", 128, {64, 128, 256}}) {}
+
+    static Tunables philox(Shape shape) { return {"philox", shape, 4}; }
+    static Tunables xoroshiro(Shape shape) { return {"xoroshiro", shape, 2}; }
+};
+
+/// What the two generators' programs have in common: work-items count their own hits, and a reduction adds them.
+class HitProgram {
+public:
+    HitProgram(Device& device, std::string_view path, const Tunables& tunables, std::uint32_t max_items)
+        : device_(device), path_(path), lanes_(device.lanes(sizeof(std::uint64_t))),
+          ways_(device.value_of(tunables.ways)), group_(device.value_of(tunables.group)), total_(kernel("total")),
+          hits_(device.buffer<std::uint32_t>(max_items)), totals_(device.buffer<std::uint64_t>(total_groups)) {}
+
+    [[nodiscard]] Kernel kernel(const std::string& name) const {
+        return device_.kernel(path_, name, {{"LANES", lanes_}, {"WAYS", ways_}});
+    }
+
+    [[nodiscard]] std::uint32_t lanes() const { return lanes_; }
+    /// The blocks or streams that a work-item handles in one pass of its loop.
+    [[nodiscard]] std::uint32_t breadth() const { return lanes_ * ways_; }
+    /// This also keeps a work-item's count within 32 bits.
+    [[nodiscard]] std::uint32_t max_passes() const {
+        return std::min(runtime::max_loop_passes(device_.info()) / (2 * ways_), 1U << 24);
+    }
+    [[nodiscard]] runtime::ComputeClock clock() const { return runtime::ComputeClock(&device_); }
+
+    /// Runs `counter`, whose first parameter takes the work-items' counts, and returns their sum.
+    template <class... Arguments>
+    std::uint64_t count(const Kernel& counter, std::uint32_t items, const Arguments&... arguments) {
+        if (items == 0) return 0;
+        counter({{items}, {group_}}, hits_, arguments...);
+        const runtime::Extent group = total_.fit({total_group});
+        total_({{total_groups * group.x}, group}, totals_, hits_, items);
+        std::array<std::uint64_t, total_groups> totals{};
+        totals_.read(totals);
+        return std::accumulate(totals.begin(), totals.end(), std::uint64_t{0});
+    }
+
+private:
+    static constexpr std::size_t total_groups = 16;
+    static constexpr std::size_t total_group = 64;  // TOTAL_GROUP in the kernel
+
+    Device& device_;
+    std::string_view path_;
+    std::uint32_t lanes_, ways_, group_;
+    Kernel total_;
+    Buffer<std::uint32_t> hits_;
+    Buffer<std::uint64_t> totals_;
+};
+
+class DevicePhilox final : public PhiloxCounter {
+public:
+    DevicePhilox(std::uint64_t seed, Device& device)
+        : seed_(seed), items_(device.info().compute_units * (device.shape() == Shape::cpu ? 256 : 8192)),
+          program_(device, "montecarlo/pi_philox.cl", Tunables::philox(device.shape()), items_),
+          whole_blocks_(program_.kernel("whole_blocks")), single_points_(program_.kernel("single_points")),
+          pacer_(16, program_.max_passes()) {}
+
+    std::uint64_t count(std::uint64_t first_point, std::uint64_t points, const runtime::Progress& progress) override {
+        const std::uint64_t end = first_point + points;
+        const std::uint64_t points_a_pass = std::uint64_t{2} * program_.breadth();
+        std::uint64_t next = std::min(runtime::round_up(first_point, 2), end);
+        std::uint64_t hits = count_singly(first_point, next);
+        while (const std::uint64_t passes_left = (end - next) / points_a_pass) {
+            const auto items = static_cast<std::uint32_t>(std::min<std::uint64_t>(items_, passes_left));
+            const auto passes = static_cast<std::uint32_t>(std::min(pacer_.size(), passes_left / items));
+            const auto clock = program_.clock();
+            hits += program_.count(whole_blocks_, items, seed_, next / 2, items, passes);
+            if (items == items_) pacer_.record(passes, clock.seconds());
+            next += points_a_pass * items * passes;
+            progress.report(static_cast<double>(next - first_point) / static_cast<double>(points));
+        }
+        return hits + count_singly(next, end);
+    }
+
+private:
+    std::uint64_t count_singly(std::uint64_t first, std::uint64_t end) {
+        const auto points = static_cast<std::uint32_t>(end - first);
+        return program_.count(single_points_, runtime::divide_up(points, program_.lanes()), seed_, first, points);
+    }
+
+    std::uint64_t seed_;
+    std::uint32_t items_;
+    HitProgram program_;
+    Kernel whole_blocks_, single_points_;
+    runtime::Pacer pacer_;  ///< of passes
+};
+
+class DeviceXoroshiro final : public XoroshiroCounter {
+public:
+    DeviceXoroshiro(std::uint64_t seed, Device& device)
+        : next_(Xoroshiro::seeded(seed)),
+          program_(device, "montecarlo/pi_xoroshiro.cl", Tunables::xoroshiro(device.shape()), max_batch),
+          draw_(program_.kernel("draw")), s0_(device.buffer<std::uint64_t>(padded(max_batch))),
+          s1_(device.buffer<std::uint64_t>(padded(max_batch))) {}
+
+    void take_streams(std::uint32_t streams) override {
+        const auto s0 = s0_.map_for_overwriting();
+        const auto s1 = s1_.map_for_overwriting();
+        for (std::uint32_t i = 0; i < padded(streams); ++i) {
+            s0[i] = next_.s0;
+            s1[i] = next_.s1;
+            if (i < streams) next_ = jumps_.jumped(next_);
+        }
+    }
+
+    std::uint64_t count(std::uint32_t streams, std::uint64_t draws, const runtime::Progress& progress) override {
+        std::uint64_t hits = 0;
+        runtime::Pacer pacer(64, program_.max_passes());
+        for (std::uint64_t done = 0; done < draws;) {
+            const auto piece = static_cast<std::uint32_t>(std::min(pacer.size(), draws - done));
+            const auto clock = program_.clock();
+            hits += program_.count(draw_, runtime::divide_up(streams, program_.breadth()), s0_, s1_, streams, piece);
+            pacer.record(piece, clock.seconds());
+            done += piece;
+            progress.report(static_cast<double>(done) / static_cast<double>(draws));
+        }
+        return hits;
+    }
+
+private:
+    [[nodiscard]] std::uint32_t padded(std::uint32_t streams) const {
+        return runtime::round_up(streams, program_.breadth());
+    }
+
+    JumpTable jumps_;
+    Xoroshiro next_;
+    HitProgram program_;
+    Kernel draw_;
+    Buffer<std::uint64_t> s0_, s1_;
+};
+
+}  // namespace
+
+std::unique_ptr<PhiloxCounter> make_device_philox(std::uint64_t seed, Device& device) {
+    return std::make_unique<DevicePhilox>(seed, device);
+}
+
+std::unique_ptr<XoroshiroCounter> make_device_xoroshiro(std::uint64_t seed, Device& device) {
+    return std::make_unique<DeviceXoroshiro>(seed, device);
+}
+
+std::vector<Tunable> philox_tunables(const Device& device) {
+    const auto all = Tunables::philox(device.shape());
+    return {all.ways, all.group};
+}
+
+std::vector<Tunable> xoroshiro_tunables(const Device& device) {
+    const auto all = Tunables::xoroshiro(device.shape());
+    return {all.ways, all.group};
+}
+
+}  // namespace lockstep::montecarlo

@@ -1,0 +1,45 @@
+// Counts the points of a range of Philox blocks that lie inside the quarter circle. Each block holds two points.
+//
+// LANES  blocks a vector
+// WAYS   independent vectors interleaved, to hide the multiplier's latency
+
+#include "common/philox.cl"
+#include "montecarlo/total.cl"
+
+// 1 for a point outside. The sum of squares is below 2^63, so its bit 62 says whether it reaches 2^62.
+INLINE philox_word misses(philox_word a, philox_word b) {
+#if LANES == 1
+    const uint x = a >> 1, y = b >> 1;
+    return (uint)(((ulong)x * x + (ulong)y * y) >> 62);
+#else
+    const philox_word x = WIDE(a) >> 1, y = WIDE(b) >> 1;
+    return (x * x + y * y) >> 62;
+#endif
+}
+
+// Each work-item takes the next `passes` * LANES * WAYS blocks.
+kernel void whole_blocks(global uint* hits, ulong seed, ulong first_block, uint items, uint passes) {
+    const uint item = get_global_id(0);
+    if (item >= items) return;
+    VECTOR(ulong) index = first_block + (ulong)item * passes * (LANES * WAYS) + LANE_NUMBERS(ulong);
+    philox_word missed = 0;
+    for (uint pass = 0; pass < passes; ++pass, index += LANES * WAYS) {
+        UNROLLED for (uint way = 0; way < WAYS; ++way) {
+            const philox_block block = philox(index + way * LANES, 0, seed);
+            missed += misses(block.word[0], block.word[1]) + misses(block.word[2], block.word[3]);
+        }
+    }
+    hits[item] = passes * (2 * LANES * WAYS) - (uint)SUM_LANES(missed);
+}
+
+// For the ends of a range: each work-item takes the next LANES points.
+kernel void single_points(global uint* hits, ulong seed, ulong first_point, uint points) {
+    const uint item = get_global_id(0);
+    if (item * LANES >= points) return;
+    const VECTOR(ulong) offset = item * LANES + LANE_NUMBERS(ulong), point = first_point + offset;
+    const philox_block block = philox(point >> 1, 0, seed);
+    const philox_word missed =
+        (point & 1) == 0 ? misses(block.word[0], block.word[1]) : misses(block.word[2], block.word[3]);
+    const philox_word hit = offset < points ? 1 - missed : (philox_word)0;
+    hits[item] = (uint)SUM_LANES(hit);
+}
