@@ -1,0 +1,65 @@
+#include "life/engines/engine.hpp"
+
+#include "lockstep/error.hpp"
+
+#include <fmt/core.h>
+
+namespace lockstep::life {
+namespace {
+
+/// For a grid with one infinite side: a finite one with room for the pattern, replaced when it may run out of room.
+class TubeEngine final : public Engine {
+public:
+    TubeEngine(const Pattern& pattern, runtime::Device& device) : universe_(pattern.universe), device_(device) {
+        surround(pattern.cells);
+    }
+
+    std::uint64_t advance(std::uint64_t most) override {
+        if (room_ == 0) surround(cells());
+        const std::uint64_t done = inner_->advance(std::min(most, room_));
+        room_ -= done;
+        return done;
+    }
+
+    [[nodiscard]] Cells cells() const override { return inner_->cells(); }
+
+private:
+    void surround(const Cells& cells) {
+        const Grid& tube = universe_.grid;
+        const bool long_in_x = tube.width == 0;
+        const Box occupied = cells.box().value_or(Box{});
+        const std::int64_t margin = std::max<std::int64_t>(256, (long_in_x ? occupied.width() : occupied.height()) / 8);
+        const Box wide = occupied.grown(margin, margin);
+        const Box box = long_in_x ? Box{wide.x0, tube.box().y0, wide.x1, tube.box().y1}
+                                  : Box{tube.box().x0, wide.y0, tube.box().x1, wide.y1};
+        const bool dead = tube.edges == Grid::Edges::dead;
+        const Arena arena{{box.width(), box.height(), tube.edges}, box, dead || long_in_x, dead || !long_in_x};
+        if (box.width() > Grid::max_side || box.height() > Grid::max_side) {
+            throw InputError(fmt::format("the pattern has grown past {} cells along the infinite side of {}; run fewer "
+                                         "generations",
+                                         Grid::max_side, tube.suffix()));
+        }
+        arena.grid.validate();
+        inner_.reset();
+        inner_ = make_grid_engine(universe_.rule, arena, cells, device_);
+        room_ = margin;  // nothing moves faster than one cell a generation
+    }
+
+    Universe universe_;
+    runtime::Device& device_;
+    std::unique_ptr<Engine> inner_;
+    std::uint64_t room_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_engine(const Pattern& pattern, runtime::Device* device) {
+    const Grid& grid = pattern.universe.grid;
+    if (device == nullptr) return make_reference_engine(pattern);
+    if (grid.is_plane()) return make_plane_engine(pattern, *device);
+    if (!grid.is_finite()) return std::make_unique<TubeEngine>(pattern, *device);
+    const bool dead = grid.edges == Grid::Edges::dead;
+    return make_grid_engine(pattern.universe.rule, {grid, grid.box(), dead, dead}, pattern.cells, *device);
+}
+
+}  // namespace lockstep::life

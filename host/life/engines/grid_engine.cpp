@@ -1,0 +1,183 @@
+// A bounded grid, in slabs that take turns with one spare buffer. Memory is therefore little more than one copy of the
+// grid, no buffer or launch grows with it, and on a CPU the buffer being written is still in the cache.
+
+#include "life/engines/slab_stepper.hpp"
+#include "lockstep/error.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/job.hpp"
+#include "runtime/pacer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace lockstep::life {
+namespace {
+
+using runtime::Buffer;
+using runtime::Device;
+
+/// How many cells deep the ghosts can be. Ghost cells evolve like their originals only where the joined edges are a
+/// symmetry of the rule, and the corners of a sphere and a cross-surface are none.
+std::int32_t ghost_depth(const Rule& rule, const Arena& arena) {
+    const Grid& grid = arena.grid;
+    const bool twisted = grid.twist_x || grid.twist_y;
+    if (grid.edges == Grid::Edges::sphere || (grid.twist_x && grid.twist_y) || (twisted && rule.neighbours == 6))
+        return 1;
+    return static_cast<std::int32_t>(std::min<std::int64_t>(
+        {Slab::ghost, arena.dead_sides ? Slab::ghost : grid.width, arena.dead_top ? Slab::ghost : grid.height}));
+}
+
+class GridEngine final : public Engine {
+public:
+    GridEngine(const Rule& rule, const Arena& arena, const Cells& cells, Device& device)
+        : arena_(arena), device_(device), states_(rule.states), planes_(cells.planes()), stepper_(rule, arena, device),
+          depth_(std::min(stepper_.depth(), ghost_depth(rule, arena))),
+          row_words_(std::size_t{planes_} * stepper_.pitch() / 2), slab_count_(count_slabs()), spare_(blank_slab()),
+          pacer_((std::uint64_t{1} << 28) / (arena.grid.width * arena.grid.height), std::uint64_t{256} * depth_) {
+        const auto first_row = [&](std::int64_t slab) {
+            return static_cast<std::int32_t>(arena.grid.height * slab / slab_count_);
+        };
+        for (std::int64_t i = 0; i < slab_count_; ++i) {
+            Slab& slab = slabs_.emplace_back(
+                Slab{first_row(i), first_row(i + 1) - first_row(i), device.buffer<std::uint64_t>(slab_words())});
+            const auto words = slab.words.map_for_overwriting();
+            std::ranges::fill(words, 0);
+            cells.to_bits(box_of(slab), words, layout());
+        }
+        const runtime::Defines defines{{"PLANES", planes_}, {"LANES", 1}, {"DEAD_EDGES", 0}};
+        if (!arena.grid.is_plain()) {
+            gather_.emplace(Gather{device.kernel("life/slab.cl", "gather_ghosts", defines),
+                                   device.kernel("life/slab.cl", "store_ghosts", defines),
+                                   device.buffer<std::uint32_t>(std::size_t{ghost_words(depth_)} * planes_)});
+        } else if (!arena.dead_sides) {
+            wrap_rows_ = device.kernel("life/slab.cl", "wrap_rows", defines);
+        }
+    }
+
+    std::uint64_t advance(std::uint64_t most) override {
+        // Slabs keep each launch short already, so several of them always run at full depth.
+        const std::uint64_t paced = pacer_.size() < std::uint64_t(depth_) && slabs_.size() == 1
+                                        ? pacer_.size()
+                                        : runtime::round_up(pacer_.size(), depth_);
+        const std::uint64_t generations = std::min(most, paced);
+        const runtime::ComputeClock clock(&device_);
+        for (std::uint64_t left = generations; left > 0;) {
+            const auto steps = static_cast<std::int32_t>(std::min<std::uint64_t>(left, depth_));
+            refresh_ghosts(steps);
+            for (Slab& slab : slabs_) {
+                stepper_.advance(spare_, slab, steps);
+                std::swap(spare_, slab.words);
+            }
+            left -= steps;
+        }
+        device_.finish();
+        pacer_.record(generations, clock.seconds());
+        return generations;
+    }
+
+    [[nodiscard]] Cells cells() const override {
+        Cells result(states_);
+        for (const Slab& slab : slabs_) result.from_bits(box_of(slab), slab.words.map_for_reading(), layout());
+        return result;
+    }
+
+private:
+    struct Gather {
+        runtime::Kernel gather, store;
+        Buffer<std::uint32_t> ghosts;
+    };
+
+    /// A twisted or shifted edge meets rows anywhere in the grid, so such a grid is one slab.
+    [[nodiscard]] std::int64_t count_slabs() const {
+        const runtime::DeviceInfo& info = device_.info();
+        const std::uint64_t row_bytes = 8 * row_words_;
+        const std::uint64_t wanted = std::uint64_t{info.type == runtime::DeviceType::cpu ? 4U : 32U} << 20;
+        const auto fitting =
+            static_cast<std::int64_t>(info.max_buffer_bytes / row_bytes) - 2 * std::int64_t{Slab::ghost};
+        const std::int64_t rows = std::max<std::int64_t>(
+            2 * std::int64_t{Slab::ghost},
+            std::min(fitting, std::max<std::int64_t>(512, static_cast<std::int64_t>(wanted / row_bytes))));
+        const std::int64_t count = arena_.grid.is_plain() ? runtime::divide_up(arena_.grid.height, rows) : 1;
+        const std::uint64_t bytes =
+            (count + 1) * (arena_.grid.height / count + 2 * std::int64_t{Slab::ghost}) * row_bytes;
+        if (bytes > info.global_memory_bytes) {
+            throw SystemError(
+                fmt::format("this grid needs {} MiB, and \"{}\" has {}; use a smaller grid or another --device",
+                            bytes >> 20, info.name, info.global_memory_bytes >> 20));
+        }
+        return count;
+    }
+
+    [[nodiscard]] std::size_t slab_words() const {
+        return (runtime::divide_up(arena_.grid.height, slab_count_) + 2 * std::int64_t{Slab::ghost}) * row_words_;
+    }
+
+    Buffer<std::uint64_t> blank_slab() {
+        auto buffer = device_.buffer<std::uint64_t>(slab_words());
+        buffer.clear();
+        return buffer;
+    }
+
+    [[nodiscard]] Box box_of(const Slab& slab) const {
+        const Box& all = arena_.box;
+        return {all.x0, all.y0 + slab.first_row, all.x1, all.y0 + slab.first_row + slab.rows - 1};
+    }
+
+    [[nodiscard]] BitLayout layout() const {
+        return {Slab::ghost * row_words_ * 64 + 32, row_words_ * 64, std::uint64_t{stepper_.pitch()} * 32};
+    }
+
+    [[nodiscard]] std::uint32_t ghost_words(std::int32_t depth) const {
+        const std::int64_t words_a_row = runtime::divide_up(arena_.grid.width, 32) + 2;
+        return static_cast<std::uint32_t>(2 * words_a_row * depth + 3 * arena_.grid.height);
+    }
+
+    void refresh_ghosts(std::int32_t depth) {
+        const Grid& grid = arena_.grid;
+        const auto width = static_cast<std::int32_t>(grid.width);
+        if (gather_) {
+            const Slab& slab = slabs_.front();
+            const std::uint32_t count = ghost_words(depth);
+            const std::uint32_t joins =
+                (grid.twist_x ? 1 : 0) | (grid.twist_y ? 2 : 0) | (grid.edges == Grid::Edges::sphere ? 4 : 0);
+            const runtime::Grid launch{{count, planes_}, {64}};
+            gather_->gather(launch, gather_->ghosts, slab.words, count, stepper_.pitch(), width, slab.rows, depth,
+                            static_cast<std::int32_t>(grid.shift_x), static_cast<std::int32_t>(grid.shift_y), joins);
+            gather_->store(launch, slab.words, gather_->ghosts, count, stepper_.pitch(), width, slab.rows, depth);
+            return;
+        }
+        for (const Slab& slab : slabs_) {
+            const std::uint32_t lines = slab.rows * planes_;
+            if (wrap_rows_) (*wrap_rows_)({{lines}, {256}}, slab.words, stepper_.pitch(), width, lines);
+        }
+        for (std::size_t i = arena_.dead_top ? 1 : 0; i < slabs_.size(); ++i) {
+            Slab& lower = slabs_[i];
+            Slab& upper = slabs_[(i + slabs_.size() - 1) % slabs_.size()];
+            const auto row = [&](std::int32_t y) { return (y + Slab::ghost) * row_words_; };
+            lower.words.copy_from(upper.words, row(upper.rows - depth), row(-depth), depth * row_words_);
+            upper.words.copy_from(lower.words, row(0), row(upper.rows), depth * row_words_);
+        }
+    }
+
+    Arena arena_;
+    Device& device_;
+    unsigned states_, planes_;
+    SlabStepper stepper_;
+    std::int32_t depth_;
+    std::size_t row_words_;  ///< 64-bit words in all the planes of a row
+    std::int64_t slab_count_;
+    Buffer<std::uint64_t> spare_;
+    std::vector<Slab> slabs_;
+    std::optional<runtime::Kernel> wrap_rows_;
+    std::optional<Gather> gather_;
+    runtime::Pacer pacer_;  ///< of generations
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_grid_engine(const Rule& rule, const Arena& arena, const Cells& cells, Device& device) {
+    return std::make_unique<GridEngine>(rule, arena, cells, device);
+}
+
+}  // namespace lockstep::life

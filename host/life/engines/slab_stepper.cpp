@@ -1,0 +1,95 @@
+#include "life/engines/slab_stepper.hpp"
+
+#include "life/engines/circuit.hpp"
+#include "lockstep/error.hpp"
+#include "runtime/arithmetic.hpp"
+
+#include <fmt/core.h>
+
+namespace lockstep::life {
+namespace {
+
+using runtime::Tunable;
+
+struct CpuTunables {
+    Tunable vectors{"life.vectors", 1, {1, 2}};
+    Tunable band{"life.band", 512, {128, 256, 512, 1024}};
+};
+
+struct GpuTunables {
+    Tunable rows{"life.rows", 8, {4, 8, 16}};
+    Tunable group_y{"life.group_y", 16, {8, 16}};
+    Tunable steps{"life.steps", 8, {4, 8, 12, 16}};
+};
+
+}  // namespace
+
+SlabStepper::SlabStepper(const Rule& rule, const Arena& arena, runtime::Device& device)
+    : arena_(arena), shape_(device.shape()) {
+    runtime::Defines defines = rule_defines(rule);
+    defines.emplace_back("DEAD_EDGES", arena.dead_sides || arena.dead_top);
+    const unsigned planes = Cells(rule.states).planes();
+    if (shape_ == runtime::Shape::cpu)
+        build_cpu_shape(defines, planes, device);
+    else
+        build_gpu_shape(defines, planes, device);
+    strips_ = runtime::divide_up(static_cast<std::uint32_t>(arena.grid.width), 32 * strip_words_);
+}
+
+void SlabStepper::build_cpu_shape(runtime::Defines defines, unsigned planes, runtime::Device& device) {
+    const CpuTunables tunables;
+    // Below four lanes, half of a strip would be halo.
+    const unsigned lanes = std::max(4U, device.lanes(sizeof(std::uint64_t)) * device.value_of(tunables.vectors));
+    band_ = static_cast<std::int32_t>(std::max(128U, device.value_of(tunables.band) / planes));
+    strip_words_ = 2 * lanes - 2;
+    depth_ = Slab::ghost;
+    defines.emplace_back("LANES", lanes);
+    defines.emplace_back("BAND", band_);
+    kernel_ = device.kernel("life/grid_cpu.cl", "advance", defines);
+}
+
+void SlabStepper::build_gpu_shape(const runtime::Defines& defines, unsigned planes, runtime::Device& device) {
+    const GpuTunables tunables;
+    const unsigned rows = planes > 2 ? 4 : device.value_of(tunables.rows);  // every plane takes registers
+    // The group's sides are compiled in, and the kernel's own limit on them is known only once it is built.
+    for (group_ = {16, device.value_of(tunables.group_y)};; (group_.x > group_.y / 2 ? group_.x : group_.y) /= 2) {
+        if (group_.x < 2)
+            throw SystemError(
+                fmt::format("\"{}\" has too small work-groups for Life; use --kernel-shape cpu", device.info().name));
+        if (group_.count() > device.info().max_group_size ||
+            group_.count() * rows * 8 > device.info().local_memory_bytes)
+            continue;
+        runtime::Defines sized = defines;
+        sized.insert(sized.end(), {{"LANES", 1}, {"GROUP_X", group_.x}, {"GROUP_Y", group_.y}, {"ROWS", rows}});
+        kernel_ = device.kernel("life/grid_gpu.cl", "advance", sized);
+        if (kernel_->fit(group_) == group_) break;
+    }
+    band_ = static_cast<std::int32_t>(group_.y * rows);
+    strip_words_ = static_cast<std::uint32_t>(2 * group_.x - 2);
+    depth_ = std::min(static_cast<std::int32_t>(device.value_of(tunables.steps)), band_ / 4);
+}
+
+void SlabStepper::advance(runtime::Buffer<std::uint64_t>& next, const Slab& slab, std::int32_t steps) const {
+    const auto width = static_cast<std::int32_t>(arena_.grid.width);
+    const auto height = static_cast<std::int32_t>(arena_.grid.height);
+    const std::int32_t beyond_sides = arena_.dead_sides ? 0 : Slab::ghost;
+    const std::int32_t beyond_top = arena_.dead_top ? 0 : Slab::ghost;
+    const std::int32_t top = -slab.first_row - beyond_top;
+    const std::int32_t bottom = height - slab.first_row + beyond_top;
+    if (shape_ == runtime::Shape::cpu) {
+        const std::int32_t bands = runtime::divide_up(slab.rows, band_);
+        (*kernel_)({{strips_, static_cast<std::size_t>(bands)}, {}}, next, slab.words, pitch(), slab.rows,
+                   runtime::divide_up(slab.rows, bands), steps, -beyond_sides, top, width + beyond_sides, bottom);
+    } else {
+        const std::int32_t blocks = runtime::divide_up(slab.rows, band_ - 2 * steps);
+        (*kernel_)({{strips_ * group_.x, blocks * group_.y}, group_}, next, slab.words, pitch(), slab.rows, steps,
+                   -beyond_sides, top, width + beyond_sides, bottom);
+    }
+}
+
+std::vector<Tunable> grid_tunables(const runtime::Device& device) {
+    if (device.shape() == runtime::Shape::cpu) return {CpuTunables().vectors, CpuTunables().band};
+    return {GpuTunables().rows, GpuTunables().group_y, GpuTunables().steps};
+}
+
+}  // namespace lockstep::life

@@ -1,0 +1,65 @@
+// The formats that draw a pattern in characters, and Life 1.06's list of places.
+
+#include "life/formats/source.hpp"
+
+namespace lockstep::life {
+namespace {
+
+void read_drawn_row(Source& source, Point at) {
+    for (const char& c : source.line()) {
+        if (c == 'O' || c == 'o' || c == '*')
+            source.add(at, 1);
+        else if (c != '.')
+            source.fail_unexpected(&c, "in a row of cells (expected . or O or *; a comment starts with ! or #)");
+        ++at.x;
+    }
+}
+
+Point read_pair(const Source& source, std::string_view text) {
+    const std::size_t gap = text.find_first_of(" \t");
+    if (gap == std::string_view::npos) source.fail("expected two whole numbers, x and y");
+    return {source.coordinate(text.substr(0, gap)), source.coordinate(text.substr(gap))};
+}
+
+}  // namespace
+
+Pattern read_plaintext(Source& source) {
+    std::optional<std::size_t> indentation;
+    for (std::int64_t y = 0; source.next_line();) {
+        const std::string_view line = source.line();
+        // Only one word is a rule: "!Rule: see below" is a comment.
+        if (const auto rule = source.after("!Rule:"); rule && !indentation && rule->find(' ') == std::string_view::npos)
+            source.set_rule(*rule);
+        if (line.starts_with('!') || line.starts_with('#') || (line.empty() && !indentation)) continue;
+        if (!line.empty()) {
+            if (!indentation) indentation = source.indentation();
+            if (indentation != source.indentation())
+                source.fail(
+                    "this row is indented unlike the first, so its spaces may mean cells; write dead cells as .");
+            read_drawn_row(source, {0, y});
+        }
+        ++y;
+    }
+    return source.centred();
+}
+
+Pattern read_life_1(Source& source) {
+    for (Point row; source.next_line();) {
+        const std::string_view line = source.line();
+        if (const auto corner = source.after("#P")) {
+            row = corner->empty() ? Point{} : read_pair(source, *corner);
+        } else if (const auto rule = source.after("#R")) {
+            source.set_rule(*rule);
+        } else if (line.empty() || line.starts_with('#')) {
+            continue;
+        } else if (io::is_digit(line[0]) || line[0] == '-' || line[0] == '+') {
+            source.add(read_pair(source, line), 1);
+        } else {
+            read_drawn_row(source, row);
+            ++row.y;
+        }
+    }
+    return source.placed();
+}
+
+}  // namespace lockstep::life

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "io/input_file.hpp"
+#include "life/pattern.hpp"
+
+namespace lockstep::life {
+
+/// Reads RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell or a 2-D .npy, gzipped or not. The content decides which.
+Pattern read_pattern(io::InputFile& file, const Overrides& overrides = {});
+
+}  // namespace lockstep::life

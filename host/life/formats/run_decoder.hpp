@@ -1,0 +1,30 @@
+#pragma once
+
+#include "life/formats/source.hpp"
+
+namespace lockstep::life {
+
+/// Decodes run-length encoded cells, as in RLE and MCell, line by line.
+class RunDecoder {
+public:
+    enum class Dialect { rle, mcell };
+
+    RunDecoder(Source& source, Point corner, Dialect dialect)
+        : source_(source), dialect_(dialect), left_(corner.x), at_(corner) {}
+
+    /// Returns false at the closing '!'.
+    bool decode(std::string_view line);
+    /// Complains of a count that nothing follows.
+    void finish() const;
+
+private:
+    unsigned state_of(const char* at, const char* end) const;
+
+    Source& source_;
+    Dialect dialect_;
+    std::int64_t left_;
+    Point at_;
+    std::optional<std::int64_t> count_;
+};
+
+}  // namespace lockstep::life

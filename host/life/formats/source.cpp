@@ -1,0 +1,77 @@
+#include "life/formats/source.hpp"
+
+#include "lockstep/error.hpp"
+
+#include <fmt/core.h>
+
+namespace lockstep::life {
+
+Source::Source(std::string_view name, std::string_view text, const Overrides& overrides)
+    : name_(name), lines_(text), overrides_(overrides), max_tiles_(free_tiles + text.size() / 8) {}
+
+std::optional<std::string_view> Source::after(std::string_view keyword) const {
+    if (io::lower_case(line().substr(0, keyword.size())) != io::lower_case(keyword)) return std::nullopt;
+    return io::trim(line().substr(keyword.size()));
+}
+
+void Source::fail(std::string_view problem) const {
+    throw InputError(fmt::format("{}:{}: {}", name_, lines_.number(), problem));
+}
+
+void Source::fail_at(const char* at, std::string_view problem) const {
+    throw InputError(fmt::format("{}:{}:{}: {}", name_, lines_.number(), at - lines_.text().data() + 1, problem));
+}
+
+void Source::fail_unexpected(const char* at, std::string_view context) const {
+    fail_at(at, fmt::format("unexpected '{}' {}", io::printable({at, 1}), context));
+}
+
+void Source::set_rule(std::string_view rule) {
+    if (pattern_ && rule != rule_) fail("a rule after the cells have begun; move it above them");
+    rule_ = rule;
+    rule_line_ = lines_.number();
+}
+
+void Source::set_generation(std::string_view digits) {
+    const auto generation = io::to_integer<std::uint64_t>(digits);
+    if (!generation)
+        fail(fmt::format("the generation '{}' is not a whole number from 0 to 2^64", io::printable(digits)));
+    generation_ = *generation;
+    if (pattern_) pattern_->generation = generation_;
+}
+
+std::int64_t Source::coordinate(std::string_view text) const {
+    const auto value = io::to_integer<std::int64_t>(io::trim(text));
+    if (!value || *value < -Cells::max_coordinate || *value > Cells::max_coordinate)
+        fail(fmt::format("'{}' is not a whole number within 2^60 of zero", io::printable(io::trim(text))));
+    return *value;
+}
+
+Pattern& Source::pattern(const Grid& own_grid) {
+    if (pattern_) return *pattern_;
+    try {
+        const Universe universe = overrides_.apply(rule_, own_grid);
+        return pattern_.emplace(Pattern{universe, Cells(universe.rule.states), generation_});
+    } catch (const InputError& error) {
+        if (rule_.empty() || overrides_.rule || overrides_.size || overrides_.wrap) throw;
+        throw InputError(fmt::format("{}:{}: {}", name_, rule_line_, error.what()));
+    }
+}
+
+void Source::add(Point start, unsigned state, std::int64_t length) {
+    Cells& cells = pattern().cells;
+    if ((cells.tiles().size() + length / Cells::tile_side) * cells.planes() > max_tiles_) {
+        fail(fmt::format("the pattern is too large: with this run of {} it needs over {} MiB; use Golly for it",
+                         io::counted(length, "cell"), max_tiles_ >> 11));
+    }
+    cells.set(start, state, length);
+}
+
+Pattern Source::centred() {
+    Pattern result = placed();
+    if (const auto box = result.cells.box(); box && !result.universe.grid.is_plane())
+        result.cells = result.cells.moved(default_corner(result.universe.grid, box->x1 + 1, box->y1 + 1));
+    return result;
+}
+
+}  // namespace lockstep::life

@@ -1,0 +1,69 @@
+#pragma once
+// What the readers of the text formats share.
+
+#include "io/text.hpp"
+#include "life/pattern.hpp"
+
+namespace lockstep::life {
+
+/// A pattern's text, a place in it, and the pattern read so far.
+class Source {
+public:
+    /// Tiles that any file may expand to: 512 MiB. A long file may have more, in proportion to its length.
+    static constexpr std::uint64_t free_tiles = std::uint64_t{1} << 20;
+
+    Source(std::string_view name, std::string_view text, const Overrides& overrides);
+
+    /// Moves to the next line. False at the end.
+    bool next_line() { return lines_.next(); }
+    /// Without the space around it.
+    [[nodiscard]] std::string_view line() const { return io::trim(lines_.text()); }
+    [[nodiscard]] std::size_t indentation() const { return line().data() - lines_.text().data(); }
+    /// The rest of the line, if it starts with `keyword` in any letter case.
+    [[nodiscard]] std::optional<std::string_view> after(std::string_view keyword) const;
+
+    [[noreturn]] void fail(std::string_view problem) const;
+    /// `at` points into the line.
+    [[noreturn]] void fail_at(const char* at, std::string_view problem) const;
+    [[noreturn]] void fail_unexpected(const char* at, std::string_view context) const;
+
+    /// Records the file's rule, which must come before its cells.
+    void set_rule(std::string_view rule);
+    void set_generation(std::string_view digits);
+    [[nodiscard]] std::int64_t coordinate(std::string_view text) const;
+
+    /// The pattern, whose universe is fixed at the first call.
+    Pattern& pattern(const Grid& own_grid = {});
+
+    /// Adds a run of cells, refusing one that takes the pattern past the limits.
+    void add(Point start, unsigned state, std::int64_t length = 1);
+    [[nodiscard]] std::uint64_t max_tiles() const { return max_tiles_; }
+
+    /// The finished pattern, for cells that say where they are.
+    Pattern placed() { return std::move(pattern()); }
+    /// The same for cells that were added from 0,0, and go to the middle of a bounded grid.
+    Pattern centred();
+
+private:
+    std::string_view name_;
+    io::Lines lines_;
+    const Overrides& overrides_;
+    std::string rule_;
+    std::size_t rule_line_ = 0;
+    std::uint64_t generation_ = 0;
+    std::uint64_t max_tiles_;
+    std::optional<Pattern> pattern_;
+};
+
+/// Any text above a header is a title.
+Pattern read_rle(Source& source, bool has_header);
+Pattern read_plaintext(Source& source);
+/// Life 1.05 and 1.06.
+Pattern read_life_1(Source& source);
+Pattern read_mcell(Source& source);
+Pattern read_macrocell(Source& source);
+
+/// Whether a line starts like `x = 3, y = 3`.
+bool is_rle_header(std::string_view line);
+
+}  // namespace lockstep::life

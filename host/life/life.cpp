@@ -1,0 +1,130 @@
+#include "life/life.hpp"
+
+#include "life/engines/engine.hpp"
+#include "life/verifier.hpp"
+#include "lockstep/error.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace lockstep::life {
+namespace {
+
+class Run {
+public:
+    Run(Pattern pattern, const Request& request, const runtime::Execution& execution)
+        : request_(request), execution_(execution), clock_(execution.device), first_(pattern.generation),
+          last_(first_ + request.generations), engine_(make_engine(pattern, execution.device)),
+          now_(std::move(pattern)) {
+        if (execution.verify) start_ = late_ = now_;
+        if (request.until_stable) finder_.emplace(now_.universe);
+    }
+
+    Result finish() && {
+        try {
+            for (visit(); now_.generation < last_; visit()) advance();
+        } catch (const Cancelled&) {
+            if (request_.checkpoints.save) request_.checkpoints.save(snapshot());
+            throw;
+        }
+        snapshot();
+        runtime::Report report{clock_.seconds()};
+        engine_.reset();
+        if (execution_.verify) {
+            report.verification = verify(start_, late_, now_, execution_.progress.part(1, 1));
+            if (const auto wrong = request_.soup ? check_soup(*request_.soup, start_) : ""; !wrong.empty())
+                report.verification->difference = wrong;
+        }
+        return {std::move(now_), cycle_, std::move(report)};
+    }
+
+private:
+    /// The host has the cells only while someone looks at them, which keeps memory near two bits a cell.
+    const Pattern& snapshot() {
+        if (!std::exchange(cells_are_current_, true)) now_.cells = engine_->cells();
+        return now_;
+    }
+
+    [[nodiscard]] std::uint64_t sample_generation() const {
+        return last_ - std::min(last_ - first_, sampled_generations);
+    }
+
+    void advance() {
+        std::uint64_t most = finder_ ? 1 : last_ - now_.generation;
+        for (const Observer& observer : request_.observers)
+            most = std::min(most, observer.every - (now_.generation - first_) % observer.every);
+        if (execution_.verify && now_.generation < sample_generation())
+            most = std::min(most, sample_generation() - now_.generation);
+
+        now_.cells = Cells();
+        cells_are_current_ = false;
+        now_.generation += engine_->advance(most);
+        execution_.progress.report(static_cast<double>(now_.generation - first_) / static_cast<double>(last_ - first_));
+    }
+
+    /// Does what is due at the current generation.
+    void visit() {
+        if (finder_) look_for_cycle();
+        // Where the last generation is not known beforehand, one of the recent ones has to be at hand.
+        const bool recent = finder_ ? now_.generation < last_ && (now_.generation - first_) % sampled_generations == 0
+                                    : now_.generation == sample_generation();
+        if (execution_.verify && recent) clock_.excluding([&] { late_ = snapshot(); });
+
+        for (const Observer& observer : request_.observers) {
+            if ((now_.generation - first_) % observer.every != 0 && now_.generation != last_) continue;
+            snapshot();
+            clock_.excluding([&] { observer.see(now_); });
+        }
+        if (request_.checkpoints.save && since_checkpoint_.seconds() >= request_.checkpoints.every_seconds) {
+            clock_.excluding([&] { request_.checkpoints.save(snapshot()); });
+            since_checkpoint_ = {};
+        }
+    }
+
+    /// Equal fingerprints are confirmed by running a copy through one more period.
+    void look_for_cycle() {
+        const auto cycle = finder_->note(snapshot().cells, now_.generation);
+        if (!cycle) return;
+        const auto copy = make_engine(now_, execution_.device);
+        for (std::uint64_t left = cycle->period; left > 0; left -= copy->advance(left)) execution_.progress.report(1);
+        if (copy->cells() != wrapped_onto_grid(now_.cells.moved(cycle->displacement))) return;
+        cycle_ = cycle;
+        last_ = now_.generation;
+    }
+
+    /// Brings back the cells that a displacement has moved over a torus's edge.
+    [[nodiscard]] Cells wrapped_onto_grid(const Cells& cells) const {
+        Cells result(now_.universe.rule.states);
+        cells.for_each([&](Point cell, unsigned state) { result.set(now_.universe.grid.wrapped(cell), state); });
+        return result;
+    }
+
+    const Request& request_;
+    const runtime::Execution& execution_;
+    runtime::ComputeClock clock_;
+    std::uint64_t first_, last_;
+    std::unique_ptr<Engine> engine_;
+    Pattern now_;
+    bool cells_are_current_ = true;
+    Pattern start_, late_;  ///< only when verifying
+    std::optional<CycleFinder> finder_;
+    std::optional<Cycle> cycle_;
+    runtime::Stopwatch since_checkpoint_;
+};
+
+}  // namespace
+
+Result run(Pattern pattern, const Request& request, const runtime::Execution& execution) {
+    pattern.validate();
+    if (request.generations > Request::max_generations ||
+        request.generations > std::numeric_limits<std::uint64_t>::max() - pattern.generation)
+        throw InputError(fmt::format("{} generations are past the limit of 1e18; run fewer", request.generations));
+    for (const Observer& observer : request.observers) {
+        if (observer.every == 0)
+            throw InputError("the step between recorded generations cannot be 0; it is at least 1");
+    }
+    return Run(std::move(pattern), request, execution).finish();
+}
+
+}  // namespace lockstep::life

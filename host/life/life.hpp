@@ -1,0 +1,42 @@
+#pragma once
+
+#include "life/cycle_finder.hpp"
+#include "life/pattern.hpp"
+#include "life/soup.hpp"
+#include "runtime/job.hpp"
+
+#include <functional>
+
+namespace lockstep::life {
+
+/// Is shown the first generation, each `every`th after it, and the last.
+struct Observer {
+    std::uint64_t every = 1;
+    std::function<void(const Pattern&)> see;
+};
+
+/// Is shown the pattern at intervals, and when the run is cancelled.
+struct Checkpoints {
+    double every_seconds = 60;
+    std::function<void(const Pattern&)> save;
+};
+
+struct Request {
+    static constexpr std::uint64_t max_generations = 1'000'000'000'000'000'000;
+
+    std::uint64_t generations = 0;
+    bool until_stable = false;  ///< stop early at the first generation that repeats an earlier one
+    std::vector<Observer> observers;
+    Checkpoints checkpoints;
+    std::optional<Soup> soup;  ///< that the pattern was made from, for verifying
+};
+
+struct Result {
+    Pattern pattern;
+    std::optional<Cycle> cycle;
+    runtime::Report report;
+};
+
+Result run(Pattern pattern, const Request& request, const runtime::Execution& execution);
+
+}  // namespace lockstep::life

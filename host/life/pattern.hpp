@@ -1,0 +1,47 @@
+#pragma once
+
+#include "life/cells.hpp"
+#include "life/grid.hpp"
+#include "life/rule.hpp"
+
+#include <optional>
+#include <string>
+
+namespace lockstep::life {
+
+/// The laws of a run.
+struct Universe {
+    Rule rule;
+    Grid grid;
+
+    /// The rule with its grid suffix.
+    [[nodiscard]] std::string name() const { return rule.name + grid.suffix(); }
+};
+
+struct Pattern {
+    Universe universe;
+    Cells cells;
+    std::uint64_t generation = 0;
+
+    /// Throws InputError if the cells do not fit the grid, or the rule cannot run on it.
+    void validate() const;
+};
+
+/// What the user says in place of what a pattern's source says.
+struct Overrides {
+    struct Size {
+        std::int64_t width = 0, height = 0;  ///< 0 is infinite
+    };
+
+    std::optional<std::string> rule;  ///< without a suffix, it keeps the source's grid
+    std::optional<Size> size;
+    std::optional<bool> wrap;  ///< edges wrap or are dead; a new size wraps unless this says otherwise
+
+    /// The universe for a source with its own rule (empty for Conway's), and its own grid if that has no suffix.
+    [[nodiscard]] Universe apply(std::string_view source_rule, const Grid& source_grid = {}) const;
+};
+
+/// Where Golly puts the top left cell of a pattern of that size which does not say where it is.
+Point default_corner(const Grid& grid, std::int64_t width, std::int64_t height);
+
+}  // namespace lockstep::life

@@ -1,0 +1,136 @@
+#include "life/picture.hpp"
+
+#include "io/png_writer.hpp"
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+#include "runtime/arithmetic.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace lockstep::life {
+namespace {
+
+constexpr io::Rgb background{10, 14, 26};
+constexpr io::Rgb alive{236, 246, 255};
+
+Scale fitted(const Box& view, std::int64_t side) {
+    const std::int64_t longer = std::max(view.width(), view.height());
+    if (longer > side) return {1, runtime::divide_up(longer, side)};
+    return {std::clamp<std::int64_t>(std::min<std::int64_t>(side, 1024) / longer, 1, 32), 1};
+}
+
+/// The colour at `t`, from 0 to 1, of a gradient through three.
+io::Rgb blend(const std::array<io::Rgb, 3>& stops, double t) {
+    const auto [from, to] = t < 0.5 ? std::pair(stops[0], stops[1]) : std::pair(stops[1], stops[2]);
+    const auto mix = [part = t < 0.5 ? 2 * t : 2 * t - 1](int a, int b) {
+        return static_cast<std::uint8_t>(std::lround(a + (b - a) * part));
+    };
+    return {mix(from.red, to.red), mix(from.green, to.green), mix(from.blue, to.blue)};
+}
+
+/// Calls `visit(tile, row in the tile, its first cell, its occupied cells)` for the occupied tile rows within a box.
+template <class Visit>
+void for_each_word(const Cells& cells, const Box& box, Visit&& visit) {
+    constexpr std::int64_t last = Cells::tile_side - 1;
+    for (const auto& [place, tile] : cells.tiles()) {
+        const Point corner{place.x * Cells::tile_side, place.y * Cells::tile_side};
+        if (corner.x > box.x1 || corner.x + last < box.x0) continue;
+        const std::uint64_t columns = low_bits(std::min(box.x1 - corner.x, last) + 1) &
+                                      ~std::uint64_t{0} << std::max<std::int64_t>(box.x0 - corner.x, 0);
+        for (std::int64_t y = std::max<std::int64_t>(box.y0 - corner.y, 0); y <= std::min(box.y1 - corner.y, last);
+             ++y) {
+            if (const std::uint64_t word = cells.occupied(tile, y) & columns)
+                visit(tile, y, Point{corner.x, corner.y + y}, word);
+        }
+    }
+}
+
+}  // namespace
+
+Camera::Camera(const Box& view, unsigned states, std::optional<Scale> scale, std::int64_t fitted_side)
+    : view_(view), states_(states), scale_(scale.value_or(fitted(view, fitted_side))) {
+    const std::int64_t columns = runtime::divide_up(view.width(), scale_.cells);
+    const std::int64_t rows = runtime::divide_up(view.height(), scale_.cells);
+    if (std::max(columns, rows) > max_side / scale_.pixels) {
+        throw InputError(fmt::format("at this scale {} x {} cells need more than the limit of {} pixels a side; use a "
+                                     "smaller --scale, such as 1/{}, or a --view",
+                                     io::with_commas(view.width()), io::with_commas(view.height()), max_side,
+                                     fitted(view, 4096).cells));
+    }
+    width_ = columns * scale_.pixels;
+    height_ = rows * scale_.pixels;
+}
+
+std::array<io::Rgb, 256> Camera::palette() const {
+    std::array<io::Rgb, 256> colours{background, alive};
+    for (unsigned i = 1; i < colours.size(); ++i) {
+        if (scale_.cells > 1)
+            colours.at(i) = blend({background, {38, 140, 200}, alive}, i / 255.0);
+        else if (i > 1 && i < states_)
+            colours.at(i) = blend({{{255, 190, 70}, {214, 64, 72}, {58, 30, 96}}}, (i - 1.5) / (states_ - 2));
+    }
+    return colours;
+}
+
+void Camera::draw_enlarged(const Cells& cells, std::int64_t first_row, std::span<std::uint8_t> pixels) const {
+    const std::int64_t end_row = first_row + std::ssize(pixels) / width_;
+    const std::int64_t size = scale_.pixels;
+    const std::int64_t inked = size >= 5 ? size - 1 : size;  // large cells have a gap between them
+    const Box part{view_.x0, view_.y0 + first_row / size, view_.x1, view_.y0 + (end_row - 1) / size};
+    for_each_word(cells, part, [&](const Cells::Tile& tile, std::int64_t y, Point first, std::uint64_t word) {
+        const std::int64_t top = (first.y - view_.y0) * size;
+        for (; word != 0; word &= word - 1) {
+            const int x = std::countr_zero(word);
+            const auto state = static_cast<std::uint8_t>(cells.state_in(tile, x, y));
+            for (std::int64_t row = std::max(top, first_row); row < std::min(top + inked, end_row); ++row)
+                std::fill_n(&pixels[(row - first_row) * width_ + (first.x + x - view_.x0) * size], inked, state);
+        }
+    });
+}
+
+void Camera::draw_shrunk(const Cells& cells, std::int64_t first_row, std::span<std::uint8_t> pixels) const {
+    const std::int64_t size = scale_.cells;
+    const std::int64_t top = view_.y0 + first_row * size;
+    const Box part{view_.x0, top, view_.x1, std::min(view_.y1, top + std::ssize(pixels) / width_ * size - 1)};
+    std::vector<std::uint64_t> counts(pixels.size());
+    for_each_word(cells, part, [&](const Cells::Tile& /*tile*/, std::int64_t /*y*/, Point first, std::uint64_t word) {
+        std::uint64_t* const row = &counts[(first.y - top) / size * width_];
+        while (word != 0) {
+            const std::int64_t column = (first.x + std::countr_zero(word) - view_.x0) / size;
+            const std::uint64_t same_pixel =
+                low_bits(std::min<std::int64_t>(view_.x0 + (column + 1) * size - first.x, 64));
+            row[column] += std::popcount(word & same_pixel);
+            word &= ~same_pixel;
+        }
+    });
+    // A single cell stays visible however far the picture is shrunk.
+    std::ranges::transform(counts, pixels.begin(), [&](std::uint64_t count) {
+        return static_cast<std::uint8_t>(
+            count == 0 ? 0 : 80 + 175 * std::sqrt(static_cast<double>(count)) / static_cast<double>(size));
+    });
+}
+
+std::vector<std::uint8_t> Camera::draw(const Cells& cells, std::uint32_t first_row, std::uint32_t rows) const {
+    std::vector<std::uint8_t> pixels(rows * width_);
+    if (scale_.cells == 1)
+        draw_enlarged(cells, first_row, pixels);
+    else
+        draw_shrunk(cells, first_row, pixels);
+    return pixels;
+}
+
+void Camera::write_png(io::OutputFile& file, const Cells& cells) const {
+    io::PngWriter png(file, width(), height(), io::PngWriter::Pixels::indexed, palette());
+    const std::uint32_t band = (1U << 22) / width();
+    for (std::uint32_t first = 0; first < height(); first += band) {
+        const auto pixels = draw(cells, first, std::min(band, height() - first));
+        for (std::size_t at = 0; at < pixels.size(); at += width())
+            png.write_row(std::as_bytes(std::span(pixels).subspan(at, width())));
+    }
+    png.finish();
+}
+
+}  // namespace lockstep::life

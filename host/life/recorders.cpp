@@ -1,0 +1,76 @@
+#include "life/recorders.hpp"
+
+#include "io/gif_writer.hpp"
+#include "io/video_writer.hpp"
+#include "lockstep/error.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace lockstep::life {
+namespace {
+
+class PopulationTable final : public Recorder {
+public:
+    explicit PopulationTable(io::OutputFile& file) : file_(file) { file.write("generation,population\n"); }
+
+    void add(const Pattern& pattern) override {
+        file_.write(fmt::format("{},{}\n", pattern.generation, pattern.cells.population()));
+    }
+
+private:
+    io::OutputFile& file_;
+};
+
+class Gif final : public Recorder {
+public:
+    Gif(io::OutputFile& file, const Camera& camera, double fps)
+        : camera_(camera), writer_(file, camera.width(), camera.height(), camera.palette(), fps) {}
+
+    void add(const Pattern& pattern) override { writer_.write_frame(camera_.draw(pattern.cells, 0, camera_.height())); }
+    void finish() override { writer_.finish(); }
+
+private:
+    Camera camera_;
+    io::GifWriter writer_;
+};
+
+class Video final : public Recorder {
+public:
+    Video(io::OutputFile& file, io::VideoWriter::Format format, const Camera& camera, double fps)
+        : camera_(camera), writer_(file, format, camera.width(), camera.height(), fps) {}
+
+    void add(const Pattern& pattern) override {
+        const auto places = camera_.draw(pattern.cells, 0, camera_.height());
+        std::vector<io::Rgb> pixels(places.size());
+        std::ranges::transform(places, pixels.begin(),
+                               [palette = camera_.palette()](std::uint8_t i) { return palette[i]; });
+        writer_.write_frame(pixels);
+    }
+    void finish() override { writer_.finish(); }
+
+private:
+    Camera camera_;
+    io::VideoWriter writer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Recorder> record_population(io::OutputFile& file) {
+    return std::make_unique<PopulationTable>(file);
+}
+
+std::unique_ptr<Recorder> record_film(io::OutputFile& file, FilmFormat format, const Camera& camera, double fps) {
+    constexpr std::uint32_t max_side = 8192;
+    if (camera.width() > max_side || camera.height() > max_side) {
+        throw InputError(
+            fmt::format("{} would have frames of {}x{}, past the limit of {} a side; use a smaller --scale",
+                        file.path().string(), camera.width(), camera.height(), max_side));
+    }
+    if (format == FilmFormat::gif) return std::make_unique<Gif>(file, camera, fps);
+    using Format = io::VideoWriter::Format;
+    return std::make_unique<Video>(file, format == FilmFormat::mp4 ? Format::mp4 : Format::y4m, camera, fps);
+}
+
+}  // namespace lockstep::life

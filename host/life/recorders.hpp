@@ -1,0 +1,26 @@
+#pragma once
+
+#include "life/pattern.hpp"
+#include "life/picture.hpp"
+
+#include <memory>
+
+namespace lockstep::life {
+
+/// Writes a file from the generations that it is shown.
+class Recorder {
+public:
+    virtual ~Recorder() = default;
+
+    virtual void add(const Pattern& pattern) = 0;
+    virtual void finish() {}
+};
+
+/// CSV with the columns generation and population.
+std::unique_ptr<Recorder> record_population(io::OutputFile& file);
+
+enum class FilmFormat { gif, y4m, mp4 };
+
+std::unique_ptr<Recorder> record_film(io::OutputFile& file, FilmFormat format, const Camera& camera, double fps);
+
+}  // namespace lockstep::life

@@ -1,0 +1,88 @@
+#include "life/soup.hpp"
+
+#include "lockstep/error.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/device.hpp"
+#include "runtime/philox.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace lockstep::life {
+namespace {
+
+void fill_serially(const Soup& soup, const Box& box, Cells& cells, const runtime::Progress& progress) {
+    for (std::int64_t y = 0; y < soup.height; ++y) {
+        for (std::int64_t x = 0; x < soup.width; ++x) {
+            if (soup.alive(y * soup.width + x)) cells.set({box.x0 + x, box.y0 + y}, 1);
+        }
+        progress.report(static_cast<double>(y + 1) / static_cast<double>(soup.height));
+    }
+}
+
+void fill_on_device(const Soup& soup, const Box& box, Cells& cells, const runtime::Execution& execution) {
+    runtime::Device& device = *execution.device;
+    const unsigned lanes = device.lanes(sizeof(std::uint64_t));
+    const auto kernel = device.kernel("life/soup.cl", "soup", {{"LANES", lanes}});
+    const auto threshold = static_cast<std::uint64_t>(std::ceil(soup.density * 0x1p32));
+    const std::int64_t band = std::min((std::int64_t{1} << 24) / soup.width, soup.height);
+    const auto words = static_cast<std::uint32_t>(runtime::round_up(band * soup.width / 32 + 2, 16));
+    auto bits = device.buffer<std::uint64_t>(words / 2);
+    for (std::int64_t y = 0; y < soup.height; y += band) {
+        const std::uint64_t first_cell = y * soup.width;
+        kernel({{words / lanes}, {64}}, bits, words, first_cell / 32, soup.seed, threshold);
+        cells.from_bits({box.x0, box.y0 + y, box.x1, std::min(box.y0 + y + band - 1, box.y1)}, bits.map_for_reading(),
+                        {first_cell % 32, static_cast<std::uint64_t>(soup.width)});
+        execution.progress.report(static_cast<double>(y) / static_cast<double>(soup.height));
+    }
+}
+
+}  // namespace
+
+Universe Soup::universe(const Overrides& overrides) const {
+    if (width < 1 || height < 1)
+        throw InputError(fmt::format("a soup cannot be {}x{}; each side is at least 1", width, height));
+    if (!(density >= 0 && density <= 1))
+        throw InputError(fmt::format("the density cannot be {}; it is the share of live cells, from 0 to 1", density));
+    const Grid own{width, height, Grid::Edges::joined};
+    own.validate();
+    Universe result = overrides.apply("", own);
+    if (!result.grid.box().contains(box(result.grid))) {
+        throw InputError(fmt::format("a soup of {}x{} does not fit its grid {}; choose a larger --grid", width, height,
+                                     result.grid.suffix()));
+    }
+    return result;
+}
+
+Box Soup::box(const Grid& grid) const {
+    const Point corner = default_corner(grid, width, height);
+    return {corner.x, corner.y, corner.x + width - 1, corner.y + height - 1};
+}
+
+bool Soup::alive(std::uint64_t index) const {
+    return runtime::philox_block(index / 4, runtime::PhiloxStream::soup, seed)[index % 4] < density * 0x1p32;
+}
+
+Pattern make_soup(const Soup& soup, const Overrides& overrides, const runtime::Execution& execution) {
+    const Universe universe = soup.universe(overrides);
+    Pattern pattern{universe, Cells(universe.rule.states)};
+    if (execution.device != nullptr)
+        fill_on_device(soup, soup.box(universe.grid), pattern.cells, execution);
+    else
+        fill_serially(soup, soup.box(universe.grid), pattern.cells, execution.progress);
+    return pattern;
+}
+
+std::string check_soup(const Soup& soup, const Pattern& made) {
+    const Box box = soup.box(made.universe.grid);
+    const std::int64_t count = soup.width * soup.height;
+    for (std::int64_t index = 0; index < count; index += count >> 22 | 1) {
+        const Point cell{box.x0 + index % soup.width, box.y0 + index / soup.width};
+        if ((made.cells.at(cell) == 1) != soup.alive(index))
+            return fmt::format("the soup's cell ({}, {}) differs from the reference's", cell.x, cell.y);
+    }
+    return {};
+}
+
+}  // namespace lockstep::life

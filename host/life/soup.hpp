@@ -1,0 +1,29 @@
+#pragma once
+
+#include "life/pattern.hpp"
+#include "runtime/job.hpp"
+
+namespace lockstep::life {
+
+/// A rectangle of random cells. Cell i, counted row by row, is alive when word i mod 4 of Philox block i / 4 is below
+/// density * 2^32.
+struct Soup {
+    std::int64_t width = 0, height = 0;
+    double density = 0.5;
+    std::uint64_t seed = 0;
+
+    /// A torus of the soup's size, unless `overrides` says otherwise. Throws InputError if the soup cannot be made.
+    [[nodiscard]] Universe universe(const Overrides& overrides) const;
+
+    [[nodiscard]] Box box(const Grid& grid) const;
+
+    /// The serial definition of cell `index`.
+    [[nodiscard]] bool alive(std::uint64_t index) const;
+};
+
+Pattern make_soup(const Soup& soup, const Overrides& overrides, const runtime::Execution& execution);
+
+/// Compares a made soup with its definition, on at most a few million cells. Describes a difference, if there is one.
+std::string check_soup(const Soup& soup, const Pattern& made);
+
+}  // namespace lockstep::life

@@ -1,0 +1,96 @@
+// How a bounded grid lies in memory, and the kernels that join its edges.
+//
+// The grid is cut into slabs of whole rows. A slab has GHOST rows above and below its own, and each row has one 32-bit
+// ghost word in front of its cells and at least 32 ghost cells behind them. Ghosts are copies of the cells that lie
+// there, so a slab can advance by up to GHOST generations alone. A row's planes follow each other, `pitch` words apart.
+//
+// DEAD_EDGES  1 if cells outside the grid are to be kept dead in every generation
+
+#include "common/vector.cl"
+
+#define GHOST 32
+
+// Of word `word` (0 is the ghost) in row `y` (0 is the first that is no ghost).
+INLINE size_t word_index(int word, int y, int plane, uint pitch) {
+    return ((size_t)(y + GHOST) * PLANES + plane) * pitch + word;
+}
+
+// The bits of word `word` that may live, given the columns from `left` up to `right` that may.
+INLINE uint living_columns(int word, int left, int right) {
+    if (!DEAD_EDGES) return ~0U;
+    const int x = 32 * (word - 1);
+    return (uint)((1UL << clamp(right - x, 0, 32)) - (1UL << clamp(left - x, 0, 32)));
+}
+
+// Joins the left and right edges of a plain torus. A work-item takes one plane of one row.
+kernel void wrap_rows(global uint* cells, uint pitch, uint width, uint lines) {
+    if (get_global_id(0) >= lines) return;
+    global uint* line = cells + word_index(0, 0, 0, pitch) + get_global_id(0) * pitch;
+    const uint last = width / 32, spare = width % 32, first_cells = line[1];
+    line[0] = (uint)(upsample(line[last + 1], line[last]) >> spare);
+    const ulong joined = (ulong)first_cells << spare | (line[last + 1] & ((1U << spare) - 1));
+    line[last + 1] = (uint)joined;
+    if (spare != 0) line[last + 2] = (uint)(joined >> 32);
+}
+
+#define TWIST_TOP 1   // crossing the top or the bottom mirrors x
+#define TWIST_SIDE 2  // crossing a side mirrors y
+#define SPHERE 4      // the top joins the left side, and the bottom the right
+
+// `along` after crossing an edge in `direction` (-1 or 1).
+INLINE int crossed(int along, int length, int direction, int shift, bool twisted) {
+    return twisted ? length - 1 - along + shift : along + direction * shift;
+}
+
+// The cell that lies at a place outside the grid.
+INLINE int2 source_of(int x, int y, int width, int height, int shift_x, int shift_y, uint joins) {
+    if (joins & SPHERE) {
+        const int2 edge = (int2)(clamp(x, 0, width - 1), clamp(y, 0, height - 1));
+        return edge.x != x && edge.y != y ? edge : edge.yx;
+    }
+    while (x < 0 || x >= width || y < 0 || y >= height) {
+        if (y < 0 || y >= height) {
+            const int direction = y < 0 ? -1 : 1;
+            y -= direction * height;
+            x = crossed(x, width, direction, shift_x, joins & TWIST_TOP);
+        } else {
+            const int direction = x < 0 ? -1 : 1;
+            x -= direction * width;
+            y = crossed(y, height, direction, shift_y, joins & TWIST_SIDE);
+        }
+    }
+    return (int2)(x, y);
+}
+
+// The words that hold ghosts, numbered: those of `depth` rows above and below, then three in each of the grid's rows.
+INLINE int2 ghost_word(uint number, int width, int height, int depth) {
+    const int words = (width + 31) / 32 + 2, in_ghost_rows = 2 * depth * words, n = number;
+    if (n < in_ghost_rows) return (int2)(n % words, n / words < depth ? n / words - depth : n / words - depth + height);
+    const int place = (n - in_ghost_rows) % 3;
+    return (int2)(place == 0 ? 0 : words - 3 + place, (n - in_ghost_rows) / 3);
+}
+
+// Joins the edges of any grid that is one slab, `depth` cells deep, in two launches: words are gathered, then stored.
+kernel void gather_ghosts(global uint* ghosts, global const uint* cells, uint count, uint pitch, int width, int height,
+                          int depth, int shift_x, int shift_y, uint joins) {
+    const uint number = get_global_id(0), plane = get_global_id(1);
+    if (number >= count) return;
+    const int2 at = ghost_word(number, width, height, depth);
+    const int x = 32 * (at.x - 1);
+    uint word = 0;
+    for (int bit = max(0, -depth - x); bit < min(32, width + depth - x); ++bit) {
+        const bool inside = x + bit >= 0 && x + bit < width && at.y >= 0 && at.y < height;
+        const int2 from =
+            inside ? (int2)(x + bit, at.y) : source_of(x + bit, at.y, width, height, shift_x, shift_y, joins);
+        word |= (cells[word_index(from.x / 32 + 1, from.y, plane, pitch)] >> from.x % 32 & 1) << bit;
+    }
+    ghosts[number * PLANES + plane] = word;
+}
+
+kernel void store_ghosts(global uint* cells, global const uint* ghosts, uint count, uint pitch, int width, int height,
+                         int depth) {
+    const uint number = get_global_id(0), plane = get_global_id(1);
+    if (number >= count) return;
+    const int2 at = ghost_word(number, width, height, depth);
+    cells[word_index(at.x, at.y, plane, pitch)] = ghosts[number * PLANES + plane];
+}
