@@ -1,0 +1,8 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(lockstep ${sources})
+target_include_directories(lockstep PRIVATE ..)
+target_link_libraries(lockstep PRIVATE lockstep_core CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")

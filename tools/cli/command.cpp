@@ -1,0 +1,26 @@
+#include "cli/command.hpp"
+
+namespace lockstep::cli {
+
+Option json_option() {
+    return {"--json", "", "Print the result as one JSON object"};
+}
+
+Option output_option(const std::string& help) {
+    return {"-o,--output", "FILE", help + "; may be repeated", Option::Times::repeatable};
+}
+
+std::vector<Option> with_device_options(std::vector<Option> own) {
+    own.push_back({"--device", "SPEC", "cpu, gpu, an index, part of a name, or reference (also LOCKSTEP_DEVICE)"});
+    own.push_back({"--kernel-shape", "cpu|gpu", "Kernels to use (default: by the device's type)"});
+    own.push_back(json_option());
+    own.push_back({"--quiet", "", "Show no progress bar"});
+    return own;
+}
+
+std::vector<Option> with_job_options(std::vector<Option> own) {
+    own.push_back({"--verify", "", "Compare with the serial reference (on a sample, if the job is big)"});
+    return with_device_options(std::move(own));
+}
+
+}  // namespace lockstep::cli

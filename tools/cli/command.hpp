@@ -1,0 +1,42 @@
+#pragma once
+
+#include "cli/arguments.hpp"
+
+#include <string>
+#include <vector>
+
+namespace lockstep::cli {
+
+enum class Exit { done = 0, check_failed = 1, bad_input = 2, system_failed = 3, interrupted = 130 };
+
+struct Option {
+    enum class Times { optional, required, repeatable };
+
+    std::string name;         ///< "--size", "-o,--output", or "PATTERN" for a positional argument
+    std::string placeholder;  ///< for its value; empty for a flag and for a positional argument
+    std::string help;
+    Times times = Times::optional;
+};
+
+struct Command {
+    std::string name;
+    std::string summary;
+    std::vector<Option> options;
+    std::vector<std::string> examples;  ///< what follows "lockstep NAME "
+    Exit (*run)(const Arguments&) = nullptr;
+};
+
+/// `own`, followed by the options of every command that uses a device, and by --verify if it runs a job.
+std::vector<Option> with_device_options(std::vector<Option> own);
+std::vector<Option> with_job_options(std::vector<Option> own);
+
+Option json_option();
+Option output_option(const std::string& help);
+
+Command demo_command();
+Command devices_command();
+Command life_command();
+Command mandelbrot_command();
+Command pi_command();
+
+}  // namespace lockstep::cli

@@ -1,0 +1,71 @@
+// The only file that includes CLI11, which is slow to compile.
+
+#include "cli/command_line.hpp"
+
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+
+namespace lockstep::cli {
+namespace {
+
+std::string last_name(const Option& option) {
+    return option.name.substr(option.name.find(',') + 1);
+}
+
+void declare(CLI::App& app, const Command& command) {
+    CLI::App& sub = *app.add_subcommand(command.name, command.summary)->group("Commands");
+    for (const Option& option : command.options) {
+        if (option.placeholder.empty() && option.name.starts_with('-')) {
+            sub.add_flag(option.name, option.help)->disable_flag_override();
+            continue;
+        }
+        CLI::Option& added = *sub.add_option(option.name, option.help)->type_name(option.placeholder);
+        if (option.times == Option::Times::required) added.required();
+        if (option.times != Option::Times::repeatable) continue;
+        added.take_all();
+        if (!option.name.starts_with('-')) added.allow_extra_args();
+    }
+    std::string examples = command.examples.empty() ? "" : "Examples:";
+    for (const std::string& example : command.examples) examples += "\n  lockstep " + command.name + " " + example;
+    sub.footer(examples);
+}
+
+}  // namespace
+
+std::optional<Invocation> parse_command_line(std::span<const Command> commands, std::vector<std::string> words) {
+    CLI::App app("Lockstep runs data-parallel work on any OpenCL device, with the same bits on every one.", "lockstep");
+    app.set_version_flag("--version", "lockstep " LOCKSTEP_VERSION);
+    app.require_subcommand(1);
+    app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+    for (const Command& command : commands) declare(app, command);
+    app.footer("Start with `lockstep demo`. `lockstep COMMAND --help` shows a command's options.");
+
+    if (words.empty()) words = {"--help"};
+    const auto command = std::ranges::find(commands, words.front(), &Command::name);
+    if (command == commands.end() && words.front() != "--help" && words.front() != "-h" && words.front() != "--version")
+        throw InputError("'" + io::printable(words.front()) +
+                         "' is not a command; `lockstep --help` lists them, and options follow the command");
+    try {
+        std::ranges::reverse(words);
+        app.parse(words);
+    } catch (const CLI::Success& help_or_version) {
+        app.exit(help_or_version);
+        return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+        throw InputError(std::string(error.what()) + "; see `lockstep " +
+                         (command == commands.end() ? "" : command->name + " ") + "--help`");
+    }
+
+    Arguments::Values values;
+    for (const Option& option : command->options) {
+        const CLI::Option& parsed = *app.get_subcommand(command->name)->get_option(last_name(option));
+        if (parsed.count() != 0) values[last_name(option)] = parsed.results();
+    }
+    return Invocation{&*command, Arguments(std::move(values))};
+}
+
+}  // namespace lockstep::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace lockstep::cli {
+
+struct Invocation {
+    const Command* command;
+    Arguments arguments;
+};
+
+/// Finds the command and its arguments in the words after the program's name. Gives nothing if it has printed help or
+/// the version instead. Throws InputError for bad usage.
+std::optional<Invocation> parse_command_line(std::span<const Command> commands, std::vector<std::string> words);
+
+}  // namespace lockstep::cli

@@ -1,0 +1,140 @@
+#include "cli/life_files.hpp"
+
+#include "io/text.hpp"
+#include "life/formats/write.hpp"
+#include "lockstep/error.hpp"
+#include "runtime/arithmetic.hpp"
+
+namespace lockstep::cli {
+namespace {
+
+using life::Box;
+
+constexpr std::uint64_t standard_frames = 300;
+constexpr std::int64_t picture_side = 2048;
+constexpr std::int64_t film_side = 1024;
+
+std::optional<life::Scale> read_scale(const Arguments& arguments) {
+    const auto text = arguments.text("--scale");
+    if (!text) return std::nullopt;
+    const bool shrinks = text->starts_with("1/");
+    const auto factor = io::to_count(text->substr(shrinks ? 2 : 0));
+    if (!factor || *factor < 1 || *factor > std::uint64_t{1} << 40)
+        arguments.reject("--scale", "whole pixels a cell, such as 4, or 1/N for N cells a pixel");
+    const auto value = static_cast<std::int64_t>(*factor);
+    return shrinks ? life::Scale{1, value} : life::Scale{value, 1};
+}
+
+std::optional<Box> read_view(const Arguments& arguments) {
+    const auto text = arguments.text("--view");
+    if (!text) return std::nullopt;
+    const auto parts = io::split(*text, ',');
+    std::vector<std::int64_t> edges;
+    for (const std::string_view part : parts) {
+        const auto edge = io::to_integer<std::int64_t>(io::trim(part));
+        if (edge && *edge >= -life::Cells::max_coordinate && *edge <= life::Cells::max_coordinate)
+            edges.push_back(*edge);
+    }
+    if (parts.size() != 4 || edges.size() != 4 || edges[0] > edges[2] || edges[1] > edges[3])
+        arguments.reject("--view", "X0,Y0,X1,Y1: the top left cell, then the bottom right one");
+    return Box{edges[0], edges[1], edges[2], edges[3]};
+}
+
+/// A little space around what a pattern occupies.
+Box framed(const std::optional<Box>& occupied) {
+    const Box box = occupied.value_or(Box{});
+    const std::int64_t margin = 2 + std::max(box.width(), box.height()) / 50;
+    return box.grown(margin, margin);
+}
+
+struct Survey {
+    std::optional<Box> occupied;
+    std::uint64_t generations = 0;
+};
+
+Survey survey(const life::Pattern& start, const life::Request& request, std::uint64_t every,
+              runtime::Execution execution) {
+    Survey found;
+    const auto widen = [&](const life::Pattern& pattern) {
+        if (const auto box = pattern.cells.box()) found.occupied = box->joined(found.occupied.value_or(*box));
+        found.generations = pattern.generation - start.generation;
+    };
+    execution.verify = false;
+    life::run(start, {request.generations, request.until_stable, {{request.until_stable ? 1 : every, widen}}},
+              execution);
+    return found;
+}
+
+}  // namespace
+
+LifeFiles::LifeFiles(const Arguments& arguments)
+    : outputs_(arguments.all("--output"), {"rle", "cells", "npy", "png", "gif", "mp4", "y4m", "csv"}),
+      scale_(read_scale(arguments)), view_(read_view(arguments)), every_(arguments.count("--every")),
+      fps_(arguments.real("--fps").value_or(25)) {
+    if (fps_ < 0.01 || fps_ > 240) arguments.reject("--fps", "from 0.01 to 240");
+    if (every_ == 0U) arguments.reject("--every", "at least 1");
+    for (const char* option : {"--scale", "--view"})
+        arguments.only_with(option, has_film() || outputs_.has("png"),
+                            "a picture or a film: -o FILE.png, .gif, .mp4 or .y4m");
+    arguments.only_with("--fps", has_film(), "a film: -o FILE.gif, .mp4 or .y4m");
+    arguments.only_with("--every", has_film() || outputs_.has("csv"),
+                        "a film or a table: -o FILE.gif, .mp4, .y4m or .csv");
+}
+
+bool LifeFiles::has_film() const {
+    return outputs_.has("gif") || outputs_.has("mp4") || outputs_.has("y4m");
+}
+
+std::optional<Box> LifeFiles::fixed_view(const life::Grid& grid) const {
+    return view_ || !grid.is_finite() ? view_ : grid.box();
+}
+
+void LifeFiles::prepare(const life::Pattern& start, life::Request& request, const runtime::Execution& execution) {
+    const unsigned states = start.universe.rule.states;
+    if (outputs_.has("cells") && states > 2)
+        throw InputError("plaintext (.cells) holds only two states; write .rle instead");
+    auto view = fixed_view(start.universe.grid);
+    // A picture that is too large is refused now, and not after the run.
+    if (view && outputs_.has("png")) [[maybe_unused]]
+        const life::Camera camera(*view, states, scale_, picture_side);
+
+    const auto frame_step = [&](std::uint64_t generations) {
+        return every_.value_or(std::max<std::uint64_t>(1, runtime::divide_up(generations, standard_frames)));
+    };
+    std::uint64_t step = frame_step(request.generations);
+    if (has_film() && (!view || request.until_stable)) {
+        const Survey found = survey(start, request, step, execution);
+        view = view.value_or(framed(found.occupied));
+        step = frame_step(found.generations);
+    }
+    for (auto& [format, file] : outputs_) {
+        if (format == "csv") {
+            recorders_.push_back(life::record_population(file));
+        } else if (format == "gif" || format == "mp4" || format == "y4m") {
+            using life::FilmFormat;
+            const FilmFormat film = format == "gif"   ? FilmFormat::gif
+                                    : format == "mp4" ? FilmFormat::mp4
+                                                      : FilmFormat::y4m;
+            recorders_.push_back(life::record_film(file, film, {*view, states, scale_, film_side}, fps_));
+        } else {
+            continue;
+        }
+        request.observers.push_back(
+            {format == "csv" ? every_.value_or(1) : step,
+             [&recorder = *recorders_.back()](const life::Pattern& now) { recorder.add(now); }});
+    }
+}
+
+void LifeFiles::finish(const life::Pattern& end) {
+    for (const auto& recorder : recorders_) recorder->finish();
+    for (auto& [format, file] : outputs_) {
+        if (format == "rle") life::write_rle(file, end);
+        if (format == "cells") life::write_plaintext(file, end);
+        if (format == "npy") life::write_npy(file, end);
+        if (format != "png") continue;
+        const Box view = fixed_view(end.universe.grid).value_or(framed(end.cells.box()));
+        life::Camera(view, end.universe.rule.states, scale_, picture_side).write_png(file, end.cells);
+    }
+}
+
+}  // namespace lockstep::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "cli/outputs.hpp"
+#include "life/life.hpp"
+#include "life/recorders.hpp"
+
+namespace lockstep::cli {
+
+/// The output files of `lockstep life`, and the options that shape them.
+class LifeFiles {
+public:
+    explicit LifeFiles(const Arguments& arguments);
+
+    Outputs& outputs() { return outputs_; }
+
+    /// Adds to `request` what the files that follow the run need. To frame a film on an infinite grid, this runs the
+    /// pattern once beforehand.
+    void prepare(const life::Pattern& start, life::Request& request, const runtime::Execution& execution);
+
+    void finish(const life::Pattern& end);
+
+private:
+    [[nodiscard]] bool has_film() const;
+    [[nodiscard]] std::optional<life::Box> fixed_view(const life::Grid& grid) const;
+
+    Outputs outputs_;
+    std::optional<life::Scale> scale_;
+    std::optional<life::Box> view_;
+    std::optional<std::uint64_t> every_;
+    double fps_;
+    std::vector<std::unique_ptr<life::Recorder>> recorders_;
+};
+
+}  // namespace lockstep::cli

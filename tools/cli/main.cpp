@@ -1,0 +1,48 @@
+#include "cli/command_line.hpp"
+#include "cli/interrupts.hpp"
+#include "lockstep/error.hpp"
+#include "runtime/user_folders.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+namespace lockstep::cli {
+namespace {
+
+Exit run(std::vector<std::string> words) {
+    runtime::give_pocl_a_writable_cache();
+    handle_interrupts();
+    const std::array commands{demo_command(), devices_command(), mandelbrot_command(), pi_command(), life_command()};
+    const auto invocation = parse_command_line(commands, std::move(words));
+    const Exit status = invocation ? invocation->command->run(invocation->arguments) : Exit::done;
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+        throw SystemError("cannot write to standard output: " + std::generic_category().message(errno));
+    return status;
+}
+
+Exit fail(const char* message, Exit status) {
+    std::fprintf(stderr, "error: %s\n", message);
+    return status;
+}
+
+Exit run_and_report(int count, char** words) noexcept {
+    try {
+        return run({words + 1, words + count});
+    } catch (const InputError& error) {
+        return fail(error.what(), Exit::bad_input);
+    } catch (const Cancelled& error) {
+        return fail(error.what(), Exit::interrupted);
+    } catch (const std::bad_alloc&) {
+        return fail("out of memory; free some, or try a smaller job", Exit::system_failed);
+    } catch (const std::exception& error) {
+        return fail(error.what(), Exit::system_failed);
+    }
+}
+
+}  // namespace
+}  // namespace lockstep::cli
+
+int main(int argc, char** argv) {
+    return static_cast<int>(lockstep::cli::run_and_report(argc, argv));
+}

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "io/output_file.hpp"
+
+#include <list>
+#include <string>
+#include <vector>
+
+namespace lockstep::cli {
+
+/// A command's output files. They are opened before any computing, and appear together or not at all.
+class Outputs {
+public:
+    struct Entry {
+        std::string format;  ///< the extension, in lower case and without its dot
+        io::OutputFile file;
+
+        Entry(std::string extension, const std::string& path) : format(std::move(extension)), file(path) {}
+    };
+
+    Outputs() = default;
+    Outputs(std::span<const std::string> paths, const std::vector<std::string_view>& formats);
+
+    [[nodiscard]] bool has(std::string_view format) const;
+    [[nodiscard]] auto begin() { return entries_.begin(); }
+    [[nodiscard]] auto end() { return entries_.end(); }
+
+    /// Returns the files' names.
+    std::vector<std::string> commit();
+
+private:
+    std::list<Entry> entries_;
+};
+
+}  // namespace lockstep::cli

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "cli/json.hpp"
+#include "cli/outputs.hpp"
+#include "cli/progress_bar.hpp"
+#include "runtime/device.hpp"
+#include "runtime/job.hpp"
+
+namespace lockstep::cli {
+
+/// What the commands that compute share: the device that the options choose, the progress bar, and the report.
+class Session {
+public:
+    explicit Session(const Arguments& arguments);
+
+    [[nodiscard]] const runtime::Execution& execution() const { return execution_; }
+    /// Throws InputError if the serial reference was chosen, which `command` has no use for.
+    runtime::Device& device(std::string_view command);
+    [[nodiscard]] std::string device_name() const;
+
+    /// Warns on standard error, and again in the JSON.
+    void warn(const std::string& message);
+
+    /// Prints a command's result: `json` with the keys that all commands have, or else `text`.
+    void print(Json json, const std::string& text, double compute_seconds);
+
+    /// Ends a job: commits its outputs unless verification failed, and prints its result.
+    /// `text` ends in a line with the job's speed, to which the device is added.
+    Exit finish(const runtime::Report& report, Outputs& outputs, Json json, std::string text);
+
+private:
+    void load_tuning();
+
+    bool json_;
+    ProgressBar bar_;
+    std::optional<runtime::Device> device_;
+    runtime::Execution execution_;
+    std::vector<std::string> warnings_;
+};
+
+Json to_json(const runtime::Verification& verification);
+
+}  // namespace lockstep::cli
