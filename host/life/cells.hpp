@@ -103,6 +103,14 @@ private:
     Tiles tiles_;
 };
 
+struct Census {
+    std::uint64_t population = 0;  ///< cells that are not in state 0
+    std::optional<Box> box;
+
+    static Census of(const Cells& cells) { return {cells.population(), cells.box()}; }
+    bool operator==(const Census&) const = default;
+};
+
 /// The lowest `count` bits, for a count from 1 to 64.
 constexpr std::uint64_t low_bits(std::int64_t count) {
     return ~std::uint64_t{0} >> (64 - count);

@@ -11,12 +11,11 @@
 namespace lockstep::life {
 namespace {
 
-class Run {
+class Run final : public Moment {
 public:
-    Run(Pattern pattern, const Request& request, const runtime::Execution& execution)
-        : request_(request), execution_(execution), clock_(execution.device), first_(pattern.generation),
-          last_(first_ + request.generations), engine_(make_engine(pattern, execution.device)),
-          now_(std::move(pattern)) {
+    Run(Pattern start, const Request& request, const runtime::Execution& execution)
+        : request_(request), execution_(execution), clock_(execution.device), first_(start.generation),
+          last_(first_ + request.generations), engine_(make_engine(start, execution.device)), now_(std::move(start)) {
         if (execution.verify) start_ = late_ = now_;
         if (request.until_stable) finder_.emplace(now_.universe);
     }
@@ -25,27 +24,33 @@ public:
         try {
             for (visit(); now_.generation < last_; visit()) advance();
         } catch (const Cancelled&) {
-            if (request_.checkpoints.save) request_.checkpoints.save(snapshot());
+            if (request_.checkpoints.save) request_.checkpoints.save(pattern());
             throw;
         }
-        snapshot();
+        if (!request_.census_only || execution_.verify) pattern();
+        const Census counted = engine_->census();
         runtime::Report report{clock_.seconds()};
         engine_.reset();
         if (execution_.verify) {
             report.verification = verify(start_, late_, now_, execution_.progress.part(1, 1));
             if (const auto wrong = request_.soup ? check_soup(*request_.soup, start_) : ""; !wrong.empty())
                 report.verification->difference = wrong;
+            if (counted != Census::of(now_.cells))
+                report.verification->difference = "the population or the bounding box is miscounted";
         }
-        return {std::move(now_), cycle_, std::move(report)};
+        return {std::move(now_), counted, cycle_, std::move(report)};
     }
 
-private:
+    [[nodiscard]] std::uint64_t generation() const override { return now_.generation; }
+    Census census() override { return engine_->census(); }
+
     /// The host has the cells only while someone looks at them, which keeps memory near two bits a cell.
-    const Pattern& snapshot() {
+    const Pattern& pattern() override {
         if (!std::exchange(cells_are_current_, true)) now_.cells = engine_->cells();
         return now_;
     }
 
+private:
     [[nodiscard]] std::uint64_t sample_generation() const {
         return last_ - std::min(last_ - first_, sampled_generations);
     }
@@ -69,22 +74,21 @@ private:
         // Where the last generation is not known beforehand, one of the recent ones has to be at hand.
         const bool recent = finder_ ? now_.generation < last_ && (now_.generation - first_) % sampled_generations == 0
                                     : now_.generation == sample_generation();
-        if (execution_.verify && recent) clock_.excluding([&] { late_ = snapshot(); });
+        if (execution_.verify && recent) clock_.excluding([&] { late_ = pattern(); });
 
         for (const Observer& observer : request_.observers) {
             if ((now_.generation - first_) % observer.every != 0 && now_.generation != last_) continue;
-            snapshot();
-            clock_.excluding([&] { observer.see(now_); });
+            clock_.excluding([&] { observer.see(*this); });
         }
         if (request_.checkpoints.save && since_checkpoint_.seconds() >= request_.checkpoints.every_seconds) {
-            clock_.excluding([&] { request_.checkpoints.save(snapshot()); });
+            clock_.excluding([&] { request_.checkpoints.save(pattern()); });
             since_checkpoint_ = {};
         }
     }
 
     /// Equal fingerprints are confirmed by running a copy through one more period.
     void look_for_cycle() {
-        const auto cycle = finder_->note(snapshot().cells, now_.generation);
+        const auto cycle = finder_->note(pattern().cells, now_.generation);
         if (!cycle) return;
         const auto copy = make_engine(now_, execution_.device);
         for (std::uint64_t left = cycle->period; left > 0; left -= copy->advance(left)) execution_.progress.report(1);

@@ -9,10 +9,20 @@
 
 namespace lockstep::life {
 
+/// A run at one generation. A census costs far less than the pattern.
+class Moment {
+public:
+    virtual ~Moment() = default;
+
+    [[nodiscard]] virtual std::uint64_t generation() const = 0;
+    virtual Census census() = 0;
+    virtual const Pattern& pattern() = 0;
+};
+
 /// Is shown the first generation, each `every`th after it, and the last.
 struct Observer {
     std::uint64_t every = 1;
-    std::function<void(const Pattern&)> see;
+    std::function<void(Moment&)> see;
 };
 
 /// Is shown the pattern at intervals, and when the run is cancelled.
@@ -28,11 +38,13 @@ struct Request {
     bool until_stable = false;  ///< stop early at the first generation that repeats an earlier one
     std::vector<Observer> observers;
     Checkpoints checkpoints;
+    bool census_only = false;  ///< leave the result's pattern without its cells
     std::optional<Soup> soup;  ///< that the pattern was made from, for verifying
 };
 
 struct Result {
     Pattern pattern;
+    Census census;
     std::optional<Cycle> cycle;
     runtime::Report report;
 };

@@ -15,8 +15,8 @@ class PopulationTable final : public Recorder {
 public:
     explicit PopulationTable(io::OutputFile& file) : file_(file) { file.write("generation,population\n"); }
 
-    void add(const Pattern& pattern) override {
-        file_.write(fmt::format("{},{}\n", pattern.generation, pattern.cells.population()));
+    void add(Moment& moment) override {
+        file_.write(fmt::format("{},{}\n", moment.generation(), moment.census().population));
     }
 
 private:
@@ -28,7 +28,9 @@ public:
     Gif(io::OutputFile& file, const Camera& camera, double fps)
         : camera_(camera), writer_(file, camera.width(), camera.height(), camera.palette(), fps) {}
 
-    void add(const Pattern& pattern) override { writer_.write_frame(camera_.draw(pattern.cells, 0, camera_.height())); }
+    void add(Moment& moment) override {
+        writer_.write_frame(camera_.draw(moment.pattern().cells, 0, camera_.height()));
+    }
     void finish() override { writer_.finish(); }
 
 private:
@@ -41,8 +43,8 @@ public:
     Video(io::OutputFile& file, io::VideoWriter::Format format, const Camera& camera, double fps)
         : camera_(camera), writer_(file, format, camera.width(), camera.height(), fps) {}
 
-    void add(const Pattern& pattern) override {
-        const auto places = camera_.draw(pattern.cells, 0, camera_.height());
+    void add(Moment& moment) override {
+        const auto places = camera_.draw(moment.pattern().cells, 0, camera_.height());
         std::vector<io::Rgb> pixels(places.size());
         std::ranges::transform(places, pixels.begin(),
                                [palette = camera_.palette()](std::uint8_t i) { return palette[i]; });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "life/pattern.hpp"
+#include "life/life.hpp"
 #include "life/picture.hpp"
 
 #include <memory>
@@ -12,7 +12,7 @@ class Recorder {
 public:
     virtual ~Recorder() = default;
 
-    virtual void add(const Pattern& pattern) = 0;
+    virtual void add(Moment& moment) = 0;
     virtual void finish() {}
 };
 

@@ -26,8 +26,8 @@ typedef struct {
 
 INLINE row_pair spread(local const board* shared, int r, uint item, uint west_half, uint east_half) {
     const uint before = shared->word[r][1][(item + GROUP - 1) % GROUP], after = shared->word[r][0][(item + 1) % GROUP];
-    return (row_pair){{{west_half << 1 | before >> 31, west_half, west_half >> 1 | east_half << 31},
-                       {east_half << 1 | west_half >> 31, east_half, east_half >> 1 | after << 31}}};
+    return (row_pair){{make_row(west_half << 1 | before >> 31, west_half, west_half >> 1 | east_half << 31),
+                       make_row(east_half << 1 | west_half >> 31, east_half, east_half >> 1 | after << 31)}};
 }
 
 INLINE row_pair spread_of(local const board* shared, int r, uint item) {

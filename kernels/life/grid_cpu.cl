@@ -1,6 +1,6 @@
-// Advances a slab by `steps` generations, at most GHOST. A work-item takes `band` rows of a strip that is one vector
-// wide, of which the first and the last 32 cells are halo. Only the cells from (left, top) up to (right, bottom) may
-// live.
+// Advances a slab by `steps` generations, at most GHOST. A work-item takes `band` rows of WAYS strips. Each is one
+// vector wide, of which the first and the last 32 cells are halo. Only the cells from (left, top) up to (right, bottom)
+// may live.
 //
 // BAND  the most rows a work-item: more recomputes less halo, and outgrows the first-level cache
 
@@ -9,33 +9,58 @@
 
 #define STRIP_WORDS (2 * LANES - 2)
 
+// OpenCL's own prefetch() does nothing on PoCL.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
+#else
+#define PREFETCH(address) (void)0
+#endif
+
 kernel void advance(global uint* restrict next, global const uint* restrict cells, uint pitch, int height, int band,
                     int steps, int left, int top, int right, int bottom) {
-    const int word = get_global_id(0) * STRIP_WORDS, first = get_global_id(1) * band;
+    const int first_word = get_global_id(0) * WAYS * STRIP_WORDS, first = get_global_id(1) * band;
     const int rows = min(band, height - first);
     if (rows <= 0) return;
 
-    ulong masks[LANES];
-    for (int i = 0; i < LANES; ++i)
-        masks[i] = upsample(living_columns(word + 2 * i + 1, left, right), living_columns(word + 2 * i, left, right));
-    const words columns = DEAD_EDGES ? LOAD(masks) : ALL;
-
-    // Row y of the slab is row y + offset of the strip.
-    words strip[BAND + 2 * GHOST][PLANES];
-    const int offset = GHOST - first;
-    for (int y = first - steps; y < first + rows + steps; ++y) {
-        const words living = !DEAD_EDGES || (y >= top && y < bottom) ? columns : NONE;
-        EACH_PLANE strip[y + offset][plane] =
-            LOAD((global const ulong*)(cells + word_index(word, y, plane, pitch))) & living;
+    line columns;
+    EACH_WAY {
+        ulong masks[LANES];
+        for (int i = 0, word = first_word + w * STRIP_WORDS; i < LANES; ++i, word += 2)
+            masks[i] = upsample(living_columns(word + 1, left, right), living_columns(word, left, right));
+        EACH_PLANE columns.way[w][plane] = DEAD_EDGES ? LOAD(masks) : ALL;
     }
 
-    for (int halo = steps - 1; halo >= 0; --halo)
-        sweep(strip, max(first - halo, top) + offset, min(first + rows + halo, bottom) + offset, columns);
+    // Row y of the slab is row y + offset of the strip.
+    line strip[BAND + 2 * GHOST];
+    const int offset = GHOST - first;
+    for (int y = first - steps; y < first + rows + steps; ++y) {
+        line fresh;
+        EACH_WAY EACH_PLANE {
+            const words living = !DEAD_EDGES || (y >= top && y < bottom) ? columns.way[w][0] : NONE;
+            global const uint* source = cells + word_index(first_word + w * STRIP_WORDS, y, plane, pitch);
+            fresh.way[w][plane] = LOAD((global const ulong*)source) & living;
+        }
+        regroup(&fresh);
+        EACH_WAY EACH_PLANE strip[y + offset].way[w][plane] = fresh.way[w][plane];
+    }
+
+    regroup(&columns);
+    for (int halo = steps - 1, ahead = first - steps; halo >= 0; --halo) {
+        sweep(strip, max(first - halo, top) + offset, min(first + rows + halo, bottom) + offset,
+              DEAD_EDGES ? &columns : 0);
+        // No hardware prefetcher follows a column. A thread's next work-item is likely the one to the east.
+        for (const int end = first + rows + steps - halo * rows / steps; ahead < end; ++ahead) {
+            EACH_WAY EACH_PLANE PREFETCH(cells +
+                                         word_index(first_word + (WAYS + w + 1) * STRIP_WORDS, ahead, plane, pitch));
+        }
+    }
 
     for (int y = first; y < first + rows; ++y) {
-        EACH_PLANE {
-            const words value = strip[y + offset][plane], shifted = value >> 32 | value.EASTERN_LANES << 32;
-            global uint* target = next + word_index(word + 1, y, plane, pitch);
+        line done = strip[y + offset];
+        regroup(&done);
+        EACH_WAY EACH_PLANE {
+            const words value = done.way[w][plane], shifted = value >> 32 | value.EASTERN_LANES << 32;
+            global uint* target = next + word_index(first_word + w * STRIP_WORDS + 1, y, plane, pitch);
             // Two overlapping halves make up the words between the halos.
             STORE(AS(uint, shifted.lo), target);
             STORE(AS(uint, shifted.WESTERN_LANES.hi), target + LANES - 2);

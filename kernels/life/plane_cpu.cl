@@ -2,6 +2,8 @@
 // Each is moved up or down so that their live rows line up, and only those rows are computed: a lone glider costs a
 // few rows, and not the whole tile.
 
+#define WAYS 1
+
 #include "life/strip.cl"
 #include "life/tiles.cl"
 
@@ -12,20 +14,14 @@
 // Row y of a tile's window, in two words.
 INLINE ulong2 window_row(global const ulong* pool, global const task* job, int plane, int y) {
     global const uint* slots = job->source + (y + HALO) / TILE * 3;
-    const int line = (y + HALO) % TILE;
-    const ulong west = pool[TILE_WORD(slots[0], plane, line)], centre = pool[TILE_WORD(slots[1], plane, line)];
-    return (ulong2)(west >> 32 | centre << 32, centre >> 32 | pool[TILE_WORD(slots[2], plane, line)] << 32);
+    const int tile_y = (y + HALO) % TILE;
+    const ulong west = pool[TILE_WORD(slots[0], plane, tile_y)], centre = pool[TILE_WORD(slots[1], plane, tile_y)];
+    return (ulong2)(west >> 32 | centre << 32, centre >> 32 | pool[TILE_WORD(slots[2], plane, tile_y)] << 32);
 }
 
-INLINE bool window_row_is_empty(global const ulong* pool, global const task* job, int y) {
-    ulong2 any_cell = 0;
-    EACH_PLANE any_cell |= window_row(pool, job, plane, y);
-    return (any_cell.x | any_cell.y) == 0;
-}
-
-INLINE bool strip_row_is_empty(words strip[][PLANES], int y) {
+INLINE bool strip_row_is_empty(const line* strip, int y) {
     words any_cell = NONE;
-    EACH_PLANE any_cell |= strip[y][plane];
+    EACH_PLANE any_cell |= strip[y].way[0][plane];
     return !ANY(any_cell);
 }
 
@@ -40,8 +36,8 @@ kernel void advance(global ulong* pool, global outcome* outcomes, global const t
     for (int t = 0; t < tiles; ++t) {
         int top = HALO - steps, bottom = HALO + TILE + steps;
         if (!BIRTH_ON_ZERO) {
-            while (top < bottom && window_row_is_empty(pool, tasks + first + t, top)) ++top;
-            while (top < bottom && window_row_is_empty(pool, tasks + first + t, bottom - 1)) --bottom;
+            top = max(top, tasks[first + t].top);
+            bottom = max(top, min(bottom, tasks[first + t].bottom));
         }
         offsets[t] = MARGIN - top;
         lengths[t] = bottom - top;
@@ -49,12 +45,12 @@ kernel void advance(global ulong* pool, global outcome* outcomes, global const t
     }
 
     union {
-        words vectors[WINDOW + 2 * MARGIN][PLANES];
+        line lines[WINDOW + 2 * MARGIN];
         ulong2 pairs[WINDOW + 2 * MARGIN][PLANES][TILES];
     } strip;
     const int filled = MARGIN + longest + steps + 2;
     for (int y = MARGIN - steps - 2; y < filled; ++y) {
-        EACH_PLANE strip.vectors[y][plane] = NONE;
+        EACH_PLANE strip.lines[y].way[0][plane] = NONE;
     }
     int valid_top = MARGIN + longest, valid_bottom = MARGIN;  // the rows that some tile needs in the end
     for (int t = 0; t < tiles; ++t) {
@@ -70,29 +66,29 @@ kernel void advance(global ulong* pool, global outcome* outcomes, global const t
     for (int halo = steps - 1; halo >= 0 && top < bottom; --halo) {
         top = max(top - 1, valid_top - halo);
         bottom = min(bottom + 1, valid_bottom + halo);
-        sweep(strip.vectors, top, bottom, ALL);
-        if (BIRTH_ON_ZERO) continue;
-        while (top < bottom && strip_row_is_empty(strip.vectors, top)) ++top;
-        while (top < bottom && strip_row_is_empty(strip.vectors, bottom - 1)) --bottom;
+        sweep(strip.lines, top, bottom, 0);
+        if (BIRTH_ON_ZERO || halo % 2 == 1) continue;
+        while (top < bottom && strip_row_is_empty(strip.lines, top)) ++top;
+        while (top < bottom && strip_row_is_empty(strip.lines, bottom - 1)) --bottom;
     }
 
     for (int t = 0; t < tiles; ++t) {
         const uint source = tasks[first + t].source[4], target = tasks[first + t].target;
         outcome seen = {0, 0, 0, 0};
-        for (int line = 0; line < TILE; ++line) {
-            const int y = HALO + line + offsets[t];
+        for (int tile_y = 0; tile_y < TILE; ++tile_y) {
+            const int y = HALO + tile_y + offsets[t];
             ulong changed = 0, occupied = 0;
             EACH_PLANE {
                 const ulong2 pair = y >= top && y < bottom ? strip.pairs[y][plane][t] ^ flip_out : (ulong2)0;
                 const ulong cells = pair.x >> 32 | pair.y << 32;
-                changed |= cells ^ pool[TILE_WORD(source, plane, line)];
+                changed |= cells ^ pool[TILE_WORD(source, plane, tile_y)];
                 occupied |= cells;
-                pool[TILE_WORD(target, plane, line)] = cells;
+                pool[TILE_WORD(target, plane, tile_y)] = cells;
             }
             seen.changed_columns |= changed;
-            seen.changed_rows |= (ulong)(changed != 0) << line;
+            seen.changed_rows |= (ulong)(changed != 0) << tile_y;
             seen.occupied_columns |= occupied;
-            seen.occupied_rows |= (ulong)(occupied != 0) << line;
+            seen.occupied_rows |= (ulong)(occupied != 0) << tile_y;
         }
         outcomes[first + t] = seen;
     }

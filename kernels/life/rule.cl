@@ -8,54 +8,87 @@
 // NEIGHBOURS  8, 6 (hexagonal: no north-east and south-west) or 4
 // CIRCUIT   for a rule that looks at more than the count: statements that return the new plane 0
 
-// A word of plane 0, and the same word as seen from the cells beside it.
-typedef struct {
-    words west, centre, east;
-} row;
+#define EACH_PLANE UNROLLED for (int plane = 0; plane < PLANES; ++plane)
+#define NONE ((words)0)
+#define ALL (~NONE)
+
+// A function of three words. GPUs and AVX-512 have one instruction for any such function, but LLVM's x86 back end finds
+// only half of them by itself.
+#if defined(__AVX512F__) && LANES == 8
+#define GATE(f, a, b, c)                                                                                               \
+    as_ulong8(                                                                                                         \
+        __builtin_ia32_pternlogq512_mask(as_long8(a), as_long8(b), as_long8(c), (f(0xf0, 0xcc, 0xaa)) & 0xff, 0xff))
+#else
+#define GATE(f, a, b, c) (f((a), (b), (c)))
+#endif
+
+#define MUX(selector, if_clear, if_set) (if_clear & ~selector) | (if_set & selector)
+#define PARITY(a, b, c) a ^ b ^ c
+#define MAJORITY(a, b, c) (a & b) | (c & (a ^ b))
 
 // A number from 0 to 3 in each bit position.
 typedef struct {
     words ones, twos;
 } sum;
 
-#define EACH_PLANE UNROLLED for (int plane = 0; plane < PLANES; ++plane)
-#define NONE ((words)0)
-#define ALL (~NONE)
+// A word of plane 0, the same word as seen from the cells beside it, and their sum, which serves three rows.
+typedef struct {
+    words west, centre, east;
+    sum total;
+} row;
 
 INLINE words mux(words selector, words if_clear, words if_set) {
-    return (if_clear & ~selector) | (if_set & selector);
+    return MUX(selector, if_clear, if_set);
 }
 
 INLINE sum add(words a, words b, words c) {
-    return (sum){a ^ b ^ c, (a & b) | (c & (a ^ b))};
+    return (sum){GATE(PARITY, a, b, c), GATE(MAJORITY, a, b, c)};
 }
 
-// Bit 2n of the constant `table`, where n = carry + pairs.ones + 2 * pairs.twos.
-INLINE words look_up(uint table, words carry, sum pairs) {
-#define ENTRY(n) ((table >> 2 * (n)) & 1 ? ALL : NONE)
-#define FROM(n) mux(carry, mux(pairs.ones, ENTRY(n), ENTRY(n + 1)), mux(pairs.ones, ENTRY(n + 1), ENTRY(n + 2)))
-    return mux(pairs.twos, FROM(0), FROM(2));
+INLINE row make_row(words west, words centre, words east) {
+    return (row){west, centre, east, add(west, centre, east)};
 }
+
+// Bit 2n of the constant `table`, where n = carry + ones + 2 * twos: a rule's verdict on the even or the odd sums.
+#define ENTRY(table, n) (-(int)((table) >> 2 * (n)&1))
+#define FROM(table, n, carry, ones)                                                                                    \
+    (MUX(carry, (MUX(ones, ENTRY(table, n), ENTRY(table, n + 1))),                                                     \
+         (MUX(ones, ENTRY(table, n + 1), ENTRY(table, n + 2)))))
+#define LOOK_UP(table, carry, ones, twos) MUX(twos, FROM(table, 0, carry, ones), FROM(table, 2, carry, ones))
+#define BORN_EVEN(a, b, c) LOOK_UP(BIRTH, a, b, c)
+#define BORN_ODD(a, b, c) LOOK_UP(BIRTH >> 1, a, b, c)
+#define STAYS_EVEN(a, b, c) LOOK_UP(SURVIVAL << 1, a, b, c)
+#define STAYS_ODD(a, b, c) LOOK_UP(SURVIVAL, a, b, c)
 
 INLINE words next_alive(row above, row here, row below) {
 #ifdef CIRCUIT
     CIRCUIT
 #else
-    // Whole rows are added, the cell itself included, so that a row's sum serves three rows.
-    const sum top = add(NEIGHBOURS > 4 ? above.west : NONE, above.centre, NEIGHBOURS > 6 ? above.east : NONE);
-    const sum middle = add(here.west, here.centre, here.east);
-    const sum bottom = add(NEIGHBOURS > 6 ? below.west : NONE, below.centre, NEIGHBOURS > 4 ? below.east : NONE);
+    // The sums include the cell itself.
+#if NEIGHBOURS == 8
+    const sum top = above.total, middle = here.total, bottom = below.total;
+#elif NEIGHBOURS == 6
+    const sum top = {above.west ^ above.centre, above.west & above.centre}, middle = here.total;
+    const sum bottom = {below.centre ^ below.east, below.centre & below.east};
+#else
+    const sum top = {above.centre, NONE}, middle = here.total, bottom = {below.centre, NONE};
+#endif
     const sum units = add(top.ones, middle.ones, bottom.ones), pairs = add(top.twos, middle.twos, bottom.twos);
     const words odd = units.ones, carry = units.twos, alive = here.centre;
 #if BIRTH == 8 && SURVIVAL == 12
     // Conway's rule in three operations of three inputs: of all such circuits, one with the fewest two-input gates.
-    const words odd_pairs = (pairs.ones & ~(carry & pairs.twos)) ^ carry;
-    const words not_too_many = odd_pairs & ~(odd & pairs.twos);
-    return (odd | alive) & ~(odd ^ not_too_many);
+#define ODD_PAIRS(carry, ones, twos) (ones & ~(carry & twos)) ^ carry
+#define NOT_TOO_MANY(odd_pairs, odd, twos) odd_pairs & ~(odd & twos)
+#define LIVES(not_too_many, odd, alive) (odd | alive) & ~(odd ^ not_too_many)
+    const words odd_pairs = GATE(ODD_PAIRS, carry, pairs.ones, pairs.twos);
+    const words not_too_many = GATE(NOT_TOO_MANY, odd_pairs, odd, pairs.twos);
+    return GATE(LIVES, not_too_many, odd, alive);
 #else
-    const words born = mux(odd, look_up(BIRTH, carry, pairs), look_up(BIRTH >> 1, carry, pairs));
-    const words stays = mux(odd, look_up(SURVIVAL << 1, carry, pairs), look_up(SURVIVAL, carry, pairs));
-    return mux(alive, born, stays);
+#define OF_PAIRS(f) GATE(f, carry, pairs.ones, pairs.twos)
+    const words born_even = OF_PAIRS(BORN_EVEN), born_odd = OF_PAIRS(BORN_ODD);
+    const words stays_even = OF_PAIRS(STAYS_EVEN), stays_odd = OF_PAIRS(STAYS_ODD);
+    const words born = GATE(MUX, odd, born_even, born_odd), stays = GATE(MUX, odd, stays_even, stays_odd);
+    return GATE(MUX, alive, born, stays);
 #endif
 #endif
 }

@@ -3,6 +3,8 @@
 // top and the bottom. The callers keep a halo for it.
 //
 // LANES  64-bit words a vector
+// WAYS   strips advanced together (1, 2 or 4). Their bits are regrouped so that vector w holds the cells whose x is w
+//        modulo WAYS. A cell's neighbours are then the same bit of other vectors, and most shifts fall away.
 
 #include "common/vector.cl"
 
@@ -16,26 +18,58 @@ typedef VECTOR(ulong) words;
 #elif LANES == 4
 #define WESTERN_LANES s3012
 #define EASTERN_LANES s1230
-#elif LANES == 8
+#else
 #define WESTERN_LANES s70123456
 #define EASTERN_LANES s12345670
-#else
-#define WESTERN_LANES sf0123456789abcde
-#define EASTERN_LANES s123456789abcdef0
 #endif
 
-INLINE row spread(words centre) {
-    return (row){centre << 1 | centre.WESTERN_LANES >> 63, centre, centre >> 1 | centre.EASTERN_LANES << 63};
+#define EACH_WAY UNROLLED for (int w = 0; w < WAYS; ++w)
+
+// One row of all the strips.
+typedef struct {
+    words way[WAYS][PLANES];
+} line;
+
+// Transposes each block of WAYS x WAYS bits, which both makes and undoes the grouping.
+INLINE void regroup(line* cells) {
+    UNROLLED for (int distance = 1; distance < WAYS; distance *= 2) {
+        const words upper = distance == 1 ? 0xaaaaaaaaaaaaaaaaUL : 0xccccccccccccccccUL;
+        EACH_WAY EACH_PLANE {
+            if (w & distance) continue;
+            const words first = cells->way[w][plane], second = cells->way[w + distance][plane];
+            cells->way[w][plane] = GATE(MUX, upper, first, second << distance);
+            cells->way[w + distance][plane] = GATE(MUX, upper, first >> distance, second);
+        }
+    }
 }
 
-// One generation of the rows from `top` up to `bottom`. Cells outside `columns` stay dead.
-INLINE void sweep(words strip[][PLANES], int top, int bottom, words columns) {
-    row above = spread(strip[top - 1][0]), here = spread(strip[top][0]);
+INLINE void spread(row rows[WAYS], const line* cells) {
+    const words first = cells->way[0][0], last = cells->way[WAYS - 1][0];
+#if defined(__AVX512F__) && LANES == 8
+    // A rotation serves for two shifts.
+    const words up = last << WAYS | last >> (64 - WAYS), down = first >> WAYS | first << (64 - WAYS);
+    const words west = GATE(MUX, (words)(~0UL >> (64 - WAYS)), up, up.WESTERN_LANES);
+    const words east = GATE(MUX, (words)(~0UL << (64 - WAYS)), down, down.EASTERN_LANES);
+#else
+    const words west = last << WAYS | last.WESTERN_LANES >> (64 - WAYS);
+    const words east = first >> WAYS | first.EASTERN_LANES << (64 - WAYS);
+#endif
+    EACH_WAY rows[w] =
+        make_row(w == 0 ? west : cells->way[w - 1][0], cells->way[w][0], w == WAYS - 1 ? east : cells->way[w + 1][0]);
+}
+
+// One generation of the rows from `top` up to `bottom`. Cells outside plane 0 of `columns`, if given, stay dead.
+INLINE void sweep(line* strip, int top, int bottom, const line* columns) {
+    row above[WAYS], here[WAYS], below[WAYS];
+    spread(above, &strip[top - 1]);
+    spread(here, &strip[top]);
     _Pragma("unroll 2") for (int y = top; y < bottom; ++y) {
-        const row below = spread(strip[y + 1][0]);
-        evolve(strip[y], above, here, below);
-        strip[y][0] &= columns;
-        above = here;
-        here = below;
+        spread(below, &strip[y + 1]);
+        EACH_WAY {
+            evolve(strip[y].way[w], above[w], here[w], below[w]);
+            if (columns) strip[y].way[w][0] &= columns->way[w][0];
+            above[w] = here[w];
+            here[w] = below[w];
+        }
     }
 }

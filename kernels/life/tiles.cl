@@ -10,6 +10,7 @@
 typedef struct {
     uint source[9];  // the slots of the tile and its neighbours, row by row
     uint target;
+    int top, bottom;  // the window of tile and halo has no cell above row `top`, or from row `bottom` on
 } task;
 
 // Each mask has a bit for each column or row that holds such a cell.

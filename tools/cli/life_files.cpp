@@ -55,9 +55,9 @@ struct Survey {
 Survey survey(const life::Pattern& start, const life::Request& request, std::uint64_t every,
               runtime::Execution execution) {
     Survey found;
-    const auto widen = [&](const life::Pattern& pattern) {
-        if (const auto box = pattern.cells.box()) found.occupied = box->joined(found.occupied.value_or(*box));
-        found.generations = pattern.generation - start.generation;
+    const auto widen = [&](life::Moment& moment) {
+        if (const auto box = moment.census().box) found.occupied = box->joined(found.occupied.value_or(*box));
+        found.generations = moment.generation() - start.generation;
     };
     execution.verify = false;
     life::run(start, {request.generations, request.until_stable, {{request.until_stable ? 1 : every, widen}}},
@@ -93,6 +93,8 @@ void LifeFiles::prepare(const life::Pattern& start, life::Request& request, cons
     const unsigned states = start.universe.rule.states;
     if (outputs_.has("cells") && states > 2)
         throw InputError("plaintext (.cells) holds only two states; write .rle instead");
+    request.census_only =
+        !outputs_.has("rle") && !outputs_.has("cells") && !outputs_.has("npy") && !outputs_.has("png");
     auto view = fixed_view(start.universe.grid);
     // A picture that is too large is refused now, and not after the run.
     if (view && outputs_.has("png")) [[maybe_unused]]
@@ -119,9 +121,8 @@ void LifeFiles::prepare(const life::Pattern& start, life::Request& request, cons
         } else {
             continue;
         }
-        request.observers.push_back(
-            {format == "csv" ? every_.value_or(1) : step,
-             [&recorder = *recorders_.back()](const life::Pattern& now) { recorder.add(now); }});
+        request.observers.push_back({format == "csv" ? every_.value_or(1) : step,
+                                     [&recorder = *recorders_.back()](life::Moment& now) { recorder.add(now); }});
     }
 }
 

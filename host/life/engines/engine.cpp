@@ -23,6 +23,8 @@ public:
 
     [[nodiscard]] Cells cells() const override { return inner_->cells(); }
 
+    [[nodiscard]] Census census() const override { return inner_->census(); }
+
 private:
     void surround(const Cells& cells) {
         const Grid& tube = universe_.grid;

@@ -20,6 +20,7 @@ public:
     virtual std::uint64_t advance(std::uint64_t most) = 0;
 
     [[nodiscard]] virtual Cells cells() const = 0;
+    [[nodiscard]] virtual Census census() const { return Census::of(cells()); }
 
     void advance_exactly(std::uint64_t generations) {
         while (generations > 0) generations -= advance(generations);

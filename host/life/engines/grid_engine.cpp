@@ -45,7 +45,7 @@ public:
             std::ranges::fill(words, 0);
             cells.to_bits(box_of(slab), words, layout());
         }
-        const runtime::Defines defines{{"PLANES", planes_}, {"LANES", 1}, {"DEAD_EDGES", 0}};
+        const runtime::Defines defines = slab_defines();
         if (!arena.grid.is_plain()) {
             gather_.emplace(Gather{device.kernel("life/slab.cl", "gather_ghosts", defines),
                                    device.kernel("life/slab.cl", "store_ghosts", defines),
@@ -82,6 +82,29 @@ public:
         return result;
     }
 
+    [[nodiscard]] Census census() const override {
+        struct Finding {
+            std::uint32_t population, first, last;
+        };
+        const auto width = static_cast<std::int32_t>(arena_.grid.width);
+        const std::int32_t stretches = (device_.shape() == runtime::Shape::cpu ? 1 : 8) * (1 + width / (1 << 18));
+        const auto count = device_.kernel("life/census.cl", "census", slab_defines());
+        auto findings = device_.buffer<Finding>(runtime::divide_up(arena_.grid.height, slab_count_) * stretches);
+        Census result;
+        for (const Slab& slab : slabs_) {
+            const auto items = static_cast<std::size_t>(slab.rows) * stretches;
+            count({{items}, {64}}, findings, slab.words, stepper_.pitch(), width, slab.rows, stretches);
+            const auto found = findings.map_for_reading(items);
+            for (std::size_t i = 0; i < items; ++i) {
+                if (found[i].population == 0) continue;
+                const std::int64_t y = box_of(slab).y0 + static_cast<std::int64_t>(i) / stretches;
+                const Box row{arena_.box.x0 + found[i].first, y, arena_.box.x0 + found[i].last, y};
+                result = {result.population + found[i].population, row.joined(result.box.value_or(row))};
+            }
+        }
+        return result;
+    }
+
 private:
     struct Gather {
         runtime::Kernel gather, store;
@@ -107,6 +130,10 @@ private:
                             bytes >> 20, info.name, info.global_memory_bytes >> 20));
         }
         return count;
+    }
+
+    [[nodiscard]] runtime::Defines slab_defines() const {
+        return {{"PLANES", planes_}, {"LANES", 1}, {"DEAD_EDGES", 0}};
     }
 
     [[nodiscard]] std::size_t slab_words() const {

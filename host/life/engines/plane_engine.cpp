@@ -86,20 +86,34 @@ private:
         awake_.erase(std::unique(awake_.begin(), awake_.end()), awake_.end());
 
         tasks_.resize(awake_.size());
+        std::array<Tile, 9> around;
         for (std::size_t i = 0; i < awake_.size(); ++i) {
             const Point place = awake_[i];
             const bool follows = i > 0 && awake_[i - 1] == Point{place.x - 1, place.y};
-            for (int n = 0; n < 9; ++n) {
-                tasks_[i].source[n] = follows && n % 3 != 2 ? tasks_[i - 1].source[n + 1]
-                                                            : slot_at({place.x + n % 3 - 1, place.y + n / 3 - 1});
-            }
-            tasks_[i].target = stepper_.allocate();
+            for (int n = 0; n < 9; ++n)
+                around[n] = follows && n % 3 != 2 ? around[n + 1] : tile_at({place.x + n % 3 - 1, place.y + n / 3 - 1});
+            tasks_[i] = make_task(around);
         }
     }
 
-    [[nodiscard]] std::uint32_t slot_at(Point place) const {
+    [[nodiscard]] Tile tile_at(Point place) const {
         const auto found = tiles_.find(place);
-        return found == tiles_.end() ? TileStepper::empty_slot : found->second.slot;
+        return found == tiles_.end() ? Tile() : found->second;
+    }
+
+    TileStepper::Task make_task(const std::array<Tile, 9>& around) {
+        constexpr std::uint64_t first_half = low_bits(32);
+        constexpr std::array<std::uint64_t, 3> in_window{~first_half, ~std::uint64_t{0}, first_half};
+        TileStepper::Task task{.target = stepper_.allocate(), .top = 128, .bottom = 0};
+        for (int n = 0; n < 9; ++n) {
+            task.source[n] = around[n].slot;
+            const std::uint64_t rows = around[n].occupied.rows & in_window[n / 3];
+            if (rows == 0 || (around[n].occupied.columns & in_window[n % 3]) == 0) continue;
+            const int first_row = n / 3 * 64 - 32;
+            task.top = std::min(task.top, first_row + std::countr_zero(rows));
+            task.bottom = std::max(task.bottom, first_row + 64 - std::countl_zero(rows));
+        }
+        return task;
     }
 
     void launch(std::int32_t steps) {
@@ -126,7 +140,7 @@ private:
     std::int32_t last_steps_ = 0;
     std::vector<Change> changes_;  ///< made by the last launch
     std::vector<Point> awake_;
-    std::vector<TileStepper::Task> tasks_;  ///< one for each of `awake_`; outlives the stepper, which may be copying it
+    std::vector<TileStepper::Task> tasks_;  ///< one for each of `awake_`
     TileStepper stepper_;
 };
 

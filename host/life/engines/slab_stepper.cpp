@@ -12,8 +12,12 @@ namespace {
 using runtime::Tunable;
 
 struct CpuTunables {
-    Tunable vectors{"life.vectors", 1, {1, 2}};
+    Tunable ways;
     Tunable band{"life.band", 512, {128, 256, 512, 1024}};
+
+    /// Two ways need more than the 16 registers that come with narrower vectors.
+    explicit CpuTunables(const runtime::Device& device)
+        : ways{"life.ways", device.lanes(sizeof(std::uint64_t)) == 8 ? 2U : 1U, {1, 2, 4}} {}
 };
 
 struct GpuTunables {
@@ -37,13 +41,15 @@ SlabStepper::SlabStepper(const Rule& rule, const Arena& arena, runtime::Device& 
 }
 
 void SlabStepper::build_cpu_shape(runtime::Defines defines, unsigned planes, runtime::Device& device) {
-    const CpuTunables tunables;
+    const CpuTunables tunables(device);
+    const unsigned ways = device.value_of(tunables.ways);
     // Below four lanes, half of a strip would be halo.
-    const unsigned lanes = std::max(4U, device.lanes(sizeof(std::uint64_t)) * device.value_of(tunables.vectors));
+    const unsigned lanes = std::max(4U, device.lanes(sizeof(std::uint64_t)));
     band_ = static_cast<std::int32_t>(std::max(128U, device.value_of(tunables.band) / planes));
-    strip_words_ = 2 * lanes - 2;
+    strip_words_ = ways * (2 * lanes - 2);
     depth_ = Slab::ghost;
     defines.emplace_back("LANES", lanes);
+    defines.emplace_back("WAYS", ways);
     defines.emplace_back("BAND", band_);
     kernel_ = device.kernel("life/grid_cpu.cl", "advance", defines);
 }
@@ -88,7 +94,7 @@ void SlabStepper::advance(runtime::Buffer<std::uint64_t>& next, const Slab& slab
 }
 
 std::vector<Tunable> grid_tunables(const runtime::Device& device) {
-    if (device.shape() == runtime::Shape::cpu) return {CpuTunables().vectors, CpuTunables().band};
+    if (device.shape() == runtime::Shape::cpu) return {CpuTunables(device).ways, CpuTunables(device).band};
     return {GpuTunables().rows, GpuTunables().group_y, GpuTunables().steps};
 }
 

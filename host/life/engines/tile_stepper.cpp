@@ -43,7 +43,7 @@ TileStepper::TileStepper(const Rule& rule, const Cells& cells, runtime::Device& 
       kernel_(build(rule, group_, device)), slots_(cells.tiles().size() + 1),
       pool_(device.buffer<std::uint64_t>(slots_ * tile_words_)),
       tasks_a_launch_(std::size_t{1024} * std::min(device.info().compute_units, 32U)),
-      tasks_(device.buffer<Task>(tasks_a_launch_)), device_outcomes_(device.buffer<Outcome>(tasks_a_launch_)) {
+      device_outcomes_(device.buffer<Outcome>(tasks_a_launch_)) {
     const auto words = pool_.map_for_overwriting();
     auto next = std::fill_n(words.begin(), tile_words_, 0);
     for (const auto& [place, tile] : cells.tiles()) next = std::ranges::copy(tile, next).out;
@@ -78,8 +78,8 @@ const std::vector<TileStepper::Outcome>& TileStepper::run(std::span<const Task> 
         const runtime::Extent items = device_.shape() == Shape::cpu
                                           ? runtime::Extent{runtime::divide_up(count, tiles_an_item_)}
                                           : runtime::Extent{group_.x, count * group_.y};
-        tasks_.queue_write(tasks.subspan(first, count));
-        kernel_({items, group_}, pool_, device_outcomes_, tasks_, count, steps, flip(generation),
+        const auto device_tasks = device_.buffer_of(tasks.subspan(first, count));
+        kernel_({items, group_}, pool_, device_outcomes_, device_tasks, count, steps, flip(generation),
                 flip(generation + steps));
         device_outcomes_.read(std::span(outcomes_).subspan(first, count));
     }

@@ -24,6 +24,7 @@ public:
     struct Task {
         std::array<std::uint32_t, 9> source;  ///< the slots of the tile and its neighbours, row by row
         std::uint32_t target;
+        std::int32_t top, bottom;  ///< the window of tile and halo has no cell above row `top`, or from `bottom` on
     };
     struct Outcome {
         Footprint changed, occupied;
@@ -58,7 +59,7 @@ private:
     std::vector<std::uint32_t> released_;
     runtime::Buffer<std::uint64_t> pool_;
     std::size_t tasks_a_launch_;
-    runtime::Buffer<Task> tasks_;
+
     runtime::Buffer<Outcome> device_outcomes_;
     std::vector<Outcome> outcomes_;
 };

@@ -41,7 +41,7 @@ Part show_life(const runtime::Execution& execution, io::OutputFile& file) {
     const life::Request request{.generations = 400, .soup = soup};
     const auto result = life::run(life::make_soup(soup, {}, execution), request, execution);
     life::Camera(result.pattern.universe.grid.box(), 2, life::Scale(), 0).write_png(file, result.pattern.cells);
-    return {"life", io::with_commas(result.pattern.cells.population()) + " cells alive",
+    return {"life", io::with_commas(result.census.population) + " cells alive",
             static_cast<double>(soup.width * soup.height * request.generations), "cells", result.report};
 }
 

@@ -78,8 +78,7 @@ Exit report(Session& session, Outputs& outputs, const life::Request& request, co
             std::uint64_t first) {
     const life::Pattern& end = result.pattern;
     const life::Grid& grid = end.universe.grid;
-    const auto box = end.cells.box();
-    const std::uint64_t population = end.cells.population();
+    const auto& [population, box] = result.census;
     Json json{{"generation", end.generation},
               {"population", population},
               {"bounding_box", box ? Json{box->x0, box->y0, box->x1, box->y1} : Json()},
