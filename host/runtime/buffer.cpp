@@ -4,6 +4,7 @@
 #include "runtime/host_memory.hpp"
 #include "runtime/opencl.hpp"
 
+#include <cstring>
 #include <optional>
 
 namespace lockstep::runtime {
@@ -15,17 +16,21 @@ struct Memory::Allocation {
     cl::Buffer buffer;
 
     // OpenCL has no empty buffer, and Intel's GPUs share host memory only in whole cache lines.
-    Allocation(std::shared_ptr<Queue> owner, std::size_t wanted)
+    Allocation(std::shared_ptr<Queue> owner, std::size_t wanted, const void* contents)
         : queue(std::move(owner)), bytes(round_up(std::max<std::size_t>(wanted, 1), 64)) {
-        if (queue->shares_host_memory) host.emplace(bytes);
-        buffer = checked(queue->device_name, [&] {
-            return host ? cl::Buffer(queue->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, host->data())
-                        : cl::Buffer(queue->context, CL_MEM_READ_WRITE, bytes);
-        });
+        cl_mem_flags flags = CL_MEM_READ_WRITE;
+        if (queue->shares_host_memory || contents != nullptr) {
+            host.emplace(bytes);
+            flags |= queue->shares_host_memory ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
+            if (contents != nullptr) std::memcpy(host->data(), contents, wanted);
+        }
+        buffer = checked(queue->device_name,
+                         [&] { return cl::Buffer(queue->context, flags, bytes, host ? host->data() : nullptr); });
+        if (!queue->shares_host_memory) host.reset();
     }
 
     ~Allocation() {
-        clFinish(queue->commands());  // queued commands may still use host memory
+        if (host) clFinish(queue->commands());  // queued kernels may still use the memory
     }
 
     Allocation(const Allocation&) = delete;
@@ -36,35 +41,29 @@ struct Memory::Allocation {
         return checked(queue->device_name, [&] { return command(queue->commands); });
     }
 
-    /// A blocking transfer waits as the driver likes. Where that is by spinning, this waits first.
+    /// Queues a command that gives an event, and waits for it.
     template <class Command>
-    auto transfer(Command&& command) const {
-        if (!queue->waiting_sleeps || queue->deferred) queue->finish();
-        return enqueue(command);
+    void transfer(Command&& command) const {
+        cl::Event done;
+        enqueue([&](const cl::CommandQueue& commands) { command(commands, &done); });
+        queue->wait(done);
     }
 };
 
-Memory::Memory(std::shared_ptr<Queue> queue, std::size_t bytes)
-    : allocation_(std::make_shared<Allocation>(std::move(queue), bytes)) {}
+Memory::Memory(std::shared_ptr<Queue> queue, std::size_t bytes, const void* contents)
+    : allocation_(std::make_shared<Allocation>(std::move(queue), bytes, contents)) {}
 
 void Memory::write(const void* source, std::size_t offset, std::size_t bytes) {
     if (bytes == 0) return;
-    allocation_->transfer([&](const cl::CommandQueue& queue) {
-        queue.enqueueWriteBuffer(allocation_->buffer, CL_TRUE, offset, bytes, source);
-    });
-}
-
-void Memory::queue_write(const void* source, std::size_t bytes) {
-    if (bytes == 0) return;
-    allocation_->enqueue([&](const cl::CommandQueue& queue) {
-        queue.enqueueWriteBuffer(allocation_->buffer, CL_FALSE, 0, bytes, source);
+    allocation_->transfer([&](const cl::CommandQueue& queue, cl::Event* done) {
+        queue.enqueueWriteBuffer(allocation_->buffer, CL_FALSE, offset, bytes, source, nullptr, done);
     });
 }
 
 void Memory::read(void* target, std::size_t offset, std::size_t bytes) const {
     if (bytes == 0) return;
-    allocation_->transfer([&](const cl::CommandQueue& queue) {
-        queue.enqueueReadBuffer(allocation_->buffer, CL_TRUE, offset, bytes, target);
+    allocation_->transfer([&](const cl::CommandQueue& queue, cl::Event* done) {
+        queue.enqueueReadBuffer(allocation_->buffer, CL_FALSE, offset, bytes, target, nullptr, done);
     });
 }
 
@@ -84,8 +83,9 @@ void Memory::clear() {
 std::shared_ptr<void> Memory::map(Access access, std::size_t bytes) const {
     if (bytes == 0) return nullptr;
     const cl_map_flags flags = access == Access::read ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION;
-    void* address = allocation_->transfer([&](const cl::CommandQueue& queue) {
-        return queue.enqueueMapBuffer(allocation_->buffer, CL_TRUE, flags, 0, bytes);
+    void* address = nullptr;
+    allocation_->transfer([&](const cl::CommandQueue& queue, cl::Event* done) {
+        address = queue.enqueueMapBuffer(allocation_->buffer, CL_FALSE, flags, 0, bytes, nullptr, done);
     });
     return {address, [allocation = allocation_](void* mapped) {
                 Queue& queue = *allocation->queue;

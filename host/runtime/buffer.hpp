@@ -15,10 +15,10 @@ class Memory {
 public:
     enum class Access { read, overwrite };
 
-    Memory(std::shared_ptr<Queue> queue, std::size_t bytes);
+    /// `contents` may be null.
+    Memory(std::shared_ptr<Queue> queue, std::size_t bytes, const void* contents);
 
     void write(const void* source, std::size_t offset, std::size_t bytes);
-    void queue_write(const void* source, std::size_t bytes);
     void read(void* target, std::size_t offset, std::size_t bytes) const;
     void copy_from(const Memory& source, std::size_t source_offset, std::size_t offset, std::size_t bytes);
     void clear();
@@ -50,8 +50,8 @@ class Buffer {
     static_assert(std::is_trivially_copyable_v<T>);
 
 public:
-    Buffer(std::shared_ptr<Queue> queue, std::size_t count)
-        : memory_(std::move(queue), count * sizeof(T)), size_(count) {}
+    Buffer(std::shared_ptr<Queue> queue, std::size_t count, const T* contents = nullptr)
+        : memory_(std::move(queue), count * sizeof(T), contents), size_(count) {}
     Buffer(Buffer&&) noexcept = default;
     Buffer& operator=(Buffer&&) noexcept = default;
 
@@ -80,8 +80,6 @@ public:
 
     /// These only queue their work.
     void clear() { memory_.clear(); }
-    /// `values` must stay as they are until the next call that waits, or until the buffer goes.
-    void queue_write(std::span<const T> values) { memory_.queue_write(values.data(), values.size_bytes()); }
     void copy_from(const Buffer& source, std::size_t source_offset, std::size_t offset, std::size_t count) {
         memory_.copy_from(source.memory_, source_offset * sizeof(T), offset * sizeof(T), count * sizeof(T));
     }

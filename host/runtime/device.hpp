@@ -46,11 +46,11 @@ public:
         check_buffer_size(count, sizeof(T));
         return {queue_, count};
     }
+    /// A copy of `values`, made without waiting for the queue.
     template <class T>
     Buffer<T> buffer_of(std::span<const T> values) {
-        Buffer<T> result = buffer<T>(values.size());
-        result.write(values);
-        return result;
+        check_buffer_size(values.size(), sizeof(T));
+        return {queue_, values.size(), values.data()};
     }
 
     /// The kernel `name` of a file under kernels/, built at the first request and kept.

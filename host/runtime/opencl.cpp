@@ -97,24 +97,32 @@ void throw_device_error(std::string_view device, const cl::Error& error) {
     throw SystemError(fmt::format("\"{}\": {}; {}", device, describe(error), advice(error.err())));
 }
 
-void Queue::finish() {
-    if (const auto failure = std::exchange(deferred, std::nullopt)) throw_device_error(device_name, *failure);
+void Queue::wait(const cl::Event& command) {
     checked(device_name, [&] {
-        // clFinish need not report a command that failed while it ran. A marker behind that command does.
-        cl::Event marker;
-        commands.enqueueMarkerWithWaitList(nullptr, &marker);
-        const auto status = [&] { return marker.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(); };
-        if (!waiting_sleeps) {
-            // NVIDIA's driver spins a core in clFinish. Naps of 1/32 of the wait so far cost at most 3%.
+        const auto status = [&] { return command.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(); };
+        try {
             commands.flush();
-            for (const Stopwatch waited; status() > CL_COMPLETE;) {
-                if (waited.seconds() > 2e-3)
-                    std::this_thread::sleep_for(std::chrono::duration<double>(waited.seconds() / 32));
-            }
+            // Waking a sleeping thread takes longer than a small launch, so a short wait polls.
+            const Stopwatch waited;
+            while (status() > CL_COMPLETE && waited.seconds() < 200e-6) std::this_thread::yield();
+            // NVIDIA's driver spins a core while it waits. Naps of 1/32 of the wait so far cost at most 3%.
+            while (!waiting_sleeps && status() > CL_COMPLETE)
+                std::this_thread::sleep_for(std::chrono::duration<double>(waited.seconds() / 32));
+            command.wait();
+        } catch (const cl::Error& error) {
+            clFinish(commands());  // the command may be using the caller's memory
+            if (error.err() != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST || status() >= 0) throw;
         }
-        commands.finish();
         if (const cl_int outcome = status(); outcome < 0) throw cl::Error(outcome, "a queued command");
     });
+    if (const auto failure = std::exchange(deferred, std::nullopt)) throw_device_error(device_name, *failure);
+}
+
+void Queue::finish() {
+    // clFinish need not report a command that failed while it ran. A marker behind that command does.
+    cl::Event marker;
+    checked(device_name, [&] { commands.enqueueMarkerWithWaitList(nullptr, &marker); });
+    wait(marker);
 }
 
 }  // namespace lockstep::runtime

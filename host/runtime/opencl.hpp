@@ -37,15 +37,17 @@ struct Queue {
     cl::Context context;
     cl::CommandQueue commands;
     bool shares_host_memory = false;
-    bool waiting_sleeps = false;  ///< the driver blocks in clFinish, and does not spin
+    bool waiting_sleeps = false;  ///< the driver blocks while it waits, and does not spin
     double build_seconds = 0;     ///< spent in the driver's compiler so far
     std::optional<cl::Error> deferred;
 
-    /// Keeps a failure that cannot be thrown where it arose, in a destructor, for the next `finish`.
+    /// Keeps a failure that cannot be thrown where it arose, in a destructor, for the next `wait`.
     void defer(cl_int status, const char* call) {
         if (status != CL_SUCCESS) deferred.emplace(status, call);
     }
 
+    /// Returns when a command is done, and so are all before it. Throws if one of them failed.
+    void wait(const cl::Event& command);
     /// Returns when all queued work is done.
     void finish();
 };
