@@ -25,7 +25,7 @@ struct Tunables {
           group(shape == Shape::cpu ? Tunable{generator + ".group", 1, {1}}
                                     : Tunable{generator + ".group", 128, {64, 128, 256}}) {}
 
-    static Tunables philox(Shape shape) { return {"philox", shape, 4}; }
+    static Tunables philox(Shape shape) { return {"philox", shape, 3}; }
     static Tunables xoroshiro(Shape shape) { return {"xoroshiro", shape, 2}; }
 };
 
@@ -83,23 +83,35 @@ public:
           pacer_(16, program_.max_passes()) {}
 
     std::uint64_t count(std::uint64_t first_point, std::uint64_t points, const runtime::Progress& progress) override {
+        constexpr std::uint64_t points_a_segment = std::uint64_t{2} << 32;  // whose counters share their high word
         const std::uint64_t end = first_point + points;
-        const std::uint64_t points_a_pass = std::uint64_t{2} * program_.breadth();
-        std::uint64_t next = std::min(runtime::round_up(first_point, 2), end);
-        std::uint64_t hits = count_singly(first_point, next);
-        while (const std::uint64_t passes_left = (end - next) / points_a_pass) {
-            const auto items = static_cast<std::uint32_t>(std::min<std::uint64_t>(items_, passes_left));
-            const auto passes = static_cast<std::uint32_t>(std::min(pacer_.size(), passes_left / items));
-            const auto clock = program_.clock();
-            hits += program_.count(whole_blocks_, items, seed_, next / 2, items, passes);
-            if (items == items_) pacer_.record(passes, clock.seconds());
-            next += points_a_pass * items * passes;
+        std::uint64_t hits = 0;
+        for (std::uint64_t next = first_point; next < end;) {
+            hits += count_some(next, std::min(end, runtime::round_up(next + 1, points_a_segment)));
             progress.report(static_cast<double>(next - first_point) / static_cast<double>(points));
         }
-        return hits + count_singly(next, end);
+        return hits;
     }
 
 private:
+    /// Counts as many of the points up to `end` as one launch can, and moves `next` past them.
+    std::uint64_t count_some(std::uint64_t& next, std::uint64_t end) {
+        const std::uint64_t first = next;
+        const std::uint64_t points_a_pass = std::uint64_t{2} * program_.breadth();
+        const std::uint64_t passes_left = (end - first) / points_a_pass;
+        if (first % 2 == 1 || passes_left == 0) {
+            next = passes_left == 0 ? end : first + 1;
+            return count_singly(first, next);
+        }
+        const auto items = static_cast<std::uint32_t>(std::min<std::uint64_t>(items_, passes_left));
+        const auto passes = static_cast<std::uint32_t>(std::min(pacer_.size(), passes_left / items));
+        const auto clock = program_.clock();
+        const std::uint64_t hits = program_.count(whole_blocks_, items, seed_, first / 2, items, passes);
+        if (items == items_) pacer_.record(passes, clock.seconds());
+        next += points_a_pass * items * passes;
+        return hits;
+    }
+
     std::uint64_t count_singly(std::uint64_t first, std::uint64_t end) {
         const auto points = static_cast<std::uint32_t>(end - first);
         return program_.count(single_points_, runtime::divide_up(points, program_.lanes()), seed_, first, points);

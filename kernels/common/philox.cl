@@ -18,9 +18,10 @@ typedef struct {
     philox_word word[4];
 } philox_block;
 
-// The block for the counter (index low, index high, stream, 0).
-INLINE philox_block philox(VECTOR(ulong) index, uint stream, ulong seed) {
-    philox_word a = (philox_word)index, b = (philox_word)(index >> 32), c = stream, d = 0;
+// The block for the counter (low, high, stream, 0). Where `high` is the same in every pass of a loop, the
+// compiler moves a tenth of the work out of it.
+INLINE philox_block philox_of_halves(philox_word low, philox_word high, uint stream, ulong seed) {
+    philox_word a = low, b = high, c = stream, d = 0;
     uint key_low = (uint)seed, key_high = (uint)(seed >> 32);
     UNROLLED for (int round = 0; round < 10; ++round) {
         const VECTOR(ulong) first = WIDE(a) * 0xD2511F53UL, second = WIDE(c) * 0xCD9E8D57UL;
@@ -32,4 +33,8 @@ INLINE philox_block philox(VECTOR(ulong) index, uint stream, ulong seed) {
         key_high += 0xBB67AE85U;
     }
     return (philox_block){{a, b, c, d}};
+}
+
+INLINE philox_block philox(VECTOR(ulong) index, uint stream, ulong seed) {
+    return philox_of_halves((philox_word)index, (philox_word)(index >> 32), stream, seed);
 }

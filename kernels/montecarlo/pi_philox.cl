@@ -6,26 +6,34 @@
 #include "common/philox.cl"
 #include "montecarlo/total.cl"
 
+// Shifting the halves of a lane separately keeps the high one out of the low one, in one instruction.
+#define HALVED(word) WIDE(AS(ulong, PASTE(as_uint, TWICE(LANES))(word) >> 1))
+#define TWICE(n) PASTE(TWICE_, n)
+#define TWICE_2 4
+#define TWICE_4 8
+#define TWICE_8 16
+
 // 1 for a point outside. The sum of squares is below 2^63, so its bit 62 says whether it reaches 2^62.
 INLINE philox_word misses(philox_word a, philox_word b) {
 #if LANES == 1
     const uint x = a >> 1, y = b >> 1;
     return (uint)(((ulong)x * x + (ulong)y * y) >> 62);
 #else
-    const philox_word x = WIDE(a) >> 1, y = WIDE(b) >> 1;
+    const philox_word x = HALVED(a), y = HALVED(b);
     return (x * x + y * y) >> 62;
 #endif
 }
 
-// Each work-item takes the next `passes` * LANES * WAYS blocks.
+// Each work-item takes the next `passes` * LANES * WAYS blocks. All of a launch's share their high 32 bits.
 kernel void whole_blocks(global uint* hits, ulong seed, ulong first_block, uint items, uint passes) {
     const uint item = get_global_id(0);
     if (item >= items) return;
-    VECTOR(ulong) index = first_block + (ulong)item * passes * (LANES * WAYS) + LANE_NUMBERS(ulong);
+    const uint high = (uint)(first_block >> 32);
+    philox_word low = (uint)first_block + item * passes * (LANES * WAYS) + (philox_word)LANE_NUMBERS(ulong);
     philox_word missed = 0;
-    for (uint pass = 0; pass < passes; ++pass, index += LANES * WAYS) {
+    for (uint pass = 0; pass < passes; ++pass, low += LANES * WAYS) {
         UNROLLED for (uint way = 0; way < WAYS; ++way) {
-            const philox_block block = philox(index + way * LANES, 0, seed);
+            const philox_block block = philox_of_halves(low + way * LANES, (philox_word)high, 0, seed);
             missed += misses(block.word[0], block.word[1]) + misses(block.word[2], block.word[3]);
         }
     }
