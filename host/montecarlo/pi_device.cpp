@@ -77,7 +77,7 @@ private:
 class DevicePhilox final : public PhiloxCounter {
 public:
     DevicePhilox(std::uint64_t seed, Device& device)
-        : seed_(seed), items_(device.info().compute_units * (device.shape() == Shape::cpu ? 256 : 8192)),
+        : seed_(seed), items_(device.info().compute_units * 8192),
           program_(device, "montecarlo/pi_philox.cl", Tunables::philox(device.shape()), items_),
           whole_blocks_(program_.kernel("whole_blocks")), single_points_(program_.kernel("single_points")),
           pacer_(16, program_.max_passes()) {}
