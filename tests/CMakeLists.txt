@@ -1,0 +1,43 @@
+find_package(doctest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(ZLIB REQUIRED)
+# Debian's NumPy belongs to the system's Python, whichever other one comes first on the PATH.
+find_program(LOCKSTEP_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+set(environment
+    POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache
+    LOCKSTEP=$<TARGET_FILE:lockstep>
+    LOCKSTEP_TEST_DRIVERS=${CMAKE_CURRENT_BINARY_DIR}/drivers
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:print_suppressions=0
+    PYTHONDONTWRITEBYTECODE=1)
+if(LOCKSTEP_SANITIZE)
+    # LLVM, inside PoCL, replaces the signal stack that AddressSanitizer wants to free.
+    list(APPEND environment LOCKSTEP_SANITIZED=1 ASAN_OPTIONS=use_sigaltstack=0:allocator_may_return_null=1)
+endif()
+
+# The library's tests: one program, and one CTest test for each folder that mirrors host/.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+add_executable(lockstep_tests ${sources})
+target_include_directories(lockstep_tests PRIVATE .)
+target_link_libraries(lockstep_tests PRIVATE lockstep_core doctest::doctest rapidcheck ZLIB::ZLIB)
+target_compile_options(lockstep_tests PRIVATE -O0)  # they spend their time in the library, and in compiling
+target_compile_definitions(lockstep_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+                           LOCKSTEP_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+
+file(GLOB_RECURSE folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(TRANSFORM folders REPLACE "/.*" "")
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+    add_test(NAME ${folder} COMMAND lockstep_tests --source-file=*/tests/${folder}/*)
+    set_tests_properties(${folder} PROPERTIES ENVIRONMENT "${environment}" FAIL_REGULAR_EXPRESSION "test cases: +0 \\|")
+endforeach()
+
+# The program's tests: one CTest test for each file.
+file(GLOB scripts CONFIGURE_DEPENDS program/test_*.py)
+foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM module)
+    string(REPLACE "test_" "program." name ${module})
+    add_test(NAME ${name} COMMAND ${LOCKSTEP_PYTHON} -m unittest -v ${module}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/program)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1200)
+endforeach()
