@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: the Debian 12 packages that each needs, and how to get them.
+# shellcheck disable=SC2034
+
+build_packages=(
+    g++ cmake ninja-build ccache
+    ocl-icd-opencl-dev opencl-clhpp-headers
+    libpng-dev libgif-dev zlib1g-dev
+    libcli11-dev libfmt-dev nlohmann-json3-dev librandom123-dev
+)
+test_packages=(pocl-opencl-icd doctest-dev librapidcheck-dev python3-numpy python3-pil)
+lint_packages=(git clang-format clang-tidy shellcheck flake8 mypy)
+# The tests skip, saying so, what needs one of these and does not find it.
+peer_packages=(golly ffmpeg)
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Installs those of the named packages that are missing.
+need_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "note: this system has no apt-get, so it must already have the equivalents of: $*" >&2
+        return
+    fi
+    local package missing=()
+    for package in "$@"; do
+        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    echo "Installing missing packages with apt-get: ${missing[*]}" >&2
+    as_root apt-get update -qq </dev/null >&2
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends -o Dpkg::Use-Pty=0 "${missing[@]}" </dev/null >&2
+}
+
+# Configures build/PRESET. Further arguments go to CMake.
+configure() {
+    local root preset=$1
+    root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+    shift
+    export CCACHE_BASEDIR=$root  # lets clones share the compiler cache
+    cmake -S "$root" --preset "$preset" --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache)" "$@" >/dev/null
+}
