@@ -55,7 +55,8 @@ public:
     using Tile = std::vector<std::uint64_t>;
     using Tiles = std::unordered_map<Point, Tile, PointHash>;
 
-    explicit Cells(unsigned states = 2) : planes_(1 + std::bit_width(states - 2)) {}
+    Cells() = default;
+    explicit Cells(unsigned states) : planes_(1 + std::bit_width(states - 2)) {}
 
     [[nodiscard]] unsigned planes() const { return planes_; }
     /// Some may be empty.
@@ -99,7 +100,7 @@ public:
     }
 
 private:
-    unsigned planes_;
+    unsigned planes_ = 1;
     Tiles tiles_;
 };
 

@@ -94,6 +94,25 @@ void Device::finish() {
     queue_->finish();
 }
 
+double Device::driver_seconds(const std::function<void()>& launch) {
+    finish();
+    return checked(info_.name, [&] {
+        cl::Event event;
+        const auto restore = [ordinary = queue_->commands](Queue* queue) {
+            clFinish(queue->commands());
+            queue->commands = ordinary;
+            queue->launch_event = nullptr;
+        };
+        const std::unique_ptr<Queue, decltype(restore)> profiling(queue_.get(), restore);
+        profiling->commands = cl::CommandQueue(queue_->context, queue_->device, CL_QUEUE_PROFILING_ENABLE);
+        profiling->launch_event = &event;
+        launch();
+        finish();
+        return 1e-9 * static_cast<double>(event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                          event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+    });
+}
+
 double Device::build_seconds() const {
     return queue_->build_seconds;
 }

@@ -7,6 +7,7 @@
 #include "runtime/tunable.hpp"
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -60,6 +61,9 @@ public:
 
     /// Returns when all queued work is done.
     void finish();
+
+    /// Runs `launch`, and returns how long the driver's own timer says that its last kernel took.
+    double driver_seconds(const std::function<void()>& launch);
 
     /// The time that the driver has spent building kernels.
     [[nodiscard]] double build_seconds() const;

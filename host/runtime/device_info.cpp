@@ -85,7 +85,8 @@ void add_platform(Inventory& inventory, const cl::Platform& platform, std::size_
     std::string name = fmt::format("platform {}", number);
     std::vector<cl::Device> devices;
     try {
-        name = fmt::format("platform \"{}\"", cleaned(platform.getInfo<CL_PLATFORM_NAME>()));
+        inventory.platforms.push_back(cleaned(platform.getInfo<CL_PLATFORM_NAME>()));
+        name = fmt::format("platform \"{}\"", inventory.platforms.back());
         platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
     } catch (const cl::Error& error) {
         if (error.err() != CL_DEVICE_NOT_FOUND) inventory.problems.push_back(name + ": " + describe(error));

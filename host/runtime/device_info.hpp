@@ -44,6 +44,7 @@ struct DeviceInfo {
 /// Every device of every platform, and what went wrong with the platforms that gave an error.
 struct Inventory {
     std::vector<DeviceInfo> devices;
+    std::vector<std::string> platforms;  ///< by name, with those that have no device
     std::vector<std::string> problems;
 };
 

@@ -23,6 +23,11 @@ public:
 
     /// A reporter whose 0 to 1 is this one's `from` to `to`.
     [[nodiscard]] Progress part(double from, double to) const;
+    /// The part for one of `count` equal steps.
+    [[nodiscard]] Progress step(std::size_t index, std::size_t count) const {
+        return part(static_cast<double>(index) / static_cast<double>(count),
+                    static_cast<double>(index + 1) / static_cast<double>(count));
+    }
 
 private:
     ProgressCallback callback_;

@@ -23,7 +23,8 @@ void enqueue(Kernel::Built& built, const Grid& grid, std::span<const Kernel::Arg
             }
         }
         const cl::NDRange items(round_up(grid.items.x, grid.group.x), round_up(grid.items.y, grid.group.y));
-        built.queue->commands.enqueueNDRangeKernel(built.kernel, cl::NullRange, items, {grid.group.x, grid.group.y});
+        built.queue->commands.enqueueNDRangeKernel(built.kernel, cl::NullRange, items, {grid.group.x, grid.group.y},
+                                                   nullptr, built.queue->launch_event);
     });
 }
 

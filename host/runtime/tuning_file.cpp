@@ -1,7 +1,6 @@
 #include "runtime/tuning_file.hpp"
 
 #include "io/input_file.hpp"
-#include "io/output_file.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
 
@@ -50,14 +49,12 @@ Tuning parse_tuning(std::string_view text, const std::string& name) {
     }
 }
 
-void save_tuning(const std::filesystem::path& path, const Device& device) {
+std::string tuning_text(const Device& device) {
     const nlohmann::ordered_json json{
         {"format", format_name},        {"version", format_version},      {"platform", device.info().platform},
         {"device", device.info().name}, {"driver", device.info().driver}, {"shape", to_string(device.shape())},
         {"parameters", device.tuning()}};
-    io::OutputFile file(path);
-    file.write(json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
-    file.commit();
+    return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace lockstep::runtime

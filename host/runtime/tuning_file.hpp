@@ -13,7 +13,7 @@ Tuning load_tuning(const std::filesystem::path& path);
 /// The same for a file's text.
 Tuning parse_tuning(std::string_view text, const std::string& name);
 
-/// Stores the device's current tuning.
-void save_tuning(const std::filesystem::path& path, const Device& device);
+/// The file for the device's current tuning.
+std::string tuning_text(const Device& device);
 
 }  // namespace lockstep::runtime

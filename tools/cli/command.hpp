@@ -33,10 +33,15 @@ std::vector<Option> with_job_options(std::vector<Option> own);
 Option json_option();
 Option output_option(const std::string& help);
 
+Command bench_command();
 Command demo_command();
 Command devices_command();
+Command doctor_command();
+Command launch_command();
 Command life_command();
 Command mandelbrot_command();
 Command pi_command();
+Command selftest_command();
+Command tune_command();
 
 }  // namespace lockstep::cli

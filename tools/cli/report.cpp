@@ -1,6 +1,6 @@
 #include "cli/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>
@@ -35,6 +35,16 @@ std::string rough_duration(double seconds) {
 
 std::string speed(double amount, std::string_view unit, double seconds) {
     return fmt::format("{}, {}/s", duration(seconds), with_prefix(amount / std::max(seconds, 1e-9), unit));
+}
+
+std::string markdown(const Table& table) {
+    std::string text;
+    for (const auto& row : table) {
+        text += fmt::format("| {} |\n", fmt::join(row, " | "));
+        if (&row == &table.front())
+            text += fmt::format("| {} |\n", fmt::join(std::vector<std::string>(row.size(), "---"), " | "));
+    }
+    return text;
 }
 
 std::string aligned(const Table& table) {

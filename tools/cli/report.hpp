@@ -24,4 +24,7 @@ using Table = std::vector<std::vector<std::string>>;
 /// Columns padded with spaces, one line a row.
 std::string aligned(const Table& table);
 
+/// The first row is the heading.
+std::string markdown(const Table& table);
+
 }  // namespace lockstep::cli

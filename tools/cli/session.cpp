@@ -50,6 +50,12 @@ std::string Session::device_name() const {
     return device_ ? device_->info().name : "reference";
 }
 
+std::string Session::heading() const {
+    const runtime::DeviceInfo& info = device_.value().info();
+    return fmt::format("{} ({}, driver {}), {} kernel shape\n\n", info.name, info.platform, info.driver,
+                       to_string(device_->shape()));
+}
+
 void Session::warn(const std::string& message) {
     bar_.clear();
     fmt::print(stderr, "warning: {}\n", message);

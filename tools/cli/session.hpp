@@ -18,6 +18,8 @@ public:
     /// Throws InputError if the serial reference was chosen, which `command` has no use for.
     runtime::Device& device(std::string_view command);
     [[nodiscard]] std::string device_name() const;
+    /// For the top of a report on the device: its name, driver and kernel shape.
+    [[nodiscard]] std::string heading() const;
 
     /// Warns on standard error, and again in the JSON.
     void warn(const std::string& message);

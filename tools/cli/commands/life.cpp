@@ -19,7 +19,7 @@ life::Overrides read_overrides(const Arguments& arguments) {
     life::Overrides overrides{.rule = arguments.text("--rule"),
                               .wrap = arguments.choice<bool>("--edges", {{"wrap", true}, {"dead", false}})};
     if (io::lower_case(arguments.text("--grid").value_or("")) == "plane")
-        overrides.size.emplace();
+        overrides.size = {0, 0};
     else if (const auto size = arguments.size("--grid"))
         overrides.size = {(*size)[0], (*size)[1]};
     return overrides;

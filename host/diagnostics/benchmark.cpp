@@ -1,0 +1,84 @@
+#include "diagnostics/benchmark.hpp"
+
+#include "life/engines/engine.hpp"
+#include "life/life.hpp"
+#include "mandelbrot/renderer.hpp"
+#include "montecarlo/hit_counter.hpp"
+#include "montecarlo/pi.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lockstep::diagnostics {
+namespace {
+
+std::uint32_t side(double at_scale_one, std::uint32_t scale) {
+    return static_cast<std::uint32_t>(at_scale_one * std::sqrt(scale));
+}
+
+/// A view of the boundary with next to no interior, so that no shortcut flatters the rate.
+Benchmark mandelbrot_benchmark(mandelbrot::Precision precision) {
+    const bool doubles = precision == mandelbrot::Precision::double_;
+    return {doubles ? "mandelbrot double" : "mandelbrot single", "iterations",
+            doubles ? Limit::double_arithmetic : Limit::float_arithmetic, 7,
+            [precision](std::uint32_t scale, const runtime::Execution& execution) {
+                const mandelbrot::View view{side(321, scale), side(181, scale),
+                                            mandelbrot::Center{-0.74529, 0.113075, 15000}};
+                const auto result = mandelbrot::render({view, 1500, precision}, execution);
+                return Sample{static_cast<double>(result.total_iterations), result.total_iterations, result.report};
+            }};
+}
+
+Benchmark pi_benchmark(const std::string& name, montecarlo::Generator generator, double cost) {
+    return {name, "samples", Limit::integer_arithmetic, cost,
+            [generator](std::uint32_t scale, const runtime::Execution& execution) {
+                const std::uint64_t samples = std::uint64_t{10'000'019} * scale;
+                const auto result =
+                    montecarlo::estimate_pi({samples, 1, generator, std::min(262'144U, 2048 * scale)}, execution);
+                return Sample{static_cast<double>(samples), result.hits, result.report};
+            }};
+}
+
+/// For 32 cells, the shortest known circuit is nine operations of three inputs and two shifts.
+Benchmark life_benchmark() {
+    return {
+        "life", "cells", Limit::integer_arithmetic, 11.0 / 32,
+        [](std::uint32_t scale, const runtime::Execution& execution) {
+            // The side and the generations grow together.
+            const auto length = static_cast<std::int64_t>(300 * std::cbrt(scale));
+            const life::Soup soup{length, length, 0.37};
+            const std::uint64_t generations = std::uint64_t{300 * 300 * 96} * scale / (length * length);
+            const auto result = life::run(life::make_soup(soup, {}, execution),
+                                          {.generations = generations, .census_only = true}, execution);
+            return Sample{static_cast<double>(generations * length * length), result.census.population, result.report};
+        }};
+}
+
+}  // namespace
+
+std::vector<Benchmark> benchmarks_for(const runtime::Device& device) {
+    std::vector<Benchmark> all{mandelbrot_benchmark(mandelbrot::Precision::single)};
+    if (device.info().fp64.available) all.push_back(mandelbrot_benchmark(mandelbrot::Precision::double_));
+    all.back().tunables = mandelbrot::tunables(device);
+    // In 32-bit operations a point: half a Philox block of 20 multiplies and 20 exclusive ors, or two xoroshiro steps
+    // of six 64-bit operations, and then six for the test.
+    all.push_back(pi_benchmark("pi philox", montecarlo::Generator::philox, 26));
+    all.back().tunables = montecarlo::philox_tunables(device);
+    all.push_back(pi_benchmark("pi xoroshiro", montecarlo::Generator::xoroshiro, 30));
+    all.back().tunables = montecarlo::xoroshiro_tunables(device);
+    all.push_back(life_benchmark());
+    all.back().tunables = life::grid_tunables(device);
+    return all;
+}
+
+std::uint32_t scale_for(const Benchmark& benchmark, double seconds, const runtime::Execution& execution) {
+    constexpr double max_scale = 1U << 18;
+    for (double scale = 1;;) {
+        const double shortfall =
+            seconds / benchmark.run(static_cast<std::uint32_t>(scale), execution).report.compute_seconds;
+        scale = std::clamp(scale * std::min(shortfall, 16.0), 1.0, max_scale);
+        if (shortfall < 2 || scale == max_scale) return static_cast<std::uint32_t>(scale);
+    }
+}
+
+}  // namespace lockstep::diagnostics

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "diagnostics/peaks.hpp"
+
+#include <functional>
+
+namespace lockstep::diagnostics {
+
+/// One run of a benchmark's job.
+struct Sample {
+    double amount = 0;         ///< of work, in the benchmark's unit
+    std::uint64_t digest = 0;  ///< of the result, which depends on nothing but the scale
+    runtime::Report report;
+
+    [[nodiscard]] double rate() const { return amount / report.compute_seconds; }
+};
+
+/// A job that `bench` times and `tune` optimises.
+struct Benchmark {
+    std::string name;
+    std::string unit;
+    Limit limit;
+    double cost = 0;  ///< the operations or bytes that one unit of work takes at the least
+    /// The work grows in proportion to `scale`. At 1 the reference takes some hundredths of a second.
+    std::function<Sample(std::uint32_t scale, const runtime::Execution&)> run;
+    std::vector<runtime::Tunable> tunables;  ///< to be tuned on this job
+};
+
+/// Those that the device can run.
+std::vector<Benchmark> benchmarks_for(const runtime::Device& device);
+
+/// A scale at which the job takes about `seconds` on the device.
+std::uint32_t scale_for(const Benchmark& benchmark, double seconds, const runtime::Execution& execution);
+
+}  // namespace lockstep::diagnostics

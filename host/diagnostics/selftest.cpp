@@ -1,0 +1,48 @@
+#include "diagnostics/selftest.hpp"
+
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::diagnostics {
+namespace {
+
+Outcome attempt(const Check& check, const Trial& trial) {
+    if (check.needs_doubles && !trial.device.info().fp64.available)
+        return {Outcome::Status::skipped, "the device has no double precision"};
+    try {
+        return check.run(trial);
+    } catch (const Cancelled&) {
+        throw;
+    } catch (const Error& error) {
+        return {Outcome::Status::failed, error.what()};
+    }
+}
+
+}  // namespace
+
+std::vector<CheckResult> selftest(const SelftestRequest& request, runtime::Device& device,
+                                  const runtime::Progress& progress) {
+    Checks checks;
+    add_probes(checks);
+    add_mandelbrot_checks(checks);
+    add_pi_checks(checks);
+    add_life_checks(checks);
+    std::erase_if(checks, [&](const Check& check) {
+        return io::lower_case(check.name).find(io::lower_case(request.only)) == std::string::npos;
+    });
+    if (checks.empty())
+        throw InputError("no check has '" + io::printable(request.only) +
+                         "' in its name; run selftest to see them all");
+
+    std::vector<CheckResult> results;
+    for (const Check& check : checks) {
+        const auto part = progress.step(results.size(), checks.size());
+        part.report(0);
+        const runtime::ComputeClock clock(&device);
+        Outcome outcome = attempt(check, {device, {&device, true, part}, request.tiny});
+        results.push_back({check.name, std::move(outcome), clock.seconds()});
+    }
+    return results;
+}
+
+}  // namespace lockstep::diagnostics

@@ -1,0 +1,101 @@
+// Every kernel against its reference, on sizes that fill no vector or work-group evenly.
+
+#include "diagnostics/check.hpp"
+#include "life/life.hpp"
+#include "mandelbrot/mandelbrot.hpp"
+#include "montecarlo/pi.hpp"
+
+namespace lockstep::diagnostics {
+namespace {
+
+using mandelbrot::Precision;
+
+Check picture_check(const std::string& name, Precision precision, mandelbrot::Center center,
+                    const mandelbrot::Picture& picture) {
+    return {name, precision == Precision::double_, [=](const Trial& trial) {
+                const mandelbrot::View view{trial.tiny ? 7U : 211U, trial.tiny ? 5U : 131U, center};
+                const auto result =
+                    mandelbrot::render({view, trial.tiny ? 40U : 700U, precision, picture}, trial.execution);
+                return Outcome::of(result.report.verification.value());
+            }};
+}
+
+Outcome known_counts(const Trial& trial) {
+    if (trial.tiny) return {Outcome::Status::skipped, "too large for --tiny"};
+    const auto result = mandelbrot::render({{900, 600, mandelbrot::Region{-2.2, 0.8, -1, 1}}, 200, Precision::double_},
+                                           trial.execution);
+    return Outcome::of(result.report.verification.value(), result.total_iterations, 30'157'528);
+}
+
+/// Around a cusp, where orbits take longer than one launch allows.
+Outcome resumed_orbits(const Trial& trial) {
+    if (trial.tiny) return {Outcome::Status::skipped, "too large for --tiny"};
+    const mandelbrot::View view{19, 5, mandelbrot::Center{-0.75, 2e-5, 5e4}};
+    return Outcome::of(
+        mandelbrot::render({view, 300'000, Precision::single}, trial.execution).report.verification.value());
+}
+
+Check pi_check(const std::string& name, const montecarlo::PiRequest& request, std::optional<std::uint64_t> known_hits) {
+    return {name, false, [=](const Trial& trial) {
+                montecarlo::PiRequest sized = request;
+                if (trial.tiny) sized.samples = 301;
+                const auto result = montecarlo::estimate_pi(sized, trial.execution);
+                return Outcome::of(result.report.verification.value(), result.hits,
+                                   trial.tiny ? result.hits : known_hits.value_or(result.hits));
+            }};
+}
+
+/// `grid` is a suffix in which W and H stand for the soup's sides.
+Check soup_check(const std::string& name, const std::string& rule, const std::string& grid) {
+    return {name, false, [=](const Trial& trial) {
+                const life::Soup soup{trial.tiny ? 37 : grid.empty() ? 150 : 1021, trial.tiny ? 6 : 146, 0.37, 7};
+                std::string text = rule + ":";
+                for (const char c : grid)
+                    text += c == 'W'   ? std::to_string(soup.width)
+                            : c == 'H' ? std::to_string(soup.height)
+                                       : std::string(1, c);
+                const auto result = life::run(life::make_soup(soup, {text}, trial.execution),
+                                              {.generations = trial.tiny ? 2U : 77U, .soup = soup}, trial.execution);
+                return Outcome::of(result.report.verification.value());
+            }};
+}
+
+Outcome r_pentomino(const Trial& trial) {
+    if (trial.tiny) return {Outcome::Status::skipped, "too large for --tiny"};
+    life::Pattern pattern{life::Overrides().apply("B3/S23")};
+    for (const life::Point cell : {life::Point{1, 0}, {2, 0}, {0, 1}, {1, 1}, {1, 2}}) pattern.cells.set(cell, 1);
+    const auto result = life::run(pattern, {.generations = 1103}, trial.execution);
+    return Outcome::of(result.report.verification.value(), result.census.population, 116);
+}
+
+}  // namespace
+
+void add_mandelbrot_checks(Checks& checks) {
+    checks.push_back(picture_check("mandelbrot: single, smooth", Precision::single, {}, {}));
+    checks.push_back(picture_check("mandelbrot: single, classic, supersampled", Precision::single, {-0.16, 1.035, 90},
+                                   {"classic", mandelbrot::Coloring::bands, 2}));
+    checks.push_back({"mandelbrot: single, resumed", false, resumed_orbits});
+    checks.push_back(picture_check("mandelbrot: double, smooth", Precision::double_, {-0.7436438, 0.1318259, 3e4}, {}));
+    checks.push_back({"mandelbrot: double, known sum", true, known_counts});
+}
+
+void add_pi_checks(Checks& checks) {
+    using montecarlo::Generator;
+    checks.push_back(pi_check("pi: Philox, known hits", {2'000'000}, 1'570'568));
+    checks.push_back(pi_check("pi: Philox, odd count", {1'000'003, 0x9E3779B97F4A7C15}, std::nullopt));
+    checks.push_back(pi_check("pi: xoroshiro, known hits", {32'000, 42, Generator::xoroshiro, 64}, 24'938));
+    // Enough points for some to lie so near the circle that the exact path runs.
+    checks.push_back(
+        pi_check("pi: xoroshiro, uneven streams", {20'000'003, 1, Generator::xoroshiro, 1021}, std::nullopt));
+}
+
+void add_life_checks(Checks& checks) {
+    checks.push_back(soup_check("life: Conway, torus", "B3/S23", "TW,H"));
+    checks.push_back(soup_check("life: Conway, Klein bottle", "B3/S23", "KW,H*+1"));
+    checks.push_back(soup_check("life: Generations, hexagonal, dead edges", "345/2/6H", "PW,H"));
+    checks.push_back(soup_check("life: Conway, plane", "B3/S23", ""));
+    checks.push_back(soup_check("life: Hensel with B0, plane", "B02-a3ik/S12c4-wz", ""));
+    checks.push_back({"life: R-pentomino, known population", false, r_pentomino});
+}
+
+}  // namespace lockstep::diagnostics
