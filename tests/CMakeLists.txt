@@ -32,6 +32,16 @@ foreach(folder IN LISTS folders)
     set_tests_properties(${folder} PROPERTIES ENVIRONMENT "${environment}" FAIL_REGULAR_EXPRESSION "test cases: +0 \\|")
 endforeach()
 
+# Drivers that misbehave on purpose, for the program's tests.
+find_package(OpenCL REQUIRED)
+foreach(driver fake_driver fault_layer)
+    add_library(${driver} MODULE drivers/${driver}.cpp)
+    target_include_directories(${driver} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+    target_compile_definitions(${driver} PRIVATE CL_TARGET_OPENCL_VERSION=300)
+    target_link_libraries(${driver} PRIVATE ${CMAKE_DL_LIBS})
+    set_target_properties(${driver} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY drivers)
+endforeach()
+
 # The program's tests: one CTest test for each file.
 file(GLOB scripts CONFIGURE_DEPENDS program/test_*.py)
 foreach(script IN LISTS scripts)

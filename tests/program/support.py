@@ -1,6 +1,7 @@
 """What the tests of the lockstep program share. CTest sets LOCKSTEP to the program's path."""
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -9,6 +10,7 @@ from pathlib import Path
 PROGRAM = os.environ["LOCKSTEP"]
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
+DRIVERS = Path(os.environ["LOCKSTEP_TEST_DRIVERS"])
 SHAPES = ("cpu", "gpu")
 SANITIZED = "LOCKSTEP_SANITIZED" in os.environ
 
@@ -58,3 +60,22 @@ class ProgramTest(unittest.TestCase):
         path = self.folder / name
         path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
         return path
+
+    def need(self, program):
+        """Skips the test without another program, except in CI, which installs them all."""
+        if shutil.which(program) is None:
+            (self.fail if os.environ.get("CI") else self.skipTest)(f"{program} is not installed")
+
+    def as_ordinary_user(self):
+        """Options that run the program without root's right to everything."""
+        if os.geteuid() != 0:
+            return {}
+        self.aside.chmod(0o755)
+        self.folder.chmod(0o777)
+        return {"user": 65534, "group": 65534, "extra_groups": [], "executable": shutil.copy(PROGRAM, self.aside)}
+
+
+def faulty(**settings):
+    """The environment that puts tests/drivers/fault_layer.cpp over the driver: faulty(call="clCreateBuffer", number=2)."""
+    return {"OPENCL_LAYERS": str(DRIVERS / "fault_layer.so"),
+            **{f"FAULT_{name.upper()}": str(value) for name, value in settings.items()}}

@@ -1,0 +1,108 @@
+"""The same bits on five OpenCL runtimes, in both kernel shapes. tools/vendors installs them and runs this."""
+import hashlib
+import json
+import os
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from support import PROGRAM, SHAPES, ProgramTest
+
+VENDORS = Path(os.environ["LOCKSTEP_VENDORS"])
+POCL = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd"}
+
+# Each job's JSON and files must equal the serial reference's. These keys say how a job ran, not what it gave.
+INCIDENTAL = {"compute_seconds", "devices", "files", "warnings"}
+JOBS = [
+    "mandelbrot --size 333x217 --iterations 500 --precision single --supersample 2 -o a.png -o a.npy",
+    "mandelbrot --size 900x600 --iterations 200 --region -2.2,0.8,-1,1 --precision double -o a.png -o a.npy",
+    "pi --samples 2e6",
+    "pi --rng xoroshiro --seed 1 --streams 1024 --samples 1e8",
+    "life --soup 701x313 --density 0.37 --seed 3 --generations 100 -o a.rle",
+    "life --soup 90x70 --grid plane --generations 300 -o a.rle",
+]
+
+
+class Runtime:
+    """The tests of one runtime. `selftest` holds the other known answers."""
+    environment_of_runtime = {}
+    identity = ""
+    doubles = True
+
+    def setUp(self):
+        super().setUp()
+        self.environment.update(self.environment_of_runtime, POCL_CACHE_DIR=str(VENDORS / "pocl-cache" / type(self).__name__))
+
+    def outcome(self, job, *options):
+        folder = self.aside / hashlib.sha256(repr((job, options)).encode()).hexdigest()
+        folder.mkdir()
+        words = [folder / word if word.startswith("a.") else word for word in job.split()]
+        result = {key: value for key, value in self.json(*words, *options).items() if key not in INCIDENTAL}
+        return result, {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in folder.iterdir()}
+
+    def test_it_is_the_runtime_that_it_is_meant_to_be(self):
+        [device] = self.json("devices")["devices"]
+        self.assertRegex(f"{device['platform']} {device['driver']}", self.identity)
+        self.assertEqual(device["fp64"], self.doubles)
+
+    def test_selftest_passes(self):
+        with ThreadPoolExecutor() as pool:
+            for result in pool.map(lambda shape: self.json("selftest", "--kernel-shape", shape), SHAPES):
+                skipped = {check["detail"] for check in result["checks"] if check["status"] == "skipped"}
+                self.assertEqual(skipped, set() if self.doubles else {"the device has no double precision"})
+
+    def test_results_and_files_equal_the_references(self):
+        for job in JOBS:
+            with self.subTest(job):
+                if "double" in job and not self.doubles:
+                    self.refused(*job.split(), saying="no double precision")
+                    continue
+                expected = self.outcome(job, "--device", "reference")
+                with ThreadPoolExecutor() as pool:
+                    for got in pool.map(lambda shape: self.outcome(job, "--kernel-shape", shape), SHAPES):
+                        self.assertEqual(got, expected)
+
+
+class Pocl3(Runtime, ProgramTest):
+    environment_of_runtime = POCL
+    identity = r"Portable Computing Language 3\."
+
+
+class Pocl7(Runtime, ProgramTest):
+    environment_of_runtime = {"OCL_ICD_VENDORS": str(VENDORS / "pocl7/etc/OpenCL/vendors")}
+    identity = r"Portable Computing Language 7\."
+
+
+class Intel(Runtime, ProgramTest):
+    # Its libraries need a newer libstdc++ than Debian 12 has.
+    environment_of_runtime = {"OCL_ICD_VENDORS": str(VENDORS / "intel/etc/OpenCL/vendors"),
+                              "LD_PRELOAD": str(VENDORS / "intel/lib/libstdc++.so.6")}
+    identity = r"Intel\(R\) OpenCL"
+
+
+class Rusticl(Runtime, ProgramTest):
+    environment_of_runtime = {"OCL_ICD_VENDORS": str(VENDORS / "rusticl/vendors"), "RUSTICL_ENABLE": "llvmpipe"}
+    identity = "rusticl"
+    doubles = False
+
+
+class Oclgrind(ProgramTest):
+    def simulate(self, name, *words, **environment):
+        log = self.aside / f"{name}.log"
+        done = subprocess.run(["oclgrind", "--data-races", "--uninitialized", "--check-api", "--build-options", "-cl-opt-disable",
+                               "--log", log, PROGRAM, *words, "--json"], env={**self.environment, **environment},
+                              capture_output=True, text=True, check=False)
+        return done, log.read_text()
+
+    def test_selftest_passes_with_no_race_no_access_out_of_bounds_and_no_uninitialised_read(self):
+        with ThreadPoolExecutor() as pool:
+            for done, log in pool.map(lambda shape: self.simulate(shape, "selftest", "--tiny", "--kernel-shape", shape), SHAPES):
+                self.assertEqual(log[:3000], "")
+                self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+                self.assertIn("Oclgrind", json.loads(done.stdout)["devices"][0]["name"])
+
+    def test_the_log_does_show_an_access_out_of_bounds(self):
+        self.write("overrun.cl", "kernel void k(global int* a) { a[get_global_id(0) + 1] = 0; }")
+        self.write("overrun.sim", "overrun.cl\nk\n4 1 1\n1 1 1\n<size=16 fill=0>\n")
+        subprocess.run(["oclgrind-kernel", "--log", "log", "overrun.sim"], cwd=self.folder, check=True)
+        self.assertIn("Invalid write", (self.folder / "log").read_text())
