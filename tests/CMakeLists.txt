@@ -32,6 +32,14 @@ foreach(folder IN LISTS folders)
     set_tests_properties(${folder} PROPERTIES ENVIRONMENT "${environment}" FAIL_REGULAR_EXPRESSION "test cases: +0 \\|")
 endforeach()
 
+# Without libFuzzer this is only compiled, which keeps it up to date.
+add_library(fuzz_entry OBJECT fuzz/fuzz.cpp)
+target_link_libraries(fuzz_entry PUBLIC lockstep_core)
+if(LOCKSTEP_FUZZ)
+    add_executable(fuzz)
+    target_link_libraries(fuzz PRIVATE fuzz_entry -fsanitize=fuzzer)
+endif()
+
 # Drivers that misbehave on purpose, for the program's tests.
 find_package(OpenCL REQUIRED)
 foreach(driver fake_driver fault_layer)
