@@ -21,7 +21,9 @@ struct Grid {
     std::int64_t width = 0, height = 0;  ///< 0 is infinite
     Edges edges = Edges::dead;
     bool twist_x = false, twist_y = false;  ///< crossing the top mirrors x; crossing a side mirrors y
-    std::int64_t shift_x = 0, shift_y = 0;  ///< added to x on crossing the bottom; to y on crossing the right side
+    /// Added to x on crossing the bottom, and to y on crossing the right side. A twisted edge subtracts it after
+    /// mirroring.
+    std::int64_t shift_x = 0, shift_y = 0;
 
     [[nodiscard]] bool is_plane() const { return width == 0 && height == 0; }
     [[nodiscard]] bool is_finite() const { return width != 0 && height != 0; }

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace lockstep::life {
@@ -26,7 +27,9 @@ void fill_on_device(const Soup& soup, const Box& box, Cells& cells, const runtim
     const unsigned lanes = device.lanes(sizeof(std::uint64_t));
     const auto kernel = device.kernel("life/soup.cl", "soup", {{"LANES", lanes}});
     const auto threshold = static_cast<std::uint64_t>(std::ceil(soup.density * 0x1p32));
-    const std::int64_t band = std::min((std::int64_t{1} << 24) / soup.width, soup.height);
+    const auto cells_a_launch =
+        static_cast<std::int64_t>(std::min<std::uint64_t>(1U << 24, 4 * device.info().max_buffer_bytes));
+    const std::int64_t band = std::clamp<std::int64_t>(cells_a_launch / soup.width, 1, soup.height);
     const auto words = static_cast<std::uint32_t>(runtime::round_up(band * soup.width / 32 + 2, 16));
     auto bits = device.buffer<std::uint64_t>(words / 2);
     for (std::int64_t y = 0; y < soup.height; y += band) {

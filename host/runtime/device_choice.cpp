@@ -49,7 +49,8 @@ const DeviceInfo* find(std::span<const DeviceInfo> devices, const std::string& s
     if (spec.empty()) return default_device(devices);
     if (spec == "cpu") return best(devices, DeviceType::cpu);
     if (spec == "gpu") return best(devices, DeviceType::gpu);
-    if (const auto index = io::to_integer<std::size_t>(spec))
+    // A single digit is always an index, or a mistyped one would match some model number.
+    if (const auto index = io::to_integer<std::size_t>(spec); index && (*index < devices.size() || spec.size() == 1))
         return *index < devices.size() ? &devices[*index] : nullptr;
     return by_name(devices, spec.starts_with("name:") ? spec.substr(5) : spec);
 }

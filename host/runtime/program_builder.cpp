@@ -23,14 +23,14 @@ std::optional<cl::Program> from_binary(const Queue& queue, const std::string& bi
 
 cl::Program from_source(const Queue& queue, std::string_view path, const std::string& source) {
     cl::Program program(queue.context, source);
-    try {
-        program.build(queue.device, options);
-    } catch (const cl::Error& error) {
-        if (error.err() != CL_BUILD_PROGRAM_FAILURE) throw;
+    // Not Program::build, which asks for the log after any failure, and can throw that request's error in its place.
+    const cl::Error outcome(clBuildProgram(program(), 0, nullptr, options, nullptr, nullptr), "clBuildProgram");
+    if (outcome.err() == CL_BUILD_PROGRAM_FAILURE) {
         const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queue.device);
         throw SystemError(fmt::format("\"{}\" could not build {}: {}. The driver's log:\n{}", queue.device_name, path,
-                                      describe(error), io::trim(log)));
+                                      describe(outcome), io::trim(log)));
     }
+    if (outcome.err() != CL_SUCCESS) throw_device_error(queue.device_name, outcome);
     return program;
 }
 

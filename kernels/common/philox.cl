@@ -9,9 +9,13 @@
 #if LANES == 1
 typedef uint philox_word;
 #define WIDE(word) ((ulong)(word))
+#define LOW_PRODUCT(word, factor) ((word) * (factor))
+#define HIGH_PRODUCT(word, factor) mul_hi(word, factor)
 #else
 typedef VECTOR(ulong) philox_word;
 #define WIDE(word) ((word)&0xffffffffUL)
+#define LOW_PRODUCT(word, factor) (WIDE(word) * (ulong)(factor))
+#define HIGH_PRODUCT(word, factor) (LOW_PRODUCT(word, factor) >> 32)
 #endif
 
 typedef struct {
@@ -24,11 +28,11 @@ INLINE philox_block philox_of_halves(philox_word low, philox_word high, uint str
     philox_word a = low, b = high, c = stream, d = 0;
     uint key_low = (uint)seed, key_high = (uint)(seed >> 32);
     UNROLLED for (int round = 0; round < 10; ++round) {
-        const VECTOR(ulong) first = WIDE(a) * 0xD2511F53UL, second = WIDE(c) * 0xCD9E8D57UL;
-        a = (philox_word)(second >> 32) ^ b ^ (philox_word)key_low;
-        b = (philox_word)second;
-        c = (philox_word)(first >> 32) ^ d ^ (philox_word)key_high;
-        d = (philox_word)first;
+        const philox_word old_a = a, old_c = c;
+        a = HIGH_PRODUCT(old_c, 0xCD9E8D57U) ^ b ^ (philox_word)key_low;
+        b = LOW_PRODUCT(old_c, 0xCD9E8D57U);
+        c = HIGH_PRODUCT(old_a, 0xD2511F53U) ^ d ^ (philox_word)key_high;
+        d = LOW_PRODUCT(old_a, 0xD2511F53U);
         key_low += 0x9E3779B9U;
         key_high += 0xBB67AE85U;
     }

@@ -37,5 +37,10 @@
 
 #define UNROLLED _Pragma("unroll")
 
-// Arrays stay in registers only if the functions that take them are inlined.
+// Arrays stay in registers only if the functions that take them are inlined. Compilers that go through unoptimised
+// SPIR inline later by themselves, and Oclgrind cannot run what inlining leaves behind.
+#if defined(__SPIR__) && !defined(__OPTIMIZE__)
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif

@@ -39,7 +39,7 @@ kernel void wrap_rows(global uint* cells, uint pitch, uint width, uint lines) {
 
 // `along` after crossing an edge in `direction` (-1 or 1).
 INLINE int crossed(int along, int length, int direction, int shift, bool twisted) {
-    return twisted ? length - 1 - along + shift : along + direction * shift;
+    return twisted ? length - 1 - along - shift : along + direction * shift;
 }
 
 // The cell that lies at a place outside the grid.

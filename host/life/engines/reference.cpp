@@ -12,7 +12,7 @@ std::int64_t wrapped(std::int64_t value, std::int64_t length) {
 /// Where a step over the top or the bottom of a grid with joined edges leads. Coordinates count from its corner.
 Point over_the_top(Point at, std::int64_t width, std::int64_t height, bool twisted, std::int64_t shift) {
     if (height == 0 || (at.y >= 0 && at.y < height)) return at;
-    const std::int64_t x = twisted ? width - 1 - at.x + shift : at.y < 0 ? at.x - shift : at.x + shift;
+    const std::int64_t x = twisted ? width - 1 - at.x - shift : at.y < 0 ? at.x - shift : at.x + shift;
     return {x, wrapped(at.y, height)};
 }
 
