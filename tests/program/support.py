@@ -28,8 +28,9 @@ class ProgramTest(unittest.TestCase):
 
     def start(self, *words, env=None, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
-        process = subprocess.Popen([PROGRAM, *map(str, words)], cwd=self.folder,
-                                   env={**self.environment, **(env or {})}, **options)
+        process = subprocess.Popen(
+            [PROGRAM, *map(str, words)], cwd=self.folder, env={**self.environment, **(env or {})}, **options
+        )
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         return process
@@ -77,5 +78,7 @@ class ProgramTest(unittest.TestCase):
 
 def faulty(**settings):
     """The environment that puts tests/drivers/fault_layer.cpp over the driver: faulty(call="clCreateBuffer", number=2)."""
-    return {"OPENCL_LAYERS": str(DRIVERS / "fault_layer.so"),
-            **{f"FAULT_{name.upper()}": str(value) for name, value in settings.items()}}
+    return {
+        "OPENCL_LAYERS": str(DRIVERS / "fault_layer.so"),
+        **{f"FAULT_{name.upper()}": str(value) for name, value in settings.items()},
+    }

@@ -15,7 +15,8 @@ void check_property(Property&& property, int cases = 300) {
     parameters.seed = 1;
     parameters.maxSuccess = cases;
     rc::detail::TestListenerAdapter silent;
-    const auto result = rc::detail::checkTestable(std::forward<Property>(property), {}, parameters, silent);
+    const auto result =
+        rc::detail::checkTestable(std::forward<Property>(property), rc::detail::TestMetadata(), parameters, silent);
     std::ostringstream message;
     rc::detail::printResultMessage(result, message);
     INFO(message.str());

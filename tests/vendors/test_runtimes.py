@@ -1,5 +1,6 @@
 """The same bits on five OpenCL runtimes, in both kernel shapes. tools/vendors installs them and runs this."""
 import hashlib
+import itertools
 import json
 import os
 import subprocess
@@ -9,7 +10,7 @@ from pathlib import Path
 from support import PROGRAM, SHAPES, ProgramTest
 
 VENDORS = Path(os.environ["LOCKSTEP_VENDORS"])
-POCL = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd"}
+POCL = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd", "POCL_CACHE_DIR": str(VENDORS / "pocl-cache")}
 
 # Each job's JSON and files must equal the serial reference's. These keys say how a job ran, not what it gave.
 INCIDENTAL = {"compute_seconds", "devices", "files", "warnings"}
@@ -25,13 +26,14 @@ JOBS = [
 
 class Runtime:
     """The tests of one runtime. `selftest` holds the other known answers."""
+
     environment_of_runtime = {}
     identity = ""
     doubles = True
 
     def setUp(self):
         super().setUp()
-        self.environment.update(self.environment_of_runtime, POCL_CACHE_DIR=str(VENDORS / "pocl-cache" / type(self).__name__))
+        self.environment.update(self.environment_of_runtime)
 
     def outcome(self, job, *options):
         folder = self.aside / hashlib.sha256(repr((job, options)).encode()).hexdigest()
@@ -69,14 +71,19 @@ class Pocl3(Runtime, ProgramTest):
 
 
 class Pocl7(Runtime, ProgramTest):
-    environment_of_runtime = {"OCL_ICD_VENDORS": str(VENDORS / "pocl7/etc/OpenCL/vendors")}
+    environment_of_runtime = {
+        "OCL_ICD_VENDORS": str(VENDORS / "pocl7/etc/OpenCL/vendors"),
+        "POCL_CACHE_DIR": str(VENDORS / "pocl7/cache"),
+    }
     identity = r"Portable Computing Language 7\."
 
 
 class Intel(Runtime, ProgramTest):
     # Its libraries need a newer libstdc++ than Debian 12 has.
-    environment_of_runtime = {"OCL_ICD_VENDORS": str(VENDORS / "intel/etc/OpenCL/vendors"),
-                              "LD_PRELOAD": str(VENDORS / "intel/lib/libstdc++.so.6")}
+    environment_of_runtime = {
+        "OCL_ICD_VENDORS": str(VENDORS / "intel/etc/OpenCL/vendors"),
+        "LD_PRELOAD": str(VENDORS / "intel/lib/libstdc++.so.6"),
+    }
     identity = r"Intel\(R\) OpenCL"
 
 
@@ -87,19 +94,49 @@ class Rusticl(Runtime, ProgramTest):
 
 
 class Oclgrind(ProgramTest):
-    def simulate(self, name, *words, **environment):
-        log = self.aside / f"{name}.log"
-        done = subprocess.run(["oclgrind", "--data-races", "--uninitialized", "--check-api", "--build-options", "-cl-opt-disable",
-                               "--log", log, PROGRAM, *words, "--json"], env={**self.environment, **environment},
-                              capture_output=True, text=True, check=False)
+    def simulate(self, shape, check):
+        log = self.aside / f"{shape} {check}.log"
+        done = subprocess.run(
+            [
+                "oclgrind",
+                "--data-races",
+                "--uninitialized",
+                "--check-api",
+                "--build-options",
+                "-cl-opt-disable",
+                "--log",
+                log,
+                PROGRAM,
+                "selftest",
+                "--tiny",
+                "--kernel-shape",
+                shape,
+                "--only",
+                check,
+                "--json",
+            ],
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
         return done, log.read_text()
 
     def test_selftest_passes_with_no_race_no_access_out_of_bounds_and_no_uninitialised_read(self):
-        with ThreadPoolExecutor() as pool:
-            for done, log in pool.map(lambda shape: self.simulate(shape, "selftest", "--tiny", "--kernel-shape", shape), SHAPES):
-                self.assertEqual(log[:3000], "")
-                self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-                self.assertIn("Oclgrind", json.loads(done.stdout)["devices"][0]["name"])
+        # Oclgrind's record of what is initialised goes wrong when a buffer takes a freed one's place, so each check
+        # gets a process of its own.
+        checks = [
+            check["name"]
+            for check in self.json("selftest", "--tiny", env=POCL)["checks"]
+            if check["status"] != "skipped"
+        ]
+        cases = list(itertools.product(SHAPES, checks))
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            for case, (done, log) in zip(cases, pool.map(self.simulate, *zip(*cases))):
+                with self.subTest(case):
+                    self.assertFalse(log, log[:2000])
+                    self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+                    self.assertIn("Oclgrind", json.loads(done.stdout)["devices"][0]["name"])
 
     def test_the_log_does_show_an_access_out_of_bounds(self):
         self.write("overrun.cl", "kernel void k(global int* a) { a[get_global_id(0) + 1] = 0; }")

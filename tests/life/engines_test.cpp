@@ -1,0 +1,128 @@
+#include "life/engines/engine.hpp"
+#include "life/patterns.hpp"
+#include "life/verifier.hpp"
+
+#include <fmt/core.h>
+
+using namespace lockstep;
+using namespace lockstep::life;
+
+namespace {
+
+/// Runs in legs of the given lengths, and compares after each.
+void check_equals_reference(const Pattern& pattern, std::initializer_list<std::uint64_t> legs) {
+    const auto reference = make_engine(pattern, nullptr);
+    const std::array engines{make_engine(pattern, &test::device(runtime::Shape::cpu)),
+                             make_engine(pattern, &test::device(runtime::Shape::gpu))};
+    for (const std::uint64_t leg : legs) {
+        reference->advance_exactly(leg);
+        const Cells expected = reference->cells();
+        for (const auto& engine : engines) {
+            INFO(pattern.universe.name(), &engine == engines.data() ? ", cpu" : ", gpu", " shape, a leg of ", leg);
+            engine->advance_exactly(leg);
+            CHECK(engine->cells() == expected);
+            CHECK(engine->census() == Census::of(expected));
+        }
+    }
+}
+
+}  // namespace
+
+TEST_CASE("a glider moves one cell diagonally in four generations") {
+    for (const char* rule : {"B3/S23", "B3/S23:T20,20", "B3/S23:P20,20"}) {
+        const Pattern start = test::glider(rule);
+        CHECK(run(start, {4}, {}).pattern.cells == start.cells.moved({1, 1}));
+        for (const auto shape : test::both_shapes)
+            CHECK(run(start, {4}, {&test::device(shape)}).pattern.cells == start.cells.moved({1, 1}));
+    }
+}
+
+TEST_CASE("the R-pentomino has 116 cells at generation 1103") {
+    for (const auto shape : test::both_shapes)
+        CHECK(run(test::pattern_of("b2o$2o$bo!"), {1103}, {&test::device(shape)}).census.population == 116);
+}
+
+TEST_CASE("grids of awkward sizes equal the reference") {
+    test::Random random(3);
+    const std::vector<std::pair<int, int>> sizes{{1, 1},   {2, 3},    {1, 70},  {70, 1},   {31, 33},
+                                                 {32, 32}, {33, 31},  {63, 7},  {65, 113}, {193, 9},
+                                                 {449, 5}, {897, 35}, {961, 4}, {37, 521}};
+    for (const auto& [width, height] : sizes) {
+        for (const char kind : {'T', 'P'})
+            check_equals_reference(test::random_pattern(fmt::format("B3/S23:{}{},{}", kind, width, height), random),
+                                   {1, 2, 37});
+    }
+}
+
+TEST_CASE("every way of joining the edges equals the reference") {
+    test::Random random(4);
+    for (const char* grid :
+         {"T70+5,37", "T70-69,3", "T37,70-5", "T2,5+1", "K70*,37", "K37,70*", "K70*+1,37", "K5,70*+1", "K1*,1",
+          "C70,37", "C1,2", "S65", "S1", "T0,37", "T37,0", "P0,5", "P33,0", "T0,1"})
+        check_equals_reference(test::random_pattern(std::string("B3/S23:") + grid, random), {1, 70});
+}
+
+TEST_CASE("a glider flies down a tube for longer than the room that it was given") {
+    check_equals_reference(test::glider("B3/S23:T0,20"), {3000});
+}
+
+TEST_CASE("every family of rules equals the reference, on a grid and on the plane") {
+    test::Random random(5);
+    for (const char* rule : {"B3678/S34678:T70,41", "B0136/S1257:P70,41", "B2/S013V:T33,40", "345/2/6H:K40*,33",
+                             "2/13/256:P33,40", "B2-a3ikq4wz/S12e4-tz5y6n7c8:K40,33*", "345/2/3", "B36/S125H",
+                             "B013468/S02", "B0123478/S34678", "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e"})
+        check_equals_reference(test::random_pattern(rule, random), {1, 1, 1, 2, 2, 64});
+}
+
+TEST_CASE("on the plane, sleeping tiles wake when a glider arrives or the launches change their length") {
+    test::Random random(6);
+    check_equals_reference(test::random_pattern("B3/S23", random), {0, 3, 3, 640, 1, 95, 700});
+    Pattern collision = test::glider();
+    for (const Point cell : {Point{300, 300}, {301, 300}, {302, 300}}) collision.cells.set(cell, 1);
+    check_equals_reference(collision, {1600});
+}
+
+TEST_CASE("the plane's time follows its activity, and not its extent or its generations") {
+    Pattern far = test::glider();
+    far.cells.set({-1'000'000'000'000, 0}, 1, 3);
+    const auto box = run(far, {40'000}, {&test::device()}).census.box;
+    CHECK(box == Box{-1'000'000'000'000, 0, 10'002, 10'002});
+    CHECK(run(test::pattern_of("3o!"), {1'000'000'000'000'001}, {&test::device()}).census.box == Box{1, -1, 1, 1});
+}
+
+TEST_CASE("a soup is the same from a kernel as from its definition") {
+    for (const Soup& soup : {Soup{1, 1, 1}, Soup{67, 13, 0.37, ~0UL}, Soup{131, 70, 0}, Soup{4099, 4099, 0.01, 9}}) {
+        const Pattern expected = make_soup(soup, {}, {});
+        for (const auto shape : test::both_shapes)
+            CHECK(make_soup(soup, {}, {&test::device(shape)}).cells == expected.cells);
+    }
+    CHECK(make_soup({9, 9, 1}, {}, {}).cells.population() == 81);
+}
+
+TEST_CASE("sampled verification notices one wrong cell at a joined corner") {
+    const Pattern start = make_soup({1000, 1000, 0.37}, {"B3/S23:K1000*,1000"}, {&test::device()});
+    const Pattern late = run(start, {968}, {&test::device()}).pattern;
+    Pattern end = run(late, {32}, {&test::device()}).pattern;
+    const auto right = verify(start, late, end, {});
+    CHECK(right.passed());
+    CHECK(right.share < 0.1);
+    end.cells.tile(Cells::tile_of({499, 499}))[499 % 64] ^= std::uint64_t{1} << 499 % 64;
+    test::check_contains(verify(start, late, end, {}).difference, "cell (499, 499)");
+}
+
+TEST_CASE("a run until stable stops at the first repeat, with its period and displacement") {
+    const auto check = [](const Pattern& pattern, std::uint64_t first, std::uint64_t period, Point displacement) {
+        const Result result = run(pattern, {1000, true}, {&test::device(), true});
+        REQUIRE(result.cycle);
+        CHECK(result.cycle->first_generation == first);
+        CHECK(result.cycle->period == period);
+        CHECK(result.cycle->displacement == displacement);
+        CHECK(result.pattern.generation == first + period);
+        CHECK(result.report.verification->passed());
+    };
+    check(test::pattern_of("3o!"), 0, 2, {});
+    check(test::glider(), 0, 4, {1, 1});
+    check(test::glider("B3/S23:T9,9"), 0, 4, {1, 1});
+    check(test::pattern_of("6bo$2o$bo3b3o!"), 130, 1, {});  // diehard
+    CHECK_FALSE(run(test::pattern_of("b2o$2o$bo!"), {1200, true}, {&test::device()}).cycle);
+}

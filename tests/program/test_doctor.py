@@ -1,0 +1,125 @@
+"""doctor on fake system trees and fake drivers."""
+import shutil
+from pathlib import Path
+
+from support import DRIVERS, ProgramTest
+
+POCL = Path("/etc/OpenCL/vendors/pocl.icd").read_text(encoding="ascii")
+
+
+class Doctor(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        for name in ("OCL_ICD_VENDORS", "RUSTICL_ENABLE"):
+            self.environment.pop(name, None)
+
+    def put(self, path, contents=""):
+        (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+        return self.write(path, contents)
+
+    def register(self, name, library):
+        self.put(f"etc/OpenCL/vendors/{name}.icd", library)
+
+    def fake(self, name):
+        self.register(name, str(shutil.copy(DRIVERS / "fake_driver.so", self.aside / f"{name}.so")))
+
+    def card(self, vendor):
+        self.put("sys/bus/pci/devices/0000:01:00.0/class", "0x030000\n")
+        self.put("sys/bus/pci/devices/0000:01:00.0/vendor", vendor + "\n")
+
+    def finds(self, severity, message, fix, *words, status=1, **options):
+        findings = self.json("doctor", "--root", self.folder, *words, status=status, **options)["findings"]
+        self.assertTrue(all(finding["fix"] or finding["severity"] == "info" for finding in findings))
+        self.assertRegex(
+            "\n".join(f"{finding['severity']}: {finding['message']} => {finding['fix']}" for finding in findings),
+            f"(?m)^{severity}: .*{message}.* => .*{fix}",
+        )
+        return findings
+
+    def test_a_sound_system_has_only_good_news(self):
+        self.register("pocl", POCL)
+        self.assertEqual(len(self.finds("info", "builds and runs a kernel", "", status=0)), 1)
+
+    def test_no_driver(self):
+        self.finds("error", "no driver is registered", "pocl-opencl-icd")
+
+    def test_a_missing_library_is_named_and_the_other_driver_still_counts(self):
+        self.register("gone", "libgone.so.1\n")
+        self.register("pocl", POCL)
+        self.finds("error", r"libgone.so.1 .*gone.icd\) is missing", "remove .*gone.icd", status=0)
+
+    def test_a_library_that_will_not_load_shows_dlerror(self):
+        self.register("junk", str(self.put("junk.so", "not a library" * 9)))
+        self.finds("error", "will not load: .*invalid ELF header", "reinstall")
+
+    def test_a_library_that_is_no_driver(self):
+        self.register("maths", "libm.so.6")
+        self.finds("error", "not an OpenCL driver", "remove")
+
+    def test_an_icd_file_saved_on_windows(self):
+        self.register("pocl", POCL.strip() + "\r\n")
+        self.finds("error", r"holds '.*\\x0d'", "Windows line ending")
+
+    def test_a_driver_that_crashes(self):
+        self.fake("crashing")
+        self.finds("error", "crashing.so .* crashes", "remove .*crashing.icd")
+
+    def test_a_driver_that_hangs(self):
+        self.fake("hanging")
+        self.finds("error", "hanging.so .* hangs", "remove .*hanging.icd", "--max-seconds", 0.5)
+
+    def test_a_device_that_is_listed_but_cannot_be_opened(self):
+        self.fake("paper")
+        self.finds("error", "cannot run a kernel: .*CL_DEVICE_NOT_AVAILABLE", "reinstall")
+
+    def test_rusticl_with_nothing_enabled(self):
+        self.fake("rusticl")
+        self.finds("warning", "rusticl", "RUSTICL_ENABLE")
+
+    def test_clover(self):
+        self.fake("clover")
+        self.finds("warning", "Clover.*OpenCL 1.1", "rusticl")
+
+    def test_one_driver_registered_twice(self):
+        self.register("a", POCL)
+        self.register("b", POCL)
+        self.finds("warning", "a.icd and .*b.icd name the same driver", "remove one", status=0)
+
+    def test_one_gpu_under_two_drivers(self):
+        self.fake("one")
+        self.fake("two")
+        self.finds("warning", r"\(UUID 3031.*listed twice", "--device")
+
+    def test_a_gpu_with_no_driver(self):
+        self.register("pocl", POCL)
+        for vendor, name, fix in (
+            ("0x10de", "NVIDIA", "nvidia-opencl-icd"),
+            ("0x1002", "AMD", "rocm"),
+            ("0x8086", "Intel", "intel-opencl-icd"),
+        ):
+            self.card(vendor)
+            self.finds("warning", f"the {name} GPU at 0000:01:00.0 has no working OpenCL driver", fix, status=0)
+
+    def test_a_vendor_library_with_no_icd_file(self):
+        self.put("usr/lib/x86_64-linux-gnu/libnvidia-opencl.so.1")
+        self.finds("warning", "libnvidia-opencl.so.1 is installed, but no .icd file", "nvidia.icd")
+
+    def test_device_files_that_the_user_may_not_open(self):
+        for path in ("dev/kfd", "dev/dri/renderD128"):
+            self.put(path).chmod(0)
+            self.finds(
+                "warning",
+                f"may not open /{path}",
+                "usermod -aG render",
+                env={"LSAN_OPTIONS": "detect_leaks=0"},
+                **self.as_ordinary_user(),
+            )
+
+    def test_wsl(self):
+        self.put("proc/version", "Linux version 5.15.153.1-microsoft-standard-WSL2")
+        self.finds("warning", "WSL", "native Linux")
+
+    def test_a_container_without_the_driver(self):
+        self.put(".dockerenv")
+        self.card("0x10de")
+        self.finds("warning", "in this container", "--gpus all")

@@ -1,0 +1,131 @@
+"""Drivers that fail, compute wrongly or have little room."""
+import json
+import shutil
+from collections import Counter
+
+from support import DRIVERS, SHAPES, ProgramTest, faulty
+
+JOBS = [
+    "mandelbrot --size 40x30 --iterations 70000 --precision single -o a.png -o a.npy",
+    "pi --samples 1001",
+    "pi --samples 1001 --rng xoroshiro --streams 3",
+    "life --soup 40x40 --generations 3 -o a.rle",
+    "life --soup 40x40 --grid plane --generations 3 -o a.rle",
+]
+
+
+class Faults(ProgramTest):
+    def test_each_failing_call_gives_one_error_status_3_and_no_file(self):
+        self.environment["LOCKSTEP_CACHE_DIR"] = str(self.aside / "cache")
+        tried = set()
+        for job in JOBS:
+            log = self.aside / "calls"
+            self.lockstep(*job.split())
+            self.lockstep(*job.split(), env=faulty(log=log))
+            calls = Counter(log.read_text().split())
+            for path in [log, *self.folder.iterdir()]:
+                path.unlink()
+            calls["clCreateProgramWithSource"] = 1
+            for call, count in calls.items():
+                for number in sorted({1, (count + 1) // 2, count}):
+                    # A cached binary that fails to build is rightly replaced from source.
+                    cache = {"LOCKSTEP_CACHE_DIR": ""} if "Program" in call else {}
+                    with self.subTest(job=job, call=call, number=number):
+                        self.refused(
+                            *job.split(),
+                            saying=f"{call} failed with CL_",
+                            status=3,
+                            env={**faulty(call=call, number=number), **cache},
+                        )
+            tried |= set(calls)
+        self.assertLessEqual(
+            {
+                "clCreateBuffer",
+                "clBuildProgram",
+                "clEnqueueNDRangeKernel",
+                "command",
+                "clEnqueueReadBuffer",
+                "clEnqueueMapBuffer",
+            },
+            tried,
+        )
+
+    def test_verify_notices_a_wrong_result_and_writes_no_file(self):
+        for job, right, wrong, saying in [
+            (JOBS[0], "(norm(z[w]) <= 4)", "(norm(z[w]) <= 5)", "pixel ("),
+            (JOBS[1], "round < 10", "round < 9", "hits, and the reference gives"),
+            (
+                "life --soup 40x40 --generations 3 -o a.rle",
+                "cell[0] = alive;",
+                "cell[0] = alive | here.centre;",
+                "cell (",
+            ),
+        ]:
+            done = self.lockstep(
+                *job.split(), "--verify", "--json", status=1, env=faulty(**{"replace": right, "with": wrong})
+            )
+            self.assertFalse(json.loads(done.stdout)["verification"]["passed"])
+            self.assertIn(saying, done.stderr)
+            self.assertEqual(self.files(), [])
+
+    def test_selftest_notices_a_compiler_that_contracts(self):
+        contracting = faulty(**{"replace": "a * b + c;", "with": "fma(a, b, c);"})
+        result = self.json("selftest", "--only", "float:", status=1, env=contracting)
+        self.assertEqual(
+            [check["name"] for check in result["checks"] if check["status"] == "failed"][0], "float: no contraction"
+        )
+
+    def test_tune_rejects_a_candidate_that_is_wrong(self):
+        wrong_with_four_ways = faulty(**{"replace": "round < 10", "with": "round < 10 - (WAYS == 4)"})
+        result = self.json("tune", "--only", "philox.ways", "--kernel-shape", "cpu", env=wrong_with_four_ways)
+        self.assertRegex("".join(result["warnings"]), r"rejected philox.ways = 4: .* the reference gives")
+        self.assertNotEqual(result["parameters"][0]["chosen"], 4)
+
+    def test_a_platform_that_answers_with_an_error_does_not_hide_the_others(self):
+        self.write("a.icd", shutil.copy(DRIVERS / "fake_driver.so", self.aside / "failing.so").as_posix())
+        shutil.copy("/etc/OpenCL/vendors/pocl.icd", self.folder)
+        result = self.json("devices", env={"OCL_ICD_VENDORS": str(self.folder)})
+        self.assertEqual([device["platform"] for device in result["devices"]], ["Portable Computing Language"])
+
+
+class SmallDevices(ProgramTest):
+    def outcome(self, *words, **options):
+        result = self.json(*words, **options)
+        return {key: result[key] for key in ("population", "bounding_box")}
+
+    def test_a_device_with_its_own_memory_and_groups_of_64_gives_the_same(self):
+        for job in JOBS:
+            self.lockstep(*job.split(), "--verify", env={**faulty(device="gpu"), "POCL_MAX_WORK_GROUP_SIZE": "64"})
+
+    def test_a_device_without_doubles_says_so(self):
+        self.refused("mandelbrot", "--zoom", "1e6", saying="has no double precision", env=faulty(device="no-doubles"))
+
+    def test_a_grid_in_many_buffers_equals_the_reference(self):
+        for shape in SHAPES:
+            for edges in ("wrap", "dead"):
+                result = self.json(
+                    "life",
+                    "--soup",
+                    "5003x1201",
+                    "--edges",
+                    edges,
+                    "--generations",
+                    35,
+                    "--kernel-shape",
+                    shape,
+                    "--verify",
+                    env=faulty(device="small-buffers"),
+                )
+                self.assertEqual(result["verification"]["share"], 1)
+
+    def test_a_grid_larger_than_pocls_smallest_buffer_runs(self):
+        small = {"POCL_MEMORY_LIMIT": "1"}
+        self.assertLess(self.json("devices", env=small)["devices"][0]["max_buffer_bytes"], 47000**2 / 8)
+        self.write("glider.rle", "#CXRLE Pos=23497,23497\nx = 3, y = 3, rule = B3/S23:T47000,47000\nbo$2bo$3o!")
+        self.assertEqual(
+            self.outcome("life", "glider.rle", "--generations", 16, env=small),
+            {"population": 5, "bounding_box": [-23499, -23499, -23497, -23497]},
+        )
+        self.refused(
+            "life", "glider.rle", "--grid", "200000x200000", "--generations", 1, saying="MiB", status=3, env=small
+        )

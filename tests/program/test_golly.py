@@ -1,0 +1,148 @@
+"""Cell for cell against bgolly, on the patterns of Debian's golly package and on random soups.
+
+A sample is run. LOCKSTEP_ALL_PATTERNS=1 runs every file, and ten times the soups.
+"""
+import itertools
+import os
+import random
+import re
+import subprocess
+from pathlib import Path
+
+from support import SHAPES, ProgramTest
+
+PATTERNS = Path("/usr/share/golly/Patterns")
+EVERYTHING = bool(os.environ.get("LOCKSTEP_ALL_PATTERNS"))
+SAMPLE = [
+    "Life/Methuselahs/iwona.rle",
+    "Life/Breeders/breeder.lif",
+    "Life/Bounded-Grids/*",
+    "Life-Like/persian-rugs.lif",
+    "Generations/Sawfish.rle",
+    "Generations/Caterpillars.mcl",
+    "HashLife/gotts-dots.mc",
+    "Life-Like/white-whale.rle",
+    "Non-Totalistic/horiship-guns.rle",
+    "WireWorld/circuit.mcl",
+    "Loops/Byl-Loop.rle",
+    "Larger-than-Life/Bosco.mcl",
+]
+LETTERS = ["", "ce", "ceaikn", "ceaiknjqry", "ceaiknjqrytwz", "ceaiknjqry", "ceaikn", "ce", ""]
+
+
+def runs_of(path):
+    """An RLE's rows as lists of (state, length), which is the same however the runs were cut into lines."""
+    body = "".join(line for line in path.read_text().splitlines() if line[:1] not in "#x").split("!")[0]
+    tokens = [
+        ({"b": ".", "o": "A"}.get(state, state), int(count or 1))
+        for count, state in re.findall(r"(\d*)([p-y]?\D)", body)
+    ]
+    return [
+        (state, sum(count for _, count in group)) for state, group in itertools.groupby(tokens, lambda token: token[0])
+    ]
+
+
+def random_rule(chance, family):
+    neighbours = {"V": 4, "H": 6}.get(family, 8)
+
+    def conditions(least):
+        counts = [count for count in range(least, neighbours + 1) if chance.random() < 0.45]
+        return "".join(
+            str(count) + "".join(letter for letter in LETTERS[count] if family == "Hensel" and chance.random() < 0.5)
+            for count in counts
+        )
+
+    birth, survival = conditions(1), conditions(0)
+    if family == "Generations":
+        return f"{survival}/{birth}/{chance.choice([3, 4, 5, 10, 33, 256])}"
+    return f"B{birth}/S{survival}{family if family in ('V', 'H') else ''}"
+
+
+class Golly(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.need("bgolly")
+
+    def bgolly(self, pattern, rule, *words, script=None):
+        algorithm = "Generations" if rule.count("/") == 2 else "HashLife" if ".mc" in pattern.suffixes else "QuickLife"
+        return subprocess.run(
+            ["bgolly", "-q", "-q", "-a", algorithm, *map(str, words), pattern],
+            input=script,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            check=True,
+        ).stdout
+
+    def compare(self, pattern, generations, rule):
+        for shape in SHAPES:
+            result = self.json(
+                "life", pattern, "--generations", generations, "--kernel-shape", shape, "-o", f"{shape}.rle"
+            )
+        self.bgolly(pattern, rule, "-m", result["generation"], "-o", "golly.rle")
+        expected = runs_of(self.folder / "golly.rle")
+        for shape in SHAPES:
+            self.assertTrue(runs_of(self.folder / f"{shape}.rle") == expected, f"the {shape} shape differs")
+        if ":" not in rule and result["population"]:  # bgolly's scripts ignore a bounded grid
+            edges = self.bgolly(pattern, rule, "--exec", "-", script=f"step {generations}\nedges\n")
+            self.assertEqual(
+                [int(edge.replace(",", "")) for edge in re.findall(r"-?\d[\d,]*", edges.split("Bounding box")[1])],
+                result["bounding_box"],
+            )
+
+    def test_the_packages_patterns_end_as_in_bgolly_or_are_refused_with_the_reason(self):
+        files = sorted(
+            path for part in (["**/*"] if EVERYTHING else SAMPLE) for path in PATTERNS.glob(part) if path.is_file()
+        )
+        self.assertGreater(len(files), len(SAMPLE))
+        compared = 0
+        for path in files:
+            with self.subTest(str(path.relative_to(PATTERNS))):
+                done = self.lockstep("life", path, "--generations", 0, status=None)
+                if done.returncode != 0:
+                    self.assertRegex(done.stderr, "not supported|too large to expand|zip archive|not a Life pattern")
+                    if "cannot run the rule" in done.stderr:
+                        self.assertRegex(done.stderr, r"the rule '(R\d|W\d|MAP|[A-Za-z][\w-]+')")
+                    continue
+                self.compare(path, 2000 if path.name == "iwona.rle" else 101, re.search(r" of (\S+): ", done.stdout)[1])
+                compared += 1
+        print(f"{compared} of {len(files)} files compared")
+
+    def test_random_soups_under_random_rules_on_every_grid(self):
+        chance = random.Random(1)
+        families = ["Life-like", "Hensel", "Generations", "V", "H"]
+        grids = [
+            "",
+            ":T70,41",
+            ":P70,41",
+            ":T70+9,41",
+            ":T70,41-3",
+            ":K70*,41",
+            ":K70,41*",
+            ":K70*+1,41",
+            ":K41,70*+1",
+            ":C70,41",
+            ":S41",
+            ":T0,41",
+            ":P70,0",
+        ]
+        for family in families * (10 if EVERYTHING else 1):
+            rule = random_rule(chance, family)
+            for grid in grids if EVERYTHING else chance.sample(grids, 3):
+                with self.subTest(rule + grid):
+                    self.lockstep(
+                        "life",
+                        "--soup",
+                        "41x41",
+                        "--seed",
+                        chance.getrandbits(32),
+                        "--rule",
+                        rule + (grid or ":T0"),
+                        "--generations",
+                        0,
+                        "--device",
+                        "reference",
+                        "-o",
+                        "soup.rle",
+                    )
+                    self.compare(self.folder / "soup.rle", 45, rule + grid)
