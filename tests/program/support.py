@@ -77,7 +77,7 @@ class ProgramTest(unittest.TestCase):
 
 
 def faulty(**settings):
-    """The environment that puts tests/drivers/fault_layer.cpp over the driver: faulty(call="clCreateBuffer", number=2)."""
+    """The environment that puts the fault layer over the driver: faulty(call="clCreateBuffer", number=2)."""
     return {
         "OPENCL_LAYERS": str(DRIVERS / "fault_layer.so"),
         **{f"FAULT_{name.upper()}": str(value) for name, value in settings.items()},
