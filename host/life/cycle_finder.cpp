@@ -21,21 +21,13 @@ std::uint64_t fingerprint(const Cells& cells) {
     return sum;
 }
 
-bool is_torus(const Grid& grid) {
-    return grid.edges == Grid::Edges::joined && !grid.twist_x && !grid.twist_y;
-}
-
 }  // namespace
 
-CycleFinder::CycleFinder(const Universe& universe)
-    : rule_(universe.rule), on_plane_(universe.grid.is_plane()),
-      free_in_x_(universe.grid.width == 0 || is_torus(universe.grid)),
-      free_in_y_(universe.grid.height == 0 || is_torus(universe.grid)) {}
-
 std::optional<Cycle> CycleFinder::note(const Cells& cells, std::uint64_t generation) {
+    const Grid& grid = universe_.grid;
     const Box box = cells.box().value_or(Box{});
-    const Point corner{free_in_x_ ? box.x0 : 0, free_in_y_ ? box.y0 : 0};
-    const std::uint64_t background = on_plane_ && rule_.background_alive(generation) ? 1 : 0;
+    const Point corner{grid.width == 0 ? box.x0 : 0, grid.height == 0 ? box.y0 : 0};
+    const std::uint64_t background = grid.is_plane() && universe_.rule.background_alive(generation) ? 1 : 0;
     const auto [entry, fresh] =
         seen_.try_emplace(fingerprint(cells.moved({-corner.x, -corner.y})) + background, Sighting{generation, corner});
     if (fresh) return std::nullopt;

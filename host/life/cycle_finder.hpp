@@ -10,10 +10,11 @@ struct Cycle {
     Point displacement;  ///< in one period
 };
 
-/// Remembers a fingerprint of each generation that it is shown.
+/// Remembers a fingerprint of each generation that it is shown. Along an infinite side, a moved pattern is the same
+/// one.
 class CycleFinder {
 public:
-    explicit CycleFinder(const Universe& universe);
+    explicit CycleFinder(Universe universe) : universe_(std::move(universe)) {}
 
     /// A cycle, if an earlier generation had the same fingerprint. The caller must confirm it.
     std::optional<Cycle> note(const Cells& cells, std::uint64_t generation);
@@ -24,9 +25,7 @@ private:
         Point corner;
     };
 
-    Rule rule_;
-    bool on_plane_;
-    bool free_in_x_, free_in_y_;  ///< whether a moved pattern behaves the same
+    Universe universe_;
     std::unordered_map<std::uint64_t, Sighting> seen_;
 };
 

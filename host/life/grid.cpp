@@ -53,16 +53,6 @@ Box Grid::box() const {
     return {first(width), first(height), last(width), last(height)};
 }
 
-Point Grid::wrapped(Point place) const {
-    const Box all = box();
-    while (!all.contains({place.x, place.y, place.x, place.y})) {
-        const std::int64_t down = place.y < all.y0 ? -1 : place.y > all.y1 ? 1 : 0;
-        const std::int64_t right = place.x < all.x0 ? -1 : place.x > all.x1 ? 1 : 0;
-        place = {place.x - right * width + down * shift_x, place.y - down * height + right * shift_y};
-    }
-    return place;
-}
-
 std::string Grid::suffix() const {
     if (is_plane()) return {};
     if (edges == Edges::sphere) return fmt::format(":S{}", width);

@@ -35,9 +35,6 @@ struct Grid {
     /// Centred on the origin as in Golly. An infinite side reaches far past any cell.
     [[nodiscard]] Box box() const;
 
-    /// The cell of a torus at a place that may lie beyond its edges.
-    [[nodiscard]] Point wrapped(Point place) const;
-
     /// As Golly writes it after a rule: ":T64,64", or nothing for the plane.
     [[nodiscard]] std::string suffix() const;
 

@@ -16,7 +16,7 @@ public:
     Run(Pattern start, const Request& request, const runtime::Execution& execution)
         : request_(request), execution_(execution), clock_(execution.device), first_(start.generation),
           last_(first_ + request.generations), engine_(make_engine(start, execution.device)), now_(std::move(start)) {
-        if (execution.verify) start_ = late_ = now_;
+        if (execution.verify) start_ = now_;
         if (request.until_stable) finder_.emplace(now_.universe);
     }
 
@@ -27,12 +27,13 @@ public:
             if (request_.checkpoints.save) request_.checkpoints.save(pattern());
             throw;
         }
+        if (request_.checkpoints.save) clock_.excluding([&] { request_.checkpoints.save(pattern()); });
         if (!request_.census_only || execution_.verify) pattern();
         const Census counted = engine_->census();
         runtime::Report report{clock_.seconds()};
         engine_.reset();
         if (execution_.verify) {
-            report.verification = verify(start_, late_, now_, execution_.progress.part(1, 1));
+            report.verification = verify({start_, early_, late_, now_}, execution_.progress.part(1, 1));
             if (const auto wrong = request_.soup ? check_soup(*request_.soup, start_) : ""; !wrong.empty())
                 report.verification->difference = wrong;
             if (counted != Census::of(now_.cells))
@@ -51,7 +52,10 @@ public:
     }
 
 private:
-    [[nodiscard]] std::uint64_t sample_generation() const {
+    [[nodiscard]] std::uint64_t early_generation() const {
+        return first_ + std::min(last_ - first_, sampled_generations);
+    }
+    [[nodiscard]] std::uint64_t late_generation() const {
         return last_ - std::min(last_ - first_, sampled_generations);
     }
 
@@ -59,8 +63,9 @@ private:
         std::uint64_t most = finder_ ? 1 : last_ - now_.generation;
         for (const Observer& observer : request_.observers)
             most = std::min(most, observer.every - (now_.generation - first_) % observer.every);
-        if (execution_.verify && now_.generation < sample_generation())
-            most = std::min(most, sample_generation() - now_.generation);
+        for (const std::uint64_t stop : {early_generation(), late_generation()}) {
+            if (execution_.verify && now_.generation < stop) most = std::min(most, stop - now_.generation);
+        }
 
         now_.cells = Cells();
         cells_are_current_ = false;
@@ -72,9 +77,11 @@ private:
     void visit() {
         if (finder_) look_for_cycle();
         // Where the last generation is not known beforehand, one of the recent ones has to be at hand.
-        const bool recent = finder_ ? now_.generation < last_ && (now_.generation - first_) % sampled_generations == 0
-                                    : now_.generation == sample_generation();
+        const bool recent = finder_ ? (now_.generation < last_ || last_ == first_) &&
+                                          (now_.generation - first_) % sampled_generations == 0
+                                    : now_.generation == late_generation();
         if (execution_.verify && recent) clock_.excluding([&] { late_ = pattern(); });
+        if (execution_.verify && now_.generation == early_generation()) clock_.excluding([&] { early_ = pattern(); });
 
         for (const Observer& observer : request_.observers) {
             if ((now_.generation - first_) % observer.every != 0 && now_.generation != last_) continue;
@@ -92,16 +99,9 @@ private:
         if (!cycle) return;
         const auto copy = make_engine(now_, execution_.device);
         for (std::uint64_t left = cycle->period; left > 0; left -= copy->advance(left)) execution_.progress.report(1);
-        if (copy->cells() != wrapped_onto_grid(now_.cells.moved(cycle->displacement))) return;
+        if (copy->cells() != now_.cells.moved(cycle->displacement)) return;
         cycle_ = cycle;
         last_ = now_.generation;
-    }
-
-    /// Brings back the cells that a displacement has moved over a torus's edge.
-    [[nodiscard]] Cells wrapped_onto_grid(const Cells& cells) const {
-        Cells result(now_.universe.rule.states);
-        cells.for_each([&](Point cell, unsigned state) { result.set(now_.universe.grid.wrapped(cell), state); });
-        return result;
     }
 
     const Request& request_;
@@ -111,7 +111,7 @@ private:
     std::unique_ptr<Engine> engine_;
     Pattern now_;
     bool cells_are_current_ = true;
-    Pattern start_, late_;  ///< only when verifying
+    Pattern start_, early_, late_;  ///< only when verifying
     std::optional<CycleFinder> finder_;
     std::optional<Cycle> cycle_;
     runtime::Stopwatch since_checkpoint_;

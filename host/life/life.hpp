@@ -25,7 +25,7 @@ struct Observer {
     std::function<void(Moment&)> see;
 };
 
-/// Is shown the pattern at intervals, and when the run is cancelled.
+/// Is shown the pattern at intervals, and when the run ends or is cancelled.
 struct Checkpoints {
     double every_seconds = 60;
     std::function<void(const Pattern&)> save;

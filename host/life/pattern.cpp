@@ -40,8 +40,8 @@ Universe Overrides::apply(std::string_view source_rule, const Grid& source_grid)
     const bool only_a_suffix = given.rule.empty() && given.suffix;
     Universe universe{parse_rule(rule && !only_a_suffix ? given.rule : source.rule.empty() ? "B3/S23" : source.rule)};
 
-    if (size && given.suffix)
-        throw InputError("--rule has a grid suffix, and --grid gives a grid too; drop one of them");
+    if ((size || wrap) && given.suffix)
+        throw InputError("--rule has a grid suffix, and --grid or --edges describes the grid too; drop one of them");
     Grid& grid = universe.grid;
     if (size) {
         grid = {size->width, size->height, Grid::Edges::joined};

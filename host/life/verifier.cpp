@@ -16,7 +16,7 @@ namespace {
 // What the reference does in about two seconds: cells of a finite grid, and occupied cells of an infinite one.
 constexpr double max_grid_updates = 4e8;
 constexpr double max_plane_updates = 8e6;
-constexpr std::size_t max_patches = 64;
+constexpr std::size_t max_patches = 48;
 
 std::string describe(Point cell, const Pattern& got, unsigned expected) {
     return fmt::format("cell ({}, {}) is in state {} at generation {}, and the reference gives {}", cell.x, cell.y,
@@ -79,16 +79,19 @@ private:
     std::vector<std::array<std::uint32_t, 9>> blocks_;
 };
 
-/// The four corner tiles of a finite grid, then a random choice of the tiles in use.
-std::vector<Point> choose_patches(const Pattern& late, const Pattern& end, std::size_t& tiles_in_use) {
+std::vector<Point> tiles_in_use(const Pattern& from, const Pattern& to) {
     std::vector<Point> tiles;
-    for (const auto& [place, tile] : end.cells.tiles()) tiles.push_back(place);
-    for (const auto& [place, tile] : late.cells.tiles()) {
-        if (!end.cells.tiles().contains(place)) tiles.push_back(place);
+    for (const auto& [place, tile] : to.cells.tiles()) tiles.push_back(place);
+    for (const auto& [place, tile] : from.cells.tiles()) {
+        if (!to.cells.tiles().contains(place)) tiles.push_back(place);
     }
-    tiles_in_use = tiles.size();
+    return tiles;
+}
+
+/// The four corner tiles of a finite grid, then a random choice of `tiles`.
+std::vector<Point> choose_patches(const Grid& grid, const std::vector<Point>& tiles) {
     std::vector<Point> chosen;
-    if (const Box box = end.universe.grid.box(); end.universe.grid.is_finite()) {
+    if (const Box box = grid.box(); grid.is_finite()) {
         for (const Point corner : {Point{box.x0, box.y0}, {box.x1, box.y0}, {box.x0, box.y1}, {box.x1, box.y1}})
             chosen.push_back(Cells::tile_of(corner));
     }
@@ -98,30 +101,42 @@ std::vector<Point> choose_patches(const Pattern& late, const Pattern& end, std::
     return chosen;
 }
 
-runtime::Verification verify_patches(const Pattern& start, const Pattern& late, const Pattern& end,
-                                     const runtime::Progress& progress) {
-    const Grid& grid = end.universe.grid;
-    const Box all = grid.box();
-    const std::uint64_t generations = end.generation - late.generation;
-    std::size_t tiles_in_use = 0;
-    std::uint64_t compared = 0;
-    runtime::Verification result;
-    for (const Point tile : choose_patches(late, end, tiles_in_use)) {
-        const std::int64_t side = Cells::tile_side;
-        const Box patch{std::max(tile.x * side, all.x0), std::max(tile.y * side, all.y0),
-                        std::min(tile.x * side + side - 1, all.x1), std::min(tile.y * side + side - 1, all.y1)};
-        if (result.passed()) result.difference = LightCone(grid, patch, generations).difference(late, end);
-        compared += patch.width() * patch.height();
-        progress.report(1);
+/// What has been compared in patches, as cells times generations.
+struct Coverage {
+    std::uint64_t updates = 0;
+    std::uint64_t most_cells = 0;  ///< that a stage has in use
+    std::string difference;
+
+    void add(const Pattern& from, const Pattern& to, const runtime::Progress& progress) {
+        constexpr std::int64_t side = Cells::tile_side;
+        const Grid& grid = to.universe.grid;
+        const Box all = grid.box();
+        const std::uint64_t generations = to.generation - from.generation;
+        const std::vector<Point> in_use = tiles_in_use(from, to);
+        for (const Point tile : choose_patches(grid, in_use)) {
+            const Box patch{std::max(tile.x * side, all.x0), std::max(tile.y * side, all.y0),
+                            std::min(tile.x * side + side - 1, all.x1), std::min(tile.y * side + side - 1, all.y1)};
+            if (difference.empty()) difference = LightCone(grid, patch, generations).difference(from, to);
+            updates += patch.width() * patch.height() * std::max<std::uint64_t>(generations, 1);
+            progress.report(1);
+        }
+        most_cells = std::max<std::uint64_t>(most_cells,
+                                             grid.is_finite() ? grid.width * grid.height : in_use.size() * side * side);
     }
-    const std::uint64_t cells =
-        grid.is_finite() ? grid.width * grid.height : tiles_in_use * Cells::tile_side * Cells::tile_side;
-    const std::uint64_t run = end.generation - start.generation;
-    result.share = static_cast<double>(compared * std::max<std::uint64_t>(generations, 1)) /
-                   std::max(1.0, static_cast<double>(cells) * std::max(1.0, static_cast<double>(run)));
-    result.compared = fmt::format("{} of {} over the last {} of {}", io::with_commas(compared),
-                                  io::counted(cells, "cell"), generations, io::counted(run, "generation"));
-    return result;
+};
+
+runtime::Verification verify_patches(const Stages& stages, const runtime::Progress& progress) {
+    const std::uint64_t run = stages.end.generation - stages.start.generation;
+    Coverage coverage;
+    coverage.add(stages.start, stages.early, progress);
+    if (run > sampled_generations) coverage.add(stages.late, stages.end, progress);
+    const double all =
+        std::max(1.0, static_cast<double>(coverage.most_cells)) * std::max(1.0, static_cast<double>(run));
+    const double share = std::min(1.0, static_cast<double>(coverage.updates) / all);
+    return {share,
+            fmt::format("patches at the start and the end of {}, {:.2g}% of the work", io::counted(run, "generation"),
+                        100 * share),
+            coverage.difference};
 }
 
 /// Nothing if the run turns out to be too long.
@@ -140,10 +155,10 @@ std::optional<Cells> run_reference(const Pattern& start, const Pattern& end, con
 
 }  // namespace
 
-runtime::Verification verify(const Pattern& start, const Pattern& late, const Pattern& end,
-                             const runtime::Progress& progress) {
+runtime::Verification verify(const Stages& stages, const runtime::Progress& progress) {
+    const auto& [start, early, late, end] = stages;
     const auto expected = run_reference(start, end, progress);
-    if (!expected) return verify_patches(start, late, end, progress);
+    if (!expected) return verify_patches(stages, progress);
     const auto cell = end.cells.difference(*expected);
     return {1, "all cells over " + io::counted(end.generation - start.generation, "generation"),
             cell ? describe(*cell, end, expected->at(*cell)) : ""};

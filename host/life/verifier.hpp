@@ -5,12 +5,16 @@
 
 namespace lockstep::life {
 
-/// The generations at the end of a long run that are checked.
+/// The generations at each end of a long run that are checked.
 inline constexpr std::uint64_t sampled_generations = 32;
 
-/// Compares a device's run from `start` to `end` with the reference. If that takes more than a few seconds, it
-/// compares patches of `end` with what the reference makes of `late`, the device's own cells a little earlier.
-runtime::Verification verify(const Pattern& start, const Pattern& late, const Pattern& end,
-                             const runtime::Progress& progress);
+/// A device's cells in one run: at its ends, and at most `sampled_generations` from each.
+struct Stages {
+    const Pattern &start, &early, &late, &end;
+};
+
+/// Compares a run with the reference. If that takes more than a few seconds, it compares patches of `early` and of
+/// `end` with what the reference makes of the stage before.
+runtime::Verification verify(const Stages& stages, const runtime::Progress& progress);
 
 }  // namespace lockstep::life

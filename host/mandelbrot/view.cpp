@@ -22,7 +22,7 @@ double spacing(const Center& center, std::uint32_t height) {
 }
 
 bool reasonable(double coordinate) {
-    return std::abs(coordinate) <= max_coordinate;  // false for NaN
+    return std::abs(coordinate) <= max_coordinate * (1 + 0x1p-40);  // allows for rounding, and is false for NaN
 }
 
 }  // namespace

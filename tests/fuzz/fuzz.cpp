@@ -13,7 +13,8 @@ using namespace lockstep;
 
 void pattern(std::string_view text) {
     io::InputFile file("fuzz", text);
-    life::read_pattern(file);
+    std::vector<std::string> warnings;
+    life::read_pattern(file, {}, warnings);
 }
 
 void rule(std::string_view text) {

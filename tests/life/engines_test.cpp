@@ -99,15 +99,20 @@ TEST_CASE("a soup is the same from a kernel as from its definition") {
     CHECK(make_soup({9, 9, 1}, {}, {}).cells.population() == 81);
 }
 
-TEST_CASE("sampled verification notices one wrong cell at a joined corner") {
+TEST_CASE("sampled verification notices one wrong cell at a joined corner, and a device that loses all cells") {
     const Pattern start = make_soup({1000, 1000, 0.37}, {"B3/S23:K1000*,1000"}, {&test::device()});
+    const Pattern early = run(start, {32}, {&test::device()}).pattern;
     const Pattern late = run(start, {968}, {&test::device()}).pattern;
     Pattern end = run(late, {32}, {&test::device()}).pattern;
-    const auto right = verify(start, late, end, {});
+    const auto right = verify({start, early, late, end}, {});
     CHECK(right.passed());
     CHECK(right.share < 0.1);
     end.cells.tile(Cells::tile_of({499, 499}))[499 % 64] ^= std::uint64_t{1} << 499 % 64;
-    test::check_contains(verify(start, late, end, {}).difference, "cell (499, 499)");
+    test::check_contains(verify({start, early, late, end}, {}).difference, "cell (499, 499)");
+
+    const Pattern wiped_early{start.universe, {}, 32}, wiped_late{start.universe, {}, 968},
+        wiped_end{start.universe, {}, 1000};
+    CHECK_FALSE(verify({start, wiped_early, wiped_late, wiped_end}, {}).passed());
 }
 
 TEST_CASE("a run until stable stops at the first repeat, with its period and displacement") {
@@ -122,7 +127,8 @@ TEST_CASE("a run until stable stops at the first repeat, with its period and dis
     };
     check(test::pattern_of("3o!"), 0, 2, {});
     check(test::glider(), 0, 4, {1, 1});
-    check(test::glider("B3/S23:T9,9"), 0, 4, {1, 1});
+    check(test::glider("B3/S23:T9,9"), 0, 36, {});
+    check(test::glider("B3/S23:T0,9"), 0, 36, {9, 0});
     check(test::pattern_of("6bo$2o$bo3b3o!"), 130, 1, {});  // diehard
     CHECK_FALSE(run(test::pattern_of("b2o$2o$bo!"), {1200, true}, {&test::device()}).cycle);
 }

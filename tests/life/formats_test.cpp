@@ -59,8 +59,29 @@ TEST_CASE("an RLE's header may have any case and spacing, a title above it, and 
     CHECK(pattern_of("#r 23/36\nx = 1, y = 1\no!").universe.name() == "B36/S23");
 }
 
+TEST_CASE("a rule or a comment in an unusual place is not misread") {
+    for (const char* text : {"x = 3, y = 3\n#r 23/36\nbo$2bo$3o!", "! rule = B36/S23 (HighLife)\n.O\n..O\nOOO",
+                             "!remark\n#r 23/36\nbo$2bo$3o!", "#MCell\n#RULE 23/36\n#L.A$..A$\n#L\t3A"}) {
+        CAPTURE(text);
+        CHECK(pattern_of(text).cells == test::glider().cells);
+        CHECK(pattern_of(text).universe.name() == "B36/S23");
+    }
+    check_contains(error_in("#MCell\n#L A\n#BOARD 9x9"), "after the cells have begun");
+}
+
+TEST_CASE("a file that seems cut short or empty gets a warning, and a whole one none") {
+    const auto warnings_for = [](std::string_view text) {
+        io::InputFile file("p", text);
+        std::vector<std::string> warnings;
+        read_pattern(file, {}, warnings);
+        return warnings.size();
+    };
+    for (const char* text : {"x = 3, y = 3\nbo$2b", "[M2]\n*$\n.*$\n", "[M2]"}) CHECK(warnings_for(text) == 1);
+    for (const std::string& file : glider_files()) CHECK(warnings_for(file) == 0);
+}
+
 TEST_CASE("prose is not a pattern") {
-    for (const char* text : {"", "\n\n", "shopping list", "Hello!", "Bob, boo!", "# a comment", "1 2 3",
+    for (const char* text : {"", "\n\n", "shopping list", "Hello!", "! a list", "Bob, boo!", "# a comment", "1 2 3",
                              "costs 5$ each", "<html>\n<b>o</b>"}) {
         CAPTURE(text);
         check_contains(error_in(text), "not a Life pattern");
@@ -94,6 +115,7 @@ TEST_CASE("a pattern that is too large is refused before it is expanded") {
 TEST_CASE("a pattern is centred on a bounded grid, and is never clipped") {
     CHECK(test::glider("B3/S23:T3,3").cells.box() == Box{-1, -1, 1, 1});
     CHECK(pattern_of(".O\n..O\nOOO", {.size = {{8, 8}}}).cells.box() == Box{-1, -1, 1, 1});
+    CHECK(pattern_of("x = 0, y = 0, rule = B3/S23:P20,20\no!").cells.box() == Box{-10, -10, -10, -10});
     check_contains(error_in("x = 3, y = 3, rule = B3/S23:T2,3\nbo$2bo$3o!"), "does not fit");
     check_contains(error_in("#CXRLE Pos=4,0\nx = 1, y = 1, rule = B3/S23:P8,8\no!"), "does not fit");
 }

@@ -8,7 +8,8 @@ namespace lockstep::test {
 
 inline life::Pattern pattern_of(std::string_view text, const life::Overrides& overrides = {}) {
     io::InputFile file("p", text);
-    return life::read_pattern(file, overrides);
+    std::vector<std::string> ignored;
+    return life::read_pattern(file, overrides, ignored);
 }
 
 inline life::Pattern glider(const std::string& rule = "B3/S23") {

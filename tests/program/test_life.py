@@ -82,11 +82,18 @@ class Files(ProgramTest):
             while interval < 1 and not saved.exists():
                 time.sleep(0.05)
             process.send_signal(signal.SIGINT)
+            process.send_signal(signal.SIGTERM)  # as from a scheduler, which does not mean "stop saving"
             self.assertEqual(process.wait(60), 130)
             self.assertIn("go on with", process.stderr.read())
             last = self.json("life", saved, "--generations", 77, "-o", "resumed.rle")["generation"]
             self.lockstep(*soup, "--to-generation", last, "-o", "whole.rle")
             self.assertEqual((self.folder / "resumed.rle").read_text(), (self.folder / "whole.rle").read_text())
+
+    def test_a_finished_run_is_in_its_checkpoint_even_if_an_output_fails(self):
+        self.lockstep(
+            "life", GLIDER, "--generations", 8, "--checkpoint", "saved.rle", "--scale", 100000, "-o", "a.png", status=2
+        )
+        self.assertEqual(self.json("life", "saved.rle", "--generations", 0)["generation"], 8)
 
 
 class Watching(ProgramTest):

@@ -36,7 +36,7 @@ std::optional<std::uint64_t> Arguments::count_up_to(std::string_view name, std::
     if (!given) return std::nullopt;
     const auto value = io::to_count(io::trim(*given));
     if (!value) reject(name, "a whole number below 2^64, such as 1000000, 1e6 or 1_000_000");
-    if (*value > most) reject(name, "far smaller");
+    if (*value > most) reject(name, "a number below 2^32");
     return value;
 }
 
@@ -71,7 +71,7 @@ std::optional<std::array<std::uint32_t, 2>> Arguments::size(std::string_view nam
     const auto width = io::to_count(io::trim(parts.front()));
     const auto height = io::to_count(io::trim(parts.back()));
     if (parts.size() != 2 || !width || !height) reject(name, "WIDTHxHEIGHT, such as 1920x1080");
-    if (std::max(*width, *height) > std::numeric_limits<std::uint32_t>::max()) reject(name, "far smaller");
+    if (std::max(*width, *height) > std::numeric_limits<std::uint32_t>::max()) reject(name, "a number below 2^32");
     return std::array{static_cast<std::uint32_t>(*width), static_cast<std::uint32_t>(*height)};
 }
 

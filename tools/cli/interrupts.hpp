@@ -10,7 +10,14 @@ void handle_interrupts();
 
 [[nodiscard]] bool interrupted();
 
-/// Lets the program take as long as it needs after the first signal, to save its work. A second one still ends it.
-void wait_for_saving_when_interrupted();
+/// While one lives, the program may take as long as it needs after a signal, to save its work.
+/// Another Ctrl-C, a second or more later, still ends it.
+class SavingTime {
+public:
+    explicit SavingTime(bool needed);
+    ~SavingTime();
+    SavingTime(const SavingTime&) = delete;
+    SavingTime& operator=(const SavingTime&) = delete;
+};
 
 }  // namespace lockstep::cli

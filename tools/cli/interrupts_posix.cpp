@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "io/output_file.hpp"
+#include "runtime/stopwatch.hpp"
 
 #include <atomic>
 #include <csignal>
@@ -20,8 +21,10 @@ void await_signal(sigset_t signals) {
     while (sigwaitinfo(&signals, nullptr) < 0) {
     }
     signalled = true;
-    const timespec grace{0, 600'000'000};
-    while (sigtimedwait(&signals, nullptr, &grace) < 0 && patient) {
+    const timespec nap{0, 50'000'000};
+    // `timeout` and job schedulers send several signals at once, which are one request.
+    for (const runtime::Stopwatch waited; patient || waited.seconds() < 0.6;) {
+        if (sigtimedwait(&signals, nullptr, &nap) == SIGINT && waited.seconds() > 1) break;
     }
     io::OutputFile::abandon_all();
     std::fputs("error: interrupted\n", stderr);
@@ -49,8 +52,12 @@ bool interrupted() {
     return signalled;
 }
 
-void wait_for_saving_when_interrupted() {
-    patient = true;
+SavingTime::SavingTime(bool needed) {
+    patient = needed;
+}
+
+SavingTime::~SavingTime() {
+    patient = false;
 }
 
 }  // namespace lockstep::cli

@@ -60,8 +60,10 @@ Survey survey(const life::Pattern& start, const life::Request& request, std::uin
         found.generations = moment.generation() - start.generation;
     };
     execution.verify = false;
-    life::run(start, {request.generations, request.until_stable, {{request.until_stable ? 1 : every, widen}}},
-              execution);
+    life::run(
+        start,
+        {request.generations, request.until_stable, {{request.until_stable ? 1 : every, widen}}, request.checkpoints},
+        execution);
     return found;
 }
 

@@ -17,6 +17,8 @@ Outputs::Outputs(std::span<const std::string> paths, const std::vector<std::stri
             throw InputError(fmt::format("cannot tell what to write to '{}'; end its name in .{}", path,
                                          fmt::join(formats, " or .")));
         }
+        if (std::ranges::count(paths, path) > 1)
+            throw InputError(fmt::format("'{}' is named as an output twice; drop one", path));
         entries_.emplace_back(format, path);
     }
 }

@@ -22,6 +22,8 @@ Session::Session(const Arguments& arguments) : json_(arguments.has("--json")), b
         for (const std::string& problem : inventory.problems) warn(problem + "; run `lockstep doctor`");
         load_tuning();
     }
+    if (!device_ && arguments.has("--verify"))
+        warn("with --device reference, --verify compares the reference with itself");
     execution_ = {.device = device_ ? &*device_ : nullptr,
                   .verify = arguments.has("--verify"),
                   .progress = runtime::Progress([this](double done) {

@@ -42,7 +42,7 @@ double value_of(const char* bytes, io::NpyType type) {
 Pattern read_array(io::InputFile& file, const Overrides& overrides) {
     io::NpyReader reader(file);
     const io::NpyHeader& header = reader.header();
-    if (header.shape.size() != 2 || header.shape[0] == 0 || header.shape[1] == 0) {
+    if (header.shape.size() != 2 || (header.shape[0] == 0) != (header.shape[1] == 0)) {
         throw InputError(fmt::format("{}: a pattern is a 2-D array with at least one cell, and this has the shape ({})",
                                      file.name(), fmt::join(header.shape, ", ")));
     }
@@ -55,7 +55,7 @@ Pattern read_array(io::InputFile& file, const Overrides& overrides) {
 
     const std::int64_t length = header.fortran_order ? own.height : own.width;
     std::string bytes(length * header.type.bytes, '\0');
-    for (std::int64_t line = 0; line < own.width * own.height / length; ++line) {
+    for (std::int64_t line = 0; line < (header.fortran_order ? own.width : own.height); ++line) {
         reader.read(bytes);
         for (std::int64_t i = 0; i < length; ++i) {
             const double value = value_of(&bytes[i * header.type.bytes], header.type);

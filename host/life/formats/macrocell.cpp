@@ -13,12 +13,14 @@ namespace {
 
 constexpr int max_level = 60;
 constexpr int tile_level = 6;
+constexpr double max_tiles = 1 << 20;  // 512 MiB
 
 struct Node {
     int level = 0;  ///< its side is 2^level
     std::array<std::uint32_t, 4>
         quarters{};          ///< nodes or, at level 1, states: north-west, north-east, south-west, south-east
     std::uint64_t leaf = 0;  ///< 8 x 8 two-state cells, a byte a row
+    bool used = false;       ///< as a quarter of another
     double population = 0;
     double tiles = 0;
     Box box;  ///< from its own corner; meaningful if it has a population
@@ -41,7 +43,9 @@ public:
                 nodes_.push_back(io::is_digit(line[0]) ? read_branch(line) : read_leaf(line));
         }
         const Node& root = nodes_.back();
-        if (root.tiles * source_.pattern().cells.planes() > static_cast<double>(Source::free_tiles)) {
+        if (std::ranges::count(nodes_, false, &Node::used) > 2)  // empty space and the root
+            source_.warn("some nodes are not part of the last one; the file may be cut short");
+        if (root.tiles * source_.pattern().cells.planes() > max_tiles) {
             source_.fail(
                 fmt::format("the pattern is too large to expand: {:.4g} cells in {} x {}, which would take {:.3g} "
                             "GiB; Golly's HashLife is the tool for it",
@@ -119,7 +123,8 @@ private:
         }
         if (number >= nodes_.size() || nodes_[number].level != node.level - 1)
             source_.fail(fmt::format("node {} is not an earlier node of level {}", number, node.level - 1));
-        const Node& part = nodes_[number];
+        Node& part = nodes_[number];
+        part.used = true;
         if (part.population == 0) return;
         include(node, {part.box.x0 + at.x, part.box.y0 + at.y, part.box.x1 + at.x, part.box.y1 + at.y},
                 part.population);

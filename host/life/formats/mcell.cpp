@@ -13,9 +13,11 @@ Pattern read_mcell(Source& source) {
         source.pattern(board);
     };
     while (source.next_line()) {
-        if (const auto cells = source.after("#L ")) {
+        if (const auto cells = source.after("#L")) {
             start_cells();
             decoder.decode(*cells);
+        } else if (source.has_begun() && (source.after("#WRAP") || source.after("#BOARD"))) {
+            source.fail("the board is described after the cells have begun; move this line above them");
         } else if (const auto game = source.after("#GAME")) {
             if (const std::string family = io::lower_case(*game); family != "life" && family != "generations")
                 source.fail(

@@ -15,6 +15,16 @@ void read_drawn_row(Source& source, Point at) {
     }
 }
 
+/// The rule of a line such as "!Rule: B36/S23 (HighLife)".
+std::optional<std::string_view> rule_in_comment(std::string_view line) {
+    const std::size_t colon = line.find_first_of(":=");
+    if (!line.starts_with('!') || colon == std::string_view::npos ||
+        io::lower_case(io::trim(line.substr(1, colon - 1))) != "rule")
+        return std::nullopt;
+    line.remove_prefix(colon + 1);
+    return io::trim(line.substr(0, line.find('(')));
+}
+
 Point read_pair(const Source& source, std::string_view text) {
     const std::size_t gap = text.find_first_of(" \t");
     if (gap == std::string_view::npos) source.fail("expected two whole numbers, x and y");
@@ -27,9 +37,7 @@ Pattern read_plaintext(Source& source) {
     std::optional<std::size_t> indentation;
     for (std::int64_t y = 0; source.next_line();) {
         const std::string_view line = source.line();
-        // Only one word is a rule: "!Rule: see below" is a comment.
-        if (const auto rule = source.after("!Rule:"); rule && !indentation && rule->find(' ') == std::string_view::npos)
-            source.set_rule(*rule);
+        if (const auto rule = rule_in_comment(line)) source.set_rule(*rule);
         if (line.starts_with('!') || line.starts_with('#') || (line.empty() && !indentation)) continue;
         if (!line.empty()) {
             if (!indentation) indentation = source.indentation();

@@ -40,7 +40,7 @@ std::optional<Format> detect(Source source) {
         if (source.after("[M2]")) return Format::macrocell;
         if (source.after("#MCell")) return Format::mcell;
         if (source.after("#Life 1.0") || line == "#P" || line.starts_with("#P ")) guess = Format::life_1;
-        if (line.starts_with('!') && !guess) guess = Format::plaintext;
+        if (source.after("!Name:") && !guess) guess = Format::plaintext;
         if (line.empty() || line.starts_with('#') || line.starts_with('!')) continue;
 
         if (made_of(line, ".O*o")) return guess.value_or(Format::plaintext);
@@ -51,13 +51,14 @@ std::optional<Format> detect(Source source) {
     return guess;
 }
 
-Pattern read_text(const std::string& name, std::string_view text, const Overrides& overrides) {
+Pattern read_text(const std::string& name, std::string_view text, const Overrides& overrides,
+                  std::vector<std::string>& warnings) {
     if (text.starts_with("PK\3\4"))
         throw InputError(name + " is a zip archive; unpack it, and name the pattern inside");
     if (text.substr(0, 64).find('\0') != std::string_view::npos)
         throw InputError(name +
                          " is binary or UTF-16, and not a pattern as it stands; save a pattern as ASCII or UTF-8 text");
-    Source source(name, io::without_byte_order_mark(text), overrides);
+    Source source(name, io::without_byte_order_mark(text), overrides, warnings);
     const auto format = detect(source);
     if (!format) {
         throw InputError(name +
@@ -75,30 +76,31 @@ Pattern read_text(const std::string& name, std::string_view text, const Override
     return read_rle(source, format == Format::rle);
 }
 
-Pattern read_unpacked(io::InputFile& file, const Overrides& overrides) {
+Pattern read_unpacked(io::InputFile& file, const Overrides& overrides, std::vector<std::string>& warnings) {
     if (file.starts_with(io::npy_magic)) return read_array(file, overrides);
-    return read_text(file.name(), file.read_rest(max_file_bytes), overrides);
+    return read_text(file.name(), file.read_rest(max_file_bytes), overrides, warnings);
 }
 
-Pattern read_any(io::InputFile& file, const Overrides& overrides) {
-    if (!file.starts_with(io::gzip_magic)) return read_unpacked(file, overrides);
+Pattern read_any(io::InputFile& file, const Overrides& overrides, std::vector<std::string>& warnings) {
+    if (!file.starts_with(io::gzip_magic)) return read_unpacked(file, overrides, warnings);
     const std::string packed = file.read_rest(max_file_bytes);
     // Real patterns that are long are also irregular, and pack by about five to one.
     const std::size_t limit = std::clamp(32 * packed.size(), std::size_t{256} << 20, max_file_bytes);
     const std::string bytes = io::gunzip(packed, limit, file.name());
     io::InputFile unpacked(file.name(), bytes);
-    return read_unpacked(unpacked, overrides);
+    return read_unpacked(unpacked, overrides, warnings);
 }
 
 }  // namespace
 
-Pattern read_pattern(io::InputFile& file, const Overrides& overrides) {
-    Pattern pattern = read_any(file, overrides);
+Pattern read_pattern(io::InputFile& file, const Overrides& overrides, std::vector<std::string>& warnings) {
+    Pattern pattern = read_any(file, overrides, warnings);
     try {
         pattern.validate();
     } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {}", file.name(), error.what()));
     }
+    if (pattern.cells.tiles().empty()) warnings.push_back(file.name() + " holds no cells");
     return pattern;
 }
 

@@ -6,6 +6,7 @@
 namespace lockstep::life {
 
 /// Reads RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell or a 2-D .npy, gzipped or not. The content decides which.
-Pattern read_pattern(io::InputFile& file, const Overrides& overrides = {});
+/// Signs that the file is not whole are added to `warnings`.
+Pattern read_pattern(io::InputFile& file, const Overrides& overrides, std::vector<std::string>& warnings);
 
 }  // namespace lockstep::life

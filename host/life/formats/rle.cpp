@@ -37,7 +37,7 @@ Point read_header(Source& source) {
         take(key);
         const std::string_view digits = rest.substr(0, rest.find_first_of(", \t"));
         rest = io::trim(rest.substr(digits.size()));
-        return source.coordinate(digits);
+        return source.coordinate(digits, 4 * Cells::max_coordinate);
     };
     const Point size{side("x"), side("y")};
     if (!rest.empty() && rest != ",") {
@@ -45,6 +45,13 @@ Point read_header(Source& source) {
         source.set_rule(rest.substr(0, rest.size() - (rest.ends_with(',') ? 1 : 0)));
     }
     return size;
+}
+
+/// Golly centres a pattern by its header's size, but starts at the grid's corner if that size is missing or too large.
+Point corner_for(const Grid& grid, Point size) {
+    const auto fits = [](std::int64_t side, std::int64_t room) { return side > 0 && (room == 0 || side <= room); };
+    if (fits(size.x, grid.width) && fits(size.y, grid.height)) return default_corner(grid, size.x, size.y);
+    return default_corner(grid, grid.width, grid.height);
 }
 
 }  // namespace
@@ -57,24 +64,26 @@ Pattern read_rle(Source& source, bool has_header) {
     std::optional<Point> position;
     std::optional<Point> size;
     bool more = false;
-    while (!size && (more = source.next_line())) {
+    while ((more = source.next_line())) {
         const std::string_view line = source.line();
         if (const auto fields = source.after("#CXRLE")) {
             read_extension(source, *fields, position);
         } else if (line.starts_with("#r ")) {  // a capital R gives a position, which Golly ignores
             source.set_rule(io::trim(line.substr(2)));
-        } else if (is_rle_header(line)) {
+        } else if (!size && is_rle_header(line)) {
             size = read_header(source);
-            more = source.next_line();
-        } else if (!has_header && !line.empty() && !line.starts_with('#')) {
+        } else if (!line.empty() && !line.starts_with('#') &&
+                   (has_header ? size.has_value() : !line.starts_with('!'))) {
             break;
         }
     }
-    if (!position && size) position = default_corner(source.pattern().universe.grid, size->x, size->y);
+    if (!position && size) position = corner_for(source.pattern().universe.grid, *size);
 
     RunDecoder decoder(source, position.value_or(Point{}), RunDecoder::Dialect::rle);
     while (more && (source.line().starts_with('#') || decoder.decode(source.line()))) more = source.next_line();
     if (!more) decoder.finish();
+    if (!more && size && decoder.row() - position->y + 1 < size->y)
+        source.warn("there is no closing ! and there are fewer rows than the header says; the file may be cut short");
     return position ? source.placed() : source.centred();
 }
 

@@ -14,6 +14,7 @@ public:
 
     /// Returns false at the closing '!'.
     bool decode(std::string_view line);
+    [[nodiscard]] std::int64_t row() const { return at_.y; }
     /// Complains of a count that nothing follows.
     void finish() const;
 

@@ -6,8 +6,14 @@
 
 namespace lockstep::life {
 
-Source::Source(std::string_view name, std::string_view text, const Overrides& overrides)
-    : name_(name), lines_(text), overrides_(overrides), max_tiles_(free_tiles + text.size() / 8) {}
+// Any file may expand to 128 MiB of tiles, and a long one to a tile for every two bytes more.
+Source::Source(std::string_view name, std::string_view text, const Overrides& overrides,
+               std::vector<std::string>& warnings)
+    : name_(name), lines_(text), overrides_(overrides), warnings_(warnings), max_tiles_((1U << 18) + text.size() / 2) {}
+
+void Source::warn(std::string_view doubt) {
+    warnings_.push_back(fmt::format("{}: {}", name_, doubt));
+}
 
 std::optional<std::string_view> Source::after(std::string_view keyword) const {
     if (io::lower_case(line().substr(0, keyword.size())) != io::lower_case(keyword)) return std::nullopt;
@@ -40,9 +46,9 @@ void Source::set_generation(std::string_view digits) {
     if (pattern_) pattern_->generation = generation_;
 }
 
-std::int64_t Source::coordinate(std::string_view text) const {
+std::int64_t Source::coordinate(std::string_view text, std::int64_t most) const {
     const auto value = io::to_integer<std::int64_t>(io::trim(text));
-    if (!value || *value < -Cells::max_coordinate || *value > Cells::max_coordinate)
+    if (!value || *value < -most || *value > most)
         fail(fmt::format("'{}' is not a whole number within 2^60 of zero", io::printable(io::trim(text))));
     return *value;
 }

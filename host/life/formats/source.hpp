@@ -9,10 +9,8 @@ namespace lockstep::life {
 /// A pattern's text, a place in it, and the pattern read so far.
 class Source {
 public:
-    /// Tiles that any file may expand to: 512 MiB. A long file may have more, in proportion to its length.
-    static constexpr std::uint64_t free_tiles = std::uint64_t{1} << 20;
-
-    Source(std::string_view name, std::string_view text, const Overrides& overrides);
+    Source(std::string_view name, std::string_view text, const Overrides& overrides,
+           std::vector<std::string>& warnings);
 
     /// Moves to the next line. False at the end.
     bool next_line() { return lines_.next(); }
@@ -22,6 +20,7 @@ public:
     /// The rest of the line, if it starts with `keyword` in any letter case.
     [[nodiscard]] std::optional<std::string_view> after(std::string_view keyword) const;
 
+    void warn(std::string_view doubt);
     [[noreturn]] void fail(std::string_view problem) const;
     /// `at` points into the line.
     [[noreturn]] void fail_at(const char* at, std::string_view problem) const;
@@ -30,14 +29,15 @@ public:
     /// Records the file's rule, which must come before its cells.
     void set_rule(std::string_view rule);
     void set_generation(std::string_view digits);
-    [[nodiscard]] std::int64_t coordinate(std::string_view text) const;
+    [[nodiscard]] std::int64_t coordinate(std::string_view text, std::int64_t most = Cells::max_coordinate) const;
 
     /// The pattern, whose universe is fixed at the first call.
     Pattern& pattern(const Grid& own_grid = {});
 
+    [[nodiscard]] bool has_begun() const { return pattern_.has_value(); }
+
     /// Adds a run of cells, refusing one that takes the pattern past the limits.
     void add(Point start, unsigned state, std::int64_t length = 1);
-    [[nodiscard]] std::uint64_t max_tiles() const { return max_tiles_; }
 
     /// The finished pattern, for cells that say where they are.
     Pattern placed() { return std::move(pattern()); }
@@ -48,6 +48,7 @@ private:
     std::string_view name_;
     io::Lines lines_;
     const Overrides& overrides_;
+    std::vector<std::string>& warnings_;
     std::string rule_;
     std::size_t rule_line_ = 0;
     std::uint64_t generation_ = 0;

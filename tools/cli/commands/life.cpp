@@ -8,7 +8,7 @@
 #include "life/formats/write.hpp"
 #include "lockstep/error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lockstep::cli {
 namespace {
@@ -49,6 +49,27 @@ std::uint64_t read_generations(const Arguments& arguments, std::uint64_t first) 
     throw InputError("say how far to run: --generations N, --to-generation G or --until-stable");
 }
 
+std::string shell_word(const std::string& word) {
+    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+,./:";
+    if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) return word;
+    return fmt::format("'{}'", fmt::join(io::split(word, '\''), "'\\''"));
+}
+
+/// The same job, from the checkpoint on.
+std::string resuming_command(const Arguments& arguments, std::uint64_t last_generation) {
+    std::string command = fmt::format("lockstep life {} --to-generation {}",
+                                      shell_word(*arguments.text("--checkpoint")), last_generation);
+    for (const char* flag : {"--until-stable", "--verify", "--json", "--quiet"}) {
+        if (arguments.has(flag)) command += fmt::format(" {}", flag);
+    }
+    for (const char* option : {"--checkpoint", "--checkpoint-every", "--output", "--scale", "--view", "--every",
+                               "--fps", "--device", "--kernel-shape"}) {
+        for (const std::string& value : arguments.all(option))
+            command += fmt::format(" {} {}", option, shell_word(value));
+    }
+    return command;
+}
+
 life::Checkpoints read_checkpoints(const Arguments& arguments, std::uint64_t last_generation) {
     const auto path = arguments.text("--checkpoint");
     arguments.only_with("--checkpoint-every", path.has_value(), "--checkpoint");
@@ -56,16 +77,24 @@ life::Checkpoints read_checkpoints(const Arguments& arguments, std::uint64_t las
     const double seconds = arguments.real("--checkpoint-every").value_or(life::Checkpoints().every_seconds);
     if (seconds <= 0) arguments.reject("--checkpoint-every", "a positive number of seconds");
     const io::OutputFile writable(*path);
-    wait_for_saving_when_interrupted();
-    return {seconds, [path = *path, last_generation](const life::Pattern& pattern) {
+    return {seconds,
+            [path = *path, command = resuming_command(arguments, last_generation)](const life::Pattern& pattern) {
                 io::OutputFile file(path);
                 life::write_rle(file, pattern);
                 file.commit();
-                if (!interrupted()) return;
-                fmt::print(stderr,
-                           "saved generation {0}; go on with: lockstep life {1} --to-generation {2} --checkpoint {1}\n",
-                           pattern.generation, path, last_generation);
+                if (interrupted())
+                    fmt::print(stderr, "saved generation {}; go on with: {}\n", pattern.generation, command);
             }};
+}
+
+/// Under B0, Golly and Lockstep write different cells for a finite grid, and neither writes the live ones for the
+/// plane.
+void warn_of_background(Session& session, const life::Universe& universe, std::uint64_t generation) {
+    if (!universe.rule.background_alive(generation)) return;
+    session.warn(fmt::format("under B0 the background is alive in generation {}; {}", generation,
+                             universe.grid.is_plane()
+                                 ? "as in Golly, the cells given are the dead ones"
+                                 : "Lockstep takes and gives the live cells, where Golly has their complement"));
 }
 
 std::string describe(const life::Cycle& cycle) {
@@ -94,9 +123,7 @@ Exit report(Session& session, Outputs& outputs, const life::Request& request, co
         json["displacement"] = cycle ? Json{cycle->displacement.x, cycle->displacement.y} : Json();
         text += cycle ? describe(*cycle) : "no generation has repeated (one with an escaping spaceship never does)\n";
     }
-    if (grid.is_plane() && end.universe.rule.background_alive(end.generation))
-        session.warn(
-            "under B0 the background is alive in this generation; as in Golly, the cells given are the dead ones");
+    if (end.generation != first) warn_of_background(session, end.universe, end.generation);
     const auto generations = static_cast<double>(end.generation - first);
     const double seconds = result.report.compute_seconds;
     text += grid.is_finite() ? speed(generations * static_cast<double>(grid.width * grid.height), "cells", seconds)
@@ -109,12 +136,13 @@ Exit run(const Arguments& arguments) {
     life::Request request{.until_stable = arguments.has("--until-stable"), .soup = read_soup(arguments)};
     LifeFiles files(arguments);
     life::Pattern pattern;
+    std::vector<std::string> doubts;
     if (request.soup) {
         pattern.universe = request.soup->universe(overrides);
         pattern.validate();
     } else {
         io::InputFile file(*arguments.text("PATTERN"));
-        pattern = life::read_pattern(file, overrides);
+        pattern = life::read_pattern(file, overrides, doubts);
     }
     const std::uint64_t first = pattern.generation;
     request.generations = read_generations(arguments, first);
@@ -122,8 +150,13 @@ Exit run(const Arguments& arguments) {
 
     Session session(arguments);
     if (request.soup) pattern = life::make_soup(*request.soup, overrides, session.execution());
-    files.prepare(pattern, request, session.execution());
-    const life::Result result = life::run(std::move(pattern), request, session.execution());
+    for (const std::string& doubt : doubts) session.warn(doubt);
+    warn_of_background(session, pattern.universe, first);
+    const life::Result result = [&] {
+        const SavingTime saving(arguments.has("--checkpoint"));
+        files.prepare(pattern, request, session.execution());
+        return life::run(std::move(pattern), request, session.execution());
+    }();
     files.finish(result.pattern);
     return report(session, files.outputs(), request, result, first);
 }
@@ -150,7 +183,7 @@ Command life_command() {
             {"--view", "X0,Y0,X1,Y1", "The cells in a picture or a film (default: all)"},
             {"--every", "N", "Generations between frames or rows (default: at most 300 frames, every row)"},
             {"--fps", "F", "Frames a second (default 25)"},
-            {"--checkpoint", "FILE", "Save the pattern there as RLE, at intervals and on Ctrl-C"},
+            {"--checkpoint", "FILE", "Save the pattern there as RLE, at intervals, on Ctrl-C and at the end"},
             {"--checkpoint-every", "SECONDS", "Default 60"},
         }),
         {"--soup 1024x1024 --density 0.37 --generations 1000 -o soup.png",
