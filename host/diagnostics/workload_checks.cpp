@@ -60,6 +60,14 @@ Check soup_check(const std::string& name, const std::string& rule, const std::st
             }};
 }
 
+/// Tall enough to be cut into slabs on any device, and narrow enough for the reference.
+Outcome several_slabs(const Trial& trial) {
+    if (trial.tiny) return {Outcome::Status::skipped, "too large for --tiny"};
+    const life::Soup soup{33, 300'007, 0.37};
+    return Outcome::of(life::run(life::make_soup(soup, {}, trial.execution), {.generations = 17}, trial.execution)
+                           .report.verification.value());
+}
+
 Outcome r_pentomino(const Trial& trial) {
     if (trial.tiny) return {Outcome::Status::skipped, "too large for --tiny"};
     life::Pattern pattern{life::Overrides().apply("B3/S23")};
@@ -92,6 +100,8 @@ void add_pi_checks(Checks& checks) {
 void add_life_checks(Checks& checks) {
     checks.push_back(soup_check("life: Conway, torus", "B3/S23", "TW,H"));
     checks.push_back(soup_check("life: Conway, Klein bottle", "B3/S23", "KW,H*+1"));
+    checks.push_back(soup_check("life: Conway, cross-surface", "B3/S23", "CW,H"));
+    checks.push_back({"life: Conway, several slabs", false, several_slabs});
     checks.push_back(soup_check("life: Generations, hexagonal, dead edges", "345/2/6H", "PW,H"));
     checks.push_back(soup_check("life: Conway, plane", "B3/S23", ""));
     checks.push_back(soup_check("life: Hensel with B0, plane", "B02-a3ik/S12c4-wz", ""));

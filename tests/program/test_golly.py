@@ -2,7 +2,6 @@
 
 A sample is run. LOCKSTEP_ALL_PATTERNS=1 runs every file, and ten times the soups.
 """
-import itertools
 import os
 import random
 import re
@@ -31,15 +30,9 @@ LETTERS = ["", "ce", "ceaikn", "ceaiknjqry", "ceaiknjqrytwz", "ceaiknjqry", "cea
 
 
 def runs_of(path):
-    """An RLE's rows as lists of (state, length), which is the same however the runs were cut into lines."""
-    body = "".join(line for line in path.read_text().splitlines() if line[:1] not in "#x").split("!")[0]
-    tokens = [
-        ({"b": ".", "o": "A"}.get(state, state), int(count or 1))
-        for count, state in re.findall(r"(\d*)([p-y]?\D)", body)
-    ]
-    return [
-        (state, sum(count for _, count in group)) for state, group in itertools.groupby(tokens, lambda token: token[0])
-    ]
+    """An RLE's cells, however they were cut into lines."""
+    body = path.read_bytes().split(b"rule =")[1].partition(b"\n")[2]
+    return body.translate(bytes.maketrans(b"bo", b".A"), b"\n")
 
 
 def random_rule(chance, family):
