@@ -1,7 +1,17 @@
 cmake_minimum_required(VERSION 3.25)
 project(lockstep VERSION 0.1.0 DESCRIPTION "The same bits on every OpenCL device" LANGUAGES CXX)
 
-option(LOCKSTEP_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+# The program alone builds without the tests' libraries.
+set(can_test OFF)
+if(PROJECT_IS_TOP_LEVEL)
+    find_package(doctest QUIET)
+    find_package(rapidcheck QUIET)
+    if(doctest_FOUND AND rapidcheck_FOUND)
+        set(can_test ON)
+    endif()
+endif()
+
+option(LOCKSTEP_BUILD_TESTS "Build the tests" ${can_test})
 option(LOCKSTEP_WERROR "Treat compiler warnings as errors" OFF)
 option(LOCKSTEP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -21,4 +31,5 @@ add_subdirectory(tools/cli)
 if(LOCKSTEP_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)
+    add_subdirectory(tools/speed)
 endif()
