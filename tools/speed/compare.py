@@ -1,0 +1,198 @@
+"""Times Lockstep beside its peers, and prints the table in docs/performance.md. tools/compare runs this.
+
+Usage: compare.py LOCKSTEP YARDSTICKS [GROUP ...]
+"""
+
+import json
+import math
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numba
+import numexpr
+import numpy as np
+
+LOCKSTEP, YARDSTICKS = (Path(word).resolve() for word in sys.argv[1:3])
+ROOT = Path(__file__).resolve().parents[2]
+SCRATCH = tempfile.TemporaryDirectory(dir="/dev/shm")
+WHOLE_SET = "-2.2,0.8,-0.84375,0.84375"
+SPIRAL = "-0.743646286,-0.743643286,0.13182440985,0.13182609735"
+
+
+def run(*words: object) -> str:
+    return subprocess.check_output(list(map(str, words)), text=True, cwd=SCRATCH.name)
+
+
+def seconds(job: Callable[[], object], repeats: int = 3) -> float:
+    """The least wall time of a few runs."""
+    best = math.inf
+    for _ in range(repeats):
+        start = time.perf_counter()
+        job()
+        best = min(best, time.perf_counter() - start)
+    return best
+
+
+def lockstep(*words: object) -> dict[str, Any]:
+    """The JSON of the fastest of five runs."""
+    results: list[dict[str, Any]] = [json.loads(run(LOCKSTEP, *words, "--json")) for _ in range(5)]
+    return min(results, key=lambda result: float(result["compute_seconds"]))
+
+
+def row(job: str, ours: float, peers: dict[str, float], work: tuple[float, str] | None = None) -> None:
+    rate = f", {work[0] / ours / 1e9:.3g} G {work[1]}/s" if work else ""
+    ratios = ", ".join(f"{theirs / ours:.3g}x {peer}" for peer, theirs in peers.items())
+    print(f"| {job} | {1e3 * ours:.3g} ms{rate} | {ratios} |", flush=True)
+
+
+def yardstick(answer: int, *words: object) -> float:
+    def job() -> None:
+        if int(run(YARDSTICKS, *words)) != answer:
+            sys.exit(f"the yardstick {words} does not give Lockstep's {answer}")
+
+    return seconds(job)
+
+
+def bgolly(pattern: object, generations: int, algorithm: str = "QuickLife") -> float:
+    """Without the time to read the pattern."""
+    loading, total = (
+        seconds(partial(run, "bgolly", "-q", "-q", "-a", algorithm, "-m", n, pattern), 2) for n in (1, generations + 1)
+    )
+    return total - loading
+
+
+def mandelbrot() -> None:
+    for name, region, precision, limit in [
+        ("boundary", SPIRAL, "double", 1000),
+        ("whole set", WHOLE_SET, "double", 2000),
+        ("whole set", WHOLE_SET, "single", 2000),
+    ]:
+        ours = lockstep(
+            "mandelbrot", "--size", "2560x1440", "--region", region, "--iterations", limit, "--precision", precision
+        )
+        peer = partial(yardstick, ours["total_iterations"])
+        view = (precision, 2560, 1440, limit, *region.split(","))
+        peers = {"threaded C++": peer("plain", *view), "hand-vectorised C++": peer("vectors", *view)}
+        row(
+            f"Mandelbrot, {name}, {precision}", ours["compute_seconds"], peers, (ours["total_iterations"], "iterations")
+        )
+
+
+def pi() -> None:
+    def hits(points: int) -> int:
+        inside = 0
+        for _ in numba.prange(points):
+            inside += np.random.random() ** 2 + np.random.random() ** 2 <= 1
+        return inside
+
+    points = 10**9
+    numbas = 10 * seconds(partial(numba.njit(hits, parallel=True), points // 10))
+    for generator in ("philox", "xoroshiro"):
+        ours = lockstep("pi", "--samples", points, "--rng", generator)
+        peers = {"Random123 with OpenMP": yardstick(ours["hits"], "pi", points)} if generator == "philox" else {}
+        row(f"pi, {generator}", ours["compute_seconds"], {"Numba": numbas, **peers}, (points, "points"))
+
+
+def life() -> None:
+    def next_cell(m: Any) -> Any:
+        count = m[-1, -1] + m[-1, 0] + m[-1, 1] + m[0, -1] + m[0, 1] + m[1, -1] + m[1, 0] + m[1, 1]
+        return np.uint8((count | m[0, 0]) == 3)
+
+    stencil = numba.stencil(next_cell)
+    grid = np.random.default_rng(1).integers(0, 2, (4096, 4096), np.uint8)
+    numbas = seconds(partial(numba.njit(lambda m: stencil(m), parallel=True), grid))
+    for rule, side, generations in [
+        ("B3/S23", 4096, 4000),
+        ("B3/S23", 32768, 320),
+        ("B3678/S34678", 4096, 4000),
+        ("B2/S34H", 4096, 4000),
+        ("345/2/4", 4096, 2000),
+        ("B2-a3ik/S12e4-tz", 4096, 1000),
+    ]:
+        soup = ("life", "--soup", f"{side}x{side}", "--density", 0.37, "--rule", rule, "--generations")
+        peers = {}
+        if side == 4096:
+            run(LOCKSTEP, *soup, 0, "-o", "soup.rle")
+            algorithm, sample = ("Generations", 2) if rule.count("/") == 2 else ("QuickLife", 60)
+            peers["bgolly"] = bgolly("soup.rle", sample, algorithm) * generations / sample
+        if (rule, side) == ("B3/S23", 4096):
+            peers["Numba's stencil"] = numbas * generations
+        row(
+            f"Life, {rule}, {side}^2 torus",
+            lockstep(*soup, generations)["compute_seconds"],
+            peers,
+            (side**2 * generations, "cells"),
+        )
+
+
+def plane() -> None:
+    run(
+        LOCKSTEP,
+        "life",
+        "--soup",
+        "2048x2048",
+        "--density",
+        0.37,
+        "--grid",
+        "plane",
+        "--generations",
+        0,
+        "-o",
+        "soup.rle",
+    )
+    for name, pattern, generations in [
+        ("2048^2 soup", "soup.rle", 5000),
+        ("breeder", "/usr/share/golly/Patterns/Life/Breeders/breeder.lif", 8000),
+        ("acorn", ROOT / "tests/data/life/acorn.rle", 300000),
+    ]:
+        ours = lockstep("life", pattern, "--generations", generations)["compute_seconds"]
+        row(f"Life on the plane, {name}, {generations} generations", ours, {"bgolly": bgolly(pattern, generations)})
+
+
+def arrays() -> None:
+    random = np.random.default_rng(1)
+    for dtype in ("float32", "float64"):
+        x = random.normal(size=10**7).astype(dtype)
+        np.save(Path(SCRATCH.name) / "x.npy", x)
+        ufunc = numba.vectorize([f"{dtype}({dtype})"], target="parallel")(lambda v: 1 / (1 + math.exp(-v)))
+        peers = {
+            "NumPy": seconds(lambda: 1 / (1 + np.exp(-x))),
+            "Numba": seconds(partial(ufunc, x)),
+            "numexpr": seconds(partial(numexpr.evaluate, "1/(1+exp(-x))", {"x": x})),
+        }
+        row(
+            f"sigmoid, 1e7 {dtype}",
+            lockstep("map", "1/(1+exp(-x))", "x=x.npy", "-o", "out.npy")["compute_seconds"],
+            peers,
+        )
+    image = random.random((4096, 4096), np.float32)
+    np.save(Path(SCRATCH.name) / "m.npy", image)
+    stencil = numba.stencil(lambda m: (m[-1, 0] + m[1, 0] + m[0, -1] + m[0, 1] + m[0, 0]) / np.float32(5))
+    ours = lockstep("stencil", "(m[-1,0]+m[1,0]+m[0,-1]+m[0,1]+m[0,0])/5", "m=m.npy", "-o", "out.npy")
+    row(
+        "5-point blur, 4096^2 float32",
+        ours["compute_seconds"],
+        {"Numba's stencil": seconds(partial(numba.njit(lambda m: stencil(m), parallel=True), image))},
+    )
+
+
+def start() -> None:
+    listing = seconds(partial(run, "clinfo", "-l"), 9)
+    for name, job in [
+        ("a tiny job", ["pi", "--samples", "1000"]),
+        ("a 1080p PNG", ["mandelbrot", "--region", WHOLE_SET]),
+    ]:
+        row(f"the whole process, {name}", seconds(partial(run, LOCKSTEP, *job), 9), {"`clinfo -l`": listing})
+
+
+if __name__ == "__main__":
+    groups = {group.__name__: group for group in (mandelbrot, pi, life, plane, arrays, start)}
+    print("| job | Lockstep | speed over the peers |\n| --- | --- | --- |")
+    for chosen in sys.argv[3:] or groups:
+        groups[chosen]()
