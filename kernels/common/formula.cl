@@ -1,0 +1,150 @@
+// What the code that is generated from a formula needs, beside the functions in math/. A value is a vector of long,
+// ulong, float or double; booleans and narrow integers are held in a long, and float16 in a float.
+//
+// LANES       values a vector
+// HAS_DOUBLE  whether the device has doubles
+
+#include "common/vector.cl"
+
+#if HAS_DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define FUNCTION static inline
+
+// For a loop over the lanes: kept out of a CPU's main path, and free of a GPU's stack.
+#if LANES == 1
+#define LANE_BY_LANE INLINE
+#else
+#define LANE_BY_LANE static __attribute__((noinline))
+#endif
+
+#define TO(type, scalar) ((type)(scalar))
+#define BITS_OF(type, scalar) PASTE(as_, type)(scalar)
+#define SPLAT(type, scalar) ((VECTOR(type))((type)(scalar)))
+
+// PoCL's convert_ functions go lane by lane, and the optimiser does not always put them together again.
+#if LANES == 1
+#define CAST TO
+#elif defined(__clang__)
+#define CAST(type, value) __builtin_convertvector(value, VECTOR(type))
+#else
+#define CAST CONVERT
+#endif
+
+// From a comparison to 0 or 1, and back to a condition for values as wide as `type`.
+#define TRUTH(mask) (CAST(long, mask) & 1L)
+#define CONDITION(type, truth) (CAST(type, truth) != (type)0)
+
+// Integer arithmetic wraps round, and no operation on it traps.
+#define Long VECTOR(long)
+#define Ulong VECTOR(ulong)
+
+INLINE Ulong floor_divide_u64(Ulong a, Ulong b) {
+    return b == 0UL ? b : a / (b == 0UL ? SPLAT(ulong, 1) : b);
+}
+
+INLINE Ulong fmod_u64(Ulong a, Ulong b) {
+    return a % (b == 0UL ? SPLAT(ulong, 1) : b);
+}
+
+INLINE Ulong mod_u64(Ulong a, Ulong b) {
+    return fmod_u64(a, b);
+}
+
+INLINE Long negated_if(Long mask, Ulong x) {
+    return AS(long, mask ? -x : x);
+}
+
+INLINE Ulong magnitude(Long x) {
+    return AS(ulong, negated_if(x < 0L, AS(ulong, x)));
+}
+
+INLINE Long abs_i64(Long x) {
+    return AS(long, magnitude(x));
+}
+
+INLINE Long fmod_i64(Long a, Long b) {
+    return negated_if(a < 0L, fmod_u64(magnitude(a), magnitude(b)));
+}
+
+INLINE Long mod_i64(Long a, Long b) {
+    const Long rest = fmod_i64(a, b);
+    return (rest != 0L) & ((a ^ b) < 0L) ? rest + b : rest;
+}
+
+INLINE Long floor_divide_i64(Long a, Long b) {
+    const Long truncated = negated_if((a ^ b) < 0L, floor_divide_u64(magnitude(a), magnitude(b)));
+    return truncated - TRUTH((fmod_i64(a, b) != 0L) & ((a ^ b) < 0L));
+}
+
+FUNCTION Ulong pow_u64(Ulong base, Ulong exponent) {
+    Ulong power = 1;
+    for (; ANY(exponent != 0UL); exponent >>= 1, base *= base) power = (exponent & 1UL) != 0UL ? power * base : power;
+    return power;
+}
+
+FUNCTION Long pow_i64(Long base, Long exponent) {
+    const Long power = AS(long, pow_u64(AS(ulong, base), AS(ulong, exponent < 0L ? exponent & 1L : exponent)));
+    return (exponent < 0L) & (magnitude(base) != 1UL) ? SPLAT(long, 0) : power;
+}
+
+INLINE Ulong shift_left_u64(Ulong a, Ulong count) {
+    return count < 64UL ? a << count : SPLAT(ulong, 0);
+}
+
+INLINE Ulong shift_right_u64(Ulong a, Ulong count) {
+    return count < 64UL ? a >> count : SPLAT(ulong, 0);
+}
+
+INLINE Long shift_left_i64(Long a, Long count) {
+    return AS(long, shift_left_u64(AS(ulong, a), AS(ulong, count)));
+}
+
+INLINE Long shift_right_i64(Long a, Long count) {
+    return a >> (AS(ulong, count) < 64UL ? count : SPLAT(long, 63));
+}
+
+#undef Long
+#undef Ulong
+
+// Truncates to an integer type that runs from `least` to `most`, and saturates; NaN gives 0. `end` is most + 1.
+#define DEFINE_SATURATE(name, real, integer)                                                                           \
+    INLINE VECTOR(integer) name(VECTOR(real) x, real least, real end, integer most) {                                  \
+        const VECTOR(real) safe = x < least ? SPLAT(real, least) : x < end ? x : SPLAT(real, 0);                       \
+        return CAST(long, x >= end) != 0L ? SPLAT(integer, most) : CAST(integer, safe);                                \
+    }
+
+DEFINE_SATURATE(saturate_f32_i64, float, long)
+DEFINE_SATURATE(saturate_f32_u64, float, ulong)
+
+// float16 is handled by its bits, because drivers' own conversions disagree on rounding and on NaN.
+INLINE VECTOR(float) from_half_bits(VECTOR(uint) bits) {
+    const VECTOR(uint) size = bits & 0x7fffU;
+    const VECTOR(uint) wide = (size << 13) + (size >= 0x7c00U ? SPLAT(uint, 224 << 23) : SPLAT(uint, 112 << 23));
+    return AS(float, (size < 0x400U ? AS(uint, CAST(float, size) * 0x1p-24f) : wide) | (bits & 0x8000U) << 16);
+}
+
+INLINE VECTOR(uint) to_half_bits(VECTOR(float) x) {
+    const VECTOR(uint) size = AS(uint, x) & 0x7fffffffU;
+    const VECTOR(uint) denormal = AS(uint, AS(float, size) + 0.5f) - 0x3f000000U;  // floats near 1/2 are 2^-24 apart
+    const VECTOR(uint) normal = (size - (112U << 23) + 0xfffU + (size >> 13 & 1U)) >> 13;
+    const VECTOR(uint) bits = size < (113U << 23) ? denormal : size < (143U << 23) ? normal : SPLAT(uint, 0x7c00);
+    return size > 0x7f800000U ? SPLAT(uint, 0x7e00) : bits | (AS(uint, x) >> 16 & 0x8000U);
+}
+
+INLINE VECTOR(float) round_to_half_f32(VECTOR(float) x) {
+    return from_half_bits(to_half_bits(x));
+}
+
+#if HAS_DOUBLE
+DEFINE_SATURATE(saturate_f64_i64, double, long)
+DEFINE_SATURATE(saturate_f64_u64, double, ulong)
+
+// The bits that a float lacks are folded into its last one, so that only the second conversion rounds.
+INLINE VECTOR(float) round_to_half_f64(VECTOR(double) x) {
+    const VECTOR(ulong) bits = AS(ulong, x);
+    const ulong lost = (1UL << 29) - 1;
+    return round_to_half_f32(CAST(float, AS(double, (bits | ((bits & lost) + lost)) & ~lost)));
+}
+#endif
