@@ -1,0 +1,130 @@
+#include "formula/builder.hpp"
+
+#include "formula/evaluator.hpp"
+
+#include <algorithm>
+
+namespace lockstep::formula {
+namespace {
+
+bool all_weak(const Operands& operands) {
+    return std::ranges::all_of(operands, &Operand::weak);
+}
+
+}  // namespace
+
+std::uint32_t Builder::add(Node node) {
+    const std::span operands(node.operands.data(), node.arity);
+    const auto is_constant = [&](std::uint32_t operand) { return nodes_[operand].operation == Operation::constant; };
+    if (node.arity != 0 && std::ranges::all_of(operands, is_constant)) {
+        const auto value = [&](std::size_t i) { return nodes_[node.operands.at(i)].value; };
+        node = {.type = node.type,
+                .value = evaluate(node, nodes_[node.operands[0]].type, {value(0), value(1), value(2)})};
+    }
+    const auto [place, added] = known_.try_emplace({node.operation, node.type, node.operands, node.value.bits},
+                                                   static_cast<std::uint32_t>(nodes_.size()));
+    if (added) nodes_.push_back(node);
+    return place->second;
+}
+
+Operand Builder::literal(const Number& number) {
+    return {add({.type = number.type, .value = number.value}), true};
+}
+
+Operand Builder::parameter(const Parameter& parameter) {
+    const std::size_t place = std::ranges::find(parameters_, parameter) - parameters_.begin();
+    if (place == parameters_.size()) parameters_.push_back(parameter);
+    return {add({.operation = Operation::parameter, .type = parameter.type, .value = {place}})};
+}
+
+std::optional<Number> Builder::number(Operand operand) const {
+    const Node& node = nodes_[operand.node];
+    return node.operation == Operation::constant ? std::optional(Number{node.type, node.value}) : std::nullopt;
+}
+
+Type Builder::common_type(const Operands& operands) const {
+    const bool only_literals = all_weak(operands);
+    Type common = Type::boolean;
+    bool has_double = false;
+    for (const Operand operand : operands) {
+        if (operand.weak && !only_literals) continue;
+        common = promote(common, type(operand));
+        has_double = has_double || type(operand) == Type::f64;
+    }
+    if (only_literals) return common;
+    if (common == Type::f64 && !has_double) return real_;
+    for (const Operand operand : operands) {
+        if (!operand.weak || is_real(common) || type(operand) == Type::boolean) continue;
+        if (is_real(type(operand))) return real_;
+        if (common != Type::boolean && number(operand)->fits(common)) continue;
+        if (common == Type::u64) return real_;  // as for any signed operand
+        common = type(operand);
+    }
+    return common;
+}
+
+Type Builder::arithmetic_type(const Operands& operands) const {
+    const Type common = common_type(operands);
+    return is_real(common) ? common : held_as(common);
+}
+
+Type Builder::real_type(const Operands& operands) const {
+    const Type common = common_type(operands);
+    if (is_real(common)) return common;
+    return all_weak(operands) ? Type::f64 : real_;
+}
+
+Operand Builder::cast(Operand operand, Type to) {
+    if (type(operand) == to && to != Type::f16) return {operand.node};
+    return {add({Operation::cast, to, 1, {operand.node}})};
+}
+
+/// A float16 is only rounded where it is stored or cast.
+std::uint32_t Builder::promoted(Operand operand, Type to) {
+    return held_as(type(operand)) == held_as(to) ? operand.node : cast(operand, held_as(to)).node;
+}
+
+Operand Builder::apply(Operation operation, Type in, const Operands& operands) {
+    const bool compares = operation >= Operation::less && operation <= Operation::not_equal;
+    Node node{operation, compares ? Type::boolean : in};
+    for (const Operand operand : operands) node.operands.at(node.arity++) = promoted(operand, in);
+    return {add(node), all_weak(operands)};
+}
+
+Operand Builder::select(Operand condition, Operand first, Operand second) {
+    Type common = common_type({first, second});
+    if (common == Type::f64 && first.weak && second.weak && !condition.weak) common = real_;
+    const std::array operands{cast(condition, Type::boolean).node, promoted(first, common), promoted(second, common)};
+    return {add({Operation::select, common, 3, operands}), all_weak({condition, first, second})};
+}
+
+Formula Builder::finish(Operand result, std::optional<Type> as) {
+    if (result.weak && is_real(type(result)) && !as) as = real_;
+    if (as && as != type(result)) result = cast(result, *as);
+
+    std::vector<bool> needed(result.node + 1);
+    needed.back() = true;
+    Formula formula;
+    for (std::size_t i = needed.size(); i-- > 0;) {
+        if (!needed[i]) continue;
+        for (const std::uint32_t operand : std::span(nodes_[i].operands.data(), nodes_[i].arity))
+            needed[operand] = true;
+        if (nodes_[i].operation == Operation::parameter)
+            formula.parameters.push_back(parameters_[nodes_[i].value.bits]);
+    }
+    std::ranges::sort(formula.parameters, {}, [](const Parameter& p) { return std::tie(p.variable, p.indices); });
+
+    std::vector<std::uint32_t> places(needed.size());
+    for (std::size_t i = 0; i < needed.size(); ++i) {
+        if (!needed[i]) continue;
+        places[i] = static_cast<std::uint32_t>(formula.nodes.size());
+        Node& node = formula.nodes.emplace_back(nodes_[i]);
+        for (std::uint32_t& operand : std::span(node.operands.data(), node.arity)) operand = places[operand];
+        if (node.operation == Operation::parameter)
+            node.value.bits =
+                std::ranges::find(formula.parameters, parameters_[node.value.bits]) - formula.parameters.begin();
+    }
+    return formula;
+}
+
+}  // namespace lockstep::formula

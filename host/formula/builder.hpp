@@ -1,0 +1,58 @@
+#pragma once
+
+#include "formula/formula.hpp"
+
+#include <map>
+#include <span>
+#include <tuple>
+
+namespace lockstep::formula {
+
+/// A value while a formula is built. A weak one comes from literals alone, and adopts the type of what it meets.
+struct Operand {
+    std::uint32_t node = 0;
+    bool weak = false;
+};
+
+using Operands = std::vector<Operand>;
+
+/// Builds a typed tree: inserts casts, folds constants, and keeps equal nodes once.
+class Builder {
+public:
+    explicit Builder(Type real) : real_(real) {}
+
+    Operand literal(const Number& number);
+    Operand literal(std::int64_t number) { return literal({Type::i64, Value::of(number)}); }
+    Operand literal(double number) { return literal({Type::f64, Value::of(number)}); }
+    Operand parameter(const Parameter& parameter);
+
+    [[nodiscard]] Type type(Operand operand) const { return nodes_[operand.node].type; }
+    [[nodiscard]] std::optional<Number> number(Operand operand) const;
+    [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+
+    /// The type that NumPy 2 gives to a choice between the operands.
+    [[nodiscard]] Type common_type(const Operands& operands) const;
+    /// The same, with an integer widened to 64 bits, or made real.
+    [[nodiscard]] Type arithmetic_type(const Operands& operands) const;
+    [[nodiscard]] Type real_type(const Operands& operands) const;
+
+    /// A cast that the user wrote. The result is not weak.
+    Operand cast(Operand operand, Type to);
+    /// Applies `operation` to the operands, taken as the type `in`.
+    Operand apply(Operation operation, Type in, const Operands& operands);
+    Operand select(Operand condition, Operand first, Operand second);
+
+    /// The nodes that `result` depends on.
+    Formula finish(Operand result, std::optional<Type> as);
+
+private:
+    std::uint32_t add(Node node);
+    std::uint32_t promoted(Operand operand, Type to);
+
+    Type real_;
+    std::vector<Node> nodes_;
+    std::vector<Parameter> parameters_;
+    std::map<std::tuple<Operation, Type, std::array<std::uint32_t, 3>, std::uint64_t>, std::uint32_t> known_;
+};
+
+}  // namespace lockstep::formula

@@ -1,0 +1,155 @@
+// Gives each term of a parsed formula its meaning.
+
+#include "formula/functions.hpp"
+#include "formula/syntax.hpp"
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
+namespace lockstep::formula {
+namespace {
+
+/// The insertions, deletions, changes and swaps of neighbours that turn one word into the other.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> older(b.size() + 1), old(b.size() + 1), row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (std::size_t i = 1; i <= a.size(); ++i) {
+        older.swap(old);
+        old.swap(row);
+        row[0] = i;
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            row[j] = std::min({old[j] + 1, row[j - 1] + 1, old[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = std::min(row[j], older[j - 2] + 1);
+        }
+    }
+    return row.back();
+}
+
+std::optional<std::string> suggestion(std::string_view word, const std::vector<std::string_view>& known) {
+    constexpr std::size_t longest = 64;
+    std::optional<std::string> best;
+    std::size_t least = word.size() / 3 + 1;
+    for (const std::string_view name : known) {
+        const std::size_t distance =
+            edit_distance(io::lower_case(word.substr(0, longest)), io::lower_case(name.substr(0, longest)));
+        if (distance >= least + (word.size() == 2 && !best ? 1 : 0)) continue;
+        least = distance;
+        best = fmt::format("did you mean '{}'?", io::printable(name));
+    }
+    return best;
+}
+
+class Compiler {
+public:
+    Compiler(const std::vector<Variable>& variables, Type real) : variables_(variables), builder_(real) {}
+
+    Formula compile(std::string_view text, std::optional<Type> result) {
+        Operands values;
+        for (const Term& term : parse(text)) {
+            Operands operands;
+            for (const std::size_t operand : term.operands) operands.push_back(values[operand]);
+            try {
+                values.push_back(meaning(term, operands));
+            } catch (const InputError& error) {
+                fail_at(text, term.offset, error.what());
+            }
+            if (builder_.size() > max_operations)
+                fail_at(
+                    text, term.offset,
+                    fmt::format("more than {}; split the job into steps", io::counted(max_operations, "operation")));
+        }
+        return builder_.finish(values.back(), result);
+    }
+
+private:
+    Operand meaning(const Term& term, const Operands& operands) {
+        switch (term.kind) {
+        case Term::Kind::number: return builder_.literal(term.number);
+        case Term::Kind::definition: return defined_[term.word] = operands[0];
+        case Term::Kind::call: return call(term.word, operands);
+        default: return name(term.word, operands);
+        }
+    }
+
+    Operand call(std::string_view word, const Operands& operands) {
+        const auto check_arity = [&](std::size_t arity) {
+            if (arity == Function::two_or_more ? operands.size() >= 2 : operands.size() == arity) return;
+            throw InputError(fmt::format("{} takes {}, and has {}", word,
+                                         arity == 0 ? "2 or more arguments" : io::counted(arity, "argument"),
+                                         operands.size()));
+        };
+        if (const auto type = type_named(word)) {
+            check_arity(1);
+            return builder_.cast(operands[0], *type);
+        }
+        if (const auto found = functions().find(word); found != functions().end()) {
+            check_arity(found->second->arity);
+            return found->second->build(builder_, found->second->operation, operands);
+        }
+        std::vector<std::string_view> known;
+        for (const auto& entry : functions()) known.push_back(entry.first);
+        for (int type = 0; type <= static_cast<int>(Type::f64); ++type) known.push_back(to_string(Type(type)));
+        throw InputError(fmt::format("unknown function '{}'; {}", io::printable(word),
+                                     suggestion(word, known).value_or("docs/formulas.md lists the functions")));
+    }
+
+    Operand name(std::string_view word, const Operands& indices) {
+        const auto variable = std::ranges::find(variables_, word, &Variable::name);
+        const bool is_variable = variable != variables_.end() && !defined_.contains(word);
+        if (is_variable && !variable->constant) return read(*variable, indices);
+        const Operand value = is_variable ? builder_.literal({variable->type, *variable->constant}) : other_name(word);
+        if (!indices.empty()) throw InputError(fmt::format("'{}' is one value, and takes no index", word));
+        return value;
+    }
+
+    Operand other_name(std::string_view word) {
+        if (const auto found = defined_.find(word); found != defined_.end()) return found->second;
+        if (word == "pi" || word == "M_PI") return builder_.literal(std::numbers::pi);
+        if (word == "e" || word == "M_E") return builder_.literal(std::numbers::e);
+        if (const auto number = parse_number(word)) return builder_.literal(*number);
+        if (functions().contains(word)) throw InputError(fmt::format("'{0}' is a function; write {0}(...)", word));
+        std::vector<std::string_view> known;
+        for (const Variable& variable : variables_) known.emplace_back(variable.name);
+        std::string advice = known.empty() ? "" : fmt::format("the known ones are {}, so ", fmt::join(known, ", "));
+        advice += fmt::format("give it a value, as in {}=...", io::printable(word));
+        for (const auto& entry : defined_) known.push_back(entry.first);
+        known.emplace_back("pi");
+        throw InputError(
+            fmt::format("unknown name '{}'; {}", io::printable(word), suggestion(word, known).value_or(advice)));
+    }
+
+    Operand read(const Variable& variable, const Operands& indices) {
+        if (!indices.empty() && (indices.size() < variable.least_indices || indices.size() > variable.most_indices)) {
+            const std::size_t wanted = std::clamp(indices.size(), variable.least_indices, variable.most_indices);
+            throw InputError(fmt::format("'{}' takes {} {} here, and has {}", variable.name, wanted,
+                                         wanted == 1 ? "index" : "indices", indices.size()));
+        }
+        Parameter parameter{static_cast<std::size_t>(&variable - variables_.data()), variable.type};
+        for (const Operand index : indices) {
+            const auto number = builder_.number(index);
+            if (!number || !number->fits(Type::i32))
+                throw InputError("an index must be a constant whole number of up to 32 bits, such as -1");
+            parameter.indices.push_back(number->as(Type::i64).as<std::int64_t>());
+        }
+        parameter.indices.resize(variable.most_indices);
+        return builder_.parameter(parameter);
+    }
+
+    const std::vector<Variable>& variables_;
+    Builder builder_;
+    std::map<std::string_view, Operand> defined_;
+};
+
+}  // namespace
+
+Formula compile(std::string_view text, const std::vector<Variable>& variables, const Options& options) {
+    return Compiler(variables, options.real).compile(text, options.result);
+}
+
+}  // namespace lockstep::formula

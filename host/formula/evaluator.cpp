@@ -1,0 +1,141 @@
+#include "formula/evaluator.hpp"
+
+#include "formula/elementary.hpp"
+
+#include <cmath>
+#include <concepts>
+#include <stdexcept>
+
+namespace lockstep::formula {
+namespace {
+
+using Op = Operation;
+
+/// The quotient and the remainder, as npy_divmod in NumPy gives them.
+template <std::floating_point T>
+std::pair<T, T> divmod(T a, T b) {
+    T rest = std::fmod(a, b);
+    if (b == 0) return {a / b, rest};
+    T quotient = (a - rest) / b;
+    if (rest == 0) {
+        rest = std::copysign(T{0}, b);
+    } else if ((b < 0) != (rest < 0)) {
+        rest += b;
+        quotient -= 1;
+    }
+    if (quotient == 0) return {std::copysign(T{0}, a / b), rest};
+    const T below = std::floor(quotient);
+    return {quotient - below > T{0.5} ? below + 1 : below, rest};
+}
+
+template <std::floating_point T>
+T extreme(T a, T b, bool larger) {
+    if (std::isnan(a) || std::isnan(b)) return a + b;
+    const bool a_is_less = a == b ? std::signbit(a) : a < b;
+    return a_is_less == larger ? b : a;
+}
+
+template <std::floating_point T>
+T compute(Operation operation, T a, T b, T c) {
+    switch (operation) {
+    case Op::negate: return -a;
+    case Op::add: return a + b;
+    case Op::subtract: return a - b;
+    case Op::multiply: return a * b;
+    case Op::divide: return a / b;
+    case Op::abs: return std::abs(a);
+    case Op::min: return extreme(a, b, false);
+    case Op::max: return extreme(a, b, true);
+    case Op::floor_divide: return divmod(a, b).first;
+    case Op::mod: return divmod(a, b).second;
+    case Op::fmod: return std::fmod(a, b);
+    case Op::copysign: return std::isnan(b) ? std::abs(a) : std::copysign(a, b);
+    case Op::floor: return std::floor(a);
+    case Op::ceil: return std::ceil(a);
+    case Op::trunc: return std::trunc(a);
+    case Op::rint: return std::nearbyint(a);
+    case Op::sqrt: return std::sqrt(a);
+    case Op::fma: return std::fma(a, b, c);
+    default: return elementary(operation, a, b);
+    }
+}
+
+__extension__ using Wide = __int128;  // holds both integer types, and their quotients
+
+Wide integer_power(Wide base, Wide exponent) {
+    if (exponent < 0) return base == 1 || base == -1 ? integer_power(base, -exponent) : 0;
+    if (exponent == 0) return 1;
+    const auto root = static_cast<std::uint64_t>(integer_power(base, exponent / 2));
+    return root * root * static_cast<std::uint64_t>(exponent % 2 == 0 ? 1 : base);
+}
+
+Wide floored_quotient(Wide a, Wide b) {
+    return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+}
+
+/// Only the result's low 64 bits count.
+Wide compute_whole(Operation operation, Wide a, Wide b) {
+    const bool shifts_all = b < 0 || b > 63;
+    switch (operation) {
+    case Op::negate: return -a;
+    case Op::add: return a + b;
+    case Op::subtract: return a - b;
+    case Op::multiply: return Wide{static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b)};
+    case Op::bit_and: return a & b;
+    case Op::bit_or: return a | b;
+    case Op::bit_xor: return a ^ b;
+    case Op::abs: return a < 0 ? -a : a;
+    case Op::min: return a < b ? a : b;
+    case Op::max: return a < b ? b : a;
+    case Op::floor_divide: return b == 0 ? 0 : floored_quotient(a, b);
+    case Op::mod: return b == 0 ? 0 : a - b * floored_quotient(a, b);
+    case Op::fmod: return b == 0 ? 0 : a % b;
+    case Op::shift_left: return shifts_all ? 0 : a << b;
+    case Op::shift_right: return a >> (shifts_all ? 64 : b);
+    case Op::pow: return integer_power(a, b);
+    default: throw std::logic_error("not an operation on integers");
+    }
+}
+
+template <class T>
+Value evaluate_as(Operation operation, const std::array<Value, 3>& operands) {
+    const T a = operands[0].as<T>(), b = operands[1].as<T>();
+    switch (operation) {
+    case Op::less: return {a < b};
+    case Op::less_equal: return {a <= b};
+    case Op::equal: return {a == b};
+    case Op::not_equal: return {a != b};
+    default: break;
+    }
+    if constexpr (std::floating_point<T>)
+        return Value::of(compute(operation, a, b, operands[2].as<T>()));
+    else
+        return {static_cast<std::uint64_t>(compute_whole(operation, a, b))};
+}
+
+}  // namespace
+
+Value evaluate(const Node& node, Type first, const std::array<Value, 3>& operands) {
+    if (node.operation == Op::cast) return convert(operands[0], first, node.type);
+    if (node.operation == Op::select) return operands[0].bits != 0 ? operands[1] : operands[2];
+    switch (held_as(first)) {
+    case Type::f32: return evaluate_as<float>(node.operation, operands);
+    case Type::f64: return evaluate_as<double>(node.operation, operands);
+    case Type::u64: return evaluate_as<std::uint64_t>(node.operation, operands);
+    default: return evaluate_as<std::int64_t>(node.operation, operands);
+    }
+}
+
+Value Evaluator::operator()(std::span<const Value> arguments) {
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+        const Node& node = formula_.nodes[i];
+        const auto [a, b, c] = node.operands;
+        if (node.arity == 0)
+            values_[i] = node.operation == Op::constant ? node.value : arguments[node.value.bits];
+        else
+            values_[i] = evaluate(node, formula_.nodes[a].type, {values_[a], values_[b], values_[c]});
+    }
+    return values_.back();
+}
+
+}  // namespace lockstep::formula

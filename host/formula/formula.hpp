@@ -1,0 +1,83 @@
+#pragma once
+// A formula as a typed tree, which opencl.hpp turns into a kernel's function and evaluator.hpp runs serially.
+//
+//     const Formula sigmoid = compile("1 / (1 + exp(-x))", {{"x", Type::f32}});
+
+#include "formula/types.hpp"
+
+#include <array>
+#include <vector>
+
+namespace lockstep::formula {
+
+inline constexpr std::size_t max_characters = 65'536;
+inline constexpr std::size_t max_nesting = 100;
+inline constexpr std::size_t max_operations = 5'000;
+
+// clang-format off
+enum class Operation : std::uint8_t {
+    constant, parameter, cast, select,
+    less, less_equal, equal, not_equal,
+    negate, add, subtract, multiply, divide, bit_and, bit_or, bit_xor,
+    abs, min, max, floor_divide, mod, fmod, shift_left, shift_right, copysign, floor, ceil, trunc, rint, sqrt, fma,
+    exp, exp2, expm1, log, log2, log10, log1p, pow, cbrt, hypot,
+    sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, asinh, acosh, atanh, erf, erfc,
+};
+// clang-format on
+
+/// The operands of a node are held in the same type as its result, except in a cast, a comparison, and for the
+/// condition of `select`, which comes first.
+struct Node {
+    Operation operation = Operation::constant;
+    Type type = Type::i64;
+    std::uint8_t arity = 0;
+    std::array<std::uint32_t, 3> operands{};  ///< earlier nodes
+    Value value;                              ///< of a constant; for a parameter, its place in the list
+};
+
+/// A name that a formula may use.
+struct Variable {
+    std::string name;
+    Type type = Type::f64;
+    std::optional<Value> constant;  ///< makes the name stand for a literal
+    std::size_t least_indices =
+        0;  ///< how many constant indices may follow in brackets; the caller says what they mean
+    std::size_t most_indices = 0;
+};
+
+/// One value that a formula takes: a variable, with the indices that follow it.
+struct Parameter {
+    std::size_t variable = 0;
+    Type type = Type::f64;
+    std::vector<std::int64_t> indices;  ///< filled up with zeros to `most_indices`
+
+    bool operator==(const Parameter&) const = default;
+};
+
+struct Formula {
+    std::vector<Parameter> parameters;  ///< only those that it uses, by variable and then by indices
+    std::vector<Node> nodes;            ///< each once, in order of evaluation; the last is the result
+
+    [[nodiscard]] Type type() const { return nodes.back().type; }
+    /// Whether any value is held in the type `held`.
+    [[nodiscard]] bool uses(Type held) const;
+    [[nodiscard]] bool reads(std::size_t variable) const;
+    /// Roughly the number of machine instructions, for sizing launches.
+    [[nodiscard]] std::uint64_t cost() const;
+};
+
+struct Options {
+    Type real = Type::f64;       ///< for fractions that no operand gives a precision: 1/n, sqrt(n), c ? 0.5 : 1
+    std::optional<Type> result;  ///< casts the result
+};
+
+/// Throws InputError, with the column, if the text is wrong.
+Formula compile(std::string_view text, const std::vector<Variable>& variables, const Options& options = {});
+
+/// Throws InputError unless a variable may be called `name`.
+void check_name(std::string_view name);
+
+/// A literal with an optional sign, inf, nan, true or false. Nothing for any other text.
+std::optional<Number> parse_number(std::string_view text);
+
+}  // namespace lockstep::formula

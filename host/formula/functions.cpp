@@ -1,0 +1,223 @@
+#include "formula/functions.hpp"
+
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+namespace lockstep::formula {
+namespace {
+
+using Op = Operation;
+
+Operand real(Builder& b, Operation operation, const Operands& x) {
+    return b.apply(operation, b.real_type(x), x);
+}
+
+Operand arithmetic(Builder& b, Operation operation, const Operands& x) {
+    return b.apply(operation, b.arithmetic_type(x), x);
+}
+
+/// Whole literals never wrap round: as in Python, 10^30 is what it says.
+Operand growing(Builder& b, Operation operation, const Operands& x) {
+    if (!std::ranges::all_of(x, &Operand::weak)) return arithmetic(b, operation, x);
+    const Operand estimate = real(b, operation, x);
+    const double size = b.number(estimate)->real();
+    if (is_real(b.common_type(x)) || size < -0x1p63 || size > 0x1p64) return estimate;
+    const Operand bits = b.apply(operation, Type::u64, x);
+    const Number exact{size < 0 || b.number(bits)->fits(Type::i64) ? Type::i64 : Type::u64, b.number(bits)->value};
+    return std::abs(exact.real() - size) < 0x1p32 ? b.literal(exact) : estimate;
+}
+
+Operand power(Builder& b, Operation, const Operands& x) {
+    const double exponent = x[1].weak ? b.number(x[1])->real() : 0;
+    const Type type = exponent < 0 ? b.real_type(x) : b.arithmetic_type(x);
+    if (x[0].weak && !is_real(type)) return growing(b, Op::pow, x);
+    if (exponent == 0.5) return b.apply(Op::sqrt, type, {x[0]});
+    if (exponent == -1) return b.apply(Op::divide, type, {b.literal(1.0), x[0]});
+    if (exponent != 2 && exponent != 3) return b.apply(Op::pow, type, x);
+    const Operand square = b.apply(Op::multiply, type, {x[0], x[0]});
+    return exponent == 2 ? square : b.apply(Op::multiply, type, {square, x[0]});
+}
+
+Operand rounding(Builder& b, Operation operation, const Operands& x) {
+    return is_real(b.type(x[0])) ? real(b, operation, x) : x[0];
+}
+
+Operand extreme(Builder& b, Operation operation, const Operands& x) {
+    Operand result = x[0];
+    for (const Operand next : std::span(x).subspan(1))
+        result = b.apply(operation, b.common_type({result, next}), {result, next});
+    return result;
+}
+
+/// A uint64 and a signed integer are compared exactly, although no integer type holds both.
+Operand compare(Builder& b, Operation operation, const Operands& x) {
+    const bool first_signed = kind_of(b.type(x[0])) == 'i' && b.type(x[1]) == Type::u64;
+    const bool second_signed = kind_of(b.type(x[1])) == 'i' && b.type(x[0]) == Type::u64;
+    if (!first_signed && !second_signed) return b.apply(operation, b.common_type(x), x);
+    const Operand zero = b.literal(std::int64_t{0}), one = b.literal(std::int64_t{1});
+    return b.select(b.apply(Op::less, Type::i64, {x[first_signed ? 0 : 1], zero}),
+                    b.apply(operation, Type::i64, first_signed ? Operands{zero, one} : Operands{one, zero}),
+                    b.apply(operation, Type::u64, x));
+}
+
+Operand compare_reversed(Builder& b, Operation operation, const Operands& x) {
+    return compare(b, operation, {x[1], x[0]});
+}
+
+Operand with_zero(Builder& b, Operation operation, const Operands& x) {
+    return b.apply(operation, b.type(x[0]), {x[0], b.literal(std::int64_t{0})});
+}
+
+Operand logical(Builder& b, Operation operation, const Operands& x) {
+    return b.apply(operation, Type::boolean,
+                   {with_zero(b, Op::not_equal, {x[0]}), with_zero(b, Op::not_equal, {x[1]})});
+}
+
+Operand bitwise(Builder& b, Operation operation, const Operands& x) {
+    if (is_real(b.common_type(x)))
+        throw InputError("bit operations need integers or booleans of one sign; use && and || for logic, or a cast");
+    const bool shifts = operation == Op::shift_left || operation == Op::shift_right;
+    return b.apply(operation, shifts ? b.arithmetic_type(x) : b.common_type(x), x);
+}
+
+Operand invert(Builder& b, Operation, const Operands& x) {
+    const Type type = b.type(x[0]);
+    return bitwise(b, Op::bit_xor, {x[0], b.literal({type, convert(Value::of(std::int64_t{-1}), Type::i64, type)})});
+}
+
+Operand absolute(Builder& b, Operation, const Operands& x) {
+    const char kind = kind_of(b.type(x[0]));
+    return kind == 'b' || kind == 'u' ? x[0] : arithmetic(b, Op::abs, x);
+}
+
+Operand sign(Builder& b, Operation, const Operands& x) {
+    const Type type = b.arithmetic_type(x);
+    const Operand zero = b.literal(std::int64_t{0});
+    const Operand unit =
+        b.apply(Op::subtract, type, {compare(b, Op::less, {zero, x[0]}), compare(b, Op::less, {x[0], zero})});
+    return b.select(compare(b, Op::equal, {x[0], x[0]}), unit, x[0]);
+}
+
+Operand ignoring_nan(Builder& b, Operation operation, const Operands& x) {
+    const auto is_nan = [&](Operand y) { return compare(b, Op::not_equal, {y, y}); };
+    return b.select(is_nan(x[0]), x[1], b.select(is_nan(x[1]), x[0], extreme(b, operation, x)));
+}
+
+Operand with_infinity(Builder& b, Operation operation, const Operands& x) {
+    if (!is_real(b.type(x[0]))) return b.literal({Type::boolean, {operation == Op::less ? 1U : 0U}});
+    return compare(b, operation, {real(b, Op::abs, x), b.literal(std::numeric_limits<double>::infinity())});
+}
+
+Operand where(Builder& b, Operation, const Operands& x) {
+    return b.select(x[0], x[1], x[2]);
+}
+
+Operand clip(Builder& b, Operation, const Operands& x) {
+    return extreme(b, Op::min, {extreme(b, Op::max, {x[0], x[1]}), x[2]});
+}
+
+Operand with_itself(Builder& b, Operation operation, const Operands& x) {
+    return operation == Op::multiply ? growing(b, operation, {x[0], x[0]}) : compare(b, operation, {x[0], x[0]});
+}
+
+Operand exp10(Builder& b, Operation, const Operands& x) {
+    return real(b, Op::pow, {b.literal(10.0), x[0]});
+}
+
+Operand by_degree(Builder& b, Operation operation, const Operands& x) {
+    return real(b, Op::multiply,
+                {x[0], b.literal(operation == Op::multiply ? std::numbers::pi / 180 : 180 / std::numbers::pi)});
+}
+
+constexpr auto table = std::to_array<Function>({
+    {"add", 2, growing, Op::add},
+    {"subtract", 2, growing, Op::subtract},
+    {"multiply", 2, growing, Op::multiply},
+    {"negative", 1, growing, Op::negate},
+    {"divide true_divide", 2, real, Op::divide},
+    {"power pow", 2, power},
+    {"floor_divide", 2, arithmetic, Op::floor_divide},
+    {"mod", 2, arithmetic, Op::mod},
+    {"fmod", 2, arithmetic, Op::fmod},
+    {"less", 2, compare, Op::less},
+    {"less_equal", 2, compare, Op::less_equal},
+    {"greater", 2, compare_reversed, Op::less},
+    {"greater_equal", 2, compare_reversed, Op::less_equal},
+    {"equal", 2, compare, Op::equal},
+    {"not_equal", 2, compare, Op::not_equal},
+    {"logical_and", 2, logical, Op::bit_and},
+    {"logical_or", 2, logical, Op::bit_or},
+    {"logical_xor", 2, logical, Op::bit_xor},
+    {"logical_not", 1, with_zero, Op::equal},
+    {"where", 3, where},
+    {"bitwise_and", 2, bitwise, Op::bit_and},
+    {"bitwise_or", 2, bitwise, Op::bit_or},
+    {"bitwise_xor xor", 2, bitwise, Op::bit_xor},
+    {"left_shift", 2, bitwise, Op::shift_left},
+    {"right_shift", 2, bitwise, Op::shift_right},
+    {"invert", 1, invert},
+    {"abs fabs absolute", 1, absolute},
+    {"sign", 1, sign},
+    {"copysign", 2, real, Op::copysign},
+    {"min minimum", Function::two_or_more, extreme, Op::min},
+    {"max maximum", Function::two_or_more, extreme, Op::max},
+    {"fmin", 2, ignoring_nan, Op::min},
+    {"fmax", 2, ignoring_nan, Op::max},
+    {"clip clamp", 3, clip},
+    {"floor", 1, rounding, Op::floor},
+    {"ceil", 1, rounding, Op::ceil},
+    {"trunc fix", 1, rounding, Op::trunc},
+    {"rint round", 1, rounding, Op::rint},
+    {"square", 1, with_itself, Op::multiply},
+    {"isnan", 1, with_itself, Op::not_equal},
+    {"isinf", 1, with_infinity, Op::equal},
+    {"isfinite", 1, with_infinity, Op::less},
+    {"radians deg2rad", 1, by_degree, Op::multiply},
+    {"degrees rad2deg", 1, by_degree, Op::divide},
+    {"sqrt", 1, real, Op::sqrt},
+    {"cbrt", 1, real, Op::cbrt},
+    {"hypot", 2, real, Op::hypot},
+    {"fma", 3, real, Op::fma},
+    {"exp", 1, real, Op::exp},
+    {"exp2", 1, real, Op::exp2},
+    {"exp10", 1, exp10},
+    {"expm1", 1, real, Op::expm1},
+    {"log ln", 1, real, Op::log},
+    {"log2", 1, real, Op::log2},
+    {"log10", 1, real, Op::log10},
+    {"log1p", 1, real, Op::log1p},
+    {"sin", 1, real, Op::sin},
+    {"cos", 1, real, Op::cos},
+    {"tan", 1, real, Op::tan},
+    {"asin arcsin", 1, real, Op::asin},
+    {"acos arccos", 1, real, Op::acos},
+    {"atan arctan", 1, real, Op::atan},
+    {"atan2 arctan2", 2, real, Op::atan2},
+    {"sinh", 1, real, Op::sinh},
+    {"cosh", 1, real, Op::cosh},
+    {"tanh", 1, real, Op::tanh},
+    {"asinh arcsinh", 1, real, Op::asinh},
+    {"acosh arccosh", 1, real, Op::acosh},
+    {"atanh arctanh", 1, real, Op::atanh},
+    {"erf", 1, real, Op::erf},
+    {"erfc", 1, real, Op::erfc},
+});
+
+}  // namespace
+
+const std::map<std::string_view, const Function*>& functions() {
+    static const auto by_name = [] {
+        std::map<std::string_view, const Function*> result;
+        for (const Function& function : table)
+            for (const std::string_view name : io::split(function.names, ' ')) result[name] = &function;
+        return result;
+    }();
+    return by_name;
+}
+
+}  // namespace lockstep::formula

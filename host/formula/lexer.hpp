@@ -1,0 +1,21 @@
+#pragma once
+
+#include "formula/types.hpp"
+
+#include <vector>
+
+namespace lockstep::formula {
+
+struct Token {
+    enum class Kind { number, name, symbol, end };
+
+    Kind kind = Kind::end;
+    std::string_view text;
+    std::size_t offset = 0;
+    Number number;
+};
+
+/// The last token is of the kind `end`. The words and, or, not, if and else are symbols.
+std::vector<Token> tokenize(std::string_view text);
+
+}  // namespace lockstep::formula

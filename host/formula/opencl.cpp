@@ -1,0 +1,126 @@
+#include "formula/opencl.hpp"
+
+#include "runtime/kernel_source.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace lockstep::formula {
+namespace {
+
+using Op = Operation;
+
+/// Each operation from `Op::less` on: its operator, or its function in the library.
+constexpr std::array spellings{"<",     "<=",           "==",    "!=",   "-",          "+",           "-",
+                               "*",     "divide",       "&",     "|",    "^",          "abs",         "min",
+                               "max",   "floor_divide", "mod",   "fmod", "shift_left", "shift_right", "copysign",
+                               "floor", "ceil",         "trunc", "rint", "sqrt",       "fma",         "exp",
+                               "exp2",  "expm1",        "log",   "log2", "log10",      "log1p",       "pow",
+                               "cbrt",  "hypot",        "sin",   "cos",  "tan",        "asin",        "acos",
+                               "atan",  "atan2",        "sinh",  "cosh", "tanh",       "asinh",       "acosh",
+                               "atanh", "erf",          "erfc"};
+static_assert(spellings.size() == static_cast<int>(Op::erfc) - static_cast<int>(Op::less) + 1);
+
+std::string suffix(Type type) {
+    return fmt::format("{}{}", kind_of(held_as(type)), 8 * bytes_of(held_as(type)));
+}
+
+std::string cast(const std::string& x, Type from, Type to) {
+    const std::string_view target = opencl_type(to);
+    if (to == Type::boolean) return fmt::format("TRUTH({} != ({})0)", x, opencl_type(from));
+    if (to == Type::f16 && from == Type::f64) return fmt::format("round_to_half_f64({})", x);
+    if (to == Type::f16) return fmt::format("round_to_half_f32(CAST(float, {}))", x);
+    if (is_real(to)) return fmt::format("CAST({}, {})", target, x);
+
+    const bool is_signed = kind_of(to) == 'i';
+    const int bits = 8 * static_cast<int>(bytes_of(to));
+    if (is_real(from)) {
+        const double end = std::ldexp(1, is_signed ? bits - 1 : bits);
+        const auto real = [&](double limit) {
+            return opencl_literal({from, convert(Value::of(limit), Type::f64, held_as(from))});
+        };
+        return fmt::format("saturate_{}_{}({}, {}, {}, {})", suffix(from), suffix(to), x, real(is_signed ? -end : 0),
+                           real(end), opencl_literal({to, convert(Value::of(end), Type::f64, to)}));
+    }
+    return fmt::format("AS({0}, AS({1}, AS(ulong, {2}) << {3}) >> {3})", target, is_signed ? "long" : "ulong", x,
+                       64 - bits);
+}
+
+std::string expression(const Formula& formula, const Node& node) {
+    std::vector<std::string> x;
+    for (std::size_t i = 0; i < node.arity; ++i) x.push_back(fmt::format("v{}", node.operands.at(i)));
+    const std::string_view type = opencl_type(node.type);
+    switch (node.operation) {
+    case Op::constant: return fmt::format("SPLAT({}, {})", type, opencl_literal({node.type, node.value}));
+    case Op::parameter: return fmt::format("p{}", node.value.bits);
+    case Op::cast: return cast(x[0], formula.nodes[node.operands[0]].type, node.type);
+    case Op::select:
+        return fmt::format("CONDITION({}, {}) ? {} : {}", type == "float" ? "int" : "long", x[0], x[1], x[2]);
+    default: break;
+    }
+    const std::string_view word = spellings.at(static_cast<int>(node.operation) - static_cast<int>(Op::less));
+    const bool is_operator = node.operation <= Op::bit_xor && node.operation != Op::divide;
+    const bool is_built_in = word == "fma" || (!is_real(node.type) && (word == "min" || word == "max"));
+    if (is_built_in) return fmt::format("{}({})", word, fmt::join(x, ", "));
+    if (!is_operator) return fmt::format("{}_{}({})", word, suffix(node.type), fmt::join(x, ", "));
+    if (node.operation <= Op::not_equal) return fmt::format("TRUTH({} {} {})", x[0], word, x[1]);
+
+    const bool wraps = !is_real(node.type);  // which in OpenCL C only unsigned arithmetic does
+    if (wraps)
+        for (std::string& operand : x) operand = fmt::format("AS(ulong, {})", operand);
+    const std::string plain = x.size() == 1 ? "-" + x[0] : fmt::format("{} {} {}", x[0], word, x[1]);
+    return wraps ? fmt::format("AS({}, {})", type, plain) : plain;
+}
+
+}  // namespace
+
+std::string library_source(bool with_doubles) {
+    std::string source = "#include \"common/formula.cl\"\n";
+    // An #include takes a file once, and most of these are needed twice.
+    const auto append = [&](std::initializer_list<std::string_view> names) {
+        for (const std::string_view name : names) {
+            const runtime::SourceFile& file = runtime::embedded_kernel(fmt::format("common/math/{}.cl", name));
+            source += fmt::format("#line 1 \"{}\"\n{}", file.path, file.text);
+        }
+    };
+    const auto append_functions = [&] {
+        append({"basics", "pair", "exponential", "logarithm", "trigonometry", "remainder", "end"});
+    };
+    append({"two_over_pi", "large_angle", "names", "integer_divide_sqrt", "single", "coefficients_f32"});
+    append_functions();
+    if (with_doubles) {
+        append({"double", "coefficients_f64"});
+        append_functions();
+    }
+    return source + "#line 1 \"formula\"\n";
+}
+
+std::string function_source(const Formula& formula, std::string_view name) {
+    std::vector<std::string> parameters;
+    for (const Parameter& parameter : formula.parameters)
+        parameters.push_back(fmt::format("VECTOR({}) p{}", opencl_type(parameter.type), parameters.size()));
+    if (parameters.empty()) parameters.emplace_back("void");
+    std::string source =
+        fmt::format("FUNCTION VECTOR({}) {}({}) {{\n", opencl_type(formula.type()), name, fmt::join(parameters, ", "));
+    for (std::size_t i = 0; const Node& node : formula.nodes)
+        source +=
+            fmt::format("    const VECTOR({}) v{} = {};\n", opencl_type(node.type), i++, expression(formula, node));
+    return source + fmt::format("    return v{};\n}}\n", formula.nodes.size() - 1);
+}
+
+std::string_view opencl_type(Type type) {
+    switch (held_as(type)) {
+    case Type::f32: return "float";
+    case Type::f64: return "double";
+    case Type::u64: return "ulong";
+    default: return "long";
+    }
+}
+
+std::string opencl_literal(const Number& number) {
+    return fmt::format("as_{}({:#x}{})", opencl_type(number.type), number.value.bits,
+                       held_as(number.type) == Type::f32 ? "U" : "UL");
+}
+
+}  // namespace lockstep::formula
