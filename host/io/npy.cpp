@@ -122,7 +122,7 @@ std::string read_exactly(InputFile& file, std::size_t size) {
     return bytes;
 }
 
-std::string read_header_text(InputFile& file) {
+NpyHeader read_header(InputFile& file) {
     if (!file.starts_with(npy_magic)) fail(file, "this is not a .npy file; save the array with numpy.save");
     const int version = static_cast<unsigned char>(read_exactly(file, npy_magic.size() + 2)[npy_magic.size()]);
     if (version < 1 || version > 3) fail(file, fmt::format(".npy version {} is not known (1 to 3 are)", version));
@@ -134,12 +134,22 @@ std::string read_header_text(InputFile& file) {
     if (size > NpyReader::max_header_bytes)
         fail(file,
              fmt::format("the .npy header claims {} bytes, and the limit is {}", size, NpyReader::max_header_bytes));
-    return read_exactly(file, size);
+    NpyHeader header = HeaderParser(file, read_exactly(file, size)).parse();
+    header.data_offset = npy_magic.size() + (version == 1 ? 4 : 6) + size;
+    return header;
+}
+
+[[noreturn]] void fail_as_short(const InputFile& file, std::uint64_t missing) {
+    fail(file, fmt::format("the array lacks its last {}; the file was cut short", counted(missing, "byte")));
+}
+
+[[noreturn]] void fail_as_long(const InputFile& file) {
+    fail(file, "the file goes on after the array that its header describes; save one array to a file");
 }
 
 }  // namespace
 
-NpyReader::NpyReader(InputFile& file) : file_(file), header_(HeaderParser(file, read_header_text(file)).parse()) {
+NpyReader::NpyReader(InputFile& file) : file_(file), header_(read_header(file)) {
     constexpr std::uint64_t max_bytes = std::uint64_t{1} << 60;
     std::uint64_t bytes = header_.type.bytes;
     for (const std::uint64_t side : header_.shape) {
@@ -152,13 +162,17 @@ NpyReader::NpyReader(InputFile& file) : file_(file), header_(HeaderParser(file, 
 void NpyReader::read(std::span<char> elements) {
     const std::size_t size = file_.read(elements);
     unread_bytes_ -= size;
-    if (size != elements.size())
-        fail(file_, fmt::format("the array lacks its last {}; the file was cut short", counted(unread_bytes_, "byte")));
-    if (char extra = 0; unread_bytes_ == 0 && file_.read({&extra, 1}) != 0)
-        fail(file_, "the file goes on after the array that its header describes; save one array to a file");
+    if (size != elements.size()) fail_as_short(file_, unread_bytes_);
+    if (char extra = 0; unread_bytes_ == 0 && file_.read({&extra, 1}) != 0) fail_as_long(file_);
     if (!header_.big_endian) return;
     for (std::size_t at = 0; at < size; at += header_.type.bytes)
         std::ranges::reverse(elements.subspan(at, header_.type.bytes));
+}
+
+void NpyReader::check_size(std::uint64_t file_bytes) const {
+    const std::uint64_t expected = header_.data_offset + unread_bytes_;
+    if (file_bytes < expected) fail_as_short(file_, expected - file_bytes);
+    if (file_bytes > expected) fail_as_long(file_);
 }
 
 void write_npy_header(OutputFile& file, NpyType type, std::span<const std::uint64_t> shape) {

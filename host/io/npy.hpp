@@ -26,6 +26,7 @@ struct NpyHeader {
     std::vector<std::uint64_t> shape;
     bool fortran_order = false;
     bool big_endian = false;
+    std::size_t data_offset = 0;  ///< where the elements start
 };
 
 /// Reads an array's elements in the order in which they are stored.
@@ -41,6 +42,9 @@ public:
     /// Fills `elements` with the next ones, little-endian. Throws if the file is shorter than its header says, or
     /// goes on after the last element.
     void read(std::span<char> elements);
+
+    /// For a caller that takes the elements from the file itself: throws as `read` would for a file of this size.
+    void check_size(std::uint64_t file_bytes) const;
 
 private:
     InputFile& file_;

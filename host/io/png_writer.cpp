@@ -5,6 +5,7 @@
 #include <png.h>
 #include <zlib.h>
 
+#include <array>
 #include <csetjmp>
 #include <new>
 #include <vector>
@@ -23,7 +24,7 @@ void PngWriter::guarded(Calls&& calls) {
 }
 
 PngWriter::PngWriter(OutputFile& file, std::uint32_t width, std::uint32_t height, Pixels pixels,
-                     std::span<const Rgb> palette)
+                     std::span<const Rgb> palette, int bits)
     : file_(file) {
     const auto on_error = [](png_structp png, png_const_charp message) {
         auto& self = *static_cast<PngWriter*>(png_get_error_ptr(png));
@@ -50,11 +51,12 @@ PngWriter::PngWriter(OutputFile& file, std::uint32_t width, std::uint32_t height
     std::vector<png_color> colours;
     for (const Rgb& colour : palette) colours.push_back({colour.red, colour.green, colour.blue});
 
+    static constexpr std::array colour_types{PNG_COLOR_TYPE_PALETTE,    PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_GRAY,
+                                             PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
     guarded([&] {
         png_set_write_fn(png, this, on_write, [](png_structp) {});
-        png_set_IHDR(png, handles_.info, width, height, 8,
-                     pixels == Pixels::indexed ? PNG_COLOR_TYPE_PALETTE : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
-                     PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+        png_set_IHDR(png, handles_.info, width, height, bits, colour_types.at(static_cast<std::size_t>(pixels)),
+                     PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
         if (pixels == Pixels::indexed) {
             png_set_PLTE(png, handles_.info, colours.data(), static_cast<int>(colours.size()));
             png_set_compression_level(png, 3);
@@ -67,6 +69,7 @@ PngWriter::PngWriter(OutputFile& file, std::uint32_t width, std::uint32_t height
         png_set_compression_buffer_size(png, std::size_t{1} << 16);
         png_write_info(png, handles_.info);
         if (pixels == Pixels::rgbx) png_set_filler(png, 0, PNG_FILLER_AFTER);
+        png_set_swap(png);
     });
 }
 

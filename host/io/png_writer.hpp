@@ -18,10 +18,15 @@ public:
     enum class Pixels {
         indexed,  ///< one byte each: a place in the palette
         rgbx,     ///< four bytes each: red, green, blue and one that is ignored
+        grey,     ///< this and the rest: one to four samples each
+        grey_alpha,
+        rgb,
+        rgba,
     };
 
+    /// A sample has 8 `bits`, or 16 in little-endian order.
     PngWriter(OutputFile& file, std::uint32_t width, std::uint32_t height, Pixels pixels,
-              std::span<const Rgb> palette = {});
+              std::span<const Rgb> palette = {}, int bits = 8);
 
     void write_row(std::span<const std::byte> row);
     void finish();

@@ -1,0 +1,96 @@
+#include "io/png_reader.hpp"
+
+#include "lockstep/error.hpp"
+
+#include <fmt/core.h>
+#include <png.h>
+
+#include <csetjmp>
+#include <exception>
+#include <new>
+
+namespace lockstep::io {
+namespace {
+
+class PngReader {
+public:
+    explicit PngReader(InputFile& file)
+        : file_(file), png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, on_warning)),
+          info_(png_create_info_struct(png_)) {}
+    ~PngReader() { png_destroy_read_struct(&png_, &info_, nullptr); }
+    PngReader(const PngReader&) = delete;
+    PngReader& operator=(const PngReader&) = delete;
+
+    Picture read() {
+        if (info_ == nullptr) throw std::bad_alloc();
+        int passes = 0;
+        guarded([&] {
+            png_set_read_fn(png_, this, on_read);
+            png_read_info(png_, info_);
+            if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE)
+                png_set_palette_to_rgb(png_);
+            else if (png_get_bit_depth(png_, info_) < 8)
+                png_set_expand_gray_1_2_4_to_8(png_);
+            png_set_swap(png_);
+            passes = png_set_interlace_handling(png_);
+            png_read_update_info(png_, info_);
+        });
+        Picture picture{png_get_image_width(png_, info_), png_get_image_height(png_, info_),
+                        png_get_channels(png_, info_), png_get_bit_depth(png_, info_) / 8U};
+        const std::size_t row_bytes = png_get_rowbytes(png_, info_);
+        if (row_bytes * picture.height > Picture::max_bytes)
+            throw InputError(fmt::format("{}: {}x{} pixels are more than the limit of {} GiB; use a .npy file",
+                                         file_.name(), picture.width, picture.height, Picture::max_bytes >> 30));
+        for (int pass = 0; pass < passes; ++pass) {
+            for (std::size_t row = 0; row < picture.height; ++row) {
+                if (pass == 0) picture.samples.resize((row + 1) * row_bytes);  // as the data bears out the header
+                guarded([&] {
+                    png_read_row(png_, reinterpret_cast<png_bytep>(&picture.samples[row * row_bytes]), nullptr);
+                });
+            }
+        }
+        guarded([&] { png_read_end(png_, nullptr); });
+        return picture;
+    }
+
+private:
+    /// libpng reports errors by longjmp, so `calls` must hold no object with a destructor.
+    template <class Calls>
+    void guarded(Calls&& calls) {
+        if (setjmp(png_jmpbuf(png_)) != 0) std::rethrow_exception(failure_);
+        calls();
+    }
+
+    static void on_warning(png_structp, png_const_charp) {}
+
+    static void on_error(png_structp png, png_const_charp message) {
+        auto& self = *static_cast<PngReader*>(png_get_error_ptr(png));
+        if (!self.failure_)
+            self.failure_ = std::make_exception_ptr(
+                InputError(fmt::format("{}: the PNG cannot be read ({}); save it again", self.file_.name(), message)));
+        png_longjmp(png, 1);
+    }
+
+    static void on_read(png_structp png, png_bytep data, std::size_t size) {
+        auto& self = *static_cast<PngReader*>(png_get_io_ptr(png));
+        try {
+            if (self.file_.read({reinterpret_cast<char*>(data), size}) == size) return;
+        } catch (...) {
+            self.failure_ = std::current_exception();
+        }
+        png_error(png, "it was cut short");
+    }
+
+    InputFile& file_;
+    std::exception_ptr failure_;
+    png_structp png_;
+    png_infop info_;
+};
+
+}  // namespace
+
+Picture read_png(InputFile& file) {
+    return PngReader(file).read();
+}
+
+}  // namespace lockstep::io

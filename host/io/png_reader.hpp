@@ -1,0 +1,24 @@
+#pragma once
+
+#include "io/input_file.hpp"
+
+#include <cstdint>
+
+namespace lockstep::io {
+
+inline constexpr std::string_view png_magic = "\x89PNG";
+
+/// A picture's samples as the file has them, with no gamma applied. A palette is looked up, and grey of fewer than
+/// 8 bits is scaled to 8.
+struct Picture {
+    static constexpr std::uint64_t max_bytes = std::uint64_t{1} << 32;
+
+    std::uint32_t width = 0, height = 0;
+    unsigned channels = 0;      ///< grey, grey and alpha, RGB or RGBA
+    unsigned sample_bytes = 0;  ///< 1, or 2 in little-endian order
+    std::string samples;        ///< row by row
+};
+
+Picture read_png(InputFile& file);
+
+}  // namespace lockstep::io
