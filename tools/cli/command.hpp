@@ -40,7 +40,10 @@ Command doctor_command();
 Command launch_command();
 Command life_command();
 Command mandelbrot_command();
+Command map_command();
 Command pi_command();
+Command rows_command();
+Command stencil_command();
 Command selftest_command();
 Command tune_command();
 

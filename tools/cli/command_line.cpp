@@ -8,6 +8,7 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace lockstep::cli {
 namespace {
@@ -34,6 +35,18 @@ void declare(CLI::App& app, const Command& command) {
     sub.footer(examples);
 }
 
+/// Takes a command's FORMULA out of `words`, because CLI11 would read -omega*x as the option -o.
+std::optional<std::string> take_formula(const Command& command, std::vector<std::string>& words) {
+    if (command.options.empty() || command.options.front().name != "FORMULA" || words.size() < 2) return std::nullopt;
+    if (words[1] == "--help" || (words[1] == "-h" && words.size() == 2)) return std::nullopt;
+    for (const Option& option : command.options) {
+        if (option.name.starts_with('-') && last_name(option) == words[1].substr(0, words[1].find('=')))
+            throw InputError("the formula comes first, and options after it: lockstep " + command.name + " " +
+                             command.examples.front());
+    }
+    return std::exchange(words[1], "FORMULA");
+}
+
 }  // namespace
 
 std::optional<Invocation> parse_command_line(std::span<const Command> commands, std::vector<std::string> words) {
@@ -49,6 +62,7 @@ std::optional<Invocation> parse_command_line(std::span<const Command> commands, 
     if (command == commands.end() && words.front() != "--help" && words.front() != "-h" && words.front() != "--version")
         throw InputError("'" + io::printable(words.front()) +
                          "' is not a command; `lockstep --help` lists them, and options follow the command");
+    const auto formula = command == commands.end() ? std::nullopt : take_formula(*command, words);
     try {
         std::ranges::reverse(words);
         app.parse(words);
@@ -65,6 +79,7 @@ std::optional<Invocation> parse_command_line(std::span<const Command> commands, 
         const CLI::Option& parsed = *app.get_subcommand(command->name)->get_option(last_name(option));
         if (parsed.count() != 0) values[last_name(option)] = parsed.results();
     }
+    if (formula) values["FORMULA"] = {*formula};
     return Invocation{&*command, Arguments(std::move(values))};
 }
 

@@ -1,0 +1,113 @@
+#include "array/array.hpp"
+
+#include "lockstep/error.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+namespace lockstep::array {
+namespace {
+
+template <std::size_t Bytes>
+void copy_strided(const std::byte* from, std::uint64_t stride, std::span<std::byte> to) {
+    for (std::size_t at = 0; at < to.size(); at += Bytes) std::memcpy(&to[at], from + at * stride, Bytes);
+}
+
+}  // namespace
+
+std::uint64_t count_of(std::span<const std::uint64_t> shape) {
+    constexpr std::uint64_t most = std::uint64_t{1} << 56;
+    std::uint64_t count = 1;
+    for (const std::uint64_t side : shape) {
+        if (side > most / count)
+            throw InputError(fmt::format("an array of the shape ({}) is impossibly large", fmt::join(shape, ", ")));
+        count *= std::max<std::uint64_t>(side, 1);
+    }
+    return std::ranges::count(shape, 0U) == 0 ? count : 0;
+}
+
+std::string to_string(const Shape& shape) {
+    return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+}
+
+std::optional<Shape> broadcast(const Shape& a, const Shape& b) {
+    if (a.size() < b.size()) return broadcast(b, a);
+    Shape result = a;
+    for (auto side = result.end() - std::ssize(b); const std::uint64_t other : b) {
+        if (*side != other && *side != 1 && other != 1) return std::nullopt;
+        if (other != 1) *side = other;
+        ++side;
+    }
+    return result;
+}
+
+Shape strides_of(const Shape& shape) {
+    Shape strides(shape.size(), 1);
+    for (std::size_t axis = shape.size(); axis-- > 1;) strides[axis - 1] = strides[axis] * shape[axis];
+    return strides;
+}
+
+Array::Array(Layout layout, io::SharedBytes data, Storage storage)
+    : layout_(std::move(layout)), count_(layout_.count()), strides_(strides_of(layout_.shape)), data_(std::move(data)),
+      big_endian_(storage.big_endian), dense_(!storage.fortran_order || shape().size() < 2) {
+    if (dense_) return;
+    strides_ = strides_of({shape().rbegin(), shape().rend()});
+    std::ranges::reverse(strides_);
+}
+
+Array Array::of(const Layout& layout, std::span<const Number> numbers) {
+    std::string bytes(numbers.size() * bytes_of(layout.type), '\0');
+    for (auto* element = reinterpret_cast<std::byte*>(bytes.data()); const Number& number : numbers) {
+        store(layout.type, number.as(layout.type), element);
+        element += bytes_of(layout.type);
+    }
+    return {layout, std::move(bytes)};
+}
+
+Array Array::broadcast_to(const Shape& shape) const {
+    Array view = *this;
+    view.layout_.shape = shape;
+    view.count_ = count_of(shape);
+    view.dense_ = dense_ && view.count_ == count_;
+    view.strides_.assign(shape.size() - strides_.size(), 0);
+    for (std::size_t axis = 0; axis < strides_.size(); ++axis)
+        view.strides_.push_back(layout_.shape[axis] == 1 ? 0 : strides_[axis]);
+    return view;
+}
+
+const std::byte* Array::address(std::uint64_t index) const {
+    std::uint64_t place = dense_ ? index : 0;
+    for (std::size_t axis = strides_.size(); !dense_ && axis-- > 0; index /= shape()[axis])
+        place += index % shape()[axis] * strides_[axis];
+    return reinterpret_cast<const std::byte*>(data_.bytes.data()) + place * bytes_of(type());
+}
+
+Number Array::at(std::uint64_t index) const {
+    std::array<std::byte, 8> element{};
+    const std::span bytes(element.data(), bytes_of(type()));
+    std::copy_n(address(index), bytes.size(), bytes.begin());
+    if (big_endian_) std::ranges::reverse(bytes);
+    return {type(), load(type(), element.data())};
+}
+
+void Array::read(std::uint64_t first, std::span<std::byte> target) const {
+    const std::size_t bytes = bytes_of(type());
+    if (dense_) {
+        std::copy_n(address(first), target.size(), target.begin());
+    } else {
+        constexpr std::array copies{copy_strided<1>, copy_strided<2>, copy_strided<4>, copy_strided<8>};
+        for (std::span rest = target; !rest.empty();) {
+            const std::size_t run = std::min(rest.size() / bytes, shape().back() - first % shape().back());
+            copies.at(std::countr_zero(bytes))(address(first), strides_.back(), rest.first(run * bytes));
+            first += run;
+            rest = rest.subspan(run * bytes);
+        }
+    }
+    for (std::size_t at = 0; big_endian_ && at < target.size(); at += bytes)
+        std::ranges::reverse(target.subspan(at, bytes));
+}
+
+}  // namespace lockstep::array

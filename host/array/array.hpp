@@ -1,0 +1,68 @@
+#pragma once
+
+#include "formula/types.hpp"
+#include "io/mapped_file.hpp"
+
+#include <span>
+#include <vector>
+
+namespace lockstep::array {
+
+using formula::Number;
+using formula::Type;
+using formula::Value;
+
+using Shape = std::vector<std::uint64_t>;
+
+/// Throws InputError for a shape that no file could hold.
+std::uint64_t count_of(std::span<const std::uint64_t> shape);
+/// As Python writes it: "(3,)".
+std::string to_string(const Shape& shape);
+/// By NumPy's rules. Nothing if the shapes do not fit together.
+std::optional<Shape> broadcast(const Shape& a, const Shape& b);
+/// The strides of a dense array in C order, in elements.
+Shape strides_of(const Shape& shape);
+
+struct Layout {
+    Type type = Type::f64;
+    Shape shape;
+
+    [[nodiscard]] std::uint64_t count() const { return count_of(shape); }
+};
+
+/// A read-only view of elements in memory or in a mapped file. They are numbered in C order, however they are stored.
+class Array {
+public:
+    struct Storage {
+        bool fortran_order = false;
+        bool big_endian = false;
+    };
+
+    Array(Layout layout, io::SharedBytes data, Storage storage);
+    Array(Layout layout, std::string bytes) : Array(std::move(layout), io::SharedBytes::of(std::move(bytes)), {}) {}
+    /// The numbers, converted to the layout's type.
+    static Array of(const Layout& layout, std::span<const Number> numbers);
+
+    [[nodiscard]] Type type() const { return layout_.type; }
+    [[nodiscard]] const Shape& shape() const { return layout_.shape; }
+    [[nodiscard]] std::uint64_t count() const { return count_; }
+
+    /// A view with a shape that `broadcast` gave.
+    [[nodiscard]] Array broadcast_to(const Shape& shape) const;
+
+    [[nodiscard]] Number at(std::uint64_t index) const;
+    /// Fills `target` with little-endian elements, from the one numbered `first` on.
+    void read(std::uint64_t first, std::span<std::byte> target) const;
+
+private:
+    [[nodiscard]] const std::byte* address(std::uint64_t index) const;
+
+    Layout layout_;
+    std::uint64_t count_;
+    Shape strides_;
+    io::SharedBytes data_;
+    bool big_endian_;
+    bool dense_;  ///< in C order
+};
+
+}  // namespace lockstep::array

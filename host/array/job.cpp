@@ -1,0 +1,159 @@
+#include "array/job.hpp"
+
+#include "lockstep/error.hpp"
+#include "runtime/device.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace lockstep::array {
+namespace {
+
+/// Compares a result with the reference's values as it passes on to another sink.
+class Verifier final : public Sink {
+public:
+    Verifier(const Job& job, Sink& next, const runtime::Progress& progress) : layout_(job.result), next_(next) {
+        job.reference(
+            Coverage::sample, [&](std::uint64_t index, Value value) { expected_.emplace_back(index, value); },
+            progress);
+        std::ranges::sort(expected_, {}, &Expected::first);
+    }
+
+    void begin(const Layout& layout) override { next_.begin(layout); }
+
+    void write(std::span<const std::byte> elements) override {
+        const std::size_t bytes = bytes_of(layout_.type);
+        const std::uint64_t first = std::exchange(written_, written_ + elements.size() / bytes);
+        for (; checked_ < expected_.size() && expected_[checked_].first < written_; ++checked_) {
+            const auto [index, value] = expected_[checked_];
+            std::array<std::byte, 8> wanted{};
+            store(layout_.type, value, wanted.data());
+            const std::byte* found = &elements[(index - first) * bytes];
+            if (difference_.empty() && std::memcmp(found, wanted.data(), bytes) != 0)
+                difference_ = fmt::format("element {} is {} on the device and {} in the reference", position(index),
+                                          to_string(Number{layout_.type, load(layout_.type, found)}),
+                                          to_string(Number{layout_.type, value}));
+        }
+        next_.write(elements);
+    }
+
+    [[nodiscard]] runtime::Verification verification() const {
+        const bool cut_short = difference_.empty() && written_ != layout_.count();
+        return runtime::Verification::of(checked_, layout_.count(), "element",
+                                         cut_short ? "the result has the wrong length" : difference_);
+    }
+
+private:
+    using Expected = std::pair<std::uint64_t, Value>;
+
+    [[nodiscard]] std::string position(std::uint64_t index) const {
+        Shape place = strides_of(layout_.shape);
+        for (std::size_t axis = 0; axis < place.size(); ++axis) place[axis] = index / place[axis] % layout_.shape[axis];
+        return fmt::format("[{}]", fmt::join(place, ", "));
+    }
+
+    Layout layout_;
+    Sink& next_;
+    std::vector<Expected> expected_;
+    std::uint64_t written_ = 0, checked_ = 0;
+    std::string difference_;
+};
+
+double run_reference(const Job& job, Sink& sink, const runtime::Progress& progress) {
+    const runtime::Stopwatch stopwatch;
+    const Type type = job.result.type;
+    std::vector<std::byte> elements(job.result.count() * bytes_of(type));
+    job.reference(
+        Coverage::all, [&](std::uint64_t index, Value value) { store(type, value, &elements[index * bytes_of(type)]); },
+        progress);
+    const double seconds = stopwatch.seconds();
+    sink.write(elements);
+    return seconds;
+}
+
+}  // namespace
+
+void check_inputs(const Inputs& inputs) {
+    if (inputs.size() > max_inputs)
+        throw InputError(fmt::format("there are more than {} inputs; split the job into steps", max_inputs));
+    for (const Input& input : inputs)
+        if (std::ranges::count(inputs, input.name, &Input::name) > 1)
+            throw InputError(fmt::format("two inputs are called '{}'; rename one", input.name));
+}
+
+Shape common_shape(const Inputs& inputs, std::span<const std::size_t> core_ranks) {
+    const auto outer = [&](std::size_t i) {
+        Shape shape = inputs[i].array.shape();
+        if (!core_ranks.empty()) shape.resize(shape.size() - core_ranks[i]);
+        return shape;
+    };
+    Shape common;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        for (std::size_t other = 0; other < i; ++other) {
+            if (broadcast(outer(other), outer(i))) continue;
+            throw InputError(fmt::format("the shapes {} of {} and {} of {} do not broadcast; counted from the last{}, "
+                                         "sides must be equal or 1",
+                                         to_string(inputs[other].array.shape()), inputs[other].name,
+                                         to_string(inputs[i].array.shape()), inputs[i].name,
+                                         core_ranks.empty() ? "" : " outside the signature"));
+        }
+        common = *broadcast(common, outer(i));
+    }
+    return common;
+}
+
+std::vector<formula::Variable> variables_of(const Inputs& inputs) {
+    std::vector<formula::Variable> variables;
+    for (const Input& input : inputs) {
+        variables.push_back({input.name, input.array.type()});
+        if (input.origin == Input::Origin::literal) variables.back().constant = input.array.at(0).value;
+    }
+    return variables;
+}
+
+std::uint64_t sample_size(std::uint64_t cost) {
+    return std::max<std::uint64_t>(1, (std::uint64_t{1} << 28) / (cost + 64));
+}
+
+void for_each_covered(Coverage coverage, std::uint64_t total, std::uint64_t cost,
+                      const std::function<void(std::uint64_t)>& visit, const runtime::Progress& progress) {
+    const std::uint64_t wanted = coverage == Coverage::all ? total : std::min(total, sample_size(cost));
+    const std::uint64_t runs = wanted == total ? 1 : std::min<std::uint64_t>(wanted, 61), length = wanted / runs;
+    const std::uint64_t between_reports = sample_size(cost) / 64 + 1;
+    for (std::uint64_t run = 0, done = 0; run < runs; ++run) {
+        const std::uint64_t first = run == 0 ? 0 : (total - length) * run / (runs - 1);
+        for (std::uint64_t i = first; i < first + length; ++i, ++done) {
+            if (done % between_reports == 0) progress.report(static_cast<double>(done) / static_cast<double>(wanted));
+            visit(i);
+        }
+    }
+}
+
+runtime::Report execute(const Job& job, const runtime::Execution& execution, Sink& sink) {
+    runtime::Report report;
+    sink.begin(job.result);
+    if (execution.device == nullptr) {
+        report.compute_seconds = run_reference(job, sink, execution.progress);
+        if (execution.verify) report.warnings.emplace_back("--verify has nothing to compare the reference with");
+        return report;
+    }
+    const runtime::DeviceInfo& info = execution.device->info();
+    if (job.uses_floats && !info.fp32.denormals)
+        report.warnings.push_back(fmt::format(
+            "\"{}\" may flush float32 values below 1.2e-38 to zero, and then differs from other devices", info.name));
+
+    const double share = execution.verify ? 0.5 : 0;
+    std::optional<Verifier> verifier;
+    if (execution.verify) verifier.emplace(job, sink, execution.progress.part(0, share));
+    runtime::ComputeClock clock(execution.device);
+    if (job.result.count() != 0)
+        job.kernels(*execution.device, verifier ? *verifier : sink, clock, execution.progress.part(share, 1));
+    report.compute_seconds = clock.seconds();
+    if (verifier) report.verification = verifier->verification();
+    return report;
+}
+
+}  // namespace lockstep::array

@@ -1,0 +1,53 @@
+#pragma once
+// What map and stencil share: the request, and running either the kernels or the reference, or both.
+
+#include "array/input.hpp"
+#include "array/sink.hpp"
+#include "formula/formula.hpp"
+#include "runtime/job.hpp"
+
+#include <functional>
+
+namespace lockstep::array {
+
+inline constexpr std::size_t max_inputs = 64;
+
+struct FormulaRequest {
+    std::string formula;
+    Inputs inputs;
+    std::optional<Type> dtype;          ///< by default the formula's own
+    Type real = Type::f64;              ///< see formula::Options
+    std::uint64_t max_piece = 1 << 24;  ///< the most elements on the device at a time; changes no result
+};
+
+/// Throws InputError if there are too many inputs, or two of one name.
+void check_inputs(const Inputs& inputs);
+/// Throws InputError, with both shapes, if two do not broadcast. `core_ranks`, if given, leaves out last axes.
+Shape common_shape(const Inputs& inputs, std::span<const std::size_t> core_ranks = {});
+/// One for each input.
+std::vector<formula::Variable> variables_of(const Inputs& inputs);
+
+/// Takes a result's element, by its number in C order.
+using Visitor = std::function<void(std::uint64_t index, Value value)>;
+
+/// How much of a job the reference computes: all of it, or a sample that takes a few seconds.
+enum class Coverage { all, sample };
+
+/// Calls `visit` with each number below `total`; for a sample, with as many as their `cost` allows, in runs that are
+/// spread from the first to the last.
+void for_each_covered(Coverage coverage, std::uint64_t total, std::uint64_t cost,
+                      const std::function<void(std::uint64_t)>& visit, const runtime::Progress& progress);
+/// How many elements of that cost a sample has.
+std::uint64_t sample_size(std::uint64_t cost);
+
+struct Job {
+    Layout result;
+    std::function<void(Coverage, const Visitor&, const runtime::Progress&)> reference;
+    /// Writes the result, and keeps files off the clock.
+    std::function<void(runtime::Device&, Sink&, runtime::ComputeClock&, const runtime::Progress&)> kernels;
+    bool uses_floats = false;
+};
+
+runtime::Report execute(const Job& job, const runtime::Execution& execution, Sink& sink);
+
+}  // namespace lockstep::array

@@ -1,0 +1,107 @@
+#include "array/map.hpp"
+
+#include "array/map_plan.hpp"
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace lockstep::array {
+namespace {
+
+using formula::compile;
+
+struct Operator {
+    std::string_view name, combine;
+    std::string_view of_nothing = {};  ///< the result for an empty axis, if there is one
+};
+
+Operator operator_for(std::string_view text) {
+    for (const Operator known : {Operator{"sum", "a + b", "0"},
+                                 {"prod", "a * b", "1"},
+                                 {"min", "min(a, b)"},
+                                 {"max", "max(a, b)"},
+                                 {"mean", "a + b", "nan"}})
+        if (io::trim(text) == known.name) return known;
+    return {"", text};
+}
+
+/// The operator's formula on the narrowest type, from `type` up, that holds its own result.
+formula::Formula compile_combine(const Operator& op, Type type, Type real) {
+    if (op.name == "mean" && !is_real(type)) type = real;
+    if ((op.name == "sum" || op.name == "prod") && kind_of(type) == 'u') type = Type::u64;
+    try {
+        for (;;) {
+            const std::vector<formula::Variable> operands{{"a", type}, {"b", type}};
+            const Type result = compile(op.combine, operands, {real}).type();
+            const Type wider = is_real(result) && !is_real(type) ? result : promote(type, result);
+            if (wider == type) return compile(op.combine, operands, {real, type});
+            type = wider;
+        }
+    } catch (const InputError& error) {
+        throw InputError(
+            fmt::format("the operator is not sum, prod, min, max, mean or a formula in a and b: {}", error.what()));
+    }
+}
+
+FoldPlan split_at_axis(const Fold& fold, MapPlan& plan) {
+    const bool scan = fold.kind == Fold::Kind::scan;
+    if (!fold.axis) {
+        plan.result.shape = scan ? Shape{count_of(plan.shape)} : Shape{};
+        return {scan, 1, count_of(plan.shape), 1};
+    }
+    const std::int64_t rank = std::ssize(plan.shape), axis = *fold.axis < 0 ? *fold.axis + rank : *fold.axis;
+    if (axis < 0 || axis >= rank)
+        throw InputError(fmt::format("the shape {} has no axis {}; {}", to_string(plan.shape), *fold.axis,
+                                     rank == 0 ? "leave the axis out" : fmt::format("give {} to {}", -rank, rank - 1)));
+    if (!scan) plan.result.shape.erase(plan.result.shape.begin() + axis);
+    const std::span sides(plan.shape);
+    return {scan, count_of(sides.first(axis)), sides[axis], count_of(sides.subspan(axis + 1))};
+}
+
+void plan_fold(const MapRequest& request, MapPlan& plan) {
+    const auto variables = variables_of(request.inputs);
+    const Operator op = operator_for(request.fold->operation);
+    FoldPlan fold = split_at_axis(*request.fold, plan);
+    fold.combine = compile_combine(op, compile(request.formula, variables, {request.real}).type(), request.real);
+    const Type total = fold.combine.type();
+    const std::string finish = op.name == "mean" ? fmt::format("a / {}(b)", to_string(held_as(total))) : "a";
+    plan.result.type = request.dtype.value_or(total);
+    fold.finish = compile(finish, {{"a", total}, {"b", Type::i64}}, {request.real, plan.result.type});
+    plan.formula = compile(request.formula, variables, {request.real, total});
+    if (fold.length != 0) {
+        plan.fold = std::move(fold);
+        return;
+    }
+    if (op.of_nothing.empty() && !fold.scan)
+        throw InputError(
+            fmt::format("the shape {} leaves nothing to reduce, and only sum, prod and mean have a value then",
+                        to_string(plan.shape)));
+    plan.shape = plan.result.shape;
+    plan.formula = compile(fold.scan ? "0" : op.of_nothing, {}, {request.real, plan.result.type});
+}
+
+}  // namespace
+
+runtime::Report map(const MapRequest& request, const runtime::Execution& execution, Sink& sink) {
+    check_inputs(request.inputs);
+    MapPlan plan{.shape = common_shape(request.inputs), .max_piece = request.max_piece};
+    plan.result.shape = plan.shape;
+    if (request.fold) {
+        plan_fold(request, plan);
+    } else {
+        plan.formula = compile(request.formula, variables_of(request.inputs), {request.real, request.dtype});
+        plan.result.type = plan.formula.type();
+    }
+    for (const formula::Parameter& parameter : plan.formula.parameters)
+        plan.arrays.push_back(request.inputs[parameter.variable].array);
+
+    return execute({plan.result, std::bind_front(map_reference, std::cref(plan)),
+                    std::bind_front(plan.fold ? fold_on_device : map_on_device, std::cref(plan)),
+                    plan.formula.uses(Type::f32)},
+                   execution, sink);
+}
+
+}  // namespace lockstep::array

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "array/job.hpp"
+
+namespace lockstep::array {
+
+struct Fold {
+    enum class Kind { reduce, scan };
+
+    Kind kind = Kind::reduce;
+    std::string operation;             ///< sum, prod, min, max, mean, or an associative formula in a and b
+    std::optional<std::int64_t> axis;  ///< from the end if negative; by default all elements, in C order
+};
+
+struct MapRequest : FormulaRequest {
+    std::optional<Fold> fold;
+};
+
+/// Evaluates a formula for each element of the broadcast inputs, and reduces or scans the values if asked to.
+runtime::Report map(const MapRequest& request, const runtime::Execution& execution, Sink& sink);
+
+}  // namespace lockstep::array

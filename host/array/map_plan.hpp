@@ -1,0 +1,31 @@
+#pragma once
+// A map request with its formulas compiled and its shapes worked out, and the two ways to run it.
+
+#include "array/map.hpp"
+
+namespace lockstep::array {
+
+struct FoldPlan {
+    bool scan = false;
+    std::uint64_t outer = 1, length = 1, inner = 1;  ///< the elements before, along and after the axis
+    formula::Formula combine;                        ///< of two totals
+    formula::Formula finish;                         ///< of a total and the number of its elements
+};
+
+struct MapPlan {
+    std::vector<Array> arrays;  ///< one for each of the formula's parameters
+    Shape shape;                ///< that they broadcast to
+    formula::Formula formula;
+    std::optional<FoldPlan> fold;  ///< whose length is not zero
+    Layout result;
+    std::uint64_t max_piece = 0;
+};
+
+void map_reference(const MapPlan& plan, Coverage coverage, const Visitor& visit, const runtime::Progress& progress);
+
+void map_on_device(const MapPlan& plan, runtime::Device& device, Sink& sink, runtime::ComputeClock& clock,
+                   const runtime::Progress& progress);
+void fold_on_device(const MapPlan& plan, runtime::Device& device, Sink& sink, runtime::ComputeClock& clock,
+                    const runtime::Progress& progress);
+
+}  // namespace lockstep::array

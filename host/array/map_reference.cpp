@@ -1,0 +1,93 @@
+// map, reduce and scan, one element at a time.
+
+#include "array/map_plan.hpp"
+#include "formula/evaluator.hpp"
+
+#include <bit>
+
+namespace lockstep::array {
+namespace {
+
+class Elements {
+public:
+    explicit Elements(const MapPlan& plan) : evaluate_(plan.formula), arguments_(plan.arrays.size()) {
+        for (const Array& array : plan.arrays) arrays_.push_back(array.broadcast_to(plan.shape));
+    }
+
+    Value operator()(std::uint64_t index) {
+        for (std::size_t i = 0; i < arrays_.size(); ++i) arguments_[i] = arrays_[i].at(index).value;
+        return evaluate_(arguments_);
+    }
+
+private:
+    formula::Evaluator evaluate_;
+    std::vector<Array> arrays_;
+    std::vector<Value> arguments_;
+};
+
+/// A formula of two variables, which need not use both.
+class Binary {
+public:
+    explicit Binary(const formula::Formula& formula) : evaluate_(formula), reads_first_(formula.reads(0)) {}
+
+    Value operator()(Value a, Value b) { return evaluate_(std::array{reads_first_ ? a : b, b}); }
+
+private:
+    formula::Evaluator evaluate_;
+    bool reads_first_;
+};
+
+/// The total of `count` values: that of the largest power of two below `count`, joined with that of the rest.
+template <class Values>
+Value tree(Values& values, std::uint64_t first, std::uint64_t count, Binary& combine) {
+    if (count == 1) return values(first);
+    const std::uint64_t left = std::bit_floor(count - 1);
+    const Value left_total = tree(values, first, left, combine);
+    return combine(left_total, tree(values, first + left, count - left, combine));
+}
+
+void fold_reference(const MapPlan& plan, Coverage coverage, const Visitor& visit, const runtime::Progress& progress) {
+    const FoldPlan& fold = *plan.fold;
+    Elements elements(plan);
+    Binary combine(fold.combine), finish(fold.finish);
+    const std::uint64_t cost = plan.formula.cost() + (fold.scan ? 12 : 1) * fold.combine.cost() + 64;
+    const std::uint64_t length =
+        fold.scan && coverage == Coverage::sample ? std::min(fold.length, sample_size(cost)) : fold.length;
+    const std::uint64_t lines = fold.outer * fold.inner;
+
+    const auto one_line = [&](std::uint64_t line) {
+        const auto index = [&](std::uint64_t i) {
+            return (line / fold.inner * fold.length + i) * fold.inner + line % fold.inner;
+        };
+        auto element = [&](std::uint64_t i) {
+            if (i % 65536 == 65535)
+                progress.report(static_cast<double>(line * length + i) / static_cast<double>(lines * length));
+            return elements(index(i));
+        };
+        if (!fold.scan) return visit(line, finish(tree(element, 0, length, combine), Value::of(length)));
+
+        std::vector<Value> values, before(length);  // before[i] is the total of the first i values
+        auto value = [&](std::uint64_t i) { return values[i]; };
+        for (std::uint64_t i = 0; i < length; ++i) {
+            values.push_back(element(i));
+            if (i != 0) {
+                const std::uint64_t block = std::uint64_t{1} << std::countr_zero(i);
+                const Value last = tree(value, i - block, block, combine);
+                before[i] = i == block ? last : combine(before[i - block], last);
+            }
+            visit(index(i), finish(i == 0 ? values[0] : combine(before[i], values[i]), Value::of(i + 1)));
+        }
+    };
+    for_each_covered(coverage, lines, std::min<std::uint64_t>(length, 1 << 30) * cost, one_line, progress);
+}
+
+}  // namespace
+
+void map_reference(const MapPlan& plan, Coverage coverage, const Visitor& visit, const runtime::Progress& progress) {
+    if (plan.fold) return fold_reference(plan, coverage, visit, progress);
+    Elements elements(plan);
+    for_each_covered(
+        coverage, plan.result.count(), plan.formula.cost(), [&](std::uint64_t i) { visit(i, elements(i)); }, progress);
+}
+
+}  // namespace lockstep::array

@@ -1,0 +1,71 @@
+#include "array/program.hpp"
+
+#include "formula/opencl.hpp"
+#include "lockstep/error.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/quirks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace lockstep::array {
+
+using formula::Type;
+
+std::string tag_of(Type type) {
+    return fmt::format("{}{}", kind_of(type), 8 * bytes_of(type));
+}
+
+Program::Program(runtime::Device& device, std::string_view path, const Functions& functions, Type output,
+                 std::uint64_t places)
+    : device_(device), path_(path), index_bytes_(places < (1U << 29) ? 4 : 8) {  // with room for twice a side
+    bool doubles = false, floats = false;
+    std::string generated;
+    for (const auto& [name, function] : functions) {
+        doubles = doubles || function->uses(Type::f64);
+        floats = floats || function->uses(Type::f32);
+        cost_ += function->cost();
+        generated += function_source(*function, name);
+    }
+    const runtime::DeviceInfo& info = device.info();
+    if (doubles && !info.fp64.available)
+        throw InputError(fmt::format("\"{}\" has no double precision, and this job has float64 values; use float32 "
+                                     "inputs and --precision single, or another --device",
+                                     info.name));
+    source_ = formula::library_source(doubles) + generated + fmt::format("#include \"{}\"\n", path);
+
+    // llvmpipe vectorises across work-items by itself, and takes minutes to compile explicit vectors on top of that.
+    lanes_ = runtime::cuts_loops_short(info) ? 1 : device.lanes(floats && !doubles ? 4 : 8);
+    // An operation may loop over the lanes, for each of the 8 members of a group.
+    const std::uint64_t passes = runtime::max_loop_passes(info) / (cost_ * lanes_ * 8);
+    if (device.shape() == runtime::Shape::cpu)
+        strip_ = static_cast<unsigned>(std::clamp<std::uint64_t>(passes, 1, 256));
+    defines_ = {{"LANES", lanes_},
+                {"STRIP", strip_},
+                {"HAS_DOUBLE", info.fp64.available},
+                {"INDEX", index_bytes_ == 4 ? "int" : "long"},
+                {"OUTPUT", tag_of(output)}};
+}
+
+runtime::Kernel Program::kernel(const std::string& name) const {
+    return device_.kernel({std::string(path_) + " with the formula", source_}, name, defines_);
+}
+
+std::uint64_t Program::piece(std::size_t buffers, std::uint64_t most) const {
+    const runtime::DeviceInfo& info = device_.info();
+    // A CPU finds a piece of this size in its cache, just after the file was read.
+    const bool cpu = info.type == runtime::DeviceType::cpu;
+    const std::uint64_t quick = (std::uint64_t{1} << (cpu ? 30 : 34)) / std::max<std::uint64_t>(cost_, 1024);
+    const std::uint64_t room = std::min(info.max_buffer_bytes / 4, info.global_memory_bytes / 2 / buffers) / 8;
+    return std::bit_floor(std::max<std::uint64_t>(1, std::min({quick, room, most})));
+}
+
+runtime::Grid Program::grid(std::uint64_t count, std::uint64_t rows) const {
+    const runtime::Extent items{runtime::divide_up<std::uint64_t>(count, strip_ * lanes_), rows};
+    if (device_.shape() == runtime::Shape::cpu) return {items, {1, 1}};
+    return {items, rows == 1 ? runtime::Extent{256, 1} : runtime::Extent{32, 8}};
+}
+
+}  // namespace lockstep::array

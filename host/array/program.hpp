@@ -1,0 +1,43 @@
+#pragma once
+
+#include "formula/formula.hpp"
+#include "runtime/device.hpp"
+
+#include <utility>
+
+namespace lockstep::array {
+
+/// The name of a dtype in array/elements.cl: "u8".
+std::string tag_of(formula::Type type);
+
+/// A file under kernels/array, specialised for some formulas, and the sizes that suit it on a device.
+class Program {
+public:
+    using Functions = std::vector<std::pair<std::string_view, const formula::Formula*>>;
+
+    /// `places` is the most elements that a kernel must number. Throws InputError if the device lacks doubles that a
+    /// formula needs.
+    Program(runtime::Device& device, std::string_view path, const Functions& functions, formula::Type output,
+            std::uint64_t places);
+
+    void define(std::string macro, std::string text) { defines_.emplace_back(std::move(macro), std::move(text)); }
+    [[nodiscard]] runtime::Kernel kernel(const std::string& name) const;
+
+    /// The size of the kernels' type Index.
+    [[nodiscard]] std::size_t index_bytes() const { return index_bytes_; }
+    /// The elements of one launch, a power of two: few enough to be quick, and for `buffers` of them to fit.
+    [[nodiscard]] std::uint64_t piece(std::size_t buffers, std::uint64_t most) const;
+    /// For `rows` rows of `count` elements.
+    [[nodiscard]] runtime::Grid grid(std::uint64_t count, std::uint64_t rows = 1) const;
+
+private:
+    runtime::Device& device_;
+    std::string_view path_;
+    std::string source_;
+    runtime::Defines defines_;
+    std::uint64_t cost_ = 0;
+    std::size_t index_bytes_;
+    unsigned lanes_ = 1, strip_ = 1;
+};
+
+}  // namespace lockstep::array

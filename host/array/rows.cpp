@@ -1,0 +1,143 @@
+#include "array/rows.hpp"
+
+#include "array/rows_plan.hpp"
+#include "array/staging.hpp"
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+#include "runtime/pacer.hpp"
+#include "runtime/quirks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace lockstep::array {
+namespace {
+
+using Sizes = std::map<std::string, std::uint64_t>;
+
+Shape joined(Shape outer, const Shape& core) {
+    outer.insert(outer.end(), core.begin(), core.end());
+    return outer;
+}
+
+std::size_t bytes_in(const Layout& row) {
+    return row.count() * bytes_of(row.type);
+}
+
+/// An input's last axes, whose sizes are recorded under their names.
+Layout match(const Input& input, const Signature::Core& core, Sizes& sizes) {
+    const Shape& shape = input.array.shape();
+    const auto fail = [&](std::string_view why) {
+        throw InputError(fmt::format("{} has the shape {}, which must end in ({}){}", input.name, to_string(shape),
+                                     fmt::join(core, ","), why));
+    };
+    if (shape.size() < core.size()) fail("");
+    Layout row{input.array.type(), {shape.end() - std::ssize(core), shape.end()}};
+    for (std::size_t axis = 0; axis < core.size(); ++axis) {
+        const auto fixed = io::to_integer<std::uint64_t>(core[axis]);
+        const std::uint64_t size = fixed ? *fixed : sizes.try_emplace(core[axis], row.shape[axis]).first->second;
+        if (size != row.shape[axis]) fail(fixed ? "" : fmt::format(", where {} is already {}", core[axis], size));
+    }
+    return row;
+}
+
+void check_counts(const RowsRequest& request) {
+    const Signature& signature = request.signature;
+    if (request.inputs.size() != signature.inputs.size())
+        throw InputError(fmt::format("the signature has {}, and the job {}; give one NAME=INPUT for each",
+                                     io::counted(signature.inputs.size(), "input"), request.inputs.size()));
+    if (request.dtypes.size() > 1 && request.dtypes.size() != signature.outputs.size())
+        throw InputError(fmt::format("the signature has {}; give one dtype for all, or one for each",
+                                     io::counted(signature.outputs.size(), "output")));
+    for (const auto& entry : request.sizes)
+        if (std::ranges::count(signature.names, entry.first) == 0)
+            throw InputError(fmt::format("the signature has no size called '{}'", io::printable(entry.first)));
+}
+
+RowsPlan plan_rows(const RowsRequest& request) {
+    check_inputs(request.inputs);
+    check_counts(request);
+    const Signature& signature = request.signature;
+    RowsPlan plan;
+    Sizes sizes = request.sizes;
+    std::vector<std::size_t> ranks;
+    for (std::size_t i = 0; i < request.inputs.size(); ++i) {
+        plan.inputs.push_back(match(request.inputs[i], signature.inputs[i], sizes));
+        ranks.push_back(signature.inputs[i].size());
+    }
+    plan.outer = common_shape(request.inputs, ranks);
+    for (const std::string& name : signature.names) {
+        if (!sizes.contains(name))
+            throw InputError(fmt::format("no input has the size {0}; give it with --dim {0}=N", name));
+        plan.sizes.push_back(sizes[name]);
+    }
+    for (std::size_t i = 0; const Signature::Core& core : signature.outputs) {
+        Layout& row = plan.outputs.emplace_back();
+        row.type = request.dtypes.empty() ? plan.inputs.front().type : request.dtypes[i++ % request.dtypes.size()];
+        for (const std::string& size : core)
+            row.shape.push_back(sizes.contains(size) ? sizes[size] : *io::to_integer<std::uint64_t>(size));
+    }
+    return plan;
+}
+
+/// The rows of one launch: a few MiB for each compute unit, within the device's memory.
+std::uint64_t most_rows(const RowsPlan& plan, const runtime::DeviceInfo& device) {
+    std::uint64_t bytes = 1;
+    for (const auto* layouts : {&plan.inputs, &plan.outputs})
+        for (const Layout& row : *layouts) bytes += bytes_in(row);
+    const std::uint64_t wanted = device.compute_units * std::max<std::uint64_t>((8 << 20) / bytes, 4);
+    return std::max<std::uint64_t>(1, std::min(wanted, device.max_buffer_bytes / 2 / bytes));
+}
+
+}  // namespace
+
+runtime::Report rows(const RowsRequest& request, runtime::Device& device, const runtime::Progress& progress,
+                     std::span<Sink* const> sinks) {
+    const RowsPlan plan = plan_rows(request);
+    for (std::size_t i = 0; i < sinks.size(); ++i)
+        sinks[i]->begin({plan.outputs[i].type, joined(plan.outer, plan.outputs[i].shape)});
+    const runtime::Kernel kernel = build_rows(request, plan, device);
+
+    runtime::ComputeClock clock(&device);
+    std::vector<Staging> inputs, outputs;
+    std::generate_n(std::back_inserter(inputs), plan.inputs.size(), [&] { return Staging(device); });
+    std::generate_n(std::back_inserter(outputs), plan.outputs.size(), [&] { return Staging(device); });
+    const std::uint64_t total = count_of(plan.outer);
+    runtime::Pacer pacer(device.info().compute_units, most_rows(plan, device.info()));
+    for (std::uint64_t first = 0, count = 0; first < total; first += count) {
+        progress.step(first, total).report(0);
+        count = std::min(pacer.size(), total - first);
+        const double started = clock.seconds();
+        Launch launch;
+        for (std::size_t i = 0; i < inputs.size(); ++i) {
+            const Array& array = request.inputs[i].array;
+            const std::uint64_t length = plan.inputs[i].count();
+            const bool shared = array.count() == length;  // by all rows
+            if (!shared)
+                inputs[i].fill(array.broadcast_to(joined(plan.outer, plan.inputs[i].shape)), first * length,
+                               count * length, clock);
+            else if (first == 0)
+                inputs[i].fill(array, 0, length, clock);
+            launch.add(inputs[i].buffer()).add(shared ? 0 : length);
+        }
+        for (std::size_t i = 0; i < outputs.size(); ++i) {
+            outputs[i].reserve(count * bytes_in(plan.outputs[i])).clear();
+            launch.add(outputs[i].buffer()).add(plan.outputs[i].count());
+        }
+        for (const std::uint64_t size : plan.sizes) launch.add(size);
+        launch.add(count).run(kernel, {{count}, {device.shape() == runtime::Shape::cpu ? 1U : 64U}});
+        for (std::size_t i = 0; i < outputs.size(); ++i)
+            outputs[i].drain(count * bytes_in(plan.outputs[i]), clock, *sinks[i]);
+        pacer.record(count, clock.seconds() - started);
+    }
+
+    runtime::Report report{clock.seconds()};
+    if (runtime::cuts_loops_short(device.info()))
+        report.warnings.push_back(
+            fmt::format("\"{}\" silently ends a row's loops after 65,535 passes in all, so long rows are wrong",
+                        device.info().name));
+    return report;
+}
+
+}  // namespace lockstep::array

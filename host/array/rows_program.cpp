@@ -1,0 +1,88 @@
+#include "array/program.hpp"
+#include "array/rows_plan.hpp"
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+#include <fmt/format.h>
+
+namespace lockstep::array {
+namespace {
+
+std::string c_type(Type type, const runtime::DeviceInfo& device) {
+    if (type == Type::f16)
+        throw InputError(
+            "rows takes no float16, which most devices cannot compute in; convert with map --dtype float32");
+    if (type == Type::f64 && !device.fp64.available)
+        throw InputError(
+            fmt::format("\"{}\" has no double precision; use float32 arrays, or another --device", device.name));
+    if (is_real(type)) return type == Type::f32 ? "float" : "double";
+    constexpr std::array names{"char", "short", "int", "long"};
+    return (kind_of(type) == 'i' ? "" : "u") + std::string(names.at(std::countr_zero(bytes_of(type))));
+}
+
+/// Without whatever would end a string literal, or start an escape or a trigraph in one.
+std::string quotable(std::string text) {
+    for (char& c : text)
+        if (c == '"' || c == '\\' || c == '?' || static_cast<unsigned char>(c) < ' ') c = '_';
+    return text;
+}
+
+}  // namespace
+
+runtime::Kernel build_rows(const RowsRequest& request, const RowsPlan& plan, runtime::Device& device) {
+    runtime::Defines defines;
+    std::vector<std::string> parameters, arguments;
+    std::string inputs, outputs, sizes, tidy;
+    const auto name_type = [&](const std::string& macro, Type type) {
+        defines.emplace_back(macro, c_type(type, device.info()));
+        defines.emplace_back(macro + "_IS_FLOAT", is_real(type));
+        return c_type(type, device.info());
+    };
+    for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
+        const std::string type = name_type(fmt::format("IN{}", i), plan.inputs[i].type);
+        const bool scalar = plan.inputs[i].shape.empty();
+        inputs += fmt::format(" X(lockstep_in{}, const {})", i, type);
+        parameters.push_back(scalar ? type : "global const " + type + "*");
+        arguments.push_back(fmt::format("{}lockstep_in{}", scalar ? "*" : "", i));
+    }
+    for (std::size_t i = 0; i < plan.outputs.size(); ++i) {
+        const Type dtype = plan.outputs[i].type;
+        const std::string type = name_type(fmt::format("OUT{}", i), dtype), name = fmt::format("lockstep_out{}", i);
+        outputs += fmt::format(" X({}, {})", name, type);
+        if (is_real(dtype) || dtype == Type::boolean) tidy += fmt::format(" LOCKSTEP_TIDY_{}({})", tag_of(dtype), name);
+        parameters.push_back("global " + type + "*");
+        arguments.push_back(name);
+    }
+    for (std::size_t i = 0; i < plan.sizes.size(); ++i) {
+        sizes += fmt::format(" X(lockstep_size{})", i);
+        parameters.emplace_back("const long");
+        arguments.push_back(fmt::format("lockstep_size{}", i));
+    }
+    defines.insert(defines.end(), {{"LOCKSTEP_INPUTS(X)", inputs},
+                                   {"LOCKSTEP_OUTPUTS(X)", outputs},
+                                   {"LOCKSTEP_SIZES(X)", sizes},
+                                   {"LOCKSTEP_ARGUMENTS", fmt::format("{}", fmt::join(arguments, ", "))},
+                                   {"LOCKSTEP_TIDY", tidy}});
+
+    // C only warns of a pointer of the wrong type, and would misread the array. A conflict with this is an error.
+    const std::string prototype = fmt::format("void row({})", fmt::join(parameters, ", "));
+    const std::string source =
+        fmt::format("{}static {};\n#line 1 \"{}\"\n{}\n\n#include \"array/rows.cl\"\n",
+                    device.info().fp64.available ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "", prototype,
+                    quotable(request.path), io::without_byte_order_mark(request.source));
+    if (source.find('\0') != std::string::npos)
+        throw InputError(request.path + " is not plain text; save it as UTF-8, not as UTF-16");
+    if (request.source.find("row") == std::string::npos)
+        throw InputError(fmt::format("{} must define {}", request.path, prototype));
+    try {
+        return device.kernel({"the signature", source}, "lockstep_rows", defines);
+    } catch (const SystemError& error) {
+        const std::string_view message = error.what(), heading = "The driver's log:";
+        const std::size_t log = message.find(heading);
+        if (log == std::string_view::npos) throw;
+        throw InputError(fmt::format("{} does not build. For these inputs it must define {}. {}", request.path,
+                                     prototype, message.substr(log)));
+    }
+}
+
+}  // namespace lockstep::array

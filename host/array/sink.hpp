@@ -1,0 +1,47 @@
+#pragma once
+// Where results go.
+
+#include "array/array.hpp"
+#include "io/output_file.hpp"
+
+#include <array>
+
+namespace lockstep::array {
+
+class Sink {
+public:
+    virtual ~Sink() = default;
+
+    /// Called once, before any computing. Throws InputError if the sink cannot take such a result.
+    virtual void begin(const Layout& layout) = 0;
+    /// The next whole elements, in C order.
+    virtual void write(std::span<const std::byte> elements) = 0;
+};
+
+/// Keeps a result in memory.
+class Collector final : public Sink {
+public:
+    void begin(const Layout& layout) override { layout_ = layout; }
+    void write(std::span<const std::byte> elements) override {
+        bytes_.append(reinterpret_cast<const char*>(elements.data()), elements.size());
+    }
+
+    [[nodiscard]] const std::string& bytes() const { return bytes_; }
+    [[nodiscard]] Array array() const { return {layout_, bytes_}; }
+
+private:
+    Layout layout_;
+    std::string bytes_;
+};
+
+std::unique_ptr<Sink> npy_sink(io::OutputFile& file);
+
+struct PngScale {
+    bool sixteen_bits = false;                   ///< for a result that is neither uint8 nor uint16
+    std::optional<std::array<double, 2>> range;  ///< the values for black and white; by default the samples' own
+};
+
+/// For the shapes (height, width) and (height, width, 1 to 4). Rounds to nearest and clamps; NaN is black.
+std::unique_ptr<Sink> png_sink(io::OutputFile& file, const PngScale& scale);
+
+}  // namespace lockstep::array

@@ -1,0 +1,67 @@
+#include "array/staging.hpp"
+
+#include <algorithm>
+
+namespace lockstep::array {
+namespace {
+
+/// Oclgrind's check for uninitialised values takes a new buffer for the freed one whose address it got, until the host
+/// writes to it.
+bool confuses_new_buffers(const runtime::DeviceInfo& device) {
+    return device.name.starts_with("Oclgrind");
+}
+
+}  // namespace
+
+runtime::Buffer<std::byte>& Staging::reserve(std::size_t bytes) {
+    if (!buffer_ || buffer_->size() < bytes + padding) {
+        buffer_.reset();
+        buffer_ = device_->buffer<std::byte>(bytes + padding);
+        if (confuses_new_buffers(device_->info())) buffer_->write(std::vector(buffer_->size(), std::byte{0xa5}));
+    }
+    return *buffer_;
+}
+
+void Staging::upload(std::initializer_list<std::span<const std::byte>> parts) {
+    std::size_t bytes = 0;
+    for (const auto part : parts) bytes += part.size();
+    const runtime::Mapped<std::byte> mapped = reserve(bytes).map_for_overwriting();
+    auto next = mapped.begin();
+    for (const auto part : parts) next = std::ranges::copy(part, next).out;
+    std::fill_n(next, padding, std::byte{0});
+}
+
+void Staging::fill(std::size_t bytes, runtime::ComputeClock& clock,
+                   const std::function<void(std::span<std::byte>)>& read) {
+    const runtime::Mapped<std::byte> mapped = reserve(bytes).map_for_overwriting();
+    clock.excluding([&] { read(mapped.first(bytes)); });
+    std::ranges::fill(mapped.subspan(bytes, padding), std::byte{0});
+}
+
+void Staging::fill(const Array& array, std::uint64_t first, std::uint64_t count, runtime::ComputeClock& clock) {
+    fill(count * bytes_of(array.type()), clock, [&](std::span<std::byte> target) { array.read(first, target); });
+}
+
+void Staging::drain(std::size_t bytes, runtime::ComputeClock& clock, Sink& sink) {
+    const runtime::Mapped<const std::byte> mapped = buffer().map_for_reading(bytes);
+    clock.excluding([&] { sink.write(mapped); });
+}
+
+Launch& Launch::add(const runtime::Buffer<std::byte>& buffer) {
+    arguments_.push_back(runtime::Kernel::argument(buffer));
+    scalars_.push_back(0);
+    return *this;
+}
+
+Launch& Launch::add_scalar(std::uint64_t number, std::size_t bytes) {
+    arguments_.push_back({.bytes = bytes});
+    scalars_.push_back(number);
+    return *this;
+}
+
+void Launch::run(const runtime::Kernel& kernel, const runtime::Grid& grid) {
+    for (std::size_t i = 0; i < arguments_.size(); ++i) arguments_[i].scalar = &scalars_[i];
+    kernel.launch(grid, arguments_);
+}
+
+}  // namespace lockstep::array

@@ -1,0 +1,10 @@
+// Stores a formula's value for each element of a piece. Buffers have room for a whole last vector.
+//
+// STRIP  vectors a work-item
+
+#include "array/broadcast.cl"
+
+kernel void map(global Output* restrict output, SOURCE_PARAMETERS, Index count) {
+    const Index start = (Index)get_global_id(0) * (STRIP * LANES), end = min(start + STRIP * LANES, count);
+    for (Index at = start; at < end; at += LANES) store_output(evaluate(SOURCE, true, at, 0), output + at);
+}

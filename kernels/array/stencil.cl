@@ -1,0 +1,86 @@
+// One step of a stencil on arrays of depth x height x width cells, each of `channels` consecutive elements.
+// A work-item takes a segment of a row: whole vectors in the core, where every neighbour exists, and single lanes
+// around it.
+//
+// INPUTS     an input's detail is its value beyond a constant border
+// ARGUMENTS  a list of NEIGHBOUR(number, tag, detail, dz, dy, dx), for the formula's parameters
+// FILLED     the result outside the core, with the border FILL
+// STRIP      vectors a segment
+
+#include "array/elements.cl"
+
+// As array::Border.
+#define FILL 0
+#define CONSTANT 1
+#define WRAP 2
+#define NEAREST 3
+#define REFLECT 4
+#define MIRROR 5
+
+typedef struct {
+    Index depth, height, width, channels;
+    int border;
+} Space;
+
+// The index that stands for `i` on an axis of `side` cells; negative if none does.
+INLINE Index resolve(Index i, Index side, int border) {
+    if (i >= 0 && i < side) return i;
+    if (border == CONSTANT) return -1;
+    if (border == NEAREST || side == 1) return i < 0 ? 0 : side - 1;
+    const Index period = border == WRAP ? side : border == REFLECT ? 2 * side : 2 * side - 2;
+    const Index phase = (i % period + period) % period;
+    return phase < side ? phase : period - phase - (border == REFLECT ? 1 : 0);
+}
+
+// The places of the neighbours `dx` cells along, in the row (z, y), of `count` elements from `x` on.
+LANE_BY_LANE const Index* neighbours(const Space* space, Index z, Index y, Index x, Index dx, int count,
+                                     Index* places) {
+    const Index plane = resolve(z, space->depth, space->border), row = resolve(y, space->height, space->border);
+    Index cell = x / space->channels, channel = x % space->channels;
+    STORE(SPLAT(INDEX, -1), places);
+    for (int i = 0; i < count && (plane | row) >= 0; ++i) {
+        const Index column = resolve(cell + dx, space->width, space->border);
+        if (column >= 0)
+            places[i] = ((plane * space->height + row) * space->width + column) * space->channels + channel;
+        if (++channel == space->channels) channel = 0, ++cell;
+    }
+    return places;
+}
+
+// Computes the elements from `from` to `to` of `rows` rows. The core is given by half-open ranges, on the last axis
+// in elements. `output` starts at the element `skipped`.
+kernel void stencil(global Output* restrict output, INPUTS(DECLARE_INPUT) Index depth, Index height, Index width,
+                    Index channels, Index front, Index back, Index top, Index bottom, Index left, Index right,
+                    Index first_row, Index rows, Index from, Index to, Index skipped, int border) {
+    const Index start = from + (Index)get_global_id(0) * (STRIP * LANES), end = min(start + STRIP * LANES, to);
+    if (get_global_id(1) >= rows || start >= end) return;
+    const Index row = first_row + (Index)get_global_id(1), z = row / height, y = row % height;
+    const Index pitch = width * channels, origin = row * pitch;
+    const bool core_row = z >= front && z < back && y >= top && y < bottom;
+
+    Index core_start = max(start, left), core_end = min(end, right);
+    if (!core_row || core_end - core_start < LANES) core_start = core_end = end;
+    for (Index x = core_start; x < core_end; x += LANES) {
+        const Index at = origin + min(x, core_end - LANES);  // the last vector overlaps the one before it
+#define NEIGHBOUR(number, tag, detail, dz, dy, dx)                                                                     \
+    load_##tag(input##number + (at + ((dz)*height + (dy)) * pitch + (dx)*channels))
+        store_output(formula(ARGUMENTS), output + (at - skipped));
+#undef NEIGHBOUR
+    }
+
+    const Space space = {depth, height, width, channels, border};
+    for (Index x = start == core_start ? core_end : start; x < end;) {
+        Index stop = min(x + LANES, x < core_start ? core_start : end);
+        const bool in_core = core_row && x >= left && x < right;  // but too narrow for a vector
+        if (border == FILL && core_row && x < right) stop = min(stop, in_core ? right : left);
+        const int count = (int)(stop - x);
+        Index places[LANES];
+#define NEIGHBOUR(number, tag, detail, dz, dy, dx)                                                                     \
+    gather_##tag(input##number, neighbours(&space, z + (dz), y + (dy), x, dx, count, places), detail)
+        const PASTE(Held_, OUTPUT) value = border == FILL && !in_core ? FILLED : formula(ARGUMENTS);
+        const VECTOR(INDEX) lanes = LANE_NUMBERS(INDEX);
+        STORE(lanes < (Index)count ? origin + x - skipped + lanes : SPLAT(INDEX, -1), places);
+        scatter_output(value, output, places);
+        x = stop == core_start ? core_end : stop;
+    }
+}
