@@ -68,6 +68,7 @@ std::vector<Benchmark> benchmarks_for(const runtime::Device& device) {
     all.back().tunables = montecarlo::xoroshiro_tunables(device);
     all.push_back(life_benchmark());
     all.back().tunables = life::grid_tunables(device);
+    add_array_benchmarks(all);
     return all;
 }
 

@@ -29,6 +29,8 @@ struct Benchmark {
 /// Those that the device can run.
 std::vector<Benchmark> benchmarks_for(const runtime::Device& device);
 
+void add_array_benchmarks(std::vector<Benchmark>& benchmarks);
+
 /// A scale at which the job takes about `seconds` on the device.
 std::uint32_t scale_for(const Benchmark& benchmark, double seconds, const runtime::Execution& execution);
 

@@ -49,5 +49,6 @@ void add_probes(Checks& checks);
 void add_mandelbrot_checks(Checks& checks);
 void add_pi_checks(Checks& checks);
 void add_life_checks(Checks& checks);
+void add_array_checks(Checks& checks);
 
 }  // namespace lockstep::diagnostics

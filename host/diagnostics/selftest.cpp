@@ -27,6 +27,7 @@ std::vector<CheckResult> selftest(const SelftestRequest& request, runtime::Devic
     add_mandelbrot_checks(checks);
     add_pi_checks(checks);
     add_life_checks(checks);
+    add_array_checks(checks);
     std::erase_if(checks, [&](const Check& check) {
         return io::lower_case(check.name).find(io::lower_case(request.only)) == std::string::npos;
     });

@@ -1,0 +1,106 @@
+// The array kernels against their references, on values where drivers differ and on shapes that fill no vector evenly.
+
+#include "array/map.hpp"
+#include "array/rows.hpp"
+#include "array/stencil.hpp"
+#include "diagnostics/check.hpp"
+
+#include <cmath>
+#include <random>
+
+namespace lockstep::diagnostics {
+namespace {
+
+using array::Array;
+using array::Fold;
+using array::Number;
+using array::Type;
+using array::Value;
+
+/// Seeded values around 0. `wild` ones include any bit pattern, and the values at which functions change their ways.
+Array sample(const array::Layout& layout, std::uint64_t seed, bool wild = false) {
+    constexpr std::array special{0.0, -0.0, 1.0, -1.0, 0.5, 2.0, -3.0, 1e-40, 1e-310, 3e38, 1e308, HUGE_VAL, -HUGE_VAL};
+    std::mt19937_64 random(seed);
+    std::vector<Number> numbers(layout.count());
+    for (Number& number : numbers) {
+        const std::uint64_t kind = wild ? random() % 4 : 0, bits = random();
+        const double moderate = std::ldexp(static_cast<double>(bits >> 11), -50) - 4;
+        number = {Type::f64, Value::of(kind == 1 ? special.at(bits % special.size()) : moderate)};
+        if (kind == 2) number = {layout.type, load(layout.type, reinterpret_cast<const std::byte*>(&bits))};
+    }
+    return Array::of(layout, numbers);
+}
+
+template <class Request, class Run>
+Outcome verified(const Request& request, Run&& run, const Trial& trial) {
+    array::Collector result;
+    return Outcome::of(run(request, trial.execution, result).verification.value());
+}
+
+/// The result has a column for each function.
+Check functions_check(const std::string& name, Type type, const std::vector<std::string>& functions) {
+    return {"arrays: " + name + " in " + std::string(to_string(type)), type == Type::f64, [=](const Trial& trial) {
+                std::string formula;
+                std::vector<Number> columns;
+                for (const std::string& function : functions) {
+                    formula += "k == " + std::to_string(columns.size()) + " ? " + function + " : ";
+                    columns.push_back({Type::u64, {columns.size()}});
+                }
+                const array::Layout layout{type, {trial.tiny ? 3U : 5003U, 1}};
+                const array::Inputs inputs{{"x", sample(layout, 1, true)},
+                                           {"y", sample(layout, 2, true)},
+                                           {"k", Array::of({Type::u8, {columns.size()}}, columns)}};
+                return verified(array::MapRequest{{formula + "x", inputs, {}, type}}, array::map, trial);
+            }};
+}
+
+Check fold_check(const std::string& name, const Fold& fold) {
+    return {name, false, [=](const Trial& trial) {
+                const array::Shape shape{3, trial.tiny ? 19U : 1301U, trial.tiny ? 2U : 21U};
+                const array::Inputs inputs{{"x", sample({Type::f32, shape}, 3)}};
+                return verified(array::MapRequest{{"x * x - 5", inputs, {}, Type::f32, trial.tiny ? 32U : 8192U}, fold},
+                                array::map, trial);
+            }};
+}
+
+Check stencil_check(const std::string& name, array::Border border, std::uint64_t steps) {
+    return {
+        name, false, [=](const Trial& trial) {
+            const array::Inputs inputs{{"m", sample({Type::f32, {trial.tiny ? 4U : 67U, trial.tiny ? 21U : 301U}}, 4)}};
+            const array::FormulaRequest blur{"(m[-1,0] + m[1,0] + m[0,-1] + m[0,2]) / 5", inputs, {}, Type::f32, 4096};
+            return verified(array::StencilRequest{blur, border, {}, steps}, array::stencil, trial);
+        }};
+}
+
+Outcome row_sums(const Trial& trial) {
+    const array::RowsRequest request{
+        "selftest",
+        "void row(global const IN0* a, global OUT0* sum, const long n) { *sum = a[0] + a[1] + a[n - 1]; }",
+        array::parse_signature("(n)->()"),
+        {array::parse_input("a=[[1,2,3],[40,50,60]]")}};
+    array::Collector result;
+    rows(request, trial.device, trial.execution.progress, std::array<array::Sink*, 1>{&result});
+    if (result.array().at(0).real() == 6 && result.array().at(1).real() == 150)
+        return {Outcome::Status::passed, "equal to the known answer"};
+    return {Outcome::Status::failed, "the sums of two rows are not 6 and 150"};
+}
+
+}  // namespace
+
+void add_array_checks(Checks& checks) {
+    // In several kernels, because the time that some drivers take to build one grows faster than its size.
+    for (const Type type : {Type::f32, Type::f64}) {
+        checks.push_back(functions_check("exact operations", type,
+                                         {"x/y", "sqrt(x)", "x%y", "min(x,y)", "rint(x)", "int32(x)", "float16(x)"}));
+        checks.push_back(functions_check("exp, log, sin", type, {"exp(x)", "log(x)", "sin(x)"}));
+        checks.push_back(functions_check("pow", type, {"x^y"}));
+    }
+    checks.push_back(fold_check("arrays: scan of all elements", {Fold::Kind::scan, "sum"}));
+    checks.push_back(fold_check("arrays: scan along an axis", {Fold::Kind::scan, "sum", 1}));
+    checks.push_back(fold_check("arrays: mean along an axis", {Fold::Kind::reduce, "mean", -1}));
+    checks.push_back(stencil_check("arrays: stencil, filled border", array::Border::fill, 1));
+    checks.push_back(stencil_check("arrays: stencil, wrapped, three steps", array::Border::wrap, 3));
+    checks.push_back({"arrays: rows", false, row_sums});
+}
+
+}  // namespace lockstep::diagnostics
