@@ -19,7 +19,7 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(lockstep_tests ${sources})
 target_include_directories(lockstep_tests PRIVATE .)
-target_link_libraries(lockstep_tests PRIVATE lockstep_core doctest::doctest rapidcheck ZLIB::ZLIB)
+target_link_libraries(lockstep_tests PRIVATE lockstep_core doctest::doctest rapidcheck ZLIB::ZLIB mpfr)
 target_compile_options(lockstep_tests PRIVATE -O0)  # they spend their time in the library, and in compiling
 target_compile_definitions(lockstep_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                            LOCKSTEP_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")

@@ -8,7 +8,7 @@ build_packages=(
     libpng-dev libgif-dev zlib1g-dev
     libcli11-dev libfmt-dev nlohmann-json3-dev librandom123-dev
 )
-test_packages=(pocl-opencl-icd doctest-dev librapidcheck-dev python3-numpy python3-pil)
+test_packages=(pocl-opencl-icd doctest-dev librapidcheck-dev python3-numpy python3-pil python3-scipy python3-mpmath libmpfr-dev)
 lint_packages=(git clang-format clang-tidy shellcheck flake8 mypy)
 # The tests skip, saying so, what needs one of these and does not find it.
 peer_packages=(golly ffmpeg)

@@ -1,5 +1,8 @@
 // libFuzzer's entry to every parser. The first byte of the input picks one. Only InputError may come out.
 
+#include "array/input.hpp"
+#include "array/signature.hpp"
+#include "formula/opencl.hpp"
 #include "io/text.hpp"
 #include "life/formats/read.hpp"
 #include "lockstep/error.hpp"
@@ -30,7 +33,25 @@ void tuning(std::string_view text) {
     runtime::parse_tuning(text, "fuzz");
 }
 
-constexpr std::array parsers{pattern, rule, numbers, tuning};
+void formula_text(std::string_view text) {
+    using enum formula::Type;
+    function_source(formula::compile(text, {{"x", f32}, {"n", i8}, {"u", u64}, {"m", f64, {}, 2, 2}}), "f");
+}
+
+void array_file(std::string_view text) {
+    const array::Array values = array::decode_input("x", "fuzz", {text}).array;
+    if (values.count() != 0) to_string(values.at(values.count() - 1));
+}
+
+void list(std::string_view text) {
+    array::parse_input("x=[" + std::string(text));
+}
+
+void signature(std::string_view text) {
+    array::parse_signature(text);
+}
+
+constexpr std::array parsers{pattern, rule, numbers, tuning, formula_text, array_file, list, signature};
 
 }  // namespace
 

@@ -1,0 +1,184 @@
+#include "array/map.hpp"
+#include "array/signature.hpp"
+#include "array/stencil.hpp"
+#include "support/property.hpp"
+#include "support/support.hpp"
+
+using namespace lockstep;
+using namespace lockstep::array;
+using test::Random;
+
+namespace {
+
+/// Any bit pattern for one element in `wild`, and else a small number.
+Array random_array(Random& random, const Layout& layout, int wild = 1 << 30) {
+    std::vector<Number> numbers(layout.count());
+    for (Number& number : numbers) {
+        const std::uint64_t bits = random.bits();
+        number = {Type::f64, Value::of(bits % 3 == 0 ? random.between(-6, 6) / 2.0 : random.real(-9, 9))};
+        if (random.between(1, wild) == 1)
+            number = {layout.type, load(layout.type, reinterpret_cast<const std::byte*>(&bits))};
+    }
+    return Array::of(layout, numbers);
+}
+
+template <class Request, class Run>
+void check_on(runtime::Device& device, const Request& request, Run run) {
+    Collector result;
+    const runtime::Verification verification = run(request, {&device, true}, result).verification.value();
+    CHECK(verification.difference == "");
+    CHECK(verification.share == 1);
+}
+
+template <class Request, class Run>
+void check_both_shapes(const Request& request, Run run) {
+    for (const runtime::Shape shape : test::both_shapes) check_on(test::device(shape), request, run);
+}
+
+/// One kernel for many formulas: the result has a row for each.
+MapRequest many_formulas(const std::vector<std::string>& formulas, Inputs inputs) {
+    std::string text;
+    std::vector<Number> rows;
+    for (const std::string& formula : formulas) {
+        text += "row == " + std::to_string(rows.size()) + " ? " + formula + " : ";
+        rows.push_back({Type::u64, {rows.size()}});
+    }
+    inputs.push_back({"row", Array::of({Type::u8, {rows.size(), 1}}, rows)});
+    return {{text + "0", inputs}};
+}
+
+/// # stands for an operand.
+std::string random_formula(Random& random, int depth) {
+    static const std::vector<std::string> leaves{"a", "b", "c", "d", "u", "h", "x", "y", "3", "-2", "0.3"};
+    static const std::vector<std::string> forms{"(# + #)",
+                                                "(# - #)",
+                                                "(# * #)",
+                                                "(# / #)",
+                                                "(# // #)",
+                                                "(# % #)",
+                                                "-#",
+                                                "(# < #)",
+                                                "(# == #)",
+                                                "(# && #)",
+                                                "(# ? # : #)",
+                                                "min(#, #)",
+                                                "max(#, #)",
+                                                "abs(#)",
+                                                "sign(#)",
+                                                "floor(#)",
+                                                "ceil(#)",
+                                                "int8(#)",
+                                                "uint32(#)",
+                                                "uint64(#)",
+                                                "float16(#)",
+                                                "float32(#)",
+                                                "(int(#) >> int8(#))",
+                                                "(int(#) << int8(#))",
+                                                "(int(#) ^ int8(#))",
+                                                "~uint16(#)",
+                                                "copysign(#, #)"};
+    if (depth == 0) return leaves[random.bits() % leaves.size()];
+    std::string text;
+    for (const char c : forms[random.bits() % forms.size()])
+        text += c == '#' ? random_formula(random, random.between(0, depth - 1)) : std::string(1, c);
+    return text;
+}
+
+}  // namespace
+
+TEST_CASE("random formulas on mixed types give the reference's bits") {
+    Random random(1);
+    Inputs inputs;
+    using enum Type;
+    for (std::size_t i = 0; const Type type : {boolean, i8, u16, i64, u64, f16, f32, f64})
+        inputs.push_back({std::string(1, "abcduhxy"[i++]), random_array(random, {type, {1003}}, 3)});
+    std::vector<std::string> formulas(60);
+    for (std::string& formula : formulas) formula = "float64(" + random_formula(random, 3) + ")";
+    check_both_shapes(many_formulas(formulas, inputs), map);
+}
+
+TEST_CASE("the functions that selftest leaves out give the reference's bits") {
+    Random random(2);
+    std::vector<std::string> formulas{"atan2(x, y)", "tanh(x)", "erfc(x)", "hypot(x, y)", "fma(x, y, x)"};
+    for (const std::string name : {"exp2", "expm1", "log2", "log10", "log1p", "cbrt", "cos", "tan", "asin", "acos",
+                                   "sinh", "cosh", "asinh", "acosh", "atanh", "erf", "trunc"})
+        formulas.push_back(name + "(x)");
+    for (const Type type : {Type::f32, Type::f64}) {
+        const Inputs inputs{{"x", random_array(random, {type, {2001}}, 2)},
+                            {"y", random_array(random, {type, {2001}}, 2)}};
+        check_on(test::device(), many_formulas(formulas, inputs), map);
+    }
+}
+
+TEST_CASE("without doubles, float divide and sqrt are still correctly rounded, and float64 is refused") {
+    runtime::DeviceInfo info = test::device().info();
+    info.fp64 = {};
+    runtime::Device device(info);
+    Random random(3);
+    const Layout layout{Type::f32, {200'000}};
+    check_on(device,
+             many_formulas({"x / y", "sqrt(x)"},
+                           {{"x", random_array(random, layout, 1)}, {"y", random_array(random, layout, 2)}}),
+             map);
+    test::check_contains(test::error_of([&] {
+                             check_on(device, MapRequest{{"n / 3", {parse_input("n=[1]")}}}, map);
+                         }),
+                         "no double precision");
+}
+
+TEST_CASE("no shape, axis or cut changes the order of a reduction or a scan") {
+    Random random(4);
+    for (int trial = 0; trial < 120; ++trial) {
+        Shape shape{random.between(2U, 4U), random.between(2U, 9U), random.between(2U, 40U)};
+        shape[trial % 3] = trial % 4 == 0 ? 8 * random.between(1U, 40U) : random.between(2U, 300U);
+        const Inputs inputs{{"x", random_array(random, {Type::f32, shape})},
+                            {"y", random_array(random, {Type::f32, {shape[1], 1}})}};
+        // Neither commutative nor associative, so any other order shows.
+        Fold fold{trial % 2 == 0 ? Fold::Kind::scan : Fold::Kind::reduce, trial % 2 == 0 ? "mean" : "a - b / 2"};
+        if (trial % 5 != 0) fold.axis = random.between(-3, 2);
+        const std::uint64_t piece = std::bit_ceil(shape[1]) << random.between(2, 10);
+        INFO("trial ", trial, ": ", to_string(shape), " in pieces of ", piece);
+        check_both_shapes(MapRequest{{"x + y", inputs, {}, Type::f64, piece}, fold}, map);
+    }
+}
+
+TEST_CASE("stencils give the reference's bits for every border, shape, cut and number of steps") {
+    Random random(5);
+    for (const auto& entry :
+         std::vector<std::pair<std::string, std::size_t>>{{"m[-3] - 2 * m[1] + w[2]", 1},
+                                                          {"m[-2,0] - 2 * m[1,-1] + w[0,3]", 2},
+                                                          {"m[-1,0,2] - 2 * m[2,1,0] + w[0,-1,-1]", 3}}) {
+        for (int trial = 0; trial < 48; ++trial) {
+            Shape shape(entry.second);
+            for (std::uint64_t& side : shape)
+                side = random.between(1U, random.bits() % 3 == 0 ? 4U : 70U / static_cast<unsigned>(shape.size()) + 20);
+            const Inputs inputs{{"m", random_array(random, {Type::f32, shape})},
+                                {"w", random_array(random, {Type::i16, {shape.back()}})}};
+            INFO(entry.first, ", trial ", trial, ": ", to_string(shape));
+            check_both_shapes(StencilRequest{{entry.first, inputs, {}, Type::f64, trial % 4 == 0 ? 32U : 4096U},
+                                             static_cast<Border>(trial / 8),
+                                             {},
+                                             trial % 8 < 5 ? 1U : 3U},
+                              stencil);
+        }
+    }
+}
+
+TEST_CASE("a damaged list, signature or .npy file is refused, or read within its bounds") {
+    test::check_property(
+        [] {
+            const std::string header = "{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }\n";
+            const std::string file =
+                std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header + "aabbccddeeff";
+            const std::string list = test::mutated("[1, 2.5], [-3, inf]]"),
+                              signature = test::mutated("(m,n),(3),()->(m)");
+            const auto bytes = io::SharedBytes::of(test::mutated(file));
+            test::error_of([&] { RC_ASSERT(parse_input("x=[" + list).array.count() <= list.size()); });
+            test::error_of([&] { RC_ASSERT(!parse_signature(signature).outputs.empty()); });
+            test::error_of([&] {
+                const Array array = decode_input("x", "a.npy", bytes).array;
+                RC_ASSERT(array.count() * bytes_of(array.type()) + header.size() <= bytes.bytes.size());
+            });
+        },
+        1000);
+}
