@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import mpmath as mp  # type: ignore
+import mpmath as mp
 
 Number = Any  # an mpmath number
 FOLDER = Path(__file__).resolve().parents[1] / "kernels" / "common" / "math"

@@ -17,13 +17,18 @@ using array::Number;
 using array::Type;
 using array::Value;
 
-/// Seeded values around 0. `wild` ones include any bit pattern, and the values at which functions change their ways.
-Array sample(const array::Layout& layout, std::uint64_t seed, bool wild = false) {
-    constexpr std::array special{0.0, -0.0, 1.0, -1.0, 0.5, 2.0, -3.0, 1e-40, 1e-310, 3e38, 1e308, HUGE_VAL, -HUGE_VAL};
+enum class Values {
+    moderate,
+    special,  ///< also zeros, infinities, and others at which functions change their ways
+    any,      ///< also any bit pattern
+};
+
+Array sample(const array::Layout& layout, std::uint64_t seed, Values values = Values::moderate) {
+    constexpr std::array special{0.0, -0.0, 1.0, -1.0, 0.5, 2.0, -3.0, HUGE_VAL, -HUGE_VAL};
     std::mt19937_64 random(seed);
     std::vector<Number> numbers(layout.count());
     for (Number& number : numbers) {
-        const std::uint64_t kind = wild ? random() % 4 : 0, bits = random();
+        const std::uint64_t kind = random() % (static_cast<unsigned>(values) + 1), bits = random();
         const double moderate = std::ldexp(static_cast<double>(bits >> 11), -50) - 4;
         number = {Type::f64, Value::of(kind == 1 ? special.at(bits % special.size()) : moderate)};
         if (kind == 2) number = {layout.type, load(layout.type, reinterpret_cast<const std::byte*>(&bits))};
@@ -46,9 +51,12 @@ Check functions_check(const std::string& name, Type type, const std::vector<std:
                     formula += "k == " + std::to_string(columns.size()) + " ? " + function + " : ";
                     columns.push_back({Type::u64, {columns.size()}});
                 }
+                // A device that flushes denormals keeps the promise only where none arises.
+                const bool flushes = type == Type::f32 && !trial.device.info().fp32.denormals;
+                const Values values = flushes ? Values::special : Values::any;
                 const array::Layout layout{type, {trial.tiny ? 3U : 5003U, 1}};
-                const array::Inputs inputs{{"x", sample(layout, 1, true)},
-                                           {"y", sample(layout, 2, true)},
+                const array::Inputs inputs{{"x", sample(layout, 1, values)},
+                                           {"y", sample(layout, 2, values)},
                                            {"k", Array::of({Type::u8, {columns.size()}}, columns)}};
                 return verified(array::MapRequest{{formula + "x", inputs, {}, type}}, array::map, trial);
             }};

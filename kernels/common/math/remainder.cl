@@ -6,7 +6,8 @@ FUNCTION Real FN(fmod)(Real a, Real b) {
     Real rest = ((FN(abs)(a) < INFINITE) & (divisor > K(0.0))) ? FN(abs)(a) : NOT_A_NUMBER;
     Real least, exponent;
     const Real digits = FN(split)(divisor, &least);
-    while (ANY(rest >= divisor)) {
+    // The count covers the whole range of exponents, and ends the loop where flushed denormals stall it.
+    for (int passes = 2 * FN(BIAS) / (FN(FRACTION_BITS) - 4) + 4; passes > 0 && ANY(rest >= divisor); --passes) {
         FN(split)(rest, &exponent);
         const Real step = FN(scale)(digits, FN(max)(least, exponent - SPLAT(SCALAR, FN(FRACTION_BITS) - 2)));
         const Real less = fma(-FN(floor)(FN(divide)(rest, step)), step, rest);
