@@ -87,9 +87,10 @@ private:
         if (numbered('w')) refuse("Wolfram's one-dimensional rules are not supported");
         if (text_.starts_with("map")) refuse("MAP rules are not supported");
         const bool foreign_letter = text_.find_first_not_of("0123456789/_-bsgvhaceijknqrtwyz") != std::string::npos;
-        if (foreign_letter || text_.find_first_of("0123456789/") == std::string::npos) {
-            if (text_ != "bs") refuse("it is not in a known notation, and rule tables are not supported");
-        }
+        const bool starts_well = text_.find_first_of("0123456789/bsg") == 0;
+        if (foreign_letter || !starts_well ||
+            (text_.find_first_of("0123456789/") == std::string::npos && text_ != "bs"))
+            refuse("it is not in a known notation, and rule tables are not supported");
     }
 
     /// 23/3 and 345/2/4.
@@ -123,7 +124,6 @@ private:
                 **current += c;
             }
         }
-        if (!fields.birth || !fields.survival) fail("it needs both a B and an S, as in B3/S23 or B2/S");
         return fields;
     }
 

@@ -133,7 +133,7 @@ TEST_CASE("options replace only what they name") {
 TEST_CASE("the usual spellings of a rule are one rule") {
     const std::vector<std::pair<std::string, std::vector<std::string>>> spellings{
         {"B3/S23", {"23/3", "S23/B3", "b3s23", "Life", " B3 / S32 ", "B3_S23", "23/3/2", "B3aceijknqry/S2ac2-ac3"}},
-        {"B2/S", {"/2", "b2s", "Seeds"}},
+        {"B2/S", {"/2", "b2s", "B2", "Seeds"}},
         {"345/2/4", {"B2/S345/4", "B2/S345/C4", "g4b2s345", "345/2/C4"}},
         {"B2/S34H", {"34/2h"}},
         {"B2-a/S12c", {"B2ceikn/S2c1"}},
@@ -154,7 +154,7 @@ TEST_CASE("another family of rules, or an impossible rule or grid, is refused by
                                             {"B5/S2V", "only 4 neighbours"},
                                             {"B1a/S", "no letter 'a'"},
                                             {"2/3/257", "256 states"},
-                                            {"B3", "both a B and an S"},
+                                            {"JvN29", "rule tables"},
                                             {"B3/S23:T8+1,8+1", "only one side"},
                                             {"B3/S23:K0,8", "infinite side"},
                                             {"B3/S23:X8", "write it as"},
