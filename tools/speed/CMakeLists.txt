@@ -1,4 +1,4 @@
-# The native code that tools/compare times Lockstep against. It is built only on request, and for this machine.
+# The native code that tools/speed/run times Lockstep against. It is built only on request, and for this machine.
 find_package(OpenMP QUIET)
 if(OpenMP_CXX_FOUND)
     add_executable(yardsticks EXCLUDE_FROM_ALL yardsticks.cpp)

@@ -1,4 +1,4 @@
-"""Times Lockstep beside its peers, and prints the table in docs/performance.md. tools/compare runs this.
+"""Times Lockstep beside its peers, and prints the table in docs/performance.md. tools/speed/run runs this.
 
 Usage: compare.py LOCKSTEP YARDSTICKS [GROUP ...]
 """
