@@ -36,8 +36,7 @@ Program::Program(runtime::Device& device, std::string_view path, const Functions
                                      info.name));
     source_ = formula::library_source(doubles) + generated + fmt::format("#include \"{}\"\n", path);
 
-    // llvmpipe vectorises across work-items by itself, and takes minutes to compile explicit vectors on top of that.
-    lanes_ = runtime::cuts_loops_short(info) ? 1 : device.lanes(floats && !doubles ? 4 : 8);
+    lanes_ = runtime::compiles_vectors_slowly(info) ? 1 : device.lanes(floats && !doubles ? 4 : 8);
     // An operation may loop over the lanes, for each of the 8 members of a group.
     const std::uint64_t passes = runtime::max_loop_passes(info) / (cost_ * lanes_ * 8);
     if (device.shape() == runtime::Shape::cpu)

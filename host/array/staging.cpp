@@ -1,23 +1,17 @@
 #include "array/staging.hpp"
 
+#include "runtime/quirks.hpp"
+
 #include <algorithm>
 
 namespace lockstep::array {
-namespace {
-
-/// Oclgrind's check for uninitialised values takes a new buffer for the freed one whose address it got, until the host
-/// writes to it.
-bool confuses_new_buffers(const runtime::DeviceInfo& device) {
-    return device.name.starts_with("Oclgrind");
-}
-
-}  // namespace
 
 runtime::Buffer<std::byte>& Staging::reserve(std::size_t bytes) {
     if (!buffer_ || buffer_->size() < bytes + padding) {
         buffer_.reset();
         buffer_ = device_->buffer<std::byte>(bytes + padding);
-        if (confuses_new_buffers(device_->info())) buffer_->write(std::vector(buffer_->size(), std::byte{0xa5}));
+        if (runtime::confuses_new_buffers(device_->info()))
+            buffer_->write(std::vector(buffer_->size(), std::byte{0xa5}));
     }
     return *buffer_;
 }

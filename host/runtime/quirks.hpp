@@ -14,6 +14,17 @@ inline bool cuts_loops_short(const DeviceInfo& device) {
     return device.name.starts_with("llvmpipe");
 }
 
+/// llvmpipe vectorises across work-items by itself, and takes minutes to compile a formula's explicit vectors on top.
+inline bool compiles_vectors_slowly(const DeviceInfo& device) {
+    return device.name.starts_with("llvmpipe");
+}
+
+/// Oclgrind's check for uninitialised values takes a new buffer for the freed one whose address it got, until the host
+/// writes to it.
+inline bool confuses_new_buffers(const DeviceInfo& device) {
+    return device.name.starts_with("Oclgrind");
+}
+
 /// The passes that one work-item's main loop may make in a launch, leaving room for its other loops.
 inline std::uint32_t max_loop_passes(const DeviceInfo& device) {
     return cuts_loops_short(device) ? 30'000 : std::numeric_limits<std::int32_t>::max();
