@@ -1,6 +1,9 @@
 #include "formula/builder.hpp"
 
 #include "formula/evaluator.hpp"
+#include "lockstep/error.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -15,6 +18,12 @@ bool all_weak(const Operands& operands) {
 
 std::uint32_t Builder::add(Node node) {
     const std::span operands(node.operands.data(), node.arity);
+    for (const std::uint32_t operand : operands) {
+        const std::uint32_t length = nodes_[operand].length;
+        if (length != 0 && node.length != 0 && length != node.length)
+            throw InputError(fmt::format("vectors of {} and {} elements do not go together", node.length, length));
+        if (length != 0 && !is_reduction(node.operation)) node.length = length;
+    }
     const auto is_constant = [&](std::uint32_t operand) { return nodes_[operand].operation == Operation::constant; };
     if (node.arity != 0 && std::ranges::all_of(operands, is_constant)) {
         const auto value = [&](std::size_t i) { return nodes_[node.operands.at(i)].value; };
@@ -34,7 +43,8 @@ Operand Builder::literal(const Number& number) {
 Operand Builder::parameter(const Parameter& parameter) {
     const std::size_t place = std::ranges::find(parameters_, parameter) - parameters_.begin();
     if (place == parameters_.size()) parameters_.push_back(parameter);
-    return {add({.operation = Operation::parameter, .type = parameter.type, .value = {place}})};
+    return {
+        add({.operation = Operation::parameter, .type = parameter.type, .value = {place}, .length = parameter.length})};
 }
 
 std::optional<Number> Builder::number(Operand operand) const {
@@ -96,6 +106,10 @@ Operand Builder::select(Operand condition, Operand first, Operand second) {
     if (common == Type::f64 && first.weak && second.weak && !condition.weak) common = real_;
     const std::array operands{cast(condition, Type::boolean).node, promoted(first, common), promoted(second, common)};
     return {add({Operation::select, common, 3, operands}), all_weak({condition, first, second})};
+}
+
+Operand Builder::element(Operand vector, std::uint32_t index) {
+    return {add({Operation::element, type(vector), 1, {vector.node}, {index}})};
 }
 
 Formula Builder::finish(Operand result, std::optional<Type> as) {

@@ -27,6 +27,7 @@ public:
     Operand parameter(const Parameter& parameter);
 
     [[nodiscard]] Type type(Operand operand) const { return nodes_[operand.node].type; }
+    [[nodiscard]] std::uint32_t length(Operand operand) const { return nodes_[operand.node].length; }
     [[nodiscard]] std::optional<Number> number(Operand operand) const;
     [[nodiscard]] std::size_t size() const { return nodes_.size(); }
 
@@ -41,6 +42,7 @@ public:
     /// Applies `operation` to the operands, taken as the type `in`.
     Operand apply(Operation operation, Type in, const Operands& operands);
     Operand select(Operand condition, Operand first, Operand second);
+    Operand element(Operand vector, std::uint32_t index);
 
     /// The nodes that `result` depends on.
     Formula finish(Operand result, std::optional<Type> as);

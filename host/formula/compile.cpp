@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 namespace lockstep::formula {
 namespace {
@@ -49,7 +50,17 @@ class Compiler {
 public:
     Compiler(const std::vector<Variable>& variables, Type real) : variables_(variables), builder_(real) {}
 
-    Formula compile(std::string_view text, std::optional<Type> result) {
+    Formula compile(std::string_view text, const Options& options) {
+        Operand result = value_of(text);
+        if (builder_.length(result) != 0)
+            fail_at(text, 0,
+                    "the result is a vector; make one number of it with sum, prod, mean, min, max or an index");
+        if (!options.factor.empty()) result = call("multiply", {result, expand(options.factor)});
+        return builder_.finish(result, options.result);
+    }
+
+private:
+    Operand value_of(std::string_view text) {
         Operands values;
         for (const Term& term : parse(text)) {
             Operands operands;
@@ -59,15 +70,56 @@ public:
             } catch (const InputError& error) {
                 fail_at(text, term.offset, error.what());
             }
-            if (builder_.size() > max_operations)
+            if (builder_.size() - expanded_nodes_ > max_operations)
                 fail_at(
                     text, term.offset,
                     fmt::format("more than {}; split the job into steps", io::counted(max_operations, "operation")));
         }
-        return builder_.finish(values.back(), result);
+        return values.back();
     }
 
-private:
+    /// A text of the caller's. It sees none of the user's intermediates, and does not count towards the limit.
+    Operand expand(std::string_view text) {
+        if (const auto known = expansions_.find(text); known != expansions_.end()) return known->second;
+        const std::size_t users_nodes = builder_.size() - expanded_nodes_;
+        expanded_nodes_ = builder_.size();
+        auto intermediates = std::exchange(defined_, {});
+        const Operand result = value_of(text);
+        defined_ = std::move(intermediates);
+        expanded_nodes_ = builder_.size() - users_nodes;
+        return expansions_[text] = result;
+    }
+
+    /// Nothing if this is no function of one vector.
+    std::optional<Operand> call_on_vector(std::string_view word, const Operands& operands) {
+        static const std::map<std::string_view, Operation> folds{
+            {"sum", Operation::sum},      {"mean", Operation::sum},    {"prod", Operation::product},
+            {"min", Operation::smallest}, {"max", Operation::largest}, {"cumsum", Operation::cumsum}};
+        const auto fold = folds.find(word);
+        if (fold == folds.end()) return std::nullopt;
+        if (operands.size() != 1 || builder_.length(operands[0]) == 0) {
+            if (functions().contains(word)) return std::nullopt;
+            throw InputError(fmt::format(
+                "{} takes one vector variable of mc, such as z[12]; for an array use --reduce or --scan", word));
+        }
+        const Operand result = builder_.apply(fold->second, builder_.arithmetic_type(operands), operands);
+        return word == "mean" ? call("divide", {result, builder_.literal(std::int64_t{builder_.length(operands[0])})})
+                              : result;
+    }
+
+    /// A negative index counts from the end.
+    Operand indexed(std::string_view word, Operand value, const Operands& indices) {
+        const std::int64_t length = builder_.length(value);
+        if (indices.empty()) return value;
+        if (length == 0) throw InputError(fmt::format("'{}' is one value, and takes no index", word));
+        const auto number = builder_.number(indices[0]);
+        const auto index = number && number->fits(Type::i32) ? number->as(Type::i64).as<std::int64_t>() : length;
+        if (indices.size() != 1 || index < -length || index >= length)
+            throw InputError(
+                fmt::format("'{}' takes one constant index, from 0 to {}, or from -1 for the last", word, length - 1));
+        return builder_.element(value, static_cast<std::uint32_t>(index < 0 ? index + length : index));
+    }
+
     Operand meaning(const Term& term, const Operands& operands) {
         switch (term.kind) {
         case Term::Kind::number: return builder_.literal(term.number);
@@ -84,6 +136,7 @@ private:
                                          arity == 0 ? "2 or more arguments" : io::counted(arity, "argument"),
                                          operands.size()));
         };
+        if (const auto result = call_on_vector(word, operands)) return *result;
         if (const auto type = type_named(word)) {
             check_arity(1);
             return builder_.cast(operands[0], *type);
@@ -102,10 +155,10 @@ private:
     Operand name(std::string_view word, const Operands& indices) {
         const auto variable = std::ranges::find(variables_, word, &Variable::name);
         const bool is_variable = variable != variables_.end() && !defined_.contains(word);
-        if (is_variable && !variable->constant) return read(*variable, indices);
-        const Operand value = is_variable ? builder_.literal({variable->type, *variable->constant}) : other_name(word);
-        if (!indices.empty()) throw InputError(fmt::format("'{}' is one value, and takes no index", word));
-        return value;
+        if (!is_variable) return indexed(word, other_name(word), indices);
+        if (variable->constant) return indexed(word, builder_.literal({variable->type, *variable->constant}), indices);
+        if (!variable->definition.empty()) return indexed(word, expand(variable->definition), indices);
+        return variable->length != 0 ? indexed(word, read(*variable, {}), indices) : read(*variable, indices);
     }
 
     Operand other_name(std::string_view word) {
@@ -115,7 +168,9 @@ private:
         if (const auto number = parse_number(word)) return builder_.literal(*number);
         if (functions().contains(word)) throw InputError(fmt::format("'{0}' is a function; write {0}(...)", word));
         std::vector<std::string_view> known;
-        for (const Variable& variable : variables_) known.emplace_back(variable.name);
+        for (const Variable& variable : variables_) {
+            if (!variable.name.starts_with("__")) known.emplace_back(variable.name);
+        }
         std::string advice = known.empty() ? "" : fmt::format("the known ones are {}, so ", fmt::join(known, ", "));
         advice += fmt::format("give it a value, as in {}=...", io::printable(word));
         for (const auto& entry : defined_) known.push_back(entry.first);
@@ -138,18 +193,20 @@ private:
             parameter.indices.push_back(number->as(Type::i64).as<std::int64_t>());
         }
         parameter.indices.resize(variable.most_indices);
+        parameter.length = variable.length;
         return builder_.parameter(parameter);
     }
 
     const std::vector<Variable>& variables_;
     Builder builder_;
-    std::map<std::string_view, Operand> defined_;
+    std::map<std::string_view, Operand> defined_, expansions_;
+    std::size_t expanded_nodes_ = 0;
 };
 
 }  // namespace
 
 Formula compile(std::string_view text, const std::vector<Variable>& variables, const Options& options) {
-    return Compiler(variables, options.real).compile(text, options.result);
+    return Compiler(variables, options.real).compile(text, options);
 }
 
 }  // namespace lockstep::formula

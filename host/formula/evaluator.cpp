@@ -2,6 +2,7 @@
 
 #include "formula/elementary.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <stdexcept>
@@ -126,14 +127,38 @@ Value evaluate(const Node& node, Type first, const std::array<Value, 3>& operand
     }
 }
 
+Evaluator::Evaluator(const Formula& formula) : formula_(formula), starts_{0}, argument_starts_{0} {
+    for (const Node& node : formula.nodes) starts_.push_back(starts_.back() + std::max(1U, node.length));
+    for (const Parameter& parameter : formula.parameters)
+        argument_starts_.push_back(argument_starts_.back() + std::max(1U, parameter.length));
+    values_.resize(starts_.back());
+}
+
+void Evaluator::fold(std::uint32_t place) {
+    const Node& node = formula_.nodes[place];
+    auto [so_far, step] = fold_of(node, place);
+    for (std::uint32_t i = 0; i < formula_.nodes[node.operands[0]].length; ++i)
+        at(place, i) = so_far = evaluate(step, node.type, {so_far, at(node.operands[0], i)});
+}
+
 Value Evaluator::operator()(std::span<const Value> arguments) {
-    for (std::size_t i = 0; i < values_.size(); ++i) {
-        const Node& node = formula_.nodes[i];
+    for (std::uint32_t place = 0; place < formula_.nodes.size(); ++place) {
+        const Node& node = formula_.nodes[place];
         const auto [a, b, c] = node.operands;
-        if (node.arity == 0)
-            values_[i] = node.operation == Op::constant ? node.value : arguments[node.value.bits];
-        else
-            values_[i] = evaluate(node, formula_.nodes[a].type, {values_[a], values_[b], values_[c]});
+        if (node.operation == Op::constant) {
+            at(place, 0) = node.value;
+        } else if (node.operation == Op::element) {
+            at(place, 0) = at(a, static_cast<std::uint32_t>(node.value.bits));
+        } else if (node.operation == Op::cumsum || is_reduction(node.operation)) {
+            fold(place);
+        } else {
+            for (std::uint32_t i = 0; i < std::max(1U, node.length); ++i) {
+                at(place, i) = node.operation == Op::parameter
+                                   ? arguments[argument_starts_[node.value.bits] + i]
+                                   : evaluate(node, formula_.nodes[a].type,
+                                              {at(a, i), at(node.arity > 1 ? b : a, i), at(node.arity > 2 ? c : a, i)});
+            }
+        }
     }
     return values_.back();
 }

@@ -17,6 +17,7 @@ inline constexpr std::size_t max_operations = 5'000;
 // clang-format off
 enum class Operation : std::uint8_t {
     constant, parameter, cast, select,
+    cumsum, sum, product, smallest, largest, element,
     less, less_equal, equal, not_equal,
     negate, add, subtract, multiply, divide, bit_and, bit_or, bit_xor,
     abs, min, max, floor_divide, mod, fmod, shift_left, shift_right, copysign, floor, ceil, trunc, rint, sqrt, fma,
@@ -25,6 +26,11 @@ enum class Operation : std::uint8_t {
 };
 // clang-format on
 
+/// Whether it makes one value of a vector.
+constexpr bool is_reduction(Operation operation) {
+    return operation >= Operation::sum && operation <= Operation::element;
+}
+
 /// The operands of a node are held in the same type as its result, except in a cast, a comparison, and for the
 /// condition of `select`, which comes first.
 struct Node {
@@ -32,17 +38,28 @@ struct Node {
     Type type = Type::i64;
     std::uint8_t arity = 0;
     std::array<std::uint32_t, 3> operands{};  ///< earlier nodes
-    Value value;                              ///< of a constant; for a parameter, its place in the list
+    Value value;               ///< of a constant; for a parameter, its place in the list; for `element`, the index
+    std::uint32_t length = 0;  ///< of a vector, whose elements are computed alike; 0 for one value
 };
+
+/// `cumsum` and the reductions other than `element` run through a vector from its start. This is their value before
+/// the first element, and the node that makes the next from the operands (so far, element).
+struct Fold {
+    Value start;
+    Node step;
+};
+Fold fold_of(const Node& node, std::uint32_t place);
 
 /// A name that a formula may use.
 struct Variable {
     std::string name;
     Type type = Type::f64;
     std::optional<Value> constant;  ///< makes the name stand for a literal
-    std::size_t least_indices =
-        0;  ///< how many constant indices may follow in brackets; the caller says what they mean
-    std::size_t most_indices = 0;
+    /// How many constant indices may follow in brackets. The caller says what they mean.
+    std::size_t least_indices = 0, most_indices = 0;
+    std::uint32_t length = 0;  ///< makes it a vector
+    /// Makes the name stand for this formula of the other variables. Names that start with __ are never suggested.
+    std::string definition;
 };
 
 /// One value that a formula takes: a variable, with the indices that follow it.
@@ -50,6 +67,7 @@ struct Parameter {
     std::size_t variable = 0;
     Type type = Type::f64;
     std::vector<std::int64_t> indices;  ///< filled up with zeros to `most_indices`
+    std::uint32_t length = 0;
 
     bool operator==(const Parameter&) const = default;
 };
@@ -69,6 +87,7 @@ struct Formula {
 struct Options {
     Type real = Type::f64;       ///< for fractions that no operand gives a precision: 1/n, sqrt(n), c ? 0.5 : 1
     std::optional<Type> result;  ///< casts the result
+    std::string factor;          ///< a formula of the variables that multiplies the result
 };
 
 /// Throws InputError, with the column, if the text is wrong.

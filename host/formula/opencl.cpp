@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 
 namespace lockstep::formula {
 namespace {
@@ -53,7 +54,7 @@ std::string expression(const Formula& formula, const Node& node) {
     const std::string_view type = opencl_type(node.type);
     switch (node.operation) {
     case Op::constant: return fmt::format("SPLAT({}, {})", type, opencl_literal({node.type, node.value}));
-    case Op::parameter: return fmt::format("p{}", node.value.bits);
+
     case Op::cast: return cast(x[0], formula.nodes[node.operands[0]].type, node.type);
     case Op::select:
         return fmt::format("CONDITION({}, {}) ? {} : {}", type == "float" ? "int" : "long", x[0], x[1], x[2]);
@@ -72,6 +73,69 @@ std::string expression(const Formula& formula, const Node& node) {
     const std::string plain = x.size() == 1 ? "-" + x[0] : fmt::format("{} {} {}", x[0], word, x[1]);
     return wraps ? fmt::format("AS({}, {})", type, plain) : plain;
 }
+
+class BodyWriter {
+public:
+    BodyWriter(const Formula& formula, const std::function<std::string(const Parameter&)>& read)
+        : formula_(formula), read_(read) {}
+
+    [[nodiscard]] std::string body() const {
+        std::string source;
+        for (std::uint32_t place = 0; place < formula_.nodes.size(); ++place) {
+            if (formula_.nodes[place].length == 0)
+                source += is_reduction(formula_.nodes[place].operation) ? loop(place) : definition(place);
+        }
+        return source + fmt::format("    return v{};\n", formula_.nodes.size() - 1);
+    }
+
+private:
+    [[nodiscard]] std::string definition(std::uint32_t place) const {
+        const Node& node = formula_.nodes[place];
+        return fmt::format("    const VECTOR({}) v{} = {};\n", opencl_type(node.type), place,
+                           node.operation == Op::parameter ? read_(formula_.parameters[node.value.bits])
+                                                           : expression(formula_, node));
+    }
+
+    [[nodiscard]] std::string accumulator(std::uint32_t place) const {
+        const Node& node = formula_.nodes[place];
+        return fmt::format("    VECTOR({0}) v{1} = SPLAT({0}, {2});\n", opencl_type(node.type), place,
+                           opencl_literal({node.type, fold_of(node, place).start}));
+    }
+
+    [[nodiscard]] std::string update(std::uint32_t place) const {
+        const Node& node = formula_.nodes[place];
+        return fmt::format("    v{} = {};\n", place,
+                           node.operation == Op::element ? fmt::format("v{}", node.operands[0])
+                                                         : expression(formula_, fold_of(node, place).step));
+    }
+
+    void collect_vectors(std::uint32_t place, std::set<std::uint32_t>& found) const {
+        const Node& node = formula_.nodes[place];
+        if (node.length == 0 || !found.insert(place).second) return;
+        for (std::size_t i = 0; i < node.arity; ++i) collect_vectors(node.operands.at(i), found);
+    }
+
+    [[nodiscard]] std::string loop(std::uint32_t place) const {
+        const Node& node = formula_.nodes[place];
+        std::set<std::uint32_t> vectors;
+        collect_vectors(node.operands[0], vectors);
+        std::string carried;
+        std::string pass;
+        for (const std::uint32_t vector : vectors) {
+            const bool runs_on = formula_.nodes[vector].operation == Op::cumsum;
+            if (runs_on) carried += accumulator(vector);
+            pass += runs_on ? update(vector) : definition(vector);
+        }
+        const bool picks = node.operation == Op::element;
+        const std::uint64_t last = picks ? node.value.bits : formula_.nodes[node.operands[0]].length - 1;
+        return fmt::format(
+            "{}    {{\n{}    _Pragma(\"unroll 1\") for (uint i = {}; i <= {}; ++i) {{\n{}{}    }}\n    }}\n",
+            accumulator(place), carried, picks && carried.empty() ? last : 0, last, pass, update(place));
+    }
+
+    const Formula& formula_;
+    const std::function<std::string(const Parameter&)>& read_;
+};
 
 }  // namespace
 
@@ -101,12 +165,15 @@ std::string function_source(const Formula& formula, std::string_view name) {
     for (const Parameter& parameter : formula.parameters)
         parameters.push_back(fmt::format("VECTOR({}) p{}", opencl_type(parameter.type), parameters.size()));
     if (parameters.empty()) parameters.emplace_back("void");
-    std::string source =
-        fmt::format("FUNCTION VECTOR({}) {}({}) {{\n", opencl_type(formula.type()), name, fmt::join(parameters, ", "));
-    for (std::size_t i = 0; const Node& node : formula.nodes)
-        source +=
-            fmt::format("    const VECTOR({}) v{} = {};\n", opencl_type(node.type), i++, expression(formula, node));
-    return source + fmt::format("    return v{};\n}}\n", formula.nodes.size() - 1);
+    const auto argument = [&](const Parameter& parameter) {
+        return fmt::format("p{}", &parameter - formula.parameters.data());
+    };
+    return fmt::format("FUNCTION VECTOR({}) {}({}) {{\n{}}}\n", opencl_type(formula.type()), name,
+                       fmt::join(parameters, ", "), body_source(formula, argument));
+}
+
+std::string body_source(const Formula& formula, const std::function<std::string(const Parameter&)>& read) {
+    return BodyWriter(formula, read).body();
 }
 
 std::string_view opencl_type(Type type) {

@@ -6,6 +6,8 @@
 
 #include "formula/formula.hpp"
 
+#include <functional>
+
 namespace lockstep::formula {
 
 /// The functions that formulas call, such as exp_f32 and log_f64, for vectors of LANES values. Those on floats are
@@ -14,6 +16,10 @@ std::string library_source(bool with_doubles);
 
 /// A function called `name` of the formula's parameters, each a vector of the type that holds it.
 std::string function_source(const Formula& formula, std::string_view name);
+
+/// The statements of such a function, with `read` giving the expression for a parameter, or for its element `i`.
+/// No vector is stored: each reduction is a loop that computes the elements it needs.
+std::string body_source(const Formula& formula, const std::function<std::string(const Parameter&)>& read);
 
 /// OpenCL C's name for the type that holds `type`.
 std::string_view opencl_type(Type type);
