@@ -1,5 +1,6 @@
 find_package(OpenCL REQUIRED)
 find_package(PNG REQUIRED)
+find_package(Boost REQUIRED)
 find_package(GIF REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
@@ -21,4 +22,4 @@ target_include_directories(lockstep_core PUBLIC . include)
 target_include_directories(lockstep_core SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(lockstep_core
     PUBLIC fmt::fmt Threads::Threads
-    PRIVATE OpenCL::OpenCL PNG::PNG GIF::GIF ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+    PRIVATE Boost::headers OpenCL::OpenCL PNG::PNG GIF::GIF ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

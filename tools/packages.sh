@@ -6,7 +6,7 @@ build_packages=(
     g++ cmake ninja-build ccache
     ocl-icd-opencl-dev opencl-clhpp-headers
     libpng-dev libgif-dev zlib1g-dev
-    libcli11-dev libfmt-dev nlohmann-json3-dev librandom123-dev
+    libcli11-dev libfmt-dev nlohmann-json3-dev librandom123-dev libboost-dev
 )
 test_packages=(pocl-opencl-icd doctest-dev librapidcheck-dev python3-numpy python3-pil python3-scipy python3-mpmath libmpfr-dev)
 lint_packages=(git clang-format clang-tidy shellcheck flake8 mypy)

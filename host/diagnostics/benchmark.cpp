@@ -4,9 +4,11 @@
 #include "life/life.hpp"
 #include "mandelbrot/renderer.hpp"
 #include "montecarlo/hit_counter.hpp"
+#include "montecarlo/integrate.hpp"
 #include "montecarlo/pi.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace lockstep::diagnostics {
@@ -39,6 +41,24 @@ Benchmark pi_benchmark(const std::string& name, montecarlo::Generator generator,
             }};
 }
 
+/// A European option. The normal quantile's polynomial, a logarithm and an exponential take some 150 operations in
+/// doubles and 80 in floats.
+Benchmark option_benchmark(bool doubles) {
+    return {"mc option", "samples", doubles ? Limit::double_arithmetic : Limit::float_arithmetic,
+            doubles ? 150.0 : 80.0, [doubles](std::uint32_t scale, const runtime::Execution& execution) {
+                const auto result = montecarlo::integrate({"max(50 * exp(0.01 + 0.3 * z) - 52, 0)",
+                                                           {"z~normal(0,1)"},
+                                                           {},
+                                                           montecarlo::Method::plain,
+                                                           1,
+                                                           !doubles,
+                                                           std::uint64_t{50'000} * scale},
+                                                          execution);
+                return Sample{static_cast<double>(result.samples), std::bit_cast<std::uint64_t>(result.estimate),
+                              result.report};
+            }};
+}
+
 /// For 32 cells, the shortest known circuit is nine operations of three inputs and two shifts.
 Benchmark life_benchmark() {
     return {
@@ -66,6 +86,7 @@ std::vector<Benchmark> benchmarks_for(const runtime::Device& device) {
     all.back().tunables = montecarlo::philox_tunables(device);
     all.push_back(pi_benchmark("pi xoroshiro", montecarlo::Generator::xoroshiro, 30));
     all.back().tunables = montecarlo::xoroshiro_tunables(device);
+    all.push_back(option_benchmark(device.info().fp64.available));
     all.push_back(life_benchmark());
     all.back().tunables = life::grid_tunables(device);
     add_array_benchmarks(all);

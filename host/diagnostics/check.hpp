@@ -48,6 +48,7 @@ using Checks = std::vector<Check>;
 void add_probes(Checks& checks);
 void add_mandelbrot_checks(Checks& checks);
 void add_pi_checks(Checks& checks);
+void add_integration_checks(Checks& checks);
 void add_life_checks(Checks& checks);
 void add_array_checks(Checks& checks);
 

@@ -26,6 +26,7 @@ std::vector<CheckResult> selftest(const SelftestRequest& request, runtime::Devic
     add_probes(checks);
     add_mandelbrot_checks(checks);
     add_pi_checks(checks);
+    add_integration_checks(checks);
     add_life_checks(checks);
     add_array_checks(checks);
     std::erase_if(checks, [&](const Check& check) {

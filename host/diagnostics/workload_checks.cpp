@@ -3,6 +3,7 @@
 #include "diagnostics/check.hpp"
 #include "life/life.hpp"
 #include "mandelbrot/mandelbrot.hpp"
+#include "montecarlo/integrate.hpp"
 #include "montecarlo/pi.hpp"
 
 namespace lockstep::diagnostics {
@@ -42,6 +43,14 @@ Check pi_check(const std::string& name, const montecarlo::PiRequest& request, st
                 const auto result = montecarlo::estimate_pi(sized, trial.execution);
                 return Outcome::of(result.report.verification.value(), result.hits,
                                    trial.tiny ? result.hits : known_hits.value_or(result.hits));
+            }};
+}
+
+Check integration_check(const std::string& name, const montecarlo::Request& request) {
+    return {name, !request.single_precision, [=](const Trial& trial) {
+                montecarlo::Request sized = request;
+                sized.samples = !trial.tiny ? 70'001 : request.method == montecarlo::Method::vegas ? 1000 : 16;
+                return Outcome::of(montecarlo::integrate(sized, trial.execution).report.verification.value());
             }};
 }
 
@@ -95,6 +104,17 @@ void add_pi_checks(Checks& checks) {
     // Enough points for some to lie so near the circle that the exact path runs.
     checks.push_back(
         pi_check("pi: xoroshiro, uneven streams", {20'000'003, 1, Generator::xoroshiro, 1021}, std::nullopt));
+}
+
+void add_integration_checks(Checks& checks) {
+    using montecarlo::Method;
+    checks.push_back(integration_check("mc: plain, single, a vector",
+                                       {"max(cumsum(z)) + z[1]", {"z[3]~normal(0,1)"}, {}, Method::plain, 1, true}));
+    checks.push_back(
+        integration_check("mc: Sobol, double, correlated",
+                          {"a * b", {"a~lognormal(0,1)", "b~normal(1,2)"}, {"a,b=0.6"}, Method::sobol, 2}));
+    checks.push_back(
+        integration_check("mc: VEGAS, single", {"1 / (0.01 + x * x)", {"x=-1..1"}, {}, Method::vegas, 3, true}));
 }
 
 void add_life_checks(Checks& checks) {

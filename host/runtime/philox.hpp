@@ -9,7 +9,7 @@
 namespace lockstep::runtime {
 
 /// The third word of the counter, which keeps the workloads' numbers apart.
-enum class PhiloxStream : std::uint32_t { pi = 0, soup = 1 };
+enum class PhiloxStream : std::uint32_t { pi = 0, soup = 1, first_dimensions = 2, scrambles = 1U << 31 };
 
 inline std::array<std::uint32_t, 4> philox_block(std::uint64_t index, PhiloxStream stream, std::uint64_t seed) {
     const auto low = [](std::uint64_t value) { return static_cast<std::uint32_t>(value); };

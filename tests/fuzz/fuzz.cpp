@@ -6,6 +6,7 @@
 #include "io/text.hpp"
 #include "life/formats/read.hpp"
 #include "lockstep/error.hpp"
+#include "montecarlo/integrate.hpp"
 #include "runtime/tuning_file.hpp"
 
 #include <array>
@@ -51,7 +52,17 @@ void signature(std::string_view text) {
     array::parse_signature(text);
 }
 
-constexpr std::array parsers{pattern, rule, numbers, tuning, formula_text, array_file, list, signature};
+/// A formula, a correlation and variables, a line each.
+void integral(std::string_view text) {
+    const auto lines = io::split(text, '\n');
+    if (lines.size() < 2) return;
+    montecarlo::Request request{std::string(lines[0]), {lines.begin() + 2, lines.end()}};
+    if (!lines[1].empty()) request.correlations.emplace_back(lines[1]);
+    const montecarlo::Model model = montecarlo::make_model(request);
+    montecarlo::Model::Evaluator(model, model.integrand())(std::vector(model.dimensions(), 0.3));
+}
+
+constexpr std::array parsers{pattern, rule, numbers, tuning, formula_text, array_file, list, signature, integral};
 
 }  // namespace
 

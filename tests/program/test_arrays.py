@@ -52,11 +52,18 @@ class Map(ArrayTest):
 
     def test_exact_operations_equal_numpys_on_special_values(self):
         reals = [0.0, -0.0, 1, -1, 2.5, -3.5, 0.1, 1e30, -1e-40, np.inf, -np.inf, np.nan]
-        whole = [0, 1, -1, 7, -3, 64, 2**63 - 1, -2**63]
+        whole = [0, 1, -1, 7, -3, 64, 2**63 - 1, -(2**63)]
         for values in (np.array(reals, "float32"), np.array(reals), np.array(whole)):
             x, y = values[:, None], values
-            for formula in ("x // y", "x % y", "x / y", "np.fmod(x, y)", "-x**2 + y * 2", "np.sign(x) * abs(y)",
-                            "np.where((x < y) | (y == 1), x, -y)"):
+            for formula in (
+                "x // y",
+                "x % y",
+                "x / y",
+                "np.fmod(x, y)",
+                "-x**2 + y * 2",
+                "np.sign(x) * abs(y)",
+                "np.where((x < y) | (y == 1), x, -y)",
+            ):
                 with self.subTest(formula=formula, dtype=values.dtype):
                     ours, theirs = self.compute("map", formula, *REFERENCE, x=x, y=y), eval(formula)
                     self.same(ours, theirs)
@@ -64,8 +71,10 @@ class Map(ArrayTest):
 
     def test_each_function_name_has_numpys_meaning(self):
         x = self.random.uniform(-2, 2, 50)
-        for name in ("exp exp2 expm1 log log2 log10 log1p sqrt cbrt sin cos tan arcsin arccos arctan sinh cosh tanh "
-                     "arcsinh arccosh arctanh erf erfc floor ceil trunc rint square degrees radians isfinite").split():
+        for name in (
+            "exp exp2 expm1 log log2 log10 log1p sqrt cbrt sin cos tan arcsin arccos arctan sinh cosh tanh "
+            "arcsinh arccosh arctanh erf erfc floor ceil trunc rint square degrees radians isfinite"
+        ).split():
             function = getattr(np, name, None) or getattr(special, name)
             assert_allclose(self.compute("map", f"{name}(x)", *REFERENCE, x=x), function(x), rtol=2e-15, err_msg=name)
 
@@ -83,7 +92,7 @@ class Map(ArrayTest):
         x = np.concatenate([halves, middle, np.nextafter(middle, 0), np.nextafter(middle, np.inf), [65519.9, 65520]])
         ours = self.compute("map", "x", "--dtype", "float16", "--verify", x=x)
         self.same(ours, x.astype("float16"))
-        self.assertEqual(set(ours.view("uint16")[np.isnan(x)]), {0x7e00})
+        self.assertEqual(set(ours.view("uint16")[np.isnan(x)]), {0x7E00})
 
     def test_reductions_and_scans_equal_numpys(self):
         x = self.random.integers(-3, 4, (4, 11, 3))
@@ -116,13 +125,24 @@ class Map(ArrayTest):
         self.inputs(big=np.ones(20000))
         self.write("short.npy", (self.folder / "a.npy").read_bytes()[:-3])
         self.write("huge.npy", b"\x93NUMPY\2\0\xff\xff\xff\x7f")
-        for words, saying in [("x+y x=a.npy y=b.npy", "(3, 4) of x and (5,) of y"), ("x x=short.npy", "cut short"),
-                              ("x x=pickled.npy", "pickled"), ("x x=z.npy", "complex"), ("x x=huge.npy", "limit"),
-                              ("x x=none.npy", "cannot read"), ("x x=[[1],[2,3]]", "differ in shape"),
-                              ("y x=1", "unknown name 'y'"), ("x x=1 x=2", "two inputs"), ("x a.npy", "NAME=INPUT"),
-                              ("x x=[] --reduce min", "nothing to reduce"), ("x x=[1] --reduce summ", "not sum"),
-                              ("x x=[1] --scan sum --axis 1", "no axis 1"), ("x x=big.npy", "too large to print"),
-                              ("x x=[1] -o a.png", "a PNG has"), ("--json x x=1", "formula comes first")]:
+        for words, saying in [
+            ("x+y x=a.npy y=b.npy", "(3, 4) of x and (5,) of y"),
+            ("x x=short.npy", "cut short"),
+            ("x x=pickled.npy", "pickled"),
+            ("x x=z.npy", "complex"),
+            ("x x=huge.npy", "limit"),
+            ("x x=none.npy", "cannot read"),
+            ("x x=[[1],[2,3]]", "differ in shape"),
+            ("y x=1", "unknown name 'y'"),
+            ("x x=1 x=2", "two inputs"),
+            ("x a.npy", "NAME=INPUT"),
+            ("x x=[] --reduce min", "nothing to reduce"),
+            ("x x=[1] --reduce summ", "not sum"),
+            ("x x=[1] --scan sum --axis 1", "no axis 1"),
+            ("x x=big.npy", "too large to print"),
+            ("x x=[1] -o a.png", "a PNG has"),
+            ("--json x x=1", "formula comes first"),
+        ]:
             self.refused("map", *words.split(), *REFERENCE, saying=saying)
 
     def test_the_coefficients_are_those_that_the_script_derives(self):
@@ -136,8 +156,10 @@ class Stencil(ArrayTest):
         for m in (self.random.integers(0, 9, shape) * 1.0 for shape in ((6, 7), (2, 1))):
             for border in ("constant", "wrap", "nearest", "reflect", "mirror"):
                 options = ("--border", border, *(("--value", 3) if border == "constant" else ()), *REFERENCE)
-                self.same(self.compute("stencil", "m[-2,0] + 10*m[0,-1] + 100*m[1,1]", *options, m=m),
-                          ndimage.correlate(m, weights, mode=border, cval=3))
+                self.same(
+                    self.compute("stencil", "m[-2,0] + 10*m[0,-1] + 100*m[1,1]", *options, m=m),
+                    ndimage.correlate(m, weights, mode=border, cval=3),
+                )
         filled = self.json("stencil", "m[-1] + m[2]", "m=[1,2,3,4,5]", "--value", -1)
         self.assertEqual(filled["result"], [-1, 5, 7, -1, -1])
 
@@ -179,8 +201,12 @@ class Stencil(ArrayTest):
         assert_array_equal(Image.open(self.folder / "out.png"), [[0, 191, 255, 0]])
 
     def test_bad_input_gets_one_clear_error(self):
-        for words, saying in [("m[0] m=[[1]]", "takes 2 indices"), ("m m=1", "must be an array"),
-                              ("m m=[[[[1]]]]", "1 to 3 axes"), ("m[1] m=[1] --value 0.5", "cannot hold")]:
+        for words, saying in [
+            ("m[0] m=[[1]]", "takes 2 indices"),
+            ("m m=1", "must be an array"),
+            ("m m=[[[[1]]]]", "1 to 3 axes"),
+            ("m[1] m=[1] --value 0.5", "cannot hold"),
+        ]:
             self.refused("stencil", *words.split(), *REFERENCE, saying=saying)
 
 
@@ -188,24 +214,34 @@ class Rows(ArrayTest):
     def test_the_moving_average_broadcasts_over_the_outer_axes(self):
         options = ("--signature", "(n),()->(n)", "--dtype", "float64")
         self.assertEqual(self.json("rows", AVERAGE, *options, "a=[0,1,2,3,4,5]", "w=3")["result"], [0, 0.5, 1, 2, 3, 4])
-        self.assertEqual(self.json("rows", AVERAGE, *options, "a=[[0,2],[4,8]]", "w=[[1],[2]]")["result"],
-                         [[[0, 2], [4, 8]], [[0, 1], [4, 6]]])
+        self.assertEqual(
+            self.json("rows", AVERAGE, *options, "a=[[0,2],[4,8]]", "w=[[1],[2]]")["result"],
+            [[[0, 2], [4, 8]], [[0, 1], [4, 6]]],
+        )
 
     def test_several_outputs_with_fixed_and_given_sizes_from_a_windows_file(self):
-        self.write('a"b.cl',
-                   "\ufeffvoid row(global const IN0* a, global OUT0* powers, global OUT1* sum, const long m) {\r\n"
-                   "  *sum = a[0] + a[1];\r\n  for (long i = 0; i < m; ++i) powers[i] = 1 << i;\r\n}")
+        self.write(
+            'a"b.cl',
+            "\ufeffvoid row(global const IN0* a, global OUT0* powers, global OUT1* sum, const long m) {\r\n"
+            "  *sum = a[0] + a[1];\r\n  for (long i = 0; i < m; ++i) powers[i] = 1 << i;\r\n}",
+        )
         result = self.json("rows", 'a"b.cl', "--signature", "(2)->(m),()", "a=[[1,2],[3,4]]", "--dim", "m=3")
         self.assertEqual(result["result"], [[[1, 2, 4], [1, 2, 4]], [3, 7]])
 
     def test_build_errors_and_wrong_pointer_types_point_into_the_users_file(self):
-        for source, place in [("void row(IN0 a, global OUT0* b) {\r\n\r\n  *b = c; }", "f.cl:3:"),
-                              ("\nvoid row(IN0 a, global float* b) { *b = a; }", "f.cl:2:")]:
+        for source, place in [
+            ("void row(IN0 a, global OUT0* b) {\r\n\r\n  *b = c; }", "f.cl:3:"),
+            ("\nvoid row(IN0 a, global float* b) { *b = a; }", "f.cl:2:"),
+        ]:
             self.write("f.cl", source)
             self.assertIn(place, self.lockstep("rows", "f.cl", "--signature", "()->()", "a=1", status=2).stderr)
 
     def test_bad_input_gets_one_clear_error(self):
-        for words, saying in [("(n),(n)->() a=[1] b=[1,2]", "n is already 1"), ("(n)->(m) a=[1]", "--dim m="),
-                              ("(n)-(n) a=[1]", "expected '->'"), ("(n),()->(n) a=[1]", "2 inputs"),
-                              ("(n)->(n) a=[1] --device reference", "needs an OpenCL device")]:
+        for words, saying in [
+            ("(n),(n)->() a=[1] b=[1,2]", "n is already 1"),
+            ("(n)->(m) a=[1]", "--dim m="),
+            ("(n)-(n) a=[1]", "expected '->'"),
+            ("(n),()->(n) a=[1]", "2 inputs"),
+            ("(n)->(n) a=[1] --device reference", "needs an OpenCL device"),
+        ]:
             self.refused("rows", AVERAGE, "--signature", *words.split(), saying=saying)

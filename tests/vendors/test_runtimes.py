@@ -19,6 +19,8 @@ JOBS = [
     "mandelbrot --size 900x600 --iterations 200 --region -2.2,0.8,-1,1 --precision double -o a.png -o a.npy",
     "pi --samples 2e6",
     "pi --rng xoroshiro --seed 1 --streams 1024 --samples 1e8",
+    "mc x*mean(exp(cumsum(z))) x=0..2 z[5]~normal(0,0.2) --precision single --rel-tol 1e-4 -o a.svg",
+    "mc exp(-x*x)*t*t x=-inf..inf t~t(9) --method vegas --precision double --samples 100001",
     "life --soup 701x313 --density 0.37 --seed 3 --generations 100 -o a.rle",
     "life --soup 90x70 --grid plane --generations 300 -o a.rle",
     "map exp(x/y)/sqrt(y) x=[[-3],[1],[70]] y=[1,2,3,5,7] --precision single --scan sum -o a.npy",

@@ -41,6 +41,7 @@ Command launch_command();
 Command life_command();
 Command mandelbrot_command();
 Command map_command();
+Command mc_command();
 Command pi_command();
 Command rows_command();
 Command stencil_command();

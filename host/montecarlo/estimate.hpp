@@ -1,0 +1,22 @@
+#pragma once
+
+#include "montecarlo/model.hpp"
+#include "montecarlo/moments.hpp"
+
+#include <span>
+
+namespace lockstep::montecarlo {
+
+/// An answer with its error bar.
+struct Estimate {
+    double value = 0;
+    double standard_error = 0;
+    double half_width = 0;  ///< of the 95% interval
+    Moments samples;        ///< of all weighted values
+    std::string doubt;      ///< why the error bar cannot be trusted; empty if it can
+};
+
+/// From the moments of independent samples, or of several independent replicates of equal size.
+Estimate estimate_from(const Model& model, std::span<const MomentTree> replicates);
+
+}  // namespace lockstep::montecarlo

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "io/chart.hpp"
+#include "montecarlo/spread.hpp"
+
+namespace lockstep::montecarlo {
+
+/// The histogram with labelled axes, and a mark at the mean.
+io::Chart histogram_chart(const Spread& spread, std::string title);
+
+}  // namespace lockstep::montecarlo

@@ -1,0 +1,40 @@
+#include "montecarlo/moments.hpp"
+
+#include <boost/math/distributions/students_t.hpp>
+
+#include <algorithm>
+
+namespace lockstep::montecarlo {
+
+// Chan, Golub and LeVeque's formula.
+Moments Moments::joined(const Moments& other) const {
+    if (count == 0) return other;
+    const double share = static_cast<double>(other.count) / static_cast<double>(count + other.count);
+    const double gap = other.mean - mean;
+    return {count + other.count, mean + gap * share,
+            squares + other.squares + gap * gap * share * static_cast<double>(count), std::min(least, other.least),
+            std::max(most, other.most)};
+}
+
+void MomentTree::add(Moments moments) {
+    for (std::uint64_t carry = leaves_++; carry % 2 == 1; carry /= 2) {
+        moments = subtrees_.back().joined(moments);
+        subtrees_.pop_back();
+    }
+    subtrees_.push_back(moments);
+}
+
+Moments MomentTree::total() const {
+    Moments all;
+    for (const Moments& subtree : subtrees_) all = all.joined(subtree);
+    return all;
+}
+
+// Six decimals are plenty, and make the factor the same with every maths library.
+double student_factor(std::uint64_t count) {
+    const boost::math::students_t distribution(
+        static_cast<double>(std::clamp<std::uint64_t>(count, 2, 1'000'000'000) - 1));
+    return std::round(1e6 * quantile(distribution, 0.975)) / 1e6;
+}
+
+}  // namespace lockstep::montecarlo

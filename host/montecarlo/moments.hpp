@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+namespace lockstep::montecarlo {
+
+/// The count, mean and spread of some values.
+struct Moments {
+    std::uint64_t count = 0;
+    double mean = 0;
+    double squares = 0;  ///< the sum of the squared distances from the mean
+    double least = std::numeric_limits<double>::infinity();
+    double most = -std::numeric_limits<double>::infinity();
+
+    [[nodiscard]] Moments joined(const Moments& other) const;
+    /// The unbiased estimate; 0 for a single value.
+    [[nodiscard]] double variance() const { return count < 2 ? 0 : squares / static_cast<double>(count - 1); }
+};
+
+/// Joins a long row of moments as a balanced tree, in constant memory, so that rounding errors grow only with the
+/// logarithm of their number.
+class MomentTree {
+public:
+    void add(Moments moments);
+    [[nodiscard]] Moments total() const;
+
+private:
+    std::uint64_t leaves_ = 0;
+    std::vector<Moments> subtrees_;  ///< one for each set bit of `leaves_`, the largest first
+};
+
+/// The factor by which a standard error from `count` values widens to a 95% interval.
+double student_factor(std::uint64_t count);
+
+}  // namespace lockstep::montecarlo

@@ -1,0 +1,114 @@
+#include "montecarlo/sampler.hpp"
+#include "runtime/philox.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lockstep::montecarlo {
+namespace {
+
+std::uint64_t random_bits(const Points& points, std::uint64_t sample, std::uint32_t dimension) {
+    if (points.sobol) return points.sobol->point(dimension, sample);
+    const auto stream = static_cast<runtime::PhiloxStream>(
+        static_cast<std::uint32_t>(runtime::PhiloxStream::first_dimensions) + dimension / 2);
+    const auto block = runtime::philox_block(sample, stream, points.seed);
+    return std::uint64_t{block[dimension % 2 * 2]} << 32 | block[dimension % 2 * 2 + 1];
+}
+
+template <class Real>
+Real inside(Real u) {
+    return std::clamp(u, static_cast<Real>(sizeof(Real) == 8 ? 0x1p-53 : 0x1p-49),
+                      1 - std::numeric_limits<Real>::epsilon() / 2);
+}
+
+template <class Real>
+Real uniform(std::uint64_t bits) {
+    if constexpr (sizeof(Real) == 8)
+        return (static_cast<double>(bits >> 12) + 0.5) * 0x1p-52;
+    else
+        return inside(static_cast<float>(bits >> 40) * 0x1p-24F +
+                      (static_cast<float>(bits >> 16 & 0xffffff) + 0.5F) * 0x1p-48F);
+}
+
+/// Fills `point`, and `weights` with each dimension's factor for the value.
+template <class Real>
+void draw(const Points& points, std::uint64_t sample, std::vector<double>& point, std::vector<Real>& weights) {
+    weights.clear();
+    for (std::uint32_t dimension = 0; dimension < point.size(); ++dimension) {
+        Real u = uniform<Real>(random_bits(points, sample, dimension));
+        if (!points.edges.empty()) {
+            const Real bin = std::floor(u * vegas_bins);
+            const double* const edge = &points.edges[dimension * (vegas_bins + 1) + static_cast<std::size_t>(bin)];
+            const Real width = static_cast<Real>(edge[1]) - static_cast<Real>(edge[0]);
+            u = inside(static_cast<Real>(edge[0]) + (u * vegas_bins - bin) * width);
+            weights.push_back(width * vegas_bins);
+        }
+        point[dimension] = static_cast<double>(u);
+    }
+}
+
+template <class Real>
+class ReferenceSampler final : public Sampler {
+public:
+    explicit ReferenceSampler(const Model& model) : integrand_(model, model.integrand()), point_(model.dimensions()) {}
+
+    [[nodiscard]] std::uint32_t parallel_strands() const override { return 1; }
+    [[nodiscard]] std::uint32_t max_strands() const override { return 1U << 12; }
+
+    std::vector<Strand> run(const Points& points, const Batch& batch, std::vector<double>* values) override {
+        std::vector<Strand> strands;
+        for (std::uint64_t strand = 0; strand < batch.strands; ++strand)
+            strands.push_back(sum(points, batch.first_sample + strand * strand_length, batch.length, values));
+        return strands;
+    }
+
+private:
+    Strand sum(const Points& points, std::uint64_t first_sample, std::uint32_t length, std::vector<double>* values) {
+        Real first = 0, total = 0, squares = 0;
+        Real least = std::numeric_limits<Real>::infinity(), most = -least;
+        for (std::uint32_t i = 0; i < length; ++i) {
+            draw(points, first_sample + i, point_, weights_);
+            auto value = static_cast<Real>(integrand_(point_));
+            for (const Real weight : weights_) value *= weight;
+            if (values != nullptr) values->push_back(static_cast<double>(value));
+            if (i == 0) first = value;
+            total += value - first;
+            squares += (value - first) * (value - first);
+            least = std::min(least, value);
+            most = std::max(most, value);
+        }
+        const auto wide = [](Real value) { return static_cast<double>(value); };
+        return {wide(first), wide(total), wide(squares), wide(least), wide(most)};
+    }
+
+    Model::Evaluator integrand_;
+    std::vector<double> point_;
+    std::vector<Real> weights_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sampler> make_reference_sampler(const Model& model) {
+    if (model.real() == formula::Type::f32) return std::make_unique<ReferenceSampler<float>>(model);
+    return std::make_unique<ReferenceSampler<double>>(model);
+}
+
+std::vector<double> point_at(const Model& model, const Points& points, std::uint64_t sample) {
+    std::vector<double> point(model.dimensions());
+    std::vector<float> single_weights;
+    std::vector<double> double_weights;
+    if (model.real() == formula::Type::f32)
+        draw(points, sample, point, single_weights);
+    else
+        draw(points, sample, point, double_weights);
+    return point;
+}
+
+std::uint32_t bin_at(const Model& model, const Points& points, std::uint64_t sample, std::uint32_t dimension) {
+    const std::uint64_t bits = random_bits(points, sample, dimension);
+    const double u =
+        model.real() == formula::Type::f32 ? static_cast<double>(uniform<float>(bits)) : uniform<double>(bits);
+    return static_cast<std::uint32_t>(u * vegas_bins);
+}
+
+}  // namespace lockstep::montecarlo

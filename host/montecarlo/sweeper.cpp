@@ -1,0 +1,99 @@
+#include "montecarlo/sweeper.hpp"
+
+#include "lockstep/error.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace lockstep::montecarlo {
+namespace {
+
+/// Operations of the formula that the reference evaluates in about two seconds.
+constexpr std::uint64_t max_verified_operations = 100'000'000;
+
+Batch strand_of(const Batch& batch, std::uint64_t number) {
+    return {batch.first_sample + number * strand_length, 1, batch.length};
+}
+
+}  // namespace
+
+Sweeper::Sweeper(const Model& model, Method method, const runtime::Execution& execution)
+    : model_(model), verifying_(execution.verify), clock_(execution.device), reference_(make_reference_sampler(model)),
+      sampler_(execution.device != nullptr ? make_device_sampler(model, method, *execution.device)
+                                           : make_reference_sampler(model)),
+      least_strands_(sampler_->parallel_strands()), pacer_(least_strands_, sampler_->max_strands()) {}
+
+bool Sweeper::sweep(const Points& points, std::uint64_t first, std::uint64_t end, MomentTree& tree,
+                    std::vector<double>* values, const std::function<bool(std::uint64_t)>& go_on) {
+    while (first < end) {
+        const auto whole = static_cast<std::uint32_t>(
+            std::min((end - first) / strand_length, std::max(pacer_.size(), least_strands_)));
+        const Batch batch = whole != 0 ? Batch{first, whole} : Batch{first, 1, static_cast<std::uint32_t>(end - first)};
+        const std::uint64_t count = std::uint64_t{batch.strands} * batch.length;
+        const double before = clock_.seconds();
+        const std::vector<Strand> strands = sampler_->run(points, batch, values);
+        pacer_.record(batch.strands, clock_.seconds() - before);
+
+        for (std::uint32_t i = 0; i < batch.strands; ++i) {
+            const Strand& strand = strands[i];
+            if (!std::isfinite(strand.squares)) explain_non_finite(points, strand_of(batch, i));
+            const double offset = strand.sum / batch.length;
+            tree.add({batch.length, strand.first + offset, std::max(0.0, strand.squares - strand.sum * offset),
+                      strand.least, strand.most});
+        }
+        if (verifying_)
+            clock_.excluding([&] {
+                verify(points, batch, strands,
+                       values != nullptr ? std::span(*values).last(count) : std::span<double>());
+            });
+        samples_ += count;
+        first += count;
+        if (!go_on(count)) return first == end;
+    }
+    return true;
+}
+
+void Sweeper::explain_non_finite(const Points& points, const Batch& strand) const {
+    std::vector<double> values;
+    const bool overflows = !std::isfinite(reference_->run(points, strand, &values).front().squares);
+    if (!overflows)
+        throw SystemError(
+            "the device gives a value that is not finite where the reference does not; run `lockstep selftest`");
+    const auto bad = std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
+    const auto worst =
+        bad != values.end() ? bad : std::ranges::max_element(values, {}, [](double value) { return std::abs(value); });
+    throw InputError(fmt::format(
+        "the formula is {} at {}; {}", std::isnan(*worst) ? "NaN" : fmt::format("{}", *worst),
+        model_.dimensions() == 0
+            ? "every point"
+            : model_.describe(point_at(model_, points, strand.first_sample + (worst - values.begin()))),
+        bad != values.end() ? "narrow the variables, or guard it with ?:" : "its square overflows, so scale it down"));
+}
+
+/// Every strand until the budget is spent, and after that the last of each launch.
+void Sweeper::verify(const Points& points, const Batch& batch, std::span<const Strand> strands,
+                     std::span<const double> values) {
+    std::uint64_t operations = model_.dimensions();
+    for (const formula::Node& node : model_.integrand().nodes) operations += std::max(1U, node.length);
+    for (std::uint32_t i = 0; i < batch.strands && difference_.empty(); ++i) {
+        if (verified_ * operations > max_verified_operations) i = batch.strands - 1;
+        std::vector<double> expected;
+        const Batch strand = strand_of(batch, i);
+        const bool same_sums = reference_->run(points, strand, &expected).front() == strands[i];
+        if (!same_sums ||
+            (!values.empty() && !std::ranges::equal(expected, values.subspan(i * batch.length, batch.length))))
+            difference_ = fmt::format("the {} samples from number {} on differ from the reference's", batch.length,
+                                      strand.first_sample);
+        verified_ += batch.length;
+    }
+}
+
+runtime::Report Sweeper::report() const {
+    runtime::Report report{clock_.seconds()};
+    if (verifying_) report.verification = runtime::Verification::of(verified_, samples_, "sample", difference_);
+    return report;
+}
+
+}  // namespace lockstep::montecarlo

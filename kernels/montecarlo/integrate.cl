@@ -1,0 +1,119 @@
+// Evaluates an integrand on strands of consecutive samples, and sums each strand in order. A lane owns a strand, so the
+// sums do not depend on the launch. The host puts formula.cl's functions in front of this file, and `integrand` behind.
+//
+// REAL, DOUBLE  float and 0, or double and 1
+// LANES         strands a work-item
+// DIMENSIONS    uniform numbers a sample
+// SOBOL         1 to take them from tables of a scrambled Sobol sequence, 0 from Philox
+// BINS          if not 0, they then go through a VEGAS grid of that many bins
+
+#include "common/philox.cl"
+
+#define STRAND 1024
+#define FIRST_STREAM 2
+
+typedef VECTOR(REAL) reals;
+typedef VECTOR(ulong) ulongs;
+
+typedef struct {
+    ulong seed;
+    ulongs index;
+    global const ulong* steps;   // for Sobol: this sample's place in its strand, for each dimension
+    global const ulong* starts;  // and these strands' first points
+    uint pitch;
+    global const REAL* edges;
+} sample;
+
+INLINE ulongs random_bits(sample at, uint dimension) {
+#if SOBOL
+    return LOAD(at.starts + dimension * at.pitch) ^ at.steps[dimension * STRAND];
+#else
+    const philox_block block = philox(at.index, FIRST_STREAM + dimension / 2, at.seed);
+    const bool odd = dimension % 2;
+    return (ulongs)(odd ? block.word[2] : block.word[0]) << 32 | WIDE(odd ? block.word[3] : block.word[1]);
+#endif
+}
+
+#if DOUBLE
+#define BELOW_ONE 0x1.fffffffffffffp-1
+#define LEAST 0x1p-53
+#else
+#define BELOW_ONE 0x1.fffffep-1f
+#define LEAST 0x1p-49f
+#endif
+
+INLINE reals inside(reals u) {
+    return u < LEAST ? (reals)LEAST : u > BELOW_ONE ? (reals)BELOW_ONE : u;
+}
+
+// The middle of one of 2^52 equal parts of (0, 1), or in floats of one of 2^48, rounded.
+INLINE reals raw_uniform(sample at, uint dimension) {
+    const ulongs bits = random_bits(at, dimension);
+#if DOUBLE
+    return AS(double, bits >> 12 | 0x3ff0000000000000UL) - BELOW_ONE;
+#else
+    const reals high = CONVERT(float, CONVERT(int, bits >> 40)),
+                low = CONVERT(float, CONVERT(int, bits >> 16 & 0xffffff));
+    return inside(high * 0x1p-24f + (low * 0x1p-48f + LEAST));
+#endif
+}
+
+// Each bin of a dimension's grid gets an equal share of the samples. Gives the point, and the bin's width.
+INLINE reals through_grid(sample at, uint dimension, reals* width) {
+    const reals place = raw_uniform(at, dimension) * BINS;
+    const VECTOR(int) bin = CONVERT(int, place);
+    int bins[LANES];
+    REAL lefts[LANES], rights[LANES];
+    STORE(bin, bins);
+    UNROLLED for (int lane = 0; lane < LANES; ++lane) {
+        lefts[lane] = at.edges[dimension * (BINS + 1) + bins[lane]];
+        rights[lane] = at.edges[dimension * (BINS + 1) + bins[lane] + 1];
+    }
+    *width = LOAD(rights) - LOAD(lefts);
+    return inside(LOAD(lefts) + (place - CONVERT(REAL, bin)) * *width);
+}
+
+INLINE reals draw(sample at, uint dimension) {
+    reals width;
+    return BINS ? through_grid(at, dimension, &width) : raw_uniform(at, dimension);
+}
+
+INLINE reals integrand(sample at);
+
+INLINE reals weighted_value(sample at) {
+    reals value = integrand(at);
+    for (uint dimension = 0; BINS && dimension < DIMENSIONS; ++dimension) {
+        reals width;
+        through_grid(at, dimension, &width);
+        value *= width * BINS;
+    }
+    return value;
+}
+
+// Sums are of the differences from a strand's first value, so that a large mean costs no accuracy. `sums` has five
+// rows, and `values` (filled only on request) a row for each place in a strand. All rows are `pitch` long.
+kernel void integrate(global REAL* sums, global REAL* values, global const ulong* steps, global const ulong* starts,
+                      global const REAL* edges, ulong seed, ulong first_sample, uint pitch, uint length,
+                      uint keep_values) {
+    const uint strand = get_global_id(0) * LANES;
+    if (strand >= pitch) return;
+    sample at = {seed,  first_sample + (strand + LANE_NUMBERS(ulong)) * STRAND,
+                 steps, starts + (SOBOL ? strand : 0),
+                 pitch, edges};
+    reals first = 0, sum = 0, squares = 0, least = INFINITY, most = -INFINITY;
+    for (uint i = 0; i < length; ++i, at.index += 1, at.steps += SOBOL) {
+        const reals value = weighted_value(at);
+        if (keep_values) STORE(value, values + i * pitch + strand);
+        if (i == 0) first = value;
+        const reals difference = value - first;
+        sum += difference;
+        squares += difference * difference;
+        least = value < least ? value : least;
+        most = value > most ? value : most;
+    }
+    STORE(first, sums + strand);
+    STORE(sum, sums + pitch + strand);
+    STORE(squares, sums + 2 * pitch + strand);
+    STORE(least, sums + 3 * pitch + strand);
+    STORE(most, sums + 4 * pitch + strand);
+}

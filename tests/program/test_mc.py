@@ -1,0 +1,175 @@
+"""lockstep mc against known integrals and SciPy's distributions."""
+
+import csv
+import re
+import shlex
+from xml.etree import ElementTree
+
+import numpy as np
+from PIL import Image
+from scipy import stats
+
+from support import DATA, ROOT, ProgramTest, faulty
+
+ON_HOST = ("--device", "reference")
+
+
+class Answers(ProgramTest):
+    def test_known_integrals_land_within_their_error_bars_or_warn(self):
+        lines = [line for line in (DATA / "integrals.tsv").read_text().splitlines() if not line.startswith("#")]
+        for number, case in enumerate(csv.DictReader(lines, delimiter="\t")):
+            for method in ("sobol", ("plain", "vegas")[number % 2]):
+                with self.subTest(case["name"], method=method):
+                    result = self.json(
+                        "mc", case["formula"], *case["variables"].split("; "), "--method", method, "--samples", "4e6"
+                    )
+                    self.assertEqual(result["method"], method)
+                    self.assertGreater(result["standard_error"], 0)
+                    if case["name"] in ("normal_tail_5sigma", "pareto_heavy_tail"):
+                        self.assertTrue(result["warnings"])
+                    else:
+                        self.assertLess(abs(result["estimate"] - float(case["exact"])), 4.5 * result["standard_error"])
+
+    def test_each_distribution_passes_a_goodness_of_fit_test(self):
+        samples, probabilities = 20000, np.linspace(0.005, 0.995, 199)
+        for text, law in {
+            "uniform(-1,3)": stats.uniform(-1, 4),
+            "normal(2,0.5)": stats.norm(2, 0.5),
+            "lognormal(1,0.7)": stats.lognorm(0.7, scale=np.e),
+            "exponential(3)": stats.expon(scale=3),
+            "triangular(1,2,5)": stats.triang(0.25, 1, 4),
+            "t(3,1,2)": stats.t(3, 1, 2),
+        }.items():
+            for options in (
+                ("--precision", "single"),
+                () if text.startswith("t(") else ("y~normal(0,1)", "--correlate", "x,y=0.5"),
+            ):
+                result = self.json(
+                    "mc",
+                    "x",
+                    f"x~{text}",
+                    *options,
+                    "--method",
+                    "plain",
+                    "--samples",
+                    samples,
+                    *ON_HOST,
+                    "--quantiles",
+                    ",".join(map(str, probabilities)),
+                )
+                distance = np.abs(law.cdf(result["quantiles"]) - probabilities).max()
+                self.assertGreater(stats.kstwo.sf(distance, samples), 0.001, (text, options))
+        result = self.json("mc", "x", "x~bernoulli(0.3)", "--method", "plain", "--samples", samples, *ON_HOST)
+        self.assertGreater(stats.binomtest(round(result["estimate"] * samples), samples, 0.3).pvalue, 0.001)
+
+    def test_correlations_infinite_ends_and_constants(self):
+        for words, exact in (
+            ("a*b+b*c a~normal(0,2) b~normal(0,1) c~normal(0,1) --correlate a,b=0.6 --correlate c,b=-0.3", 0.9),
+            ("exp(-x*x) x=-inf..inf", np.sqrt(np.pi)),
+            ("exp(x) x=-inf..1", np.e),
+            ("exp(-sum(v)) v[2]=0..inf", 1),
+            ("-sin(x)*k k=2 x=0..k*pi/2", -4),
+        ):
+            result = self.json("mc", *words.split(), "--samples", 30000, *ON_HOST)
+            self.assertLess(abs(result["estimate"] - exact), 4.5 * result["standard_error"], words)
+            self.assertLess(result["standard_error"], 0.01)
+
+    def test_a_thousand_dimensions(self):
+        result = self.json("mc", "mean(z^2)", "z[1000]~normal(0,1)", "--samples", 32768, "--verify")
+        self.assertLess(abs(result["estimate"] - 1), 4.5 * result["standard_error"])
+
+    def test_a_seed_gives_its_samples_for_ever(self):
+        # Random123 gives 0x0661d677 0xb6826759 0x262148c6 0x773c5ff0 for the counter (0, 0, 2, 0) and the key 0.
+        result = self.json("mc", "x", "x=0..1", "--method", "plain", "--samples", 2, "--quantiles", "0,1", *ON_HOST)
+        self.assertIn(((0x0661D677B6826759 >> 12) + 0.5) / 2**52, result["quantiles"])
+        for method, estimate in {
+            "plain": 0.49253791600191804,
+            "vegas": 0.5007678992671292,
+            "sobol": 0.5003558220720892,
+        }.items():
+            result = self.json(
+                "mc", "x*z", "x=0..1", "z~normal(1,1)", "--method", method, "--samples", 5000, "--seed", 7, *ON_HOST
+            )
+            self.assertEqual(result["estimate"], estimate)
+
+    def test_it_stops_at_a_tolerance_or_a_time(self):
+        result = self.json("mc", "x*x", "x=0..1", "--method", "plain", "--abs-tol", 1e-3)
+        self.assertEqual(result["stopped_by"], "tolerance")
+        self.assertTrue(0.9e-3 < result["interval"][1] - result["estimate"] <= 1e-3)
+        result = self.json("mc", "x*x", "x=0..1", "--method", "plain", "--rel-tol", 1e-12, "--max-seconds", 0.1)
+        self.assertEqual(
+            (result["stopped_by"], result["warnings"]), ("time", ["the run ended before it reached the tolerance"])
+        )
+
+    def test_the_text_is_rounded_to_its_error_and_the_histogram_is_drawn(self):
+        text = self.lockstep(
+            "mc",
+            "z<9&&z>-9?z:0",
+            "z~normal(5,1)",
+            "--method",
+            "plain",
+            "--samples",
+            10000,
+            *ON_HOST,
+            "-o",
+            "a.png",
+            "-o",
+            "a.svg",
+        ).stdout
+        self.assertRegex(text, r"^\d\.\d{3,4} \+- 0\.0\d{2,3} \(95% interval")
+        self.assertIn("#" * 50, text)
+        self.assertEqual(ElementTree.parse(self.folder / "a.svg").getroot()[0].text, "z<9&&z>-9?z:0")
+        with Image.open(self.folder / "a.png") as picture:
+            self.assertEqual(len(picture.getcolors()), 5)
+
+    def test_the_manuals_examples_run(self):
+        commands = re.findall(
+            r"^lockstep (mc .*)", (ROOT / "docs/monte-carlo.md").read_text().replace("\\\n", ""), re.M
+        )
+        self.assertGreater(len(commands), 2)
+        for command in commands:
+            self.assertEqual(self.json(*shlex.split(command))["warnings"], [])
+
+
+class Doubts(ProgramTest):
+    def test_bad_input_is_refused(self):
+        for words, saying in {
+            "x+y x=0..1": "unknown name 'y'",
+            "x x=0..1 x=0..2": "defined twice",
+            "x x~normal(0,-1)": "cannot be negative",
+            "x x~cauchy(0,1)": "the distributions are",
+            "x x=1..0": "lower end",
+            "sum(z) z[1001]~normal(0,1)": "1000 dimensions",
+            "sum(y)+sum(z) y[600]=0..1 z[600]=0..1": "the limit is 1000",
+            "sum(y*z) y[2]=0..1 z[3]=0..1": "do not go together",
+            "a+b+c a~normal(0,1) b~normal(0,1) c~normal(0,1) --correlate a,b=.9 --correlate b,c=.9 --correlate a,c=-.9": "not positive definite",
+            "1 x=0..inf": "diverges",
+            "x x=0..1 --rel-tol 0": "positive",
+            "log(x) x=-1..1 -o a.png": "the formula is NaN at x = -0.",
+            "1/floor(x) x=0..1": "the formula is inf at x = 0.",
+        }.items():
+            with self.subTest(words):
+                self.refused("mc", *words.split(), *ON_HOST, saying=saying)
+        self.refused("mc", "x", "x=0..1", saying="--precision single", env=faulty(device="no-doubles"))
+
+    def test_an_unused_variable_and_coarse_floats_warn(self):
+        self.assertEqual(
+            self.json("mc", "x", "x=0..1", "y=0..2", "--samples", 9999, *ON_HOST)["warnings"],
+            ["the formula does not use y"],
+        )
+        result = self.json(
+            "mc", "m-100000", "m~normal(100000,0.05)", "--precision", "single", "--samples", 9999, *ON_HOST
+        )
+        self.assertIn("use --precision double", result["warnings"][0])
+
+    def test_verify_notices_a_wrong_sample(self):
+        self.lockstep(
+            "mc",
+            "x",
+            "x=0..1",
+            "--samples",
+            9999,
+            "--verify",
+            status=1,
+            env=faulty(**{"replace": "bits >> 12", "with": "bits >> 13"}),
+        )
