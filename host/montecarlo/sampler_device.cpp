@@ -29,6 +29,11 @@ void check_device(const Model& model, Method method, const Device& device) {
             device.info().name));
 }
 
+/// A sample is one long chain of dependent operations. Vectors of two registers let two chains overlap.
+unsigned lanes_on(const Device& device) {
+    return runtime::compiles_vectors_slowly(device.info()) ? 1 : device.lanes(sizeof(float));
+}
+
 runtime::Kernel build(const Model& model, Method method, unsigned lanes, Device& device) {
     check_device(model, method, device);
     const bool doubles = model.integrand().uses(formula::Type::f64);
@@ -52,9 +57,7 @@ template <class Real>
 class DeviceSampler final : public Sampler {
 public:
     DeviceSampler(const Model& model, Method method, Device& device)
-        : model_(model), device_(device),
-          lanes_(runtime::compiles_vectors_slowly(device.info()) ? 1 : device.lanes(sizeof(std::uint64_t))),
-          kernel_(build(model, method, lanes_, device)) {}
+        : model_(model), device_(device), lanes_(lanes_on(device)), kernel_(build(model, method, lanes_, device)) {}
 
     [[nodiscard]] std::uint32_t parallel_strands() const override {
         return std::min(max_strands(),
