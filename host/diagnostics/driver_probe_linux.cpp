@@ -97,12 +97,18 @@ private:
     _exit(0);
 }
 
-/// Returns false if the time ran out before the pipe closed.
-bool read_until_closed(int pipe, double max_seconds, std::string& text) {
+/// Returns false if the child fell silent for too long. A driver's own helper process may keep the pipe open.
+bool read_until_ended(int pipe, pid_t child, double max_seconds, std::string& text) {
     std::array<char, 4096> block{};
-    for (const runtime::Stopwatch stopwatch; stopwatch.seconds() < max_seconds;) {
+    for (runtime::Stopwatch stopwatch; stopwatch.seconds() < max_seconds;) {
         pollfd wanted{pipe, POLLIN, 0};
-        if (poll(&wanted, 1, 20) <= 0) continue;
+        siginfo_t end{};
+        waitid(P_PID, child, &end, WEXITED | WNOHANG | WNOWAIT);
+        if (poll(&wanted, 1, 20) <= 0) {
+            if (end.si_pid != 0) return true;
+            continue;
+        }
+        stopwatch = {};
         const ssize_t size = read(pipe, block.data(), block.size());
         if (size <= 0) return true;
         text.append(block.data(), size);
@@ -128,7 +134,7 @@ Probe in_child(double max_seconds, const std::function<void(Child&)>& work) {
     if (child == 0) be_child(ends[1], work);
     close(ends[1]);
     std::string text;
-    const bool ended = read_until_closed(ends[0], max_seconds, text);
+    const bool ended = read_until_ended(ends[0], child, max_seconds, text);
     close(ends[0]);
     const int status = reap(child);
 

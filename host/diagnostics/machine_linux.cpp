@@ -130,6 +130,9 @@ private:
                              card.filename().string(), in_container_ ? " in this container" : "",
                              module.empty() ? "not loaded" : module),
                  in_container_ ? vendor.in_container : vendor.install);
+            if (vendor.name == "NVIDIA" && is_there(root_ / "dev/nvidiactl") && !is_there(root_ / "dev/nvidia-uvm"))
+                warn("NVIDIA's OpenCL needs /dev/nvidia-uvm, which does not exist",
+                     "run nvidia-modprobe -u -c=0 on the host");
             if (vendor.name == "AMD" && registered(vendor) && !is_there(root_ / "dev/kfd"))
                 warn("ROCm's driver needs /dev/kfd, which does not exist",
                      in_container_ ? vendor.in_container : "load the amdgpu kernel module");

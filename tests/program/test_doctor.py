@@ -115,6 +115,11 @@ class Doctor(ProgramTest):
                 **self.as_ordinary_user(),
             )
 
+    def test_nvidias_missing_device_file(self):
+        self.card("0x10de")
+        self.put("dev/nvidiactl")
+        self.finds("warning", "/dev/nvidia-uvm", "nvidia-modprobe")
+
     def test_wsl(self):
         self.put("proc/version", "Linux version 5.15.153.1-microsoft-standard-WSL2")
         self.finds("warning", "WSL", "native Linux")
