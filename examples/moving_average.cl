@@ -8,10 +8,10 @@
 
 void row(global const IN0* a, IN1 window, global OUT0* mean, const long n) {
     const long width = max((long)window, 1L);
-    OUT0 sum = 0;
     for (long i = 0; i < n; ++i) {
-        sum += (OUT0)a[i];
-        if (i >= width) sum -= (OUT0)a[i - width];
+        // Each window is summed afresh. A running sum would carry a NaN, or a large value's rounding, to the row's end.
+        OUT0 sum = 0;
+        for (long j = max(i + 1 - width, 0L); j <= i; ++j) sum += (OUT0)a[j];
         mean[i] = sum / (OUT0)min(i + 1, width);
     }
 }

@@ -27,9 +27,20 @@ std::string quotable(std::string text) {
     return text;
 }
 
+/// A header would be looked for in the wrong folder, and a change in it would not reach the drivers' caches.
+void refuse_includes(const RowsRequest& request) {
+    for (io::Lines lines(io::without_byte_order_mark(request.source)); lines.next();) {
+        const std::string_view line = io::trim(lines.text());
+        if (line.starts_with('#') && io::trim(line.substr(1)).starts_with("include"))
+            throw InputError(fmt::format("{}:{}: a rows file cannot include another; paste that file's text in",
+                                         request.path, lines.number()));
+    }
+}
+
 }  // namespace
 
 runtime::Kernel build_rows(const RowsRequest& request, const RowsPlan& plan, runtime::Device& device) {
+    refuse_includes(request);
     runtime::Defines defines;
     std::vector<std::string> parameters, arguments;
     std::string inputs, outputs, sizes, tidy;
@@ -80,8 +91,8 @@ runtime::Kernel build_rows(const RowsRequest& request, const RowsPlan& plan, run
         const std::string_view message = error.what(), heading = "The driver's log:";
         const std::size_t log = message.find(heading);
         if (log == std::string_view::npos) throw;
-        throw InputError(fmt::format("{} does not build. For these inputs it must define {}. {}", request.path,
-                                     prototype, message.substr(log)));
+        throw InputError(fmt::format("{} does not build. {}\nFor these inputs it must define {}", request.path,
+                                     message.substr(log), prototype));
     }
 }
 

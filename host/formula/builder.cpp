@@ -61,13 +61,17 @@ Type Builder::common_type(const Operands& operands) const {
         common = promote(common, type(operand));
         has_double = has_double || type(operand) == Type::f64;
     }
+    const auto fits_uint64 = [&](Operand operand) { return number(operand)->fits(Type::u64); };
+    if (only_literals && common == Type::f64 && !has_double && std::ranges::all_of(operands, fits_uint64))
+        return Type::u64;
     if (only_literals) return common;
     if (common == Type::f64 && !has_double) return real_;
     for (const Operand operand : operands) {
         if (!operand.weak || is_real(common) || type(operand) == Type::boolean) continue;
         if (is_real(type(operand))) return real_;
         if (common != Type::boolean && number(operand)->fits(common)) continue;
-        if (common == Type::u64) return real_;  // as for any signed operand
+        // No integer type holds both signed values and all of uint64's.
+        if (common == Type::u64 || (kind_of(common) == 'i' && type(operand) == Type::u64)) return real_;
         common = type(operand);
     }
     return common;

@@ -23,6 +23,8 @@ Operand arithmetic(Builder& b, Operation operation, const Operands& x) {
 
 /// Whole literals never wrap round: as in Python, 10^30 is what it says.
 Operand growing(Builder& b, Operation operation, const Operands& x) {
+    const auto is_uint32 = [&](Operand y) { return b.type(y) == Type::u32; };
+    if (operation == Op::multiply && std::ranges::all_of(x, is_uint32)) return b.apply(operation, Type::u64, x);
     if (!std::ranges::all_of(x, &Operand::weak)) return arithmetic(b, operation, x);
     const Operand estimate = real(b, operation, x);
     const double size = b.number(estimate)->real();
@@ -39,6 +41,7 @@ Operand power(Builder& b, Operation, const Operands& x) {
     if (exponent == 0.5) return b.apply(Op::sqrt, type, {x[0]});
     if (exponent == -1) return b.apply(Op::divide, type, {b.literal(1.0), x[0]});
     if (exponent != 2 && exponent != 3) return b.apply(Op::pow, type, x);
+    if (exponent == 2 && !is_real(type)) return growing(b, Op::multiply, {x[0], x[0]});
     const Operand square = b.apply(Op::multiply, type, {x[0], x[0]});
     return exponent == 2 ? square : b.apply(Op::multiply, type, {square, x[0]});
 }
@@ -56,6 +59,12 @@ Operand extreme(Builder& b, Operation operation, const Operands& x) {
 
 /// A uint64 and a signed integer are compared exactly, although no integer type holds both.
 Operand compare(Builder& b, Operation operation, const Operands& x) {
+    for (const std::size_t i : {0, 1}) {  // as in NumPy, 0.1 equals the float16 that was made from it
+        if (!x[i].weak || b.type(x[1 - i]) != Type::f16) continue;
+        Operands rounded = x;
+        rounded[i] = b.cast(x[i], Type::f16);
+        return compare(b, operation, rounded);
+    }
     const bool first_signed = kind_of(b.type(x[0])) == 'i' && b.type(x[1]) == Type::u64;
     const bool second_signed = kind_of(b.type(x[1])) == 'i' && b.type(x[0]) == Type::u64;
     if (!first_signed && !second_signed) return b.apply(operation, b.common_type(x), x);
@@ -81,8 +90,15 @@ Operand logical(Builder& b, Operation operation, const Operands& x) {
 Operand bitwise(Builder& b, Operation operation, const Operands& x) {
     if (is_real(b.common_type(x)))
         throw InputError("bit operations need integers or booleans of one sign; use && and || for logic, or a cast");
-    const bool shifts = operation == Op::shift_left || operation == Op::shift_right;
-    return b.apply(operation, shifts ? b.arithmetic_type(x) : b.common_type(x), x);
+    return b.apply(operation, b.common_type(x), x);
+}
+
+/// The result has the left operand's type.
+Operand shift(Builder& b, Operation operation, const Operands& x) {
+    if (is_real(b.type(x[0])) || is_real(b.type(x[1]))) throw InputError("shifts need integers; use a cast");
+    if (operation == Op::shift_left && x[0].weak && x[1].weak && b.number(x[1])->fits(Type::u8))
+        return growing(b, Op::multiply, {x[0], growing(b, Op::pow, {b.literal(std::int64_t{2}), x[1]})});
+    return b.apply(operation, b.arithmetic_type({x[0]}), x);
 }
 
 Operand invert(Builder& b, Operation, const Operands& x) {
@@ -142,7 +158,7 @@ constexpr auto table = std::to_array<Function>({
     {"divide true_divide", 2, real, Op::divide},
     {"power pow", 2, power},
     {"floor_divide", 2, arithmetic, Op::floor_divide},
-    {"mod", 2, arithmetic, Op::mod},
+    {"mod remainder", 2, arithmetic, Op::mod},
     {"fmod", 2, arithmetic, Op::fmod},
     {"less", 2, compare, Op::less},
     {"less_equal", 2, compare, Op::less_equal},
@@ -158,8 +174,8 @@ constexpr auto table = std::to_array<Function>({
     {"bitwise_and", 2, bitwise, Op::bit_and},
     {"bitwise_or", 2, bitwise, Op::bit_or},
     {"bitwise_xor xor", 2, bitwise, Op::bit_xor},
-    {"left_shift", 2, bitwise, Op::shift_left},
-    {"right_shift", 2, bitwise, Op::shift_right},
+    {"left_shift", 2, shift, Op::shift_left},
+    {"right_shift", 2, shift, Op::shift_right},
     {"invert", 1, invert},
     {"abs fabs absolute", 1, absolute},
     {"sign", 1, sign},

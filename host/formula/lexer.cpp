@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numbers>
 
 namespace lockstep::formula {
 namespace {
@@ -34,7 +35,9 @@ std::size_t number_length(std::string_view text) {
     std::size_t end = 1;
     for (; end < text.size(); ++end) {
         const bool exponent_sign = (text[end] == '+' || text[end] == '-') && (text[end - 1] | 0x20) == 'e';
-        if (!is_word_character(text[end]) && text[end] != '.' && (!exponent_sign || text.starts_with("0x"))) break;
+        if (!is_word_character(text[end]) && text[end] != '.' &&
+            (!exponent_sign || text.starts_with("0x") || text.starts_with("0X")))
+            break;
     }
     return end;
 }
@@ -56,7 +59,7 @@ std::optional<Number> literal(std::string_view text) {
     if (text.empty() || (!io::is_digit(text[0]) && text[0] != '.')) return std::nullopt;
     std::string digits(text);
     std::erase(digits, '_');
-    const bool hexadecimal = digits.starts_with("0x");
+    const bool hexadecimal = digits.starts_with("0x") || digits.starts_with("0X");
     if (const auto whole = whole_text_as<std::uint64_t>(digits.substr(hexadecimal ? 2 : 0), hexadecimal ? 16 : 10))
         return Number{*whole >> 63 == 0 ? Type::i64 : Type::u64, {*whole}};
     if (digits.ends_with('f')) digits.pop_back();  // C's suffix: a literal adapts to float32 anyway
@@ -77,6 +80,9 @@ Token next_token(std::string_view text, std::size_t offset) {
         for (const std::string_view module : {"np.", "numpy.", "math."})
             if (rest.starts_with(module) && word_length(rest.substr(module.size())) != 0) skipped = module.size();
         const std::string_view word = rest.substr(skipped, word_length(rest.substr(skipped)));
+        if (skipped != 0 && (word == "e" || word == "pi"))  // which no variable called e or pi may hide
+            return {Token::Kind::number, word, offset + skipped,
+                    Number{Type::f64, Value::of(word == "e" ? std::numbers::e : std::numbers::pi)}};
         return {is_keyword(word) ? Token::Kind::symbol : Token::Kind::name, word, offset + skipped};
     }
     if (const std::size_t length = symbol_length(rest)) return {Token::Kind::symbol, rest.substr(0, length), offset};

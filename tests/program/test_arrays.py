@@ -245,3 +245,16 @@ class Rows(ArrayTest):
             ("(n)->(n) a=[1] --device reference", "needs an OpenCL device"),
         ]:
             self.refused("rows", AVERAGE, "--signature", *words.split(), saying=saying)
+
+
+class RowsMishaps(ProgramTest):
+    def test_a_nan_spoils_only_the_windows_that_hold_it(self):
+        job = ("rows", ROOT / "examples/moving_average.cl", "--signature", "(n),()->(n)", "--dtype", "float64")
+        self.assertEqual(self.json(*job, "a=[1e17,nan,1,1]", "window=2")["result"], [1e17, "nan", "nan", 1])
+
+    def test_an_include_and_a_wild_index_each_get_one_message(self):
+        job = ("rows", "f.cl", "--signature", "()->()", "a=[1,2]", "-o", "out.npy")
+        self.write("f.cl", '# include "other.h"\nvoid row(IN0 a, global OUT0* b) {}')
+        self.refused(*job, saying="f.cl:1: a rows file cannot include")
+        self.write("f.cl", "void row(IN0 a, global OUT0* b) { b[a << 42] = 1; }")
+        self.refused(*job, saying="outside its arrays", status=3)

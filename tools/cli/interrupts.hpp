@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 namespace lockstep::cli {
 
 /// Takes over Ctrl-C, SIGTERM and SIGHUP. Call it before any other thread starts.
@@ -9,6 +11,10 @@ namespace lockstep::cli {
 void handle_interrupts();
 
 [[nodiscard]] bool interrupted();
+
+/// On a CPU a user's kernel runs inside the program. From now on an access out of bounds prints `message`, removes the
+/// unfinished files and exits with the status of a failed device.
+void report_crashes_as(std::string message);
 
 /// While one lives, the program may take as long as it needs after a signal, to save its work.
 /// Another Ctrl-C, a second or more later, still ends it.

@@ -48,6 +48,17 @@ void handle_interrupts() {
     std::thread(await_signal, signals).detach();
 }
 
+void report_crashes_as(std::string message) {
+    static const std::string line = "error: " + std::move(message) + "\n";
+    for (const int signal : {SIGSEGV, SIGBUS}) {
+        std::signal(signal, [](int) {
+            io::OutputFile::abandon_all();
+            std::fputs(line.c_str(), stderr);
+            std::_Exit(static_cast<int>(Exit::system_failed));
+        });
+    }
+}
+
 bool interrupted() {
     return signalled;
 }

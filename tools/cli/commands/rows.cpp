@@ -1,5 +1,6 @@
 #include "array/rows.hpp"
 #include "cli/array_options.hpp"
+#include "cli/interrupts.hpp"
 #include "io/input_file.hpp"
 #include "io/text.hpp"
 
@@ -18,6 +19,7 @@ std::map<std::string, std::uint64_t> read_sizes(const Arguments& arguments) {
 }
 
 Exit run(const Arguments& arguments) {
+    report_crashes_as("the kernel touched memory outside its arrays; check the indices in row against the signature");
     array::RowsRequest request{.path = *arguments.text("FILE"),
                                .signature = array::parse_signature(*arguments.text("--signature")),
                                .inputs = read_inputs(arguments),
