@@ -102,7 +102,9 @@ private:
             throw InputError(fmt::format(
                 "{} takes one vector variable of mc, such as z[12]; for an array use --reduce or --scan", word));
         }
-        const Operand result = builder_.apply(fold->second, builder_.arithmetic_type(operands), operands);
+        // A product of a few dozen small integers would overflow.
+        const Type type = word == "prod" ? builder_.real_type(operands) : builder_.arithmetic_type(operands);
+        const Operand result = builder_.apply(fold->second, type, operands);
         return word == "mean" ? call("divide", {result, builder_.literal(std::int64_t{builder_.length(operands[0])})})
                               : result;
     }

@@ -16,7 +16,20 @@ namespace {
 constexpr double max_share_of_variance = 0.03;
 constexpr std::uint64_t min_samples = 500;
 
-std::string doubt_about(const Moments& all) {
+/// Whether the formula can jump.
+bool has_steps(const formula::Formula& integrand) {
+    using Op = formula::Operation;
+    return std::ranges::any_of(integrand.nodes, [](const formula::Node& node) {
+        const bool rounds = node.operation >= Op::floor_divide && node.operation <= Op::rint;
+        return rounds || node.operation == Op::atan2 || (node.arity != 0 && !is_real(node.type));
+    });
+}
+
+std::string doubt_about(const Model& model, const Moments& all) {
+    if (const double hits = model.rarest_outcome() * static_cast<double>(all.count); hits < 30)
+        return fmt::format("a Bernoulli variable's rare outcome is expected only {:.2g} times, which is too few for a "
+                           "reliable error bar; use more samples",
+                           hits);
     if (all.count < min_samples)
         return fmt::format("{} are too few for a reliable error bar", io::counted(all.count, "sample"));
     const double farthest = std::max(all.most - all.mean, all.mean - all.least);
@@ -42,28 +55,33 @@ Estimate estimate_from(const Model& model, std::span<const MomentTree> replicate
     const auto count = static_cast<double>(all.count);
     double error = std::sqrt(independent.variance() / static_cast<double>(independent.count));
     double factor = student_factor(independent.count);
+    const bool single = model.real() == formula::Type::f32;
+    const double rounding = std::abs(all.mean) * (single ? 0x1p-24 : 0x1p-52);
     std::string doubt;
     if (model.integrand().parameters.empty() && all.least == all.most) {
         error = 0;  // the formula is a constant
     } else if (all.least == all.most) {
         // By the rule of three, an event that no sample hit has a probability below 3/n.
-        error = std::max(1.0, std::abs(all.mean)) / count;
+        error = (all.mean != 0 ? std::abs(all.mean) : 1) / count;
         factor = 3;
         doubt = fmt::format(
             "all {} gave {}, so the error is unknown; the interval allows for an unseen event of size {}, and no "
             "larger; use more samples",
             io::counted(all.count, "sample"), all.least, error * count);
-    } else if (!(all.squares > 0 && std::isfinite(all.squares))) {
+    } else if (all.most - all.least < (single ? 1e-15 : 1e-140) || !std::isfinite(all.squares)) {
         throw InputError(
             "the squares of the formula's values are outside the range of the precision; scale the formula");
     } else {
-        doubt = doubt_about(all);
-        // Replicates can agree exactly while all of them miss the same sliver. No error is below the rounding.
-        if (error == 0) error = (all.most - all.least) / count;
-        error = std::max(error, std::abs(all.mean) * (model.real() == formula::Type::f32 ? 0x1p-24 : 0x1p-52));
+        doubt = doubt_about(model, all);
+        // Replicates agree with each other, and are all wrong, when each misses the same sliver beside a step.
+        if (error == 0 || (replicates.size() > 1 && has_steps(model.integrand())))
+            error = std::max(error, (all.most - all.least) / count);
+        error = std::max(error, rounding);
     }
     const double volume = model.volume();
-    return {volume * all.mean, volume * error, volume * error * factor, all, doubt};
+    if (!std::isfinite(volume * (std::abs(all.mean) + error * factor)))
+        throw InputError("the result is outside the range of a double; scale the formula or the intervals");
+    return {volume * all.mean, volume * error, volume * error * factor, all, doubt, error == rounding};
 }
 
 }  // namespace lockstep::montecarlo

@@ -42,20 +42,14 @@ public:
             run_independent(points);
         }
         if (!estimate_) throw Cancelled();
-        Result result{estimate_->value,
-                      estimate_->standard_error,
-                      {estimate_->value - estimate_->half_width, estimate_->value + estimate_->half_width},
-                      estimate_->samples.count + training_,
-                      stop_.value_or(Stop::samples),
-                      spread_of(std::move(values_), request_.quantiles),
-                      model_.is_users_value(),
-                      sweeper_.report()};
-        const Moments& unweighted = request_.method == Method::vegas ? unadapted_ : estimate_->samples;
-        result.spread.mean = unweighted.mean;
-        result.spread.sd = std::sqrt(unweighted.variance());
-        if (!estimate_->doubt.empty()) result.report.warnings.push_back(estimate_->doubt);
-        if (has_tolerance_ && !meets_tolerance())
-            result.report.warnings.emplace_back("the run ended before it reached the tolerance");
+        Result result{.estimate = estimate_->value,
+                      .standard_error = estimate_->standard_error,
+                      .interval = {estimate_->value - estimate_->half_width, estimate_->value + estimate_->half_width},
+                      .samples = estimate_->samples.count + training_,
+                      .stop = stop_.value_or(Stop::samples),
+                      .report = sweeper_.report()};
+        add_warnings(result.report.warnings);
+        add_spread(result);
         return result;
     }
 
@@ -65,16 +59,54 @@ private:
                std::vector<double>* values) {
         return sweeper_.sweep(points, first, end, tree, values, [&](std::uint64_t samples) {
             drawn_ += static_cast<double>(samples);
-            const double time_used = request_.max_seconds ? sweeper_.seconds() / *request_.max_seconds : 0;
-            if (time_used >= 1 && estimate_) stop_ = Stop::time;
+
+            if (time_used() >= 1 && estimate_) stop_ = Stop::time;
             try {
-                progress_.report(std::min(1.0, std::max(time_used, drawn_ / expected_)));
+                progress_.report(std::min(1.0, std::max(time_used(), drawn_ / expected_)));
             } catch (const Cancelled&) {
                 if (!estimate_) throw;
                 stop_ = Stop::cancelled;
             }
             return !stop_;
         });
+    }
+
+    [[nodiscard]] double time_used() const {
+        return request_.max_seconds ? sweeper_.seconds() / *request_.max_seconds : 0;
+    }
+
+    void add_warnings(std::vector<std::string>& warnings) const {
+        if (!estimate_->doubt.empty()) warnings.push_back(estimate_->doubt);
+        if (has_tolerance_ && !meets_tolerance()) {
+            warnings.push_back(fmt::format("the run ended before it reached the tolerance{}",
+                                           may_be_zero() ? "; the answer may be 0, so use --abs-tol" : ""));
+        }
+        if (training_ != 0) {
+            const double error = model_.volume() * std::sqrt(trained_.variance() / static_cast<double>(training_));
+            if (std::abs(model_.volume() * trained_.mean - estimate_->value) > 4 * (error + estimate_->standard_error))
+                warnings.emplace_back("the samples on which vegas adapted disagree with the estimate, so the grid may "
+                                      "have lost a peak; use more samples, or compare with --method sobol");
+        }
+    }
+
+    void add_spread(Result& result) {
+        const auto count = static_cast<double>(values_.size());
+        result.spread = spread_of(std::move(values_), request_.quantiles);
+        const Moments& unweighted = request_.method == Method::vegas ? unadapted_ : estimate_->samples;
+        result.spread.mean = unweighted.mean;
+        result.spread.sd = std::sqrt(unweighted.variance());
+        if (!model_.is_users_value()) {
+            result.spread.sd = std::numeric_limits<double>::quiet_NaN();
+            std::ranges::fill(result.spread.quantiles, result.spread.sd);
+        } else if (std::ranges::any_of(request_.quantiles,
+                                       [&](double p) { return p * (1 - p) != 0 && count * p * (1 - p) < 5; })) {
+            result.report.warnings.push_back(
+                fmt::format("the quantiles come from {} samples, too few for the outer ones", count));
+        }
+    }
+
+    [[nodiscard]] bool may_be_zero() const {
+        return !request_.absolute_tolerance && std::abs(estimate_->value) <= 2 * estimate_->half_width;
     }
 
     [[nodiscard]] double tolerance() const {
@@ -91,8 +123,8 @@ private:
         const std::uint64_t count = estimate_->samples.count;
         const bool trusted = estimate_->doubt.empty() || count >= patience;
         if (meets_tolerance() && trusted) stop_ = stop_.value_or(Stop::tolerance);
-        // A value that has not varied by now would keep a relative tolerance out of reach for ever.
-        if (count >= 16 * patience && estimate_->samples.least == estimate_->samples.most)
+        // A relative tolerance of 0, or one below the rounding, would never be reached.
+        if ((count >= 4 * patience && may_be_zero()) || (trusted && estimate_->at_rounding))
             stop_ = stop_.value_or(Stop::samples);
         const double excess = meets_tolerance() ? 2 : estimate_->half_width / tolerance();
         expected_ = std::min(static_cast<double>(budget_), static_cast<double>(count) * excess * excess);
@@ -148,12 +180,14 @@ private:
             budget_ / (4 * rounds), has_tolerance_ ? std::min<std::uint64_t>(affordable, 1U << 14) : affordable);
         std::vector<double> best = points.edges = even_edges(model_.dimensions());
         double least_relative = std::numeric_limits<double>::infinity();
-        for (std::uint64_t round = 0; round < rounds; ++round) {
+        for (std::uint64_t round = 0; round < rounds && (round == 0 || time_used() < 0.25); ++round) {
             const std::uint64_t first = std::uint64_t{1} << 63 | round << 32;
             std::vector<double> values;
             MomentTree tree;
             sweep(points, first, first + each, tree, &values);
             const Moments moments = tree.total();
+            training_ += each;
+            trained_ = trained_.joined(moments);
             if (round == 0) {
                 values_ = values;
                 unadapted_ = moments;
@@ -168,7 +202,6 @@ private:
             points.edges = refined_edges(model_, points, first, values);
         }
         points.edges = std::move(best);
-        training_ = rounds * each;
     }
 
     const Request& request_;
@@ -181,18 +214,22 @@ private:
     std::uint64_t training_ = 0;
     std::optional<Estimate> estimate_;
     std::optional<Stop> stop_;
-    std::vector<double> values_;  ///< the first ones, for the spread
-    Moments unadapted_;
+    std::vector<double> values_;   ///< the first ones, for the spread
+    Moments unadapted_, trained_;  ///< of the first round of VEGAS, and of all
 };
 
 void warn_of_rounding(const Model& model, const runtime::Device* device, Result& result) {
     if (model.real() != formula::Type::f32) return;
     double largest = 0;
     for (const formula::Node& node : model.integrand().nodes) {
-        if (node.operation == formula::Operation::constant && is_real(node.type))
-            largest = std::max(largest, std::abs(formula::Number{node.type, node.value}.real()));
+        if (node.operation != formula::Operation::add && node.operation != formula::Operation::subtract) continue;
+        for (const std::uint32_t operand : std::span(node.operands).first(2)) {
+            const formula::Node& term = model.integrand().nodes[operand];
+            if (term.operation == formula::Operation::constant)
+                largest = std::max(largest, std::abs(formula::Number{term.type, term.value}.real()));
+        }
     }
-    if (std::isfinite(largest) && largest > 1000 * result.spread.sd &&
+    if (largest > 1000 * std::max(result.spread.sd, 0.1) &&
         0x1p-24 * largest * model.volume() > result.standard_error) {
         result.report.warnings.push_back(
             fmt::format("floats near {:g} are rounded by more than the standard error, which does not "

@@ -32,8 +32,7 @@ struct Result {
     std::array<double, 2> interval{};  ///< 95%
     std::uint64_t samples = 0;         ///< in the estimate, and those on which VEGAS adapted
     Stop stop = Stop::samples;
-    Spread spread;
-    bool spread_is_of_the_formula = true;  ///< false if it includes the Jacobian of an infinite interval
+    Spread spread;  ///< its sd and quantiles are NaN with an infinite interval, over which a value has no distribution
     runtime::Report report;
 };
 

@@ -12,6 +12,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <utility>
 
 namespace lockstep::montecarlo {
 namespace {
@@ -76,12 +77,22 @@ Model::Model(std::string_view text, std::vector<Variable> variables, const std::
 
     const auto tokens = formula::tokenize(text);
     for (const Variable& variable : variables_) {
-        if (std::ranges::count(tokens, variable.name, &formula::Token::text) != 0) continue;
+        if (variable.used_by_another || std::ranges::count(tokens, variable.name, &formula::Token::text) != 0) continue;
         if (variable.kind == Kind::interval && !std::isfinite(variable.arguments[1] - variable.arguments[0]))
             throw InputError(fmt::format(
                 "the formula does not use {}, so its integral over an infinite interval diverges", variable.name));
         unused_.push_back(variable.name);
     }
+}
+
+double Model::rarest_outcome() const {
+    double rarest = std::numeric_limits<double>::infinity();
+    for (const Variable& variable : variables_) {
+        const double chance =
+            variable.kind == Kind::bernoulli ? std::min(variable.arguments[0], 1 - variable.arguments[0]) : 0;
+        if (chance > 0) rarest = std::min(rarest, chance * std::max(1U, variable.length));
+    }
+    return rarest;
 }
 
 std::string Model::add_uniform(std::uint32_t length) {
@@ -111,7 +122,7 @@ std::vector<std::string> Model::correlated_normals(const std::vector<Correlation
     }
     for (const Correlation& pair : correlations) {
         const auto [column, row] = std::minmax(rows[pair.first], rows[pair.second]);
-        if (matrix[row][column] != 0)
+        if (std::exchange(matrix[column][row], 1) != 0)  // the upper triangle is otherwise unused
             throw InputError(fmt::format("the correlation of {} and {} is given twice; drop one",
                                          variables_[pair.first].name, variables_[pair.second].name));
         matrix[row][column] = pair.coefficient;
@@ -195,18 +206,17 @@ double Model::Evaluator::operator()(std::span<const double> point) {
 }
 
 std::string Model::describe(std::span<const double> point) const {
-    constexpr std::uint32_t shown = 6;
+
     const auto value_of = [&](const std::string& text) {
         return Evaluator(*this, formula::compile(text, names_, {.real = real_, .result = real_}))(point);
     };
     std::vector<std::string> parts;
     for (const Variable& variable : variables_) {
         std::vector<double> elements;
-        for (std::uint32_t i = 0; i < std::min(variable.length, shown); ++i)
+        for (std::uint32_t i = 0; i < variable.length; ++i)
             elements.push_back(value_of(fmt::format("{}[{}]", variable.name, i)));
         if (variable.length != 0)
-            parts.push_back(fmt::format("{} = [{}{}]", variable.name, fmt::join(elements, ", "),
-                                        variable.length > shown ? ", ..." : ""));
+            parts.push_back(fmt::format("{} = [{}]", variable.name, fmt::join(elements, ", ")));
         else if (variable.kind != Kind::constant)
             parts.push_back(fmt::format("{} = {}", variable.name, value_of(variable.name)));
     }

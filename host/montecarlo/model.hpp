@@ -20,6 +20,8 @@ public:
     [[nodiscard]] double volume() const { return volume_; }
     /// Whether the integrand is the user's formula alone, without the Jacobian of an infinite interval.
     [[nodiscard]] bool is_users_value() const { return jacobian_.empty(); }
+    /// The least probability, above 0, of an outcome of a Bernoulli variable; infinite if there is none.
+    [[nodiscard]] double rarest_outcome() const;
     [[nodiscard]] const std::vector<std::string>& unused() const { return unused_; }
 
     /// The serial reference: a formula of the model's variables at a point of the cube. Both must outlive it.
@@ -42,7 +44,7 @@ public:
         return first_dimensions_[parameter.variable];
     }
 
-    /// "x = 0.25, z = [0.1, -2, ...]".
+    /// "x = 0.25, z = [0.1, -2]".
     [[nodiscard]] std::string describe(std::span<const double> point) const;
 
 private:

@@ -1,6 +1,7 @@
 #include "montecarlo/variables.hpp"
 
 #include "formula/evaluator.hpp"
+#include "formula/lexer.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
 
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace lockstep::montecarlo {
 namespace {
@@ -119,20 +121,23 @@ public:
         return variable;
     }
 
+    [[nodiscard]] bool has_seen(const std::string& name) const { return words_.contains(name); }
+
 private:
-    [[nodiscard]] double number(std::string_view text) const {
+    double number(std::string_view text) {
+        for (const formula::Token& token : formula::tokenize(text)) words_.emplace(token.text);
         const formula::Formula value = formula::compile(text, constants_, {.result = formula::Type::f64});
         return formula::Evaluator(value)({}).as<double>();
     }
 
-    [[nodiscard]] double finite_number(std::string_view text) const {
+    double finite_number(std::string_view text) {
         const double value = number(text);
         if (!std::isfinite(value))
             throw InputError(fmt::format("'{}' must be a finite number", io::printable(io::trim(text))));
         return value;
     }
 
-    [[nodiscard]] Variable named(std::string_view text) const {
+    Variable named(std::string_view text) {
         const std::size_t bracket = text.ends_with(']') ? text.find('[') : std::string_view::npos;
         Variable variable{std::string(io::trim(text.substr(0, bracket)))};
         formula::check_name(variable.name);
@@ -146,7 +151,7 @@ private:
         return variable;
     }
 
-    void read_distribution(std::string_view text, Variable& variable) const {
+    void read_distribution(std::string_view text, Variable& variable) {
         const std::size_t open = text.find('(');
         const std::string name = io::lower_case(io::trim(text.substr(0, open)));
         const auto found = std::ranges::find_if(distributions(), [&](const Distribution& distribution) {
@@ -167,6 +172,7 @@ private:
     }
 
     std::vector<formula::Variable> constants_;
+    std::set<std::string> words_;  ///< in the numbers so far
 };
 
 }  // namespace
@@ -184,9 +190,13 @@ std::vector<Variable> parse_variables(const std::vector<std::string>& texts) {
             if (dimensions > max_dimensions)
                 throw InputError(
                     fmt::format("with it there are {} dimensions, and the limit is {}", dimensions, max_dimensions));
+            for (Variable& earlier : variables)
+                earlier.used_by_another = earlier.used_by_another || parser.has_seen(earlier.name);
             variables.push_back(std::move(variable));
         } catch (const InputError& error) {
-            throw InputError(fmt::format("in the variable '{}': {}", io::printable(text), error.what()));
+            const bool unknown = std::string_view(error.what()).find("unknown name") != std::string_view::npos;
+            throw InputError(fmt::format("in the variable '{}': {}{}", io::printable(text), error.what(),
+                                         unknown ? " (a variable can use only the constants before it)" : ""));
         }
     }
     return variables;

@@ -16,6 +16,7 @@ struct Variable {
     std::uint32_t length = 0;  ///< of a vector; 0 for a scalar
     Kind kind = Kind::constant;
     std::vector<double> arguments;  ///< all of them, with the defaults filled in
+    bool used_by_another = false;
 };
 
 struct Correlation {

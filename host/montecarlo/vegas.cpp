@@ -17,7 +17,8 @@ double total(const Bins& bins) {
 }
 
 /// The variance is least when a bin's share of the samples follows the root of its mean square. The squares are
-/// smoothed against noise, and every bin keeps a share for its width, so that no weight can grow without bound.
+/// smoothed against noise, and a second root makes each round go half the way, so that one lucky sample cannot draw
+/// the grid away from other peaks. Every bin keeps a share for its width, so that no weight can grow without bound.
 Bins importance(Bins squares, std::span<const double> edges) {
     for (int pass = 0; pass < 3; ++pass) {
         const Bins rough = squares;
@@ -26,9 +27,9 @@ Bins importance(Bins squares, std::span<const double> edges) {
                 (rough[i == 0 ? 0 : i - 1] + 2 * rough[i] + rough[std::min<std::size_t>(i + 1, vegas_bins - 1)]) / 4;
     }
     Bins shares{};
-    std::ranges::transform(squares, shares.begin(), [](double square) { return std::sqrt(square); });
+    std::ranges::transform(squares, shares.begin(), [](double square) { return std::sqrt(std::sqrt(square)); });
     const double sum = total(shares);
-    for (std::size_t i = 0; i < vegas_bins; ++i) shares[i] = shares[i] / sum + 0.02 * (edges[i + 1] - edges[i]);
+    for (std::size_t i = 0; i < vegas_bins; ++i) shares[i] = shares[i] / sum + 0.05 * (edges[i + 1] - edges[i]);
     return shares;
 }
 

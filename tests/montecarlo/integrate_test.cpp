@@ -21,7 +21,7 @@ double value_at(const Request& request, const std::vector<double>& point) {
 
 }  // namespace
 
-TEST_CASE("the estimate, its error and the quantiles have the reference's bits in both shapes") {
+TEST_CASE("the estimate, its error and the histogram have the reference's bits in both shapes") {
     for (const Method method : methods) {
         Request request{"(mean(z) + z[-1]) * exp(-x)", {"z[2]~uniform(0,3)", "x=0..inf"}, {}, method, 5,
                         method == Method::sobol};
@@ -34,7 +34,7 @@ TEST_CASE("the estimate, its error and the quantiles have the reference's bits i
                 const Result got = integrate(request, {&test::device(shape)});
                 CHECK((got.estimate == expected.estimate && got.interval == expected.interval &&
                        got.samples == expected.samples));
-                CHECK((got.spread.sd == expected.spread.sd && got.spread.quantiles == expected.spread.quantiles));
+                CHECK(got.spread.histogram.shares == expected.spread.histogram.shares);
             }
         }
     }
@@ -61,6 +61,16 @@ TEST_CASE("the 95% interval covers the truth in 92 to 98% of runs") {
     }
 }
 
+TEST_CASE("Sobol's interval allows for a step that every replicate misses") {
+    Request request{"x < 0.334 ? exp(x) : 0", {"x=0..1"}, {}, Method::sobol, 0, false, 10'000};
+    int covered = 0;
+    for (; request.seed < 100; ++request.seed) {
+        const auto [low, high] = integrate(request, {}).interval;
+        covered += low <= std::expm1(0.334) && std::expm1(0.334) <= high ? 1 : 0;
+    }
+    CHECK(covered >= 92);
+}
+
 TEST_CASE("heavy tails and rare events warn for nearly every seed, and a smooth integrand for none") {
     const auto warned = [](Request request) {
         int count = 0;
@@ -74,6 +84,7 @@ TEST_CASE("heavy tails and rare events warn for nearly every seed, and a smooth 
     };
     for (const Method method : {Method::plain, Method::sobol}) {
         CHECK(warned({"x^-0.8", {"x=0..1"}, {}, method}) == 40);
+        CHECK(warned({"x + b", {"x=0..1", "b~bernoulli(1e-6)"}, {}, method}) == 40);
         CHECK(warned({"z > 5", {"z~normal(0,1)"}, {}, method}) == 40);
         CHECK(warned({"exp(x + 2 * y)", {"x=0..1", "y=0..1"}, {}, method}) == 0);
     }
@@ -129,6 +140,7 @@ TEST_CASE("vectors are indexed, reduced and accumulated") {
     CHECK(at("v[0] + 10 * v[n - 2] + 100 * v[-1]") == 412);
     CHECK(at("sum(v) + prod(v) + min(v) + max(v)") == 20);
     CHECK(at("s = cumsum(v); s[1] + mean(s) + sum(v > 1)") == 9);
+    CHECK(at("prod(v > 0 ? 10^10 : 1)") == 1e30);
     CHECK(at("max(v - mean(max(v, 3)))") == 4 - 10.0 / 3);
     test::check_contains(test::error_of([&] { at("v + 1"); }), "the result is a vector");
     test::check_contains(test::error_of([&] { at("v[3]"); }), "from 0 to 2");

@@ -84,7 +84,7 @@ class Answers(ProgramTest):
         self.assertIn(((0x0661D677B6826759 >> 12) + 0.5) / 2**52, result["quantiles"])
         for method, estimate in {
             "plain": 0.49253791600191804,
-            "vegas": 0.5007678992671292,
+            "vegas": 0.5054059816509043,
             "sobol": 0.5003558220720892,
         }.items():
             result = self.json(
@@ -144,6 +144,9 @@ class Doubts(ProgramTest):
             "sum(y*z) y[2]=0..1 z[3]=0..1": "do not go together",
             "a+b+c a~normal(0,1) b~normal(0,1) c~normal(0,1) --correlate a,b=.9 --correlate b,c=.9 --correlate a,c=-.9": "not positive definite",
             "1 x=0..inf": "diverges",
+            "exp(-x) x=0..inf -o a.png": "no histogram",
+            "1e-25*x x=0..1 --precision single --samples 999": "scale the formula",
+            "x*1e100 x=0..1e10 y=0..1e250 --samples 999": "outside the range",
             "x x=0..1 --rel-tol 0": "positive",
             "log(x) x=-1..1 -o a.png": "the formula is NaN at x = -0.",
             "1/floor(x) x=0..1": "the formula is inf at x = 0.",

@@ -51,7 +51,8 @@ std::string rounded(double value, double unit, int digits) {
     const auto exponent = [](double number) { return static_cast<int>(std::floor(std::log10(number))); };
     const int last = exponent(unit) - digits + 1;
     const int first = exponent(std::max(std::abs(value), unit));
-    if (last <= 0 && first >= -7) return fmt::format("{:.{}f}", value, -last);
+    if (last <= 0 && first >= -7)
+        return fmt::format("{:.{}f}", std::abs(value) < std::pow(10, last) / 2 ? 0 : value, -last);
     return fmt::format("{:.{}e}", value, std::clamp(value == 0 ? 0 : exponent(std::abs(value)) - last, 0, 16));
 }
 
@@ -76,7 +77,8 @@ std::string describe_spread(const montecarlo::Spread& spread, const std::vector<
 
 Exit run(const Arguments& arguments) {
     const montecarlo::Request request = read_request(arguments);
-    montecarlo::make_model(request);
+    arguments.only_with("--output", montecarlo::make_model(request).is_users_value(),
+                        "finite intervals and distributions: over an infinite interval the value has no histogram");
     Outputs outputs(arguments.all("--output"), {"png", "svg"});
     Session session(arguments);
     const Result result = montecarlo::integrate(request, session.execution());
@@ -87,16 +89,15 @@ Exit run(const Arguments& arguments) {
               {"samples", result.samples},   {"method", to_string(request.method)},     {"stopped_by", stop},
               {"sd", result.spread.sd},      {"quantiles", result.spread.quantiles}};
     const auto to_error = [&](double value) { return rounded(value, result.standard_error, 2); };
-    const std::string text = fmt::format(
-        "{} +- {} (95% interval {} to {})\n{}{} by {}{}\n{}", to_error(result.estimate),
-        to_error(result.standard_error), to_error(result.interval[0]), to_error(result.interval[1]),
-        result.spread_is_of_the_formula && result.spread.sd != 0 ? describe_spread(result.spread, request.quantiles)
-                                                                 : "",
-        io::counted(result.samples, "sample"), to_string(request.method),
-        result.stop == Result::Stop::samples
-            ? ""
-            : fmt::format(", stopped by the {}", result.stop == Result::Stop::time ? "time limit" : stop),
-        speed(static_cast<double>(result.samples), "samples", result.report.compute_seconds));
+    const std::string text =
+        fmt::format("{} +- {} (95% interval {} to {})\n{}{} by {}{}\n{}", to_error(result.estimate),
+                    to_error(result.standard_error), to_error(result.interval[0]), to_error(result.interval[1]),
+                    result.spread.sd > 0 ? describe_spread(result.spread, request.quantiles) : "",
+                    io::counted(result.samples, "sample"), to_string(request.method),
+                    result.stop == Result::Stop::samples
+                        ? ""
+                        : fmt::format(", stopped by the {}", result.stop == Result::Stop::time ? "time limit" : stop),
+                    speed(static_cast<double>(result.samples), "samples", result.report.compute_seconds));
     if (result.stop == Result::Stop::cancelled) {
         for (const std::string& warning : result.report.warnings) session.warn(warning);
         session.print(std::move(json), text + '\n', result.report.compute_seconds);
