@@ -17,6 +17,7 @@ from typing import Any
 import numba
 import numexpr
 import numpy as np
+from scipy.stats import qmc
 
 LOCKSTEP, YARDSTICKS = (Path(word).resolve() for word in sys.argv[1:3])
 ROOT = Path(__file__).resolve().parents[2]
@@ -45,10 +46,14 @@ def lockstep(*words: object) -> dict[str, Any]:
     return min(results, key=lambda result: float(result["compute_seconds"]))
 
 
+def figure(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,g}"
+
+
 def row(job: str, ours: float, peers: dict[str, float], work: tuple[float, str] | None = None) -> None:
     rate = f", {work[0] / ours / 1e9:.3g} G {work[1]}/s" if work else ""
-    ratios = ", ".join(f"{theirs / ours:.3g}x {peer}" for peer, theirs in peers.items())
-    print(f"| {job} | {1e3 * ours:.3g} ms{rate} | {ratios} |", flush=True)
+    ratios = ", ".join(f"{figure(theirs / ours)}x {peer}" for peer, theirs in peers.items())
+    print(f"| {job} | {figure(1e3 * ours)} ms{rate} | {ratios} |", flush=True)
 
 
 def yardstick(answer: int, *words: object) -> float:
@@ -182,6 +187,49 @@ def arrays() -> None:
     )
 
 
+def scipys_sobol(function: Callable[[Any], Any], tolerance: float) -> None:
+    """Doubles 32 scrambled replicates in four dimensions, as Lockstep does, until the interval is as narrow."""
+    engines = [qmc.Sobol(4, seed=seed) for seed in range(32)]
+    sums, count = np.zeros(32), 0
+    while count == 0 or 2.04 * np.std(sums / count, ddof=1) / math.sqrt(32) > tolerance:
+        sums += [function(engine.random(max(count, 1024))).sum() for engine in engines]
+        count += max(count, 1024)
+
+
+def mc() -> None:
+    def payoffs(samples: int) -> float:
+        total = 0.0
+        for _ in numba.prange(samples):
+            total += math.exp(-0.05) * max(100 * math.exp(0.03 + 0.2 * np.random.standard_normal()) - 100, 0.0)
+        return total
+
+    samples = 2**27
+    numbas = 8 * seconds(partial(numba.njit(payoffs, parallel=True), samples // 8))
+    for method in ("plain", "sobol"):
+        ours = lockstep(
+            "mc", "exp(-0.05)*max(100*exp(0.03+0.2*z)-100,0)", "z~normal(0,1)", "--method", method, "--samples", samples
+        )
+        row(f"Black-Scholes, {method}, double", ours["compute_seconds"], {"Numba": numbas}, (samples, "samples"))
+    smooth: dict[str, Callable[[Any], Any]] = {
+        "cos(1+x[0]+2*x[1]+3*x[2]+4*x[3])": lambda x: np.cos(1 + x @ [1.0, 2, 3, 4]),
+        "exp(-4*sum((x-0.4)^2))": lambda x: np.exp(-4 * ((x - 0.4) ** 2).sum(axis=1)),
+    }
+    for formula, function in smooth.items():
+        ours = lockstep("mc", formula, "x[4]=0..1", "--abs-tol", 3e-8)
+        row(
+            f"`{formula}` to 3e-8",
+            ours["compute_seconds"],
+            {"SciPy's Sobol": seconds(partial(scipys_sobol, function, 3e-8), 1)},
+        )
+    peak = ("mc", "1013.2*exp(-100*(sum((x-0.5)^2)+(y-0.5)^2))", "x[3]=0..1", "y=-1..1", "--rel-tol", 5e-3, "--method")
+    vegas, plain = lockstep(*peak, "vegas"), lockstep(*peak, "plain")
+    row(
+        f"a narrow peak to 0.5% by vegas, in 1/{plain['samples'] // vegas['samples']} of plain's samples",
+        vegas["compute_seconds"],
+        {"plain": plain["compute_seconds"]},
+    )
+
+
 def start() -> None:
     listing = seconds(partial(run, "clinfo", "-l"), 9)
     for name, job in [
@@ -192,7 +240,7 @@ def start() -> None:
 
 
 if __name__ == "__main__":
-    groups = {group.__name__: group for group in (mandelbrot, pi, life, plane, arrays, start)}
+    groups = {group.__name__: group for group in (mandelbrot, pi, life, plane, arrays, mc, start)}
     print("| job | Lockstep | speed over the peers |\n| --- | --- | --- |")
     for chosen in sys.argv[3:] or groups:
         groups[chosen]()
