@@ -1,7 +1,5 @@
 #include "array/staging.hpp"
 
-#include "runtime/quirks.hpp"
-
 #include <algorithm>
 
 namespace lockstep::array {
@@ -10,8 +8,6 @@ runtime::Buffer<std::byte>& Staging::reserve(std::size_t bytes) {
     if (!buffer_ || buffer_->size() < bytes + padding) {
         buffer_.reset();
         buffer_ = device_->buffer<std::byte>(bytes + padding);
-        if (runtime::confuses_new_buffers(device_->info()))
-            buffer_->write(std::vector(buffer_->size(), std::byte{0xa5}));
     }
     return *buffer_;
 }

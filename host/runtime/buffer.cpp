@@ -27,6 +27,7 @@ struct Memory::Allocation {
         buffer = checked(queue->device_name,
                          [&] { return cl::Buffer(queue->context, flags, bytes, host ? host->data() : nullptr); });
         if (!queue->shares_host_memory) host.reset();
+        if (queue->simulated) queue->never_freed.push_back(buffer);
     }
 
     ~Allocation() {
@@ -69,12 +70,20 @@ void Memory::read(void* target, std::size_t offset, std::size_t bytes) const {
 
 void Memory::copy_from(const Memory& source, std::size_t source_offset, std::size_t offset, std::size_t bytes) {
     if (bytes == 0) return;
+    if (allocation_->queue->simulated) {
+        std::vector<std::byte> whole(allocation_->bytes);
+        read(whole.data(), 0, whole.size());
+        source.read(&whole[offset], source_offset, bytes);
+        return write(whole.data(), 0, whole.size());
+    }
     allocation_->enqueue([&](const cl::CommandQueue& queue) {
         queue.enqueueCopyBuffer(source.allocation_->buffer, allocation_->buffer, source_offset, offset, bytes);
     });
 }
 
 void Memory::clear() {
+    if (allocation_->queue->simulated)
+        return write(std::vector<std::byte>(allocation_->bytes).data(), 0, allocation_->bytes);
     allocation_->enqueue([&](const cl::CommandQueue& queue) {
         queue.enqueueFillBuffer(allocation_->buffer, cl_uint{0}, 0, allocation_->bytes);
     });

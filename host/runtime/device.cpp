@@ -2,6 +2,7 @@
 
 #include "runtime/built_kernel.hpp"
 #include "runtime/program_builder.hpp"
+#include "runtime/quirks.hpp"
 #include "runtime/stopwatch.hpp"
 
 #include <fmt/core.h>
@@ -22,7 +23,8 @@ std::shared_ptr<Queue> open_queue(const DeviceInfo& info) {
                                              .context = context,
                                              .commands = cl::CommandQueue(context, device),
                                              .shares_host_memory = info.shares_host_memory,
-                                             .waiting_sleeps = info.type == DeviceType::cpu});
+                                             .waiting_sleeps = info.type == DeviceType::cpu,
+                                             .simulated = loses_track_of_buffers(info)});
     });
 }
 

@@ -12,6 +12,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace lockstep::runtime {
 
@@ -37,9 +38,11 @@ struct Queue {
     cl::Context context;
     cl::CommandQueue commands;
     bool shares_host_memory = false;
-    bool waiting_sleeps = false;        ///< the driver blocks while it waits, and does not spin
-    double build_seconds = 0;           ///< spent in the driver's compiler so far
-    cl::Event* launch_event = nullptr;  ///< if set, gets each launch's event
+    bool waiting_sleeps = false;          ///< the driver blocks while it waits, and does not spin
+    double build_seconds = 0;             ///< spent in the driver's compiler so far
+    cl::Event* launch_event = nullptr;    ///< if set, gets each launch's event
+    bool simulated = false;               ///< see `loses_track_of_buffers`
+    std::vector<cl::Buffer> never_freed;  ///< if so
     std::optional<cl::Error> deferred;
 
     /// Keeps a failure that cannot be thrown where it arose, in a destructor, for the next `wait`.

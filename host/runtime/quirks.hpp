@@ -19,9 +19,9 @@ inline bool compiles_vectors_slowly(const DeviceInfo& device) {
     return device.name.starts_with("llvmpipe");
 }
 
-/// Oclgrind's check for uninitialised values takes a new buffer for the freed one whose address it got, until the host
-/// writes to it.
-inline bool confuses_new_buffers(const DeviceInfo& device) {
+/// Oclgrind reports initialised memory as uninitialised in a buffer that has a freed one's address, and in one that was
+/// filled or copied into. There, buffers are never freed, and the host writes them whole.
+inline bool loses_track_of_buffers(const DeviceInfo& device) {
     return device.name.starts_with("Oclgrind");
 }
 

@@ -142,7 +142,8 @@ class Doubts(ProgramTest):
             "sum(z) z[1001]~normal(0,1)": "1000 dimensions",
             "sum(y)+sum(z) y[600]=0..1 z[600]=0..1": "the limit is 1000",
             "sum(y*z) y[2]=0..1 z[3]=0..1": "do not go together",
-            "a+b+c a~normal(0,1) b~normal(0,1) c~normal(0,1) --correlate a,b=.9 --correlate b,c=.9 --correlate a,c=-.9": "not positive definite",
+            "a+b+c a~normal(0,1) b~normal(0,1) c~normal(0,1) "
+            "--correlate a,b=.9 --correlate b,c=.9 --correlate a,c=-.9": "not positive definite",
             "1 x=0..inf": "diverges",
             "exp(-x) x=0..inf -o a.png": "no histogram",
             "1e-25*x x=0..1 --precision single --samples 999": "scale the formula",

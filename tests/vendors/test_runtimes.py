@@ -1,6 +1,5 @@
 """The same bits on five OpenCL runtimes, in both kernel shapes. tools/vendors installs them and runs this."""
 import hashlib
-import itertools
 import json
 import os
 import subprocess
@@ -99,8 +98,8 @@ class Rusticl(Runtime, ProgramTest):
 
 
 class Oclgrind(ProgramTest):
-    def simulate(self, shape, check):
-        log = self.aside / f"{shape} {check}.log"
+    def simulate(self, shape):
+        log = self.aside / f"{shape}.log"
         done = subprocess.run(
             [
                 "oclgrind",
@@ -116,8 +115,6 @@ class Oclgrind(ProgramTest):
                 "--tiny",
                 "--kernel-shape",
                 shape,
-                "--only",
-                check,
                 "--json",
             ],
             env=self.environment,
@@ -128,20 +125,11 @@ class Oclgrind(ProgramTest):
         return done, log.read_text()
 
     def test_selftest_passes_with_no_race_no_access_out_of_bounds_and_no_uninitialised_read(self):
-        # Oclgrind's record of what is initialised goes wrong when a buffer takes a freed one's place, so each check
-        # gets a process of its own.
-        checks = [
-            check["name"]
-            for check in self.json("selftest", "--tiny", env=POCL)["checks"]
-            if check["status"] != "skipped"
-        ]
-        cases = list(itertools.product(SHAPES, checks))
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            for case, (done, log) in zip(cases, pool.map(self.simulate, *zip(*cases))):
-                with self.subTest(case):
-                    self.assertFalse(log, log[:2000])
-                    self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-                    self.assertIn("Oclgrind", json.loads(done.stdout)["devices"][0]["name"])
+        with ThreadPoolExecutor() as pool:
+            for done, log in pool.map(self.simulate, SHAPES):
+                self.assertFalse(log, log[:2000])
+                self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+                self.assertIn("Oclgrind", json.loads(done.stdout)["devices"][0]["name"])
 
     def test_the_log_does_show_an_access_out_of_bounds(self):
         self.write("overrun.cl", "kernel void k(global int* a) { a[get_global_id(0) + 1] = 0; }")
