@@ -6,6 +6,8 @@ find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_library(MPFR_LIBRARY mpfr REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
@@ -22,4 +24,5 @@ target_include_directories(lockstep_core PUBLIC . include)
 target_include_directories(lockstep_core SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(lockstep_core
     PUBLIC fmt::fmt Threads::Threads
-    PRIVATE Boost::headers OpenCL::OpenCL PNG::PNG GIF::GIF ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+    PRIVATE Boost::headers OpenCL::OpenCL PNG::PNG GIF::GIF ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
+            tomlplusplus::tomlplusplus ${MPFR_LIBRARY})

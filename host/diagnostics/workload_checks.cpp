@@ -11,9 +11,9 @@ namespace {
 
 using mandelbrot::Precision;
 
-Check picture_check(const std::string& name, Precision precision, mandelbrot::Center center,
+Check picture_check(const std::string& name, Precision precision, const mandelbrot::Center& center,
                     const mandelbrot::Picture& picture) {
-    return {name, precision == Precision::double_, [=](const Trial& trial) {
+    return {name, needs_doubles(precision), [=](const Trial& trial) {
                 const mandelbrot::View view{trial.tiny ? 7U : 211U, trial.tiny ? 5U : 131U, center};
                 const auto result =
                     mandelbrot::render({view, trial.tiny ? 40U : 700U, precision, picture}, trial.execution);

@@ -45,4 +45,7 @@ private:
     std::FILE* file_ = nullptr;
 };
 
+/// Makes a folder and its parents, unless they are there. Throws InputError if it cannot.
+void make_folder(const std::filesystem::path& path);
+
 }  // namespace lockstep::io

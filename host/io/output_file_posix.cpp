@@ -117,4 +117,12 @@ void OutputFile::abandon_all() {
     for (const fs::path& path : hidden_files().paths) unlink(path.c_str());
 }
 
+void make_folder(const fs::path& path) {
+    std::error_code failure;
+    fs::create_directories(path, failure);
+    if (failure)
+        throw InputError(
+            fmt::format("cannot create the folder '{}': {}; name another", path.string(), failure.message()));
+}
+
 }  // namespace lockstep::io

@@ -1,5 +1,6 @@
 #include "io/png_reader.hpp"
 
+#include "io/text.hpp"
 #include "lockstep/error.hpp"
 
 #include <fmt/core.h>
@@ -21,12 +22,22 @@ public:
     PngReader(const PngReader&) = delete;
     PngReader& operator=(const PngReader&) = delete;
 
+    std::string comment() {
+        read_header();
+        if (std::string early = comment_so_far(); !early.empty()) return early;
+        guarded([&] {
+            const int passes = png_set_interlace_handling(png_);
+            for (std::size_t row = std::size_t{png_get_image_height(png_, info_)} * passes; row > 0; --row)
+                png_read_row(png_, nullptr, nullptr);
+            png_read_end(png_, info_);
+        });
+        return comment_so_far();
+    }
+
     Picture read() {
-        if (info_ == nullptr) throw std::bad_alloc();
+        read_header();
         int passes = 0;
         guarded([&] {
-            png_set_read_fn(png_, this, on_read);
-            png_read_info(png_, info_);
             if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE)
                 png_set_palette_to_rgb(png_);
             else if (png_get_bit_depth(png_, info_) < 8)
@@ -54,6 +65,23 @@ public:
     }
 
 private:
+    void read_header() {
+        if (info_ == nullptr) throw std::bad_alloc();
+        guarded([&] {
+            png_set_read_fn(png_, this, on_read);
+            png_read_info(png_, info_);
+        });
+    }
+
+    std::string comment_so_far() {
+        png_textp texts = nullptr;
+        const auto count = static_cast<std::size_t>(png_get_text(png_, info_, &texts, nullptr));
+        for (const png_text& text : std::span(texts, count)) {
+            if (lower_case(text.key) == "comment") return text.text;
+        }
+        return {};
+    }
+
     /// libpng reports errors by longjmp, so `calls` must hold no object with a destructor.
     template <class Calls>
     void guarded(Calls&& calls) {
@@ -91,6 +119,19 @@ private:
 
 Picture read_png(InputFile& file) {
     return PngReader(file).read();
+}
+
+std::string read_png_comment(InputFile& file) {
+    return PngReader(file).comment();
+}
+
+bool is_png_with_comment(const std::filesystem::path& path, std::string_view comment) {
+    try {
+        InputFile head(path), whole(path);
+        return read_png_comment(head) == comment && read_png(whole).width > 0;
+    } catch (const InputError&) {
+        return false;
+    }
 }
 
 }  // namespace lockstep::io

@@ -21,4 +21,10 @@ struct Picture {
 
 Picture read_png(InputFile& file);
 
+/// The text chunk "Comment", before or after the pixels; empty if there is none.
+std::string read_png_comment(InputFile& file);
+
+/// Whether `path` is a PNG that can be read to its end, and has this comment.
+bool is_png_with_comment(const std::filesystem::path& path, std::string_view comment);
+
 }  // namespace lockstep::io

@@ -24,7 +24,7 @@ void PngWriter::guarded(Calls&& calls) {
 }
 
 PngWriter::PngWriter(OutputFile& file, std::uint32_t width, std::uint32_t height, Pixels pixels,
-                     std::span<const Rgb> palette, int bits)
+                     std::span<const Rgb> palette, int bits, std::string comment)
     : file_(file) {
     const auto on_error = [](png_structp png, png_const_charp message) {
         auto& self = *static_cast<PngWriter*>(png_get_error_ptr(png));
@@ -51,6 +51,9 @@ PngWriter::PngWriter(OutputFile& file, std::uint32_t width, std::uint32_t height
     std::vector<png_color> colours;
     for (const Rgb& colour : palette) colours.push_back({colour.red, colour.green, colour.blue});
 
+    std::string key = "Comment";
+    const png_text text{.compression = PNG_TEXT_COMPRESSION_NONE, .key = key.data(), .text = comment.data()};
+
     static constexpr std::array colour_types{PNG_COLOR_TYPE_PALETTE,    PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_GRAY,
                                              PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
     guarded([&] {
@@ -67,6 +70,7 @@ PngWriter::PngWriter(OutputFile& file, std::uint32_t width, std::uint32_t height
             png_set_compression_strategy(png, Z_RLE);
         }
         png_set_compression_buffer_size(png, std::size_t{1} << 16);
+        if (!comment.empty()) png_set_text(png, handles_.info, &text, 1);
         png_write_info(png, handles_.info);
         if (pixels == Pixels::rgbx) png_set_filler(png, 0, PNG_FILLER_AFTER);
         png_set_swap(png);

@@ -24,9 +24,9 @@ public:
         rgba,
     };
 
-    /// A sample has 8 `bits`, or 16 in little-endian order.
+    /// A sample has 8 `bits`, or 16 in little-endian order. `comment` becomes the text chunk "Comment".
     PngWriter(OutputFile& file, std::uint32_t width, std::uint32_t height, Pixels pixels,
-              std::span<const Rgb> palette = {}, int bits = 8);
+              std::span<const Rgb> palette = {}, int bits = 8, std::string comment = {});
 
     void write_row(std::span<const std::byte> row);
     void finish();

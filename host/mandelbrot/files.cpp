@@ -2,14 +2,21 @@
 
 #include "io/npy.hpp"
 #include "io/png_writer.hpp"
+#include "mandelbrot/formats/location.hpp"
 
 namespace lockstep::mandelbrot {
 
-BandSink png_sink(io::OutputFile& file, const View& view) {
-    const auto png = std::make_shared<io::PngWriter>(file, view.width, view.height, io::PngWriter::Pixels::rgbx);
-    return [png, height = view.height](const Band& band) {
+BandSink png_sink(io::OutputFile& file, const Request& request) {
+    // The header waits for the first band, which tells the iteration limit.
+    return [&file, settled = request, png = std::shared_ptr<io::PngWriter>()](const Band& band) mutable {
+        const View& view = settled.view;
+        if (!png) {
+            settled.iterations = band.limit;
+            png = std::make_shared<io::PngWriter>(file, view.width, view.height, io::PngWriter::Pixels::rgbx,
+                                                  std::span<const io::Rgb>(), 8, to_kfr(settled));
+        }
         for (std::uint32_t row = 0; row < band.rows; ++row) png->write_row(std::as_bytes(band.colours(row)));
-        if (band.first_row + band.rows == height) png->finish();
+        if (band.first_row + band.rows == view.height) png->finish();
     };
 }
 
@@ -18,6 +25,18 @@ BandSink npy_sink(io::OutputFile& file, const View& view) {
     return [&file](const Band& band) {
         if (band.pitch == band.width) return file.write_array(band.all_counts);
         for (std::uint32_t row = 0; row < band.rows; ++row) file.write_array(band.counts(row));
+    };
+}
+
+BandSink smooth_npy_sink(io::OutputFile& file, const View& view) {
+    io::write_npy_header(file, {'f', 8}, std::array<std::uint64_t, 2>{view.height, view.width});
+    return [&file](const Band& band) {
+        std::vector<double> levels(band.width);
+        for (std::uint32_t row = 0; row < band.rows; ++row) {
+            for (std::uint32_t x = 0; x < band.width; ++x)
+                levels[x] = band.counts(row)[x] + static_cast<double>(band.fractions(row)[x]);
+            file.write_array(std::span(levels));
+        }
     };
 }
 

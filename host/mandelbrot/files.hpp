@@ -7,9 +7,13 @@ namespace lockstep::mandelbrot {
 
 // Each sink completes its file's contents with the last band. The caller commits the file.
 
-BandSink png_sink(io::OutputFile& file, const View& view);
+/// The picture, with the request as its comment.
+BandSink png_sink(io::OutputFile& file, const Request& request);
 
 /// The counts as uint32, in the shape (height, width).
 BandSink npy_sink(io::OutputFile& file, const View& view);
+
+/// The counts with their fractions as float64, in that shape.
+BandSink smooth_npy_sink(io::OutputFile& file, const View& view);
 
 }  // namespace lockstep::mandelbrot

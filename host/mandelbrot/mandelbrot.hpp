@@ -1,66 +1,36 @@
 #pragma once
 
-#include "mandelbrot/palette.hpp"
-#include "mandelbrot/view.hpp"
+#include "mandelbrot/band.hpp"
 #include "runtime/job.hpp"
-
-#include <functional>
-#include <memory>
-#include <span>
 
 namespace lockstep::mandelbrot {
 
-enum class Coloring { smooth, bands };
+namespace deep {
+class Orbit;
+}
 
-struct Picture {
-    static constexpr std::uint32_t max_supersample = 8;
-
-    std::string palette = "dusk";
-    Coloring coloring = Coloring::smooth;
-    std::uint32_t supersample = 1;  ///< samples along each side of a pixel
+/// How a sample of a deep picture's pixels compares with direct iteration in MPFR.
+struct Accuracy {
+    std::uint32_t sampled = 0;
+    std::uint32_t stable = 0;  ///< those whose direct count is the same after a shift of 2^-12 pixel
+    std::uint32_t equal = 0;   ///< those of the stable ones that have that count
 };
-
-struct Request {
-    static constexpr std::uint32_t max_iterations = 2'000'000'000;
-
-    View view;
-    std::uint32_t iterations = 1000;
-    Precision precision = Precision::automatic;
-    std::optional<Picture> picture;  ///< without it, only counts
-
-    /// Throws InputError if the request cannot be rendered.
-    void validate() const;
-};
-
-/// Some finished rows.
-struct Band {
-    std::uint32_t first_row = 0;
-    std::uint32_t rows = 0;
-    std::uint32_t width = 0;
-    std::size_t pitch = 0;  ///< elements from one row to the next
-    std::span<const std::uint32_t> all_counts;
-    std::span<const Colour> all_colours;  ///< empty without a picture
-    std::shared_ptr<const void> storage;  ///< keeps the spans valid
-
-    /// `row` counts from the band's first.
-    [[nodiscard]] std::span<const std::uint32_t> counts(std::uint32_t row) const {
-        return all_counts.subspan(row * pitch, width);
-    }
-    [[nodiscard]] std::span<const Colour> colours(std::uint32_t row) const {
-        return all_colours.subspan(row * pitch, width);
-    }
-};
-
-/// Gets the bands from top to bottom, one at a time, on another thread while the device computes the next.
-using BandSink = std::function<void(const Band&)>;
 
 struct Result {
     Precision precision = Precision::single;
+    std::uint32_t iterations = 0;        ///< the limit
     std::uint64_t total_iterations = 0;  ///< the sum of the counts
     std::uint64_t inside = 0;            ///< pixels whose count is the limit
+    std::optional<Accuracy> accuracy;    ///< when a deep picture is verified
     runtime::Report report;
 };
 
-Result render(const Request& request, const runtime::Execution& execution, const BandSink& sink = {});
+/// Keeps the latest reference orbit for the next request with the same centre and depth. It changes no result.
+struct OrbitCache {
+    std::shared_ptr<deep::Orbit> orbit;
+};
+
+Result render(const Request& request, const runtime::Execution& execution, const BandSink& sink = {},
+              OrbitCache* cache = nullptr);
 
 }  // namespace lockstep::mandelbrot

@@ -1,15 +1,15 @@
 #include "mandelbrot/palette.hpp"
 
-#include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/format.h>
+#include "mandelbrot/lattice.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace lockstep::mandelbrot {
 namespace {
+
+/// A fitted palette treats the view's median count as this one, which puts about a turn below it.
+constexpr double median_level = 30;
 
 struct Gradient {
     std::string_view name;
@@ -51,6 +51,30 @@ Palette cycle_through(const std::vector<std::uint32_t>& stops) {
     return palette;
 }
 
+/// Eases from each colour to the next, as Kalles Fraktaler does.
+Palette cycle_between(const std::vector<Colour>& keys) {
+    Palette palette;
+    for (std::size_t i = 0; i < Palette::cycle_length; ++i) {
+        const std::size_t scaled = i * keys.size(), key = scaled / Palette::cycle_length;
+        const double along = static_cast<double>(scaled % Palette::cycle_length) / Palette::cycle_length;
+        const double t = (1 - direction(along / 2).re) / 2;
+        const auto channel = [&](int shift) {
+            return 0.5 + (1 - t) * (keys[key] >> shift & 255) + t * (keys[(key + 1) % keys.size()] >> shift & 255);
+        };
+        palette.colours.push_back(pack(channel(0), channel(8), channel(16)));
+    }
+    return palette;
+}
+
+bool is_classic(const Picture& picture) {
+    return picture.colours.empty() && picture.palette == "classic";
+}
+
+/// The part of `turns` after the point, in 2^-64ths.
+std::uint64_t fixed_point(double turns) {
+    return static_cast<std::uint64_t>(std::ldexp(turns - std::floor(turns), 63)) << 1;
+}
+
 /// Finds each level at which the formula's colour changes, so that the table equals it whatever the limit.
 Palette classic_ramp(std::uint32_t limit) {
     const std::int64_t end = std::int64_t{256} * limit;
@@ -58,7 +82,7 @@ Palette classic_ramp(std::uint32_t limit) {
         const double t = std::pow(static_cast<double>(level) / static_cast<double>(end), 0.45);
         return pack(40 + 200 * t, 25 + 170 * t, 70 + 120 * t);
     };
-    Palette palette;
+    Palette palette{Palette::Kind::ramp};
     for (std::int64_t start = 0; start < end;) {
         palette.ramp_starts.push_back(start);
         palette.colours.push_back(colour_at(start));
@@ -81,13 +105,26 @@ std::vector<std::string> palette_names() {
     return names;
 }
 
-Palette make_palette(std::string_view name, std::uint32_t limit) {
-    if (name == "classic") return classic_ramp(limit);
-    for (const Gradient& gradient : gradients()) {
-        if (gradient.name == name) return cycle_through(gradient.stops);
+bool is_fitted(const Picture& picture) {
+    return !picture.cycle && !is_classic(picture);
+}
+
+Palette make_palette(const Picture& picture, std::uint32_t limit, const Spread& spread) {
+    if (is_classic(picture)) return classic_ramp(limit);
+    Palette palette = picture.colours.empty()
+                          ? cycle_through(std::ranges::find(gradients(), picture.palette, &Gradient::name)->stops)
+                          : cycle_between(picture.colours);
+    if (picture.cycle) {
+        palette.kind = Palette::Kind::even;
+        palette.step = fixed_point(1 / (256 * *picture.cycle));
+        palette.phase = fixed_point(picture.phase);
+        return palette;
     }
-    throw InputError(
-        fmt::format("there is no palette '{}'; choose from {}", io::printable(name), fmt::join(palette_names(), ", ")));
+    // The survey may have missed the lowest counts, so the scale starts somewhat below its least.
+    const std::uint32_t range = spread.median - spread.least;
+    palette.base = spread.least - std::min(spread.least, range / 4 + 2);
+    palette.rate = static_cast<float>(median_level / std::max<double>(spread.median - palette.base, median_level));
+    return palette;
 }
 
 const LightTables& light_tables() {

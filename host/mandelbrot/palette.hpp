@@ -1,33 +1,41 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "mandelbrot/request.hpp"
 
 namespace lockstep::mandelbrot {
 
-/// sRGB, with red in the low byte and 0 in the high one.
-using Colour = std::uint32_t;
-
-/// The table that colours the samples outside the set: a cycle or a ramp.
+/// The table that colours the samples outside the set, and how a count finds its place in it.
 struct Palette {
-    static constexpr std::size_t cycle_length = 1024;
+    static constexpr int cycle_bits = 12;
+    static constexpr std::size_t cycle_length = std::size_t{1} << cycle_bits;
 
-    /// A cycle of `cycle_length` colours, or one for each step of a ramp.
-    std::vector<Colour> colours;
-    /// For a ramp, the count at which each step starts, in 256ths. The first is 0. Empty for a cycle.
-    std::vector<std::int64_t> ramp_starts;
+    enum class Kind {
+        fitted,  ///< a cycle, which turns with about the logarithm of (count - base) * rate
+        even,    ///< a cycle, which turns by `step` for each 256th of a count
+        ramp,    ///< steps that each start at a count
+    };
 
-    [[nodiscard]] bool cyclic() const { return ramp_starts.empty(); }
+    Kind kind = Kind::fitted;
+    std::vector<Colour> colours;  ///< `cycle_length` of them, or one for each step of a ramp
+    std::uint32_t base = 0;
+    float rate = 1;
+    std::uint64_t step = 0, phase = 0;      ///< in 2^-64ths of a turn
+    std::vector<std::int64_t> ramp_starts;  ///< in 256ths of a count; the first is 0
+};
+
+/// The counts of a view's samples that escape.
+struct Spread {
+    std::uint32_t least = 0, median = 0;
 };
 
 /// The first is the default.
 std::vector<std::string> palette_names();
 
-/// `limit` is the iteration limit, over which a ramp is spread.
-Palette make_palette(std::string_view name, std::uint32_t limit);
+/// Whether a picture's palette depends on the spread of its counts.
+bool is_fitted(const Picture& picture);
+
+/// For a valid picture. `limit` is the iteration limit, over which the classic ramp is spread.
+Palette make_palette(const Picture& picture, std::uint32_t limit, const Spread& spread);
 
 /// Between sRGB bytes and 16-bit linear light, in which samples are averaged.
 struct LightTables {

@@ -1,18 +1,19 @@
 #include "mandelbrot/reference.hpp"
 
+#include "mandelbrot/deep/serial.hpp"
+
 #include <algorithm>
 #include <bit>
 
 namespace lockstep::mandelbrot {
 namespace {
 
-struct Orbit {
-    std::uint32_t count = 0;
-    float zr = 0, zi = 0, re = 0, im = 0;  ///< the last z, and c
-};
+using deep::Escape;
+
+constexpr std::uint64_t deep_step_work = 3;
 
 template <class Real>
-Orbit iterate(Real re, Real im, std::uint32_t limit, const runtime::Progress& progress) {
+Escape iterate(Real re, Real im, std::uint32_t limit, const runtime::Progress& progress) {
     Real zr = 0;
     Real zi = 0;
     std::uint32_t k = 0;
@@ -22,37 +23,43 @@ Orbit iterate(Real re, Real im, std::uint32_t limit, const runtime::Progress& pr
         zr = next;
         if (++k % (1U << 16) == 0) progress.report(0);
     }
-    return {k, static_cast<float>(zr), static_cast<float>(zi), static_cast<float>(re), static_cast<float>(im)};
+    return {k, static_cast<float>(zr), static_cast<float>(zi), k};
 }
 
-Orbit sample(const Scene& scene, std::uint32_t column, std::uint32_t row, const runtime::Progress& progress) {
-    const double re = scene.view.re(scene.position(column));
-    const double im = scene.view.im(scene.position(row));
+Escape follow(const Scene& scene, std::uint32_t column, std::uint32_t row, const runtime::Progress& progress) {
+    const auto perturbed = [&](const auto& tables) {
+        return deep::perturb(tables, scene.lattice.offset(column, row), scene.lattice.exponent(), scene.limit,
+                             progress);
+    };
+    if (const auto* tables = std::get_if<deep::Tables<double>>(&scene.tables)) return perturbed(*tables);
+    if (const auto* tables = std::get_if<deep::Tables<float>>(&scene.tables)) return perturbed(*tables);
+    const auto [re, im] = scene.lattice.point(column, row);
     return scene.precision == Precision::double_
                ? iterate(re, im, scene.limit, progress)
                : iterate(static_cast<float>(re), static_cast<float>(im), scene.limit, progress);
 }
 
-float smoothing(Orbit orbit) {
-    const auto norm = [&] { return orbit.zr * orbit.zr + orbit.zi * orbit.zi; };
+float smoothing(Escape z, Point c) {
+    const auto norm = [&] { return z.re * z.re + z.im * z.im; };
     int extra = 0;
     for (; extra < 8 && norm() < 1024; ++extra) {
-        const float next = (orbit.zr * orbit.zr - orbit.zi * orbit.zi) + orbit.re;
-        orbit.zi = 2 * orbit.zr * orbit.zi + orbit.im;
-        orbit.zr = next;
+        const float next = (z.re * z.re - z.im * z.im) + static_cast<float>(c.re);
+        z.im = 2 * z.re * z.im + static_cast<float>(c.im);
+        z.re = next;
     }
     return static_cast<float>(2 + extra) - own_log2(own_log2(std::max(norm(), 2.0F)));
 }
 
-Colour colour_of(const Scene& scene, const Palette& palette, const Orbit& orbit) {
-    if (orbit.count == scene.limit) return 0;
-    const float offset = scene.smooth ? smoothing(orbit) : 0;
-    if (palette.cyclic()) {
-        const float octave = own_log2(std::max(static_cast<float>(orbit.count) + offset, 0.0F) + 1);
-        const float place = 112 * octave + 0.25F * ((octave * octave) * (octave * octave));
+Colour colour_of(const Palette& palette, std::uint32_t count, float fraction) {
+    if (palette.kind == Palette::Kind::fitted) {
+        const float level = (static_cast<float>(std::int64_t{count} - palette.base) + fraction) * palette.rate;
+        const float octave = own_log2(std::max(level, 0.0F) + 1);
+        const float place = 448 * octave + (octave * octave) * (octave * octave);
         return palette.colours[static_cast<std::size_t>(place) % Palette::cycle_length];
     }
-    const std::int64_t level = std::int64_t{256} * orbit.count + static_cast<int>(256 * offset);
+    const std::int64_t level = std::int64_t{256} * count + static_cast<int>(256 * fraction);
+    if (palette.kind == Palette::Kind::even)
+        return palette.colours[(level * palette.step + palette.phase) >> (64 - Palette::cycle_bits)];
     const auto after = std::ranges::upper_bound(palette.ramp_starts, std::max<std::int64_t>(level, 0));
     return palette.colours[after - palette.ramp_starts.begin() - 1];
 }
@@ -61,26 +68,28 @@ class ReferenceRenderer final : public Renderer {
 public:
     explicit ReferenceRenderer(const Scene& scene) : scene_(scene) {}
 
-    [[nodiscard]] std::uint32_t band_rows() const override { return std::max(1U, (1U << 16) / scene_.view.width); }
+    [[nodiscard]] std::uint32_t band_rows() const override { return std::max(1U, (1U << 16) / scene_.lattice.width()); }
 
     Band render(std::uint32_t first_row, std::uint32_t rows, const runtime::Progress& progress) override {
         struct Storage {
             std::vector<std::uint32_t> counts;
             std::vector<Colour> colours;
+            std::vector<float> fractions;
         };
-        const auto storage = std::make_shared<Storage>();
-        const std::uint32_t width = scene_.view.width;
+        const auto kept = std::make_shared<Storage>();
+        const std::uint32_t width = scene_.lattice.width();
         runtime::Progress here;
         for (std::uint32_t i = 0; i < rows * width; ++i) {
             if (i % 16 == 0) {
                 here = progress.part(static_cast<double>(i) / (rows * width), 1);
                 here.report(0);
             }
-            const Pixel pixel = reference_pixel(scene_, i % width, first_row + i / width, here);
-            storage->counts.push_back(pixel.count);
-            if (scene_.palette) storage->colours.push_back(pixel.colour);
+            const Pixel pixel = Reference(scene_, here).pixel(i % width, first_row + i / width);
+            kept->counts.push_back(pixel.count);
+            if (scene_.palette) kept->colours.push_back(pixel.colour);
+            if (scene_.fractions) kept->fractions.push_back(pixel.fraction);
         }
-        return {first_row, rows, width, width, storage->counts, storage->colours, storage};
+        return {first_row, rows, width, width, scene_.limit, kept->counts, kept->colours, kept->fractions, kept};
     }
 
 private:
@@ -97,24 +106,45 @@ float own_log2(float x) {
     return static_cast<float>((bits >> 23) - 127) + (t + t * (1 - t) * bend);
 }
 
-Pixel reference_pixel(const Scene& scene, std::uint32_t x, std::uint32_t y, const runtime::Progress& progress) {
-    const Orbit first = sample(scene, x * scene.side, y * scene.side, progress);
-    if (!scene.palette) return {first.count};
+Reference::Level Reference::level(std::uint32_t column, std::uint32_t row) {
+    const Escape escape = follow(scene_, column, row, progress_);
+    work_ += escape.steps * (is_deep(scene_.precision) ? deep_step_work : 1);
+    if (escape.count == scene_.limit || !scene_.needs_z()) return {escape.count, 0};
+    return {escape.count, smoothing(escape, scene_.lattice.point(column, row))};
+}
 
-    const LightTables& light = light_tables();
-    const std::uint32_t samples = scene.side * scene.side;
+std::uint32_t Reference::light(const Level& own, std::uint32_t column, std::uint32_t row) {
+    if (scene_.shading == 0) return 256;
+    const auto rise = [](const Level& from, const Level& to) {
+        return static_cast<float>(std::int64_t{to.count} - from.count) + (to.fraction - from.fraction);
+    };
+    const float one = rise(own, level(column + 1, row + 1)) * scene_.shading;
+    const float other = rise(level(column, row + 1), level(column + 1, row)) * scene_.shading;
+    const float far = std::max(1 - own_log2(1 + (one * one + other * other)) * 0x1p-5F, 0.0F);
+    const float squared = far * far, fourth = squared * squared;
+    return static_cast<std::uint32_t>(4 + 252 * (fourth * fourth));
+}
+
+Pixel Reference::pixel(std::uint32_t x, std::uint32_t y) {
+    const std::uint32_t side = scene_.lattice.side(), samples = side * side;
+    const Level first = level(x * side, y * side);
+    if (!scene_.palette) return {first.count};
+
+    const LightTables& tables = light_tables();
     std::array<std::uint32_t, 3> sums{};
     for (std::uint32_t i = 0; i < samples; ++i) {
-        const Orbit orbit =
-            i == 0 ? first : sample(scene, x * scene.side + i % scene.side, y * scene.side + i / scene.side, progress);
-        const Colour colour = colour_of(scene, *scene.palette, orbit);
+        const std::uint32_t column = x * side + i % side, row = y * side + i / side;
+        const Level own = i == 0 ? first : level(column, row);
+        if (own.count == scene_.limit) continue;
+        const Colour colour = colour_of(*scene_.palette, own.count, scene_.smooth ? own.fraction : 0);
+        const std::uint32_t kept = light(own, column, row);
         for (std::size_t channel = 0; channel < 3; ++channel)
-            sums[channel] += light.to_linear[colour >> 8 * channel & 255];
+            sums[channel] += tables.to_linear[colour >> 8 * channel & 255] * kept;
     }
     Colour mean = 0;
     for (std::size_t channel = 0; channel < 3; ++channel)
-        mean |= Colour{light.from_linear[sums[channel] / samples]} << 8 * channel;
-    return {first.count, mean};
+        mean |= Colour{tables.from_linear[sums[channel] / (256 * samples)]} << 8 * channel;
+    return {first.count, mean, scene_.fractions ? first.fraction : 0};
 }
 
 std::unique_ptr<Renderer> make_reference_renderer(const Scene& scene) {

@@ -7,13 +7,39 @@ namespace lockstep::mandelbrot {
 
 struct Pixel {
     std::uint32_t count = 0;
-    Colour colour = 0;  ///< 0 without a palette
+    Colour colour = 0;   ///< 0 without a palette
+    float fraction = 0;  ///< 0 unless the scene asks for it
 
     bool operator==(const Pixel&) const = default;
 };
 
-/// `progress` lets the caller cancel a pixel that takes very long.
-Pixel reference_pixel(const Scene& scene, std::uint32_t x, std::uint32_t y, const runtime::Progress& progress);
+class Reference {
+public:
+    /// `progress` lets the caller cancel a pixel that takes very long.
+    Reference(const Scene& scene, const runtime::Progress& progress) : scene_(scene), progress_(progress) {}
+
+    Pixel pixel(std::uint32_t x, std::uint32_t y);
+    /// Of one sample.
+    std::uint32_t count(std::uint32_t column, std::uint32_t row) { return level(column, row).count; }
+
+    /// What it has done so far, in the time of plain iterations.
+    [[nodiscard]] std::uint64_t work() const { return work_; }
+
+private:
+    /// A count, and what makes it continuous.
+    struct Level {
+        std::uint32_t count;
+        float fraction;
+    };
+
+    Level level(std::uint32_t column, std::uint32_t row);
+    /// How much of its colour a sample keeps, in 256ths.
+    std::uint32_t light(const Level& own, std::uint32_t column, std::uint32_t row);
+
+    const Scene& scene_;
+    const runtime::Progress& progress_;
+    std::uint64_t work_ = 0;
+};
 
 std::unique_ptr<Renderer> make_reference_renderer(const Scene& scene);
 

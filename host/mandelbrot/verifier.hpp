@@ -15,6 +15,8 @@ public:
     [[nodiscard]] runtime::Verification result() const;
 
 private:
+    [[nodiscard]] double work(const Band& band, std::uint64_t band_iterations, const runtime::Progress& progress) const;
+
     const Scene& scene_;
     std::mt19937_64 random_;
     double allowance_ = 0;  ///< iterations that may still be spent on the bands so far

@@ -1,10 +1,13 @@
 #include "mandelbrot/view.hpp"
 
+#include "formula/elementary.hpp"
+#include "io/text.hpp"
 #include "lockstep/error.hpp"
+#include "mandelbrot/big_float.hpp"
+#include "mandelbrot/lattice.hpp"
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 namespace lockstep::mandelbrot {
@@ -12,50 +15,69 @@ namespace {
 
 constexpr double max_coordinate = 1e30;  // well inside a float
 
-double largest_coordinate(const View& view) {
-    return std::max(
-        {std::abs(view.re(0)), std::abs(view.re(view.width)), std::abs(view.im(0)), std::abs(view.im(view.height))});
+/// The middle of an interval, and its length.
+std::pair<Decimal, Decimal> middle_and_length(const Decimal& low, const Decimal& high) {
+    const long bits = BigFloat::bits_for(low, high);
+    const BigFloat a(bits, low), b(bits, high);
+    BigFloat middle(bits), length(bits);
+    mpfr_add(middle, a, b, MPFR_RNDN);
+    mpfr_div_2ui(middle, middle, 1, MPFR_RNDN);
+    mpfr_sub(length, b, a, MPFR_RNDN);
+    const std::size_t digits = std::max(low.text().size(), high.text().size()) + 17;
+    return {middle.to_decimal(std::min(digits, Decimal::max_digits)), length.to_decimal(20)};
 }
 
-double spacing(const Center& center, std::uint32_t height) {
-    return 4 / (center.zoom * height);
+void validate_center(const Center& center) {
+    if (!center.zoom.finite() || !Decimal(0).less_than(center.zoom)) {
+        throw InputError(fmt::format("the zoom cannot be {}; it is a positive number, and 1 shows the whole set",
+                                     io::printable(center.zoom.text())));
+    }
+    if (std::isinf(center.zoom.rounded()) &&
+        Decimal::read(fmt::format("1e{}", View::max_zoom_exponent), "").less_than(center.zoom))
+        throw InputError(fmt::format("the view is deeper than the limit, a zoom of 1e{}", View::max_zoom_exponent));
+    const Transform& transform = center.transform;
+    if (!(std::abs(transform.rotate) <= 1e6 && std::abs(transform.stretch_angle) <= 1e6))
+        throw InputError("an angle of the view is too large; give it in degrees, from -360 to 360");
+    if (!(std::abs(transform.stretch_amount) <= Transform::max_stretch)) {
+        throw InputError(fmt::format("the stretch cannot be {0}; it is from -{1} to {1} doublings",
+                                     transform.stretch_amount, Transform::max_stretch));
+    }
 }
 
-bool reasonable(double coordinate) {
-    return std::abs(coordinate) <= max_coordinate * (1 + 0x1p-40);  // allows for rounding, and is false for NaN
+void check_reach(double coordinate) {
+    if (std::abs(coordinate) <= max_coordinate * (1 + 0x1p-40)) return;  // allows for rounding, and is false for NaN
+    throw InputError(
+        fmt::format("the view reaches past {}; the whole set lies within 2 of the origin", max_coordinate));
 }
 
 }  // namespace
 
-std::string_view to_string(Precision precision) {
-    switch (precision) {
-    case Precision::single: return "single";
-    case Precision::double_: return "double";
-    case Precision::automatic: break;
-    }
-    return "auto";
+std::array<double, 4> Transform::matrix() const {
+    const double up = flip ? -1 : 1;
+    if (upright()) return {1, 0, 0, up};
+    const auto [cos, sin] = direction(rotate / 360);
+    const auto [x, y] = direction(stretch_angle / 360);
+    const double grow = formula::elementary(formula::Operation::exp2, stretch_amount), shrink = 1 / grow;
+    const double excess = grow - shrink;
+    const double xx = shrink + excess * x * x, xy = excess * x * y, yy = shrink + excess * y * y;
+    return {xx * cos + xy * sin, (xy * cos - xx * sin) * up, xy * cos + yy * sin, (yy * cos - xy * sin) * up};
 }
 
-double View::re(double x) const {
-    if (const auto* region = std::get_if<Region>(&place))
-        return region->xmin + (region->xmax - region->xmin) * x / width;
-    const auto& center = std::get<Center>(place);
-    return center.re + (x - width / 2.0) * spacing(center, height);
-}
-
-double View::im(double y) const {
-    if (const auto* region = std::get_if<Region>(&place))
-        return region->ymax - (region->ymax - region->ymin) * y / height;
-    const auto& center = std::get<Center>(place);
-    return center.im - (y - height / 2.0) * spacing(center, height);
-}
-
-double View::relative_spacing() const {
+Center View::center() const {
     const auto* region = std::get_if<Region>(&place);
-    const double step = region != nullptr
-                            ? std::min((region->xmax - region->xmin) / width, (region->ymax - region->ymin) / height)
-                            : spacing(std::get<Center>(place), height);
-    return step / std::max(1.0, largest_coordinate(*this));
+    if (region == nullptr) return std::get<Center>(place);
+    const auto [re, across] = middle_and_length(region->xmin, region->xmax);
+    const auto [im, high] = middle_and_length(region->ymin, region->ymax);
+    // With q the width of a pixel over its height, the stretch is sqrt(q), and the zoom is 4 / (sqrt(q) * high).
+    BigFloat value(96, across);
+    mpfr_div(value, value, BigFloat(96, high), MPFR_RNDN);
+    mpfr_mul_ui(value, value, height, MPFR_RNDN);
+    mpfr_div_ui(value, value, width, MPFR_RNDN);
+    mpfr_sqrt(value, value, MPFR_RNDN);
+    const double stretch = value.to_decimal(17).log2();
+    mpfr_mul(value, value, BigFloat(96, high), MPFR_RNDN);
+    mpfr_ui_div(value, 4, value, MPFR_RNDN);
+    return {re, im, value.to_decimal(17), {.stretch_amount = stretch}};
 }
 
 void View::validate() const {
@@ -63,29 +85,15 @@ void View::validate() const {
         throw InputError(
             fmt::format("a picture cannot be {}x{}; each side is 1 to {} pixels", width, height, max_side));
     if (const auto* region = std::get_if<Region>(&place)) {
-        if (!(region->xmin < region->xmax && region->ymin < region->ymax))
+        for (const Decimal* edge : {&region->xmin, &region->xmax, &region->ymin, &region->ymax})
+            check_reach(edge->rounded());
+        if (!region->xmin.less_than(region->xmax) || !region->ymin.less_than(region->ymax))
             throw InputError("the region is empty; give XMIN,XMAX,YMIN,YMAX with XMIN < XMAX and YMIN < YMAX");
-    } else if (const double zoom = std::get<Center>(place).zoom; !(zoom > 0)) {
-        throw InputError(
-            fmt::format("the zoom cannot be {}; it is a positive number, and 1 shows the whole set", zoom));
+        if (Lattice(*this).relative_spacing() < 0x1p-44) validate_center(center());
+        return;
     }
-    if (!reasonable(re(0)) || !reasonable(re(width)) || !reasonable(im(0)) || !reasonable(im(height)))
-        throw InputError(
-            fmt::format("the view reaches past {}; the whole set lies within 2 of the origin", max_coordinate));
-}
-
-bool too_deep_for(Precision precision, const View& view) {
-    return view.relative_spacing() < (precision == Precision::single ? 0x1p-23 : 0x1p-52);
-}
-
-Precision resolve(Precision wanted, const View& view) {
-    const double spacing = view.relative_spacing();
-    if (too_deep_for(Precision::double_, view))
-        throw InputError("this view is too deep for doubles, which would draw it as blocks; zoom out");
-    if (wanted != Precision::automatic) return wanted;
-    if (spacing < 0x1p-44)
-        throw InputError("this view is too deep for doubles to draw well; zoom out, or insist with --precision double");
-    return spacing >= 0x1p-15 ? Precision::single : Precision::double_;
+    validate_center(std::get<Center>(place));
+    check_reach(Lattice(*this).largest_coordinate());
 }
 
 }  // namespace lockstep::mandelbrot

@@ -1,48 +1,60 @@
 #pragma once
 
+#include "mandelbrot/decimal.hpp"
+
+#include <array>
 #include <cstdint>
-#include <optional>
-#include <string_view>
 #include <variant>
 
 namespace lockstep::mandelbrot {
 
+/// How the picture lies in the plane. An offset from its middle is flipped, then rotated, then stretched.
+struct Transform {
+    static constexpr double max_stretch = 30;
+
+    bool flip = false;          ///< the imaginary axis points down
+    double rotate = 0;          ///< degrees, anticlockwise in the plane
+    double stretch_angle = 0;   ///< degrees from the real axis
+    double stretch_amount = 0;  ///< lengths grow by 2^amount along that angle, and shrink as much across it
+
+    /// Row by row. It takes (right, up) to (re, im).
+    [[nodiscard]] std::array<double, 4> matrix() const;
+    /// Whether the picture's rows run along the real axis.
+    [[nodiscard]] bool upright() const { return rotate == 0 && stretch_amount == 0; }
+
+    bool operator==(const Transform&) const = default;
+};
+
 struct Region {
-    double xmin = 0, xmax = 0, ymin = 0, ymax = 0;
+    Decimal xmin, xmax, ymin, ymax;
+
+    bool operator==(const Region&) const = default;
 };
 
 /// At zoom 1 the picture is 4 high.
 struct Center {
-    double re = -0.65, im = 0, zoom = 1.65;
+    Decimal re = -0.65, im = 0, zoom = 1.65;
+    Transform transform;
+
+    bool operator==(const Center&) const = default;
 };
 
-enum class Precision { automatic, single, double_ };
-
-std::string_view to_string(Precision precision);
-
-/// A part of the complex plane and the pixels that cover it. The imaginary axis points up.
+/// A part of the complex plane and the pixels that cover it.
 struct View {
     static constexpr std::uint32_t max_side = 1U << 18;
+    static constexpr int max_zoom_exponent = 100'000;  ///< of ten
 
     std::uint32_t width = 1920;
     std::uint32_t height = 1080;
     std::variant<Center, Region> place;
 
-    /// The point at a position counted in pixels from the top left.
-    [[nodiscard]] double re(double x) const;
-    [[nodiscard]] double im(double y) const;
-
-    /// The pixel spacing divided by the largest coordinate (at least 1): how much precision the view needs.
-    [[nodiscard]] double relative_spacing() const;
+    /// The place as a centre. A region gives one that is stretched, unless its pixels are square.
+    [[nodiscard]] Center center() const;
 
     /// Throws InputError for an empty, absurd or non-finite view.
     void validate() const;
+
+    bool operator==(const View&) const = default;
 };
-
-/// `wanted`, or for `automatic` the cheapest precision that draws the view well. Throws if doubles cannot draw it.
-Precision resolve(Precision wanted, const View& view);
-
-/// Whether neighbouring pixels round to the same point.
-bool too_deep_for(Precision precision, const View& view);
 
 }  // namespace lockstep::mandelbrot

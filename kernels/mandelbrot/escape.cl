@@ -100,10 +100,11 @@ INLINE void walk(point z[WAYS], integers k[WAYS], const point c[WAYS], int stop)
     } while (ANY(running));
 }
 
-// The last z of a sample is stored if its tile is unfinished, or if `keep_z` asks for it.
+// The last z of a sample is stored if its tile is unfinished, or if `keep_z` asks for it. If `upright`, `c_re` has a
+// value for each column and `c_im` one for each row; else both have one for each sample.
 kernel void escape(global int* counts, global REAL* z_re, global REAL* z_im, global uint* unfinished_tiles,
-                   global const REAL* columns, global const REAL* rows, uint width, uint height, int start, int stop,
-                   int limit, uint keep_z) {
+                   global const REAL* c_re, global const REAL* c_im, uint width, uint height, int start, int stop,
+                   int limit, uint keep_z, uint upright) {
     const uint x = get_global_id(0) * LANES, y = get_global_id(1) * WAYS;
     if (x >= width || y >= height) return;
     const uint corner = y * width + x;
@@ -111,7 +112,10 @@ kernel void escape(global int* counts, global REAL* z_re, global REAL* z_im, glo
     point c[WAYS], z[WAYS];
     integers k[WAYS], running = 0, near_two = 0;
     EACH_WAY {
-        c[w] = (point){LOAD(columns + x), (reals)rows[y + w]};
+        if (upright)
+            c[w] = (point){LOAD(c_re + x), (reals)c_im[y + w]};
+        else
+            c[w] = (point){LOAD(c_re + corner + w * width), LOAD(c_im + corner + w * width)};
         z[w] = (point){0, 0};
         if (start == 0)
             k[w] = surely_inside(c[w]) ? (integers)limit : (integers)0;

@@ -1,8 +1,9 @@
 // Turns finished samples into pixels. The pixels are the same on every device, because only +, -, * and tables from
 // the host are used. host/mandelbrot/palette.hpp describes the tables.
 //
-// DOUBLE  1 if the samples are doubles
-// LANES   samples a vector in `shade`
+// DOUBLE      1 if the samples are doubles
+// LANES       samples a vector in `smoothen` and `shade`
+// CYCLE_BITS  a colour cycle has 2^CYCLE_BITS entries
 
 #include "common/vector.cl"
 
@@ -16,8 +17,10 @@
 typedef VECTOR(float) floats;
 typedef VECTOR(int) ints;
 
-#define CYCLE_LENGTH 1024
 #define EXTRA_ITERATIONS 8
+#define FULL_LIGHT 256
+
+enum palette_kind { FITTED, EVEN, RAMP };
 
 // For x >= 1, to within 1e-5.
 INLINE floats own_log2(floats x) {
@@ -41,24 +44,52 @@ INLINE floats smoothing(floats zr, floats zi, floats cr, floats ci) {
     return offset - own_log2(own_log2(norm > 2.0f ? norm : (floats)2.0f));
 }
 
-// Gives each sample its shade: a place in the colour cycle or, if not `cyclic`, its smoothing in 256ths.
-kernel void shade(global int* shades, global const int* counts, global const REAL* z_re, global const REAL* z_im,
-                  global const REAL* columns, global const REAL* rows, uint width, uint height, int limit, uint smooth,
-                  uint cyclic) {
+// Gives each sample its fraction, which is 0 inside. `c_re` and `c_im` are as in escape.cl.
+kernel void smoothen(global float* fractions, global const int* counts, global const REAL* z_re,
+                     global const REAL* z_im, global const REAL* c_re, global const REAL* c_im, uint width, uint height,
+                     int limit, uint upright) {
     const uint x = get_global_id(0) * LANES, y = get_global_id(1);
     if (x >= width || y >= height) return;
     const uint i = y * width + x;
     const ints k = LOAD(counts + i);
-    floats offset = 0.0f;
-    if (smooth && ANY(k < limit)) {
-        offset = smoothing(CONVERT(float, LOAD(z_re + i)), CONVERT(float, LOAD(z_im + i)),
-                           CONVERT(float, LOAD(columns + x)), (floats)(float)rows[y]);
-        offset = k < limit ? offset : (floats)0.0f;
+    floats fraction = 0.0f;
+    if (ANY(k < limit)) {
+        const floats cr = CONVERT(float, LOAD(c_re + (upright ? x : i)));
+        const floats ci = upright ? (floats)(float)c_im[y] : CONVERT(float, LOAD(c_im + i));
+        fraction = smoothing(CONVERT(float, LOAD(z_re + i)), CONVERT(float, LOAD(z_im + i)), cr, ci);
+        fraction = k < limit ? fraction : (floats)0.0f;
     }
-    const floats level = CONVERT(float, k) + offset;
+    STORE(fraction, fractions + i);
+}
+
+// How much the smooth count grows from one sample to another.
+INLINE floats rise(global const int* counts, global const float* fractions, uint from, uint to) {
+    return CONVERT(float, LOAD(counts + to) - LOAD(counts + from)) + (LOAD(fractions + to) - LOAD(fractions + from));
+}
+
+// The distance to the set is about the inverse of the smooth count's slope, which is taken along both diagonals of the
+// square to a sample's lower right. The light falls with the logarithm of that distance.
+INLINE ints light(global const int* counts, global const float* fractions, uint i, uint pitch, float shading) {
+    const floats one = rise(counts, fractions, i, i + pitch + 1) * shading;
+    const floats other = rise(counts, fractions, i + pitch, i + 1) * shading;
+    const floats far = 1.0f - own_log2(1.0f + (one * one + other * other)) * 0x1p-5f;
+    const floats squared = far > 0.0f ? far * far : (floats)0.0f, fourth = squared * squared;
+    return CONVERT(int, 4.0f + 252.0f * (fourth * fourth));
+}
+
+// Gives each sample its shade. The high half is its light. The low half is its place in a fitted palette, or else its
+// fraction in 256ths.
+kernel void shade(global int* shades, global const int* counts, global const float* fractions, uint width, uint height,
+                  uint pitch, uint smooth, float shading, uint fitted, int base, float rate) {
+    const uint x = get_global_id(0) * LANES, y = get_global_id(1);
+    if (x >= width || y >= height) return;
+    const uint i = y * pitch + x;
+    const floats fraction = smooth ? LOAD(fractions + i) : (floats)0.0f;
+    const floats level = (CONVERT(float, LOAD(counts + i) - base) + fraction) * rate;
     const floats octave = own_log2(level > 0.0f ? level + 1.0f : (floats)1.0f), squared = octave * octave;
-    const ints place = CONVERT(int, 112.0f * octave + 0.25f * (squared * squared)) & (CYCLE_LENGTH - 1);
-    STORE(cyclic ? place : CONVERT(int, 256.0f * offset), shades + i);
+    const ints place = CONVERT(int, 448.0f * octave + squared * squared) & ((1 << CYCLE_BITS) - 1);
+    const ints kept = shading != 0 ? light(counts, fractions, i, pitch, shading) : (ints)FULL_LIGHT;
+    STORE(kept << 16 | (fitted ? place : CONVERT(int, 256.0f * fraction) & 0xffff), shades + i);
 }
 
 // The last step of a ramp that starts at or below `level`.
@@ -70,29 +101,37 @@ INLINE uint ramp_step(global const long* starts, uint steps, long level) {
     return low;
 }
 
-// Averages the colours of `side` x `side` samples in linear light. A pixel's count is its first sample's.
-kernel void paint(global uint* pixels, global int* pixel_counts, global const int* counts, global const int* shades,
+// Averages the colours of `side` x `side` samples in linear light. A pixel's count and fraction are its first sample's.
+kernel void paint(global uint* pixels, global int* pixel_counts, global float* pixel_fractions,
+                  global const int* counts, global const float* fractions, global const int* shades,
                   global const uint* colours, global const long* ramp_starts, global const ushort* to_linear,
-                  global const uchar* from_linear, uint width, uint height, uint sample_pitch, uint side, int limit,
-                  uint ramp_steps) {
+                  global const uchar* from_linear, uint width, uint height, uint pitch, uint side, int limit,
+                  uint keep_fractions, uint kind, uint ramp_steps, ulong step, ulong phase) {
     const uint x = get_global_id(0), y = get_global_id(1);
     if (x >= width || y >= height) return;
-    const uint first = (y * sample_pitch + x) * side;
+    const uint first = (y * pitch + x) * side;
     uint colour = 0, red = 0, green = 0, blue = 0;
+    const bool as_it_is = side == 1 && shades[first] >> 16 == FULL_LIGHT;
     for (uint row = 0; row < side; ++row) {
-        for (uint i = first + row * sample_pitch, end = i + side; i < end; ++i) {
+        for (uint i = first + row * pitch, end = i + side; i < end; ++i) {
             if (counts[i] == limit) continue;
-            colour = colours[ramp_steps ? ramp_step(ramp_starts, ramp_steps, 256L * counts[i] + shades[i]) : shades[i]];
-            if (side == 1) break;
-            red += to_linear[colour & 255];
-            green += to_linear[colour >> 8 & 255];
-            blue += to_linear[colour >> 16];
+            int place = (short)shades[i];
+            const long level = 256L * counts[i] + place;
+            if (kind == EVEN) place = (level * step + phase) >> (64 - CYCLE_BITS);
+            if (kind == RAMP) place = ramp_step(ramp_starts, ramp_steps, level);
+            colour = colours[place];
+            if (as_it_is) break;
+            const uint kept = shades[i] >> 16;
+            red += to_linear[colour & 255] * kept;
+            green += to_linear[colour >> 8 & 255] * kept;
+            blue += to_linear[colour >> 16] * kept;
         }
     }
-    if (side > 1) {
-        const uint samples = side * side;
-        colour = from_linear[red / samples] | from_linear[green / samples] << 8 | from_linear[blue / samples] << 16;
+    if (!as_it_is) {
+        const uint whole = FULL_LIGHT * side * side;
+        colour = from_linear[red / whole] | from_linear[green / whole] << 8 | from_linear[blue / whole] << 16;
     }
     pixels[y * width + x] = colour;
     pixel_counts[y * width + x] = counts[first];
+    if (keep_fractions) pixel_fractions[y * width + x] = fractions[first];
 }

@@ -76,12 +76,7 @@ TEST_CASE("no shortcut changes a count where it is most likely to") {
 }
 
 TEST_CASE("counts are right where a coordinate is close to underflow") {
-    // Such a view is too deep for a request, but a renderer must not depend on that.
-    const Scene scene{{97, 5, Region{-1.99, -1.5, 1e-45, 9e-45}}, 3000, Precision::single};
-    const Band expected = make_reference_renderer(scene)->render(0, 5, {});
-    const auto renderer = make_device_renderer(scene, test::device());
-    const Band band = renderer->render(0, 5, {});
-    for (std::uint32_t row = 0; row < 5; ++row) CHECK(std::ranges::equal(band.counts(row), expected.counts(row)));
+    check_equals_reference({{97, 5, Region{-1.99, -1.5, 1e-45, 9e-45}}, 3000});
 }
 
 TEST_CASE("a pixel of 1e8 iterations takes many launches, and can be cancelled between them") {
@@ -127,9 +122,9 @@ TEST_CASE("the colouring's logarithm is within 1e-5 of the true one") {
 }
 
 TEST_CASE("auto takes single down to a spacing of 2^-15 and double down to 2^-44") {
-    const auto at = [](double spacing) { return resolve(Precision::automatic, {4, 4, Center{0, 0, 1 / spacing}}); };
+    const auto at = [](double spacing) { return render({{4, 4, Center{0, 0, 1 / spacing}}, 1}, {}).precision; };
     CHECK(at(0x1p-15) == Precision::single);
     CHECK(at(0x1.fp-16) == Precision::double_);
     CHECK(at(0x1p-44) == Precision::double_);
-    test::check_contains(test::error_of([&] { at(0x1.fp-45); }), "too deep");
+    CHECK(at(0x1.fp-45) == Precision::deep);
 }

@@ -24,7 +24,7 @@ Part show_mandelbrot(const runtime::Execution& execution, io::OutputFile& file) 
     const mandelbrot::Request request{.view = {1920, 1080, mandelbrot::Center{-0.7436438, 0.1318259, 6000}},
                                       .iterations = 2000,
                                       .picture = mandelbrot::Picture()};
-    const auto result = mandelbrot::render(request, execution, mandelbrot::png_sink(file, request.view));
+    const auto result = mandelbrot::render(request, execution, mandelbrot::png_sink(file, request));
     return {"mandelbrot", "1920x1080, in doubles", static_cast<double>(result.total_iterations), "iterations",
             result.report};
 }
@@ -48,11 +48,7 @@ Part show_life(const runtime::Execution& execution, io::OutputFile& file) {
 Exit run(const Arguments& arguments) {
     Session session(arguments);
     const std::filesystem::path folder = arguments.text("--out").value_or("lockstep-demo");
-    std::error_code failure;
-    std::filesystem::create_directories(folder, failure);
-    if (failure)
-        throw InputError(fmt::format("cannot create the folder '{}': {}; choose another with --out", folder.string(),
-                                     failure.message()));
+    io::make_folder(folder);
     Outputs outputs(std::array{(folder / "mandelbrot.png").string(), (folder / "life.png").string()}, {"png"});
 
     runtime::Execution execution = session.execution();

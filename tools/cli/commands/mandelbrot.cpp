@@ -1,4 +1,5 @@
 #include "mandelbrot/mandelbrot.hpp"
+#include "cli/mandelbrot_options.hpp"
 #include "cli/report.hpp"
 #include "cli/session.hpp"
 #include "io/text.hpp"
@@ -11,93 +12,83 @@ namespace {
 
 using namespace mandelbrot;
 
-View read_view(const Arguments& arguments) {
-    arguments.exclude("--region", "--center");
-    arguments.exclude("--region", "--zoom");
-    View view;
-    if (const auto size = arguments.size("--size")) {
-        view.width = (*size)[0];
-        view.height = (*size)[1];
-    }
-    if (const auto edges = arguments.reals("--region", "XMIN,XMAX,YMIN,YMAX")) {
-        view.place = Region{edges->at(0), edges->at(1), edges->at(2), edges->at(3)};
-        return view;
-    }
-    Center center;
-    if (const auto point = arguments.reals("--center", "RE,IM")) center = {point->at(0), point->at(1), 1};
-    center.zoom = arguments.real("--zoom").value_or(center.zoom);
-    view.place = center;
-    return view;
+/// The picture that comes of asking for nothing is a showpiece, and is antialiased.
+bool is_showpiece(const Arguments& arguments) {
+    return std::ranges::none_of(std::array{"LOCATION", "--region", "--center", "--zoom", "--size", "--supersample"},
+                                [&](const char* name) { return arguments.has(name); });
 }
 
-Picture read_picture(const Arguments& arguments) {
-    Picture picture;
-    picture.palette = io::lower_case(arguments.text("--palette").value_or(picture.palette));
-    picture.coloring =
-        arguments.choice<Coloring>("--coloring", {{"smooth", Coloring::smooth}, {"bands", Coloring::bands}})
-            .value_or(picture.palette == "classic" ? Coloring::bands : Coloring::smooth);
-    // The picture that comes of asking for nothing is a showpiece, and is antialiased.
-    const bool showpiece = !arguments.has("--region") && !arguments.has("--center") && !arguments.has("--zoom") &&
-                           !arguments.has("--size");
-    picture.supersample = arguments.count<std::uint32_t>("--supersample").value_or(showpiece ? 3 : 1);
-    return picture;
+std::vector<std::string> output_paths(const Arguments& arguments) {
+    std::vector<std::string> paths(arguments.all("--output").begin(), arguments.all("--output").end());
+    if (const auto smooth = arguments.text("--smooth-counts")) {
+        if (!io::lower_case(*smooth).ends_with(".npy")) arguments.reject("--smooth-counts", "a name that ends in .npy");
+        paths.push_back(*smooth);
+    }
+    if (paths.empty() && !arguments.has("--json")) paths.emplace_back("mandelbrot.png");
+    return paths;
+}
+
+Exit print_result(Session& session, Outputs& outputs, const View& view, const Result& result) {
+    Json json{{"width", view.width},
+              {"height", view.height},
+              {"iterations", result.iterations},
+              {"precision", to_string(result.precision)},
+              {"total_iterations", result.total_iterations},
+              {"inside", result.inside}};
+    std::string text = fmt::format("{}x{} in {} precision, up to {}: {} in all, {} inside\n", view.width, view.height,
+                                   to_string(result.precision), io::counted(result.iterations, "iteration"),
+                                   io::with_commas(result.total_iterations), io::counted(result.inside, "pixel"));
+    if (const auto& accuracy = result.accuracy) {
+        json["accuracy"] = {{"sampled", accuracy->sampled},
+                            {"stable", accuracy->stable},
+                            {"equal", accuracy->equal},
+                            {"share", accuracy->stable != 0 ? Json(1.0 * accuracy->equal / accuracy->stable) : Json()}};
+        text += fmt::format("accuracy: {} of {} equal direct MPFR iteration ({} sampled)\n", accuracy->equal,
+                            io::counted(accuracy->stable, "stable pixel"), accuracy->sampled);
+    }
+    text += speed(static_cast<double>(result.total_iterations), "iterations", result.report.compute_seconds);
+    return session.finish(result.report, outputs, std::move(json), std::move(text));
 }
 
 Exit run(const Arguments& arguments) {
-    Request request{.view = read_view(arguments), .picture = read_picture(arguments)};
-    request.iterations = arguments.count<std::uint32_t>("--iterations").value_or(request.iterations);
-    request.precision = arguments
-                            .choice<Precision>("--precision", {{"auto", Precision::automatic},
-                                                               {"single", Precision::single},
-                                                               {"double", Precision::double_}})
-                            .value_or(Precision::automatic);
-    request.validate();
+    auto [request, warnings] = read_location(arguments);
+    if (is_showpiece(arguments)) request.picture->supersample = 3;
+    Request saved = request;
 
-    const std::array<std::string, 1> standard{"mandelbrot.png"};
-    Outputs outputs(arguments.has("--output") || arguments.has("--json") ? arguments.all("--output") : standard,
-                    {"png", "npy"});
-    if (!outputs.has("png")) request.picture.reset();
+    Outputs outputs(output_paths(arguments), {"png", "npy", "kfr"});
+    const auto smooth_path = arguments.text("--smooth-counts");
+    if (!outputs.has("png")) request.picture = smooth_path ? std::optional(Picture{.cycle = 1}) : std::nullopt;
+    if (smooth_path) request.picture->fractions = true;
     std::vector<BandSink> sinks;
-    for (auto& [format, file] : outputs) sinks.push_back((format == "png" ? png_sink : npy_sink)(file, request.view));
+    for (auto& [format, file] : outputs) {
+        if (format == "png") sinks.push_back(png_sink(file, request));
+        if (format == "npy")
+            sinks.push_back((smooth_path == file.path().string() ? smooth_npy_sink : npy_sink)(file, request.view));
+    }
 
     Session session(arguments);
+    for (const std::string& warning : outputs.has("png") ? warnings : std::vector<std::string>()) session.warn(warning);
     const Result result = render(request, session.execution(), [&](const Band& band) {
         for (const BandSink& sink : sinks) sink(band);
     });
-
-    const View& view = request.view;
-    return session.finish(
-        result.report, outputs,
-        {{"width", view.width},
-         {"height", view.height},
-         {"iterations", request.iterations},
-         {"precision", to_string(result.precision)},
-         {"total_iterations", result.total_iterations},
-         {"inside", result.inside}},
-        fmt::format("{}x{} in {} precision: {} in all, {} inside\n{}", view.width, view.height,
-                    to_string(result.precision), io::counted(result.total_iterations, "iteration"),
-                    io::counted(result.inside, "pixel"),
-                    speed(static_cast<double>(result.total_iterations), "iterations", result.report.compute_seconds)));
+    saved.iterations = result.iterations;
+    for (auto& [format, file] : outputs) {
+        if (format == "kfr") file.write(to_kfr(saved));
+    }
+    return print_result(session, outputs, request.view, result);
 }
 
 }  // namespace
 
 Command mandelbrot_command() {
     return {"mandelbrot",
-            "Draw the Mandelbrot set",
-            with_job_options({
-                {"--size", "WxH", "Pixels (default 1920x1080)"},
-                {"--iterations", "N", "The limit at which a point counts as inside (default 1000)"},
-                {"--region", "XMIN,XMAX,YMIN,YMAX", "The view, by its edges"},
-                {"--center", "RE,IM", "The view, by its middle"},
-                {"--zoom", "Z", "With --center: the view is 4/Z high (default 1)"},
-                {"--precision", "auto|single|double", "Arithmetic (default: the cheapest that suits the view)"},
-                {"--palette", "NAME", fmt::format("{} (default: the first)", fmt::join(palette_names(), ", "))},
-                {"--coloring", "smooth|bands", "Blend between counts, or not (default smooth; bands for classic)"},
-                {"--supersample", "N", "Average N x N samples for each pixel of the picture (1 to 8)"},
-                output_option("A .png picture or .npy counts (default mandelbrot.png)"),
-            }),
+            "Draw the Mandelbrot set, at any depth",
+            with_job_options(with_location_options({
+                output_option("A .png picture, .npy counts or .kfr location (default mandelbrot.png)"),
+                {"--smooth-counts", "FILE", "Also write continuous counts as a float64 .npy, for recolouring"},
+            })),
             {"--center -0.7436438,0.1318259 --zoom 4e4 --iterations 3000 --supersample 2 -o spiral.png",
+             "--center 0,1 --zoom 1e500 --size 960x540 --shading -o deep.png -o deep.kfr",
              "--size 900x600 --iterations 200 --region -2.2,0.8,-1,1 --verify -o counts.npy"},
             run};
 }

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "mandelbrot/request.hpp"
+
+#include <functional>
+#include <memory>
+#include <span>
+
+namespace lockstep::mandelbrot {
+
+/// Some finished rows.
+struct Band {
+    std::uint32_t first_row = 0;
+    std::uint32_t rows = 0;
+    std::uint32_t width = 0;
+    std::size_t pitch = 0;    ///< elements from one row to the next
+    std::uint32_t limit = 0;  ///< the count of a pixel that is inside
+    std::span<const std::uint32_t> all_counts;
+    std::span<const Colour> all_colours;   ///< empty without a picture
+    std::span<const float> all_fractions;  ///< empty unless the picture asks for them
+    std::shared_ptr<const void> storage;   ///< keeps the spans valid
+
+    /// `row` counts from the band's first.
+    [[nodiscard]] std::span<const std::uint32_t> counts(std::uint32_t row) const {
+        return all_counts.subspan(row * pitch, width);
+    }
+    [[nodiscard]] std::span<const Colour> colours(std::uint32_t row) const {
+        return all_colours.subspan(row * pitch, width);
+    }
+    [[nodiscard]] std::span<const float> fractions(std::uint32_t row) const {
+        return all_fractions.subspan(row * pitch, width);
+    }
+};
+
+/// Gets the bands from top to bottom, one at a time, on another thread while the device computes the next.
+using BandSink = std::function<void(const Band&)>;
+
+}  // namespace lockstep::mandelbrot

@@ -1,0 +1,78 @@
+#include "mandelbrot/deep/accuracy.hpp"
+
+#include "mandelbrot/big_float.hpp"
+#include "mandelbrot/reference.hpp"
+
+#include <fmt/core.h>
+
+#include <random>
+
+namespace lockstep::mandelbrot::deep {
+namespace {
+
+constexpr std::uint32_t fewest_pixels = 4;
+/// In the units of `iteration_cost`: some seconds.
+constexpr double budget = 5e9;
+
+/// Roughly in nanoseconds. It is not measured, so that the sample is the same on every machine.
+double iteration_cost(long bits) {
+    const double limbs = static_cast<double>(bits) / 64;
+    return 150 + 8 * limbs * std::sqrt(limbs);
+}
+
+std::uint32_t direct_count(const Lattice& lattice, Point offset, long bits, std::uint32_t limit,
+                           const runtime::Progress& progress) {
+    BigFloat c_re(bits, offset.re), c_im(bits, offset.im);
+    mpfr_mul_2si(c_re, c_re, lattice.exponent(), MPFR_RNDN);
+    mpfr_mul_2si(c_im, c_im, lattice.exponent(), MPFR_RNDN);
+    mpfr_add(c_re, c_re, BigFloat(bits, lattice.center().re), MPFR_RNDN);
+    mpfr_add(c_im, c_im, BigFloat(bits, lattice.center().im), MPFR_RNDN);
+
+    BigFloat re(bits), im(bits), re2(bits), im2(bits), norm(bits);
+    std::uint32_t k = 0;
+    while (k < limit && mpfr_cmp_d(norm, 4) <= 0) {
+        mpfr_mul(im, re, im, MPFR_RNDN);
+        mpfr_mul_2ui(im, im, 1, MPFR_RNDN);
+        mpfr_add(im, im, c_im, MPFR_RNDN);
+        mpfr_sub(re, re2, im2, MPFR_RNDN);
+        mpfr_add(re, re, c_re, MPFR_RNDN);
+        mpfr_sqr(re2, re, MPFR_RNDN);
+        mpfr_sqr(im2, im, MPFR_RNDN);
+        mpfr_add(norm, re2, im2, MPFR_RNDN);
+        if (++k % 256 == 0) progress.report(0);
+    }
+    return k;
+}
+
+}  // namespace
+
+Accuracy measure_accuracy(const Scene& scene, std::uint32_t most, const runtime::Progress& progress) {
+    const Lattice& lattice = scene.lattice;
+    const long bits = bits_for(lattice.exponent()) + 64;
+    const std::uint64_t pixels = std::uint64_t{lattice.width()} * lattice.height();
+    std::mt19937_64 random;
+    Accuracy accuracy;
+    for (double spent = 0; accuracy.sampled < std::min<std::uint64_t>(most, pixels); ++accuracy.sampled) {
+        if (spent > budget && accuracy.sampled >= fewest_pixels) break;
+        const std::uint64_t index = pixels <= most ? accuracy.sampled : random() % pixels;
+        const auto column = static_cast<std::uint32_t>(index % lattice.width()) * lattice.side();
+        const auto row = static_cast<std::uint32_t>(index / lattice.width()) * lattice.side();
+        const Point here = lattice.offset(column, row), next = lattice.offset(column + lattice.side(), row);
+        const Point shifted{here.re + 0x1p-12 * (next.re - here.re), here.im + 0x1p-12 * (next.im - here.im)};
+
+        const std::uint32_t count = direct_count(lattice, here, bits, scene.limit, progress);
+        spent += 2 * iteration_cost(bits) * count;
+        if (direct_count(lattice, shifted, bits, scene.limit, progress) != count) continue;
+        ++accuracy.stable;
+        if (Reference(scene, progress).count(column, row) == count) ++accuracy.equal;
+    }
+    return accuracy;
+}
+
+std::string shortfall(const Accuracy& accuracy, Precision precision) {
+    const double tolerated = 2 + (precision == Precision::deep ? 0.2 : 0.5) * accuracy.stable;
+    if (accuracy.stable - accuracy.equal <= tolerated) return {};
+    return fmt::format("only {} of {} stable pixels equal direct iteration", accuracy.equal, accuracy.stable);
+}
+
+}  // namespace lockstep::mandelbrot::deep

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+namespace lockstep::mandelbrot::deep {
+
+/// The constants of perturbation in floats and in doubles. They define its bits, and the kernel is built with them.
+/// Each is an exponent of two.
+template <class Real>
+struct Tolerances {
+    static constexpr bool doubles = sizeof(Real) == 8;
+
+    /// From here up a difference is a plain number: its square, and the square of that, are still normal.
+    static constexpr int plain = doubles ? -250 : -28;
+    /// An addend this much smaller than the other is dropped before it can become a denormal.
+    static constexpr int negligible = doubles ? -300 : -40;
+    /// A mantissa below this is zero.
+    static constexpr int dust = doubles ? -900 : -100;
+    /// Iterations are skipped while the difference is this much smaller than the reference.
+    static constexpr int linear = doubles ? -32 : -24;
+    /// A sample restarts the reference when z is this much smaller than its difference. Doubles have bits to spare,
+    /// and spend them on restarting seldom.
+    static constexpr int rebase = doubles ? -6 : 0;
+    /// Where the reference's squared length is this close to 4, a plain test cannot tell an escape.
+    static constexpr int rim = doubles ? -26 : -10;
+};
+
+inline constexpr std::int32_t zero_exponent = -(1 << 28);
+
+/// For an exponent within the range of normal numbers.
+template <class Real>
+Real power_of_two(int exponent) {
+    using Bits = std::conditional_t<sizeof(Real) == 8, std::int64_t, std::int32_t>;
+    using Limits = std::numeric_limits<Real>;
+    return std::bit_cast<Real>(static_cast<Bits>(exponent + Limits::max_exponent - 1) << (Limits::digits - 1));
+}
+
+/// The complex number (re, im) times 2^exponent, for magnitudes beyond the range of `Real`.
+template <class Real>
+struct Wide {
+    Real re = 0, im = 0;
+    std::int32_t exponent = zero_exponent;
+
+    /// The same number with its larger part in [1, 2).
+    [[nodiscard]] Wide normalised() const {
+        const Real larger = std::max(std::abs(re), std::abs(im));
+        if (larger < power_of_two<Real>(Tolerances<Real>::dust)) return {};
+        const int excess = std::ilogb(larger);
+        if (exponent + excess <= zero_exponent) return {};
+        return {re * power_of_two<Real>(-excess), im * power_of_two<Real>(-excess), exponent + excess};
+    }
+
+    /// The mantissa that goes with the exponent `wanted`, which is not far below this one's.
+    [[nodiscard]] Wide aligned(std::int32_t wanted, int cutoff = Tolerances<Real>::negligible) const {
+        const Real factor = exponent - wanted < cutoff ? 0 : power_of_two<Real>(exponent - wanted);
+        return {re * factor, im * factor, wanted};
+    }
+
+    /// Not normalised: a sum follows every product.
+    friend Wide operator*(const Wide& a, const Wide& b) {
+        return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re, a.exponent + b.exponent};
+    }
+
+    friend Wide operator+(const Wide& a, const Wide& b) {
+        const Wide x = a.aligned(std::max(a.exponent, b.exponent)), y = b.aligned(x.exponent);
+        return Wide{x.re + y.re, x.im + y.im, x.exponent}.normalised();
+    }
+};
+
+}  // namespace lockstep::mandelbrot::deep

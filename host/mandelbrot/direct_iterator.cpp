@@ -1,0 +1,118 @@
+#include "lockstep/error.hpp"
+#include "mandelbrot/renderer.hpp"
+#include "mandelbrot/samples.hpp"
+#include "runtime/pacer.hpp"
+#include "runtime/quirks.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace lockstep::mandelbrot {
+namespace {
+
+using runtime::Device;
+using runtime::Shape;
+using runtime::Tunable;
+
+struct Tunables {
+    Tunable ways, steps, group_side;
+
+    explicit Tunables(Shape shape)
+        : ways(shape == Shape::cpu ? Tunable{"mandelbrot.ways", 4, {2, 3, 4, 6}}
+                                   : Tunable{"mandelbrot.ways", 1, {1, 2}}),
+          steps{"mandelbrot.steps", 16, {8, 16, 32}},
+          group_side(shape == Shape::cpu ? Tunable{"mandelbrot.group_side", 2, {1, 2, 4}}
+                                         : Tunable{"mandelbrot.group_side", 8, {8, 16}}) {}
+};
+
+/// Whether a coordinate is so close to zero that products which underflow could change an orbit. Only an upright
+/// lattice has such points.
+bool nears_underflow(const Scene& scene) {
+    const Lattice& lattice = scene.lattice;
+    if (!lattice.upright()) return false;
+    const auto tiny = [threshold = scene.precision == Precision::double_ ? 0x1p-900 : 0x1p-70](double value) {
+        return value != 0 && std::abs(value) < threshold;
+    };
+    for (std::uint32_t x = 0; x <= lattice.width() * lattice.side(); ++x) {
+        if (tiny(lattice.point(x, 0).re)) return true;
+    }
+    for (std::uint32_t y = 0; y <= lattice.height() * lattice.side(); ++y) {
+        if (tiny(lattice.point(0, y).im)) return true;
+    }
+    return false;
+}
+
+class DirectIterator final : public Iterator {
+public:
+    DirectIterator(const Scene& scene, Samples& samples, Device& device, const Tunables& tunables)
+        : scene_(scene), samples_(samples), device_(device),
+          lanes_(device.lanes(scene.precision == Precision::double_ ? 8 : 4)), ways_(device.value_of(tunables.ways)),
+          group_side_(device.value_of(tunables.group_side)), escape_(build(device.value_of(tunables.steps))),
+          unfinished_(device.buffer<std::uint32_t>(1)) {}
+
+    /// The first launch is short even if no sample escapes. After it, samples only drop out, so each launch's time
+    /// bounds the next one's.
+    void iterate(runtime::Buffer<std::uint32_t>& counts, const runtime::Progress& progress) override {
+        const std::uint32_t width = samples_.width, height = samples_.height;
+        const std::uint64_t safe_work = (std::uint64_t{1} << 25) * lanes_ * device_.info().compute_units;
+        runtime::Pacer pacer(std::min<std::uint64_t>(safe_work / (width * height), 1U << 16),
+                             runtime::max_loop_passes(device_.info()) / ways_);
+        const runtime::Grid grid{{width / lanes_, height / ways_}, {group_side_, group_side_}};
+        for (std::uint32_t start = 0;;) {
+            const auto stop = static_cast<std::uint32_t>(std::min<std::uint64_t>(start + pacer.size(), scene_.limit));
+            const runtime::ComputeClock clock(&device_);
+            if (stop < scene_.limit) unfinished_.clear();
+            escape_(grid, counts, samples_.z_re, samples_.z_im, unfinished_, samples_.c_re, samples_.c_im, width,
+                    height, start, stop, scene_.limit, std::uint32_t{scene_.needs_z()},
+                    std::uint32_t{scene_.lattice.upright()});
+            if (stop == scene_.limit || unfinished_.at(0) == 0) return;
+            pacer.record(stop - start, clock.seconds());
+            progress.report(static_cast<double>(stop) / scene_.limit);
+            start = stop;
+        }
+    }
+
+private:
+    [[nodiscard]] runtime::Kernel build(unsigned steps) const {
+        const bool doubles = scene_.precision == Precision::double_;
+        const runtime::FloatSupport& support = doubles ? device_.info().fp64 : device_.info().fp32;
+        const bool tiny = nears_underflow(scene_);
+        if (tiny && !support.denormals) {
+            throw InputError(
+                fmt::format("\"{}\" flushes tiny numbers to zero, and this view has points close enough to an axis for "
+                            "that to change counts; move the view or use another --device",
+                            device_.info().name));
+        }
+        return device_.kernel("mandelbrot/escape.cl", "escape",
+                              {{"DOUBLE", doubles},
+                               {"FUSED", support.fma && !tiny},
+                               {"LANES", lanes_},
+                               {"WAYS", ways_},
+                               {"STEPS", steps}});
+    }
+
+    const Scene& scene_;
+    Samples& samples_;
+    Device& device_;
+    std::uint32_t lanes_, ways_, group_side_;
+    runtime::Kernel escape_;
+    runtime::Buffer<std::uint32_t> unfinished_;
+};
+
+}  // namespace
+
+std::uint32_t direct_tile_height(const Device& device) {
+    return device.value_of(Tunables(device.shape()).ways);
+}
+
+std::unique_ptr<Iterator> make_direct_iterator(const Scene& scene, Samples& samples, Device& device) {
+    return std::make_unique<DirectIterator>(scene, samples, device, Tunables(device.shape()));
+}
+
+std::vector<Tunable> tunables(const Device& device) {
+    const Tunables all(device.shape());
+    return {all.ways, all.steps, all.group_side};
+}
+
+}  // namespace lockstep::mandelbrot

@@ -1,0 +1,132 @@
+// Fraktaler 3's .f3.toml. The defaults and the transform are those of its src/param.cc.
+
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+#include "mandelbrot/formats/location.hpp"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace lockstep::mandelbrot {
+namespace {
+
+/// toml++ recurses for each part of a dotted key, and limits only the nesting of values.
+constexpr std::ptrdiff_t max_dots_a_line = 2000;
+
+template <class T>
+T value_or(const toml::table& table, std::string_view path, T standard, std::string_view expected) {
+    const toml::node* node = table.at_path(path).node();
+    if (node == nullptr) return standard;
+    const auto value = node->value<T>();
+    if (!value || node->is_boolean() != std::is_same_v<T, bool>)
+        throw InputError(fmt::format("{}: {} is not {}", node->source().begin.line, path, expected));
+    return *value;
+}
+
+std::uint32_t count_or(const toml::table& table, std::string_view path, std::uint32_t standard) {
+    return value_or(table, path, standard, "a whole number below 2^32");
+}
+
+bool flag(const toml::table& table, std::string_view path) {
+    return value_or(table, path, false, "true or false");
+}
+
+Decimal decimal_or(const toml::table& table, std::string_view path, const std::string& standard) {
+    // Long numbers are wrapped over lines.
+    std::string text = value_or(table, path, standard, "in quotes, which keep all its digits");
+    std::erase_if(text, [](char c) { return c == '\n' || c == '\r'; });
+    return Decimal::read(text, path);
+}
+
+/// What a [[formula]] is called, if it is not z^2 + c.
+std::string other_name(const toml::table& formula) {
+    if (const auto opcodes = value_or<std::string>(formula, "opcodes", "", "text"); !opcodes.empty()) {
+        const bool square = io::trim(opcodes) == "sqr add" || io::trim(opcodes) == "store mul add";
+        return square ? "" : fmt::format("the formula '{}'", io::printable(opcodes));
+    }
+    const bool abs_x = flag(formula, "abs_x"), abs_y = flag(formula, "abs_y");
+    if (abs_x && abs_y) return "the Burning Ship";
+    if (abs_x || abs_y) return abs_x ? "a formula with abs_x" : "a formula with abs_y";
+    if (flag(formula, "neg_x") != flag(formula, "neg_y")) return "the Mandelbar";
+    const std::uint32_t power = count_or(formula, "power", 2);
+    return power == 2 ? "" : fmt::format("the Multibrot set of power {}", power);
+}
+
+void check_formula(const toml::table& table) {
+    const toml::node* node = table.get("formula");
+    if (node == nullptr) return;
+    if (!node->is_array_of_tables())
+        throw InputError(fmt::format("{}: a formula starts with [[formula]]", node->source().begin.line));
+    for (const toml::node& formula : *node->as_array()) {
+        if (const std::string name = other_name(*formula.as_table()); !name.empty()) {
+            throw InputError(fmt::format("{}: this is {}, and Lockstep draws only the Mandelbrot set, z^2 + c",
+                                         formula.source().begin.line, name));
+        }
+    }
+}
+
+/// A key that is misspelt would silently leave its default.
+void check_keys(const toml::table& table) {
+    for (const auto& [key, node] : table) {
+        const std::string lower = io::lower_case(key);
+        const bool ours = lower == "location" || lower == "bailout" || lower == "image" || lower == "transform";
+        if (!ours && lower != "formula") continue;
+        const auto line = node.source().begin.line;
+        if (lower != key.str()) throw InputError(fmt::format("{}: write '{}' in lower case", line, key.str()));
+        if (!ours) continue;
+        if (!node.is_table()) throw InputError(fmt::format("{}: {} is not a table", line, lower));
+        for (const auto& [inner, value] : *node.as_table()) {
+            const bool known = lower != "location" || inner == "real" || inner == "imag" || inner == "zoom";
+            if (known && io::lower_case(inner) == inner.str()) continue;
+            throw InputError(fmt::format("{}: Fraktaler has no key {}.{}; check its spelling",
+                                         value.source().begin.line, lower, io::printable(inner)));
+        }
+    }
+}
+
+/// Fraktaler stretches before it rotates, and turns the other way when it reflects.
+Transform read_transform(const toml::table& table) {
+    const bool reflect = flag(table, "transform.reflect");
+    const double rotate = (reflect ? -1 : 1) * value_or(table, "transform.rotate", 0.0, "a number");
+    const double amount = value_or(table, "transform.stretch_amount", 0.0, "a number") / 100;
+    const double angle = value_or(table, "transform.stretch_angle", 0.0, "a number");
+    return {reflect != flag(table, "transform.vertical_flip"), rotate, amount == 0 ? 0 : angle + rotate, amount};
+}
+
+toml::table parse_toml(std::string_view text) {
+    for (io::Lines lines(text); lines.next();) {
+        if (std::ranges::count(lines.text(), '.') > max_dots_a_line)
+            throw InputError(fmt::format("{}: the line has more than {} dots", lines.number(), max_dots_a_line));
+    }
+    try {
+        return toml::parse(text);
+    } catch (const toml::parse_error& error) {
+        const auto [line, column] = error.source().begin;
+        throw InputError(fmt::format("{}:{}: this is not TOML ({})", line, column, error.description()));
+    }
+}
+
+}  // namespace
+
+Location parse_fraktaler(std::string_view text) {
+    const toml::table table = parse_toml(text);
+    check_keys(table);
+    check_formula(table);
+    const Center center{decimal_or(table, "location.real", "0"), decimal_or(table, "location.imag", "0"),
+                        decimal_or(table, "location.zoom", "1"), read_transform(table)};
+    // Its subframes are samples a pixel, and 0 is "without end".
+    const double side = std::round(std::sqrt(count_or(table, "image.subframes", 1)));
+    Location location{
+        {{count_or(table, "image.width", 1024), count_or(table, "image.height", 576), center},
+         count_or(table, "bailout.iterations", 1024),
+         Precision::automatic,
+         Picture{.supersample = static_cast<std::uint32_t>(std::clamp<double>(side, 1, Picture::max_supersample))}}};
+    if (flag(table, "transform.exponential_map"))
+        location.warnings.emplace_back("its exponential map is drawn as a flat picture; `lockstep zoom` makes a video");
+    return location;
+}
+
+}  // namespace lockstep::mandelbrot

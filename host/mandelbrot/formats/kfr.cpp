@@ -1,0 +1,238 @@
+// Kalles Fraktaler's .kfr, as its fraktal_sft/Settings.cpp reads it. Keys that start with "Lockstep" are our own.
+
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+#include "mandelbrot/formats/location.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+#include <numbers>
+
+namespace lockstep::mandelbrot {
+namespace {
+
+constexpr std::uint32_t format_version = 1;
+constexpr double kf_cycle = 1024;  // the entries of its palette
+
+class Fields {
+public:
+    explicit Fields(std::string_view text) {
+        Field* previous = nullptr;
+        for (io::Lines lines(text); lines.next();) {
+            const std::string_view line = io::trim(lines.text());
+            const std::size_t colon = line.find(':');
+            if (colon == std::string_view::npos) {
+                const bool digits = !line.empty() && line.find_first_not_of("0123456789.,eE+- ") == line.npos;
+                if (digits && previous != nullptr) previous->fault = "goes on in the next line; join the two";
+                continue;
+            }
+            const Field field{io::trim(line.substr(colon + 1)), lines.number()};
+            previous = &fields_.try_emplace(io::lower_case(io::trim(line.substr(0, colon))), field).first->second;
+            if (previous->value != field.value) previous->fault = "is given twice; keep one";
+        }
+    }
+
+    [[nodiscard]] bool has(std::string_view key) const { return fields_.contains(io::lower_case(key)); }
+
+    [[nodiscard]] std::string_view text(std::string_view key) const {
+        if (!has(key)) throw InputError(fmt::format("there is no '{}:' line; a .kfr needs Re, Im and Zoom", key));
+        if (!field(key).fault.empty()) fail(key, fmt::format("{} {}", key, field(key).fault));
+        return field(key).value;
+    }
+
+    [[nodiscard]] Decimal decimal(std::string_view key, std::string_view value) const {
+        return Decimal::read(value, fmt::format("{}: {}", field(key).line, key));
+    }
+    [[nodiscard]] Decimal decimal(std::string_view key) const { return decimal(key, text(key)); }
+
+    [[nodiscard]] double real_or(std::string_view key, double standard) const {
+        if (!has(key)) return standard;
+        const auto value = io::to_real(text(key));
+        if (!value) reject(key, "a number, with a point and no comma");
+        return *value;
+    }
+
+    [[nodiscard]] std::uint32_t count_or(std::string_view key, std::uint32_t standard) const {
+        if (!has(key)) return standard;
+        const auto value = io::to_count(text(key));
+        if (!value || *value > Request::max_iterations) reject(key, "a whole number up to 2,000,000,000");
+        return static_cast<std::uint32_t>(*value);
+    }
+
+    [[noreturn]] void fail(std::string_view key, std::string_view message) const {
+        throw InputError(fmt::format("{}: {}", field(key).line, message));
+    }
+    [[noreturn]] void reject(std::string_view key, std::string_view expected) const {
+        fail(key, fmt::format("{} cannot be '{}'; it is {}", key, io::printable(text(key)), expected));
+    }
+
+private:
+    struct Field {
+        std::string_view value;
+        std::size_t line;
+        std::string_view fault;  ///< which matters only if the field is read
+    };
+
+    [[nodiscard]] const Field& field(std::string_view key) const { return fields_.at(io::lower_case(key)); }
+
+    std::map<std::string, Field> fields_;
+};
+
+void check_formula(const Fields& fields) {
+    const auto refuse = [&](std::string_view key, std::string_view name) {
+        fields.fail(key, fmt::format("this is {} ({}: {}), and Lockstep draws only the Mandelbrot set, z^2 + c", name,
+                                     key, io::printable(fields.text(key))));
+    };
+    constexpr std::array names{"", "the Burning Ship", "the Buffalo", "the Celtic", "the Mandelbar"};
+    if (const std::uint32_t type = fields.count_or("FractalType", 0); type != 0)
+        refuse("FractalType", type < names.size() ? names.at(type) : "another fractal");
+    if (fields.real_or("Power", 2) != 2) refuse("Power", "a Multibrot set");
+    if (fields.count_or("UseHybridFormula", 0) != 0) refuse("UseHybridFormula", "a hybrid formula");
+    for (const std::string_view key : {"SeedR", "SeedI"}) {
+        if (fields.real_or(key, 0) != 0) refuse(key, "a set whose orbits do not start at 0");
+    }
+}
+
+Center read_center(const Fields& fields) {
+    Center center{fields.decimal("Re"), fields.decimal("Im"), fields.decimal("Zoom")};
+    Transform& transform = center.transform;
+    transform.flip = fields.count_or("ImagPointsUp", 0) == 0;
+    if (fields.has("RotateAngle") || fields.has("StretchAmount") || (!fields.has("Rotate") && !fields.has("Ratio"))) {
+        // Where the axis points up, the program mirrors the plane last, and so its angles.
+        const double sense = transform.flip ? 1 : -1;
+        transform.rotate = sense * fields.real_or("RotateAngle", 0);
+        transform.stretch_angle = sense * fields.real_or("StretchAngle", 0);
+        transform.stretch_amount = fields.real_or("StretchAmount", 0);
+        return center;
+    }
+    // In older files the angle is in radians, and a pixel is 360 / Ratio times as wide as it is high.
+    const double ratio = fields.real_or("Ratio", 360);
+    if (!(ratio > 1e-12 && ratio < 1e12)) fields.reject("Ratio", "a positive number, and 360 for no stretch");
+    transform.rotate = fields.real_or("Rotate", 0) * (-180 / std::numbers::pi);
+    transform.stretch_amount = Decimal(360 / ratio).log2() / 2;
+    if (ratio != 360) transform.stretch_angle = transform.rotate;
+    center.zoom = center.zoom.scaled(-transform.stretch_amount);
+    return center;
+}
+
+Region read_region(const Fields& fields) {
+    constexpr std::string_view key = "LockstepRegion";
+    const auto edges = io::split(fields.text(key), ',');
+    if (edges.size() != 4) fields.reject(key, "XMIN,XMAX,YMIN,YMAX");
+    return {fields.decimal(key, edges[0]), fields.decimal(key, edges[1]), fields.decimal(key, edges[2]),
+            fields.decimal(key, edges[3])};
+}
+
+/// Blue, green and red of each, with a comma after every number.
+std::vector<Colour> read_colours(const Fields& fields) {
+    auto numbers = io::split(fields.text("Colors"), ',');
+    if (io::trim(numbers.back()).empty()) numbers.pop_back();
+    std::vector<Colour> colours(numbers.size() / 3);
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+        const auto value = io::to_integer<std::uint8_t>(io::trim(numbers[i]));
+        if (!value || numbers.size() % 3 != 0) fields.reject("Colors", "triples of numbers from 0 to 255");
+        colours[i / 3] = colours[i / 3] << 8 | *value;
+    }
+    return colours;
+}
+
+Picture read_picture(const Fields& fields, std::vector<std::string>& warnings) {
+    Picture picture;
+    if (fields.has("Colors")) picture.colours = read_colours(fields);
+    if (fields.has("LockstepPalette")) picture.palette = io::lower_case(fields.text("LockstepPalette"));
+    if (fields.count_or("Flat", 0) != 0 || fields.count_or("Smooth", 1) == 0) picture.coloring = Coloring::bands;
+    picture.supersample = fields.count_or("LockstepSupersample", 1);
+    const std::uint32_t method = fields.count_or("ColorMethod", 0);
+    const bool by_distance = method >= 5 && method <= 8;
+    picture.shading = fields.count_or("LockstepShading", by_distance ? 1 : 0) != 0;
+    if (method != 0) {
+        warnings.push_back(fmt::format("in place of its ColorMethod {}, its colours are fitted to the view{}", method,
+                                       by_distance ? " and shaded by distance" : ""));
+    } else if (fields.count_or("LockstepFitted", 0) == 0 && (!picture.colours.empty() || fields.has("IterDiv"))) {
+        const double divisor = fields.real_or("IterDiv", 1);
+        picture.cycle = kf_cycle * (divisor == 0 ? 1 : divisor);
+        picture.phase = fields.real_or("ColorOffset", 0) / kf_cycle;
+    }
+    return picture;
+}
+
+Precision read_precision(const Fields& fields) {
+    constexpr std::string_view key = "LockstepPrecision";
+    if (!fields.has(key)) return Precision::automatic;
+    for (const auto& [name, precision] : precision_names) {
+        if (name == io::lower_case(fields.text(key))) return precision;
+    }
+    fields.reject(key, "auto, single, double, deep or deep-single");
+}
+
+}  // namespace
+
+Location parse_kfr(std::string_view text) {
+    const Fields fields(text);
+    if (fields.count_or("LockstepVersion", format_version) > format_version)
+        fields.fail("LockstepVersion", "a later Lockstep wrote this file; use that one");
+    check_formula(fields);
+
+    Location location;
+    Request& request = location.request;
+    request.view = {fields.count_or("LockstepWidth", request.view.width),
+                    fields.count_or("LockstepHeight", request.view.height), read_center(fields)};
+    if (fields.has("LockstepRegion")) {
+        // It holds only while nobody has edited the centre that was written for it.
+        const View region{request.view.width, request.view.height, read_region(fields)};
+        region.validate();
+        if (region.center() == request.view.center()) request.view = region;
+    }
+    if (fields.has("Iterations")) request.iterations = fields.count_or("Iterations", 0);
+    request.precision = read_precision(fields);
+    request.picture = read_picture(fields, location.warnings);
+    if (fields.count_or("ExponentialMap", 0) != 0)
+        location.warnings.emplace_back("its exponential map is drawn as a flat picture; `lockstep zoom` makes a video");
+    return location;
+}
+
+std::string to_kfr(const Request& request) {
+    std::string text;
+    const auto add = [&](std::string_view key, const auto& value) { text += fmt::format("{}: {}\r\n", key, value); };
+    const auto [re, im, zoom, transform] = request.view.center();
+    add("Re", re.text());
+    add("Im", im.text());
+    add("Zoom", zoom.text());
+    if (request.iterations) add("Iterations", *request.iterations);
+    add("Power", 2);
+    add("FractalType", 0);
+    add("ImagPointsUp", transform.flip ? 0 : 1);
+    const double sense = transform.flip ? 1 : -1;
+    add("RotateAngle", sense * transform.rotate + 0.0);  // which turns -0 into 0
+    add("StretchAngle", sense * transform.stretch_angle + 0.0);
+    add("StretchAmount", transform.stretch_amount);
+
+    const Picture picture = request.picture.value_or(Picture());
+    std::string colours;
+    for (const Colour colour : picture.colours)
+        colours += fmt::format("{},{},{},", colour >> 16, colour >> 8 & 255, colour & 255);
+    if (!colours.empty()) add("Colors", colours);
+    if (picture.cycle) {
+        add("IterDiv", *picture.cycle / kf_cycle);
+        add("ColorOffset", picture.phase * kf_cycle);
+    }
+    add("Smooth", picture.coloring == Coloring::smooth ? 1 : 0);
+
+    add("LockstepVersion", format_version);
+    add("LockstepWidth", request.view.width);
+    add("LockstepHeight", request.view.height);
+    if (const auto* region = std::get_if<Region>(&request.view.place)) {
+        add("LockstepRegion", fmt::format("{},{},{},{}", region->xmin.text(), region->xmax.text(), region->ymin.text(),
+                                          region->ymax.text()));
+    }
+    add("LockstepPrecision", to_string(request.precision));
+    if (colours.empty()) add("LockstepPalette", picture.palette);
+    add("LockstepFitted", picture.cycle ? 0 : 1);
+    add("LockstepShading", picture.shading ? 1 : 0);
+    add("LockstepSupersample", picture.supersample);
+    return text;
+}
+
+}  // namespace lockstep::mandelbrot

@@ -1,0 +1,48 @@
+#include "mandelbrot/formats/location.hpp"
+
+#include "io/png_reader.hpp"
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+#include <fmt/core.h>
+
+namespace lockstep::mandelbrot {
+namespace {
+
+/// Decides by the first line that could only be one or the other. A title may come before it.
+Location parse_either(std::string_view text) {
+    if (text.find('\0') != std::string_view::npos)
+        throw InputError("it is not plain text; a location is a .kfr or .f3.toml in UTF-8, or a PNG");
+    for (io::Lines lines(text); lines.next();) {
+        const std::string line = io::lower_case(io::trim(lines.text()));
+        const std::size_t mark = line.find_first_of(":=]");
+        if (mark == std::string::npos) continue;
+        const std::string_view key = io::trim(std::string_view(line).substr(0, mark));
+        if (line[mark] == ':' && (key == "re" || key == "im" || key == "zoom" || key == "iterations"))
+            return parse_kfr(text);
+        for (const std::string_view table : {"program", "location", "bailout", "image", "transform", "formula"}) {
+            const std::string_view name = io::trim(key.substr(std::min(key.find_first_not_of('['), key.size())));
+            if (line[mark] != ':' && name.substr(0, name.find('.')) == table) return parse_fraktaler(text);
+        }
+    }
+    throw InputError("it holds no location: neither the Re, Im and Zoom of a .kfr nor the keys of a .f3.toml");
+}
+
+}  // namespace
+
+Location read_location(io::InputFile& file) {
+    const bool png = file.starts_with(io::png_magic);
+    const std::string text = png ? io::read_png_comment(file) : file.read_rest(Location::max_bytes);
+    try {
+        if (png && text.empty()) throw InputError("this PNG carries no location; an editor may have dropped it");
+        Location location = parse_either(io::without_byte_order_mark(text));
+        location.request.validate();
+        for (std::string& warning : location.warnings) warning = fmt::format("{}: {}", file.name(), warning);
+        return location;
+    } catch (const InputError& error) {
+        const std::string_view message = error.what();
+        throw InputError(fmt::format("{}:{}{}", file.name(), io::is_digit(message.front()) ? "" : " ", message));
+    }
+}
+
+}  // namespace lockstep::mandelbrot

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "io/input_file.hpp"
+#include "mandelbrot/request.hpp"
+
+namespace lockstep::mandelbrot {
+
+/// What a file asks for. The request has a picture, and is valid.
+struct Location {
+    static constexpr std::size_t max_bytes = std::size_t{1} << 20;
+
+    Request request;
+    std::vector<std::string> warnings;
+};
+
+/// Reads a .kfr, a .f3.toml, or a PNG with either as its comment, whatever the file is called.
+Location read_location(io::InputFile& file);
+
+/// These two leave it to the caller to name the file in an error, and to validate.
+Location parse_kfr(std::string_view text);
+Location parse_fraktaler(std::string_view text);
+
+/// Text that Kalles Fraktaler and Fraktaler 3 open, and that `parse_kfr` turns back into `request`.
+std::string to_kfr(const Request& request);
+
+/// Reads a Fractint .map palette.
+std::vector<Colour> read_map(io::InputFile& file);
+
+}  // namespace lockstep::mandelbrot

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "mandelbrot/view.hpp"
+
+#include <vector>
+
+namespace lockstep::mandelbrot {
+
+struct Point {
+    double re = 0, im = 0;
+};
+
+/// The cosine and sine of a part of a whole turn: the same on every machine, and exact for quarters.
+Point direction(double turns);
+
+/// One octave of an exponential map round a centre. Columns go anticlockwise from the picture's right, and rows go
+/// inwards from 2^octave picture heights to half of that. Pixels are sampled about their middles.
+struct Ring {
+    Center center;
+    int octave = 0;
+    std::uint32_t columns = 0, rows = 0;
+};
+
+/// Where the samples of a view or a ring lie. Columns and rows count samples, and may pass the edge by a few.
+class Lattice {
+public:
+    /// `side` samples go along each side of a pixel. In a view, a pixel's first sample is the pixel's own point.
+    explicit Lattice(View view, std::uint32_t side = 1);
+    explicit Lattice(const Ring& ring, std::uint32_t side = 1);
+
+    [[nodiscard]] std::uint32_t width() const { return view_.width; }
+    [[nodiscard]] std::uint32_t height() const { return view_.height; }
+    [[nodiscard]] std::uint32_t side() const { return side_; }
+
+    /// About a thousand pixels over the same part of the plane, whatever this one's size.
+    [[nodiscard]] Lattice coarse() const;
+
+    /// A sample in doubles.
+    [[nodiscard]] Point point(std::uint32_t column, std::uint32_t row) const;
+    /// Whether a point's real part depends on its column alone, and its imaginary part on its row.
+    [[nodiscard]] bool upright() const { return upright_; }
+
+    /// For perturbation, a sample is the centre plus its offset times 2^exponent. No offset is much longer than 1.
+    [[nodiscard]] const Center& center() const { return center_; }
+    [[nodiscard]] Point offset(std::uint32_t column, std::uint32_t row) const;
+    [[nodiscard]] int exponent() const { return exponent_; }
+
+    [[nodiscard]] double largest_coordinate() const;
+    /// The pixel spacing divided by the largest coordinate (at least 1): how much precision the samples need.
+    [[nodiscard]] double relative_spacing() const;
+
+private:
+    void set_scale(double radius, int octave);
+    [[nodiscard]] Point transformed(double right, double up) const;
+
+    View view_;
+    std::uint32_t side_;
+    Center center_;
+    std::array<double, 4> matrix_;
+    bool upright_ = false;
+    double scale_ = 0;  ///< from picture heights to offsets
+    int exponent_ = 0;
+
+    std::optional<int> octave_;  ///< this and the rest: for a ring
+    std::vector<Point> directions_;
+    std::vector<double> radii_;
+};
+
+}  // namespace lockstep::mandelbrot

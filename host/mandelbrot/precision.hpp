@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::runtime {
+class Device;
+}
+
+namespace lockstep::mandelbrot {
+
+enum class Precision { automatic, single, double_, deep, deep_single };
+
+inline constexpr std::array<std::pair<std::string_view, Precision>, 5> precision_names{
+    {{"auto", Precision::automatic},
+     {"single", Precision::single},
+     {"double", Precision::double_},
+     {"deep", Precision::deep},
+     {"deep-single", Precision::deep_single}}};
+
+constexpr std::string_view to_string(Precision precision) {
+    return precision_names.at(static_cast<std::size_t>(precision)).first;
+}
+
+constexpr bool is_deep(Precision precision) {
+    return precision == Precision::deep || precision == Precision::deep_single;
+}
+
+constexpr bool needs_doubles(Precision precision) {
+    return precision == Precision::double_ || precision == Precision::deep;
+}
+
+/// `wanted`, or for `automatic` the cheapest precision that draws samples of this relative spacing well.
+/// It adds a warning where the picture will suffer. `device` is null for the reference.
+Precision resolve(Precision wanted, double spacing, const runtime::Device* device, std::vector<std::string>& warnings);
+
+}  // namespace lockstep::mandelbrot

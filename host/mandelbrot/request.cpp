@@ -1,0 +1,50 @@
+#include "mandelbrot/request.hpp"
+
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+#include "mandelbrot/palette.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace lockstep::mandelbrot {
+namespace {
+
+/// A band holds at least one row of pixels, and this keeps it within the smallest buffer that OpenCL allows.
+constexpr std::uint32_t max_samples_a_row = 1U << 22;
+
+void validate_picture(const Picture& picture, std::uint32_t width) {
+    if (const auto names = palette_names();
+        picture.colours.empty() && std::ranges::find(names, picture.palette) == names.end()) {
+        throw InputError(fmt::format("there is no palette '{}'; choose from {}, or name a .map file",
+                                     io::printable(picture.palette), fmt::join(names, ", ")));
+    }
+    if (picture.colours.size() > Picture::max_colours)
+        throw InputError(fmt::format("a palette has at most {} colours", Picture::max_colours));
+    if (picture.cycle && !(*picture.cycle >= 0x1p-7 && *picture.cycle <= 1e15 && std::abs(picture.phase) <= 1e6))
+        throw InputError(fmt::format("the palette cannot cycle in {} iterations; give 0.01 to 1e15", *picture.cycle));
+    const std::uint32_t side = picture.supersample;
+    if (side < 1 || side > Picture::max_supersample)
+        throw InputError(fmt::format("supersampling cannot be {}; it is 1 to {}", side, Picture::max_supersample));
+    if (width * side * side > max_samples_a_row) {
+        throw InputError(fmt::format("with {0}x{0} samples a pixel a picture is at most {1} wide; lower one of the two",
+                                     side, max_samples_a_row / (side * side)));
+    }
+}
+
+}  // namespace
+
+void Request::validate() const {
+    view.validate();
+    const std::uint32_t limit = iterations.value_or(1);
+    if (limit < 1 || limit > max_iterations)
+        throw InputError(
+            fmt::format("the iteration limit cannot be {}; it is 1 to {}", limit, io::with_commas(max_iterations)));
+    if (std::uint64_t{view.width} * view.height > std::numeric_limits<std::uint64_t>::max() / limit)
+        throw InputError("the sum of the counts could pass 2^64; lower the size or the iteration limit");
+    if (picture) validate_picture(*picture, view.width);
+}
+
+}  // namespace lockstep::mandelbrot

@@ -1,0 +1,101 @@
+#include "mandelbrot/scene.hpp"
+
+#include "mandelbrot/reference.hpp"
+#include "mandelbrot/verifier.hpp"
+
+#include <future>
+
+namespace lockstep::mandelbrot {
+namespace {
+
+/// Returns the band's own sum of counts.
+std::uint64_t tally(const Band& band, Result& result) {
+    std::uint64_t iterations = 0;
+    for (std::uint32_t row = 0; row < band.rows; ++row) {
+        std::uint32_t inside = 0;
+        for (const std::uint32_t count : band.counts(row)) {
+            iterations += count;
+            inside += count == band.limit ? 1 : 0;
+        }
+        result.inside += inside;
+    }
+    result.total_iterations += iterations;
+    return iterations;
+}
+
+/// Hands each band to the sink on another thread, and releases it on this one.
+class Delivery {
+public:
+    explicit Delivery(const BandSink& sink) : sink_(sink) {}
+
+    /// Nothing can overlap the `last` band, so that one saves starting a thread.
+    void start(Band band, bool last) {
+        finish();
+        if (!sink_) return;
+        band_ = std::move(band);
+        pending_ = std::async(last ? std::launch::deferred : std::launch::async, [this] { sink_(band_); });
+    }
+
+    void finish() {
+        if (pending_.valid()) pending_.get();
+        band_ = {};
+    }
+
+private:
+    const BandSink& sink_;
+    Band band_;
+    std::future<void> pending_;  // last, so that an exception waits for the sink before the band goes
+};
+
+}  // namespace
+
+void Scene::set_picture(const Picture& picture, std::shared_ptr<const Palette> colours) {
+    palette = std::move(colours);
+    smooth = picture.coloring == Coloring::smooth;
+    shading = picture.shading ? static_cast<float>(lattice.side()) : 0;
+    fractions = picture.fractions;
+}
+
+SceneMaker::SceneMaker(const Lattice& deepest, OrbitCache& cache)
+    : bits_(deep::bits_for(deepest.exponent())), cache_(cache) {}
+
+Scene SceneMaker::make(Lattice lattice, std::uint32_t limit, Precision precision, const runtime::Progress& progress) {
+    Scene scene{std::move(lattice), limit, precision};
+    if (!is_deep(precision)) return scene;
+    const Center& center = scene.lattice.center();
+    if (!cache_.orbit || !cache_.orbit->is_for(center, bits_))
+        cache_.orbit = std::make_shared<deep::Orbit>(center, bits_);
+    const int exponent = scene.lattice.exponent();
+    const auto orbit = cache_.orbit->part_for(exponent, limit, progress);
+    if (precision == Precision::deep)
+        scene.tables.emplace<deep::Tables<double>>(orbit, exponent, progress);
+    else
+        scene.tables.emplace<deep::Tables<float>>(orbit, exponent, progress);
+    return scene;
+}
+
+Result draw(const Scene& scene, const runtime::Execution& execution, runtime::ComputeClock& clock,
+            const BandSink& sink) {
+    Result result{.precision = scene.precision, .iterations = scene.limit};
+    const auto renderer =
+        execution.device != nullptr ? make_device_renderer(scene, *execution.device) : make_reference_renderer(scene);
+    Verifier verifier(scene);
+    Delivery delivery(sink);
+    const std::uint32_t height = scene.lattice.height();
+    for (std::uint32_t row = 0; row < height; row += renderer->band_rows()) {
+        const std::uint32_t rows = std::min(renderer->band_rows(), height - row);
+        const auto progress = execution.progress.part(1.0 * row / height, 1.0 * (row + rows) / height);
+        Band band = renderer->render(row, rows, progress);
+        const std::uint64_t iterations = tally(band, result);
+        clock.excluding([&] {
+            if (execution.verify) verifier.check(band, iterations, progress.part(1, 1));
+            delivery.start(std::move(band), row + rows == height);
+        });
+        progress.report(1);
+    }
+    clock.excluding([&] { delivery.finish(); });
+    if (execution.verify) result.report.verification = verifier.result();
+    return result;
+}
+
+}  // namespace lockstep::mandelbrot

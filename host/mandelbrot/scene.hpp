@@ -1,0 +1,45 @@
+#pragma once
+
+#include "mandelbrot/deep/tables.hpp"
+#include "mandelbrot/mandelbrot.hpp"
+#include "mandelbrot/palette.hpp"
+
+namespace lockstep::mandelbrot {
+
+/// A valid request with its open choices made.
+struct Scene {
+    Lattice lattice;
+    std::uint32_t limit = 0;
+    Precision precision = Precision::single;
+    std::variant<std::monostate, deep::Tables<float>, deep::Tables<double>> tables;  ///< for the deep precisions
+
+    std::shared_ptr<const Palette> palette;  ///< without it, only counts
+    bool smooth = false;
+    float shading = 0;  ///< the samples in the length by which shading measures distances; 0 for none
+    bool fractions = false;
+
+    /// Whether anything needs the z at which a sample escaped.
+    [[nodiscard]] bool needs_z() const { return smooth || shading != 0 || fractions; }
+
+    void set_picture(const Picture& picture, std::shared_ptr<const Palette> colours);
+};
+
+/// Makes the scenes of one job, which share a centre and so a reference orbit.
+class SceneMaker {
+public:
+    /// `deepest` is the lattice that needs the most digits.
+    SceneMaker(const Lattice& deepest, OrbitCache& cache);
+
+    /// One that gives counts alone. `precision` is not `automatic`.
+    Scene make(Lattice lattice, std::uint32_t limit, Precision precision, const runtime::Progress& progress);
+
+private:
+    long bits_;
+    OrbitCache& cache_;
+};
+
+/// Computes a scene band by band, and verifies it if the execution asks for that. It leaves the time to the caller.
+Result draw(const Scene& scene, const runtime::Execution& execution, runtime::ComputeClock& clock,
+            const BandSink& sink);
+
+}  // namespace lockstep::mandelbrot

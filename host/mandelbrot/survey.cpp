@@ -1,0 +1,44 @@
+#include "mandelbrot/survey.hpp"
+
+namespace lockstep::mandelbrot {
+namespace {
+
+constexpr std::uint32_t first_limit = 1000, growth = 4;
+/// Where the search ends while samples still escape, and where it ends if none has yet.
+constexpr std::uint32_t last_limit = 262'144'000, last_deep_guess = 4'096'000, last_shallow_guess = 256'000;
+/// A limit is enough when no more than one sample in this many escapes in the last three quarters of it.
+constexpr std::size_t stragglers = 200;
+
+}  // namespace
+
+std::vector<std::uint32_t> escaping_counts(const Scene& scene, const runtime::Execution& execution) {
+    std::vector<std::uint32_t> counts;
+    runtime::ComputeClock clock(execution.device);
+    draw(scene, execution, clock, [&](const Band& band) {
+        for (std::uint32_t row = 0; row < band.rows; ++row)
+            std::ranges::remove_copy(band.counts(row), std::back_inserter(counts), band.limit);
+    });
+    std::ranges::sort(counts);
+    return counts;
+}
+
+Survey take_survey(SceneMaker& maker, const Lattice& lattice, std::optional<std::uint32_t> most, Precision precision,
+                   const runtime::Execution& execution) {
+    const Lattice coarse = lattice.coarse();
+    const std::size_t samples = std::size_t{coarse.width()} * coarse.height();
+    const std::uint32_t end = std::min(most.value_or(last_limit), last_limit);
+    const std::uint32_t last_guess = most.value_or(is_deep(precision) ? last_deep_guess : last_shallow_guess);
+    const runtime::Execution waiting{execution.device, false, execution.progress.part(0, 0)};
+    for (std::uint32_t limit = std::min(first_limit, end);; limit = std::min(limit * growth, end)) {
+        const auto counts = escaping_counts(maker.make(coarse, limit, precision, execution.progress), waiting);
+        if (counts.empty()) {
+            if (limit >= std::min(last_guess, end)) return {limit};
+            continue;
+        }
+        const auto late = static_cast<std::size_t>(counts.end() - std::ranges::upper_bound(counts, limit / growth));
+        if (limit == end || (late * stragglers <= samples && late < counts.size()))
+            return {limit, {counts.front(), counts[counts.size() / 2]}};
+    }
+}
+
+}  // namespace lockstep::mandelbrot

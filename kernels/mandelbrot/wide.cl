@@ -1,0 +1,49 @@
+// Complex numbers with an exponent of their own, for magnitudes beyond the range of REAL.
+//
+// DOUBLE      1 for doubles, 0 for floats
+// NEGLIGIBLE  the exponent, relative to the other addend, below which an addend is dropped
+// DUST        the exponent below which a mantissa is zero
+
+#if DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define REAL double
+#define POWER_OF_TWO(exponent) as_double((long)((exponent) + 1023) << 52)
+#define EXPONENT_OF(positive) ((int)(as_long(positive) >> 52) - 1023)
+#else
+#define REAL float
+#define POWER_OF_TWO(exponent) as_float(((exponent) + 127) << 23)
+#define EXPONENT_OF(positive) ((as_int(positive) >> 23) - 127)
+#endif
+
+#define ZERO_EXPONENT (-(1 << 28))
+
+typedef struct {
+    REAL re, im;
+    int exponent;
+} wide;
+
+// The same number with its larger part in [1, 2).
+INLINE wide normalised(wide x) {
+    const REAL re = fabs(x.re), im = fabs(x.im);
+    const int excess = EXPONENT_OF(re > im ? re : im);
+    if (excess < DUST || x.exponent + excess <= ZERO_EXPONENT) return (wide){0, 0, ZERO_EXPONENT};
+    const REAL factor = POWER_OF_TWO(-excess);
+    return (wide){x.re * factor, x.im * factor, x.exponent + excess};
+}
+
+// The same number with another exponent, or zero if its own is more than `cutoff` below that.
+INLINE wide aligned(wide x, int exponent, int cutoff) {
+    const int shift = x.exponent - exponent;
+    const REAL factor = shift < cutoff ? 0 : POWER_OF_TWO(shift);
+    return (wide){x.re * factor, x.im * factor, exponent};
+}
+
+INLINE wide product(wide a, wide b) {
+    return (wide){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re, a.exponent + b.exponent};
+}
+
+INLINE wide sum(wide a, wide b) {
+    const int exponent = max(a.exponent, b.exponent);
+    const wide x = aligned(a, exponent, NEGLIGIBLE), y = aligned(b, exponent, NEGLIGIBLE);
+    return normalised((wide){x.re + y.re, x.im + y.im, exponent});
+}
