@@ -47,5 +47,6 @@ Command rows_command();
 Command stencil_command();
 Command selftest_command();
 Command tune_command();
+Command zoom_command();
 
 }  // namespace lockstep::cli

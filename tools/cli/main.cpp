@@ -13,10 +13,10 @@ namespace {
 Exit run(std::vector<std::string> words) {
     runtime::give_pocl_a_writable_cache();
     handle_interrupts();
-    const std::array commands{demo_command(), devices_command(), mandelbrot_command(), pi_command(),
-                              mc_command(),   life_command(),    map_command(),        stencil_command(),
-                              rows_command(), doctor_command(),  selftest_command(),   bench_command(),
-                              tune_command(), launch_command()};
+    const std::array commands{demo_command(),    devices_command(), mandelbrot_command(), zoom_command(),
+                              pi_command(),      mc_command(),      life_command(),       map_command(),
+                              stencil_command(), rows_command(),    doctor_command(),     selftest_command(),
+                              bench_command(),   tune_command(),    launch_command()};
     const auto invocation = parse_command_line(commands, std::move(words));
     const Exit status = invocation ? invocation->command->run(invocation->arguments) : Exit::done;
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)

@@ -1,0 +1,38 @@
+#include "mandelbrot/zoom/frame_folder.hpp"
+
+#include "io/png_reader.hpp"
+#include "io/png_writer.hpp"
+#include "mandelbrot/formats/location.hpp"
+
+#include <fmt/core.h>
+
+namespace lockstep::mandelbrot::zoom {
+
+FrameFolder::FrameFolder(std::filesystem::path folder, const Film& film) : folder_(std::move(folder)), film_(film) {
+    io::make_folder(folder_);
+}
+
+std::filesystem::path FrameFolder::path(std::uint32_t index) const {
+    return folder_ / fmt::format("frame-{:07}.png", index);
+}
+
+std::string FrameFolder::comment(std::uint32_t index) const {
+    return fmt::format("{}LockstepFrame: {} of {} from {} to {}\r\n", to_kfr(film_.frame(index)), index, film_.frames,
+                       film_.from.text(), film_.last.view.center().zoom.text());
+}
+
+bool FrameFolder::wants(std::uint32_t index) {
+    return !io::is_png_with_comment(path(index), comment(index));
+}
+
+void FrameFolder::write(std::uint32_t index, std::span<const io::Rgb> pixels) {
+    const View& view = film_.last.view;
+    io::OutputFile file(path(index));
+    io::PngWriter png(file, view.width, view.height, io::PngWriter::Pixels::rgb, {}, 8, comment(index));
+    for (std::size_t row = 0; row < view.height; ++row)
+        png.write_row(std::as_bytes(pixels.subspan(row * view.width, view.width)));
+    png.finish();
+    file.commit();
+}
+
+}  // namespace lockstep::mandelbrot::zoom

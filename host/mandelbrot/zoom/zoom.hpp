@@ -1,0 +1,22 @@
+#pragma once
+
+#include "mandelbrot/zoom/film.hpp"
+#include "runtime/job.hpp"
+
+#include <filesystem>
+
+namespace lockstep::mandelbrot::zoom {
+
+struct FilmResult {
+    std::uint32_t rings = 0;
+    std::uint32_t resumed_rings = 0;  ///< those that an earlier run had finished
+    std::uint32_t iterations = 0;     ///< the highest limit
+    runtime::Report report;
+};
+
+/// Renders the rings that `parts` does not hold yet into it, and then cuts the frames from them. If a ring fails its
+/// verification, it stops there.
+FilmResult render(const Film& film, const std::filesystem::path& parts, const runtime::Execution& execution,
+                  FrameSink& sink);
+
+}  // namespace lockstep::mandelbrot::zoom
