@@ -6,9 +6,11 @@ namespace lockstep::mandelbrot {
 namespace {
 
 runtime::Kernel build(runtime::Device& device, const Scene& scene, unsigned lanes, const std::string& name) {
-    return device.kernel(
-        "mandelbrot/paint.cl", name,
-        {{"DOUBLE", needs_doubles(scene.precision)}, {"LANES", lanes}, {"CYCLE_BITS", Palette::cycle_bits}});
+    return device.kernel("mandelbrot/paint.cl", name,
+                         {{"DOUBLE", needs_doubles(scene.precision)},
+                          {"LANES", lanes},
+                          {"CYCLE_BITS", Palette::cycle_bits},
+                          {"LIFTS", Palette::lift_count}});
 }
 
 }  // namespace
@@ -18,6 +20,7 @@ Painter::Painter(const Scene& scene, const Samples& samples, runtime::Device& de
       smoothen_(build(device, scene, lanes_, "smoothen")), shade_(build(device, scene, lanes_, "shade")),
       paint_(build(device, scene, lanes_, "paint")), fractions_(device.buffer<float>(samples.capacity)),
       shades_(device.buffer<std::int32_t>(samples.capacity)), colours_(device.buffer_of<Colour>(palette_.colours)),
+      lifts_(device.buffer_of<Palette::Lift>(palette_.lifts)),
       ramp_starts_(device.buffer_of<std::int64_t>(palette_.ramp_starts)),
       to_linear_(device.buffer_of<std::uint16_t>(light_tables().to_linear)),
       from_linear_(device.buffer_of<std::uint8_t>(light_tables().from_linear)) {}
@@ -31,7 +34,7 @@ void Painter::paint(const runtime::Buffer<std::uint32_t>& sample_counts, std::ui
                   samples_.c_re, samples_.c_im, pitch, samples_.height, scene_.limit, std::uint32_t{lattice.upright()});
     }
     shade_({{runtime::divide_up(columns, lanes_), rows * lattice.side()}, group}, shades_, sample_counts, fractions_,
-           columns, rows * lattice.side(), pitch, std::uint32_t{scene_.smooth}, scene_.shading,
+           lifts_, columns, rows * lattice.side(), pitch, std::uint32_t{scene_.smooth}, scene_.shading,
            std::uint32_t{palette_.kind == Palette::Kind::fitted}, palette_.base, palette_.rate);
     paint_({{lattice.width(), rows}, {128}}, pixels.colours, pixels.counts, pixels.fractions, sample_counts, fractions_,
            shades_, colours_, ramp_starts_, to_linear_, from_linear_, lattice.width(), rows, pitch, lattice.side(),

@@ -27,6 +27,7 @@ private:
     runtime::Buffer<float> fractions_;
     runtime::Buffer<std::int32_t> shades_;
     runtime::Buffer<Colour> colours_;
+    runtime::Buffer<Palette::Lift> lifts_;
     runtime::Buffer<std::int64_t> ramp_starts_;
     runtime::Buffer<std::uint16_t> to_linear_;
     runtime::Buffer<std::uint8_t> from_linear_;

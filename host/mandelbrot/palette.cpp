@@ -10,6 +10,11 @@ namespace {
 
 /// A fitted palette treats the view's median count as this one, which puts about a turn below it.
 constexpr double median_level = 30;
+/// In deep views the finest detail often lies in a narrow range of high counts, which a logarithm would give one
+/// colour. So the palette turns further from each of these quantiles to the next, though never fast enough to look like
+/// noise.
+constexpr std::array<std::size_t, Palette::lift_count + 1> upper_percents{50, 62, 72, 80, 86, 91, 95, 98, 99};
+constexpr float lift_height = Palette::cycle_length / 8.0F, steepest_lift = Palette::cycle_length / 256.0F;
 
 struct Gradient {
     std::string_view name;
@@ -98,6 +103,10 @@ Palette classic_ramp(std::uint32_t limit) {
 
 }  // namespace
 
+Spread::Spread(std::span<const std::uint32_t> counts) : least(counts.front()) {
+    for (std::size_t i = 0; i < upper.size(); ++i) upper.at(i) = counts[counts.size() * upper_percents.at(i) / 100];
+}
+
 std::vector<std::string> palette_names() {
     std::vector<std::string> names;
     for (const Gradient& gradient : gradients()) names.emplace_back(gradient.name);
@@ -121,9 +130,14 @@ Palette make_palette(const Picture& picture, std::uint32_t limit, const Spread& 
         return palette;
     }
     // The survey may have missed the lowest counts, so the scale starts somewhat below its least.
-    const std::uint32_t range = spread.median - spread.least;
+    const std::uint32_t median = spread.upper[0], range = median - spread.least;
     palette.base = spread.least - std::min(spread.least, range / 4 + 2);
-    palette.rate = static_cast<float>(median_level / std::max<double>(spread.median - palette.base, median_level));
+    palette.rate = static_cast<float>(median_level / std::max<double>(median - palette.base, median_level));
+    for (std::size_t i = 0; i < Palette::lift_count; ++i) {
+        const auto from = static_cast<float>(spread.upper.at(i) - palette.base);
+        const auto to = static_cast<float>(spread.upper.at(i + 1) - palette.base);
+        palette.lifts.at(i) = {from, to, std::min(lift_height / std::max(to - from, 1.0F), steepest_lift)};
+    }
     return palette;
 }
 

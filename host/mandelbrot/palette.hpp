@@ -2,15 +2,23 @@
 
 #include "mandelbrot/request.hpp"
 
+#include <span>
+
 namespace lockstep::mandelbrot {
 
 /// The table that colours the samples outside the set, and how a count finds its place in it.
 struct Palette {
     static constexpr int cycle_bits = 12;
     static constexpr std::size_t cycle_length = std::size_t{1} << cycle_bits;
+    static constexpr std::size_t lift_count = 8;
+
+    /// Between two counts above the base, a fitted cycle turns by `slope` more places for each count.
+    struct Lift {
+        float from = 0, to = 0, slope = 0;
+    };
 
     enum class Kind {
-        fitted,  ///< a cycle, which turns with about the logarithm of (count - base) * rate
+        fitted,  ///< a cycle, which turns with about the logarithm of (count - base) * rate, plus the lifts
         even,    ///< a cycle, which turns by `step` for each 256th of a count
         ramp,    ///< steps that each start at a count
     };
@@ -19,13 +27,19 @@ struct Palette {
     std::vector<Colour> colours;  ///< `cycle_length` of them, or one for each step of a ramp
     std::uint32_t base = 0;
     float rate = 1;
+    std::array<Lift, lift_count> lifts;
     std::uint64_t step = 0, phase = 0;      ///< in 2^-64ths of a turn
     std::vector<std::int64_t> ramp_starts;  ///< in 256ths of a count; the first is 0
 };
 
 /// The counts of a view's samples that escape.
 struct Spread {
-    std::uint32_t least = 0, median = 0;
+    std::uint32_t least = 0;
+    std::array<std::uint32_t, Palette::lift_count + 1> upper{};  ///< quantiles, from the median up
+
+    Spread() = default;
+    /// Of counts in rising order.
+    explicit Spread(std::span<const std::uint32_t> counts);
 };
 
 /// The first is the default.

@@ -52,9 +52,10 @@ float smoothing(Escape z, Point c) {
 
 Colour colour_of(const Palette& palette, std::uint32_t count, float fraction) {
     if (palette.kind == Palette::Kind::fitted) {
-        const float level = (static_cast<float>(std::int64_t{count} - palette.base) + fraction) * palette.rate;
-        const float octave = own_log2(std::max(level, 0.0F) + 1);
-        const float place = 448 * octave + (octave * octave) * (octave * octave);
+        const float above = static_cast<float>(std::int64_t{count} - palette.base) + fraction;
+        const float octave = own_log2(std::max(above * palette.rate, 0.0F) + 1);
+        float place = 448 * octave + (octave * octave) * (octave * octave);
+        for (const auto& [from, to, slope] : palette.lifts) place += (std::clamp(above, from, to) - from) * slope;
         return palette.colours[static_cast<std::size_t>(place) % Palette::cycle_length];
     }
     const std::int64_t level = std::int64_t{256} * count + static_cast<int>(256 * fraction);

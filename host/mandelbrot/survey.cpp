@@ -36,8 +36,7 @@ Survey take_survey(SceneMaker& maker, const Lattice& lattice, std::optional<std:
             continue;
         }
         const auto late = static_cast<std::size_t>(counts.end() - std::ranges::upper_bound(counts, limit / growth));
-        if (limit == end || (late * stragglers <= samples && late < counts.size()))
-            return {limit, {counts.front(), counts[counts.size() / 2]}};
+        if (limit == end || (late * stragglers <= samples && late < counts.size())) return {limit, Spread(counts)};
     }
 }
 

@@ -4,6 +4,7 @@
 // DOUBLE      1 if the samples are doubles
 // LANES       samples a vector in `smoothen` and `shade`
 // CYCLE_BITS  a colour cycle has 2^CYCLE_BITS entries
+// LIFTS       the lifts of a fitted palette
 
 #include "common/vector.cl"
 
@@ -21,6 +22,10 @@ typedef VECTOR(int) ints;
 #define FULL_LIGHT 256
 
 enum palette_kind { FITTED, EVEN, RAMP };
+
+typedef struct {
+    float from, to, slope;
+} lift;
 
 // For x >= 1, to within 1e-5.
 INLINE floats own_log2(floats x) {
@@ -79,15 +84,20 @@ INLINE ints light(global const int* counts, global const float* fractions, uint 
 
 // Gives each sample its shade. The high half is its light. The low half is its place in a fitted palette, or else its
 // fraction in 256ths.
-kernel void shade(global int* shades, global const int* counts, global const float* fractions, uint width, uint height,
-                  uint pitch, uint smooth, float shading, uint fitted, int base, float rate) {
+kernel void shade(global int* shades, global const int* counts, global const float* fractions, global const lift* lifts,
+                  uint width, uint height, uint pitch, uint smooth, float shading, uint fitted, int base, float rate) {
     const uint x = get_global_id(0) * LANES, y = get_global_id(1);
     if (x >= width || y >= height) return;
     const uint i = y * pitch + x;
     const floats fraction = smooth ? LOAD(fractions + i) : (floats)0.0f;
-    const floats level = (CONVERT(float, LOAD(counts + i) - base) + fraction) * rate;
+    const floats above = CONVERT(float, LOAD(counts + i) - base) + fraction, level = above * rate;
     const floats octave = own_log2(level > 0.0f ? level + 1.0f : (floats)1.0f), squared = octave * octave;
-    const ints place = CONVERT(int, 448.0f * octave + squared * squared) & ((1 << CYCLE_BITS) - 1);
+    floats turned = 448.0f * octave + squared * squared;
+    UNROLLED for (int n = 0; n < LIFTS; ++n) {
+        const floats from = lifts[n].from, to = lifts[n].to;
+        turned += ((above < from ? from : above < to ? above : to) - from) * lifts[n].slope;
+    }
+    const ints place = CONVERT(int, turned) & ((1 << CYCLE_BITS) - 1);
     const ints kept = shading != 0 ? light(counts, fractions, i, pitch, shading) : (ints)FULL_LIGHT;
     STORE(kept << 16 | (fitted ? place : CONVERT(int, 256.0f * fraction) & 0xffff), shades + i);
 }
