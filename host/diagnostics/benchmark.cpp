@@ -18,12 +18,12 @@ std::uint32_t side(double at_scale_one, std::uint32_t scale) {
     return static_cast<std::uint32_t>(at_scale_one * std::sqrt(scale));
 }
 
-/// A view of the boundary with next to no interior, so that no shortcut flatters the rate.
+/// A view of the boundary with next to no interior, so that no shortcut flatters the rate. It is too shallow for
+/// perturbation to skip iterations.
 Benchmark mandelbrot_benchmark(mandelbrot::Precision precision) {
-    const bool doubles = precision == mandelbrot::Precision::double_;
-    return {doubles ? "mandelbrot double" : "mandelbrot single", "iterations",
-            doubles ? Limit::double_arithmetic : Limit::float_arithmetic, 7,
-            [precision](std::uint32_t scale, const runtime::Execution& execution) {
+    return {"mandelbrot " + std::string(to_string(precision)), "iterations",
+            needs_doubles(precision) ? Limit::double_arithmetic : Limit::float_arithmetic,
+            is_deep(precision) ? 19.0 : 7.0, [precision](std::uint32_t scale, const runtime::Execution& execution) {
                 const mandelbrot::View view{side(321, scale), side(181, scale),
                                             mandelbrot::Center{-0.74529, 0.113075, 15000}};
                 const auto result = mandelbrot::render({view, 1500, precision}, execution);
@@ -80,6 +80,9 @@ std::vector<Benchmark> benchmarks_for(const runtime::Device& device) {
     std::vector<Benchmark> all{mandelbrot_benchmark(mandelbrot::Precision::single)};
     if (device.info().fp64.available) all.push_back(mandelbrot_benchmark(mandelbrot::Precision::double_));
     all.back().tunables = mandelbrot::tunables(device);
+    all.push_back(mandelbrot_benchmark(mandelbrot::Precision::deep_single));
+    if (device.info().fp64.available) all.push_back(mandelbrot_benchmark(mandelbrot::Precision::deep));
+    all.back().tunables = mandelbrot::deep_tunables(device);
     // In 32-bit operations a point: half a Philox block of 20 multiplies and 20 exclusive ors, or two xoroshiro steps
     // of six 64-bit operations, and then six for the test.
     all.push_back(pi_benchmark("pi philox", montecarlo::Generator::philox, 26));

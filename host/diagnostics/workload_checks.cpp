@@ -21,6 +21,17 @@ Check picture_check(const std::string& name, Precision precision, const mandelbr
             }};
 }
 
+/// A minibrot of period 29 near i. Its samples need every kind of move.
+Check deep_check(const std::string& name, Precision precision) {
+    using mandelbrot::Decimal;
+    return picture_check(name, precision,
+                         {Decimal::read("3.912803314177826225790647632810411e-11", ""),
+                          Decimal::read("1.000000000013077897858666070506896", ""),
+                          3.894e20,
+                          {.rotate = 30}},
+                         {.shading = true});
+}
+
 Outcome known_counts(const Trial& trial) {
     if (trial.tiny) return {Outcome::Status::skipped, "too large for --tiny"};
     const auto result = mandelbrot::render({{900, 600, mandelbrot::Region{-2.2, 0.8, -1, 1}}, 200, Precision::double_},
@@ -94,6 +105,10 @@ void add_mandelbrot_checks(Checks& checks) {
     checks.push_back({"mandelbrot: single, resumed", false, resumed_orbits});
     checks.push_back(picture_check("mandelbrot: double, smooth", Precision::double_, {-0.7436438, 0.1318259, 3e4}, {}));
     checks.push_back({"mandelbrot: double, known sum", true, known_counts});
+    checks.push_back(deep_check("mandelbrot: deep, rotated, shaded", Precision::deep));
+    checks.push_back(deep_check("mandelbrot: deep-single, rotated, shaded", Precision::deep_single));
+    checks.push_back(picture_check("mandelbrot: deep-single, below a float's range", Precision::deep_single,
+                                   {0, 1, 1e100}, {.cycle = 40}));
 }
 
 void add_pi_checks(Checks& checks) {

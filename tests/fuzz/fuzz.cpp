@@ -6,6 +6,7 @@
 #include "io/text.hpp"
 #include "life/formats/read.hpp"
 #include "lockstep/error.hpp"
+#include "mandelbrot/formats/location.hpp"
 #include "montecarlo/integrate.hpp"
 #include "runtime/tuning_file.hpp"
 
@@ -62,7 +63,18 @@ void integral(std::string_view text) {
     montecarlo::Model::Evaluator(model, model.integrand())(std::vector(model.dimensions(), 0.3));
 }
 
-constexpr std::array parsers{pattern, rule, numbers, tuning, formula_text, array_file, list, signature, integral};
+void location(std::string_view text) {
+    io::InputFile file("fuzz", text);
+    to_kfr(mandelbrot::read_location(file).request);
+}
+
+void palette(std::string_view text) {
+    io::InputFile file("fuzz", text);
+    mandelbrot::read_map(file);
+}
+
+constexpr std::array parsers{pattern, rule,      numbers,  tuning,   formula_text, array_file,
+                             list,    signature, integral, location, palette};
 
 }  // namespace
 

@@ -16,6 +16,9 @@ INCIDENTAL = {"compute_seconds", "devices", "files", "warnings"}
 JOBS = [
     "mandelbrot --size 333x217 --iterations 500 --precision single --supersample 2 -o a.png -o a.npy",
     "mandelbrot --size 900x600 --iterations 200 --region -2.2,0.8,-1,1 --precision double -o a.png -o a.npy",
+    "mandelbrot --size 97x55 --center 0,1 --zoom 1e400 --rotate 9 --shading --precision deep -o a.png -o a.npy",
+    "mandelbrot --size 97x55 --center -2,0 --zoom 1e60 --precision deep-single -o a.png -o a.npy",
+    "zoom --size 32x18 --center 0,1 --from 1e9 --zoom 1e10 --seconds 0.2 --precision deep-single -o a.y4m",
     "pi --samples 2e6",
     "pi --rng xoroshiro --seed 1 --streams 1024 --samples 1e8",
     "mc x*mean(exp(cumsum(z))) x=0..2 z[5]~normal(0,0.2) --precision single --rel-tol 1e-4 -o a.svg",
@@ -60,7 +63,7 @@ class Runtime:
     def test_results_and_files_equal_the_references(self):
         for job in JOBS:
             with self.subTest(job):
-                if "double" in job and not self.doubles:
+                if {"double", "deep"} & set(job.split()) and not self.doubles:
                     self.refused(*job.split(), saying="no double precision")
                     continue
                 expected = self.outcome(job, "--device", "reference")

@@ -1,0 +1,152 @@
+#include "io/text.hpp"
+#include "mandelbrot/formats/location.hpp"
+#include "support/property.hpp"
+#include "support/support.hpp"
+
+#include <cmath>
+
+using namespace lockstep;
+using namespace lockstep::mandelbrot;
+
+namespace {
+
+const std::string kfr = "Re: -1.25\nIm: 0.0625\nZoom: 2.5E30\nIterations: 5000\n";
+const std::string toml = "program = \"fraktaler-3\"\nlocation.real = \"-1.25\"\nlocation.imag = \"0.0625\"\n"
+                         "location.zoom = \"2.5E30\"\nbailout.iterations = 5000\n";
+
+Request read(const std::string& text) {
+    io::InputFile file("place", text);
+    return read_location(file).request;
+}
+
+std::vector<Colour> colours_of(const std::string& text) {
+    io::InputFile file("a.map", text);
+    return read_map(file);
+}
+
+void check_refused(const std::string& text, const std::string& saying) {
+    test::check_contains(test::error_of([&] { read(text); }), saying);
+}
+
+template <class T>
+T between(T low, T high) {
+    return *rc::gen::resize(100, rc::gen::inRange<T>(low, high + 1));
+}
+
+Decimal any_coordinate() {
+    std::string text = between(0, 1) == 0 ? "-0." : "1.";
+    for (int digits = between(1, 300); digits > 0; --digits) text += between('0', '9');
+    return Decimal::read(text, "");
+}
+
+Request any_request() {
+    Request request{
+        {between(1U, 5000U), between(1U, 5000U)}, between(1U, 1'000'000U), Precision(between(0, 4)), Picture()};
+    if (between(0, 3) == 0) {
+        request.view.place = Region{-2, any_coordinate(), any_coordinate(), 2};
+    } else {
+        const Transform transform{between(0, 1) == 0, between(-3600, 3600) / 10.0, between(-90, 90) / 7.0,
+                                  between(-9, 9) / 3.0};
+        request.view.place =
+            Center{any_coordinate(), any_coordinate(), Decimal(1).scaled(between(0, 30'000)), transform};
+    }
+    Picture& picture = request.picture.value();
+    picture.coloring = Coloring(between(0, 1));
+    picture.supersample = between(1U, 8U);
+    picture.shading = between(0, 1) == 0;
+    for (int count = between(0, 3); count > 0; --count) picture.colours.push_back(between(0U, 0xffffffU));
+    if (picture.colours.empty()) picture.palette = "ember";
+    if (between(0, 1) == 0) {
+        picture.cycle = between(1, 99'999) / 3.0;
+        picture.phase = between(0, 99) / 100.0;
+    }
+    return request;
+}
+
+}  // namespace
+
+TEST_CASE("a saved location reads back as the same request, with all its digits") {
+    test::check_property([] {
+        const Request request = any_request();
+        RC_ASSERT(read(to_kfr(request)) == request);
+    });
+}
+
+TEST_CASE("a damaged location or palette is read or refused, and nothing else") {
+    const std::string saved = to_kfr({{9, 9, Region{-2, 1, -1, 1}}, 9, {}, Picture{.colours = {1, 2}, .cycle = 9}});
+    const std::string turned = toml + "[transform]\nrotate = 3.0\nreflect = true\n[[formula]]\npower = 2\n";
+    test::check_property([&] {
+        for (const std::string& text : {kfr + "Rotate: 1\nRatio: 300\n", saved, turned})
+            test::error_of([&] { read(test::mutated(text)).validate(); });
+        test::error_of([&] { RC_ASSERT(!colours_of(test::mutated("0 0 0 black\n255 128 7\n")).empty()); });
+    });
+}
+
+TEST_CASE("a decimal rounds as the standard library's does, and orders as its value does") {
+    test::check_property([] {
+        const Decimal a = any_coordinate(), longer = Decimal::read(a.text() + "1", "");
+        RC_ASSERT(a.rounded() == std::stod(a.text()));
+        RC_ASSERT(longer.less_than(a) == a.text().starts_with('-'));
+        RC_ASSERT(a.less_than(longer) != longer.less_than(a));
+        const std::string damaged = test::mutated("-12.5e+3");
+        if (const auto number = Decimal::parse(damaged))
+            RC_ASSERT(number->rounded() == std::strtod(damaged.c_str(), nullptr));
+    });
+    for (const char* text : {"", ".", "1,5", "1.2.3", "0x10", "nan", "inf", "1e", "--1", "1 2", "1e9999999"})
+        CHECK_FALSE(Decimal::parse(text));
+}
+
+TEST_CASE("the two formats agree on a place, but for the direction of the imaginary axis") {
+    Center center = read(kfr).view.center();
+    CHECK(center.transform.flip);
+    center.transform = {};
+    CHECK(read(toml).view.center() == center);
+    CHECK(read(kfr + "ImagPointsUp: 1\n").view.center() == center);
+    CHECK(read(toml).iterations == 5000U);
+}
+
+TEST_CASE("a location gives the same request however it was typed") {
+    for (const std::string& text : {"\xEF\xBB\xBF" + kfr, "My place: seahorses\n\n" + kfr, kfr + "\n\nUnknownKey: 1",
+                                    std::string("  RE : -1.25 \r\nim:0.0625\r\n\r\nZOOM:\t2.5E30\r\nIterations: 5000")})
+        CHECK(read(text) == read(kfr));
+    CHECK(read("\xEF\xBB\xBF# mine\r\n[location]\r\nreal = \"\"\"\r\n-1.\\\r\n25\"\"\"\r\nimag = '0.0625'\r\n"
+               "zoom = '2.5E30'\r\n[bailout]\r\niterations = 5_000") == read(toml));
+}
+
+TEST_CASE("a .kfr's colours are blue, green and red, and cycle in 1024 times IterDiv") {
+    const Picture picture = read(kfr + "Colors: 1,2,3,255,0,0,\nIterDiv: 0.5\nColorOffset: 256\n").picture.value();
+    CHECK(picture.colours == std::vector<Colour>{0x010203, 0xff0000});
+    CHECK(picture.cycle == 512.0);
+    CHECK(picture.phase == 0.25);
+}
+
+TEST_CASE("another formula is refused by name") {
+    check_refused(kfr + "FractalType: 1\n", "place:5: this is the Burning Ship");
+    check_refused(kfr + "Power: 3\n", "Multibrot");
+    check_refused(toml + "[[formula]]\nabs_x = true\nabs_y = true\n", "place:6: this is the Burning Ship");
+    check_refused(toml + "[[formula]]\npower = 4\n", "Multibrot set of power 4");
+}
+
+TEST_CASE("a fault in a location is named, with its line") {
+    check_refused("Re: 1\nZoom: 1\n", "no 'Im:' line");
+    check_refused("Re: 1\nIm: 0,5\nZoom: 1\n", "place:2: Im cannot be '0,5'");
+    check_refused("Re: 0.1234\n5678\nIm: 0\nZoom: 1\n", "place:1: Re goes on in the next line");
+    check_refused(kfr + "Re: 0\n", "given twice");
+    check_refused("Re: 0\nIm: 0\nZoom: 1e100001\n", "a zoom of 1e100000");
+    check_refused("Re: 0." + std::string(120'001, '1') + "\nIm: 0\nZoom: 1\n", "the limit is 120,000");
+    check_refused(kfr + "LockstepVersion: 2\n", "a later Lockstep");
+    check_refused("location.real = -1.25\n", "in quotes");
+    check_refused("location.rael = \"1\"\n", "no key location.rael");
+    check_refused("location.real = \"1\n", "not TOML");
+    check_refused("hello\n", "holds no location");
+}
+
+TEST_CASE("a .map palette may have a title, comments and any line ends") {
+    const std::vector<Colour> expected{0, 0x0780ff};
+    CHECK(colours_of("0 0 0\n255 128 7\n") == expected);
+    CHECK(colours_of("\xEF\xBB\xBF"
+                     "Fire\r\n\r\n  0\t0   0  the inside\r\n255, 128, 7 ; orange\r\n\x1a") == expected);
+    test::check_contains(test::error_of([] { colours_of("0 0 0\n256 0 0\n"); }), "a.map:2:");
+    test::check_contains(test::error_of([] { colours_of("0.5 0.5 0.5\n"); }), "a.map:1:");
+    test::check_contains(test::error_of([] { colours_of(""); }), "no colours");
+}

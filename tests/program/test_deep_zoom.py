@@ -1,0 +1,194 @@
+"""Deep views, location files and zoom videos, from the command line."""
+import math
+import shutil
+import signal
+import subprocess
+import time
+from fractions import Fraction
+
+import numpy as np
+from PIL import Image, PngImagePlugin
+from support import DATA, SHAPES, ProgramTest, faulty
+
+MINIBROT = DATA / "locations" / "minibrot-small.kfr"
+
+
+def direct_count(re, im, limit, bits=400):
+    """In integers, with nothing taken from the program."""
+    cr, ci = (round(part * 2**bits) for part in (re, im))
+    zr = zi = k = 0
+    while k < limit and zr * zr + zi * zi <= 4 << 2 * bits:
+        zr, zi, k = (zr * zr - zi * zi >> bits) + cr, (2 * zr * zi >> bits) + ci, k + 1
+    return k
+
+
+class Pictures(ProgramTest):
+    def pixels(self, name):
+        with Image.open(self.folder / name) as picture:
+            return np.asarray(picture.convert("RGB")).astype(int)
+
+    def counts(self, *words):
+        self.lockstep("mandelbrot", *words, "-o", "counts.npy")
+        return np.load(self.folder / "counts.npy")
+
+
+class Views(Pictures):
+    def test_deep_pixels_sample_the_documented_points(self):
+        width, height, tiny = 21, 12, Fraction(1, 10**60)
+        step, sine = 4 * tiny / height, Fraction(math.sqrt(3) / 2)
+
+        def centred(turn):
+            def point(x, y):
+                right, up = turn((x - Fraction(width, 2)) * step, (Fraction(height, 2) - y) * step)
+                return right, 1 + up
+
+            return point
+
+        place = ("--center", "0,1", "--zoom", "1e60")
+        views = {
+            place: centred(lambda right, up: (right, up)),
+            (*place, "--flip"): centred(lambda right, up: (right, -up)),
+            (*place, "--rotate", 60): centred(lambda right, up: (right / 2 - sine * up, sine * right + up / 2)),
+            (*place, "--stretch", "1,90"): centred(lambda right, up: (right / 2, up * 2)),
+            ("--region", f"-1e-60,4e-60,0.{'9' * 60},1.{'0' * 59}2"): lambda x, y: (
+                -tiny + 5 * tiny * x / width,
+                1 + 2 * tiny - 3 * tiny * y / height,
+            ),
+        }
+        for view, point in views.items():
+            with self.subTest(view):
+                counts = self.counts(*view, "--size", f"{width}x{height}", "--iterations", 300)
+                expected = [[direct_count(*point(x, y), 300) for x in range(width)] for y in range(height)]
+                self.assertGreater(len(np.unique(expected)), 5)
+                self.assertGreaterEqual((counts == expected).mean(), 0.99)
+
+    def test_verify_reports_the_accuracy(self):
+        result = self.json("mandelbrot", MINIBROT, "--size", "16x9", "--verify")
+        self.assertEqual((result["precision"], result["verification"]["passed"]), ("deep", True))
+        self.assertGreaterEqual(result["accuracy"]["share"], 0.99)
+
+    def test_a_device_without_doubles_takes_deep_single_and_says_so(self):
+        result = self.json("mandelbrot", "--zoom", "1e6", "--size", "9x9", env=faulty(device="no-doubles"))
+        self.assertEqual(result["precision"], "deep-single")
+        self.assertIn("no double precision", result["warnings"][0])
+
+    def test_smooth_counts_have_no_steps(self):
+        view = ("--region", "0.4,1.5,0,0.001", "--size", "2000x1", "--iterations", 99)
+        counts = self.counts(*view, "--smooth-counts", "smooth.npy")[0]
+        smooth = np.load(self.folder / "smooth.npy")[0]
+        self.assertGreater(len(np.unique(counts)), 4)
+        self.assertLess(np.abs(np.diff(smooth)).max(), 0.05)
+
+
+class Locations(Pictures):
+    def test_a_png_and_a_kfr_render_again_to_the_same_bytes_and_at_any_size(self):
+        self.write("two.map", "255 0 0\r\n0 0 255\r\n")
+        for options in (
+            (MINIBROT, "--iterations", "auto", "--rotate", 10, "--stretch", "0.5,20", "--shading"),
+            ("--region", "-2,1,-1,1.5", "--palette", "two.map", "--cycle", 30, "--supersample", 2),
+            ("--center", "-0.1,0.9", "--zoom", 20, "--palette", "classic", "--precision", "double"),
+        ):
+            with self.subTest(options):
+                self.lockstep("mandelbrot", *options, "--size", "48x30", "-o", "a.png", "-o", "a.kfr")
+                for source in ("a.png", "a.kfr"):
+                    self.lockstep("mandelbrot", source, "-o", "b.png")
+                    self.assertEqual((self.folder / "b.png").read_bytes(), (self.folder / "a.png").read_bytes())
+                self.lockstep("mandelbrot", *options, "--size", "96x60", "-o", "big.png")
+                self.lockstep("mandelbrot", "a.png", "--size", "96x60", "-o", "b.png")
+                np.testing.assert_array_equal(self.pixels("b.png"), self.pixels("big.png"))
+
+    def test_another_programs_png_opens_and_flags_override_it(self):
+        toml = 'location.real = "0"\nlocation.imag = "1"\nlocation.zoom = "1e20"\nbailout.iterations = 77\n'
+        for compressed in (False, True):
+            chunks = PngImagePlugin.PngInfo()
+            chunks.add_text("Comment", toml, zip=compressed)
+            Image.new("RGB", (2, 2)).save(self.folder / "theirs.png", pnginfo=chunks)
+            np.testing.assert_array_equal(
+                self.counts("theirs.png", "--size", "9x9", "--zoom", "1e22"),
+                self.counts("--center", "0,1", "--zoom", "1e22", "--size", "9x9", "--iterations", 77),
+            )
+        Image.new("RGB", (2, 2)).save(self.folder / "bare.png")
+        self.refused("mandelbrot", "bare.png", saying="carries no location")
+
+
+class Videos(Pictures):
+    SIZE = ("--size", "64x36")
+    FILM = ("zoom", MINIBROT, *SIZE, "--from", "1e12", "--seconds", 1, "--fps", 6)
+
+    def test_each_frame_looks_like_the_picture_of_its_own_location(self):
+        self.lockstep(*self.FILM, "--cycle", 400, "--rotate", 25, "--flip", "--supersample", 2, "-o", "frames/")
+        frames = sorted((self.folder / "frames").iterdir())
+        self.assertEqual([frame.name for frame in frames], [f"frame-{i:07}.png" for i in range(6)])
+        zooms = []
+        for frame in frames:
+            self.lockstep("mandelbrot", frame, "--supersample", 4, "-o", "direct.png")
+            with Image.open(frame) as picture:
+                zooms.append(float(picture.text["Comment"].split("Zoom: ")[1].split()[0]))
+            direct = self.pixels("direct.png")
+            self.assertLess(np.median(np.abs(self.pixels(frame) - direct).max(axis=2)), 12, frame)
+        self.assertGreater(np.abs(self.pixels(frames[-1]) - direct[::-1]).mean(), 10)  # so a wrong frame would show
+        self.assertEqual(zooms[0], 1e12)
+        np.testing.assert_allclose(np.diff(np.log(zooms), 2), 0, atol=1e-9)
+
+    def test_a_point_keeps_its_colour_from_frame_to_frame(self):
+        place = ("--center", "0,1", "--zoom", "8e12", "--size", "128x128")
+        self.lockstep("zoom", *place, "--from", "1e12", "--seconds", 1, "--fps", 4, "-o", "frames/")
+        frames = [self.pixels(frame) for frame in sorted((self.folder / "frames").iterdir())]
+        for outer, inner in zip(frames, frames[1:]):  # the zoom doubles, and passes from double to deep
+            self.assertGreater(inner.std(axis=(0, 1)).max(), 10)
+            self.assertLess(np.median(np.abs(outer[32:96, 32:96] - inner[::2, ::2])), 3)
+
+    def test_a_video_is_the_same_on_every_shape_and_the_reference(self):
+        self.lockstep(*self.FILM, "--shading", "--device", "reference", "-o", "expected.y4m")
+        expected = (self.folder / "expected.y4m").read_bytes()
+        self.assertEqual(len(expected.split(b"\n", 1)[1]), 6 * (len("FRAME\n") + 3 * 64 * 36))
+        for shape in SHAPES:
+            result = self.json(*self.FILM, "--shading", "--kernel-shape", shape, "--verify", "-o", "got.y4m")
+            self.assertTrue(result["verification"]["passed"])
+            self.assertEqual((self.folder / "got.y4m").read_bytes(), expected)
+        self.assertEqual(self.files(), ["expected.y4m", "got.y4m"])
+
+    def test_odd_sizes_work(self):
+        for size in ("1x1", "3x200", "201x2"):
+            self.lockstep("zoom", "--center", "0,1", "--zoom", 3, "--size", size, "--fps", 9, "-o", "a.y4m")
+
+    def test_an_interrupted_video_resumes_and_ignores_rings_that_are_damaged(self):
+        film = ("zoom", "--center", "0,1", "--zoom", "1e90", "--size", "96x54", "--seconds", 1, "-o")
+        parts = self.folder / "a.y4m.parts"
+        process = self.start(*film, "a.y4m")
+        while not (parts / "ring-00003.png").exists():
+            self.assertIsNone(process.poll())
+            time.sleep(0.001)
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(process.wait(), 130)
+        self.assertEqual(self.files(), [parts.name])
+
+        finished = len(list(parts.iterdir()))
+        damaged = parts / "ring-00001.png"
+        damaged.write_bytes(damaged.read_bytes()[:-20])
+        shutil.copy(parts / "ring-00000.png", parts / "ring-00002.png")
+        self.assertEqual(self.json(*film, "a.y4m")["resumed_rings"], finished - 2)
+        self.lockstep(*film, "b.y4m")
+        self.assertEqual((self.folder / "a.y4m").read_bytes(), (self.folder / "b.y4m").read_bytes())
+
+    def test_an_mp4_plays(self):
+        self.need("ffprobe")
+        self.lockstep(*self.FILM, "-o", "my; $film.mp4")
+        probe = "ffprobe -v error -show_entries stream=width,height,nb_frames -of csv=p=0".split()
+        self.assertEqual(subprocess.check_output([*probe, self.folder / self.files()[0]], text=True), "64,36,6\n")
+
+    def test_bad_input_is_refused_before_any_work(self):
+        self.refused(*self.FILM, "-o", "a.mp4", saying="ffmpeg", env={"PATH": str(self.folder)}, status=3)
+        for options, saying in {
+            "": "say where to zoom",
+            "--center 0,1": "no deeper",
+            "--center 0,1 --zoom 1e9000": "the limit is 20000",
+            "--center 0,1 --zoom 9 --from 0": "positive",
+            "--center 0,1 --zoom 9 --seconds 0": "positive",
+            "--center 0,1 --zoom 9 --seconds 1e30": "2 to 10,000,000 frames",
+            "--center 0,1 --zoom 9 --fps 0": "0.01 to 1000",
+            "--center 0,1 --zoom 9 --size 9000x9": "at most 8192",
+            "--center 0,1 --zoom 9 -o a.avi": ".mp4 or .y4m",
+        }.items():
+            with self.subTest(options):
+                self.refused("zoom", *options.split(), saying=saying)
