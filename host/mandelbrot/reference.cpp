@@ -122,8 +122,8 @@ std::uint32_t Reference::light(const Level& own, std::uint32_t column, std::uint
     const float one = rise(own, level(column + 1, row + 1)) * scene_.shading;
     const float other = rise(level(column, row + 1), level(column + 1, row)) * scene_.shading;
     const float far = std::max(1 - own_log2(1 + (one * one + other * other)) * 0x1p-5F, 0.0F);
-    const float squared = far * far, fourth = squared * squared;
-    return static_cast<std::uint32_t>(4 + 252 * (fourth * fourth));
+    const float squared = far * far;
+    return static_cast<std::uint32_t>(4 + 252 * (squared * squared));
 }
 
 Pixel Reference::pixel(std::uint32_t x, std::uint32_t y) {

@@ -78,8 +78,8 @@ INLINE ints light(global const int* counts, global const float* fractions, uint 
     const floats one = rise(counts, fractions, i, i + pitch + 1) * shading;
     const floats other = rise(counts, fractions, i + pitch, i + 1) * shading;
     const floats far = 1.0f - own_log2(1.0f + (one * one + other * other)) * 0x1p-5f;
-    const floats squared = far > 0.0f ? far * far : (floats)0.0f, fourth = squared * squared;
-    return CONVERT(int, 4.0f + 252.0f * (fourth * fourth));
+    const floats squared = far > 0.0f ? far * far : (floats)0.0f;
+    return CONVERT(int, 4.0f + 252.0f * (squared * squared));
 }
 
 // Gives each sample its shade. The high half is its light. The low half is its place in a fitted palette, or else its
