@@ -2,6 +2,7 @@
 
 #include "diagnostics/check.hpp"
 #include "life/life.hpp"
+#include "life/simulation.hpp"
 #include "mandelbrot/mandelbrot.hpp"
 #include "montecarlo/integrate.hpp"
 #include "montecarlo/pi.hpp"
@@ -88,6 +89,18 @@ Outcome several_slabs(const Trial& trial) {
                            .report.verification.value());
 }
 
+Outcome windows(const Trial& trial) {
+    const life::Soup soup{trial.tiny ? 37 : 1021, trial.tiny ? 6 : 146, 0.37, 7};
+    life::Simulation simulation(life::make_soup(soup, {}, trial.execution), &trial.device);
+    simulation.advance(1);
+    for (const unsigned shift : {0U, 2U, 6U}) {
+        const life::Window window{{-9, -4}, 23, 11, shift};
+        if (simulation.look(window) != window.values_of(simulation.pattern().cells))
+            return {Outcome::Status::failed, "blocks of " + std::to_string(1U << shift) + " cells a side differ"};
+    }
+    return {Outcome::Status::passed, "equal at 3 scales"};
+}
+
 Outcome r_pentomino(const Trial& trial) {
     if (trial.tiny) return {Outcome::Status::skipped, "too large for --tiny"};
     life::Pattern pattern{life::Overrides().apply("B3/S23")};
@@ -140,6 +153,7 @@ void add_life_checks(Checks& checks) {
     checks.push_back(soup_check("life: Generations, hexagonal, dead edges", "345/2/6H", "PW,H"));
     checks.push_back(soup_check("life: Conway, plane", "B3/S23", ""));
     checks.push_back(soup_check("life: Hensel with B0, plane", "B02-a3ik/S12c4-wz", ""));
+    checks.push_back({"life: windows onto a grid", false, windows});
     checks.push_back({"life: R-pentomino, known population", false, r_pentomino});
 }
 

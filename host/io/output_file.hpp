@@ -13,6 +13,8 @@ class OutputFile {
 public:
     /// Throws at once if the file cannot be written.
     explicit OutputFile(std::filesystem::path path);
+    /// Takes over an open stream, such as one into memory, and writes to it directly. `name` is for messages.
+    OutputFile(std::filesystem::path name, std::FILE* stream) : path_(std::move(name)), file_(stream) {}
     ~OutputFile();
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;

@@ -80,6 +80,13 @@ void Cells::set(Point start, unsigned state, std::int64_t length) {
     }
 }
 
+void Cells::clear(Point cell) {
+    const auto found = tiles_.find(tile_of(cell));
+    if (found == tiles_.end()) return;
+    for (unsigned plane = 0; plane < planes_; ++plane)
+        found->second[plane * side + (cell.y & (side - 1))] &= ~(std::uint64_t{1} << (cell.x & (side - 1)));
+}
+
 void Cells::to_bits(const Box& box, std::span<std::uint64_t> bits, const BitLayout& layout) const {
     for_each_overlap(box, layout, [&](const Overlap& part) {
         const auto found = tiles_.find(part.place);

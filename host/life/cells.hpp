@@ -72,6 +72,8 @@ public:
 
     /// Gives `length` cells from `start` eastwards, which must be in state 0 or `state`, that state.
     void set(Point start, unsigned state, std::int64_t length = 1);
+    /// Puts a cell in state 0.
+    void clear(Point cell);
 
     /// Sets the bits of the cells in `box`, and leaves the other bits alone.
     void to_bits(const Box& box, std::span<std::uint64_t> bits, const BitLayout& layout) const;

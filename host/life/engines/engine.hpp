@@ -1,6 +1,7 @@
 #pragma once
 
 #include "life/pattern.hpp"
+#include "life/window.hpp"
 #include "runtime/tunable.hpp"
 
 #include <memory>
@@ -21,6 +22,9 @@ public:
 
     [[nodiscard]] virtual Cells cells() const = 0;
     [[nodiscard]] virtual Census census() const { return Census::of(cells()); }
+    [[nodiscard]] virtual std::vector<std::uint32_t> look(const Window& window) const {
+        return window.values_of(cells());
+    }
 
     void advance_exactly(std::uint64_t generations) {
         while (generations > 0) generations -= advance(generations);

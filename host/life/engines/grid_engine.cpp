@@ -105,7 +105,30 @@ public:
         return result;
     }
 
+    [[nodiscard]] std::vector<std::uint32_t> look(const Window& window) const override {
+        if (window.shift > max_shift_on_device) return Engine::look(window);
+        const auto add = device_.kernel("life/window.cl", "window", slab_defines());
+        auto values = device_.buffer<std::uint32_t>(window.size());
+        values.clear();
+        const auto narrow = [](std::int64_t value) { return static_cast<std::int32_t>(value); };
+        for (const Slab& slab : slabs_) {
+            const Box cells = box_of(slab);
+            const auto blocks = window.blocks_meeting(cells);
+            if (!blocks) continue;
+            const runtime::Extent items{std::size_t(blocks->width()), std::size_t(blocks->height())};
+            add({items, {64, 2}}, values, slab.words, stepper_.pitch(), narrow(cells.width()), slab.rows,
+                narrow(blocks->y0 * window.columns + blocks->x0), window.columns, narrow(blocks->width()),
+                narrow(blocks->height()), narrow(((window.corner.x + blocks->x0) << window.shift) - cells.x0),
+                narrow(((window.corner.y + blocks->y0) << window.shift) - cells.y0), narrow(window.shift));
+        }
+        const auto found = values.map_for_reading();
+        return {found.begin(), found.end()};
+    }
+
 private:
+    /// A work-item counts a whole block, and a larger one would pass the shortest loop limit of any driver.
+    static constexpr unsigned max_shift_on_device = 8;
+
     struct Gather {
         runtime::Kernel gather, store;
         Buffer<std::uint32_t> ghosts;

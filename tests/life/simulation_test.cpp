@@ -1,0 +1,79 @@
+#include "life/patterns.hpp"
+#include "life/simulation.hpp"
+
+using namespace lockstep;
+using namespace lockstep::life;
+
+namespace {
+
+/// A window's definition, one cell at a time.
+std::vector<std::uint32_t> defined_values(const Window& window, const Cells& cells) {
+    std::vector<std::uint32_t> values(window.size());
+    cells.for_each([&](Point cell, unsigned state) {
+        const Point block{(cell.x >> window.shift) - window.corner.x, (cell.y >> window.shift) - window.corner.y};
+        if (block.x >= 0 && block.x < window.columns && block.y >= 0 && block.y < window.rows)
+            values[block.y * window.columns + block.x] += window.shift == 0 ? state : 1;
+    });
+    return values;
+}
+
+}  // namespace
+
+TEST_CASE("a window shows states or populations at every scale, on every kind of grid") {
+    test::Random random(5);
+    for (const char* rule : {"B3/S23:T201,77", "345/2/6H:P65,113", "B3/S23", "B3/S23:T0,40"}) {
+        for (const auto shape : test::both_shapes) {
+            Simulation simulation(test::random_pattern(rule, random), &test::device(shape));
+            simulation.advance(2);
+            for (const unsigned shift : {0U, 1U, 3U, 5U, 6U, 8U, 9U, Window::max_shift}) {
+                const std::int64_t reach = (120 >> std::min(shift, 7U)) + 2;
+                const Window window{
+                    {random.between(-reach, std::int64_t{-1}), random.between(-reach, std::int64_t{-1})},
+                    random.between(60U, 200U),
+                    random.between(60U, 200U),
+                    shift};
+                INFO(rule, ", shift ", shift);
+                CHECK(simulation.look(window) == defined_values(window, simulation.pattern().cells));
+            }
+            CHECK(simulation.look({{1LL << 50, 0}, 2, 1}) == std::vector<std::uint32_t>{0, 0});
+        }
+    }
+}
+
+TEST_CASE("a window's blocks add up across slabs") {
+    runtime::Device& device = test::device();
+    Simulation simulation(make_soup({33, 300'007, 0.1}, {}, {&device}), &device);
+    const Window window{{-1, -600}, 2, 1200, 8};
+    CHECK(simulation.look(window) == defined_values(window, simulation.pattern().cells));
+}
+
+TEST_CASE("a drawn glider flies, and an erased one is gone") {
+    const std::vector<Point> glider{{1, 0}, {2, 1}, {0, 2}, {1, 2}, {2, 2}};
+    for (const char* rule : {"B3/S23", "B3/S23:T20,20"}) {
+        Simulation simulation({Overrides().apply(rule), Cells(2)}, &test::device());
+        simulation.draw(glider, 1);
+        while (simulation.generation() < 4) simulation.advance(4 - simulation.generation());
+        CHECK(simulation.pattern().cells == test::glider().cells.moved({1, 1}));
+        simulation.draw(std::vector<Point>{{2, 1}, {3, 2}, {1, 3}, {2, 3}, {3, 3}}, 0);
+        CHECK(simulation.census() == Census{});
+    }
+}
+
+TEST_CASE("drawing replaces a cell's state, and leaves out what is off the grid") {
+    Simulation simulation({Overrides().apply("345/2/6H:P8,8"), Cells(6)}, &test::device());
+    simulation.draw(std::vector<Point>{{0, 0}, {4, 0}}, 5);
+    simulation.draw(std::vector<Point>{{0, 0}}, 1);
+    CHECK(simulation.pattern().cells.at({0, 0}) == 1);
+    CHECK(simulation.census().population == 1);
+    test::check_contains(test::error_of([&] { simulation.draw({}, 6); }), "has no state 6");
+}
+
+TEST_CASE("another universe keeps the cells that it has room for, and a refused one changes nothing") {
+    Simulation simulation(test::glider(), &test::device());
+    CHECK(simulation.change_universe(Overrides().apply("B3/S23:T20,20")) == 0);
+    CHECK(simulation.change_universe(Overrides().apply("B3/S23:T4,20")) == 2);
+    const auto huge = [&] { simulation.change_universe(Overrides().apply("B3/S23:T20000,20000")); };
+    test::check_contains(test::error_of(huge), "too large to run live");
+    CHECK(simulation.universe().name() == "B3/S23:T4,20");
+    CHECK(simulation.census().population == 3);
+}
