@@ -28,6 +28,7 @@ include(cmake/CompileOptions.cmake)
 
 add_subdirectory(host)
 add_subdirectory(tools/cli)
+add_subdirectory(tools/explorer)
 if(LOCKSTEP_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -7,12 +7,12 @@ build_packages=(
     ocl-icd-opencl-dev opencl-clhpp-headers
     libpng-dev libgif-dev zlib1g-dev
     libcli11-dev libfmt-dev nlohmann-json3-dev librandom123-dev libboost-dev
-    libmpfr-dev libtomlplusplus-dev
+    libmpfr-dev libtomlplusplus-dev libcpp-httplib-dev pkgconf
 )
 test_packages=(pocl-opencl-icd doctest-dev librapidcheck-dev python3-numpy python3-pil python3-scipy python3-mpmath)
-lint_packages=(git clang-format clang-tidy shellcheck flake8 mypy)
+lint_packages=(git clang-format clang-tidy shellcheck flake8 mypy node-typescript eslint)
 # The tests skip, saying so, what needs one of these and does not find it.
-peer_packages=(golly ffmpeg)
+peer_packages=(golly ffmpeg chromium chromium-driver python3-selenium)
 
 as_root() {
     if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi

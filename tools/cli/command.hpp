@@ -37,6 +37,7 @@ Command bench_command();
 Command demo_command();
 Command devices_command();
 Command doctor_command();
+Command explore_command();
 Command launch_command();
 Command life_command();
 Command mandelbrot_command();

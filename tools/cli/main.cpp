@@ -16,7 +16,7 @@ Exit run(std::vector<std::string> words) {
     const std::array commands{demo_command(),    devices_command(), mandelbrot_command(), zoom_command(),
                               pi_command(),      mc_command(),      life_command(),       map_command(),
                               stencil_command(), rows_command(),    doctor_command(),     selftest_command(),
-                              bench_command(),   tune_command(),    launch_command()};
+                              bench_command(),   tune_command(),    launch_command(),     explore_command()};
     const auto invocation = parse_command_line(commands, std::move(words));
     const Exit status = invocation ? invocation->command->run(invocation->arguments) : Exit::done;
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)

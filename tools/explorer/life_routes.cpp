@@ -1,0 +1,125 @@
+#include "explorer/memory_file.hpp"
+#include "explorer/routes.hpp"
+#include "io/text.hpp"
+#include "life/formats/read.hpp"
+#include "life/formats/write.hpp"
+#include "life/soup.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace lockstep::explorer {
+namespace {
+
+using namespace life;
+
+constexpr std::int64_t max_coordinate = std::int64_t{1} << 53;
+constexpr std::uint64_t max_generations_a_frame = 1U << 20;
+
+Json to_json(const Box& box) {
+    return {box.x0, box.y0, box.x1, box.y1};
+}
+
+/// Every call that changes the pattern answers with this.
+Json describe(Simulation& simulation) {
+    const Universe& universe = simulation.universe();
+    const Census census = simulation.census();
+    return {{"generation", std::to_string(simulation.generation())},  // may be past what the page's numbers hold
+            {"population", census.population},
+            {"box", census.box ? to_json(*census.box) : Json()},
+            {"rule", universe.rule.name},
+            {"states", universe.rule.states},
+            {"suffix", universe.grid.suffix()},
+            {"width", universe.grid.width},
+            {"height", universe.grid.height}};
+}
+
+void send_state(const Work& work, const std::vector<std::string>& warnings = {}) {
+    Json head = describe(work.workbench.life());
+    head["warnings"] = warnings;
+    work.reply.send(head);
+}
+
+/// A byte a block: a cell's state, or a density in 255ths that is 0 only where there is no cell at all.
+std::vector<std::uint8_t> to_bytes(const std::vector<std::uint32_t>& values, unsigned shift) {
+    const unsigned area_bits = std::min(2 * shift, 63U);
+    const std::uint64_t scale = shift == 0 ? 1 : 255;
+    const std::uint64_t rounding = (std::uint64_t{1} << area_bits) - 1;
+    std::vector<std::uint8_t> bytes(values.size());
+    std::ranges::transform(values, bytes.begin(), [=](std::uint32_t value) {
+        return static_cast<std::uint8_t>((value * scale + rounding) >> area_bits);
+    });
+    return bytes;
+}
+
+}  // namespace
+
+void life_frame(const Work& work) {
+    const Call& call = work.call;
+    const Window window{
+        {call.integer("left", -max_coordinate, max_coordinate), call.integer("top", -max_coordinate, max_coordinate)},
+        call.integer("columns", 1U, Window::max_side),
+        call.integer("rows", 1U, Window::max_side),
+        call.integer("shift", 0U, Window::max_shift)};
+    const auto generations = call.integer<std::uint64_t>("generations", 0, max_generations_a_frame);
+    window.validate();
+
+    Simulation& simulation = work.workbench.life();
+    const runtime::ComputeClock clock(work.workbench.device());
+    const std::uint64_t advanced = simulation.advance(generations);
+    const double seconds = clock.seconds();
+    Json head = describe(simulation);
+    head.update({{"advanced", advanced}, {"seconds", seconds}});
+    const std::vector<std::uint8_t> bytes = to_bytes(simulation.look(window), window.shift);
+    work.reply.send_array(head, std::span(bytes));
+}
+
+void life_open(const Work& work) {
+    io::InputFile file(io::printable(work.call.text("name")), work.call.attachment());
+    std::vector<std::string> warnings;
+    work.workbench.start_life(read_pattern(file, {}, warnings));
+    send_state(work, warnings);
+}
+
+void life_soup(const Work& work) {
+    const Call& call = work.call;
+    const Soup soup{call.integer<std::int64_t>("width", 1, Grid::max_side),
+                    call.integer<std::int64_t>("height", 1, Grid::max_side), call.real("density"),
+                    call.integer<std::uint64_t>("seed", 0, max_coordinate)};
+    const Overrides overrides{.rule = call.text("rule")};
+    Simulation::check_size({soup.universe(overrides).rule, {soup.width, soup.height}});
+    work.workbench.start_life(make_soup(soup, overrides, work.execution()));
+    send_state(work);
+}
+
+void life_empty(const Work& work) {
+    const Universe universe = Overrides().apply(work.call.text("rule"));
+    work.workbench.start_life({universe, Cells(universe.rule.states)});
+    send_state(work);
+}
+
+void life_draw(const Work& work) {
+    const std::vector<std::int64_t> coordinates = work.call.integers("cells");
+    if (coordinates.size() % 2 != 0) throw InputError("the cells must be pairs of x and y");
+    std::vector<Point> cells;
+    for (std::size_t i = 0; i < coordinates.size(); i += 2) cells.push_back({coordinates[i], coordinates[i + 1]});
+    work.workbench.life().draw(cells, work.call.integer("state", 0U, 255U));
+    send_state(work);
+}
+
+void life_rule(const Work& work) {
+    Simulation& simulation = work.workbench.life();
+    const Universe universe = Overrides{.rule = work.call.text("rule")}.apply(simulation.universe().name());
+    const std::uint64_t lost = simulation.change_universe(universe);
+    if (lost == 0) return send_state(work);
+    send_state(work, {fmt::format("{} had no place under {}", io::counted(lost, "cell"), universe.name())});
+}
+
+void life_rle(const Work& work) {
+    MemoryFile rle("the pattern");
+    write_rle(rle.file(), work.workbench.life().pattern());
+    work.reply.send(Json::object(), rle.finish());
+}
+
+}  // namespace lockstep::explorer

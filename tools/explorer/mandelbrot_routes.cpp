@@ -1,0 +1,66 @@
+#include "explorer/mandelbrot_request.hpp"
+#include "explorer/memory_file.hpp"
+#include "explorer/routes.hpp"
+#include "io/text.hpp"
+#include "mandelbrot/files.hpp"
+#include "mandelbrot/formats/location.hpp"
+#include "mandelbrot/renderer.hpp"
+#include "mandelbrot/samples.hpp"
+
+namespace lockstep::explorer {
+namespace {
+
+using namespace mandelbrot;
+
+/// The width and height of the pixels that wait for each other: a work-item's tile on a CPU, and a work-group on a GPU.
+/// Null for the reference, which has no lanes, and for the deep kernel, which does not work in tiles.
+Json waiting_group(const runtime::Device* device, Precision precision) {
+    if (device == nullptr || is_deep(precision)) return {};
+    const unsigned width = device->lanes(precision == Precision::double_ ? sizeof(double) : sizeof(float));
+    const unsigned height = direct_tile_height(*device);
+    if (device->shape() == runtime::Shape::cpu) return {width, height};
+    for (const runtime::Tunable& tunable : tunables(*device)) {
+        if (tunable.name == "mandelbrot.group_side")
+            return {width * device->value_of(tunable), height * device->value_of(tunable)};
+    }
+    return {};
+}
+
+}  // namespace
+
+void mandelbrot_render(const Work& work) {
+    Request request = read_request(work.call);
+    if (work.call.flag("counts")) request.picture.reset();
+    const runtime::Execution execution = work.execution();
+    const auto send_band = [&](const Band& band) {
+        work.reply.send_array({{"row", band.first_row}, {"rows", band.rows}, {"pitch", band.pitch}},
+                              request.picture ? band.all_colours : band.all_counts);
+    };
+    const Result result = render(request, execution, send_band, &work.workbench.orbits());
+    work.reply.send({{"precision", to_string(result.precision)},
+                     {"iterations", result.iterations},
+                     {"total", result.total_iterations},
+                     {"seconds", result.report.compute_seconds},
+                     {"warnings", result.report.warnings},
+                     {"matrix", request.view.center().transform.matrix()},
+                     {"group", waiting_group(execution.device, result.precision)}});
+}
+
+void mandelbrot_open(const Work& work) {
+    io::InputFile file(io::printable(work.call.text("name")), work.call.attachment());
+    const Location location = read_location(file);
+    work.reply.send({{"location", to_view(location.request)}, {"warnings", location.warnings}});
+}
+
+void mandelbrot_png(const Work& work) {
+    const Request request = read_request(work.call);
+    MemoryFile png("the picture");
+    render(request, work.execution(), png_sink(png.file(), request), &work.workbench.orbits());
+    work.reply.send(Json::object(), png.finish());
+}
+
+void mandelbrot_kfr(const Work& work) {
+    work.reply.send(Json::object(), to_kfr(read_request(work.call)));
+}
+
+}  // namespace lockstep::explorer

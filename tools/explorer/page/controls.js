@@ -1,0 +1,50 @@
+// How menus and keys behave, whichever workload is shown.
+
+import { element, find } from "./dom.js";
+
+/** @param {EventTarget | null} [spared] an element whose menu stays open */
+export function closeMenus(spared) {
+    for (const menu of document.querySelectorAll("details")) {
+        if (!menu.open || (spared instanceof Node && menu.contains(spared))) continue;
+        if (!spared && menu.contains(document.activeElement)) element("stage").focus();
+        menu.open = false;
+    }
+}
+
+export function watchMenus() {
+    addEventListener("pointerdown", (event) => closeMenus(event.target));
+    addEventListener("focusin", (event) => closeMenus(event.target));
+    addEventListener("click", (event) => {
+        const button = event.target instanceof Element && event.target.closest("button");
+        if (!button || button.closest("form")) return;
+        if (button.closest(".list")) closeMenus();
+        // After a click with the mouse, Space should play and not press the same button again.
+        if (event.detail > 0 && !find("help", HTMLDialogElement).open) element("stage").focus();
+    });
+}
+
+/**
+ * Whether the focused control has a use of its own for the key.
+ * @param {KeyboardEvent} event
+ */
+function belongsToControl({ target, key }) {
+    if (!(target instanceof Element)) return false;
+    if (target.closest("dialog")) return true;
+    if (key === "Escape") return false;
+    if (target.matches("input[type=range]")) return /^(Arrow|Home|End|Page)/.test(key);
+    if (target.matches("button, summary")) return key === " " || key === "Enter";
+    return target.matches("input, select, textarea");
+}
+
+/** @param {() => Record<string, () => unknown>} actions by key, with letters in lower case */
+export function watchKeys(actions) {
+    addEventListener("keydown", (event) => {
+        // Some keyboards need AltGr or Option for brackets, and Windows reports AltGr as Ctrl with Alt.
+        const bracket = "[]".includes(event.key) && event.altKey;
+        if (((event.ctrlKey || event.metaKey || event.altKey) && !bracket) || belongsToControl(event)) return;
+        const action = actions()[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+        if (!action) return;
+        event.preventDefault();
+        action();
+    });
+}

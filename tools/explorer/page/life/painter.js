@@ -1,0 +1,113 @@
+// Draws the latest window of cells where the camera now puts it.
+
+import { blend, imageOf } from "../colours.js";
+import { newCanvas } from "../dom.js";
+
+/**
+ * @typedef {import("./camera.js").Window} Window
+ * @typedef {import("./camera.js").Camera} Camera
+ * @typedef {import("../gestures.js").Point} Point
+ */
+
+// The colours of `lockstep life -o picture.png`.
+const DEAD = 0x0a0e1a;
+const ALIVE = 0xecf6ff;
+const DECAYING = [0xffbe46, 0xd64048, 0x3a1e60];
+/** A single cell stays visible however far the picture is shrunk. */
+const DENSITIES = Uint32Array.from({ length: 256 }, (_, level) =>
+    blend([DEAD, 0x268cc8, ALIVE], level === 0 ? 0 : 0.25 + 0.75 * Math.sqrt(level / 255)),
+);
+const LEAST_SCALE_FOR_LINES = 6;
+
+const css = (/** @type {number} */ colour) => `#${colour.toString(16).padStart(6, "0")}`;
+
+/** @param {number} states */
+function stateColours(states) {
+    return Uint32Array.from({ length: states }, (_, state) =>
+        state < 2 ? blend([DEAD, ALIVE], state) : blend(DECAYING, (state - 1.5) / (states - 2)),
+    );
+}
+
+export class Painter {
+    /** @param {import("../stage.js").Stage} stage @param {Camera} camera */
+    constructor(stage, camera) {
+        this.stage = stage;
+        this.camera = camera;
+        this.image = newCanvas(1, 1);
+        this.pixels = new Uint32Array(1);
+        /** @type {Window | null} */
+        this.window = null;
+    }
+
+    /**
+     * @param {Window} window
+     * @param {Uint8Array} blocks
+     * @param {number} states
+     */
+    take(window, blocks, states) {
+        const { canvas } = this.image;
+        if (canvas.width !== window.columns || canvas.height !== window.rows) {
+            Object.assign(canvas, { width: window.columns, height: window.rows });
+            this.pixels = new Uint32Array(blocks.length);
+        }
+        const { pixels } = this;
+        const colours = window.shift === 0 ? stateColours(states) : DENSITIES;
+        for (let i = 0; i < blocks.length; i += 1) pixels[i] = colours[blocks[i]];
+        this.image.putImageData(imageOf(pixels, window.columns), 0, 0);
+        this.window = window;
+    }
+
+    /** @param {import("./camera.js").Box} grid @param {Point | null} cursor a cell to outline */
+    draw([x0, y0, x1, y1], cursor) {
+        const { context, canvas, width, height } = this.stage;
+        const { camera, window } = this;
+        context.save();
+        context.scale(canvas.width / width, canvas.height / height);
+        const first = camera.pointOf(x0, y0);
+        const last = camera.pointOf(x1 + 1, y1 + 1);
+        const [left, top] = [Math.max(first.x, -2), Math.max(first.y, -2)];
+        const [right, bottom] = [Math.min(last.x, width + 2), Math.min(last.y, height + 2)];
+        const isVisible = left < right && top < bottom;
+        context.fillStyle = "#030409";
+        context.fillRect(0, 0, width, height);
+        context.fillStyle = css(DEAD);
+        if (isVisible) context.fillRect(left, top, right - left, bottom - top);
+
+        if (window) {
+            const side = 2 ** window.shift;
+            const corner = camera.pointOf(window.left * side, window.top * side);
+            const block = side * camera.scale;
+            context.imageSmoothingEnabled = block < 3 && !Number.isInteger(block);
+            context.drawImage(this.image.canvas, corner.x, corner.y, window.columns * block, window.rows * block);
+        }
+        if (isVisible) {
+            if (camera.scale >= LEAST_SCALE_FOR_LINES) this.drawLines(left, top, right, bottom);
+            context.strokeStyle = "#34405f";
+            context.strokeRect(left - 0.5, top - 0.5, right - left + 1, bottom - top + 1);
+        }
+        if (cursor) {
+            const { x, y } = camera.pointOf(cursor.x, cursor.y);
+            context.strokeStyle = "#ffc247";
+            context.lineWidth = 2;
+            context.strokeRect(x, y, camera.scale, camera.scale);
+        }
+        context.restore();
+    }
+
+    /**
+     * @private
+     * @param {number} left
+     * @param {number} top
+     * @param {number} right
+     * @param {number} bottom
+     */
+    drawLines(left, top, right, bottom) {
+        const { context } = this.stage;
+        const { camera } = this;
+        const cell = camera.cellAt({ x: left, y: top });
+        const start = camera.pointOf(cell.x + 1, cell.y + 1);
+        context.fillStyle = "#121829";
+        for (let x = start.x; x < right; x += camera.scale) context.fillRect(Math.round(x), top, 1, bottom - top);
+        for (let y = start.y; y < bottom; y += camera.scale) context.fillRect(left, Math.round(y), right - left, 1);
+    }
+}

@@ -1,0 +1,149 @@
+// Starts the page, and hands what the user does to the workload that is shown.
+
+import { readAddress, watchAddress } from "./address.js";
+import { Connection } from "./connection.js";
+import { closeMenus, watchKeys, watchMenus } from "./controls.js";
+import { element, find, onClicks, press, select, setText } from "./dom.js";
+import { chooseFile, watchFiles } from "./files.js";
+import { watchGestures } from "./gestures.js";
+import { Life } from "./life/life.js";
+import { Mandelbrot } from "./mandelbrot/mandelbrot.js";
+import { attempt, complain, dismiss, withdraw } from "./notices.js";
+import { Stage } from "./stage.js";
+
+/**
+ * @typedef {object} Shown
+ * @property {(values: URLSearchParams | null) => void} enter at an address, or else where it was left
+ * @property {() => void} leave
+ * @property {() => void} refresh after the window's size has changed
+ * @property {(file: File) => Promise<void>} open
+ * @property {() => number} keyStride the pixels that an arrow key moves
+ * @property {Record<string, () => unknown>} keys
+ * @typedef {Shown & import("./gestures.js").Surface} Workload
+ * @typedef {"mandelbrot" | "life"} Name
+ */
+
+const LOCATION_FILE = /\.(kfr|toml|png)$/i;
+const PATTERN_FILE = /\.(rle|cells|lif|life|mc|mcl|npy|gz)$/i;
+
+class Explorer {
+    /** @param {Connection} connection */
+    constructor(connection) {
+        this.connection = connection;
+        this.stage = new Stage(() => this.workload.refresh());
+        /** @type {Record<Name, Workload>} */
+        this.workloads = { mandelbrot: new Mandelbrot(connection, this.stage), life: new Life(connection, this.stage) };
+        /** @type {Name} */
+        this.shown = "mandelbrot";
+
+        this.listDevices();
+        const keys = this.commonKeys();
+        onClicks({ "show-mandelbrot": keys[1], "show-life": keys[2], "show-help": keys["?"] });
+        onClicks({ "zoom-in": keys["+"], "zoom-out": keys["-"], "open-location": keys.o, "open-pattern": keys.o });
+        watchMenus();
+        watchKeys(() => ({ ...keys, ...this.workload.keys }));
+        watchGestures(this.stage.canvas, () => this.workload);
+        watchFiles((file) => attempt(() => this.open(file)));
+        watchAddress(() => this.followAddress());
+        this.followAddress();
+        this.stage.canvas.focus();
+    }
+
+    get workload() {
+        return this.workloads[this.shown];
+    }
+
+    followAddress() {
+        const { workload, values } = readAddress();
+        this.show(workload === "life" ? "life" : "mandelbrot", values);
+    }
+
+    /** @param {Name} name @param {URLSearchParams | null} values */
+    show(name, values) {
+        if (name !== this.shown) {
+            this.workload.leave();
+            element(this.shown).hidden = true;
+            setText("frame-time", "");
+            setText("rate", "");
+        }
+        this.shown = name;
+        element(name).hidden = false;
+        press("show", Object.keys(this.workloads), name);
+        document.title = `${element(`show-${name}`).textContent} · Lockstep`;
+        this.workload.enter(values);
+    }
+
+    /**
+     * The name only picks the workload. The content decides the format.
+     * @param {File} file
+     */
+    async open(file) {
+        const name = LOCATION_FILE.test(file.name) ? "mandelbrot" : PATTERN_FILE.test(file.name) ? "life" : this.shown;
+        await this.workloads[name].open(file);
+        if (name !== this.shown) this.show(name, null);
+    }
+
+    listDevices() {
+        const { devices, device } = this.connection.greeting;
+        const list = select("device");
+        for (const { index, name, type } of devices) {
+            list.append(new Option(`${type.toUpperCase()} · ${name}`, String(index)));
+        }
+        list.append(new Option("Serial reference (no OpenCL)", ""));
+        let chosen = device === null ? "" : String(device);
+        list.value = chosen;
+        const change = async () => {
+            const wanted = list.value;
+            this.workload.leave();
+            try {
+                await this.connection.call("device", { device: wanted === "" ? null : Number(wanted) });
+                chosen = wanted;
+            } finally {
+                list.value = chosen;
+                this.workload.enter(null);
+            }
+        };
+        list.addEventListener("change", () => attempt(change));
+    }
+
+    /** @returns {Record<string, () => unknown>} */
+    commonKeys() {
+        const move =
+            (/** @type {number} */ right, /** @type {number} */ down, factor = 1) =>
+            () => {
+                const middle = { x: this.stage.width / 2, y: this.stage.height / 2 };
+                const stride = this.workload.keyStride();
+                this.workload.move({ x: middle.x + right * stride, y: middle.y + down * stride }, middle, factor);
+            };
+        return {
+            "ArrowLeft": move(-1, 0),
+            "ArrowRight": move(1, 0),
+            "ArrowUp": move(0, -1),
+            "ArrowDown": move(0, 1),
+            "+": move(0, 0, 2),
+            "=": move(0, 0, 2),
+            "-": move(0, 0, 1 / 2),
+            "1": () => this.show("mandelbrot", null),
+            "2": () => this.show("life", null),
+            "o": chooseFile,
+            "h": () => document.body.classList.toggle("bare"),
+            "?": () => find("help", HTMLDialogElement).showModal(),
+            "Escape": () => {
+                closeMenus();
+                dismiss();
+                document.body.classList.remove("bare");
+            },
+        };
+    }
+}
+
+onClicks({ dismiss });
+attempt(async () => {
+    const connection = await Connection.open((error) => (error ? complain(error, Connection) : withdraw(Connection)));
+    try {
+        localStorage.setItem("token", location.pathname.split("/")[1]); // for locked.js
+    } catch (error) {
+        // Where storage is switched off, only bookmarks from earlier runs are lost.
+    }
+    return new Explorer(connection);
+});

@@ -1,0 +1,135 @@
+// What the user has chosen, its form in the address, and how gestures change it.
+
+import * as decimal from "./decimal.js";
+
+/**
+ * @typedef {import("../gestures.js").Point} Point here from the middle, in heights of the picture, with y up
+ * @typedef {readonly number[]} Matrix takes such a point to the plane, row by row
+ * @typedef {typeof HOME} View
+ */
+
+export const HOME = {
+    re: "-0.65",
+    im: "0",
+    zoom: "1.4",
+    flip: false,
+    rotate: 0,
+    /** In doublings. */
+    stretch: 0,
+    stretchAngle: 0,
+    /** 0 is automatic. */
+    iterations: 0,
+    precision: "auto",
+    /** Empty for the file's own `colours`. */
+    palette: "dusk",
+    /** Six hexadecimal digits each. */
+    colours: "",
+    /** The iterations in one round of the palette. 0 fits it to the view. */
+    cycle: 0,
+    phase: 0,
+    coloring: "smooth",
+    shading: false,
+    supersample: 1,
+    /** The name of the file that the view came from. */
+    file: "",
+    map: "none",
+};
+
+/** The whole set is then a twentieth of the picture's height. */
+const LEAST_DEPTH = -1;
+
+/**
+ * The logarithm to base 10 of the zoom.
+ * @param {View} view
+ */
+export const depthOf = (view) => decimal.log10(decimal.parse(view.zoom));
+
+/** @param {number} depth @param {number} digits */
+export function zoomText(depth, digits) {
+    if (depth < 5) return String(Number((10 ** depth).toPrecision(digits)));
+    const [mantissa, carry] = (10 ** (depth % 1)).toExponential(digits - 1).split("e");
+    return `${Number(mantissa)}e${Math.floor(depth) + Number(carry)}`;
+}
+
+/**
+ * What differs from HOME, and always the place.
+ * @param {View} view
+ */
+export function toAddress(view) {
+    const defaults = new Map(Object.entries(HOME).filter(([name]) => !["re", "im", "zoom"].includes(name)));
+    const changed = Object.entries(view).filter(([name, value]) => value !== defaults.get(name));
+    return Object.fromEntries(changed.map(([name, value]) => [name, String(value)]));
+}
+
+/**
+ * Throws for a number that cannot be read. The server judges the rest.
+ * @param {URLSearchParams} values
+ */
+export function fromAddress(values) {
+    const entries = Object.entries(HOME).map(([name, standard]) => {
+        const text = values.get(name) ?? String(standard);
+        if (typeof standard === "number" || name === "re" || name === "im") decimal.parse(text);
+        return [
+            name,
+            typeof standard === "number" ? Number(text) : typeof standard === "boolean" ? text === "true" : text,
+        ];
+    });
+    const view = /** @type {View} */ (Object.fromEntries(entries));
+    if (decimal.parse(view.zoom).digits <= 0n) throw new Error("the zoom in the address must be above 0");
+    return view;
+}
+
+/**
+ * The view that shows at `to` what `view` shows at `from`, magnified by `factor`.
+ * @param {View} view
+ * @param {Matrix} matrix
+ * @param {Point} from
+ * @param {Point} to
+ * @param {number} factor
+ * @returns {View}
+ */
+export function moved(view, [a, b, c, d], from, to, factor) {
+    const depth = depthOf(view);
+    const wanted = Math.max(depth + Math.log10(factor), Math.min(LEAST_DEPTH, depth));
+    const zoom = wanted === depth ? view.zoom : zoomText(wanted, 6);
+    const newDepth = depthOf({ ...view, zoom });
+    const shrink = 10 ** (depth - newDepth);
+    const [x, y] = [from.x - to.x * shrink, from.y - to.y * shrink];
+    // Digits far below a pixel are dropped, but not by a zoom about the middle, which can then go back in to the spot.
+    const stretch = Math.max(Math.abs(a), Math.abs(b), Math.abs(c), Math.abs(d));
+    const lastPlace = -Math.floor(newDepth + Math.log10(stretch)) - 7;
+    const shifted = (/** @type {string} */ text, /** @type {number} */ by) => {
+        if (by === 0) return text;
+        return decimal.format(
+            decimal.round(decimal.add(decimal.parse(text), decimal.fromScaled(4 * by, -depth)), lastPlace),
+        );
+    };
+    return { ...view, zoom, re: shifted(view.re, a * x + b * y), im: shifted(view.im, c * x + d * y) };
+}
+
+/**
+ * Where the middle of `other` lies in `view`, and how much its picture is magnified there.
+ * @param {View} other
+ * @param {View} view
+ * @param {Matrix} matrix
+ */
+export function placement(other, view, [a, b, c, d]) {
+    const depth = depthOf(view);
+    const apart = (/** @type {"re" | "im"} */ part) =>
+        decimal.toScaled(decimal.subtract(decimal.parse(other[part]), decimal.parse(view[part])), depth) / 4;
+    const [re, im] = [apart("re"), apart("im")];
+    const determinant = a * d - b * c;
+    return {
+        x: (d * re - b * im) / determinant,
+        y: (a * im - c * re) / determinant,
+        scale: 10 ** (depth - depthOf(other)),
+    };
+}
+
+/**
+ * Equal for views whose pictures differ only by a move.
+ * @param {View} view
+ */
+export function lookOf(view) {
+    return JSON.stringify({ ...view, re: "", im: "", zoom: "" });
+}
