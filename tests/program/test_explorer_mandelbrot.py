@@ -1,0 +1,183 @@
+"""The explorer's Mandelbrot page in headless Chromium, against what the command line draws."""
+import os
+import re
+import shlex
+import subprocess
+from fractions import Fraction
+from urllib.parse import parse_qsl
+
+import numpy as np
+from browser import resize
+from page_support import HEIGHT, WIDTH, PageTest, pixels_of
+from support import PROGRAM
+
+LOCATION = """Re: -0.7453
+Im: 0.1127
+Zoom: 500
+Iterations: 700
+RotateAngle: 30
+StretchAmount: 0.5
+StretchAngle: 10
+Colors: 0,0,0,255,128,0,0,128,255,
+IterDiv: 0.3
+ColorOffset: 77
+"""
+
+
+class Mandelbrot(PageTest):
+    def place(self):
+        """The exact centre and zoom, from the command that the page shows."""
+        words = shlex.split(self.element("command").get_property("value"))
+        re_, im = words[words.index("--center") + 1].split(",")
+        return Fraction(re_), Fraction(im), Fraction(words[words.index("--zoom") + 1])
+
+    def point_at(self, x, y):
+        re_, im, zoom = self.place()
+        spacing = 4 / (zoom * HEIGHT)
+        return re_ + (x - WIDTH // 2) * spacing, im - (y - HEIGHT // 2) * spacing
+
+    def assert_same_point(self, a, b):
+        pixel = 4 / (self.place()[2] * HEIGHT)
+        self.assertLess(max(abs(a[0] - b[0]), abs(a[1] - b[1])) / pixel, 0.01)
+
+    def assert_copied_command_draws_the_page(self):
+        self.devtools("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
+        self.element("stage").send_keys("c")
+        self.until(lambda: "Copied" in self.text("notice-text"))
+        command = self.browser.execute_script("return navigator.clipboard.readText()")
+        path = os.pathsep.join([os.path.dirname(PROGRAM), os.defpath])
+        environment = {**self.environment, "PATH": path}
+        subprocess.run(command, shell=True, check=True, cwd=self.folder, env=environment, stdout=subprocess.DEVNULL)
+        expected = pixels_of(self.folder / "mandelbrot.png")
+        (self.folder / "mandelbrot.png").unlink()
+        self.assertGreater(len(np.unique(expected)), 20)
+        np.testing.assert_array_equal(self.picture(), expected)
+
+    def test_gestures_keep_the_point_under_the_pointer_and_the_copied_command_draws_the_same_pixels(self):
+        self.visit()
+        point, zoom = self.point_at(390, 230), self.place()[2]
+        self.wheel(390, 230, -400)
+        self.assertEqual(self.place()[2], 4 * zoom)
+        self.assert_same_point(self.point_at(390, 230), point)
+        self.drag((390, 230), (450, 180))
+        self.assert_same_point(self.point_at(450, 180), point)
+        for kind, reach in (("touchStart", 40), ("touchMove", 80), ("touchEnd", None)):
+            fingers = [{"x": 450 + side * reach, "y": 180, "id": side + 1} for side in (-1, 1) if reach]
+            self.devtools("Input.dispatchTouchEvent", type=kind, touchPoints=fingers)
+        self.settle()
+        self.assertAlmostEqual(self.place()[2] / zoom, 8, places=3)
+        self.assert_same_point(self.point_at(450, 180), point)
+        self.keys("+p")
+        self.assertRegex(self.text("status"), r"\d+(\.\d)? m?s\s+[\d.]+ [kMGT] iterations/s")
+        self.assert_copied_command_draws_the_page()
+
+    def test_coordinates_stay_exact_past_the_range_of_doubles(self):
+        self.visit("#mandelbrot?re=0&im=1&zoom=1e400")
+        point = self.point_at(500, 100)
+        self.wheel(500, 100, -200)
+        self.assertEqual(self.place()[2], 2 * 10**400)
+        self.assert_same_point(self.point_at(500, 100), point)
+        self.assertIn("deep precision", self.text("arithmetic"))
+        self.assert_copied_command_draws_the_page()
+
+    def test_the_controls_reach_the_command_and_the_saved_files(self):
+        self.visit()
+        self.pick("places-menu", "Seahorse")
+        self.click("detail-menu")
+        self.fill("iterations", "many\n")
+        self.assertIn("whole number", self.text("notice-text"))
+        self.fill("iterations", "400\n")
+        self.choose("precision", "deep")
+        self.choose("supersample", "2")
+        self.click("colour-menu", "shading")
+        self.fill("cycle", "90\n")
+        self.settle()
+        self.assertIn("400 iterations · deep precision", self.text("arithmetic"))
+        self.assert_copied_command_draws_the_page()
+        self.pick("location-menu", "Save the picture")
+        np.testing.assert_array_equal(pixels_of(self.downloaded("mandelbrot.png")), self.picture())
+        self.pick("location-menu", "Save the location")
+        place = self.place()
+        self.keys("f")
+        self.drop(self.downloaded("mandelbrot.kfr"))
+        self.until(lambda: self.text("location-name") == "mandelbrot.kfr")
+        self.assertEqual(self.place(), place)
+
+    def test_a_dropped_location_opens_and_its_name_stays_text(self):
+        name = "<img src=x> it's $(late).kfr"
+        self.visit("#life")
+        self.drop(self.write(name, LOCATION))
+        self.until(lambda: self.text("location-name") == name)
+        self.settle()
+        self.assertEqual(self.browser.find_elements("tag name", "img"), [])
+        self.assertIn("700 iterations", self.text("arithmetic"))
+        before = self.picture()
+        self.lockstep("mandelbrot", name, "--size", f"{WIDTH}x{HEIGHT}", "-o", "file.png")
+        np.testing.assert_array_equal(before, pixels_of(self.folder / "file.png"))
+        self.drag((300, 200), (340, 230))
+        moved_along = np.all(self.picture()[30:, 40:] == before[:-30, :-40], axis=2)
+        self.assertGreater(moved_along.mean(), 0.7)  # rounding changes the chaotic pixels
+        self.assert_copied_command_draws_the_page()
+        self.drop(self.write("empty.kfr", "Palette: none\n"))
+        self.until(lambda: "empty.kfr" in self.text("notice-text"))
+        self.assertEqual(self.text("location-name"), name)
+
+    def test_back_and_a_bookmark_from_an_earlier_run_show_the_same_picture(self):
+        self.visit()
+        self.pick("places-menu", "Elephant")
+        picture, bookmark = self.picture(), self.browser.current_url
+        self.keys("+")
+        self.until(lambda: dict(parse_qsl(self.browser.current_url))["zoom"] == "1200")
+        self.browser.back()
+        self.settle()
+        np.testing.assert_array_equal(self.picture(), picture)
+
+        self.server.kill()
+        self.server.wait()
+        self.keys("-")
+        self.assertIn("does not answer", self.text("notice-text"))
+        self.serve("--port", self.port, "--no-open")
+        self.visit()
+        self.browser.get(bookmark)
+        self.settle()
+        np.testing.assert_array_equal(self.picture(), picture)
+
+    def test_the_work_map_reports_the_idle_share_of_the_command_lines_counts(self):
+        self.visit("#mandelbrot?re=-0.7453&im=0.1127&zoom=500&iterations=900")
+        self.pick("map-menu", "Idle")
+        wide, high, percent = map(float, re.findall(r"\d+\.?\d*", self.text("legend-text")))
+        words = f"--center -0.7453,0.1127 --zoom 500 --iterations 900 --size {WIDTH}x{HEIGHT} -o a.npy"
+        self.lockstep("mandelbrot", *words.split())
+        counts = np.load(self.folder / "a.npy")
+        slowest = np.maximum.reduceat(
+            np.maximum.reduceat(counts, range(0, HEIGHT, int(high))), range(0, WIDTH, int(wide)), 1
+        )
+        held = slowest.repeat(int(high), 0).repeat(int(wide), 1)[:HEIGHT, :WIDTH]
+        self.assertAlmostEqual(percent, 100 * (1 - counts.sum() / held.sum()), delta=0.5)
+        self.pick("map-menu", "Iterations")
+        self.assertEqual((self.text("legend-low"), self.text("legend-high")), (str(counts.min()), "900"))
+
+    def test_every_control_fits_a_narrow_window(self):
+        resize(self.browser, 340, 600)
+        for fragment in ("#mandelbrot", "#life?empty=B3/S23"):
+            self.visit(fragment)
+            for menu in self.browser.find_elements("css selector", "footer:not([hidden]) summary"):
+                menu.send_keys("\n")
+                outside = self.browser.execute_script(
+                    """return [...document.querySelectorAll("button, select, summary, details[open] .panel")]
+                        .filter((control) => control.checkVisibility())
+                        .map((control) => [control.textContent, control.getBoundingClientRect()])
+                        .filter(([, box]) => box.left < 0 || box.top < 0 || box.right > 340 || box.bottom > 600)"""
+                )
+                self.assertEqual(len(self.browser.find_elements("css selector", "details[open]")), 1)
+                self.assertEqual(outside, [])
+
+    def test_a_closed_tab_makes_room_and_a_refused_one_says_why(self):
+        for _ in range(7):
+            self.open_tab()
+        self.visit()
+        self.assertEqual(self.post("open").status, 503)
+        self.browser.get("about:blank")
+        self.until(lambda: self.post("open").status == 200)
+        self.browser.get(self.address)
+        self.until(lambda: "8 tabs are open already" in self.text("notice-text"))
