@@ -2,6 +2,7 @@
 #include "array/rows_plan.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
+#include "runtime/build_error.hpp"
 
 #include <fmt/format.h>
 
@@ -87,12 +88,9 @@ runtime::Kernel build_rows(const RowsRequest& request, const RowsPlan& plan, run
         throw InputError(fmt::format("{} must define {}", request.path, prototype));
     try {
         return device.kernel({"the signature", source}, "lockstep_rows", defines);
-    } catch (const SystemError& error) {
-        const std::string_view message = error.what(), heading = "The driver's log:";
-        const std::size_t log = message.find(heading);
-        if (log == std::string_view::npos) throw;
-        throw InputError(fmt::format("{} does not build. {}\nFor these inputs it must define {}", request.path,
-                                     message.substr(log), prototype));
+    } catch (const runtime::BuildError& error) {
+        throw InputError(fmt::format("{} does not build. The driver's log:\n{}\nFor these inputs it must define {}",
+                                     request.path, error.log(), prototype));
     }
 }
 

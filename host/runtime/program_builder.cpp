@@ -1,6 +1,7 @@
 #include "runtime/program_builder.hpp"
 
 #include "io/text.hpp"
+#include "runtime/build_error.hpp"
 
 #include <fmt/core.h>
 
@@ -27,8 +28,8 @@ cl::Program from_source(const Queue& queue, std::string_view path, const std::st
     const cl::Error outcome(clBuildProgram(program(), 0, nullptr, options, nullptr, nullptr), "clBuildProgram");
     if (outcome.err() == CL_BUILD_PROGRAM_FAILURE) {
         const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queue.device);
-        throw SystemError(fmt::format("\"{}\" could not build {}: {}. The driver's log:\n{}", queue.device_name, path,
-                                      describe(outcome), io::trim(log)));
+        throw BuildError(fmt::format("\"{}\" could not build {}: {}.", queue.device_name, path, describe(outcome)),
+                         std::string(io::trim(log)));
     }
     if (outcome.err() != CL_SUCCESS) throw_device_error(queue.device_name, outcome);
     return program;

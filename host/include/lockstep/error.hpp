@@ -22,6 +22,12 @@ public:
     using Error::Error;
 };
 
+/// A job was verified, and the device's result differs from the serial reference's.
+class VerificationError : public Error {
+public:
+    using Error::Error;
+};
+
 /// The progress callback asked for the job to stop.
 class Cancelled : public Error {
 public:
