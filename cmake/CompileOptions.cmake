@@ -1,11 +1,14 @@
 # Options for every target of this project.
 
+if(NOT PROJECT_IS_TOP_LEVEL)
+    add_compile_options(-fno-fast-math)  # whatever the parent project wants for its own code
+endif()
 # A contracted multiply-add rounds once where the kernels round twice, so the references would differ from them.
 add_compile_options(-ffp-contract=off)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wdouble-promotion
-                    -Wnon-virtual-dtor -Woverloaded-virtual -Wold-style-cast -Wimplicit-fallthrough
-                    -Wno-missing-field-initializers)
+                    "$<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor;-Woverloaded-virtual;-Wold-style-cast>"
+                    -Wimplicit-fallthrough -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     add_compile_options(-Wno-restrict)  # false alarms inside std::string: GCC bug 105329
 endif()

@@ -19,10 +19,16 @@ add_custom_command(
     COMMENT "Embedding the kernels")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/api/[^/]+$")
 add_library(lockstep_core STATIC ${sources} embedded_kernels.cpp)
+# The same objects go into the program and into the shared library.
+set_target_properties(lockstep_core PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(lockstep_core PUBLIC . include)
 target_include_directories(lockstep_core SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(lockstep_core
     PUBLIC fmt::fmt Threads::Threads
     PRIVATE Boost::headers OpenCL::OpenCL PNG::PNG GIF::GIF ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
             tomlplusplus::tomlplusplus ${MPFR_LIBRARY})
+
+add_subdirectory(api)

@@ -17,6 +17,7 @@ endif()
 
 # The library's tests: one program, and one CTest test for each folder that mirrors host/.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/api/[^/]+$")
 add_executable(lockstep_tests ${sources})
 target_include_directories(lockstep_tests PRIVATE .)
 target_link_libraries(lockstep_tests PRIVATE lockstep_core doctest::doctest rapidcheck ZLIB::ZLIB mpfr)
@@ -27,10 +28,20 @@ target_compile_definitions(lockstep_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSE
 file(GLOB_RECURSE folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 list(TRANSFORM folders REPLACE "/.*" "")
 list(REMOVE_DUPLICATES folders)
+list(REMOVE_ITEM folders api)
 foreach(folder IN LISTS folders)
     add_test(NAME ${folder} COMMAND lockstep_tests --source-file=*/tests/${folder}/*)
     set_tests_properties(${folder} PROPERTIES ENVIRONMENT "${environment}" FAIL_REGULAR_EXPRESSION "test cases: +0 \\|")
 endforeach()
+
+# The public interface's tests see only what a caller sees: the public headers and the shared library.
+file(GLOB sources CONFIGURE_DEPENDS api/*_test.cpp)
+add_executable(lockstep_api_tests ${sources} support/main.cpp)
+target_link_libraries(lockstep_api_tests PRIVATE lockstep::lockstep doctest::doctest)
+target_compile_options(lockstep_api_tests PRIVATE -O0)
+target_compile_definitions(lockstep_api_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+add_test(NAME api COMMAND lockstep_api_tests)
+set_tests_properties(api PROPERTIES ENVIRONMENT "${environment};LOCKSTEP_CACHE_DIR=;LOCKSTEP_CONFIG_DIR=")
 
 # Without libFuzzer this is only compiled, which keeps it up to date.
 add_library(fuzz_entry OBJECT fuzz/fuzz.cpp)

@@ -85,6 +85,12 @@ const std::byte* Array::address(std::uint64_t index) const {
     return reinterpret_cast<const std::byte*>(data_.bytes.data()) + place * bytes_of(type());
 }
 
+bool Array::overlaps(std::span<const std::byte> memory) const {
+    const auto own = reinterpret_cast<std::uintptr_t>(data_.bytes.data());
+    const auto other = reinterpret_cast<std::uintptr_t>(memory.data());
+    return std::max(own, other) < std::min(own + data_.bytes.size(), other + memory.size());
+}
+
 Number Array::at(std::uint64_t index) const {
     std::array<std::byte, 8> element{};
     const std::span bytes(element.data(), bytes_of(type()));

@@ -50,6 +50,9 @@ public:
     /// A view with a shape that `broadcast` gave.
     [[nodiscard]] Array broadcast_to(const Shape& shape) const;
 
+    /// Whether any of `memory` holds the elements.
+    [[nodiscard]] bool overlaps(std::span<const std::byte> memory) const;
+
     [[nodiscard]] Number at(std::uint64_t index) const;
     /// Fills `target` with little-endian elements, from the one numbered `first` on.
     void read(std::uint64_t first, std::span<std::byte> target) const;

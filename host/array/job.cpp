@@ -134,10 +134,11 @@ void for_each_covered(Coverage coverage, std::uint64_t total, std::uint64_t cost
 
 runtime::Report execute(const Job& job, const runtime::Execution& execution, Sink& sink) {
     runtime::Report report;
+    const std::uint64_t count = job.result.count();
     sink.begin(job.result);
     if (execution.device == nullptr) {
         report.compute_seconds = run_reference(job, sink, execution.progress);
-        if (execution.verify) report.warnings.emplace_back("--verify has nothing to compare the reference with");
+        if (execution.verify) report.verification = runtime::Verification::of(count, count, "element", "");
         return report;
     }
     const runtime::DeviceInfo& info = execution.device->info();
@@ -149,7 +150,7 @@ runtime::Report execute(const Job& job, const runtime::Execution& execution, Sin
     std::optional<Verifier> verifier;
     if (execution.verify) verifier.emplace(job, sink, execution.progress.part(0, share));
     runtime::ComputeClock clock(execution.device);
-    if (job.result.count() != 0)
+    if (count != 0)
         job.kernels(*execution.device, verifier ? *verifier : sink, clock, execution.progress.part(share, 1));
     report.compute_seconds = clock.seconds();
     if (verifier) report.verification = verifier->verification();

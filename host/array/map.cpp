@@ -83,9 +83,7 @@ void plan_fold(const MapRequest& request, MapPlan& plan) {
     plan.formula = compile(fold.scan ? "0" : op.of_nothing, {}, {request.real, plan.result.type});
 }
 
-}  // namespace
-
-runtime::Report map(const MapRequest& request, const runtime::Execution& execution, Sink& sink) {
+MapPlan make_plan(const MapRequest& request) {
     check_inputs(request.inputs);
     MapPlan plan{.shape = common_shape(request.inputs), .max_piece = request.max_piece};
     plan.result.shape = plan.shape;
@@ -97,7 +95,17 @@ runtime::Report map(const MapRequest& request, const runtime::Execution& executi
     }
     for (const formula::Parameter& parameter : plan.formula.parameters)
         plan.arrays.push_back(request.inputs[parameter.variable].array);
+    return plan;
+}
 
+}  // namespace
+
+Layout layout_of(const MapRequest& request) {
+    return make_plan(request).result;
+}
+
+runtime::Report map(const MapRequest& request, const runtime::Execution& execution, Sink& sink) {
+    const MapPlan plan = make_plan(request);
     return execute({plan.result, std::bind_front(map_reference, std::cref(plan)),
                     std::bind_front(plan.fold ? fold_on_device : map_on_device, std::cref(plan)),
                     plan.formula.uses(Type::f32)},

@@ -19,4 +19,7 @@ struct MapRequest : FormulaRequest {
 /// Evaluates a formula for each element of the broadcast inputs, and reduces or scans the values if asked to.
 runtime::Report map(const MapRequest& request, const runtime::Execution& execution, Sink& sink);
 
+/// The type and shape of that result, without computing it.
+Layout layout_of(const MapRequest& request);
+
 }  // namespace lockstep::array

@@ -73,13 +73,23 @@ void compile_steps(StencilPlan& plan) {
         types[request.steps == last ? last : cycle_start + (request.steps - cycle_start) % (last - cycle_start)];
 }
 
-}  // namespace
-
-runtime::Report stencil(const StencilRequest& request, const runtime::Execution& execution, Sink& sink) {
+StencilPlan make_plan(const StencilRequest& request) {
     StencilPlan plan{request, checked_shape(request)};
     for (const Input& input : request.inputs) plan.arrays.push_back(input.array.broadcast_to(plan.shape));
     plan.before = plan.after = Shape(plan.shape.size());
     compile_steps(plan);
+    return plan;
+}
+
+}  // namespace
+
+Layout layout_of(const StencilRequest& request) {
+    const StencilPlan plan = make_plan(request);
+    return {plan.result, plan.shape};
+}
+
+runtime::Report stencil(const StencilRequest& request, const runtime::Execution& execution, Sink& sink) {
+    const StencilPlan plan = make_plan(request);
     return execute({{plan.result, plan.shape},
                     std::bind_front(stencil_reference, std::cref(plan)),
                     std::bind_front(stencil_on_device, std::cref(plan)),

@@ -18,4 +18,7 @@ struct StencilRequest : FormulaRequest {
 /// Evaluates a formula such as (m[-1] + m[1]) / 2, whose indices are relative, for each cell of 1 to 3 axes.
 runtime::Report stencil(const StencilRequest& request, const runtime::Execution& execution, Sink& sink);
 
+/// The type and shape of that result, without computing it.
+Layout layout_of(const StencilRequest& request);
+
 }  // namespace lockstep::array

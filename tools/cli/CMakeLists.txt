@@ -6,3 +6,12 @@ add_executable(lockstep ${sources})
 target_include_directories(lockstep PRIVATE ..)
 target_link_libraries(lockstep PRIVATE lockstep_core lockstep_explorer CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
+
+# The program describes itself, so that these never lag behind its commands.
+add_custom_command(
+    OUTPUT ${PROJECT_BINARY_DIR}/lockstep.1 ${PROJECT_BINARY_DIR}/lockstep.bash
+    COMMAND lockstep --man-page > ${PROJECT_BINARY_DIR}/lockstep.1
+    COMMAND lockstep --bash-completion > ${PROJECT_BINARY_DIR}/lockstep.bash
+    DEPENDS lockstep
+    COMMENT "Writing the man page and the bash completion")
+add_custom_target(lockstep_manual ALL DEPENDS ${PROJECT_BINARY_DIR}/lockstep.1 ${PROJECT_BINARY_DIR}/lockstep.bash)

@@ -48,6 +48,12 @@ std::optional<double> Arguments::real(std::string_view name) const {
     return value;
 }
 
+std::optional<double> Arguments::seconds(std::string_view name) const {
+    const auto value = real(name);
+    if (value && *value <= 0) reject(name, "a positive number of seconds");
+    return value;
+}
+
 std::optional<std::vector<double>> Arguments::reals(std::string_view name, std::string_view form) const {
     const auto given = text(name);
     if (!given) return std::nullopt;

@@ -31,6 +31,8 @@ public:
         return value ? std::optional(static_cast<T>(*value)) : std::nullopt;
     }
     [[nodiscard]] std::optional<double> real(std::string_view name) const;
+    /// A positive time.
+    [[nodiscard]] std::optional<double> seconds(std::string_view name) const;
     /// As many numbers, separated by commas, as `form` has: "RE,IM".
     [[nodiscard]] std::optional<std::vector<double>> reals(std::string_view name, std::string_view form) const;
     /// WxH.

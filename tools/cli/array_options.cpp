@@ -52,7 +52,7 @@ array::PngScale read_scale(const Arguments& arguments, const array::Inputs& inpu
 
 std::vector<Option> with_array_options(Option first, const std::vector<Option>& own) {
     std::vector<Option> options{std::move(first),
-                                {"INPUTS", "",
+                                {"INPUT", "",
                                  "Each NAME=INPUT: a .npy or PNG file, a number, or a list such as [0,1,2]",
                                  Option::Times::repeatable}};
     options.insert(options.end(), own.begin(), own.end());
@@ -72,7 +72,7 @@ std::vector<Option> with_formula_options(const std::vector<Option>& own) {
 
 array::Inputs read_inputs(const Arguments& arguments) {
     array::Inputs inputs;
-    for (const std::string& assignment : arguments.all("INPUTS")) inputs.push_back(array::parse_input(assignment));
+    for (const std::string& assignment : arguments.all("INPUT")) inputs.push_back(array::parse_input(assignment));
     return inputs;
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/command_line.hpp"
 
+#include "cli/manual.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
 
@@ -50,8 +51,13 @@ std::optional<std::string> take_formula(const Command& command, std::vector<std:
 }  // namespace
 
 std::optional<Invocation> parse_command_line(std::span<const Command> commands, std::vector<std::string> words) {
-    CLI::App app("Lockstep runs data-parallel work on any OpenCL device, with the same bits on every one.", "lockstep");
+    CLI::App app(program_summary, "lockstep");
     app.set_version_flag("--version", "lockstep " LOCKSTEP_VERSION);
+    const auto printing = [](const std::string& text) { throw CLI::CallForVersion(text, 0); };
+    app.add_flag_callback(
+        "--man-page", [&] { printing(man_page(commands, LOCKSTEP_VERSION)); }, "Print the man page");
+    app.add_flag_callback(
+        "--bash-completion", [&] { printing(bash_completion(commands)); }, "Print a completion script for bash");
     app.require_subcommand(1);
     app.get_formatter()->label("SUBCOMMAND", "COMMAND");
     for (const Command& command : commands) declare(app, command);
@@ -59,7 +65,8 @@ std::optional<Invocation> parse_command_line(std::span<const Command> commands, 
 
     if (words.empty()) words = {"--help"};
     const auto command = std::ranges::find(commands, words.front(), &Command::name);
-    if (command == commands.end() && words.front() != "--help" && words.front() != "-h" && words.front() != "--version")
+    if (command == commands.end() &&
+        (!words.front().starts_with('-') || app.get_option_no_throw(words.front()) == nullptr))
         throw InputError("'" + io::printable(words.front()) +
                          "' is not a command; `lockstep --help` lists them, and options follow the command");
     const auto formula = command == commands.end() ? std::nullopt : take_formula(*command, words);

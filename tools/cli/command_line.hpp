@@ -9,8 +9,8 @@ struct Invocation {
     Arguments arguments;
 };
 
-/// Finds the command and its arguments in the words after the program's name. Gives nothing if it has printed help or
-/// the version instead. Throws InputError for bad usage.
+/// Finds the command and its arguments in the words after the program's name. Gives nothing if it has printed help,
+/// the version or the like instead. Throws InputError for bad usage.
 std::optional<Invocation> parse_command_line(std::span<const Command> commands, std::vector<std::string> words);
 
 }  // namespace lockstep::cli

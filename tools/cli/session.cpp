@@ -1,10 +1,8 @@
 #include "cli/session.hpp"
 
 #include "cli/interrupts.hpp"
-#include "io/text.hpp"
 #include "lockstep/error.hpp"
-#include "runtime/device_choice.hpp"
-#include "runtime/tuning_file.hpp"
+#include "runtime/open_device.hpp"
 #include "runtime/user_folders.hpp"
 
 #include <fmt/format.h>
@@ -15,30 +13,18 @@ Session::Session(const Arguments& arguments) : json_(arguments.has("--json")), b
     const auto shape = arguments.choice<runtime::Shape>("--kernel-shape",
                                                         {{"cpu", runtime::Shape::cpu}, {"gpu", runtime::Shape::gpu}});
     const std::string spec = arguments.text("--device").value_or(runtime::environment("LOCKSTEP_DEVICE"));
-    if (io::lower_case(io::trim(spec)) != "reference") {
-        const runtime::Inventory inventory = runtime::discover_devices();
-        device_.emplace(runtime::choose_device(inventory.devices, spec),
-                        runtime::DeviceOptions{shape, runtime::cache_folder()});
-        for (const std::string& problem : inventory.problems) warn(problem + "; run `lockstep doctor`");
-        load_tuning();
-    }
+    std::vector<std::string> doubts;
+    if (!runtime::names_reference(spec))
+        device_ = runtime::open_device(runtime::discover_devices(), spec, shape, doubts);
+    for (const std::string& doubt : doubts) warn(doubt);
     if (!device_ && arguments.has("--verify"))
         warn("with --device reference, --verify compares the reference with itself");
-    execution_ = {.device = device_ ? &*device_ : nullptr,
+    execution_ = {.device = device_.get(),
                   .verify = arguments.has("--verify"),
                   .progress = runtime::Progress([this](double done) {
                       bar_.show(done);
                       return !interrupted();
                   })};
-}
-
-void Session::load_tuning() {
-    if (runtime::config_folder().empty()) return;
-    try {
-        device_->set_tuning(runtime::load_tuning(runtime::tuning_path(runtime::config_folder(), *device_)));
-    } catch (const Error& error) {
-        warn(fmt::format("{}, so it is ignored; run `lockstep tune` to replace it", error.what()));
-    }
 }
 
 runtime::Device& Session::device(std::string_view command) {
@@ -53,7 +39,7 @@ std::string Session::device_name() const {
 }
 
 std::string Session::heading() const {
-    const runtime::DeviceInfo& info = device_.value().info();
+    const runtime::DeviceInfo& info = device_->info();
     return fmt::format("{} ({}, driver {}), {} kernel shape\n\n", info.name, info.platform, info.driver,
                        to_string(device_->shape()));
 }
@@ -70,6 +56,7 @@ void Session::print(Json json, const std::string& text, double compute_seconds) 
     json["compute_seconds"] = compute_seconds;
     json["devices"] = Json::array({{{"name", device_name()}, {"share", 1.0}}});
     json["warnings"] = warnings_;
+    json.emplace("files", Json::array());
     print_json(std::move(json));
 }
 

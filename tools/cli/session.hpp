@@ -32,11 +32,9 @@ public:
     Exit finish(const runtime::Report& report, Outputs& outputs, Json json, std::string text);
 
 private:
-    void load_tuning();
-
     bool json_;
     ProgressBar bar_;
-    std::optional<runtime::Device> device_;
+    std::unique_ptr<runtime::Device> device_;  ///< null for the serial reference
     runtime::Execution execution_;
     std::vector<std::string> warnings_;
 };

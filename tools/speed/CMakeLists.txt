@@ -6,3 +6,6 @@ if(OpenMP_CXX_FOUND)
     target_compile_options(yardsticks PRIVATE -march=native)
     target_link_libraries(yardsticks PRIVATE OpenMP::OpenMP_CXX)
 endif()
+
+add_executable(small_calls small_calls.cpp)
+target_link_libraries(small_calls PRIVATE lockstep::lockstep)

@@ -1,41 +1,47 @@
 #include "life/formats/array.hpp"
 
+#include "formula/types.hpp"
 #include "io/npy.hpp"
 #include "lockstep/error.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
-#include <cstring>
 
 namespace lockstep::life {
 namespace {
 
-template <class T>
-T load(const char* bytes) {
-    T value;
-    std::memcpy(&value, bytes, sizeof value);
-    return value;
-}
-
-double half_value(std::uint16_t bits) {
-    const int exponent = bits >> 10 & 31;
-    const int fraction = bits & 1023;
-    const double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-    return (bits & 0x8000) != 0 ? -size : size;  // infinities and NaN come out too large for a state
-}
-
-double value_of(const char* bytes, io::NpyType type) {
-    if (type.kind == 'f') {
-        if (type.bytes == 2) return half_value(load<std::uint16_t>(bytes));
-        return type.bytes == 4 ? static_cast<double>(load<float>(bytes)) : load<double>(bytes);
+/// Turns an array's elements into cells.
+class Filler {
+public:
+    Filler(std::string name, std::int64_t width, std::int64_t height, const Overrides& overrides)
+        : name_(std::move(name)) {
+        const Grid own{width, height, Grid::Edges::joined};
+        own.validate();
+        pattern_.universe = overrides.apply("", own);
+        pattern_.cells = Cells(pattern_.universe.rule.states);
+        corner_ = default_corner(pattern_.universe.grid, width, height);
     }
-    std::uint64_t bits = 0;
-    for (std::size_t i = 0; i < type.bytes; ++i) bits |= std::uint64_t{static_cast<unsigned char>(bytes[i])} << 8 * i;
-    const std::size_t unused = 64 - 8 * type.bytes;
-    if (type.kind == 'i') return static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
-    return static_cast<double>(bits);
-}
+
+    void add(Point at, double value) {
+        if (value == 0) return;
+        const Rule& rule = pattern_.universe.rule;
+        if (!(value > 0 && value < rule.states && value == std::floor(value))) {
+            throw InputError(fmt::format("{}: element [{}, {}] is {}, and {} has only the states 0 to {}; save "
+                                         "`array > 0`, or give --rule",
+                                         name_, at.y, at.x, value, rule.name, rule.states - 1));
+        }
+        pattern_.cells.set({corner_.x + at.x, corner_.y + at.y}, static_cast<unsigned>(value));
+    }
+
+    Pattern finish() && { return std::move(pattern_); }
+
+private:
+    std::string name_;
+    Pattern pattern_;
+    Point corner_;
+};
 
 }  // namespace
 
@@ -46,31 +52,37 @@ Pattern read_array(io::InputFile& file, const Overrides& overrides) {
         throw InputError(fmt::format("{}: a pattern is a 2-D array with at least one cell, and this has the shape ({})",
                                      file.name(), fmt::join(header.shape, ", ")));
     }
-    const Grid own{static_cast<std::int64_t>(header.shape[1]), static_cast<std::int64_t>(header.shape[0]),
-                   Grid::Edges::joined};
-    own.validate();
-    const Universe universe = overrides.apply("", own);
-    Pattern pattern{universe, Cells(universe.rule.states)};
-    const Point corner = default_corner(universe.grid, own.width, own.height);
+    const auto height = static_cast<std::int64_t>(header.shape[0]), width = static_cast<std::int64_t>(header.shape[1]);
+    Filler filler(file.name(), width, height, overrides);
 
-    const std::int64_t length = header.fortran_order ? own.height : own.width;
-    std::string bytes(length * header.type.bytes, '\0');
-    for (std::int64_t line = 0; line < (header.fortran_order ? own.width : own.height); ++line) {
+    const formula::Type type = formula::type_of(header.type.kind, header.type.bytes);
+    const std::int64_t length = header.fortran_order ? height : width;
+    std::vector<char> bytes(length * header.type.bytes);
+    const auto* const elements = reinterpret_cast<const std::byte*>(bytes.data());
+    for (std::int64_t line = 0; line < (header.fortran_order ? width : height); ++line) {
         reader.read(bytes);
         for (std::int64_t i = 0; i < length; ++i) {
-            const double value = value_of(&bytes[i * header.type.bytes], header.type);
-            if (value == 0) continue;
-            const Point at = header.fortran_order ? Point{line, i} : Point{i, line};
-            if (!(value > 0 && value < universe.rule.states && value == std::floor(value))) {
-                throw InputError(fmt::format("{}: element [{}, {}] is {}, and {} has only the states 0 to {}; save "
-                                             "`array > 0`, or give --rule",
-                                             file.name(), at.y, at.x, value, universe.rule.name,
-                                             universe.rule.states - 1));
-            }
-            pattern.cells.set({corner.x + at.x, corner.y + at.y}, static_cast<unsigned>(value));
+            const formula::Number state{type, load(type, &elements[i * header.type.bytes])};
+            if (state.value.bits != 0) filler.add(header.fortran_order ? Point{line, i} : Point{i, line}, state.real());
         }
     }
-    return pattern;
+    return std::move(filler).finish();
+}
+
+Pattern from_states(const std::uint8_t* states, std::int64_t width, std::int64_t height, const Overrides& overrides) {
+    Filler filler("the cells", width, height, overrides);
+    for (std::int64_t y = 0; y < height; ++y) {
+        for (std::int64_t x = 0; x < width; ++x) filler.add({x, y}, states[y * width + x]);
+    }
+    return std::move(filler).finish();
+}
+
+void to_states(const Cells& cells, const Box& box, std::span<std::uint8_t> states) {
+    std::ranges::fill(states, 0);
+    cells.for_each([&](Point cell, unsigned state) {
+        if (cell.x < box.x0 || cell.x > box.x1 || cell.y < box.y0 || cell.y > box.y1) return;
+        states[(cell.y - box.y0) * box.width() + cell.x - box.x0] = static_cast<std::uint8_t>(state);
+    });
 }
 
 }  // namespace lockstep::life

@@ -2,7 +2,7 @@
 #include "cli/report.hpp"
 #include "cli/session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lockstep::cli {
 namespace {
@@ -48,8 +48,11 @@ Exit run(const Arguments& arguments) {
 
     const auto laid_out = [&](auto layout) { return session.heading() + layout(peaks) + "\n" + layout(speeds); };
     for (auto& [format, file] : outputs) file.write(laid_out(markdown));
-    if (verified) outputs.commit();
-    session.print(std::move(json), laid_out(arguments.has("--markdown") ? markdown : aligned), clock.seconds());
+    const std::vector<std::string> files = verified ? outputs.commit() : std::vector<std::string>();
+    json["files"] = files;
+    std::string text = laid_out(arguments.has("--markdown") ? markdown : aligned);
+    if (!files.empty()) text += fmt::format("\nwrote {}\n", fmt::join(files, ", "));
+    session.print(std::move(json), text, clock.seconds());
     return verified ? Exit::done : Exit::check_failed;
 }
 
@@ -60,7 +63,7 @@ Command bench_command() {
         "bench",
         "Measure each workload beside the device's own peaks",
         with_device_options({{"--markdown", "", "Print the tables as Markdown"}, output_option("The tables as .md")}),
-        {},
+        {"-o speeds.md"},
         run};
 }
 

@@ -83,7 +83,7 @@ Command demo_command() {
     return {"demo",
             "Run Mandelbrot, pi and Life, verify each, and show their speeds",
             with_job_options({{"--out", "DIR", "The folder for the pictures (default lockstep-demo)"}}),
-            {},
+            {"--out pictures"},
             run};
 }
 

@@ -86,8 +86,11 @@ Exit run(const Arguments& arguments) {
 }  // namespace
 
 Command devices_command() {
-    return {
-        "devices", "List the OpenCL devices", {{"--verbose", "", "Add each device's details"}, json_option()}, {}, run};
+    return {"devices",
+            "List the OpenCL devices",
+            {{"--verbose", "", "Add each device's details"}, json_option()},
+            {"--verbose"},
+            run};
 }
 
 }  // namespace lockstep::cli

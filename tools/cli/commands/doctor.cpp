@@ -11,8 +11,7 @@ namespace {
 Exit run(const Arguments& arguments) {
     diagnostics::DoctorRequest request;
     request.root = arguments.text("--root").value_or(request.root);
-    request.max_seconds = arguments.real("--max-seconds").value_or(request.max_seconds);
-    if (request.max_seconds <= 0) arguments.reject("--max-seconds", "a positive number");
+    request.max_seconds = arguments.seconds("--max-seconds").value_or(request.max_seconds);
     if (std::error_code ignored; !std::filesystem::is_directory(request.root, ignored))
         arguments.reject("--root", "a folder");
     const diagnostics::Diagnosis diagnosis = diagnostics::doctor(request);
@@ -42,7 +41,7 @@ Command doctor_command() {
             {{"--max-seconds", "T", "How long a driver may take before it counts as hung (default 20)"},
              {"--root", "DIR", "Look for /etc, /sys, /dev and /usr under this folder"},
              json_option()},
-            {},
+            {"--max-seconds 60"},
             run};
 }
 

@@ -74,8 +74,7 @@ life::Checkpoints read_checkpoints(const Arguments& arguments, std::uint64_t las
     const auto path = arguments.text("--checkpoint");
     arguments.only_with("--checkpoint-every", path.has_value(), "--checkpoint");
     if (!path) return {};
-    const double seconds = arguments.real("--checkpoint-every").value_or(life::Checkpoints().every_seconds);
-    if (seconds <= 0) arguments.reject("--checkpoint-every", "a positive number of seconds");
+    const double seconds = arguments.seconds("--checkpoint-every").value_or(life::Checkpoints().every_seconds);
     const io::OutputFile writable(*path);
     return {seconds,
             [path = *path, command = resuming_command(arguments, last_generation)](const life::Pattern& pattern) {
@@ -184,7 +183,7 @@ Command life_command() {
             {"--every", "N", "Generations between frames or rows (default: at most 300 frames, every row)"},
             {"--fps", "F", "Frames a second (default 25)"},
             {"--checkpoint", "FILE", "Save the pattern there as RLE, at intervals, on Ctrl-C and at the end"},
-            {"--checkpoint-every", "SECONDS", "Default 60"},
+            {"--checkpoint-every", "T", "Seconds between checkpoints (default 60)"},
         }),
         {"--soup 1024x1024 --density 0.37 --generations 1000 -o soup.png",
          "--soup 200x200 --rule 345/2/4 --generations 300 -o star-wars.gif",

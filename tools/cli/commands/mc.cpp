@@ -33,7 +33,7 @@ montecarlo::Request read_request(const Arguments& arguments) {
         .samples = arguments.count("--samples"),
         .relative_tolerance = arguments.real("--rel-tol"),
         .absolute_tolerance = arguments.real("--abs-tol"),
-        .max_seconds = arguments.real("--max-seconds")};
+        .max_seconds = arguments.seconds("--max-seconds")};
     if (const auto text = arguments.text("--quantiles")) {
         request.quantiles.clear();
         for (const std::string_view part : io::split(*text, ',')) {
@@ -123,9 +123,9 @@ Command mc_command() {
             {"--rel-tol", "R", "Stop when half the 95% interval is within this share of the estimate"},
             {"--abs-tol", "A", "Stop when half the 95% interval is within this"},
             {"--max-seconds", "T", "Stop after this much computing"},
-            {"--method", "plain|sobol|vegas", "Default sobol"},
-            {"--seed", "S", "Default 0"},
-            {"--precision", "double|single", "Default double"},
+            {"--method", "plain|sobol|vegas", "Where the points come from (default sobol)"},
+            {"--seed", "S", "The random numbers' seed (default 0)"},
+            {"--precision", "double|single", "Arithmetic (default double)"},
             {"--quantiles", "P,P,...", "Of the formula's value (default 0.025,0.5,0.975)"},
             {"--correlate", "A,B=R", "The correlation of two variables; may be repeated", Option::Times::repeatable},
             output_option("A histogram of the formula's value as .png or .svg"),

@@ -34,7 +34,8 @@ Exit run(const Arguments& arguments) {
          {"hits", result.hits},
          {"estimate", result.estimate},
          {"standard_error", result.standard_error},
-         {"interval", result.interval}},
+         {"interval", result.interval},
+         {"rng", request.generator == Generator::philox ? "philox" : "xoroshiro"}},
         fmt::format("pi = {1:.{0}f} +- {2:.{0}f} (95% interval {3:.{0}f} to {4:.{0}f})\n{5} in {6}\n{7}", digits,
                     result.estimate, result.standard_error, low, high, io::counted(result.hits, "hit"),
                     io::counted(request.samples, "sample"),
@@ -48,7 +49,7 @@ Command pi_command() {
             "Estimate pi from random points",
             with_job_options({
                 {"--samples", "N", "Points to draw (default 1e9)"},
-                {"--seed", "S", "Default 0"},
+                {"--seed", "S", "The random numbers' seed (default 0)"},
                 {"--rng", "philox|xoroshiro", "Philox4x32-10 (default), or Numba's xoroshiro128+ streams"},
                 {"--streams", "T", "With xoroshiro: the number of streams (default 262144)"},
             }),

@@ -45,7 +45,7 @@ Command selftest_command() {
             "Check a device's arithmetic, and every kernel against its reference",
             with_device_options({{"--only", "TEXT", "Run the checks with this in their names"},
                                  {"--tiny", "", "Use sizes that a simulator such as Oclgrind can bear"}}),
-            {"--device gpu", "--only life --kernel-shape gpu"},
+            {"--only pi --kernel-shape gpu"},
             run};
 }
 

@@ -11,8 +11,7 @@ namespace lockstep::cli {
 namespace {
 
 Exit run(const Arguments& arguments) {
-    const double max_seconds = arguments.real("--max-seconds").value_or(90);
-    if (max_seconds <= 0) arguments.reject("--max-seconds", "a positive number");
+    const double max_seconds = arguments.seconds("--max-seconds").value_or(90);
     if (runtime::config_folder().empty())
         throw InputError("there is no folder to store the tuning in; set HOME or LOCKSTEP_CONFIG_DIR");
     Session session(arguments);
@@ -49,7 +48,7 @@ Command tune_command() {
             "Find and store the fastest launch parameters for a device",
             with_device_options({{"--only", "TEXT", "Tune the parameters with this in their names"},
                                  {"--max-seconds", "T", "Try no new value after this long (default 90)"}}),
-            {"--only life"},
+            {"--only philox --max-seconds 5"},
             run};
 }
 

@@ -1,0 +1,81 @@
+#include "api/arguments.hpp"
+#include "api/job.hpp"
+#include "lockstep/error.hpp"
+#include "runtime/open_device.hpp"
+#include "runtime/user_folders.hpp"
+
+#include <fmt/core.h>
+
+using namespace lockstep;
+using namespace lockstep::api;
+
+namespace {
+
+/// Made once, because drivers do not expect two threads to start them, and never destroyed, because callers hold its
+/// texts.
+const runtime::Inventory& inventory() {
+    static const auto* const found = new runtime::Inventory(runtime::discover_devices());
+    return *found;
+}
+
+std::uint32_t code_of(runtime::DeviceType type) {
+    switch (type) {
+    case runtime::DeviceType::cpu: return LOCKSTEP_DEVICE_CPU;
+    case runtime::DeviceType::gpu: return LOCKSTEP_DEVICE_GPU;
+    case runtime::DeviceType::accelerator: return LOCKSTEP_DEVICE_ACCELERATOR;
+    case runtime::DeviceType::other: break;
+    }
+    return LOCKSTEP_DEVICE_OTHER;
+}
+
+}  // namespace
+
+const char* lockstep_version() {
+    return LOCKSTEP_VERSION;
+}
+
+lockstep_status lockstep_device_count(size_t* count) {
+    return call([&](Warnings& warnings) {
+        required(count, "count") = inventory().devices.size();
+        warnings = inventory().problems;
+    });
+}
+
+lockstep_status lockstep_device_describe(size_t index, lockstep_device_info* info) {
+    return call([&](Warnings&) {
+        const Answer answer(&required(info, "info"), "info");
+        const auto& devices = inventory().devices;
+        if (index >= devices.size())
+            throw InputError(fmt::format("there is no device {}; the count of devices is {}", index, devices.size()));
+        const runtime::DeviceInfo& device = devices[index];
+        answer.set({.name = device.name.c_str(),
+                    .vendor = device.vendor.c_str(),
+                    .platform = device.platform.c_str(),
+                    .driver = device.driver.c_str(),
+                    .global_memory_bytes = device.global_memory_bytes,
+                    .type = code_of(device.type),
+                    .compute_units = device.compute_units,
+                    .fp64 = device.fp64.available,
+                    .usable = device.unusable.empty()});
+    });
+}
+
+lockstep_status lockstep_device_open(const char* spec, lockstep_device** device) {
+    return call([&](Warnings& warnings) {
+        required(device, "device") = nullptr;
+        const std::string wanted = optional_text(spec).empty() ? runtime::environment("LOCKSTEP_DEVICE") : spec;
+        auto handle = std::make_unique<lockstep_device>();
+        if (!runtime::names_reference(wanted))
+            handle->opened = runtime::open_device(inventory(), wanted, std::nullopt, warnings);
+        *device = handle.release();
+    });
+}
+
+const char* lockstep_device_name(const lockstep_device* device) {
+    if (device == nullptr) return "";
+    return device->opened ? device->opened->info().name.c_str() : "reference";
+}
+
+void lockstep_device_close(lockstep_device* device) {
+    delete device;
+}

@@ -1,0 +1,42 @@
+#include "api/job.hpp"
+
+#include "api/arguments.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::api {
+namespace {
+
+runtime::Execution execution_of(const lockstep_device& device, const lockstep_options* given) {
+    const lockstep_options options = given != nullptr ? read_struct(given, "options") : lockstep_options{};
+    if ((options.flags & ~std::uint64_t{LOCKSTEP_VERIFY}) != 0)
+        throw InputError("options has a flag set that this release does not know; upgrade Lockstep");
+    ProgressCallback callback;
+    if (options.progress != nullptr)
+        callback = [options](double done) { return options.progress(done, options.context) != 0; };
+    return {device.opened.get(), (options.flags & LOCKSTEP_VERIFY) != 0, runtime::Progress(std::move(callback))};
+}
+
+}  // namespace
+
+Job::Job(lockstep_device* device, const lockstep_options* options, Warnings& warnings)
+    : device_(required(device, "device")), warnings_(warnings), execution_(execution_of(device_, options)) {
+    if (device_.user == std::this_thread::get_id())
+        throw InputError("a progress callback cannot start a job on the device that called it; open another");
+    turn_ = std::unique_lock(device_.turn);
+    device_.user = std::this_thread::get_id();
+}
+
+Job::~Job() {
+    device_.user = std::thread::id();
+}
+
+double Job::accept(const runtime::Report& report) const {
+    warnings_.insert(warnings_.end(), report.warnings.begin(), report.warnings.end());
+    if (!report.verification) return 0;
+    if (!report.verification->passed())
+        throw VerificationError("verification failed: " + report.verification->difference +
+                                "; run `lockstep selftest` on this device");
+    return report.verification->share;
+}
+
+}  // namespace lockstep::api

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "api/call.hpp"
+#include "runtime/device.hpp"
+#include "runtime/job.hpp"
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+struct lockstep_device {
+    std::unique_ptr<lockstep::runtime::Device> opened;  ///< null for the serial reference
+    std::mutex turn;
+    std::atomic<std::thread::id> user;  ///< the thread whose turn it is
+};
+
+namespace lockstep::api {
+
+/// One job's turn on a device.
+class Job {
+public:
+    /// Waits until the device is free.
+    Job(lockstep_device* device, const lockstep_options* options, Warnings& warnings);
+    ~Job();
+    Job(const Job&) = delete;
+    Job& operator=(const Job&) = delete;
+
+    [[nodiscard]] const runtime::Execution& execution() const { return execution_; }
+
+    /// `result` with the fields that all results have. Passes the warnings on, and throws if verification failed.
+    template <class Result>
+    [[nodiscard]] Result finish(const runtime::Report& report, Result result) const {
+        result.compute_seconds = report.compute_seconds;
+        result.verified_share = accept(report);
+        return result;
+    }
+
+private:
+    [[nodiscard]] double accept(const runtime::Report& report) const;
+
+    lockstep_device& device_;
+    Warnings& warnings_;
+    runtime::Execution execution_;
+    std::unique_lock<std::mutex> turn_;
+};
+
+}  // namespace lockstep::api

@@ -1,0 +1,99 @@
+#include "life/life.hpp"
+#include "api/arguments.hpp"
+#include "api/job.hpp"
+#include "life/formats/array.hpp"
+#include "life/formats/read.hpp"
+#include "life/formats/write.hpp"
+#include "lockstep/error.hpp"
+
+#include <fmt/core.h>
+
+using namespace lockstep;
+using namespace lockstep::api;
+
+struct lockstep_pattern {
+    life::Pattern contents;
+    std::string rule = contents.universe.name();
+};
+
+namespace {
+
+life::Overrides overrides_of(const char* rule) {
+    return optional_text(rule).empty() ? life::Overrides() : life::Overrides{.rule = rule};
+}
+
+/// Keeps the arithmetic on a caller's rectangle from overflowing.
+life::Box box_of(std::int64_t x, std::int64_t y, std::uint64_t width, std::uint64_t height) {
+    constexpr std::int64_t most = 2 * life::Cells::max_coordinate;
+    if (std::min(x, y) < -most || std::max(x, y) > most || std::max(width, height) > std::uint64_t{most})
+        throw InputError(fmt::format("a rectangle of {}x{} at {},{} is past the limit of 2^61", width, height, x, y));
+    return {x, y, x + static_cast<std::int64_t>(width) - 1, y + static_cast<std::int64_t>(height) - 1};
+}
+
+}  // namespace
+
+lockstep_status lockstep_pattern_parse(const void* contents, size_t bytes, const char* rule,
+                                       lockstep_pattern** pattern) {
+    return call([&](Warnings& warnings) {
+        required(pattern, "pattern") = nullptr;
+        check_not_null(contents, "contents");
+        io::InputFile file("the pattern", {static_cast<const char*>(contents), bytes});
+        *pattern = new lockstep_pattern{life::read_pattern(file, overrides_of(rule), warnings)};
+    });
+}
+
+lockstep_status lockstep_pattern_from_cells(const uint8_t* cells, size_t count, uint64_t width, uint64_t height,
+                                            const char* rule, lockstep_pattern** pattern) {
+    return call([&](Warnings&) {
+        required(pattern, "pattern") = nullptr;
+        if (width == 0 || height == 0)
+            throw InputError(fmt::format("the cells cannot be {}x{}; each side is at least 1", width, height));
+        const life::Box box = box_of(0, 0, width, height);
+        check_room(cells, count, height, width, "cells");
+        life::Pattern made = life::from_states(cells, box.width(), box.height(), overrides_of(rule));
+        made.validate();
+        *pattern = new lockstep_pattern{std::move(made)};
+    });
+}
+
+lockstep_status lockstep_pattern_describe(const lockstep_pattern* pattern, lockstep_pattern_info* info) {
+    return call([&](Warnings&) {
+        const Answer answer(&required(info, "info"), "info");
+        const life::Pattern& contents = required(pattern, "pattern").contents;
+        const life::Box box = life::extent_of(contents).value_or(life::Box{0, 0, -1, -1});
+        answer.set({.rule = pattern->rule.c_str(),
+                    .generation = contents.generation,
+                    .population = contents.cells.population(),
+                    .x = box.x0,
+                    .y = box.y0,
+                    .width = static_cast<std::uint64_t>(box.width()),
+                    .height = static_cast<std::uint64_t>(box.height())});
+    });
+}
+
+lockstep_status lockstep_pattern_cells(const lockstep_pattern* pattern, int64_t x, int64_t y, uint64_t width,
+                                       uint64_t height, uint8_t* cells, size_t capacity) {
+    return call([&](Warnings&) {
+        const life::Box box = box_of(x, y, width, height);
+        check_room(cells, capacity, height, width, "cells");
+        life::to_states(required(pattern, "pattern").contents.cells, box, {cells, width * height});
+    });
+}
+
+void lockstep_pattern_free(lockstep_pattern* pattern) {
+    delete pattern;
+}
+
+lockstep_status lockstep_life(lockstep_device* device, const lockstep_life_request* request,
+                              const lockstep_options* options, lockstep_pattern** end, lockstep_life_result* result) {
+    return call([&](Warnings& warnings) {
+        required(end, "end") = nullptr;
+        const Answer answer(result, "result");
+        const lockstep_life_request wanted = read_struct(request, "request");
+        const life::Pattern& start = required(wanted.start, "start").contents;
+        const Job job(device, options, warnings);
+        life::Result outcome = life::run(start, {.generations = wanted.generations}, job.execution());
+        answer.set(job.finish(outcome.report, lockstep_life_result{}));
+        *end = new lockstep_pattern{std::move(outcome.pattern)};
+    });
+}

@@ -1,0 +1,302 @@
+// The definitions of what lockstep.hpp declares. Nothing in lockstep::detail is public.
+
+#include <bit>
+#include <exception>
+
+namespace lockstep::detail {
+
+template <class Element>
+constexpr Type type_of() {
+    using T = std::remove_cvref_t<Element>;
+    static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8, "an array holds bool, integers, float or double");
+    if (std::is_same_v<T, bool>) return Type::boolean;
+    if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? Type::float32 : Type::float64;
+    const Type narrowest = std::is_signed_v<T> ? Type::int8 : Type::uint8;
+    return static_cast<Type>(static_cast<int>(narrowest) + std::countr_zero(sizeof(T)));
+}
+
+/// The C++ enumerations have the values of the C ones.
+template <class Enumeration>
+std::uint32_t code_of(Enumeration value) {
+    return static_cast<std::uint32_t>(value);
+}
+
+template <class Struct>
+Struct blank() {
+    Struct value{};
+    value.struct_size = sizeof value;
+    return value;
+}
+
+inline void check(lockstep_status status) {
+    switch (status) {
+    case LOCKSTEP_OK: return;
+    case LOCKSTEP_VERIFICATION_ERROR: throw VerificationError(lockstep_last_error());
+    case LOCKSTEP_INPUT_ERROR: throw InputError(lockstep_last_error());
+    case LOCKSTEP_CANCELLED: throw Cancelled();
+    default: throw SystemError(lockstep_last_error());
+    }
+}
+
+inline std::vector<std::string> last_warnings() {
+    std::vector<std::string> warnings;
+    while (const char* warning = lockstep_last_warning(warnings.size())) warnings.emplace_back(warning);
+    return warnings;
+}
+
+/// One call of a job. It carries an exception from the progress callback round the C interface.
+template <class Result>
+class JobCall {
+public:
+    explicit JobCall(const Options& given) : progress_(given.progress) {
+        if (progress_) options.progress = relay;
+        if (given.verify) options.flags = LOCKSTEP_VERIFY;
+        options.context = this;
+    }
+    JobCall(const JobCall&) = delete;
+    JobCall& operator=(const JobCall&) = delete;
+
+    [[nodiscard]] Report finish(lockstep_status status) const {
+        if (thrown_) std::rethrow_exception(thrown_);
+        check(status);
+        return {result.compute_seconds, result.verified_share, last_warnings()};
+    }
+
+    lockstep_options options = blank<lockstep_options>();
+    Result result = blank<Result>();
+
+private:
+    static std::int32_t relay(double done, void* context) {
+        auto& call = *static_cast<JobCall*>(context);
+        try {
+            return !call.thrown_ && call.progress_(done) ? 1 : 0;
+        } catch (...) {
+            call.thrown_ = std::current_exception();
+            return 0;
+        }
+    }
+
+    const ProgressCallback& progress_;
+    std::exception_ptr thrown_;
+};
+
+template <class Function, class Element>
+MandelbrotResult render(Function function, lockstep_device* device, const MandelbrotRequest& request,
+                        std::span<Element> pixels, const Options& options) {
+    auto plain = blank<lockstep_mandelbrot_request>();
+    plain.width = request.width;
+    plain.height = request.height;
+    plain.iterations = request.iterations;
+    plain.precision = code_of(request.precision);
+    plain.center_re = request.center_re.c_str();
+    plain.center_im = request.center_im.c_str();
+    plain.zoom = request.zoom.c_str();
+    plain.xmin = request.region.xmin;
+    plain.xmax = request.region.xmax;
+    plain.ymin = request.region.ymin;
+    plain.ymax = request.region.ymax;
+    plain.palette = request.palette.c_str();
+    plain.coloring = code_of(request.coloring);
+    plain.supersample = request.supersample;
+    JobCall<lockstep_mandelbrot_result> call(options);
+    return {call.finish(function(device, &plain, &call.options, pixels.data(), pixels.size(), &call.result)),
+            call.result.total_iterations, call.result.inside, call.result.iterations,
+            static_cast<Precision>(call.result.precision)};
+}
+
+inline std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
+    std::vector<const char*> pointers;
+    for (const std::string& text : texts) pointers.push_back(text.c_str());
+    return pointers;
+}
+
+/// The C form of a MapRequest or a StencilRequest, with the list of inputs that it points to.
+template <class Plain>
+class ArrayCall {
+public:
+    template <class Request>
+    ArrayCall(const Request& request, Type type) {
+        for (const Input& input : request.inputs)
+            inputs_.push_back({sizeof(lockstep_input), input.name.c_str(), input.bytes.data(), input.bytes.size(),
+                               input.shape.data(), static_cast<std::uint32_t>(input.shape.size()),
+                               code_of(input.type)});
+        plain_.formula = request.formula.c_str();
+        plain_.inputs = inputs_.data();
+        plain_.input_count = inputs_.size();
+        plain_.type = code_of(type);
+        plain_.precision = code_of(request.precision);
+        add_own_fields(request);
+    }
+    ArrayCall(const ArrayCall&) = delete;
+    ArrayCall& operator=(const ArrayCall&) = delete;
+
+    template <class Function>
+    ArrayResult run(Function function, lockstep_device* device, Output output, const Options& options) const {
+        JobCall<lockstep_array_result> call(options);
+        return {call.finish(
+            function(device, &plain_, &call.options, output.bytes.data(), output.bytes.size(), &call.result))};
+    }
+
+    template <class Function>
+    Layout layout(Function function) const {
+        auto found = blank<lockstep_layout>();
+        check(function(&plain_, &found));
+        return {static_cast<Type>(found.type), {found.shape, found.shape + found.rank}, found.bytes};
+    }
+
+private:
+    void add_own_fields(const MapRequest& request) {
+        plain_.reduce = request.reduce.c_str();
+        plain_.scan = request.scan.c_str();
+        plain_.has_axis = request.axis.has_value();
+        plain_.axis = request.axis.value_or(0);
+    }
+    void add_own_fields(const StencilRequest& request) {
+        plain_.value = request.value;
+        plain_.border = code_of(request.border);
+        plain_.steps = request.steps;
+    }
+
+    std::vector<lockstep_input> inputs_;
+    Plain plain_ = blank<Plain>();
+};
+
+}  // namespace lockstep::detail
+
+namespace lockstep {
+
+inline std::string_view version() {
+    return lockstep_version();
+}
+
+inline std::vector<DeviceInfo> devices() {
+    std::size_t count = 0;
+    detail::check(lockstep_device_count(&count));
+    std::vector<DeviceInfo> all;
+    for (std::size_t index = 0; index < count; ++index) {
+        auto info = detail::blank<lockstep_device_info>();
+        detail::check(lockstep_device_describe(index, &info));
+        all.push_back({index, info.name, info.vendor, info.platform, info.driver, static_cast<DeviceType>(info.type),
+                       info.compute_units, info.global_memory_bytes, info.fp64 != 0, info.usable != 0});
+    }
+    return all;
+}
+
+inline Pattern::Pattern(lockstep_pattern* owned)
+    : handle_(owned, lockstep_pattern_free), info_(detail::blank<lockstep_pattern_info>()) {
+    detail::check(lockstep_pattern_describe(owned, &info_));
+}
+
+inline Pattern Pattern::parse(std::string_view contents, const std::string& rule) {
+    lockstep_pattern* made = nullptr;
+    detail::check(lockstep_pattern_parse(contents.data(), contents.size(), rule.c_str(), &made));
+    std::vector<std::string> warnings = detail::last_warnings();
+    Pattern pattern(made);
+    pattern.warnings_ = std::move(warnings);
+    return pattern;
+}
+
+inline Pattern Pattern::from_cells(std::span<const std::uint8_t> cells, std::uint64_t width, std::uint64_t height,
+                                   const std::string& rule) {
+    lockstep_pattern* made = nullptr;
+    detail::check(lockstep_pattern_from_cells(cells.data(), cells.size(), width, height, rule.c_str(), &made));
+    return Pattern(made);
+}
+
+inline void Pattern::cells(const Rectangle& rectangle, std::span<std::uint8_t> states) const {
+    detail::check(lockstep_pattern_cells(handle_.get(), rectangle.x, rectangle.y, rectangle.width, rectangle.height,
+                                         states.data(), states.size()));
+}
+
+inline Layout map_layout(const MapRequest& request, Type type) {
+    return detail::ArrayCall<lockstep_map_request>(request, type).layout(lockstep_map_layout);
+}
+
+inline Layout stencil_layout(const StencilRequest& request, Type type) {
+    return detail::ArrayCall<lockstep_stencil_request>(request, type).layout(lockstep_stencil_layout);
+}
+
+inline Device::Device(const std::string& spec) {
+    lockstep_device* opened = nullptr;
+    detail::check(lockstep_device_open(spec.c_str(), &opened));
+    handle_.reset(opened);
+    warnings_ = detail::last_warnings();
+}
+
+inline MandelbrotResult Device::mandelbrot_counts(const MandelbrotRequest& request, std::span<std::uint32_t> counts,
+                                                  const Options& options) {
+    return detail::render(lockstep_mandelbrot_counts, handle_.get(), request, counts, options);
+}
+
+inline MandelbrotResult Device::mandelbrot_picture(const MandelbrotRequest& request, std::span<std::uint8_t> rgba,
+                                                   const Options& options) {
+    return detail::render(lockstep_mandelbrot_picture, handle_.get(), request, rgba, options);
+}
+
+inline LifeResult Device::life(const LifeRequest& request, const Options& options) {
+    auto plain = detail::blank<lockstep_life_request>();
+    plain.start = request.start.handle_.get();
+    plain.generations = request.generations;
+    detail::JobCall<lockstep_life_result> call(options);
+    lockstep_pattern* end = nullptr;
+    return {call.finish(lockstep_life(handle_.get(), &plain, &call.options, &end, &call.result)), Pattern(end)};
+}
+
+inline PiResult Device::pi(const PiRequest& request, const Options& options) {
+    auto plain = detail::blank<lockstep_pi_request>();
+    plain.samples = request.samples;
+    plain.seed = request.seed;
+    plain.rng = detail::code_of(request.rng);
+    plain.streams = request.streams;
+    detail::JobCall<lockstep_pi_result> call(options);
+    const lockstep_pi_result& result = call.result;
+    return {call.finish(lockstep_pi(handle_.get(), &plain, &call.options, &call.result)),
+            result.estimate,
+            result.standard_error,
+            std::to_array(result.interval),
+            result.samples,
+            result.hits};
+}
+
+inline IntegrateResult Device::integrate(const IntegrateRequest& request, const Options& options) {
+    const std::vector variables = detail::pointers_to(request.variables);
+    const std::vector correlations = detail::pointers_to(request.correlations);
+    auto plain = detail::blank<lockstep_integrate_request>();
+    plain.formula = request.formula.c_str();
+    plain.variables = variables.data();
+    plain.variable_count = variables.size();
+    plain.correlations = correlations.data();
+    plain.correlation_count = correlations.size();
+    plain.method = detail::code_of(request.method);
+    plain.precision = detail::code_of(request.precision);
+    plain.seed = request.seed;
+    plain.samples = request.samples;
+    plain.relative_tolerance = request.relative_tolerance;
+    plain.absolute_tolerance = request.absolute_tolerance;
+    plain.max_seconds = request.max_seconds;
+    plain.probabilities = request.probabilities.data();
+    plain.probability_count = request.probabilities.size();
+    std::vector<double> quantiles(request.probabilities.size());
+    detail::JobCall<lockstep_integrate_result> call(options);
+    const lockstep_integrate_result& result = call.result;
+    return {call.finish(lockstep_integrate(handle_.get(), &plain, &call.options, quantiles.data(), quantiles.size(),
+                                           &call.result)),
+            result.estimate,
+            result.standard_error,
+            std::to_array(result.interval),
+            result.samples,
+            result.sd,
+            std::move(quantiles)};
+}
+
+inline ArrayResult Device::map(const MapRequest& request, Output output, const Options& options) {
+    return detail::ArrayCall<lockstep_map_request>(request, output.type)
+        .run(lockstep_map, handle_.get(), output, options);
+}
+
+inline ArrayResult Device::stencil(const StencilRequest& request, Output output, const Options& options) {
+    return detail::ArrayCall<lockstep_stencil_request>(request, output.type)
+        .run(lockstep_stencil, handle_.get(), output, options);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,177 @@
+// What only a caller of lockstep.h can get wrong, and the layouts that such callers rely on.
+
+#include <lockstep/lockstep.h>
+
+#include <doctest/doctest.h>
+
+#include <array>
+#include <future>
+#include <memory>
+#include <ostream>
+#include <string>
+
+namespace {
+
+// Callers in other languages spell these layouts out. A struct may grow, with no padding at its end, and first_size in
+// host/api/arguments.hpp must then keep the size given here.
+#if SIZE_MAX == UINT64_MAX
+#define ENDS_AT(Struct, last, bytes)                                                                                   \
+    static_assert(sizeof(Struct) == (bytes) && offsetof(Struct, last) + sizeof(Struct::last) == (bytes))
+ENDS_AT(lockstep_device_info, usable, 64);
+ENDS_AT(lockstep_options, flags, 32);
+ENDS_AT(lockstep_mandelbrot_request, supersample, 96);
+ENDS_AT(lockstep_mandelbrot_result, precision, 48);
+ENDS_AT(lockstep_pattern_info, height, 64);
+ENDS_AT(lockstep_life_request, generations, 24);
+ENDS_AT(lockstep_life_result, verified_share, 24);
+ENDS_AT(lockstep_pi_request, streams, 32);
+ENDS_AT(lockstep_pi_result, hits, 72);
+ENDS_AT(lockstep_integrate_request, probability_count, 112);
+ENDS_AT(lockstep_integrate_result, sd, 72);
+ENDS_AT(lockstep_input, type, 48);
+ENDS_AT(lockstep_layout, type, 280);
+ENDS_AT(lockstep_array_result, verified_share, 24);
+ENDS_AT(lockstep_map_request, axis, 64);
+ENDS_AT(lockstep_stencil_request, steps, 56);
+#endif
+
+lockstep_device* reference() {
+    static const auto device = [] {
+        lockstep_device* opened = nullptr;
+        lockstep_device_open("reference", &opened);
+        return std::shared_ptr<lockstep_device>(opened, lockstep_device_close);
+    }();
+    return device.get();
+}
+
+void refused(lockstep_status status, const std::string& saying) {
+    const std::string message = lockstep_last_error();
+    INFO("expected '", saying, "' in '", message, "'");
+    CHECK(status == LOCKSTEP_INPUT_ERROR);
+    CHECK(message.find(saying) != std::string::npos);
+}
+
+/// A struct as a later release might declare it.
+template <class Struct>
+struct Grown {
+    Struct known;
+    std::uint64_t added = 0;
+};
+
+constexpr lockstep_pi_request small_pi{sizeof small_pi, 1000};
+constexpr lockstep_mandelbrot_request small_view{sizeof small_view, 4, 3, 10};
+
+TEST_CASE("a null argument is an error that names it") {
+    lockstep_pattern* pattern = nullptr;
+    std::array<std::uint32_t, 12> counts{};
+    lockstep_layout layout{sizeof layout};
+    lockstep_pattern_info info{sizeof info};
+    const lockstep_life_request life{sizeof life};
+    const lockstep_integrate_request no_formula{sizeof no_formula}, no_list{sizeof no_list, "x", nullptr, 1};
+    const lockstep_map_request no_inputs{sizeof no_inputs, "x", nullptr, 1}, constant{sizeof constant, "1"};
+    const lockstep_input no_data{sizeof no_data, "x", nullptr, 4, nullptr, 0, LOCKSTEP_TYPE_INT32};
+    const lockstep_map_request with_no_data{sizeof with_no_data, "x", &no_data, 1};
+
+    refused(lockstep_device_count(nullptr), "count cannot be null");
+    refused(lockstep_device_describe(0, nullptr), "info cannot be null");
+    refused(lockstep_device_open("reference", nullptr), "device cannot be null");
+    refused(lockstep_pi(nullptr, &small_pi, nullptr, nullptr), "device cannot be null");
+    refused(lockstep_pi(reference(), nullptr, nullptr, nullptr), "request cannot be null");
+    refused(lockstep_mandelbrot_counts(reference(), nullptr, nullptr, counts.data(), 12, nullptr), "request cannot");
+    refused(lockstep_mandelbrot_counts(reference(), &small_view, nullptr, nullptr, 12, nullptr), "counts cannot");
+    refused(lockstep_mandelbrot_picture(reference(), &small_view, nullptr, nullptr, 48, nullptr), "rgba cannot");
+    refused(lockstep_pattern_parse(nullptr, 3, nullptr, &pattern), "contents cannot be null");
+    refused(lockstep_pattern_parse("3o!", 3, nullptr, nullptr), "pattern cannot be null");
+    refused(lockstep_pattern_from_cells(nullptr, 1, 1, 1, nullptr, &pattern), "cells cannot be null");
+    refused(lockstep_pattern_describe(nullptr, &info), "pattern cannot be null");
+    refused(lockstep_pattern_cells(nullptr, 0, 0, 0, 0, nullptr, 0), "pattern cannot be null");
+    refused(lockstep_life(reference(), &life, nullptr, &pattern, nullptr), "start cannot be null");
+    refused(lockstep_life(reference(), &life, nullptr, nullptr, nullptr), "end cannot be null");
+    refused(lockstep_integrate(reference(), &no_formula, nullptr, nullptr, 0, nullptr), "formula cannot be null");
+    refused(lockstep_integrate(reference(), &no_list, nullptr, nullptr, 0, nullptr), "variables cannot be null");
+    refused(lockstep_map(reference(), &constant, nullptr, nullptr, 8, nullptr), "output cannot be null");
+    refused(lockstep_map_layout(&no_inputs, &layout), "inputs cannot be null");
+    refused(lockstep_map_layout(&with_no_data, &layout), "the input x cannot be null");
+    refused(lockstep_map_layout(&constant, nullptr), "layout cannot be null");
+    refused(lockstep_stencil(reference(), nullptr, nullptr, counts.data(), 48, nullptr), "request cannot be null");
+    refused(lockstep_stencil_layout(nullptr, &layout), "request cannot be null");
+    CHECK(pattern == nullptr);
+    CHECK(std::string(lockstep_device_name(nullptr)).empty());
+    lockstep_device_close(nullptr);
+    lockstep_pattern_free(nullptr);
+}
+
+TEST_CASE("a buffer that is one short is refused, and so are sizes whose product overflows") {
+    std::array<std::uint32_t, 12> counts{};
+    std::array<std::uint8_t, 48> bytes{};
+    refused(lockstep_mandelbrot_counts(reference(), &small_view, nullptr, counts.data(), 11, nullptr), "room for 11");
+    refused(lockstep_mandelbrot_picture(reference(), &small_view, nullptr, bytes.data(), 47, nullptr), "room for 47");
+    CHECK(counts == decltype(counts){});
+
+    lockstep_pattern* pattern = nullptr;
+    refused(lockstep_pattern_from_cells(bytes.data(), 48, 7, 7, nullptr, &pattern), "room for 48");
+    REQUIRE(lockstep_pattern_parse("3o!", 3, nullptr, &pattern) == LOCKSTEP_OK);
+    refused(lockstep_pattern_cells(pattern, 0, 0, 7, 7, bytes.data(), 48), "room for 48");
+    refused(lockstep_pattern_cells(pattern, 0, 0, 1ULL << 32, 1ULL << 32, bytes.data(), 48), "room for 48");
+    refused(lockstep_pattern_cells(pattern, INT64_MAX, 0, 2, 2, bytes.data(), 48), "past the limit");
+    lockstep_pattern_free(pattern);
+
+    double median = 0.5;
+    const lockstep_integrate_request mc{
+        .struct_size = sizeof mc, .formula = "1", .probabilities = &median, .probability_count = 1};
+    refused(lockstep_integrate(reference(), &mc, nullptr, &median, 0, nullptr), "quantiles has room for 0");
+}
+
+TEST_CASE("an undersized struct, an unknown choice and an unknown flag are refused") {
+    lockstep_pi_request request = small_pi;
+    lockstep_pi_result result{sizeof result - 1};
+    lockstep_options options{};
+    refused(lockstep_pi(reference(), &request, nullptr, &result), "struct_size of result");
+    refused(lockstep_pi(reference(), &request, &options, nullptr), "struct_size of options");
+    options = {.struct_size = sizeof options, .flags = 2};
+    refused(lockstep_pi(reference(), &request, &options, nullptr), "flag");
+    request.rng = 2;
+    refused(lockstep_pi(reference(), &request, nullptr, nullptr), "rng cannot be 2");
+    request.struct_size -= 1;
+    refused(lockstep_pi(reference(), &request, nullptr, nullptr), "struct_size of request");
+}
+
+TEST_CASE("a later release's structs work until they use a field that this one lacks") {
+    Grown<lockstep_pi_request> request{{sizeof request, 1000}};
+    Grown<lockstep_pi_result> result{{sizeof result}, 77};
+    CHECK(lockstep_pi(reference(), &request.known, nullptr, &result.known) == LOCKSTEP_OK);
+    CHECK((result.known.struct_size == sizeof result && result.known.samples == 1000 && result.added == 0));
+    request.added = 1;
+    refused(lockstep_pi(reference(), &request.known, nullptr, nullptr), "upgrade");
+
+    using Input = Grown<lockstep_input>;
+    const std::int32_t a = 6, b = 7;
+    const std::array<Input, 2> inputs{Input{{sizeof(Input), "a", &a, 4, nullptr, 0, LOCKSTEP_TYPE_INT32}},
+                                      Input{{sizeof(Input), "b", &b, 4, nullptr, 0, LOCKSTEP_TYPE_INT32}}};
+    const lockstep_map_request map{sizeof map, "a * b", &inputs[0].known, 2, LOCKSTEP_TYPE_INT32};
+    std::int32_t product = 0;
+    CHECK(lockstep_map(reference(), &map, nullptr, &product, sizeof product, nullptr) == LOCKSTEP_OK);
+    CHECK(product == 42);
+}
+
+TEST_CASE("an exception from a progress callback does not cross the interface") {
+    const lockstep_options options{sizeof options, [](double, void*) -> std::int32_t { throw 1; }};
+    CHECK(lockstep_pi(reference(), &small_pi, &options, nullptr) == LOCKSTEP_SYSTEM_ERROR);
+    CHECK(lockstep_pi(reference(), &small_pi, nullptr, nullptr) == LOCKSTEP_OK);
+}
+
+TEST_CASE("each thread has its own message, which its next success clears") {
+    refused(lockstep_device_count(nullptr), "count");
+    auto other = std::async(std::launch::async, [] {
+        const std::string before = lockstep_last_error();
+        lockstep_pi(nullptr, &small_pi, nullptr, nullptr);
+        return before + lockstep_last_error();
+    });
+    CHECK(other.get() == "device cannot be null");
+    CHECK(std::string(lockstep_last_error()) == "count cannot be null");
+    CHECK(lockstep_pi(reference(), &small_pi, nullptr, nullptr) == LOCKSTEP_OK);
+    CHECK(std::string(lockstep_last_error()).empty());
+    CHECK(lockstep_last_warning(0) == nullptr);
+}
+
+}  // namespace

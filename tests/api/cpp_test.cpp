@@ -1,0 +1,236 @@
+// Each job through lockstep.hpp, and so through the C interface under it.
+
+#include <lockstep/lockstep.hpp>
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cfenv>
+#include <cmath>
+#include <future>
+#include <numeric>
+#include <ostream>
+#include <tuple>
+
+namespace {
+
+using namespace lockstep;
+using Counts = std::vector<std::uint32_t>;
+using Bytes = std::vector<std::uint8_t>;
+
+Device& device() {
+    static Device opened;
+    return opened;
+}
+
+Counts counts_on(Device& where, const MandelbrotRequest& request) {
+    Counts counts(std::size_t{request.width} * request.height);
+    where.mandelbrot_counts(request, counts);
+    return counts;
+}
+
+Bytes cells_of(const Pattern& pattern, const Rectangle& rectangle) {
+    Bytes states(rectangle.width * rectangle.height, 9);
+    pattern.cells(rectangle, states);
+    return states;
+}
+
+TEST_CASE("a listed device opens by its index") {
+    const std::vector<DeviceInfo> all = devices();
+    const auto usable = std::ranges::find(all, true, &DeviceInfo::usable);
+    REQUIRE(usable != all.end());
+    CHECK(usable->compute_units > 0);
+    CHECK(Device(std::to_string(usable->index)).name() == usable->name);
+    CHECK(Device("reference").name() == "reference");
+    CHECK_THROWS_WITH_AS(Device("abacus"), doctest::Contains("no device matches 'abacus'"), InputError);
+}
+
+TEST_CASE("Mandelbrot's counts are those of the documented loop, over several bands") {
+    constexpr std::uint32_t width = 701, height = 403, limit = 20;
+    Counts expected;
+    for (std::uint32_t y = 0; y < height; ++y) {
+        for (std::uint32_t x = 0; x < width; ++x) {
+            const double re = -2 + 3.0 * x / width, im = 1.5 - 2.5 * y / height;
+            std::uint32_t k = 0;
+            for (double zr = 0, zi = 0; k < limit && zr * zr + zi * zi <= 4; ++k)
+                std::tie(zr, zi) = std::pair((zr * zr - zi * zi) + re, 2 * zr * zi + im);
+            expected.push_back(k);
+        }
+    }
+    Counts counts(expected.size() + 1, 7777);
+    const auto result = device().mandelbrot_counts(
+        {width, height, limit, Precision::double_, {}, {}, {}, {-2, 1, -1, 1.5}}, counts, {.verify = true});
+    CHECK(counts.back() == 7777);
+    counts.pop_back();
+    CHECK(counts == expected);
+    CHECK(result.total_iterations == std::reduce(expected.begin(), expected.end()));
+    CHECK(result.inside == std::ranges::count(expected, limit));
+    CHECK(result.iterations == limit);
+    CHECK(result.precision == Precision::double_);
+    CHECK(result.report.verified_share > 0);
+}
+
+TEST_CASE("a picture is opaque, black exactly inside, and the reference's") {
+    const MandelbrotRequest request{64, 48, 50, {}, "-0.75", "0.1", "2", {}, "classic", Coloring::bands};
+    const Counts counts = counts_on(device(), request);
+    Bytes rgba(4 * counts.size()), serial(rgba.size());
+    device().mandelbrot_picture(request, rgba);
+    Device("reference").mandelbrot_picture(request, serial);
+    CHECK(rgba == serial);
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+        REQUIRE(rgba[4 * i + 3] == 255);
+        REQUIRE((rgba[4 * i] + rgba[4 * i + 1] + rgba[4 * i + 2] == 0) == (counts[i] == 50));
+    }
+}
+
+TEST_CASE("a glider moves one cell diagonally in four generations, and its start stays") {
+    const Pattern start = Pattern::parse("bo$2bo$3o!");
+    const Pattern end = device().life({start, 4}, {.verify = true}).end;
+    CHECK(end.generation() == 4);
+    CHECK(end.population() == 5);
+    CHECK(end.rule() == "B3/S23");
+    CHECK((end.extent().x == 1 && end.extent().y == 1 && end.extent().width == 3 && end.extent().height == 3));
+    CHECK(cells_of(end, end.extent()) == Bytes{0, 1, 0, 0, 0, 1, 1, 1, 1});
+    CHECK(cells_of(start, {1, -1, 2, 3}) == Bytes{0, 0, 1, 0, 0, 1});
+    CHECK(Pattern::parse("x = 0, y = 0\n!").warnings() == std::vector<std::string>{"the pattern holds no cells"});
+}
+
+TEST_CASE("the caller's cells lie on a torus of their size, unless the rule says otherwise") {
+    Bytes blinker(5 * 4);
+    blinker[1] = blinker[2] = blinker[3] = 1;
+    const Pattern wrapped = device().life({Pattern::from_cells(blinker, 5, 4), 1}).end;
+    CHECK(wrapped.rule() == "B3/S23:T5,4");
+    CHECK(cells_of(wrapped, wrapped.extent()) == Bytes{0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0});
+    CHECK(device().life({Pattern::from_cells(blinker, 5, 4, ":P5,4"), 1}).end.population() == 2);
+    CHECK_THROWS_WITH_AS(Pattern::from_cells(Bytes{0, 2}, 2, 1), doctest::Contains("[0, 1] is 2"), InputError);
+}
+
+TEST_CASE("pi has the program's hits, and an integral its closed form") {
+    const PiResult pi = device().pi({2'000'000});
+    CHECK(pi.hits == 1'570'568);
+    CHECK((pi.interval[0] < pi.estimate && pi.estimate < pi.interval[1]));
+    CHECK(device().pi({2'000'000, 1}).hits != pi.hits);
+
+    const IntegrateResult sum = device().integrate({.formula = "a + b",
+                                                    .variables = {"a~normal(1,1)", "b~normal(2,1)", "unused=0..1"},
+                                                    .correlations = {"a,b=0.5"},
+                                                    .samples = 1 << 16,
+                                                    .probabilities = {0.5, 0.8413}});
+    CHECK(sum.estimate == doctest::Approx(3).epsilon(1e-3));
+    CHECK(sum.sd == doctest::Approx(std::sqrt(3)).epsilon(1e-2));
+    CHECK(sum.quantiles.at(1) == doctest::Approx(3 + std::sqrt(3)).epsilon(1e-2));
+    CHECK(sum.samples == 1 << 16);
+    CHECK(sum.report.warnings == std::vector<std::string>{"the formula does not use unused"});
+}
+
+TEST_CASE("map broadcasts, folds, and converts to the output's type") {
+    const std::vector<std::int16_t> column{-1, 2};
+    const std::array<float, 3> row{1, 2, 3};
+    MapRequest request{"c * r", {{"c", column, {2, 1}}, {"r", row}}};
+    const Layout layout = map_layout(request);
+    CHECK((layout.type == Type::float32 && layout.shape == std::vector<std::size_t>{2, 3} && layout.bytes == 24));
+
+    std::vector<std::int64_t> table(6), sums(2);
+    device().map(request, table);
+    CHECK(table == std::vector<std::int64_t>{-1, -2, -3, 2, 4, 6});
+    request.reduce = "sum";
+    request.axis = -1;
+    CHECK(device().map(request, std::span(sums), {.verify = true}).report.verified_share == 1);
+    CHECK(sums == std::vector<std::int64_t>{-6, 12});
+    device().map({.formula = "c", .inputs = {{"c", column}}, .scan = "sum"}, sums);
+    CHECK(sums == std::vector<std::int64_t>{-1, 1});
+}
+
+TEST_CASE("a stencil has each border, and takes steps") {
+    using Row = std::vector<int>;
+    const Row m{1, 2, 3, 4};
+    const auto shifted = [&](Border border, std::uint32_t steps = 1) {
+        Row result(m.size());
+        Device("reference").stencil({"m[-2] + m[0]", {{"m", m}}, {}, border, 10, steps}, result);
+        return result;
+    };
+    CHECK(shifted(Border::fill) == Row{10, 10, 4, 6});
+    CHECK(shifted(Border::constant) == Row{11, 12, 4, 6});
+    CHECK(shifted(Border::wrap) == Row{4, 6, 4, 6});
+    CHECK(shifted(Border::nearest) == Row{2, 3, 4, 6});
+    CHECK(shifted(Border::reflect) == Row{3, 3, 4, 6});
+    CHECK(shifted(Border::mirror) == Row{4, 4, 4, 6});
+    CHECK(shifted(Border::wrap, 2) == Row{8, 12, 8, 12});
+    CHECK(stencil_layout({"m[0,1]", {{"m", m, {2, 2}}}}, Type::uint8).bytes == 4);
+}
+
+TEST_CASE("an output that is too small or overlaps an input is refused untouched") {
+    std::vector<float> x{1, 2, 3}, small{7, 7};
+    CHECK_THROWS_WITH_AS(device().map({"x", {{"x", x}}}, small), doctest::Contains("room for 8"), InputError);
+    CHECK_THROWS_WITH_AS(device().map({"x + 1", {{"x", x}}}, x), doctest::Contains("overlaps"), InputError);
+    CHECK_THROWS_WITH_AS(map_layout({"x", {{"x", x, {2, 2}}}}), doctest::Contains("the input x"), InputError);
+    CHECK((small == std::vector<float>{7, 7} && x == std::vector<float>{1, 2, 3}));
+}
+
+TEST_CASE("each job can be cancelled, and the device works afterwards") {
+    const Options stop{[](double) { return false; }};
+    std::vector<float> x(9), y(9);
+    Counts counts(9);
+    CHECK_THROWS_AS(device().pi({1'000'000'000'000'000}, stop), Cancelled);
+    CHECK_THROWS_AS(device().mandelbrot_counts({3, 3, 9}, counts, stop), Cancelled);
+    CHECK_THROWS_AS(device().life({Pattern::parse("b2o$2o$bo!"), 1'000'000'000}, stop), Cancelled);
+    CHECK_THROWS_AS(Device("reference").integrate({"x", {"x=0..1"}}, stop), Cancelled);
+    CHECK_THROWS_AS(device().map({"x + 1", {{"x", x}}}, y, stop), Cancelled);
+    CHECK_THROWS_AS(device().stencil({.formula = "x[1]", .inputs = {{"x", x}}, .steps = 1000}, y, stop), Cancelled);
+    CHECK(device().pi({2'000'000}).hits == 1'570'568);
+}
+
+TEST_CASE("progress rises to 1 on the calling thread, and an exception from it reaches the caller") {
+    std::vector<double> seen;
+    const auto note = [&, caller = std::this_thread::get_id()](double done) {
+        seen.push_back(done);
+        return std::this_thread::get_id() == caller;
+    };
+    Counts counts(1024 * 8192);
+    device().mandelbrot_counts({1024, 8192, 2}, counts, {note});
+    CHECK((seen.size() > 1 && std::ranges::is_sorted(seen) && seen.back() == 1));
+    CHECK_THROWS_AS(device().pi({1000}, {[](double) -> bool { throw std::domain_error("mine"); }}), std::domain_error);
+}
+
+TEST_CASE("a progress callback may use another device, and is refused its own") {
+    const auto using_device = [](Device& inner) {
+        return Options{[&inner](double) { return inner.pi({9}).hits > 0; }};
+    };
+    Device other("reference");
+    CHECK(device().pi({1000}, using_device(other)).samples == 1000);
+    CHECK_THROWS_WITH_AS(device().pi({1000}, using_device(device())), doctest::Contains("callback"), InputError);
+}
+
+TEST_CASE("threads that share a device and a pattern, and threads with their own, get the serial results") {
+    Device serial("reference");
+    const Pattern acorn = Pattern::parse("bo$3bo$2o2b3o!");
+    const auto work = [&](Device& where, std::uint32_t seed) {
+        Counts results = counts_on(where, {40 + seed, 30, 100});
+        for (std::uint32_t i = 0; i < 10; ++i) {
+            results.push_back(static_cast<std::uint32_t>(where.pi({5000 + i, seed}).hits));
+            results.push_back(static_cast<std::uint32_t>(where.life({acorn, seed + i}).end.population()));
+        }
+        return results;
+    };
+    std::vector<std::future<Counts>> threads;
+    for (std::uint32_t seed = 0; seed < 6; ++seed) {
+        threads.push_back(std::async(std::launch::async, [&, seed] {
+            std::optional<Device> own;
+            return work(seed < 4 ? device() : own.emplace(), seed);
+        }));
+    }
+    for (std::uint32_t seed = 0; seed < threads.size(); ++seed) CHECK(threads[seed].get() == work(serial, seed));
+}
+
+TEST_CASE("the caller's rounding mode changes no result, and is kept") {
+    const std::vector<double> x{1, 2, 5, 7};
+    std::vector<double> thirds(x.size());
+    std::fesetround(FE_UPWARD);
+    Device("reference").map({"x / 3", {{"x", x}}}, thirds);
+    const int afterwards = std::fegetround();
+    std::fesetround(FE_TONEAREST);
+    CHECK(afterwards == FE_UPWARD);
+    CHECK(thirds == std::vector<double>{1.0 / 3, 2.0 / 3, 5.0 / 3, 7.0 / 3});
+}
+
+}  // namespace
