@@ -9,7 +9,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <unordered_map>
+#include <map>
 
 namespace lockstep::runtime {
 namespace {
@@ -37,7 +37,16 @@ struct Device::Programs {
     };
 
     BinaryCache cache;
-    std::unordered_map<std::string, Entry> by_source;
+    /// By a file's path with the defines, then by its text. Assembling the source takes longer than a small job.
+    std::map<std::string, std::map<std::string, Entry, std::less<>>> entries;
+
+    Entry& entry_for(const SourceFile& file, const Defines& defines) {
+        std::string variant(file.path);
+        for (const Define& define : defines) variant.append("\n").append(define.name).append("=").append(define.value);
+        auto& by_text = entries[variant];
+        const auto known = by_text.find(file.text);
+        return known != by_text.end() ? known->second : by_text[std::string(file.text)];
+    }
 };
 
 Device::Device(DeviceInfo info, const DeviceOptions& options)
@@ -73,11 +82,11 @@ Kernel Device::kernel(std::string_view path, const std::string& name, const Defi
 
 Kernel Device::kernel(const SourceFile& file, const std::string& name, const Defines& defines) {
     const Stopwatch stopwatch;
-    const std::string source = assemble_source(file, defines);
-    Programs::Entry& entry = programs_->by_source[source];
+    Programs::Entry& entry = programs_->entry_for(file, defines);
     if (const auto known = entry.kernels.find(name); known != entry.kernels.end()) return known->second;
 
-    if (entry.program() == nullptr) entry.program = build_program(*queue_, info_, programs_->cache, file.path, source);
+    if (entry.program() == nullptr)
+        entry.program = build_program(*queue_, info_, programs_->cache, file.path, assemble_source(file, defines));
     Kernel result = checked(info_.name, [&] {
         const cl::Kernel kernel(entry.program, name.c_str());
         return Kernel(std::make_shared<Kernel::Built>(Kernel::Built{

@@ -3,6 +3,8 @@
 #include "runtime/pacer.hpp"
 #include "support/support.hpp"
 
+#include <algorithm>
+
 using namespace lockstep;
 using namespace lockstep::runtime;
 
@@ -60,6 +62,33 @@ TEST_CASE("a launch shrinks its group to the limits and covers every item, and n
     number({{11}, {1 << 20}}, out, 11U);
     CHECK(out.at(10) == 30);
     CHECK(out.at(11) == 0);
+}
+
+TEST_CASE("a small and a large buffer keep what was written, before a kernel's first use and after it") {
+    Device& device = test::device();
+    const Kernel number = device.kernel(numbering, "number", {{"STEP", 3}});
+    for (const std::size_t size : {10, 100'000}) {
+        auto buffer = device.buffer<std::uint32_t>(size);
+        for (const std::uint32_t value : {7, 8}) {
+            std::ranges::fill(buffer.map_for_overwriting(), value);
+            CHECK(buffer.map_for_reading()[1] == value);
+            number({{2}, {2}}, buffer, 2U);
+            CHECK(buffer.map_for_reading()[1] == 3);
+            CHECK(buffer.at(size - 1) == value);
+        }
+    }
+}
+
+TEST_CASE("a kernel is built anew for other defines, and for other text under the same name") {
+    Device& device = test::device();
+    auto out = device.buffer<std::uint32_t>(2);
+    const auto second = [&](const SourceFile& file, int step) {
+        device.kernel(file, "number", {{"STEP", step}})({{2}, {2}}, out, 2U);
+        return out.at(1);
+    };
+    CHECK(second(numbering, 3) == 3);
+    CHECK(second(numbering, 4) == 4);
+    CHECK(second({numbering.path, "kernel void number(global uint* out, uint n) { if (n) out[1] = 9; }"}, 3) == 9);
 }
 
 TEST_CASE("a build error names the file and the line, also after an include") {
