@@ -70,6 +70,26 @@ TEST_CASE("Mandelbrot's counts are those of the documented loop, over several ba
     CHECK(result.report.verified_share > 0);
 }
 
+TEST_CASE("a deep view keeps every digit of its centre, in both deep precisions") {
+    MandelbrotRequest request{32, 16, 0, {}, "0", "1", "1e40"};
+    Counts counts(32 * 16);
+    const MandelbrotResult result = device().mandelbrot_counts(request, counts, {.verify = true});
+    CHECK(result.precision == Precision::deep);
+    CHECK(result.iterations == counts[8 * 32 + 16]);  // i is inside
+    CHECK(counts[4 * 32 + 16] < result.iterations);
+
+    request.center_im = "0." + std::string(40, '9');  // 4 pixels down, and still 1 as a double
+    request.iterations = result.iterations;
+    for (const Precision precision : {Precision::deep, Precision::deep_single}) {
+        request.precision = precision;
+        Counts moved(counts.size());
+        CHECK(device().mandelbrot_counts(request, moved).precision == precision);
+        CHECK(std::equal(moved.begin(), moved.begin() + 4 * 32, counts.begin() + 4 * 32));
+    }
+    request.zoom = "deep";
+    CHECK_THROWS_WITH_AS(counts_on(device(), request), doctest::Contains("zoom cannot be 'deep'"), InputError);
+}
+
 TEST_CASE("a picture is opaque, black exactly inside, and the reference's") {
     const MandelbrotRequest request{64, 48, 50, {}, "-0.75", "0.1", "2", {}, "classic", Coloring::bands};
     const Counts counts = counts_on(device(), request);

@@ -50,7 +50,7 @@ class Route(unittest.TestCase):
     def check_mandelbrot(self, printed, times=1):
         """Every example prints the sums that `lockstep mandelbrot --size 512x512 --iterations 1000` has."""
         sums = re.findall(r"^(\d+) pixels inside, (\d+) iterations$", printed, re.M)
-        self.assertEqual(sums, [("@INSIDE@", "@SUM@")] * times, printed)
+        self.assertEqual(sums, [("67427", "69074568")] * times, printed)
 
 
 class Installed(Route):

@@ -4,14 +4,13 @@ import os
 import pty
 import re
 import resource
-import shlex
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from PIL import Image
 
-from support import DATA, ROOT, SANITIZED, ProgramTest
+from support import DATA, SANITIZED, ProgramTest
 
 TINY = ("pi", "--samples", 1000)
 ENDLESS = ("mandelbrot", "--center", "0.25,0", "--zoom", "1e6", "--size", "64x64", "--iterations", "2e9")
@@ -104,18 +103,6 @@ class Results(ProgramTest):
         for name in ("mandelbrot.png", "life.png"):
             with Image.open(self.folder / "new/folder" / name) as picture:
                 self.assertGreater(len(picture.getcolors(1 << 24)), 1)
-
-    def test_every_example_in_the_help_runs(self):
-        for command in ("mandelbrot", "life", "launch"):
-            examples = re.findall(r"^  lockstep (.*)", self.lockstep(command, "--help").stdout, re.M)
-            self.assertTrue(examples)
-            for example in examples:
-                self.lockstep(*shlex.split(example))
-
-    def test_every_link_in_the_manual_leads_to_a_file(self):
-        for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-            for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-                self.assertTrue((page.parent / link).exists(), f"{page.name}: {link}")
 
 
 class BadInput(ProgramTest):

@@ -118,7 +118,7 @@ typedef struct lockstep_mandelbrot_request {
     const char* zoom; /**< the view is 4 / zoom high; with a centre, 1 by default */
     double xmin, xmax, ymin, ymax;
     /* Only pictures use these. */
-    const char* palette;
+    const char* palette;  /**< the name of a built-in one */
     uint32_t coloring;    /**< LOCKSTEP_COLORING_... */
     uint32_t supersample; /**< samples along each side of a pixel, up to 8 */
 } lockstep_mandelbrot_request;

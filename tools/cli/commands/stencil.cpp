@@ -35,7 +35,7 @@ Command stencil_command() {
     return {"stencil",
             "Compute each cell of an array or picture from its neighbours",
             with_formula_options({
-                {"--border", "MODE", "fill (default), constant, wrap, nearest, reflect or mirror"},
+                {"--border", "fill|constant|wrap|nearest|reflect|mirror", "How the edges are treated (default fill)"},
                 {"--value", "V", "For the borders fill and constant (default 0)"},
                 {"--steps", "N", "Repeat, with the result as the first input (default 1)"},
             }),
