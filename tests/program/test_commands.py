@@ -21,7 +21,7 @@ class Results(ProgramTest):
         nothing = {"OCL_ICD_VENDORS": str(self.folder)}
         self.assertRegex(self.lockstep("--version", env=nothing).stdout, r"^lockstep \d+\.\d+\.\d+\n")
         for command in re.findall(r"^  (\w+)  ", self.lockstep("--help", env=nothing).stdout, re.M):
-            self.assertIn("--json", self.lockstep(command, "--help", env=nothing).stdout)
+            self.assertRegex(self.lockstep(command, "--help", env=nothing).stdout, r"--json .*\n +--quiet ")
 
     def test_devices_has_its_keys_and_marks_the_default(self):
         devices = self.json("devices")["devices"]

@@ -2,8 +2,10 @@
 
 namespace lockstep::cli {
 
-Option json_option() {
-    return {"--json", "", "Print the result as one JSON object"};
+std::vector<Option> with_common_options(std::vector<Option> own) {
+    own.push_back({"--json", "", "Print the result as one JSON object"});
+    own.push_back({"--quiet", "", "Show no progress bar"});
+    return own;
 }
 
 Option output_option(const std::string& help) {
@@ -13,9 +15,7 @@ Option output_option(const std::string& help) {
 std::vector<Option> with_device_options(std::vector<Option> own) {
     own.push_back({"--device", "SPEC", "cpu, gpu, an index, part of a name, or reference (also LOCKSTEP_DEVICE)"});
     own.push_back({"--kernel-shape", "cpu|gpu", "Kernels to use (default: by the device's type)"});
-    own.push_back(json_option());
-    own.push_back({"--quiet", "", "Show no progress bar"});
-    return own;
+    return with_common_options(std::move(own));
 }
 
 std::vector<Option> with_job_options(std::vector<Option> own) {

@@ -26,11 +26,11 @@ struct Command {
     Exit (*run)(const Arguments&) = nullptr;
 };
 
-/// `own`, followed by the options of every command that uses a device, and by --verify if it runs a job.
+/// `own`, followed by the options of every command, of every one that uses a device, or of every one that runs a job.
+std::vector<Option> with_common_options(std::vector<Option> own);
 std::vector<Option> with_device_options(std::vector<Option> own);
 std::vector<Option> with_job_options(std::vector<Option> own);
 
-Option json_option();
 Option output_option(const std::string& help);
 
 Command bench_command();

@@ -42,7 +42,8 @@ Exit run(const Arguments& arguments) {
                                      {"limit", speed.limit},
                                      {"share_of_peak", speed.share_of_peak},
                                      {"speedup", speed.rate / speed.reference_rate},
-                                     {"verified", passed}});
+                                     {"verified", passed},
+                                     {"verification", to_json(speed.verification)}});
         verified = verified && passed;
     }
 

@@ -88,7 +88,7 @@ Exit run(const Arguments& arguments) {
 Command devices_command() {
     return {"devices",
             "List the OpenCL devices",
-            {{"--verbose", "", "Add each device's details"}, json_option()},
+            with_common_options({{"--verbose", "", "Add each device's details"}}),
             {"--verbose"},
             run};
 }

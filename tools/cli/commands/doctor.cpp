@@ -36,13 +36,13 @@ Exit run(const Arguments& arguments) {
 }  // namespace
 
 Command doctor_command() {
-    return {"doctor",
-            "Find out why an OpenCL device is missing or wrong, and how to fix it",
-            {{"--max-seconds", "T", "How long a driver may take before it counts as hung (default 20)"},
-             {"--root", "DIR", "Look for /etc, /sys, /dev and /usr under this folder"},
-             json_option()},
-            {"--max-seconds 60"},
-            run};
+    return {
+        "doctor",
+        "Find out why an OpenCL device is missing or wrong, and how to fix it",
+        with_common_options({{"--max-seconds", "T", "How long a driver may take before it counts as hung (default 20)"},
+                             {"--root", "DIR", "Look for /etc, /sys, /dev and /usr under this folder"}}),
+        {"--max-seconds 60"},
+        run};
 }
 
 }  // namespace lockstep::cli
