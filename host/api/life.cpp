@@ -92,7 +92,8 @@ lockstep_status lockstep_life(lockstep_device* device, const lockstep_life_reque
         const lockstep_life_request wanted = read_struct(request, "request");
         const life::Pattern& start = required(wanted.start, "start").contents;
         const Job job(device, options, warnings);
-        life::Result outcome = life::run(start, {.generations = wanted.generations}, job.execution());
+        life::Result outcome =
+            life::run(start, {.generations = wanted.generations, .cells_only = true}, job.execution());
         answer.set(job.finish(outcome.report, lockstep_life_result{}));
         *end = new lockstep_pattern{std::move(outcome.pattern)};
     });

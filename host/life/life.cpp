@@ -29,7 +29,7 @@ public:
         }
         if (request_.checkpoints.save) clock_.excluding([&] { request_.checkpoints.save(pattern()); });
         if (!request_.census_only || execution_.verify) pattern();
-        const Census counted = engine_->census();
+        const Census counted = request_.cells_only && !execution_.verify ? Census() : engine_->census();
         runtime::Report report{clock_.seconds()};
         engine_.reset();
         if (execution_.verify) {

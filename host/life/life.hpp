@@ -39,6 +39,7 @@ struct Request {
     std::vector<Observer> observers;
     Checkpoints checkpoints;
     bool census_only = false;  ///< leave the result's pattern without its cells
+    bool cells_only = false;   ///< leave the result's census empty, which saves a launch
     std::optional<Soup> soup;  ///< that the pattern was made from, for verifying
 };
 
