@@ -157,7 +157,8 @@ class FetchContent(Route):
 
         self.shell("cmake -B build -DLOCKSTEP_BUILD_PROGRAM=ON; cmake --build build", folder)
         self.assertIn("clang version", self.shell("readelf --string-dump=.comment bin/lockstep", built))
-        self.shell("bin/lockstep selftest --tiny", built)
+        self.shell("bin/lockstep mandelbrot --size 64x48 --precision double --verify", built)
+        self.shell("bin/lockstep map 'x * x + sin(x)' x=[0.1,0.7,9] --verify", built)
 
 
 class Manual(unittest.TestCase):

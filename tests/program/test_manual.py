@@ -13,12 +13,16 @@ from PIL import Image
 from manual import FENCE, PAGES, ROOT, block_commands, inline_commands
 from support import DATA, PROGRAM, SANITIZED, ProgramTest
 
-LONG = re.compile(r"# .*\b(takes|until Ctrl-C)\b|(lockstep|tools/run) explore\b")
+LONG = re.compile(r"# .*\b(takes|until Ctrl-C)\b|lockstep (explore|selftest|bench|tune)\b")
 TRIAL_SECONDS = 1
 PLACEHOLDER = re.compile(r"(?<= )\[|\.\.\.|\b[A-Z]{3,}\b| [A-Z](?= |$)")
 # The other words with which a command may start. Each works on files, and reaches no other machine.
-LOCAL = ("lockstep", "tools/run", "build/release/bin/", "python3", "ffmpeg", "ffprobe", "cat", "printf", "echo")
+LOCAL = ("lockstep", "build/release/bin/", "python3", "ffmpeg", "ffprobe", "cat", "printf", "echo")
 PRELUDE = 'apt-get() { command apt-get --simulate "$@"; }; sudo() { "$@"; }\n'
+
+
+def without_the_build(command):
+    return re.sub(r"^tools/run\b", "lockstep", re.sub(r"^tools/run *(#.*)?$", "lockstep demo", command))
 
 
 class Commands(ProgramTest):
@@ -31,9 +35,8 @@ class Commands(ProgramTest):
 
         for folder in ("examples", "docs", "tests/data"):
             shutil.copytree(ROOT / folder, self.folder / folder)
-        for name, target in (("tools/run", PROGRAM), ("build/release/bin", Path(PROGRAM).parent)):
-            (self.folder / name).parent.mkdir(parents=True)
-            (self.folder / name).symlink_to(target)
+        (self.folder / "build/release").mkdir(parents=True)
+        (self.folder / "build/release/bin").symlink_to(Path(PROGRAM).parent)
 
         # The files that the manual takes the reader to have.
         noise = np.random.default_rng(0).random((24, 32), np.float32)
@@ -81,15 +84,15 @@ class Commands(ProgramTest):
         work = {}  # in order, since a command may read what an earlier one wrote, and each once
         for page in PAGES:
             for find, action in ((block_commands, self.check), (inline_commands, self.check_mention)):
-                for command in find(page.read_text()):
-                    work.setdefault(command, (page.name, action))
+                for command in map(without_the_build, find(page.read_text())):
+                    work.setdefault((command.split("# ")[0].strip(), action), (page.name, command))
         self.assertGreater(len(work), 40)
         for name in re.findall(r"^  (\w+)  ", self.lockstep("--help").stdout, re.M):
             examples = re.findall(r"^  (lockstep .*)", self.lockstep(name, "--help").stdout, re.M)
             self.assertTrue(examples, f"the help of {name} has no example")
             for example in examples:
-                work.setdefault(example, ("--help", self.execute))
-        for command, (source, action) in work.items():
+                work.setdefault((example, self.check), ("--help", example))
+        for (_, action), (source, command) in work.items():
             with self.subTest(source, command=command):
                 action(command)
 
