@@ -98,7 +98,8 @@ class SmallDevices(ProgramTest):
             self.lockstep(*job.split(), "--verify", env={**faulty(device="gpu"), "POCL_MAX_WORK_GROUP_SIZE": "64"})
 
     def test_a_device_without_doubles_says_so(self):
-        self.refused("mandelbrot", "--zoom", "1e6", saying="has no double precision", env=faulty(device="no-doubles"))
+        job = ("mandelbrot", "--precision", "double")
+        self.refused(*job, saying="has no double precision", env=faulty(device="no-doubles"))
 
     def test_a_grid_in_many_buffers_equals_the_reference(self):
         for shape in SHAPES:
