@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -40,10 +41,11 @@ public:
 
 private:
     void open_hidden_file();
+    void take_hidden_name(const std::function<bool(const char*)>& create);
 
     std::filesystem::path path_;
-    std::filesystem::path target_;  ///< `path_` with links followed
-    std::filesystem::path hidden_;  ///< empty once committed, and when writing directly
+    std::filesystem::path target_;  ///< `path_` with links followed; empty when writing directly
+    std::filesystem::path hidden_;  ///< empty while the file has no name, and once it is committed
     std::FILE* file_ = nullptr;
 };
 

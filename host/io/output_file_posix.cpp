@@ -2,6 +2,7 @@
 
 #include "lockstep/error.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -74,12 +75,21 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     if (exists) fchmod(fileno(file_), existing.st_mode & ACCESSPERMS);
 }
 
+/// Where the file system allows it, the file has no name until it is whole, so not even SIGKILL leaves it behind.
 void OutputFile::open_hidden_file() {
+    const int nameless = open((target_.parent_path() / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    if (nameless >= 0)
+        file_ = fdopen(nameless, "wb");
+    else
+        take_hidden_name([&](const char* name) { return (file_ = std::fopen(name, "wbxe")) != nullptr; });
+    if (file_ == nullptr) throw_unwritable(path_, errno);
+}
+
+void OutputFile::take_hidden_name(const std::function<bool(const char*)>& create) {
     std::random_device random;
     const fs::path hidden = target_.parent_path() / fmt::format(".lockstep-{:08x}{:08x}.tmp", random(), random());
     const std::scoped_lock lock(hidden_files().mutex);
-    file_ = std::fopen(hidden.c_str(), "wbxe");
-    if (file_ == nullptr) throw_unwritable(path_, errno);
+    if (!create(hidden.c_str())) throw_unwritable(path_, errno);
     hidden_ = hidden;
     hidden_files().paths.insert(hidden);
 }
@@ -100,7 +110,12 @@ void OutputFile::write(std::string_view bytes) {
 void OutputFile::close() {
     if (file_ == nullptr) return;
     if (std::fflush(file_) != 0) throw_unwritable(path_, errno);
-    if (!hidden_.empty() && fsync(fileno(file_)) != 0 && errno != EINVAL) throw_unwritable(path_, errno);
+    if (!target_.empty() && fsync(fileno(file_)) != 0 && errno != EINVAL) throw_unwritable(path_, errno);
+    if (!target_.empty() && hidden_.empty()) {
+        const std::string own = fmt::format("/proc/self/fd/{}", fileno(file_));
+        take_hidden_name(
+            [&](const char* name) { return linkat(AT_FDCWD, own.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0; });
+    }
     if (std::fclose(std::exchange(file_, nullptr)) != 0) throw_unwritable(path_, errno);
 }
 
