@@ -121,7 +121,6 @@ kernel void paint(global uint* pixels, global int* pixel_counts, global float* p
     if (x >= width || y >= height) return;
     const uint first = (y * pitch + x) * side;
     uint colour = 0, red = 0, green = 0, blue = 0;
-    const bool as_it_is = side == 1 && shades[first] >> 16 == FULL_LIGHT;
     for (uint row = 0; row < side; ++row) {
         for (uint i = first + row * pitch, end = i + side; i < end; ++i) {
             if (counts[i] == limit) continue;
@@ -130,14 +129,14 @@ kernel void paint(global uint* pixels, global int* pixel_counts, global float* p
             if (kind == EVEN) place = (level * step + phase) >> (64 - CYCLE_BITS);
             if (kind == RAMP) place = ramp_step(ramp_starts, ramp_steps, level);
             colour = colours[place];
-            if (as_it_is) break;
             const uint kept = shades[i] >> 16;
             red += to_linear[colour & 255] * kept;
             green += to_linear[colour >> 8 & 255] * kept;
             blue += to_linear[colour >> 16] * kept;
         }
     }
-    if (!as_it_is) {
+    // Leaving the loops early in the other case would be faster, but Intel's CPU runtime vectorises that wrongly.
+    if (side != 1 || shades[first] >> 16 != FULL_LIGHT) {
         const uint whole = FULL_LIGHT * side * side;
         colour = from_linear[red / whole] | from_linear[green / whole] << 8 | from_linear[blue / whole] << 16;
     }
