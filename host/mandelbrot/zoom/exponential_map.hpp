@@ -16,7 +16,7 @@ public:
     [[nodiscard]] std::uint32_t ring_count() const { return last_ring(0) + 1; }
     /// At the level that it is rendered at. That is 0, except for the rings that never reach a frame's edge.
     [[nodiscard]] Ring ring(std::uint32_t index) const;
-    [[nodiscard]] int rendered_level(std::uint32_t index) const { return std::max(finest_level(index, 0) - 1, 0); }
+    [[nodiscard]] int rendered_level(std::uint32_t index) const { return finest_level(index, 0); }
 
     [[nodiscard]] std::uint32_t columns(int level) const { return columns_ >> level; }
     [[nodiscard]] std::uint32_t rows(int level) const { return rows_ >> level; }
