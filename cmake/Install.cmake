@@ -18,6 +18,9 @@ install(FILES ${PROJECT_BINARY_DIR}/lockstep.pc DESTINATION ${CMAKE_INSTALL_LIBD
 
 if(LOCKSTEP_BUILD_PROGRAM)
     install(TARGETS lockstep)
+    if(TARGET lockstep_mpi)
+        install(TARGETS lockstep_mpi DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/lockstep)  # where the program looks
+    endif()
     install(FILES ${PROJECT_BINARY_DIR}/lockstep.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
     install(FILES ${PROJECT_BINARY_DIR}/lockstep.bash RENAME lockstep
             DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -158,12 +158,13 @@ private:
     }
 
     void examine_device(const ProbedDevice& device, const Driver& driver, const std::string& remove) {
-        if (device.gpu && !device.identity.empty()) {
-            if (const auto [first, fresh] = identities_.try_emplace(device.identity, driver.listed_in); !fresh) {
+        for (const std::string& identity : device.identities) {
+            if (const auto [first, fresh] = identities_.try_emplace(identity, driver.listed_in); device.gpu && !fresh) {
                 add(Severity::warning,
-                    fmt::format("the GPU \"{}\" ({}) is listed twice, by {} and by {}", device.name, device.identity,
+                    fmt::format("the GPU \"{}\" ({}) is listed twice, by {} and by {}", device.name, identity,
                                 first->second, driver.listed_in),
                     "choose one by its index with --device, or remove one of the two drivers");
+                break;
             }
         }
         if (device.platform == "Clover" && !device.problem.empty()) {

@@ -8,7 +8,8 @@
 namespace lockstep::diagnostics {
 
 struct ProbedDevice {
-    std::string name, vendor, platform, identity;
+    std::string name, vendor, platform;
+    std::vector<std::string> identities;
     bool gpu = false;
     bool tried = false;
     std::string problem;  ///< why it cannot run a kernel

@@ -22,7 +22,7 @@
 
 namespace lockstep::diagnostics {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbedDevice, name, vendor, platform, identity, gpu, tried, problem)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbedDevice, name, vendor, platform, identities, gpu, tried, problem)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Probe, end, stage, load_error, library_path, platforms, problems, devices)
 
 namespace {
@@ -50,7 +50,7 @@ public:
         probe_.platforms = inventory.platforms;
         probe_.problems = inventory.problems;
         for (const runtime::DeviceInfo& info : inventory.devices)
-            probe_.devices.push_back({info.name, info.vendor, info.platform, info.identity,
+            probe_.devices.push_back({info.name, info.vendor, info.platform, info.identities,
                                       info.type == runtime::DeviceType::gpu, false, info.unusable});
         return std::move(inventory.devices);
     }

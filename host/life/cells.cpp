@@ -158,6 +158,24 @@ Cells Cells::moved(Point by) const {
     return result;
 }
 
+Cells Cells::tiles_meeting(const Box& box) const {
+    const Point first = tile_of({box.x0, box.y0}), last = tile_of({box.x1, box.y1});
+    Cells result;
+    result.planes_ = planes_;
+    for (const auto& [place, words] : tiles_) {
+        if (Box{first.x, first.y, last.x, last.y}.contains({place.x, place.y, place.x, place.y}))
+            result.tiles_.emplace(place, words);
+    }
+    return result;
+}
+
+void Cells::add(const Cells& other) {
+    for (const auto& [place, words] : other.tiles_) {
+        Tile& own = tile(place);
+        std::ranges::transform(words, own, own.begin(), std::bit_or());
+    }
+}
+
 std::optional<Point> Cells::difference(const Cells& other) const {
     const auto ours = first_unmatched(*this, other);
     return ours ? ours : first_unmatched(other, *this);

@@ -83,6 +83,10 @@ public:
     [[nodiscard]] std::uint64_t population() const;
     [[nodiscard]] std::optional<Box> box() const;
     [[nodiscard]] Cells moved(Point by) const;
+    /// The cells of `box`, and others that share a tile with them.
+    [[nodiscard]] Cells tiles_meeting(const Box& box) const;
+    /// Adds cells of the same rule that are in other places.
+    void add(const Cells& other);
 
     /// Some cell in which the two differ.
     [[nodiscard]] std::optional<Point> difference(const Cells& other) const;
@@ -99,6 +103,11 @@ public:
                 }
             }
         }
+    }
+
+    template <class Parcel>
+    void transfer(Parcel& parcel) {
+        parcel(planes_, tiles_);
     }
 
 private:

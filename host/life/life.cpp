@@ -11,12 +11,19 @@
 namespace lockstep::life {
 namespace {
 
+std::unique_ptr<Engine> engine_for(const Pattern& start, const Request& request, const runtime::Execution& execution) {
+    if (execution.crew == nullptr) return make_engine(start, execution.device);
+    return make_spread_engine(start, request.make_soup ? request.soup : std::nullopt, execution);
+}
+
 class Run final : public Moment {
 public:
     Run(Pattern start, const Request& request, const runtime::Execution& execution)
-        : request_(request), execution_(execution), clock_(execution.device), first_(start.generation),
-          last_(first_ + request.generations), engine_(make_engine(start, execution.device)), now_(std::move(start)) {
-        if (execution.verify) start_ = now_;
+        : request_(request), execution_(execution), clock_(execution), first_(start.generation),
+          last_(first_ + request.generations), engine_(engine_for(start, request, execution)), now_(std::move(start)),
+          cells_are_current_(execution.crew == nullptr) {
+        if (!cells_are_current_) now_.cells = Cells();
+        if (execution.verify) clock_.excluding([&] { start_ = pattern(); });
         if (request.until_stable) finder_.emplace(now_.universe);
     }
 
@@ -24,12 +31,16 @@ public:
         try {
             for (visit(); now_.generation < last_; visit()) advance();
         } catch (const Cancelled&) {
-            if (request_.checkpoints.save) request_.checkpoints.save(pattern());
+            if (request_.checkpoints.save) request_.checkpoints.save(snapshot());
             throw;
         }
-        if (request_.checkpoints.save) clock_.excluding([&] { request_.checkpoints.save(pattern()); });
+        if (request_.checkpoints.save) clock_.excluding([&] { request_.checkpoints.save(snapshot()); });
         if (!request_.census_only || execution_.verify) pattern();
         const Census counted = request_.cells_only && !execution_.verify ? Census() : engine_->census();
+        if (request_.at_end) {
+            const Snapshot end = snapshot();
+            clock_.excluding([&] { request_.at_end(end); });
+        }
         runtime::Report report{clock_.seconds()};
         engine_.reset();
         if (execution_.verify) {
@@ -45,13 +56,18 @@ public:
     [[nodiscard]] std::uint64_t generation() const override { return now_.generation; }
     Census census() override { return engine_->census(); }
 
+    Snapshot snapshot() override {
+        const CellSource* const parts = engine_->parts();
+        return parts == nullptr ? Snapshot(pattern()) : Snapshot(now_, {std::shared_ptr<void>(), parts});
+    }
+
+private:
     /// The host has the cells only while someone looks at them, which keeps memory near two bits a cell.
-    const Pattern& pattern() override {
+    const Pattern& pattern() {
         if (!std::exchange(cells_are_current_, true)) now_.cells = engine_->cells();
         return now_;
     }
 
-private:
     [[nodiscard]] std::uint64_t early_generation() const {
         return first_ + std::min(last_ - first_, sampled_generations);
     }
@@ -88,7 +104,7 @@ private:
             clock_.excluding([&] { observer.see(*this); });
         }
         if (request_.checkpoints.save && since_checkpoint_.seconds() >= request_.checkpoints.every_seconds) {
-            clock_.excluding([&] { request_.checkpoints.save(pattern()); });
+            clock_.excluding([&] { request_.checkpoints.save(snapshot()); });
             since_checkpoint_ = {};
         }
     }
@@ -110,7 +126,7 @@ private:
     std::uint64_t first_, last_;
     std::unique_ptr<Engine> engine_;
     Pattern now_;
-    bool cells_are_current_ = true;
+    bool cells_are_current_;
     Pattern start_, early_, late_;  ///< only when verifying
     std::optional<CycleFinder> finder_;
     std::optional<Cycle> cycle_;
@@ -128,6 +144,9 @@ Result run(Pattern pattern, const Request& request, const runtime::Execution& ex
         if (observer.every == 0)
             throw InputError("the step between recorded generations cannot be 0; it is at least 1");
     }
+    if (request.make_soup && execution.crew == nullptr)
+        pattern.cells =
+            soup_cells(request.soup.value(), pattern.universe, request.soup->box(pattern.universe.grid), execution);
     return Run(std::move(pattern), request, execution).finish();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "life/cycle_finder.hpp"
-#include "life/pattern.hpp"
+#include "life/snapshot.hpp"
 #include "life/soup.hpp"
 #include "runtime/job.hpp"
 
@@ -9,14 +9,14 @@
 
 namespace lockstep::life {
 
-/// A run at one generation. A census costs far less than the pattern.
+/// A run at one generation. A census costs far less than a snapshot.
 class Moment {
 public:
     virtual ~Moment() = default;
 
     [[nodiscard]] virtual std::uint64_t generation() const = 0;
     virtual Census census() = 0;
-    virtual const Pattern& pattern() = 0;
+    virtual Snapshot snapshot() = 0;
 };
 
 /// Is shown the first generation, each `every`th after it, and the last.
@@ -28,7 +28,7 @@ struct Observer {
 /// Is shown the pattern at intervals, and when the run ends or is cancelled.
 struct Checkpoints {
     double every_seconds = 60;
-    std::function<void(const Pattern&)> save;
+    std::function<void(const Snapshot&)> save;
 };
 
 struct Request {
@@ -40,7 +40,10 @@ struct Request {
     Checkpoints checkpoints;
     bool census_only = false;  ///< leave the result's pattern without its cells
     bool cells_only = false;   ///< leave the result's census empty, which saves a launch
-    std::optional<Soup> soup;  ///< that the pattern was made from, for verifying
+    /// That the pattern was made from, for verifying.
+    std::optional<Soup> soup;
+    bool make_soup = false;  ///< the pattern has no cells yet, so that each device of a crew can make its own
+    std::function<void(const Snapshot&)> at_end;  ///< unlike the result's pattern, this gathers no cells from a crew
 };
 
 struct Result {

@@ -75,36 +75,41 @@ std::array<io::Rgb, 256> Camera::palette() const {
     return colours;
 }
 
-void Camera::draw_enlarged(const Cells& cells, std::int64_t first_row, std::span<std::uint8_t> pixels) const {
+void Camera::draw_enlarged(const CellSource& source, std::int64_t first_row, std::span<std::uint8_t> pixels) const {
     const std::int64_t end_row = first_row + std::ssize(pixels) / width_;
     const std::int64_t size = scale_.pixels;
     const std::int64_t inked = size >= 5 ? size - 1 : size;  // large cells have a gap between them
     const Box part{view_.x0, view_.y0 + first_row / size, view_.x1, view_.y0 + (end_row - 1) / size};
-    for_each_word(cells, part, [&](const Cells::Tile& tile, std::int64_t y, Point first, std::uint64_t word) {
-        const std::int64_t top = (first.y - view_.y0) * size;
-        for (; word != 0; word &= word - 1) {
-            const int x = std::countr_zero(word);
-            const auto state = static_cast<std::uint8_t>(cells.state_in(tile, x, y));
-            for (std::int64_t row = std::max(top, first_row); row < std::min(top + inked, end_row); ++row)
-                std::fill_n(&pixels[(row - first_row) * width_ + (first.x + x - view_.x0) * size], inked, state);
-        }
+    source.for_each_part(part, [&](const Cells& cells) {
+        for_each_word(cells, part, [&](const Cells::Tile& tile, std::int64_t y, Point first, std::uint64_t word) {
+            const std::int64_t top = (first.y - view_.y0) * size;
+            for (; word != 0; word &= word - 1) {
+                const int x = std::countr_zero(word);
+                const auto state = static_cast<std::uint8_t>(cells.state_in(tile, x, y));
+                for (std::int64_t row = std::max(top, first_row); row < std::min(top + inked, end_row); ++row)
+                    std::fill_n(&pixels[(row - first_row) * width_ + (first.x + x - view_.x0) * size], inked, state);
+            }
+        });
     });
 }
 
-void Camera::draw_shrunk(const Cells& cells, std::int64_t first_row, std::span<std::uint8_t> pixels) const {
+void Camera::draw_shrunk(const CellSource& source, std::int64_t first_row, std::span<std::uint8_t> pixels) const {
     const std::int64_t size = scale_.cells;
     const std::int64_t top = view_.y0 + first_row * size;
     const Box part{view_.x0, top, view_.x1, std::min(view_.y1, top + std::ssize(pixels) / width_ * size - 1)};
     std::vector<std::uint64_t> counts(pixels.size());
-    for_each_word(cells, part, [&](const Cells::Tile& /*tile*/, std::int64_t /*y*/, Point first, std::uint64_t word) {
-        std::uint64_t* const row = &counts[(first.y - top) / size * width_];
-        while (word != 0) {
-            const std::int64_t column = (first.x + std::countr_zero(word) - view_.x0) / size;
-            const std::uint64_t same_pixel =
-                low_bits(std::min<std::int64_t>(view_.x0 + (column + 1) * size - first.x, 64));
-            row[column] += std::popcount(word & same_pixel);
-            word &= ~same_pixel;
-        }
+    source.for_each_part(part, [&](const Cells& cells) {
+        for_each_word(cells, part,
+                      [&](const Cells::Tile& /*tile*/, std::int64_t /*y*/, Point first, std::uint64_t word) {
+                          std::uint64_t* const row = &counts[(first.y - top) / size * width_];
+                          while (word != 0) {
+                              const std::int64_t column = (first.x + std::countr_zero(word) - view_.x0) / size;
+                              const std::uint64_t same_pixel =
+                                  low_bits(std::min<std::int64_t>(view_.x0 + (column + 1) * size - first.x, 64));
+                              row[column] += std::popcount(word & same_pixel);
+                              word &= ~same_pixel;
+                          }
+                      });
     });
     // A single cell stays visible however far the picture is shrunk.
     std::ranges::transform(counts, pixels.begin(), [&](std::uint64_t count) {
@@ -113,7 +118,7 @@ void Camera::draw_shrunk(const Cells& cells, std::int64_t first_row, std::span<s
     });
 }
 
-std::vector<std::uint8_t> Camera::draw(const Cells& cells, std::uint32_t first_row, std::uint32_t rows) const {
+std::vector<std::uint8_t> Camera::draw(const CellSource& cells, std::uint32_t first_row, std::uint32_t rows) const {
     std::vector<std::uint8_t> pixels(rows * width_);
     if (scale_.cells == 1)
         draw_enlarged(cells, first_row, pixels);
@@ -122,7 +127,7 @@ std::vector<std::uint8_t> Camera::draw(const Cells& cells, std::uint32_t first_r
     return pixels;
 }
 
-void Camera::write_png(io::OutputFile& file, const Cells& cells) const {
+void Camera::write_png(io::OutputFile& file, const CellSource& cells) const {
     io::PngWriter png(file, width(), height(), io::PngWriter::Pixels::indexed, palette());
     const std::uint32_t band = (1U << 22) / width();
     for (std::uint32_t first = 0; first < height(); first += band) {

@@ -2,7 +2,7 @@
 
 #include "io/output_file.hpp"
 #include "io/rgb.hpp"
-#include "life/cells.hpp"
+#include "life/snapshot.hpp"
 
 #include <array>
 
@@ -27,13 +27,14 @@ public:
     [[nodiscard]] std::array<io::Rgb, 256> palette() const;
 
     /// Places in the palette, for `rows` rows of pixels.
-    [[nodiscard]] std::vector<std::uint8_t> draw(const Cells& cells, std::uint32_t first_row, std::uint32_t rows) const;
+    [[nodiscard]] std::vector<std::uint8_t> draw(const CellSource& cells, std::uint32_t first_row,
+                                                 std::uint32_t rows) const;
 
-    void write_png(io::OutputFile& file, const Cells& cells) const;
+    void write_png(io::OutputFile& file, const CellSource& cells) const;
 
 private:
-    void draw_enlarged(const Cells& cells, std::int64_t first_row, std::span<std::uint8_t> pixels) const;
-    void draw_shrunk(const Cells& cells, std::int64_t first_row, std::span<std::uint8_t> pixels) const;
+    void draw_enlarged(const CellSource& source, std::int64_t first_row, std::span<std::uint8_t> pixels) const;
+    void draw_shrunk(const CellSource& source, std::int64_t first_row, std::span<std::uint8_t> pixels) const;
 
     Box view_;
     unsigned states_;

@@ -29,7 +29,7 @@ public:
         : camera_(camera), writer_(file, camera.width(), camera.height(), camera.palette(), fps) {}
 
     void add(Moment& moment) override {
-        writer_.write_frame(camera_.draw(moment.pattern().cells, 0, camera_.height()));
+        writer_.write_frame(camera_.draw(*moment.snapshot().cells, 0, camera_.height()));
     }
     void finish() override { writer_.finish(); }
 
@@ -44,7 +44,7 @@ public:
         : camera_(camera), writer_(file, format, camera.width(), camera.height(), fps) {}
 
     void add(Moment& moment) override {
-        const auto places = camera_.draw(moment.pattern().cells, 0, camera_.height());
+        const auto places = camera_.draw(*moment.snapshot().cells, 0, camera_.height());
         std::vector<io::Rgb> pixels(places.size());
         std::ranges::transform(places, pixels.begin(),
                                [palette = camera_.palette()](std::uint8_t i) { return palette[i]; });

@@ -13,8 +13,13 @@
 namespace lockstep::life {
 namespace {
 
-void fill_serially(const Soup& soup, const Box& box, Cells& cells, const runtime::Progress& progress) {
-    for (std::int64_t y = 0; y < soup.height; ++y) {
+/// Counted from the soup's top.
+struct Rows {
+    std::int64_t first, end;
+};
+
+void fill_serially(const Soup& soup, const Box& box, Rows rows, Cells& cells, const runtime::Progress& progress) {
+    for (std::int64_t y = rows.first; y < rows.end; ++y) {
         for (std::int64_t x = 0; x < soup.width; ++x) {
             if (soup.alive(y * soup.width + x)) cells.set({box.x0 + x, box.y0 + y}, 1);
         }
@@ -22,7 +27,7 @@ void fill_serially(const Soup& soup, const Box& box, Cells& cells, const runtime
     }
 }
 
-void fill_on_device(const Soup& soup, const Box& box, Cells& cells, const runtime::Execution& execution) {
+void fill_on_device(const Soup& soup, const Box& box, Rows rows, Cells& cells, const runtime::Execution& execution) {
     runtime::Device& device = *execution.device;
     const unsigned lanes = device.lanes(sizeof(std::uint64_t));
     const auto kernel = device.kernel("life/soup.cl", "soup", {{"LANES", lanes}});
@@ -32,10 +37,10 @@ void fill_on_device(const Soup& soup, const Box& box, Cells& cells, const runtim
     const std::int64_t band = std::clamp<std::int64_t>(cells_a_launch / soup.width, 1, soup.height);
     const auto words = static_cast<std::uint32_t>(runtime::round_up(band * soup.width / 32 + 2, 16));
     auto bits = device.buffer<std::uint64_t>(words / 2);
-    for (std::int64_t y = 0; y < soup.height; y += band) {
+    for (std::int64_t y = rows.first; y < rows.end; y += band) {
         const std::uint64_t first_cell = y * soup.width;
         kernel({{words / lanes}, {64}}, bits, words, first_cell / 32, soup.seed, threshold);
-        cells.from_bits({box.x0, box.y0 + y, box.x1, std::min(box.y0 + y + band - 1, box.y1)}, bits.map_for_reading(),
+        cells.from_bits({box.x0, box.y0 + y, box.x1, box.y0 + std::min(y + band, rows.end) - 1}, bits.map_for_reading(),
                         {first_cell % 32, static_cast<std::uint64_t>(soup.width)});
         execution.progress.report(static_cast<double>(y) / static_cast<double>(soup.height));
     }
@@ -67,14 +72,20 @@ bool Soup::alive(std::uint64_t index) const {
     return runtime::philox_block(index / 4, runtime::PhiloxStream::soup, seed)[index % 4] < density * 0x1p32;
 }
 
+Cells soup_cells(const Soup& soup, const Universe& universe, const Box& box, const runtime::Execution& execution) {
+    const Box own = soup.box(universe.grid);
+    const Rows rows{std::max(box.y0, own.y0) - own.y0, std::min(box.y1, own.y1) + 1 - own.y0};
+    Cells cells(universe.rule.states);
+    if (execution.device != nullptr)
+        fill_on_device(soup, own, rows, cells, execution);
+    else
+        fill_serially(soup, own, rows, cells, execution.progress);
+    return cells;
+}
+
 Pattern make_soup(const Soup& soup, const Overrides& overrides, const runtime::Execution& execution) {
     const Universe universe = soup.universe(overrides);
-    Pattern pattern{universe, Cells(universe.rule.states)};
-    if (execution.device != nullptr)
-        fill_on_device(soup, soup.box(universe.grid), pattern.cells, execution);
-    else
-        fill_serially(soup, soup.box(universe.grid), pattern.cells, execution.progress);
-    return pattern;
+    return {universe, soup_cells(soup, universe, soup.box(universe.grid), execution)};
 }
 
 std::string check_soup(const Soup& soup, const Pattern& made) {

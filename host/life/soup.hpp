@@ -21,6 +21,9 @@ struct Soup {
     [[nodiscard]] bool alive(std::uint64_t index) const;
 };
 
+/// The soup's cells in the rows of `box`.
+Cells soup_cells(const Soup& soup, const Universe& universe, const Box& box, const runtime::Execution& execution);
+
 Pattern make_soup(const Soup& soup, const Overrides& overrides, const runtime::Execution& execution);
 
 /// Compares a made soup with its definition, on at most a few million cells. Describes a difference, if there is one.

@@ -13,7 +13,6 @@ struct Band {
     std::uint32_t first_row = 0;
     std::uint32_t rows = 0;
     std::uint32_t width = 0;
-    std::size_t pitch = 0;    ///< elements from one row to the next
     std::uint32_t limit = 0;  ///< the count of a pixel that is inside
     std::span<const std::uint32_t> all_counts;
     std::span<const Colour> all_colours;   ///< empty without a picture
@@ -22,13 +21,13 @@ struct Band {
 
     /// `row` counts from the band's first.
     [[nodiscard]] std::span<const std::uint32_t> counts(std::uint32_t row) const {
-        return all_counts.subspan(row * pitch, width);
+        return all_counts.subspan(std::size_t{row} * width, width);
     }
     [[nodiscard]] std::span<const Colour> colours(std::uint32_t row) const {
-        return all_colours.subspan(row * pitch, width);
+        return all_colours.subspan(std::size_t{row} * width, width);
     }
     [[nodiscard]] std::span<const float> fractions(std::uint32_t row) const {
-        return all_fractions.subspan(row * pitch, width);
+        return all_fractions.subspan(std::size_t{row} * width, width);
     }
 };
 

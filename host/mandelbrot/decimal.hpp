@@ -35,6 +35,11 @@ public:
     /// Equal in text.
     bool operator==(const Decimal& other) const { return text_ == other.text_; }
 
+    template <class Parcel>
+    void transfer(Parcel& parcel) {
+        parcel(text_, rounded_, finite_);
+    }
+
 private:
     std::string text_;
     double rounded_;

@@ -22,10 +22,7 @@ BandSink png_sink(io::OutputFile& file, const Request& request) {
 
 BandSink npy_sink(io::OutputFile& file, const View& view) {
     io::write_npy_header(file, {'u', 4}, std::array<std::uint64_t, 2>{view.height, view.width});
-    return [&file](const Band& band) {
-        if (band.pitch == band.width) return file.write_array(band.all_counts);
-        for (std::uint32_t row = 0; row < band.rows; ++row) file.write_array(band.counts(row));
-    };
+    return [&file](const Band& band) { file.write_array(band.all_counts); };
 }
 
 BandSink smooth_npy_sink(io::OutputFile& file, const View& view) {

@@ -24,6 +24,7 @@ struct Ring {
 /// Where the samples of a view or a ring lie. Columns and rows count samples, and may pass the edge by a few.
 class Lattice {
 public:
+    Lattice() = default;
     /// `side` samples go along each side of a pixel. In a view, a pixel's first sample is the pixel's own point.
     explicit Lattice(View view, std::uint32_t side = 1);
     explicit Lattice(const Ring& ring, std::uint32_t side = 1);
@@ -49,14 +50,19 @@ public:
     /// The pixel spacing divided by the largest coordinate (at least 1): how much precision the samples need.
     [[nodiscard]] double relative_spacing() const;
 
+    template <class Parcel>
+    void transfer(Parcel& parcel) {
+        parcel(view_, side_, center_, matrix_, upright_, scale_, exponent_, octave_, directions_, radii_);
+    }
+
 private:
     void set_scale(double radius, int octave);
     [[nodiscard]] Point transformed(double right, double up) const;
 
     View view_;
-    std::uint32_t side_;
+    std::uint32_t side_ = 1;
     Center center_;
-    std::array<double, 4> matrix_;
+    std::array<double, 4> matrix_{};
     bool upright_ = false;
     double scale_ = 0;  ///< from picture heights to offsets
     int exponent_ = 0;

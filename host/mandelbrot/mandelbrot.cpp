@@ -7,7 +7,7 @@ namespace lockstep::mandelbrot {
 
 Result render(const Request& request, const runtime::Execution& execution, const BandSink& sink, OrbitCache* cache) {
     request.validate();
-    runtime::ComputeClock clock(execution.device);
+    runtime::ComputeClock clock(execution);
     const auto& picture = request.picture;
     const Lattice lattice(request.view, picture ? picture->supersample : 1);
     std::vector<std::string> warnings;
@@ -19,13 +19,16 @@ Result render(const Request& request, const runtime::Execution& execution, const
     Survey survey{request.iterations.value_or(0)};
     if (!request.iterations || (picture && is_fitted(*picture))) {
         survey = take_survey(maker, lattice, request.iterations, precision,
-                             {execution.device, false, execution.progress.part(0, share)});
+                             execution.unverified(execution.progress.part(0, share)));
     }
+    if (!request.iterations && survey.spread.least == 0)
+        warnings.emplace_back(
+            "the view seems to lie inside the set; if it does not, give a high limit with --iterations");
     const std::uint32_t limit = request.iterations.value_or(survey.limit);
     Scene scene = maker.make(lattice, limit, precision, execution.progress.part(0, share));
     if (picture) scene.set_picture(*picture, std::make_shared<Palette>(make_palette(*picture, limit, survey.spread)));
 
-    Result result = draw(scene, {execution.device, execution.verify, execution.progress.part(share, 1)}, clock, sink);
+    Result result = draw(scene, execution.with(execution.progress.part(share, 1)), clock, sink);
     result.report.compute_seconds = clock.seconds();
     result.report.warnings = std::move(warnings);
     if (auto& verification = result.report.verification; verification && verification->passed() && is_deep(precision)) {

@@ -13,6 +13,12 @@ runtime::Kernel build(runtime::Device& device, const Scene& scene, unsigned lane
                           {"LIFTS", Palette::lift_count}});
 }
 
+template <class T>
+std::vector<T> first_of(const runtime::Buffer<T>& buffer, std::size_t count) {
+    const auto values = buffer.map_for_reading(count);
+    return {values.begin(), values.end()};
+}
+
 }  // namespace
 
 Painter::Painter(const Scene& scene, const Samples& samples, runtime::Device& device)
@@ -23,9 +29,12 @@ Painter::Painter(const Scene& scene, const Samples& samples, runtime::Device& de
       lifts_(device.buffer_of<Palette::Lift>(palette_.lifts)),
       ramp_starts_(device.buffer_of<std::int64_t>(palette_.ramp_starts)),
       to_linear_(device.buffer_of<std::uint16_t>(light_tables().to_linear)),
-      from_linear_(device.buffer_of<std::uint8_t>(light_tables().from_linear)) {}
+      from_linear_(device.buffer_of<std::uint8_t>(light_tables().from_linear)),
+      most_pixels_(std::size_t{scene.lattice.width()} * samples.band_rows),
+      pixel_counts_(device.buffer<std::uint32_t>(most_pixels_)), pixel_colours_(device.buffer<Colour>(most_pixels_)),
+      pixel_fractions_(device.buffer<float>(scene.fractions ? most_pixels_ : 0)) {}
 
-void Painter::paint(const runtime::Buffer<std::uint32_t>& sample_counts, std::uint32_t rows, Pixels& pixels) {
+Rows Painter::paint(const runtime::Buffer<std::uint32_t>& sample_counts, std::uint32_t rows) {
     const Lattice& lattice = scene_.lattice;
     const std::uint32_t pitch = samples_.width, columns = lattice.width() * lattice.side();
     const runtime::Extent group{lanes_ == 1 ? 128U : 16U};
@@ -36,10 +45,13 @@ void Painter::paint(const runtime::Buffer<std::uint32_t>& sample_counts, std::ui
     shade_({{runtime::divide_up(columns, lanes_), rows * lattice.side()}, group}, shades_, sample_counts, fractions_,
            lifts_, columns, rows * lattice.side(), pitch, std::uint32_t{scene_.smooth}, scene_.shading,
            std::uint32_t{palette_.kind == Palette::Kind::fitted}, palette_.base, palette_.rate);
-    paint_({{lattice.width(), rows}, {128}}, pixels.colours, pixels.counts, pixels.fractions, sample_counts, fractions_,
+    paint_({{lattice.width(), rows}, {128}}, pixel_colours_, pixel_counts_, pixel_fractions_, sample_counts, fractions_,
            shades_, colours_, ramp_starts_, to_linear_, from_linear_, lattice.width(), rows, pitch, lattice.side(),
            scene_.limit, std::uint32_t{scene_.fractions}, static_cast<std::uint32_t>(palette_.kind),
            static_cast<std::uint32_t>(ramp_starts_.size()), palette_.step, palette_.phase);
+    const std::size_t count = std::size_t{lattice.width()} * rows;
+    return {first_of(pixel_counts_, count), first_of(pixel_colours_, count),
+            first_of(pixel_fractions_, scene_.fractions ? count : 0)};
 }
 
 }  // namespace lockstep::mandelbrot

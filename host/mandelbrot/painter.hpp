@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mandelbrot/renderer.hpp"
 #include "mandelbrot/samples.hpp"
 
 namespace lockstep::mandelbrot {
@@ -7,16 +8,10 @@ namespace lockstep::mandelbrot {
 /// Colours samples on the device.
 class Painter {
 public:
-    struct Pixels {
-        runtime::Buffer<std::uint32_t> counts;
-        runtime::Buffer<Colour> colours;
-        runtime::Buffer<float> fractions;
-    };
-
     Painter(const Scene& scene, const Samples& samples, runtime::Device& device);
 
-    /// Queues the colouring of `rows` rows of pixels, and the gathering of their counts.
-    void paint(const runtime::Buffer<std::uint32_t>& sample_counts, std::uint32_t rows, Pixels& pixels);
+    /// Colours `rows` rows of pixels, and gathers their counts.
+    Rows paint(const runtime::Buffer<std::uint32_t>& sample_counts, std::uint32_t rows);
 
 private:
     const Scene& scene_;
@@ -31,6 +26,10 @@ private:
     runtime::Buffer<std::int64_t> ramp_starts_;
     runtime::Buffer<std::uint16_t> to_linear_;
     runtime::Buffer<std::uint8_t> from_linear_;
+    std::size_t most_pixels_;
+    runtime::Buffer<std::uint32_t> pixel_counts_;
+    runtime::Buffer<Colour> pixel_colours_;
+    runtime::Buffer<float> pixel_fractions_;
 };
 
 }  // namespace lockstep::mandelbrot

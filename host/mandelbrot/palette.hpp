@@ -30,6 +30,11 @@ struct Palette {
     std::array<Lift, lift_count> lifts;
     std::uint64_t step = 0, phase = 0;      ///< in 2^-64ths of a turn
     std::vector<std::int64_t> ramp_starts;  ///< in 256ths of a count; the first is 0
+
+    template <class Parcel>
+    void transfer(Parcel& parcel) {
+        parcel(kind, colours, base, rate, lifts, step, phase, ramp_starts);
+    }
 };
 
 /// The counts of a view's samples that escape.

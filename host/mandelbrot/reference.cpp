@@ -71,13 +71,8 @@ public:
 
     [[nodiscard]] std::uint32_t band_rows() const override { return std::max(1U, (1U << 16) / scene_.lattice.width()); }
 
-    Band render(std::uint32_t first_row, std::uint32_t rows, const runtime::Progress& progress) override {
-        struct Storage {
-            std::vector<std::uint32_t> counts;
-            std::vector<Colour> colours;
-            std::vector<float> fractions;
-        };
-        const auto kept = std::make_shared<Storage>();
+    Rows render(std::uint32_t first_row, std::uint32_t rows, const runtime::Progress& progress) override {
+        Rows kept;
         const std::uint32_t width = scene_.lattice.width();
         runtime::Progress here;
         for (std::uint32_t i = 0; i < rows * width; ++i) {
@@ -86,11 +81,11 @@ public:
                 here.report(0);
             }
             const Pixel pixel = Reference(scene_, here).pixel(i % width, first_row + i / width);
-            kept->counts.push_back(pixel.count);
-            if (scene_.palette) kept->colours.push_back(pixel.colour);
-            if (scene_.fractions) kept->fractions.push_back(pixel.fraction);
+            kept.counts.push_back(pixel.count);
+            if (scene_.palette) kept.colours.push_back(pixel.colour);
+            if (scene_.fractions) kept.fractions.push_back(pixel.fraction);
         }
-        return {first_row, rows, width, width, scene_.limit, kept->counts, kept->colours, kept->fractions, kept};
+        return kept;
     }
 
 private:

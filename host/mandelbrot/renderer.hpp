@@ -5,6 +5,18 @@
 
 namespace lockstep::mandelbrot {
 
+/// What a band is made of.
+struct Rows {
+    std::vector<std::uint32_t> counts;
+    std::vector<Colour> colours;
+    std::vector<float> fractions;
+
+    template <class Parcel>
+    void transfer(Parcel& parcel) {
+        parcel(counts, colours, fractions);
+    }
+};
+
 /// Computes any rows of a scene.
 class Renderer {
 public:
@@ -13,8 +25,7 @@ public:
     /// The most rows that `render` takes.
     [[nodiscard]] virtual std::uint32_t band_rows() const = 0;
 
-    /// At most one earlier band may still be alive, and it must be the latest.
-    virtual Band render(std::uint32_t first_row, std::uint32_t rows, const runtime::Progress& progress) = 0;
+    virtual Rows render(std::uint32_t first_row, std::uint32_t rows, const runtime::Progress& progress) = 0;
 };
 
 std::unique_ptr<Renderer> make_device_renderer(const Scene& scene, runtime::Device& device);

@@ -1,12 +1,16 @@
 #include "mandelbrot/scene.hpp"
 
-#include "mandelbrot/reference.hpp"
+#include "mandelbrot/band_task.hpp"
 #include "mandelbrot/verifier.hpp"
+#include "runtime/crew/team.hpp"
 
 #include <future>
 
 namespace lockstep::mandelbrot {
 namespace {
+
+/// In pixels. A survey is below it.
+constexpr std::uint64_t small_job = 2048;
 
 /// Returns the band's own sum of counts.
 std::uint64_t tally(const Band& band, Result& result) {
@@ -77,22 +81,21 @@ Scene SceneMaker::make(Lattice lattice, std::uint32_t limit, Precision precision
 Result draw(const Scene& scene, const runtime::Execution& execution, runtime::ComputeClock& clock,
             const BandSink& sink) {
     Result result{.precision = scene.precision, .iterations = scene.limit};
-    const auto renderer =
-        execution.device != nullptr ? make_device_renderer(scene, *execution.device) : make_reference_renderer(scene);
+    const std::uint32_t width = scene.lattice.width(), height = scene.lattice.height();
     Verifier verifier(scene);
     Delivery delivery(sink);
-    const std::uint32_t height = scene.lattice.height();
-    for (std::uint32_t row = 0; row < height; row += renderer->band_rows()) {
-        const std::uint32_t rows = std::min(renderer->band_rows(), height - row);
-        const auto progress = execution.progress.part(1.0 * row / height, 1.0 * (row + rows) / height);
-        Band band = renderer->render(row, rows, progress);
+    runtime::Team<BandTask> team(execution, scene, std::uint64_t{width} * height <= small_job);
+    team.spread({}, {0, height}, width, execution.progress, [&](runtime::Range rows, const BandTask::Reply& reply) {
+        const double done = static_cast<double>(rows.end()) / height;
+        Band band = BandTask::band_of(scene, rows, reply);
         const std::uint64_t iterations = tally(band, result);
         clock.excluding([&] {
-            if (execution.verify) verifier.check(band, iterations, progress.part(1, 1));
-            delivery.start(std::move(band), row + rows == height);
+            if (execution.verify) verifier.check(band, iterations, execution.progress.part(done, done));
+            delivery.start(std::move(band), rows.end() == height);
         });
-        progress.report(1);
-    }
+        execution.progress.report(done);
+        return true;
+    });
     clock.excluding([&] { delivery.finish(); });
     if (execution.verify) result.report.verification = verifier.result();
     return result;

@@ -22,6 +22,11 @@ struct Scene {
     [[nodiscard]] bool needs_z() const { return smooth || shading != 0 || fractions; }
 
     void set_picture(const Picture& picture, std::shared_ptr<const Palette> colours);
+
+    template <class Parcel>
+    void transfer(Parcel& parcel) {
+        parcel(lattice, limit, precision, tables, palette, smooth, shading, fractions);
+    }
 };
 
 /// Makes the scenes of one job, which share a centre and so a reference orbit.

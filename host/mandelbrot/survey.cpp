@@ -13,7 +13,7 @@ constexpr std::size_t stragglers = 200;
 
 std::vector<std::uint32_t> escaping_counts(const Scene& scene, const runtime::Execution& execution) {
     std::vector<std::uint32_t> counts;
-    runtime::ComputeClock clock(execution.device);
+    runtime::ComputeClock clock(execution);
     draw(scene, execution, clock, [&](const Band& band) {
         for (std::uint32_t row = 0; row < band.rows; ++row)
             std::ranges::remove_copy(band.counts(row), std::back_inserter(counts), band.limit);
@@ -28,11 +28,11 @@ Survey take_survey(SceneMaker& maker, const Lattice& lattice, std::optional<std:
     const std::size_t samples = std::size_t{coarse.width()} * coarse.height();
     const std::uint32_t end = std::min(most.value_or(last_limit), last_limit);
     const std::uint32_t last_guess = most.value_or(is_deep(precision) ? last_deep_guess : last_shallow_guess);
-    const runtime::Execution waiting{execution.device, false, execution.progress.part(0, 0)};
+    const runtime::Execution waiting = execution.unverified(execution.progress.part(0, 0));
     for (std::uint32_t limit = std::min(first_limit, end);; limit = std::min(limit * growth, end)) {
         const auto counts = escaping_counts(maker.make(coarse, limit, precision, execution.progress), waiting);
         if (counts.empty()) {
-            if (limit >= std::min(last_guess, end)) return {limit};
+            if (limit >= std::min(last_guess, end)) return {std::min(first_limit, end)};
             continue;
         }
         const auto late = static_cast<std::size_t>(counts.end() - std::ranges::upper_bound(counts, limit / growth));

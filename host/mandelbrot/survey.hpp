@@ -6,7 +6,8 @@ namespace lockstep::mandelbrot {
 
 /// What a coarse look at a place shows. It does not depend on the picture's size in pixels.
 struct Survey {
-    std::uint32_t limit = 0;  ///< beyond which hardly any sample escapes
+    std::uint32_t limit =
+        0;  ///< beyond which hardly any sample escapes; the first that is tried, if none escapes at all
     Spread spread;
 };
 

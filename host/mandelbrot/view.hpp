@@ -29,6 +29,10 @@ struct Region {
     Decimal xmin, xmax, ymin, ymax;
 
     bool operator==(const Region&) const = default;
+    template <class Parcel>
+    void transfer(Parcel& parcel) {
+        parcel(xmin, xmax, ymin, ymax);
+    }
 };
 
 /// At zoom 1 the picture is 4 high.
@@ -37,6 +41,10 @@ struct Center {
     Transform transform;
 
     bool operator==(const Center&) const = default;
+    template <class Parcel>
+    void transfer(Parcel& parcel) {
+        parcel(re, im, zoom, transform);
+    }
 };
 
 /// A part of the complex plane and the pixels that cover it.
@@ -55,6 +63,10 @@ struct View {
     void validate() const;
 
     bool operator==(const View&) const = default;
+    template <class Parcel>
+    void transfer(Parcel& parcel) {
+        parcel(width, height, place);
+    }
 };
 
 }  // namespace lockstep::mandelbrot

@@ -16,14 +16,15 @@ public:
     virtual std::uint64_t count(std::uint64_t first_point, std::uint64_t points, const runtime::Progress& progress) = 0;
 };
 
-/// Counts hits in one seed's xoroshiro streams, which it takes in order, a batch at a time.
+/// Counts hits in one seed's xoroshiro streams, a batch at a time.
 class XoroshiroCounter {
 public:
     static constexpr std::uint32_t max_batch = 1U << 18;
 
     virtual ~XoroshiroCounter() = default;
 
-    virtual void take_streams(std::uint32_t streams) = 0;
+    /// It takes time to pass over the streams since the last batch, or since stream 0 if that one was further on.
+    virtual void take_streams(std::uint64_t first, std::uint32_t streams) = 0;
 
     /// Draws the next `draws` points from each of the batch's first `streams` streams.
     /// The batch's other streams must not be drawn from afterwards.

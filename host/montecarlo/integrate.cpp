@@ -27,7 +27,7 @@ constexpr std::uint64_t patience = 1U << 28;
 class Integration {
 public:
     Integration(const Request& request, const Model& model, const runtime::Execution& execution)
-        : request_(request), model_(model), progress_(execution.progress), sweeper_(model, request.method, execution),
+        : request_(request), model_(model), progress_(execution.progress), sweeper_(request, model, execution),
           has_tolerance_(request.relative_tolerance || request.absolute_tolerance),
           budget_(request.samples.value_or(has_tolerance_ || request.max_seconds ? Request::max_samples
                                                                                  : Request::standard_samples)),
@@ -55,9 +55,9 @@ public:
 
 private:
     /// Returns false if it was cut short. Time cannot run out before there is an estimate.
-    bool sweep(const Points& points, std::uint64_t first, std::uint64_t end, MomentTree& tree,
+    bool sweep(std::span<const Points> replicates, std::uint64_t first, std::uint64_t end, std::span<MomentTree> trees,
                std::vector<double>* values) {
-        return sweeper_.sweep(points, first, end, tree, values, [&](std::uint64_t samples) {
+        return sweeper_.sweep(replicates, first, end, trees, values, [&](std::uint64_t samples) {
             drawn_ += static_cast<double>(samples);
 
             if (time_used() >= 1 && estimate_) stop_ = Stop::time;
@@ -138,7 +138,7 @@ private:
         for (std::uint64_t done = 0, next = std::uint64_t{4} * strand_length; done < limit && !stop_;) {
             const bool keeping = keeps_values && done < max_spread_samples;
             next = std::min(next, keeping ? std::min(limit, max_spread_samples) : limit);
-            sweep(points, done, next, tree[0], keeping ? &values_ : nullptr);
+            sweep({&points, 1}, done, next, tree, keeping ? &values_ : nullptr);
             const double growth = std::clamp(1.05 * update(tree), 1.1, 4.0);
             done = next;
             next = runtime::round_up(static_cast<std::uint64_t>(growth * static_cast<double>(done)), strand_length);
@@ -156,16 +156,11 @@ private:
             replicates.push_back({request_.seed, ScrambledSobol(model_.dimensions(), request_.seed, i)});
         std::vector<MomentTree> trees(count);
         if (!has_tolerance_) expected_ = static_cast<double>(count * length);
-        // Long first stages fill the device. Short ones let an easy tolerance or a short time end the run early.
-        const std::uint64_t first_stage =
-            has_tolerance_ || request_.max_seconds ? strand_length : max_spread_samples / most_replicates;
+        // Long first stages fill the device. Short ones let a short time end the run early.
+        const std::uint64_t first_stage = request_.max_seconds ? strand_length : max_spread_samples / most_replicates;
         for (std::uint64_t done = 0, next = std::min(length, first_stage); done < length && !stop_;
              done = std::exchange(next, 2 * next)) {
-            for (std::size_t i = 0; i < count; ++i) {
-                const bool whole =
-                    sweep(replicates[i], done, next, trees[i], next * count <= max_spread_samples ? &values_ : nullptr);
-                if (!whole || (stop_ && i + 1 < count)) return;
-            }
+            if (!sweep(replicates, done, next, trees, next * count <= max_spread_samples ? &values_ : nullptr)) return;
             update(trees);
         }
     }
@@ -184,7 +179,7 @@ private:
             const std::uint64_t first = std::uint64_t{1} << 63 | round << 32;
             std::vector<double> values;
             MomentTree tree;
-            sweep(points, first, first + each, tree, &values);
+            sweep({&points, 1}, first, first + each, {&tree, 1}, &values);
             const Moments moments = tree.total();
             training_ += each;
             trained_ = trained_.joined(moments);

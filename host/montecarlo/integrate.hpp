@@ -22,6 +22,12 @@ struct Request {
     std::optional<double> relative_tolerance, absolute_tolerance;
     std::optional<double> max_seconds;
     std::vector<double> quantiles{0.025, 0.5, 0.975};
+
+    /// Only what the model and the sampler depend on.
+    template <class Parcel>
+    void transfer(Parcel& parcel) {
+        parcel(formula, variables, correlations, method, seed, single_precision);
+    }
 };
 
 struct Result {

@@ -127,12 +127,18 @@ private:
 class DeviceXoroshiro final : public XoroshiroCounter {
 public:
     DeviceXoroshiro(std::uint64_t seed, Device& device)
-        : next_(Xoroshiro::seeded(seed)),
+        : first_(Xoroshiro::seeded(seed)), next_(first_),
           program_(device, "montecarlo/pi_xoroshiro.cl", Tunables::xoroshiro(device.shape()), max_batch),
           draw_(program_.kernel("draw")), s0_(device.buffer<std::uint64_t>(padded(max_batch))),
           s1_(device.buffer<std::uint64_t>(padded(max_batch))) {}
 
-    void take_streams(std::uint32_t streams) override {
+    void take_streams(std::uint64_t first, std::uint32_t streams) override {
+        if (first < next_number_) {
+            next_ = first_;
+            next_number_ = 0;
+        }
+        for (; next_number_ < first; ++next_number_) next_ = jumps_.jumped(next_);
+        next_number_ += streams;
         const auto s0 = s0_.map_for_overwriting();
         const auto s1 = s1_.map_for_overwriting();
         for (std::uint32_t i = 0; i < padded(streams); ++i) {
@@ -162,7 +168,8 @@ private:
     }
 
     JumpTable jumps_;
-    Xoroshiro next_;
+    Xoroshiro first_, next_;
+    std::uint64_t next_number_ = 0;
     HitProgram program_;
     Kernel draw_;
     Buffer<std::uint64_t> s0_, s1_;

@@ -33,11 +33,16 @@ private:
 
 class ReferenceXoroshiro final : public XoroshiroCounter {
 public:
-    explicit ReferenceXoroshiro(std::uint64_t seed) : next_(Xoroshiro::seeded(seed)) {}
+    explicit ReferenceXoroshiro(std::uint64_t seed) : seed_(seed) {}
 
-    void take_streams(std::uint32_t streams) override {
-        batch_.clear();
-        for (; batch_.size() < streams; next_ = next_.jumped()) batch_.push_back(next_);
+    void take_streams(std::uint64_t first, std::uint32_t streams) override {
+        if (first < next_number_ || next_number_ == 0) {
+            next_ = Xoroshiro::seeded(seed_);
+            next_number_ = 0;
+        }
+        for (batch_.clear(); batch_.size() < streams; next_ = next_.jumped()) {
+            if (next_number_++ >= first) batch_.push_back(next_);
+        }
     }
 
     std::uint64_t count(std::uint32_t streams, std::uint64_t draws, const runtime::Progress& progress) override {
@@ -56,6 +61,7 @@ public:
     }
 
 private:
+    std::uint64_t seed_, next_number_ = 0;
     Xoroshiro next_;
     std::vector<Xoroshiro> batch_;
 };

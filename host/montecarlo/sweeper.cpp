@@ -19,40 +19,40 @@ Batch strand_of(const Batch& batch, std::uint64_t number) {
 
 }  // namespace
 
-Sweeper::Sweeper(const Model& model, Method method, const runtime::Execution& execution)
-    : model_(model), verifying_(execution.verify), clock_(execution.device), reference_(make_reference_sampler(model)),
-      sampler_(execution.device != nullptr ? make_device_sampler(model, method, *execution.device)
-                                           : make_reference_sampler(model)),
-      least_strands_(sampler_->parallel_strands()), pacer_(least_strands_, sampler_->max_strands()) {}
+Sweeper::Sweeper(const Request& request, const Model& model, const runtime::Execution& execution)
+    : model_(model), verifying_(execution.verify), clock_(execution), reference_(make_reference_sampler(model)),
+      team_(execution, request) {}
 
-bool Sweeper::sweep(const Points& points, std::uint64_t first, std::uint64_t end, MomentTree& tree,
-                    std::vector<double>* values, const std::function<bool(std::uint64_t)>& go_on) {
-    while (first < end) {
-        const auto whole = static_cast<std::uint32_t>(
-            std::min((end - first) / strand_length, std::max(pacer_.size(), least_strands_)));
-        const Batch batch = whole != 0 ? Batch{first, whole} : Batch{first, 1, static_cast<std::uint32_t>(end - first)};
-        const std::uint64_t count = std::uint64_t{batch.strands} * batch.length;
-        const double before = clock_.seconds();
-        const std::vector<Strand> strands = sampler_->run(points, batch, values);
-        pacer_.record(batch.strands, clock_.seconds() - before);
+bool Sweeper::sweep(std::span<const Points> replicates, std::uint64_t first, std::uint64_t end,
+                    std::span<MomentTree> trees, std::vector<double>* values,
+                    const std::function<bool(std::uint64_t)>& go_on) {
+    const std::uint64_t goal = samples_ + (end - first) * replicates.size();
+    const auto run = [&](std::uint64_t from, std::uint64_t strands, std::uint32_t length) {
+        const StrandTask::Order order{replicates.front().edges, from, strands, length, values != nullptr};
+        const auto take = [&](runtime::Range range, const StrandTask::Reply& reply) {
+            auto sums = reply.begin();
+            for (const auto& [replicate, batch] : order.parts_of(range)) {
+                if (values != nullptr) values->insert(values->end(), sums->values.begin(), sums->values.end());
+                add(replicates[replicate], batch, *sums++, trees[replicate]);
+            }
+            return go_on(range.count * length) || samples_ == goal;
+        };
+        return team_.spread(order, {0, strands * replicates.size()}, length, {}, take);
+    };
+    const auto rest = static_cast<std::uint32_t>((end - first) % strand_length);
+    return run(first, (end - first) / strand_length, strand_length) && (rest == 0 || run(end - rest, 1, rest));
+}
 
-        for (std::uint32_t i = 0; i < batch.strands; ++i) {
-            const Strand& strand = strands[i];
-            if (!std::isfinite(strand.squares)) explain_non_finite(points, strand_of(batch, i));
-            const double offset = strand.sum / batch.length;
-            tree.add({batch.length, strand.first + offset, std::max(0.0, strand.squares - strand.sum * offset),
-                      strand.least, strand.most});
-        }
-        if (verifying_)
-            clock_.excluding([&] {
-                verify(points, batch, strands,
-                       values != nullptr ? std::span(*values).last(count) : std::span<double>());
-            });
-        samples_ += count;
-        first += count;
-        if (!go_on(count)) return first == end;
+void Sweeper::add(const Points& points, const Batch& batch, const StrandTask::Sums& sums, MomentTree& tree) {
+    for (std::uint32_t i = 0; i < batch.strands; ++i) {
+        const Strand& strand = sums.strands[i];
+        if (!std::isfinite(strand.squares)) explain_non_finite(points, strand_of(batch, i));
+        const double offset = strand.sum / batch.length;
+        tree.add({batch.length, strand.first + offset, std::max(0.0, strand.squares - strand.sum * offset),
+                  strand.least, strand.most});
     }
-    return true;
+    if (verifying_) clock_.excluding([&] { verify(points, batch, sums.strands, sums.values); });
+    samples_ += std::uint64_t{batch.strands} * batch.length;
 }
 
 void Sweeper::explain_non_finite(const Points& points, const Batch& strand) const {

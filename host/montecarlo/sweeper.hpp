@@ -1,20 +1,20 @@
 #pragma once
 
 #include "montecarlo/moments.hpp"
-#include "montecarlo/sampler.hpp"
-#include "runtime/pacer.hpp"
+#include "montecarlo/strand_task.hpp"
+#include "runtime/crew/team.hpp"
 
 namespace lockstep::montecarlo {
 
 /// Runs ranges of samples in paced launches, refuses values that are not finite, and verifies on request.
 class Sweeper {
 public:
-    Sweeper(const Model& model, Method method, const runtime::Execution& execution);
+    Sweeper(const Request& request, const Model& model, const runtime::Execution& execution);
 
-    /// Adds the samples from `first`, a multiple of the strand length, up to `end`, and appends their values to
-    /// `values` unless that is null. `go_on` is told the samples of each launch. Returns false if it said to stop
-    /// early.
-    bool sweep(const Points& points, std::uint64_t first, std::uint64_t end, MomentTree& tree,
+    /// Adds each replicate's samples from `first`, a multiple of the strand length, up to `end` to its tree, and
+    /// appends their values to `values` unless that is null. `go_on` is told the samples of each launch. Returns false
+    /// if it said to stop early.
+    bool sweep(std::span<const Points> replicates, std::uint64_t first, std::uint64_t end, std::span<MomentTree> trees,
                std::vector<double>* values, const std::function<bool(std::uint64_t)>& go_on);
 
     /// The time so far, without builds and verification.
@@ -22,6 +22,7 @@ public:
     [[nodiscard]] runtime::Report report() const;
 
 private:
+    void add(const Points& points, const Batch& batch, const StrandTask::Sums& sums, MomentTree& tree);
     [[noreturn]] void explain_non_finite(const Points& points, const Batch& strand) const;
     void verify(const Points& points, const Batch& batch, std::span<const Strand> strands,
                 std::span<const double> values);
@@ -29,9 +30,8 @@ private:
     const Model& model_;
     bool verifying_;
     runtime::ComputeClock clock_;
-    std::unique_ptr<Sampler> reference_, sampler_;
-    std::uint64_t least_strands_;
-    runtime::Pacer pacer_;  ///< of strands
+    std::unique_ptr<Sampler> reference_;
+    runtime::Team<StrandTask> team_;
     std::uint64_t samples_ = 0, verified_ = 0;
     std::string difference_;
 };

@@ -101,6 +101,10 @@ Kernel Device::kernel(const SourceFile& file, const std::string& name, const Def
     return result;
 }
 
+void Device::flush() {
+    checked(info_.name, [&] { queue_->commands.flush(); });
+}
+
 void Device::finish() {
     queue_->finish();
 }

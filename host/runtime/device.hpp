@@ -59,6 +59,8 @@ public:
     /// The same for a file that is not embedded.
     Kernel kernel(const SourceFile& file, const std::string& name, const Defines& defines = {});
 
+    /// Makes the driver start the queued work.
+    void flush();
     /// Returns when all queued work is done.
     void finish();
 

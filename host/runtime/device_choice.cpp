@@ -55,6 +55,22 @@ const DeviceInfo* find(std::span<const DeviceInfo> devices, const std::string& s
     return by_name(devices, spec.starts_with("name:") ? spec.substr(5) : spec);
 }
 
+std::vector<const DeviceInfo*> distinct(std::span<const DeviceInfo> devices) {
+    std::vector<const DeviceInfo*> chosen;
+    for (const DeviceInfo& device : devices) {
+        if (!device.unusable.empty()) continue;
+        const auto twin = std::ranges::find_if(chosen, [&](const DeviceInfo* other) {
+            return device.type == DeviceType::gpu && other->type == device.type &&
+                   std::ranges::find_first_of(device.identities, other->identities) != device.identities.end();
+        });
+        if (twin == chosen.end())
+            chosen.push_back(&device);
+        else if (merit(device) > merit(**twin))
+            *twin = &device;
+    }
+    return chosen;
+}
+
 }  // namespace
 
 const DeviceInfo* default_device(std::span<const DeviceInfo> devices) {
@@ -75,6 +91,39 @@ const DeviceInfo& choose_device(std::span<const DeviceInfo> devices, std::string
         throw SystemError(
             fmt::format("\"{}\" cannot be used: {}; run `lockstep doctor`", device->name, device->unusable));
     return *device;
+}
+
+bool names_several(std::string_view spec) {
+    return io::lower_case(io::trim(spec)) == "all" ||
+           (spec.find(',') != std::string_view::npos &&
+            spec.find_first_not_of("0123456789, ") == std::string_view::npos);
+}
+
+std::vector<const DeviceInfo*> choose_devices(std::span<const DeviceInfo> devices, std::string_view spec) {
+    if (!names_several(spec) || default_device(devices) == nullptr) return {&choose_device(devices, spec)};
+    if (spec.find(',') == std::string_view::npos) return distinct(devices);
+    std::vector<const DeviceInfo*> chosen;
+    for (const std::string_view part : io::split(spec, ',')) {
+        if (io::to_integer<std::size_t>(io::trim(part)).value_or(devices.size()) >= devices.size())
+            throw InputError(fmt::format("there is no device '{}' for the list '{}'; choose from {}", io::trim(part),
+                                         io::printable(spec), listed(devices)));
+        chosen.push_back(&choose_device(devices, part));
+    }
+    return chosen;
+}
+
+const DeviceInfo& choose_for_rank(std::span<const DeviceInfo> devices, std::string_view spec, std::size_t rank) {
+    auto chosen = choose_devices(devices, spec);
+    const std::string word = io::lower_case(io::trim(spec));
+    if ((word.empty() || word == "gpu") && chosen.front()->type == DeviceType::gpu) {
+        // Not a processor's built-in graphics beside cards, unless the user asks for it.
+        const bool built_in = chosen.front()->shares_host_memory;
+        chosen = distinct(devices);
+        std::erase_if(chosen, [&](const DeviceInfo* device) {
+            return device->type != DeviceType::gpu || device->shares_host_memory != built_in;
+        });
+    }
+    return *chosen[rank % chosen.size()];
 }
 
 }  // namespace lockstep::runtime

@@ -26,17 +26,18 @@ FloatSupport float_support(cl_device_fp_config bits) {
             .exact_divide_sqrt = (bits & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0};
 }
 
-std::string identity_of(const cl::Device& device, const std::string& extensions) {
+std::vector<std::string> identities_of(const cl::Device& device, const std::string& extensions) {
     const auto query = [&](const char* extension, cl_device_info name, auto& value) {
         return extensions.find(extension) != std::string::npos &&
                clGetDeviceInfo(device(), name, sizeof value, &value, nullptr) == CL_SUCCESS;
     };
+    std::vector<std::string> found;
     if (cl_device_pci_bus_info_khr pci{}; query("cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR, pci))
-        return fmt::format("PCI {:04x}:{:02x}:{:02x}.{}", pci.pci_domain, pci.pci_bus, pci.pci_device,
-                           pci.pci_function);
+        found.push_back(
+            fmt::format("PCI {:04x}:{:02x}:{:02x}.{}", pci.pci_domain, pci.pci_bus, pci.pci_device, pci.pci_function));
     if (std::array<cl_uchar, CL_UUID_SIZE_KHR> uuid{}; query("cl_khr_device_uuid", CL_DEVICE_UUID_KHR, uuid))
-        return fmt::format("UUID {:02x}", fmt::join(uuid, ""));
-    return {};
+        found.push_back(fmt::format("UUID {:02x}", fmt::join(uuid, "")));
+    return found;
 }
 
 std::string why_unusable(const cl::Device& device, const DeviceInfo& info) {
@@ -59,7 +60,7 @@ DeviceInfo read_facts(const cl::Platform& platform, const cl::Device& device) {
         .driver = cleaned(device.getInfo<CL_DRIVER_VERSION>()),
         .version = cleaned(device.getInfo<CL_DEVICE_VERSION>()),
         .language_version = cleaned(device.getInfo<CL_DEVICE_OPENCL_C_VERSION>()),
-        .identity = identity_of(device, extensions),
+        .identities = identities_of(device, extensions),
         .type = type_of(device.getInfo<CL_DEVICE_TYPE>()),
         .compute_units = std::max(1U, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
         .clock_mhz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),

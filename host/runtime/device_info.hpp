@@ -25,7 +25,7 @@ struct FloatSupport {
 struct DeviceInfo {
     std::size_t index = 0;  ///< in the list of all platforms' devices
     std::string name, vendor, platform, platform_version, driver, version, language_version;
-    std::string identity;  ///< UUID or PCI address, equal for one GPU under two drivers; empty if unknown
+    std::vector<std::string> identities;  ///< PCI address and UUID, if known: equal for one GPU under two drivers
     DeviceType type = DeviceType::other;
     std::uint32_t compute_units = 0;
     std::uint32_t clock_mhz = 0;

@@ -2,12 +2,14 @@
 
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
+#include "runtime/crew/crew.hpp"
 #include "runtime/device.hpp"
 
 namespace lockstep::runtime {
 namespace {
 
-double build_seconds(const Device* device) {
+double build_seconds(const Device* device, const Crew* crew) {
+    if (crew != nullptr) return crew->build_seconds;
     return device != nullptr ? device->build_seconds() : 0;
 }
 
@@ -31,10 +33,11 @@ Verification Verification::of(std::uint64_t checked, std::uint64_t total, std::s
             io::with_commas(checked) + " of " + io::counted(total, noun), std::move(difference)};
 }
 
-ComputeClock::ComputeClock(const Device* device) : device_(device), excluded_(-build_seconds(device)) {}
+ComputeClock::ComputeClock(const Device* device, const Crew* crew)
+    : device_(device), crew_(crew), excluded_(-build_seconds(device, crew)) {}
 
 double ComputeClock::seconds() const {
-    return stopwatch_.seconds() - build_seconds(device_) - excluded_;
+    return stopwatch_.seconds() - build_seconds(device_, crew_) - excluded_;
 }
 
 }  // namespace lockstep::runtime

@@ -11,6 +11,7 @@
 
 namespace lockstep::runtime {
 
+class Crew;
 class Device;
 
 /// Reports a part of a job to the caller's callback, and throws `Cancelled` when that says stop.
@@ -40,6 +41,12 @@ struct Execution {
     Device* device = nullptr;  ///< null for the serial reference
     bool verify = false;       ///< also run the reference, or a sample of it, and compare
     Progress progress;
+    Crew* crew = nullptr;  ///< if several devices share the job; `device` is then the first of them
+
+    /// For a part of the job.
+    [[nodiscard]] Execution with(Progress part) const { return {device, verify, std::move(part), crew}; }
+    /// For work that only prepares the job.
+    [[nodiscard]] Execution unverified(Progress part) const { return {device, false, std::move(part), crew}; }
 };
 
 struct Verification {
@@ -59,10 +66,11 @@ struct Report {
     std::vector<std::string> warnings;
 };
 
-/// Wall time, less the time in which `device` was building kernels.
+/// Wall time, less the time that was spent building kernels.
 class ComputeClock {
 public:
-    explicit ComputeClock(const Device* device);
+    explicit ComputeClock(const Device* device, const Crew* crew = nullptr);
+    explicit ComputeClock(const Execution& execution) : ComputeClock(execution.device, execution.crew) {}
 
     [[nodiscard]] double seconds() const;
 
@@ -76,6 +84,7 @@ public:
 
 private:
     const Device* device_;
+    const Crew* crew_;
     Stopwatch stopwatch_;
     double excluded_;
 };

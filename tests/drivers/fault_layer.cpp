@@ -8,6 +8,7 @@
 
 #include <CL/cl_layer.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -26,7 +27,7 @@ std::string setting(const char* name) {
 }
 
 bool fails(const std::string& call) {
-    static int calls = 0;
+    static std::atomic<int> calls = 0;
     if (!setting("FAULT_LOG").empty()) std::ofstream(setting("FAULT_LOG"), std::ios::app) << call << '\n';
     return call == setting("FAULT_CALL") && std::to_string(++calls) == setting("FAULT_NUMBER");
 }

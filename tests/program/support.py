@@ -1,4 +1,5 @@
 """What the tests of the lockstep program share. CTest sets LOCKSTEP to the program's path."""
+import hashlib
 import json
 import os
 import shutil
@@ -13,6 +14,20 @@ DATA = ROOT / "tests" / "data"
 DRIVERS = Path(os.environ["LOCKSTEP_TEST_DRIVERS"])
 SHAPES = ("cpu", "gpu")
 SANITIZED = "LOCKSTEP_SANITIZED" in os.environ
+# These keys say how a job ran, not what it gave.
+INCIDENTAL = {"compute_seconds", "devices", "files", "warnings"}
+# What can be split, on sizes that do not divide evenly.
+SPLIT_JOBS = [
+    "mandelbrot --size 1033x917 --iterations 300 --shading -o a.png -o a.npy",
+    "mandelbrot --size 397x155 --center 0,1 --zoom 1e400 --rotate 9 -o a.png",
+    "zoom --size 64x36 --center 0,1 --from 1e11 --zoom 1e13 --seconds 0.2 -o a.y4m",
+    "pi --samples 100000007",
+    "pi --rng xoroshiro --streams 1021 --samples 50000017",
+    "mc exp(-x*x)*t*t x=-9..9 t~t(9) --method vegas --samples 1000003",
+    "mc x*mean(exp(cumsum(z))) x=0..2 z[5]~normal(0,0.2) --rel-tol 1e-6",
+    "life --soup 701x313 --density 0.37 --generations 101 -o a.rle -o a.png -o a.npy",
+    "life --soup 95x1031 --rule 345/2/4 --edges dead --generations 77 -o a.rle",
+]
 
 
 class ProgramTest(unittest.TestCase):
@@ -26,10 +41,13 @@ class ProgramTest(unittest.TestCase):
         self.folder.mkdir()
         self.environment = {**os.environ, "LOCKSTEP_CACHE_DIR": "", "LOCKSTEP_CONFIG_DIR": str(self.aside / "config")}
 
+    def command(self, words):
+        return [PROGRAM, *map(str, words)]
+
     def start(self, *words, env=None, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
         process = subprocess.Popen(
-            [PROGRAM, *map(str, words)], cwd=self.folder, env={**self.environment, **(env or {})}, **options
+            self.command(words), cwd=self.folder, env={**self.environment, **(env or {})}, **options
         )
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
@@ -45,6 +63,13 @@ class ProgramTest(unittest.TestCase):
 
     def json(self, *words, **options):
         return json.loads(self.lockstep(*words, "--json", **options).stdout)
+
+    def outcome(self, job, *options, **more):
+        """A job's JSON, and the hashes of its files, whose names start with "a."."""
+        folder = Path(tempfile.mkdtemp(dir=self.aside))
+        words = [folder / word if word.startswith("a.") else word for word in job.split()]
+        result = {key: value for key, value in self.json(*words, *options, **more).items() if key not in INCIDENTAL}
+        return result, {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in folder.iterdir()}
 
     def refused(self, *words, saying, status=2, **options):
         """Checks for one error message that contains `saying`, and for no new file."""

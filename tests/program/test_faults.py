@@ -89,7 +89,7 @@ class Faults(ProgramTest):
 
 
 class SmallDevices(ProgramTest):
-    def outcome(self, *words, **options):
+    def ending(self, *words, **options):
         result = self.json(*words, **options)
         return {key: result[key] for key in ("population", "bounding_box")}
 
@@ -124,7 +124,7 @@ class SmallDevices(ProgramTest):
         self.assertLess(self.json("devices", env=small)["devices"][0]["max_buffer_bytes"], 47000**2 / 8)
         self.write("glider.rle", "#CXRLE Pos=23497,23497\nx = 3, y = 3, rule = B3/S23:T47000,47000\nbo$2bo$3o!")
         self.assertEqual(
-            self.outcome("life", "glider.rle", "--generations", 16, env=small),
+            self.ending("life", "glider.rle", "--generations", 16, env=small),
             {"population": 5, "bounding_box": [-23499, -23499, -23497, -23497]},
         )
         self.refused(

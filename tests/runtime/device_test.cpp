@@ -52,6 +52,38 @@ TEST_CASE("a device is chosen by type, index or name, and by default is the best
     test::check_contains(test::error_of<SystemError>([] { choose_device({}, ""); }), "--device reference");
 }
 
+TEST_CASE("all has a GPU that two drivers list once, and neither CPUs nor lists are merged") {
+    auto devices = workstation();
+    devices[0].identities = {"UUID 00"};
+    devices[2].identities = {"PCI 1", "UUID 11"};
+    devices.push_back(devices[0]);
+    devices.push_back(devices[2]);
+    devices.back().identities = {"UUID 11"};
+    devices.push_back(devices[2]);
+    devices.back().identities = {"PCI 2"};
+    for (std::size_t i = 0; i < devices.size(); ++i) devices[i].index = i;
+    using Indices = std::vector<std::size_t>;
+    const auto indices = [&](const char* spec) {
+        Indices result;
+        for (const DeviceInfo* device : choose_devices(devices, spec)) result.push_back(device->index);
+        return result;
+    };
+    CHECK(indices("All") == Indices{0, 1, 2, 4, 6});
+    CHECK(indices("5, 2,2") == Indices{5, 2, 2});
+    CHECK(indices("iris") == Indices{1});
+    test::check_contains(test::error_of([&] { indices("0,4090"); }), "no device '4090'");
+    test::check_contains(test::error_of([&] { indices("0,"); }), "no device ''");
+
+    const auto for_ranks = [&](const char* spec) {
+        Indices result;
+        for (std::size_t rank = 0; rank < 3; ++rank) result.push_back(choose_for_rank(devices, spec, rank).index);
+        return result;
+    };
+    CHECK(for_ranks("") == Indices{2, 6, 2});
+    CHECK(for_ranks("1,0") == Indices{1, 0, 1});
+    CHECK(for_ranks("cpu") == Indices{0, 0, 0});
+}
+
 TEST_CASE("a launch shrinks its group to the limits and covers every item, and no more") {
     Device& device = test::device();
     const Kernel number = device.kernel(numbering, "number", {{"STEP", 3}});

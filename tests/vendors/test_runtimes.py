@@ -1,18 +1,17 @@
 """The same bits on five OpenCL runtimes, in both kernel shapes. tools/vendors installs them and runs this."""
-import hashlib
 import json
 import os
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from support import PROGRAM, SHAPES, ProgramTest
+from support import PROGRAM, SHAPES, SPLIT_JOBS, ProgramTest
 
 VENDORS = Path(os.environ["LOCKSTEP_VENDORS"])
 POCL = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd", "POCL_CACHE_DIR": str(VENDORS / "pocl-cache")}
 
-# Each job's JSON and files must equal the serial reference's. These keys say how a job ran, not what it gave.
-INCIDENTAL = {"compute_seconds", "devices", "files", "warnings"}
+# Each job's JSON and files must equal the serial reference's.
 JOBS = [
     "mandelbrot --size 333x217 --iterations 500 --precision single --supersample 2 -o a.png -o a.npy",
     "mandelbrot --size 900x600 --iterations 200 --region -2.2,0.8,-1,1 --precision double -o a.png -o a.npy",
@@ -41,13 +40,6 @@ class Runtime:
     def setUp(self):
         super().setUp()
         self.environment.update(self.environment_of_runtime)
-
-    def outcome(self, job, *options):
-        folder = self.aside / hashlib.sha256(repr((job, options)).encode()).hexdigest()
-        folder.mkdir()
-        words = [folder / word if word.startswith("a.") else word for word in job.split()]
-        result = {key: value for key, value in self.json(*words, *options).items() if key not in INCIDENTAL}
-        return result, {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in folder.iterdir()}
 
     def test_it_is_the_runtime_that_it_is_meant_to_be(self):
         [device] = self.json("devices")["devices"]
@@ -92,6 +84,15 @@ class Intel(Runtime, ProgramTest):
         "LD_PRELOAD": str(VENDORS / "intel/lib/libstdc++.so.6"),
     }
     identity = r"Intel\(R\) OpenCL"
+
+    def test_it_shares_jobs_with_pocl(self):
+        both = shutil.copytree(self.environment["OCL_ICD_VENDORS"], self.aside / "vendors")
+        shutil.copy(POCL["OCL_ICD_VENDORS"], both)
+        self.environment.update(POCL, OCL_ICD_VENDORS=str(both))
+        self.assertEqual(len({device["platform"] for device in self.json("devices")["devices"]}), 2)
+        for job in SPLIT_JOBS:
+            with self.subTest(job):
+                self.assertEqual(self.outcome(job, "--device", "all"), self.outcome(job, "--device", 0))
 
 
 class Rusticl(Runtime, ProgramTest):

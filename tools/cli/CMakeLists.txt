@@ -4,8 +4,10 @@ find_package(nlohmann_json REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lockstep ${sources})
 target_include_directories(lockstep PRIVATE ..)
-target_link_libraries(lockstep PRIVATE lockstep_core lockstep_explorer CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(lockstep PRIVATE lockstep_core lockstep_explorer CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(cluster/launcher_linux.cpp PROPERTIES
+                            COMPILE_DEFINITIONS LOCKSTEP_MPI_MODULE="../lib/lockstep/mpi.so")
 
 # The program describes itself, so that these never lag behind its commands.
 add_custom_command(

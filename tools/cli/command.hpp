@@ -24,6 +24,7 @@ struct Command {
     std::vector<Option> options;
     std::vector<std::string> examples;  ///< what follows "lockstep NAME "
     Exit (*run)(const Arguments&) = nullptr;
+    bool splits = false;  ///< over several devices or ranks
 };
 
 /// `own`, followed by the options of every command, of every one that uses a device, or of every one that runs a job.

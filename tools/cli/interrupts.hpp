@@ -12,6 +12,9 @@ void handle_interrupts();
 
 [[nodiscard]] bool interrupted();
 
+/// From now on such an exit prints nothing: another rank speaks for the job, or its error has been printed.
+void exit_silently_on_interrupt();
+
 /// On a CPU a user's kernel runs inside the program. From now on an access out of bounds prints `message`, removes the
 /// unfinished files and exits with the status of a failed device.
 void report_crashes_as(std::string message);

@@ -15,6 +15,7 @@ namespace {
 
 std::atomic<bool> signalled = false;
 std::atomic<bool> patient = false;
+std::atomic<bool> silent = false;
 
 // The signals are blocked and awaited, not handled, because PoCL's LLVM installs handlers of its own.
 void await_signal(sigset_t signals) {
@@ -27,7 +28,7 @@ void await_signal(sigset_t signals) {
         if (sigtimedwait(&signals, nullptr, &nap) == SIGINT && waited.seconds() > 1) break;
     }
     io::OutputFile::abandon_all();
-    std::fputs("error: interrupted\n", stderr);
+    if (!silent) std::fputs("error: interrupted\n", stderr);
     std::_Exit(static_cast<int>(Exit::interrupted));
 }
 
@@ -57,6 +58,10 @@ void report_crashes_as(std::string message) {
             std::_Exit(static_cast<int>(Exit::system_failed));
         });
     }
+}
+
+void exit_silently_on_interrupt() {
+    silent = true;
 }
 
 bool interrupted() {

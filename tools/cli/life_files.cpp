@@ -60,10 +60,10 @@ Survey survey(const life::Pattern& start, const life::Request& request, std::uin
         found.generations = moment.generation() - start.generation;
     };
     execution.verify = false;
-    life::run(
-        start,
-        {request.generations, request.until_stable, {{request.until_stable ? 1 : every, widen}}, request.checkpoints},
-        execution);
+    life::Request trial = request;
+    trial.observers = {{request.until_stable ? 1 : every, widen}};
+    trial.at_end = {};
+    life::run(start, trial, execution);
     return found;
 }
 
@@ -95,8 +95,9 @@ void LifeFiles::prepare(const life::Pattern& start, life::Request& request, cons
     const unsigned states = start.universe.rule.states;
     if (outputs_.has("cells") && states > 2)
         throw InputError("plaintext (.cells) holds only two states; write .rle instead");
-    request.census_only =
-        !outputs_.has("rle") && !outputs_.has("cells") && !outputs_.has("npy") && !outputs_.has("png");
+    request.census_only = true;
+    if (outputs_.has("rle") || outputs_.has("cells") || outputs_.has("npy") || outputs_.has("png"))
+        request.at_end = [this](const life::Snapshot& end) { write(end); };
     auto view = fixed_view(start.universe.grid);
     // A picture that is too large is refused now, and not after the run.
     if (view && outputs_.has("png")) [[maybe_unused]]
@@ -128,15 +129,18 @@ void LifeFiles::prepare(const life::Pattern& start, life::Request& request, cons
     }
 }
 
-void LifeFiles::finish(const life::Pattern& end) {
+void LifeFiles::finish() {
     for (const auto& recorder : recorders_) recorder->finish();
+}
+
+void LifeFiles::write(const life::Snapshot& end) {
     for (auto& [format, file] : outputs_) {
         if (format == "rle") life::write_rle(file, end);
         if (format == "cells") life::write_plaintext(file, end);
         if (format == "npy") life::write_npy(file, end);
         if (format != "png") continue;
-        const Box view = fixed_view(end.universe.grid).value_or(framed(end.cells.box()));
-        life::Camera(view, end.universe.rule.states, scale_, picture_side).write_png(file, end.cells);
+        const Box view = fixed_view(end.universe.grid).value_or(framed(end.cells->box()));
+        life::Camera(view, end.universe.rule.states, scale_, picture_side).write_png(file, *end.cells);
     }
 }
 

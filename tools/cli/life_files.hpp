@@ -18,9 +18,10 @@ public:
     /// pattern once beforehand.
     void prepare(const life::Pattern& start, life::Request& request, const runtime::Execution& execution);
 
-    void finish(const life::Pattern& end);
+    void finish();
 
 private:
+    void write(const life::Snapshot& end);
     [[nodiscard]] bool has_film() const;
     [[nodiscard]] std::optional<life::Box> fixed_view(const life::Grid& grid) const;
 

@@ -1,5 +1,8 @@
+#include "cli/cluster/cluster.hpp"
+#include "cli/cluster/launcher.hpp"
 #include "cli/command_line.hpp"
 #include "cli/interrupts.hpp"
+#include "cli/session.hpp"
 #include "lockstep/error.hpp"
 #include "runtime/user_folders.hpp"
 
@@ -11,13 +14,12 @@ namespace lockstep::cli {
 namespace {
 
 Exit run(std::vector<std::string> words) {
-    runtime::give_pocl_a_writable_cache();
-    handle_interrupts();
     const std::array commands{demo_command(),    devices_command(), mandelbrot_command(), zoom_command(),
                               pi_command(),      mc_command(),      life_command(),       map_command(),
                               stencil_command(), rows_command(),    doctor_command(),     selftest_command(),
                               bench_command(),   tune_command(),    launch_command(),     explore_command()};
     const auto invocation = parse_command_line(commands, std::move(words));
+    if (invocation) check_splitting(*invocation->command, invocation->arguments);
     const Exit status = invocation ? invocation->command->run(invocation->arguments) : Exit::done;
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
         throw SystemError("cannot write to standard output: " + std::generic_category().message(errno));
@@ -25,12 +27,26 @@ Exit run(std::vector<std::string> words) {
 }
 
 Exit fail(const char* message, Exit status) {
+    exit_silently_on_interrupt();
     std::fprintf(stderr, "error: %s\n", message);
     return status;
 }
 
 Exit run_and_report(int count, char** words) noexcept {
+    std::optional<Cluster> cluster;  // it outlasts the message, because ending it waits for all ranks
     try {
+        runtime::give_pocl_a_writable_cache();
+        handle_interrupts();
+        const Launch launch = Launch::from_environment();
+        if (launch.rank != 0) exit_silently_on_interrupt();
+        if (launch.ranks > 1) {
+            auto wire = join(launch);
+            if (!wire) return Exit::done;
+            if (!cluster.emplace(std::move(wire)).leads()) {
+                cluster->serve();
+                return Exit::done;
+            }
+        }
         return run({words + 1, words + count});
     } catch (const InputError& error) {
         return fail(error.what(), Exit::bad_input);

@@ -1,60 +1,120 @@
 #include "cli/session.hpp"
 
+#include "cli/cluster/cluster.hpp"
 #include "cli/interrupts.hpp"
+#include "io/text.hpp"
 #include "lockstep/error.hpp"
+#include "runtime/device_choice.hpp"
 #include "runtime/open_device.hpp"
 #include "runtime/user_folders.hpp"
 
 #include <fmt/format.h>
 
 namespace lockstep::cli {
+namespace {
+
+std::string device_spec(const Arguments& arguments) {
+    return arguments.text("--device").value_or(runtime::environment("LOCKSTEP_DEVICE"));
+}
+
+}  // namespace
+
+void check_splitting(const Command& command, const Arguments& arguments) {
+    if (command.splits) return;
+    if (Cluster::current() != nullptr)
+        throw InputError(
+            fmt::format("{} cannot be split over ranks; run it as one process, or set LOCKSTEP_MPI=0 to run it in each",
+                        command.name));
+    if (std::ranges::count(command.options, "--device", &Option::name) != 0 &&
+        runtime::names_several(device_spec(arguments)))
+        throw InputError(fmt::format("{} cannot be split over devices; name one with --device", command.name));
+}
+
+void Session::open_devices(const Arguments& arguments) {
+    const Briefing wanted{device_spec(arguments),
+                          arguments.choice<runtime::Shape>(
+                              "--kernel-shape", {{"cpu", runtime::Shape::cpu}, {"gpu", runtime::Shape::gpu}}),
+                          arguments.has("--checkpoint")};
+    std::vector<std::string> doubts;
+    if (Cluster* const cluster = Cluster::current()) {
+        if (auto own = cluster->open_device(wanted, doubts)) devices_.push_back(std::move(own));
+        crew_ = cluster->muster(wanted, devices_.empty() ? nullptr : devices_.front().get());
+    } else if (!runtime::names_reference(wanted.device)) {
+        const runtime::Inventory inventory = runtime::discover_devices();
+        std::vector<runtime::Device*> opened;
+        for (const runtime::DeviceInfo* info : runtime::choose_devices(inventory.devices, wanted.device)) {
+            devices_.push_back(runtime::open_device(inventory, std::to_string(info->index), wanted.shape, doubts));
+            opened.push_back(devices_.back().get());
+        }
+        if (opened.size() > 1) crew_ = runtime::make_thread_crew(opened);
+    }
+    // The first device decides `auto` precision, so one without doubles must not keep the others from using them.
+    std::ranges::stable_partition(devices_, [](const auto& device) { return device->info().fp64.available; });
+    for (const std::string& doubt : doubts) warn(doubt);
+}
 
 Session::Session(const Arguments& arguments) : json_(arguments.has("--json")), bar_(!arguments.has("--quiet")) {
-    const auto shape = arguments.choice<runtime::Shape>("--kernel-shape",
-                                                        {{"cpu", runtime::Shape::cpu}, {"gpu", runtime::Shape::gpu}});
-    const std::string spec = arguments.text("--device").value_or(runtime::environment("LOCKSTEP_DEVICE"));
-    std::vector<std::string> doubts;
-    if (!runtime::names_reference(spec))
-        device_ = runtime::open_device(runtime::discover_devices(), spec, shape, doubts);
-    for (const std::string& doubt : doubts) warn(doubt);
-    if (!device_ && arguments.has("--verify"))
+    open_devices(arguments);
+    if (devices_.empty() && arguments.has("--verify"))
         warn("with --device reference, --verify compares the reference with itself");
-    execution_ = {.device = device_.get(),
+    execution_ = {.device = devices_.empty() ? nullptr : devices_.front().get(),
                   .verify = arguments.has("--verify"),
                   .progress = runtime::Progress([this](double done) {
                       bar_.show(done);
                       return !interrupted();
-                  })};
+                  }),
+                  .crew = crew_.get()};
 }
 
 runtime::Device& Session::device(std::string_view command) {
-    if (!device_)
+    if (devices_.empty())
         throw InputError(
             fmt::format("{} needs an OpenCL device, and not the reference; choose one with --device", command));
-    return *device_;
+    return *devices_.front();
 }
 
 std::string Session::device_name() const {
-    return device_ ? device_->info().name : "reference";
+    if (!crew_) return runtime::name_of(execution_.device);
+    if (Cluster::current() != nullptr) return io::counted(crew_->members.size(), "rank");
+    std::vector<std::string> parts;
+    for (const Json& device : shares())
+        parts.push_back(
+            fmt::format("{} ({:.0f}%)", device["name"].get<std::string>(), 100 * device["share"].get<double>()));
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+Json Session::shares() const {
+    if (!crew_) return Json::array({{{"name", runtime::name_of(execution_.device)}, {"share", 1.0}}});
+    double all = 0;
+    for (const auto& member : crew_->members) all += member.work;
+    Json list = Json::array();
+    for (const auto& member : crew_->members) {
+        Json device{{"name", member.model}, {"share", all == 0 ? 0 : member.work / all}};
+        if (Cluster::current() != nullptr) device.update({{"rank", list.size()}, {"host", member.host}});
+        list.push_back(std::move(device));
+    }
+    return list;
 }
 
 std::string Session::heading() const {
-    const runtime::DeviceInfo& info = device_->info();
+    const runtime::DeviceInfo& info = execution_.device->info();
     return fmt::format("{} ({}, driver {}), {} kernel shape\n\n", info.name, info.platform, info.driver,
-                       to_string(device_->shape()));
+                       to_string(execution_.device->shape()));
 }
 
 void Session::warn(const std::string& message) {
+    if (std::ranges::count(warnings_, message) != 0) return;
     bar_.clear();
     fmt::print(stderr, "warning: {}\n", message);
     warnings_.push_back(message);
 }
 
 void Session::print(Json json, const std::string& text, double compute_seconds) {
+    for (const std::string& warning : crew_ ? crew_->warnings : std::vector<std::string>()) warn(warning);
     bar_.clear();
     if (!json_) return fmt::print("{}", text);
     json["compute_seconds"] = compute_seconds;
-    json["devices"] = Json::array({{{"name", device_name()}, {"share", 1.0}}});
+    json["devices"] = shares();
     json["warnings"] = warnings_;
     json.emplace("files", Json::array());
     print_json(std::move(json));

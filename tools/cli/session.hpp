@@ -4,12 +4,13 @@
 #include "cli/json.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress_bar.hpp"
+#include "runtime/crew/crew.hpp"
 #include "runtime/device.hpp"
 #include "runtime/job.hpp"
 
 namespace lockstep::cli {
 
-/// What the commands that compute share: the device that the options choose, the progress bar, and the report.
+/// What the commands that compute share: the devices that the options choose, the progress bar, and the report.
 class Session {
 public:
     explicit Session(const Arguments& arguments);
@@ -32,12 +33,20 @@ public:
     Exit finish(const runtime::Report& report, Outputs& outputs, Json json, std::string text);
 
 private:
+    void open_devices(const Arguments& arguments);
+    /// Each device's name and share of the work.
+    [[nodiscard]] Json shares() const;
+
     bool json_;
     ProgressBar bar_;
-    std::unique_ptr<runtime::Device> device_;  ///< null for the serial reference
+    std::vector<std::unique_ptr<runtime::Device>> devices_;  ///< none for the reference
+    std::unique_ptr<runtime::Crew> crew_;                    ///< null for one device
     runtime::Execution execution_;
     std::vector<std::string> warnings_;
 };
+
+/// Throws InputError if a command that cannot be split is given several devices or ranks.
+void check_splitting(const Command& command, const Arguments& arguments);
 
 Json to_json(const runtime::Verification& verification);
 

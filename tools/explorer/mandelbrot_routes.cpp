@@ -33,7 +33,7 @@ void mandelbrot_render(const Work& work) {
     if (work.call.flag("counts")) request.picture.reset();
     const runtime::Execution execution = work.execution();
     const auto send_band = [&](const Band& band) {
-        work.reply.send_array({{"row", band.first_row}, {"rows", band.rows}, {"pitch", band.pitch}},
+        work.reply.send_array({{"row", band.first_row}, {"rows", band.rows}},
                               request.picture ? band.all_colours : band.all_counts);
     };
     const Result result = render(request, execution, send_band, &work.workbench.orbits());

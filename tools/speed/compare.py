@@ -187,9 +187,9 @@ def arrays() -> None:
     )
 
 
-def scipys_sobol(function: Callable[[Any], Any], tolerance: float) -> None:
+def scipys_sobol(function: Callable[[Any], Any], tolerance: float, run_number: int) -> None:
     """Doubles 32 scrambled replicates in four dimensions, as Lockstep does, until the interval is as narrow."""
-    engines = [qmc.Sobol(4, seed=seed) for seed in range(32)]
+    engines = [qmc.Sobol(4, seed=32 * run_number + seed) for seed in range(32)]
     sums, count = np.zeros(32), 0
     while count == 0 or 2.04 * np.std(sums / count, ddof=1) / math.sqrt(32) > tolerance:
         sums += [function(engine.random(max(count, 1024))).sum() for engine in engines]
@@ -215,12 +215,10 @@ def mc() -> None:
         "exp(-4*sum((x-0.4)^2))": lambda x: np.exp(-4 * ((x - 0.4) ** 2).sum(axis=1)),
     }
     for formula, function in smooth.items():
-        ours = lockstep("mc", formula, "x[4]=0..1", "--abs-tol", 3e-8)
-        row(
-            f"`{formula}` to 3e-8",
-            ours["compute_seconds"],
-            {"SciPy's Sobol": seconds(partial(scipys_sobol, function, 3e-8), 1)},
-        )
+        seeds = range(6)  # on both sides the samples needed vary twofold with the seed
+        times = [lockstep("mc", formula, "x[4]=0..1", "--abs-tol", 3e-8, "--seed", n)["compute_seconds"] for n in seeds]
+        theirs = [seconds(partial(scipys_sobol, function, 3e-8, n), 1) for n in seeds]
+        row(f"`{formula}` to 3e-8", sum(times) / len(seeds), {"SciPy's Sobol": sum(theirs) / len(seeds)})
     peak = ("mc", "1013.2*exp(-100*(sum((x-0.5)^2)+(y-0.5)^2))", "x[3]=0..1", "y=-1..1", "--rel-tol", 5e-3, "--method")
     vegas, plain = lockstep(*peak, "vegas"), lockstep(*peak, "plain")
     row(
@@ -228,6 +226,35 @@ def mc() -> None:
         vegas["compute_seconds"],
         {"plain": plain["compute_seconds"]},
     )
+
+
+def zoom() -> None:
+    """Beside the sum of its frames, from every 30th of them."""
+    place, size = ROOT / "examples/locations/rosette.kfr", ("--size", "640x360")
+    first, doublings, fps = 9.446e23 / 2**24, 24, 30
+    video = json.loads(run(LOCKSTEP, "zoom", place, *size, "--from", first, "-o", "a.y4m", "--json"))
+    frames = [
+        json.loads(run(LOCKSTEP, "mandelbrot", place, *size, "--zoom", first * 2 ** (i + 0.5), "-o", "a.png", "--json"))
+        for i in range(doublings)
+    ]
+    one_by_one = fps * sum(frame["compute_seconds"] for frame in frames)
+    row(f"a zoom of {video['frames']} frames to 1e24", video["compute_seconds"], {"its frames one by one": one_by_one})
+
+
+def ranks() -> None:
+    """Each rank has a core and one of PoCL's threads."""
+
+    def on(count: int, job: str) -> float:
+        launcher = ("mpirun", "--allow-run-as-root", "-x", "POCL_MAX_PTHREAD_COUNT=1", "-n", count)
+        return min(json.loads(run(*launcher, LOCKSTEP, *job.split(), "--json"))["compute_seconds"] for _ in range(3))
+
+    for name, job in {
+        "Mandelbrot": f"mandelbrot --size 7680x4320 --region {SPIRAL} --iterations 1000",
+        "pi": "pi --samples 3e9",
+        "Black-Scholes": "mc exp(-0.05)*max(100*exp(0.03+0.2*z)-100,0) z~normal(0,1) --samples 5e8",
+        "Life, 32768^2 torus": "life --soup 32768x32768 --generations 640",
+    }.items():
+        row(f"two ranks, {name}", on(2, job), {"one rank": on(1, job)})
 
 
 def start() -> None:
@@ -240,7 +267,7 @@ def start() -> None:
 
 
 if __name__ == "__main__":
-    groups = {group.__name__: group for group in (mandelbrot, pi, life, plane, arrays, mc, start)}
+    groups = {group.__name__: group for group in (mandelbrot, pi, life, plane, arrays, mc, zoom, ranks, start)}
     print("| job | Lockstep | speed over the peers |\n| --- | --- | --- |")
     for chosen in sys.argv[3:] or groups:
         groups[chosen]()

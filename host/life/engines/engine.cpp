@@ -60,8 +60,7 @@ std::unique_ptr<Engine> make_engine(const Pattern& pattern, runtime::Device* dev
     if (device == nullptr) return make_reference_engine(pattern);
     if (grid.is_plane()) return make_plane_engine(pattern, *device);
     if (!grid.is_finite()) return std::make_unique<TubeEngine>(pattern, *device);
-    const bool dead = grid.edges == Grid::Edges::dead;
-    return make_grid_engine(pattern.universe.rule, {grid, grid.box(), dead, dead}, pattern.cells, *device);
+    return make_grid_engine(pattern.universe.rule, Arena::of(grid), pattern.cells, *device);
 }
 
 }  // namespace lockstep::life

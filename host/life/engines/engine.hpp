@@ -1,6 +1,7 @@
 #pragma once
 
-#include "life/pattern.hpp"
+#include "life/snapshot.hpp"
+#include "life/soup.hpp"
 #include "life/window.hpp"
 #include "runtime/tunable.hpp"
 
@@ -25,6 +26,8 @@ public:
     [[nodiscard]] virtual std::vector<std::uint32_t> look(const Window& window) const {
         return window.values_of(cells());
     }
+    /// Null unless the cells lie on several devices, and so should not be gathered without need.
+    [[nodiscard]] virtual const CellSource* parts() const { return nullptr; }
 
     void advance_exactly(std::uint64_t generations) {
         while (generations > 0) generations -= advance(generations);
@@ -41,9 +44,21 @@ struct Arena {
     Grid grid;
     Box box;
     bool dead_sides = false, dead_top = false;
+
+    static Arena of(const Grid& grid) {
+        return {grid, grid.box(), grid.edges == Grid::Edges::dead, grid.edges == Grid::Edges::dead};
+    }
+    /// `first` counts from the top.
+    [[nodiscard]] Box rows(std::int64_t first, std::int64_t count) const {
+        return {box.x0, box.y0 + first, box.x1, box.y0 + first + count - 1};
+    }
 };
 std::unique_ptr<Engine> make_grid_engine(const Rule& rule, const Arena& arena, const Cells& cells,
                                          runtime::Device& device);
+
+/// For the execution's crew, which starts from `soup` if there is one. Throws InputError if the grid cannot be split.
+std::unique_ptr<Engine> make_spread_engine(const Pattern& pattern, const std::optional<Soup>& soup,
+                                           const runtime::Execution& execution);
 
 /// For the unbounded plane.
 std::unique_ptr<Engine> make_plane_engine(const Pattern& pattern, runtime::Device& device);

@@ -1,7 +1,7 @@
 // A bounded grid, in slabs that take turns with one spare buffer. Memory is therefore little more than one copy of the
 // grid, no buffer or launch grows with it, and on a CPU the buffer being written is still in the cache.
 
-#include "life/engines/slab_stepper.hpp"
+#include "life/engines/halos.hpp"
 #include "lockstep/error.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/job.hpp"
@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace lockstep::life {
 namespace {
@@ -28,15 +29,17 @@ std::int32_t ghost_depth(const Rule& rule, const Arena& arena) {
         {Slab::ghost, arena.dead_sides ? Slab::ghost : grid.width, arena.dead_top ? Slab::ghost : grid.height}));
 }
 
-class GridEngine final : public Engine {
+class GridEngine final : public StripEngine {
 public:
-    GridEngine(const Rule& rule, const Arena& arena, const Cells& cells, Device& device)
-        : arena_(arena), device_(device), states_(rule.states), planes_(cells.planes()), stepper_(rule, arena, device),
-          depth_(std::min(stepper_.depth(), ghost_depth(rule, arena))),
+    GridEngine(const Rule& rule, const Arena& arena, const Cells& cells, Device& device, const Halos* halos)
+        : arena_(arena), device_(device), halos_(halos),
+          strip_(halos != nullptr ? halos->strip() : Strip{.rows = arena.grid.height, .depth = Slab::ghost}),
+          states_(rule.states), planes_(cells.planes()), stepper_(rule, arena, device),
+          depth_(std::min({stepper_.depth(), ghost_depth(rule, arena), strip_.depth})),
           row_words_(std::size_t{planes_} * stepper_.pitch() / 2), slab_count_(count_slabs()), spare_(blank_slab()),
           pacer_((std::uint64_t{1} << 28) / (arena.grid.width * arena.grid.height), std::uint64_t{256} * depth_) {
         const auto first_row = [&](std::int64_t slab) {
-            return static_cast<std::int32_t>(arena.grid.height * slab / slab_count_);
+            return static_cast<std::int32_t>(strip_.first_row + strip_.rows * slab / slab_count_);
         };
         for (std::int64_t i = 0; i < slab_count_; ++i) {
             Slab& slab = slabs_.emplace_back(
@@ -60,14 +63,15 @@ public:
         const std::uint64_t paced = pacer_.size() < std::uint64_t(depth_) && slabs_.size() == 1
                                         ? pacer_.size()
                                         : runtime::round_up(pacer_.size(), depth_);
-        const std::uint64_t generations = std::min(most, paced);
+        const std::uint64_t generations = halos_ != nullptr ? most : std::min(most, paced);
         const runtime::ComputeClock clock(&device_);
         for (std::uint64_t left = generations; left > 0;) {
             const auto steps = static_cast<std::int32_t>(std::min<std::uint64_t>(left, depth_));
             refresh_ghosts(steps);
-            for (Slab& slab : slabs_) {
-                stepper_.advance(spare_, slab, steps);
-                std::swap(spare_, slab.words);
+            if (halos_ != nullptr) {
+                advance_with_halos(steps);
+            } else {
+                for (Slab& slab : slabs_) advance_slab(slab, steps);
             }
             left -= steps;
         }
@@ -76,9 +80,16 @@ public:
         return generations;
     }
 
-    [[nodiscard]] Cells cells() const override {
+    [[nodiscard]] Cells cells() const override { return cells_in(arena_.box); }
+
+    [[nodiscard]] Cells cells_in(const Box& box) const override {
         Cells result(states_);
-        for (const Slab& slab : slabs_) result.from_bits(box_of(slab), slab.words.map_for_reading(), layout());
+        for (const Slab& slab : slabs_) {
+            const Box own = box_of(slab), part{own.x0, std::max(own.y0, box.y0), own.x1, std::min(own.y1, box.y1)};
+            BitLayout bits = layout();
+            bits.first += (part.y0 - own.y0) * bits.row_stride;
+            if (part.height() > 0) result.from_bits(part, slab.words.map_for_reading(), bits);
+        }
         return result;
     }
 
@@ -89,7 +100,7 @@ public:
         const auto width = static_cast<std::int32_t>(arena_.grid.width);
         const std::int32_t stretches = (device_.shape() == runtime::Shape::cpu ? 1 : 8) * (1 + width / (1 << 18));
         const auto count = device_.kernel("life/census.cl", "census", slab_defines());
-        auto findings = device_.buffer<Finding>(runtime::divide_up(arena_.grid.height, slab_count_) * stretches);
+        auto findings = device_.buffer<Finding>(runtime::divide_up(strip_.rows, slab_count_) * stretches);
         Census result;
         for (const Slab& slab : slabs_) {
             const auto items = static_cast<std::size_t>(slab.rows) * stretches;
@@ -134,7 +145,8 @@ private:
         Buffer<std::uint32_t> ghosts;
     };
 
-    /// A twisted or shifted edge meets rows anywhere in the grid, so such a grid is one slab.
+    /// A twisted or shifted edge meets rows anywhere in the grid, so such a grid is one slab. A strip has a slab
+    /// between its outer ones.
     [[nodiscard]] std::int64_t count_slabs() const {
         const runtime::DeviceInfo& info = device_.info();
         const std::uint64_t row_bytes = 8 * row_words_;
@@ -144,9 +156,9 @@ private:
         const std::int64_t rows = std::max<std::int64_t>(
             2 * std::int64_t{Slab::ghost},
             std::min(fitting, std::max<std::int64_t>(512, static_cast<std::int64_t>(wanted / row_bytes))));
-        const std::int64_t count = arena_.grid.is_plain() ? runtime::divide_up(arena_.grid.height, rows) : 1;
-        const std::uint64_t bytes =
-            (count + 1) * (arena_.grid.height / count + 2 * std::int64_t{Slab::ghost}) * row_bytes;
+        const std::int64_t fewest = halos_ != nullptr ? std::min<std::int64_t>(3, strip_.rows / Slab::ghost) : 1;
+        const std::int64_t count = arena_.grid.is_plain() ? std::max(runtime::divide_up(strip_.rows, rows), fewest) : 1;
+        const std::uint64_t bytes = (count + 1) * (strip_.rows / count + 2 * std::int64_t{Slab::ghost}) * row_bytes;
         if (bytes > info.global_memory_bytes) {
             throw SystemError(
                 fmt::format("this grid needs {} MiB, and \"{}\" has {}; use a smaller grid or another --device",
@@ -160,7 +172,7 @@ private:
     }
 
     [[nodiscard]] std::size_t slab_words() const {
-        return (runtime::divide_up(arena_.grid.height, slab_count_) + 2 * std::int64_t{Slab::ghost}) * row_words_;
+        return (runtime::divide_up(strip_.rows, slab_count_) + 2 * std::int64_t{Slab::ghost}) * row_words_;
     }
 
     Buffer<std::uint64_t> blank_slab() {
@@ -169,10 +181,7 @@ private:
         return buffer;
     }
 
-    [[nodiscard]] Box box_of(const Slab& slab) const {
-        const Box& all = arena_.box;
-        return {all.x0, all.y0 + slab.first_row, all.x1, all.y0 + slab.first_row + slab.rows - 1};
-    }
+    [[nodiscard]] Box box_of(const Slab& slab) const { return arena_.rows(slab.first_row, slab.rows); }
 
     [[nodiscard]] BitLayout layout() const {
         return {Slab::ghost * row_words_ * 64 + 32, row_words_ * 64, std::uint64_t{stepper_.pitch()} * 32};
@@ -181,6 +190,37 @@ private:
     [[nodiscard]] std::uint32_t ghost_words(std::int32_t depth) const {
         const std::int64_t words_a_row = runtime::divide_up(arena_.grid.width, 32) + 2;
         return static_cast<std::uint32_t>(2 * words_a_row * depth + 3 * arena_.grid.height);
+    }
+
+    void advance_slab(Slab& slab, std::int32_t steps) {
+        stepper_.advance(spare_, slab, steps);
+        std::swap(spare_, slab.words);
+    }
+
+    /// The outer slabs go first, so that their new rows travel while the device is busy with the others.
+    void advance_with_halos(std::int32_t steps) {
+        Slab &top = slabs_.front(), &bottom = slabs_.back();
+        const Halos::Layout layout{planes_, stepper_.pitch(),
+                                   static_cast<std::size_t>(runtime::divide_up(arena_.grid.width, 32) + 2)};
+        if (!std::exchange(has_halos_, true)) {
+            halos_->send(top, bottom, layout);
+            halos_->receive(top, bottom, layout);
+        }
+        advance_slab(top, steps);
+        if (&bottom != &top) advance_slab(bottom, steps);
+        wrap_rows(top);
+        wrap_rows(bottom);
+        halos_->send(top, bottom, layout);
+        for (std::size_t i = 1; i + 1 < slabs_.size(); ++i) advance_slab(slabs_[i], steps);
+        device_.flush();
+        halos_->receive(top, bottom, layout);
+    }
+
+    void wrap_rows(const Slab& slab) {
+        const std::uint32_t lines = slab.rows * planes_;
+        if (wrap_rows_)
+            (*wrap_rows_)({{lines}, {256}}, slab.words, stepper_.pitch(), static_cast<std::int32_t>(arena_.grid.width),
+                          lines);
     }
 
     void refresh_ghosts(std::int32_t depth) {
@@ -197,11 +237,8 @@ private:
             gather_->store(launch, slab.words, gather_->ghosts, count, stepper_.pitch(), width, slab.rows, depth);
             return;
         }
-        for (const Slab& slab : slabs_) {
-            const std::uint32_t lines = slab.rows * planes_;
-            if (wrap_rows_) (*wrap_rows_)({{lines}, {256}}, slab.words, stepper_.pitch(), width, lines);
-        }
-        for (std::size_t i = arena_.dead_top ? 1 : 0; i < slabs_.size(); ++i) {
+        for (const Slab& slab : slabs_) wrap_rows(slab);
+        for (std::size_t i = arena_.dead_top || halos_ != nullptr ? 1 : 0; i < slabs_.size(); ++i) {
             Slab& lower = slabs_[i];
             Slab& upper = slabs_[(i + slabs_.size() - 1) % slabs_.size()];
             const auto row = [&](std::int32_t y) { return (y + Slab::ghost) * row_words_; };
@@ -212,6 +249,9 @@ private:
 
     Arena arena_;
     Device& device_;
+    const Halos* halos_;
+    Strip strip_;
+    bool has_halos_ = false;
     unsigned states_, planes_;
     SlabStepper stepper_;
     std::int32_t depth_;
@@ -227,7 +267,12 @@ private:
 }  // namespace
 
 std::unique_ptr<Engine> make_grid_engine(const Rule& rule, const Arena& arena, const Cells& cells, Device& device) {
-    return std::make_unique<GridEngine>(rule, arena, cells, device);
+    return std::make_unique<GridEngine>(rule, arena, cells, device, nullptr);
+}
+
+std::unique_ptr<StripEngine> make_strip_engine(const Rule& rule, const Arena& arena, const Cells& cells, Device& device,
+                                               const Halos* halos) {
+    return std::make_unique<GridEngine>(rule, arena, cells, device, halos);
 }
 
 }  // namespace lockstep::life

@@ -36,6 +36,12 @@ void for_each_run(const Cells& cells, Visit&& visit) {
     }
 }
 
+/// `box` holds all the cells.
+template <class Visit>
+void for_each_run(const CellSource& source, const Box& box, Visit&& visit) {
+    source.for_each_part(box, [&](const Cells& cells) { for_each_run(cells, visit); });
+}
+
 /// Joins equal runs, and keeps lines within the 70 characters that the format asks for.
 class RunEncoder {
 public:
@@ -84,7 +90,8 @@ private:
 
 /// Writes a box a character a cell.
 template <class Encode>
-void write_rows(io::OutputFile& file, const Cells& cells, const Box& box, std::string_view row_end, Encode&& encode) {
+void write_rows(io::OutputFile& file, const CellSource& cells, const Box& box, std::string_view row_end,
+                Encode&& encode) {
     constexpr double max_cells = 0x1p32;
     if (static_cast<double>(box.width()) * static_cast<double>(box.height()) > max_cells) {
         throw InputError(fmt::format("{} would hold {} x {} cells, past the limit of 2^32; write .rle instead",
@@ -100,7 +107,7 @@ void write_rows(io::OutputFile& file, const Cells& cells, const Box& box, std::s
             std::ranges::fill(row, encode(0));
         }
     };
-    for_each_run(cells, [&](Point start, unsigned state, int length) {
+    for_each_run(cells, box, [&](Point start, unsigned state, int length) {
         write_rows_above(start.y);
         std::fill_n(&row[start.x - box.x0], length, encode(state));
     });
@@ -109,17 +116,17 @@ void write_rows(io::OutputFile& file, const Cells& cells, const Box& box, std::s
 
 }  // namespace
 
-std::optional<Box> extent_of(const Pattern& pattern) {
-    return pattern.universe.grid.is_finite() ? pattern.universe.grid.box() : pattern.cells.box();
+std::optional<Box> extent_of(const Snapshot& pattern) {
+    return pattern.universe.grid.is_finite() ? pattern.universe.grid.box() : pattern.cells->box();
 }
 
-void write_rle(io::OutputFile& file, const Pattern& pattern) {
-    const Box box = pattern.cells.box().value_or(Box{0, 0, -1, -1});
+void write_rle(io::OutputFile& file, const Snapshot& pattern) {
+    const Box box = pattern.cells->box().value_or(Box{0, 0, -1, -1});
     file.write(fmt::format("#CXRLE Pos={},{} Gen={}\nx = {}, y = {}, rule = {}\n", box.x0, box.y0, pattern.generation,
                            box.width(), box.height(), pattern.universe.name()));
     RunEncoder encoder(file, pattern.universe.rule.states == 2);
     Point at{box.x0, box.y0};
-    for_each_run(pattern.cells, [&](Point start, unsigned state, int length) {
+    for_each_run(*pattern.cells, box, [&](Point start, unsigned state, int length) {
         encoder.add(RunEncoder::end_of_row, start.y - at.y);
         encoder.add(0, start.x - (start.y == at.y ? at.x : box.x0));
         encoder.add(state, length);
@@ -128,17 +135,17 @@ void write_rle(io::OutputFile& file, const Pattern& pattern) {
     encoder.finish();
 }
 
-void write_plaintext(io::OutputFile& file, const Pattern& pattern) {
+void write_plaintext(io::OutputFile& file, const Snapshot& pattern) {
     file.write(fmt::format("!Name: generation {}\n!Rule: {}\n", pattern.generation, pattern.universe.rule.name));
-    if (const auto box = pattern.cells.box())
-        write_rows(file, pattern.cells, *box, "\n", [](unsigned state) { return state == 0 ? '.' : 'O'; });
+    if (const auto box = pattern.cells->box())
+        write_rows(file, *pattern.cells, *box, "\n", [](unsigned state) { return state == 0 ? '.' : 'O'; });
 }
 
-void write_npy(io::OutputFile& file, const Pattern& pattern) {
+void write_npy(io::OutputFile& file, const Snapshot& pattern) {
     const Box box = extent_of(pattern).value_or(Box{0, 0, -1, -1});
     const std::array shape{static_cast<std::uint64_t>(box.height()), static_cast<std::uint64_t>(box.width())};
     io::write_npy_header(file, {'u', 1}, shape);
-    write_rows(file, pattern.cells, box, "", [](unsigned state) { return static_cast<char>(state); });
+    write_rows(file, *pattern.cells, box, "", [](unsigned state) { return static_cast<char>(state); });
 }
 
 }  // namespace lockstep::life

@@ -1,20 +1,20 @@
 #pragma once
 
 #include "io/output_file.hpp"
-#include "life/pattern.hpp"
+#include "life/snapshot.hpp"
 
 namespace lockstep::life {
 
 /// Extended RLE with the position, the generation and the grid, so that a run can go on from it, here or in Golly.
-void write_rle(io::OutputFile& file, const Pattern& pattern);
+void write_rle(io::OutputFile& file, const Snapshot& pattern);
 
 /// The bounding box in `.` and `O`. Only for two states.
-void write_plaintext(io::OutputFile& file, const Pattern& pattern);
+void write_plaintext(io::OutputFile& file, const Snapshot& pattern);
 
 /// The states as uint8: the whole of a finite grid, else the bounding box.
-void write_npy(io::OutputFile& file, const Pattern& pattern);
+void write_npy(io::OutputFile& file, const Snapshot& pattern);
 
 /// The whole of a finite grid, else the bounding box if there are any cells.
-std::optional<Box> extent_of(const Pattern& pattern);
+std::optional<Box> extent_of(const Snapshot& pattern);
 
 }  // namespace lockstep::life

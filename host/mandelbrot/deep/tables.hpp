@@ -25,6 +25,7 @@ struct Tables {
         std::int32_t a_exponent, b_exponent;
     };
 
+    Tables() = default;
     /// For samples within 2^exponent of the centre.
     Tables(std::span<const Orbit::Entry> orbit, int exponent, const runtime::Progress& progress);
 
@@ -33,6 +34,11 @@ struct Tables {
     /// The skip of a level covers 2^level blocks of `shortest_skip` iterations, or what is left of the orbit. It starts
     /// at a block whose number is a multiple of that. Block 0 starts at iteration 1.
     static std::uint32_t skip_index(std::uint32_t block, std::uint32_t level) { return 2 * block + (1U << level) - 1; }
+
+    template <class Parcel>
+    void transfer(Parcel& parcel) {
+        parcel(plain, exact, skips, reaches, top_level);
+    }
 
     std::vector<Plain> plain;
     std::vector<Exact> exact;

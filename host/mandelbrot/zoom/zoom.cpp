@@ -17,8 +17,8 @@ constexpr std::uint64_t headroom = 4;
 
 class Production {
 public:
-    Production(const Film& film, const std::filesystem::path& parts, runtime::Device* device)
-        : film_(film), picture_(film.last.picture.value()), device_(device), clock_(device), map_(film),
+    Production(const Film& film, const std::filesystem::path& parts, const runtime::Execution& execution)
+        : film_(film), picture_(film.last.picture.value()), execution_(execution), clock_(execution), map_(film),
           store_(parts, film, map_),
           maker_(lattice(map_.ring_count() - 1), cache_), result_{.rings = map_.ring_count()} {}
 
@@ -29,10 +29,11 @@ public:
         std::vector<std::string>& warnings = result_.report.warnings;
         for (std::uint32_t i = 0; i < result_.rings; ++i) {
             const Lattice ring = lattice(i);
-            const Precision precision = resolve(film_.last.precision, ring.relative_spacing(), device_, warnings);
+            const Precision precision =
+                resolve(film_.last.precision, ring.relative_spacing(), execution_.device, warnings);
             warnings.erase(std::unique(warnings.begin(), warnings.end()), warnings.end());
             const Survey survey = take_survey(maker_, ring, film_.last.iterations, precision,
-                                              {device_, false, progress.step(i, result_.rings)});
+                                              execution_.unverified(progress.step(i, result_.rings)));
             result_.iterations =
                 std::max(result_.iterations, static_cast<std::uint32_t>(std::min(headroom * survey.limit, most)));
             plans_.push_back({precision, result_.iterations});
@@ -42,7 +43,8 @@ public:
     }
 
     /// False if a ring differs from the reference.
-    bool draw_rings(bool verify, const runtime::Progress& progress) {
+    bool draw_rings(const runtime::Progress& progress) {
+        const bool verify = execution_.verify;
         double share = 0;
         std::string difference;
         for (std::uint32_t i = 0; i < result_.rings && difference.empty(); ++i) {
@@ -56,7 +58,7 @@ public:
             scene.set_picture(picture_, palette_);
             scene.shading /= static_cast<float>(1 << map_.rendered_level(i));
             store_.save(i, scene.precision, [&](const BandSink& sink) {
-                if (const auto checked = draw(scene, {device_, verify, here}, clock_, sink).report.verification) {
+                if (const auto checked = draw(scene, execution_.with(here), clock_, sink).report.verification) {
                     share += checked->share / result_.rings;
                     if (!checked->passed()) difference = fmt::format("in ring {}, {}", i, checked->difference);
                 }
@@ -107,7 +109,7 @@ private:
 
     const Film& film_;
     const Picture& picture_;
-    runtime::Device* device_;
+    const runtime::Execution& execution_;
     runtime::ComputeClock clock_;
     ExponentialMap map_;
     RingStore store_;
@@ -123,9 +125,9 @@ private:
 FilmResult render(const Film& film, const std::filesystem::path& parts, const runtime::Execution& execution,
                   FrameSink& sink) {
     film.validate();
-    Production production(film, parts, execution.device);
+    Production production(film, parts, execution);
     production.plan(execution.progress.part(0, 0.03));
-    if (production.draw_rings(execution.verify, execution.progress.part(0.03, 0.7)))
+    if (production.draw_rings(execution.progress.part(0.03, 0.7)))
         production.cut_frames(sink, execution.progress.part(0.7, 1));
     return production.finish();
 }

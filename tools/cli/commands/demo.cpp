@@ -40,7 +40,8 @@ Part show_life(const runtime::Execution& execution, io::OutputFile& file) {
     const life::Soup soup{1280, 720, 0.37};
     const life::Request request{.generations = 400, .soup = soup};
     const auto result = life::run(life::make_soup(soup, {}, execution), request, execution);
-    life::Camera(result.pattern.universe.grid.box(), 2, life::Scale(), 0).write_png(file, result.pattern.cells);
+    life::Camera(result.pattern.universe.grid.box(), 2, life::Scale(), 0)
+        .write_png(file, life::WholeCells(result.pattern.cells));
     return {"life", io::with_commas(result.census.population) + " cells alive",
             static_cast<double>(soup.width * soup.height * request.generations), "cells", result.report};
 }

@@ -4,7 +4,7 @@
 #include "lockstep/error.hpp"
 #include "runtime/device_choice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lockstep::cli {
 namespace {
@@ -29,7 +29,7 @@ std::string details(const DeviceInfo& device) {
         {"  driver", device.driver},
         {"  version", device.version},
         {"  language", device.language_version},
-        {"  identity", device.identity.empty() ? "unknown" : device.identity},
+        {"  identity", device.identities.empty() ? "unknown" : fmt::format("{}", fmt::join(device.identities, ", "))},
         {"  clock", fmt::format("{} MHz", device.clock_mhz)},
         {"  vectors", fmt::format("{} bits", 8 * device.vector_bytes)},
         {"  largest buffer", bytes(device.max_buffer_bytes)},

@@ -77,7 +77,7 @@ life::Checkpoints read_checkpoints(const Arguments& arguments, std::uint64_t las
     const double seconds = arguments.seconds("--checkpoint-every").value_or(life::Checkpoints().every_seconds);
     const io::OutputFile writable(*path);
     return {seconds,
-            [path = *path, command = resuming_command(arguments, last_generation)](const life::Pattern& pattern) {
+            [path = *path, command = resuming_command(arguments, last_generation)](const life::Snapshot& pattern) {
                 io::OutputFile file(path);
                 life::write_rle(file, pattern);
                 file.commit();
@@ -139,6 +139,7 @@ Exit run(const Arguments& arguments) {
     if (request.soup) {
         pattern.universe = request.soup->universe(overrides);
         pattern.validate();
+        request.make_soup = true;
     } else {
         io::InputFile file(*arguments.text("PATTERN"));
         pattern = life::read_pattern(file, overrides, doubts);
@@ -148,7 +149,6 @@ Exit run(const Arguments& arguments) {
     request.checkpoints = read_checkpoints(arguments, first + request.generations);
 
     Session session(arguments);
-    if (request.soup) pattern = life::make_soup(*request.soup, overrides, session.execution());
     for (const std::string& doubt : doubts) session.warn(doubt);
     warn_of_background(session, pattern.universe, first);
     const life::Result result = [&] {
@@ -156,7 +156,7 @@ Exit run(const Arguments& arguments) {
         files.prepare(pattern, request, session.execution());
         return life::run(std::move(pattern), request, session.execution());
     }();
-    files.finish(result.pattern);
+    files.finish();
     return report(session, files.outputs(), request, result, first);
 }
 
@@ -188,7 +188,8 @@ Command life_command() {
         {"--soup 1024x1024 --density 0.37 --generations 1000 -o soup.png",
          "--soup 200x200 --rule 345/2/4 --generations 300 -o star-wars.gif",
          "--soup 64x64 --until-stable -o population.csv"},
-        run};
+        run,
+        true};
 }
 
 }  // namespace lockstep::cli

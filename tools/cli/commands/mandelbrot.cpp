@@ -90,7 +90,8 @@ Command mandelbrot_command() {
             {"--center -0.7436438,0.1318259 --zoom 4e4 --iterations 3000 --supersample 2 -o spiral.png",
              "--center 0,1 --zoom 1e500 --size 960x540 --shading -o deep.png -o deep.kfr",
              "--size 900x600 --iterations 200 --region -2.2,0.8,-1,1 --verify -o counts.npy"},
-            run};
+            run,
+            true};
 }
 
 }  // namespace lockstep::cli

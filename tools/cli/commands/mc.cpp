@@ -132,7 +132,8 @@ Command mc_command() {
         }),
         {"'x^2 + y^2 <= 1 ? 4 : 0' x=0..1 y=0..1 --rel-tol 1e-5",
          "'exp(-0.05) * max(100*exp(0.03 + 0.2*z) - 100, 0)' 'z~normal(0,1)' -o payoff.png"},
-        run};
+        run,
+        true};
 }
 
 }  // namespace lockstep::cli

@@ -54,7 +54,8 @@ Command pi_command() {
                 {"--streams", "T", "With xoroshiro: the number of streams (default 262144)"},
             }),
             {"--samples 1e10", "--rng xoroshiro --seed 42 --streams 64 --samples 32000 --verify"},
-            run};
+            run,
+            true};
 }
 
 }  // namespace lockstep::cli

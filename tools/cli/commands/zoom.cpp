@@ -119,7 +119,8 @@ Command zoom_command() {
             })),
             {"--center -0.7436438,0.1318259 --zoom 4e4 --size 320x180 --seconds 5 -o spiral.y4m",
              "--center 0,1 --zoom 1e30 --from 1e28 --size 160x90 --seconds 1 --fps 10 -o frames/"},
-            run};
+            run,
+            true};
 }
 
 }  // namespace lockstep::cli

@@ -138,14 +138,14 @@ export class Renderer {
             if (counts) {
                 for (let row = 0; row < head.rows; row += 1) {
                     counts.values.set(
-                        words.subarray(row * head.pitch, row * head.pitch + width),
+                        words.subarray(row * width, row * width + width),
                         (head.row + row) * width,
                     );
                 }
                 return;
             }
             for (let i = 0; i < words.length; i += 1) words[i] |= 0xff000000;
-            layer.context.putImageData(imageOf(words, head.pitch), 0, head.row);
+            layer.context.putImageData(imageOf(words, width), 0, head.row);
             this.layers.add(layer);
             // On a quick pass, drawing each band would take the processor from the device for no gain.
             if (this.fullSeconds > 0.3 || performance.now() > this.wantedAt + 300) this.drawSoon();

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "life/engines/halos.hpp"
+#include "life/soup.hpp"
+
+namespace lockstep::life {
+
+/// Holds one strip of a grid for a team.
+class StripTask {
+public:
+    static constexpr std::string_view name = "life";
+    using Setup = std::string;  ///< the rule, with its grid
+
+    struct Order {
+        enum class Kind { tell_depth, measure, load, advance, count, fetch };
+
+        Kind kind = Kind::tell_depth;
+        std::uint64_t generations = 0;  ///< to advance
+        Box box;                        ///< to fetch
+        Strip strip;                    ///< to load: with the soup if there is one, else with the cells
+        std::optional<Soup> soup;
+        Cells cells;
+
+        template <class Parcel>
+        void transfer(Parcel& parcel) {
+            parcel(kind, generations, box, strip, soup, cells);
+        }
+    };
+
+    struct Reply {
+        std::int32_t depth = 0;  ///< the most generations that the device runs in a launch
+        double rate = 0;         ///< measured, in cells a second
+        Census census;
+        Cells cells;
+
+        template <class Parcel>
+        void transfer(Parcel& parcel) {
+            parcel(depth, rate, census, cells);
+        }
+    };
+
+    StripTask(const std::string& universe, const runtime::Seat& seat);
+
+    [[nodiscard]] static runtime::Grain grain() { return {}; }
+    Reply operator()(const Order& order, runtime::Range range, const runtime::Progress& progress);
+
+private:
+    [[nodiscard]] double measure() const;
+    void load(const Order& order);
+
+    Universe universe_;
+    runtime::Seat seat_;
+    runtime::Progress progress_;
+    std::optional<Halos> halos_;
+    std::unique_ptr<StripEngine> engine_;
+};
+
+}  // namespace lockstep::life

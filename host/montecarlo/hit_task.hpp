@@ -1,0 +1,33 @@
+#pragma once
+
+#include "montecarlo/hit_counter.hpp"
+#include "montecarlo/pi.hpp"
+#include "runtime/crew/task.hpp"
+
+namespace lockstep::montecarlo {
+
+/// Counts the hits in ranges of Philox's points, or of xoroshiro's streams, for a team.
+class HitTask {
+public:
+    static constexpr std::string_view name = "pi";
+    using Setup = PiRequest;
+    using Reply = std::uint64_t;
+
+    /// For xoroshiro.
+    struct Order {
+        std::uint64_t draws = 0;   ///< from each stream
+        std::uint64_t longer = 0;  ///< the streams before this one draw one more
+    };
+
+    HitTask(const PiRequest& request, const runtime::Seat& seat);
+
+    [[nodiscard]] runtime::Grain grain() const;
+    std::uint64_t operator()(const Order& order, runtime::Range range, const runtime::Progress& progress);
+
+private:
+    std::unique_ptr<PhiloxCounter> philox_;
+    std::unique_ptr<XoroshiroCounter> xoroshiro_;
+    std::uint64_t parallel_streams_ = 1;
+};
+
+}  // namespace lockstep::montecarlo

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "montecarlo/integrate.hpp"
+#include "runtime/crew/task.hpp"
+
+#include <map>
+
+namespace lockstep::montecarlo {
+
+/// Sums ranges of an integral's strands for a team. A range runs through the same strands of one replicate after
+/// another.
+class StrandTask {
+public:
+    static constexpr std::string_view name = "mc";
+    using Setup = Request;
+
+    /// The part of a range that lies in one replicate.
+    struct Part {
+        std::uint32_t replicate;
+        Batch batch;
+    };
+
+    struct Order {
+        std::vector<double> edges;       ///< as in `Points`
+        std::uint64_t first_sample = 0;  ///< of each replicate's strands
+        std::uint64_t strands = 0;       ///< in each replicate
+        std::uint32_t length = 0;
+        bool keep_values = false;
+
+        [[nodiscard]] std::vector<Part> parts_of(runtime::Range range) const;
+
+        template <class Parcel>
+        void transfer(Parcel& parcel) {
+            parcel(edges, first_sample, strands, length, keep_values);
+        }
+    };
+
+    struct Sums {
+        std::vector<Strand> strands;
+        std::vector<double> values;
+
+        template <class Parcel>
+        void transfer(Parcel& parcel) {
+            parcel(strands, values);
+        }
+    };
+    using Reply = std::vector<Sums>;  ///< for each part
+
+    StrandTask(const Request& request, const runtime::Seat& seat);
+
+    [[nodiscard]] runtime::Grain grain() const { return {sampler_->parallel_strands(), sampler_->max_strands()}; }
+    Reply operator()(const Order& order, runtime::Range range, const runtime::Progress& progress);
+
+private:
+    const Request& request_;
+    Model model_;
+    std::unique_ptr<Sampler> sampler_;
+    std::map<std::uint32_t, Points> replicates_;
+};
+
+}  // namespace lockstep::montecarlo
