@@ -40,6 +40,7 @@ private:
 }  // namespace
 
 std::unique_ptr<Renderer> make_device_renderer(const Scene& scene, runtime::Device& device) {
+    check_device(scene.precision, &device);
     return std::make_unique<DeviceRenderer>(scene, device);
 }
 

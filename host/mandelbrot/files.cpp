@@ -8,12 +8,11 @@ namespace lockstep::mandelbrot {
 
 BandSink png_sink(io::OutputFile& file, const Request& request) {
     // The header waits for the first band, which tells the iteration limit.
-    return [&file, settled = request, png = std::shared_ptr<io::PngWriter>()](const Band& band) mutable {
-        const View& view = settled.view;
+    return [&file, request, png = std::shared_ptr<io::PngWriter>()](const Band& band) mutable {
+        const View& view = request.view;
         if (!png) {
-            settled.iterations = band.limit;
             png = std::make_shared<io::PngWriter>(file, view.width, view.height, io::PngWriter::Pixels::rgbx,
-                                                  std::span<const io::Rgb>(), 8, to_kfr(settled));
+                                                  std::span<const io::Rgb>(), 8, to_kfr(request, band.limit));
         }
         for (std::uint32_t row = 0; row < band.rows; ++row) png->write_row(std::as_bytes(band.colours(row)));
         if (band.first_row + band.rows == view.height) png->finish();

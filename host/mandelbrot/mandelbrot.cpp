@@ -21,15 +21,15 @@ Result render(const Request& request, const runtime::Execution& execution, const
         survey = take_survey(maker, lattice, request.iterations, precision,
                              execution.unverified(execution.progress.part(0, share)));
     }
-    if (!request.iterations && survey.spread.least == 0)
-        warnings.emplace_back(
-            "the view seems to lie inside the set; if it does not, give a high limit with --iterations");
     const std::uint32_t limit = request.iterations.value_or(survey.limit);
     Scene scene = maker.make(lattice, limit, precision, execution.progress.part(0, share));
     if (picture) scene.set_picture(*picture, std::make_shared<Palette>(make_palette(*picture, limit, survey.spread)));
 
     Result result = draw(scene, execution.with(execution.progress.part(share, 1)), clock, sink);
     result.report.compute_seconds = clock.seconds();
+    if (result.inside == std::uint64_t{lattice.width()} * lattice.height())
+        warnings.emplace_back(
+            "every pixel is inside the set; if there should be more to see, give a higher iteration limit");
     result.report.warnings = std::move(warnings);
     if (auto& verification = result.report.verification; verification && verification->passed() && is_deep(precision)) {
         result.accuracy = deep::measure_accuracy(scene, 200, execution.progress.part(1, 1));

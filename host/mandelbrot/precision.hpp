@@ -32,6 +32,9 @@ constexpr bool needs_doubles(Precision precision) {
     return precision == Precision::double_ || precision == Precision::deep;
 }
 
+/// Throws InputError if the device lacks what the precision needs.
+void check_device(Precision precision, const runtime::Device* device);
+
 /// `wanted`, or for `automatic` the cheapest precision that draws samples of this relative spacing well.
 /// It adds a warning where the picture will suffer. `device` is null for the reference.
 Precision resolve(Precision wanted, double spacing, const runtime::Device* device, std::vector<std::string>& warnings);

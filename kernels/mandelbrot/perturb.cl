@@ -1,10 +1,11 @@
-// Deep zoom. Each sample follows a reference orbit Z by its difference: dz = (2Z + dz) dz + dc. A launch makes a bounded
-// number of moves, and the next one resumes. host/mandelbrot/deep/tables.hpp describes the tables, and wide.hpp there
-// the constants PLAIN and REBASE.
+// Deep zoom. Each sample follows a reference orbit Z by its difference: dz = (2Z + dz) dz + dc. A launch makes a
+// bounded number of moves, and the next one resumes. host/mandelbrot/deep/tables.hpp describes the tables, and wide.hpp
+// there the constants PLAIN and REBASE.
 //
 // A sample's moves depend on nothing but its own state. With one lane a work-item makes them one by one. With more it
-// owns a strip of samples, and keeps LANES x WAYS of them in slots: plain iterations run in vectors, each lane at its own
-// place in the orbit, until a lane needs any other move. That lane is then served alone, and refilled when it is done.
+// owns a strip of samples, and keeps LANES x WAYS of them in slots: plain iterations run in vectors, each lane at its
+// own place in the orbit, until a lane needs any other move. That lane is then served alone, and refilled when it is
+// done.
 //
 // LANES  samples a vector
 // WAYS   independent vectors interleaved, to hide the latency of each
@@ -178,11 +179,18 @@ INLINE uint run_strip(const band* b, const tables* t, uint first, uint end, int 
 
 #endif
 
-kernel void perturb(global int* counts, global REAL* z_re, global REAL* z_im, global int* exponents, global int* places,
-                    global uint* unfinished, global const REAL* offset_re, global const REAL* offset_im,
-                    global const plain_entry* plain, global const exact_entry* exact, global const skip_entry* skips,
-                    global const int* reaches, uint samples, uint strip, int exponent, int last, int top_level, int limit,
-                    int budget) {
+// Left alone, Intel's compiler takes 32 work-items at a time for PVC, and spills.
+#if DOUBLE && LANES == 1 && defined(cl_intel_required_subgroup_size)
+#define NARROW __attribute__((intel_reqd_sub_group_size(16)))
+#else
+#define NARROW
+#endif
+
+kernel NARROW void perturb(global int* counts, global REAL* z_re, global REAL* z_im, global int* exponents,
+                           global int* places, global uint* unfinished, global const REAL* offset_re,
+                           global const REAL* offset_im, global const plain_entry* plain,
+                           global const exact_entry* exact, global const skip_entry* skips, global const int* reaches,
+                           uint samples, uint strip, int exponent, int last, int top_level, int limit, int budget) {
     const uint first = get_global_id(0) * strip;
     if (first >= samples) return;
     const band b = {counts, exponents, places, z_re, z_im, offset_re, offset_im, exponent};

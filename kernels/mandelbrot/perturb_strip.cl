@@ -47,8 +47,8 @@ INLINE int sprint(lanes* l, global const plain_entry* plain, int most, uint* wai
             const reals reference_re = GATHER(REFERENCE_RE, w * LANES), reference_im = GATHER(REFERENCE_IM, w * LANES);
             const reals re = reference_re + dz_re[w], im = reference_im + dz_im[w];
             const reals difference = dz_re[w] * dz_re[w] + dz_im[w] * dz_im[w], norm = re * re + im * im;
-            stops[w] = (difference < GATHER(GATE, w * LANES)) | (norm > 4) |
-                       (norm < difference * POWER_OF_TWO(2 * REBASE));
+            stops[w] =
+                (difference < GATHER(GATE, w * LANES)) | (norm > 4) | (norm < difference * POWER_OF_TWO(2 * REBASE));
             any_stops |= stops[w];
             factor_re[w] = re + reference_re;
             factor_im[w] = im + reference_im;

@@ -141,6 +141,12 @@ TEST_CASE("a fault in a location is named, with its line") {
     check_refused("hello\n", "holds no location");
 }
 
+TEST_CASE("a misspelt key of a .f3.toml gets a warning") {
+    CHECK(parse_fraktaler(toml + "image.dpi = 300\n[[formula]]\npower = 2").warnings.empty());
+    for (const char* more : {"[locaton]", "transform.rotation = 30", "bailout.iteration = 9", "[[formula]]\npowr = 3"})
+        test::check_contains(parse_fraktaler(toml + more).warnings.at(0), "check its spelling");
+}
+
 TEST_CASE("a .map palette may have a title, comments and any line ends") {
     const std::vector<Colour> expected{0, 0x0780ff};
     CHECK(colours_of("0 0 0\n255 128 7\n") == expected);

@@ -68,14 +68,16 @@ class Views(Pictures):
         self.assertGreaterEqual(result["accuracy"]["share"], 0.99)
 
     def test_a_device_without_doubles_takes_deep_single_and_says_so(self):
-        result = self.json("mandelbrot", "--center", "0,1", "--zoom", "1e6", "--size", "9x9", env=faulty(device="no-doubles"))
+        result = self.json(
+            "mandelbrot", "--center", "0,1", "--zoom", "1e6", "--size", "9x9", env=faulty(device="no-doubles")
+        )
         self.assertEqual(result["precision"], "deep-single")
         self.assertIn("no double precision", result["warnings"][0])
 
     def test_a_view_inside_the_set_gets_a_low_limit_and_a_warning(self):
         result = self.json("mandelbrot", "--center", "-0.65,0", "--zoom", "1e20", "--size", "32x32")
         self.assertEqual((result["iterations"], result["inside"]), (1000, 32 * 32))
-        self.assertIn("--iterations", result["warnings"][0])
+        self.assertIn("higher iteration limit", result["warnings"][0])
 
     def test_smooth_counts_have_no_steps(self):
         view = ("--region", "0.4,1.5,0,0.001", "--size", "2000x1", "--iterations", 99)
@@ -101,6 +103,13 @@ class Locations(Pictures):
                 self.lockstep("mandelbrot", *options, "--size", "96x60", "-o", "big.png")
                 self.lockstep("mandelbrot", "a.png", "--size", "96x60", "-o", "b.png")
                 np.testing.assert_array_equal(self.pixels("b.png"), self.pixels("big.png"))
+
+    def test_a_saved_automatic_limit_follows_the_view_unless_it_is_edited(self):
+        self.lockstep("mandelbrot", "--size", "32x18", "-o", "a.kfr")
+        deeper = ("mandelbrot", "a.kfr", "--center", "0,1", "--zoom", "1e900")
+        self.assertGreater(self.json(*deeper)["iterations"], 2000)
+        self.write("a.kfr", (self.folder / "a.kfr").read_text().replace("Iterations: 1000", "Iterations: 77"))
+        self.assertEqual(self.json(*deeper)["iterations"], 77)
 
     def test_another_programs_png_opens_and_flags_override_it(self):
         toml = 'location.real = "0"\nlocation.imag = "1"\nlocation.zoom = "1e20"\nbailout.iterations = 77\n'

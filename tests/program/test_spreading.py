@@ -54,6 +54,11 @@ class SeveralDevices(ProgramTest):
                 [warning] = self.json(*job.split(), "--device", "all", env=fault)["warnings"]
                 self.assertIn("the other devices took over", warning)
 
+    def test_a_device_that_cannot_be_opened_is_left_out(self):
+        result = self.json("pi", "--samples", 99, "--device", "all", env=faulty(call="clCreateContext", number=1))
+        self.assertEqual(len(result["devices"]), 1)
+        self.assertIn("device 0 is left out", result["warnings"][0])
+
     def test_a_device_that_fails_ends_life(self):
         fault = faulty(call="clEnqueueNDRangeKernel", number=200)
         self.refused(*ENDLESS["life"].split(), "--device", "all", saying="CL_OUT_OF_RESOURCES", status=3, env=fault)
@@ -131,6 +136,8 @@ class Ranks(ProgramTest):
         self.refused("doctor", saying="doctor cannot be split")
         self.ranks = [{}, {"OCL_ICD_VENDORS": self.aside}]
         self.refused("mandelbrot", saying="no usable OpenCL device", status=3)
+        self.ranks = [{}, faulty(device="no-doubles")]
+        self.refused(*ENDLESS["mandelbrot"].split(), saying="has no double precision")
         fault = faulty(call="clEnqueueNDRangeKernel", number=12)
         for self.ranks, saying in (([{}, fault], "rank 1 on"), ([fault, {}], "CL_OUT_OF_RESOURCES")):
             for job in ENDLESS.values():
@@ -147,12 +154,13 @@ class Ranks(ProgramTest):
                     self.assertLessEqual(message.count("error:"), 1)
                     self.assertEqual(self.files(), [])
 
-    def test_a_signal_to_all_ranks_saves_a_checkpoint(self):
-        process, ranks = self.start_endless("life", "--checkpoint", "saved.rle")
-        for rank in ranks:
-            os.kill(rank, signal.SIGTERM)
-        self.assertIn("saved generation", process.communicate(timeout=120)[1])
-        self.assertEqual((process.returncode, self.files()), (130, ["saved.rle"]))
+    def test_a_signal_to_any_or_all_ranks_saves_a_checkpoint(self):
+        for signalled in (slice(1, 2), slice(2)):
+            process, ranks = self.start_endless("life", "--checkpoint", "saved.rle")
+            for rank in ranks[signalled]:
+                os.kill(rank, signal.SIGTERM)
+            self.assertIn("saved generation", process.communicate(timeout=120)[1])
+            self.assertEqual((process.returncode, self.files()), (130, ["saved.rle"]))
 
     def test_no_rank_holds_the_whole_grid(self):
         if SANITIZED:

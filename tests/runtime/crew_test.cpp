@@ -92,7 +92,7 @@ TEST_CASE("a team delivers every range once, in order") {
 TEST_CASE("the others do the work of members that fail, with a warning, until none is left") {
     for (const Trouble trouble : {Trouble::cannot_open, Trouble::fails_later}) {
         const auto crew = list_numbers({trouble, 2});
-        test::check_contains(crew->warnings.at(0), "took over from \"reference\": it is on fire");
+        test::check_contains(crew->warnings.at(0), "of the 3 chosen: it is on fire");
         CHECK(test::error_of<SystemError>([&] { list_numbers({trouble, 3}); }) == "it is on fire");
     }
 }

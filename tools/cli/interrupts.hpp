@@ -11,6 +11,8 @@ namespace lockstep::cli {
 void handle_interrupts();
 
 [[nodiscard]] bool interrupted();
+/// As if the program had been sent SIGTERM.
+void interrupt();
 
 /// From now on such an exit prints nothing: another rank speaks for the job, or its error has been printed.
 void exit_silently_on_interrupt();

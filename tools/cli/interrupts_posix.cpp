@@ -4,6 +4,8 @@
 #include "io/output_file.hpp"
 #include "runtime/stopwatch.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <csignal>
 #include <cstdio>
@@ -62,6 +64,10 @@ void report_crashes_as(std::string message) {
 
 void exit_silently_on_interrupt() {
     silent = true;
+}
+
+void interrupt() {
+    kill(getpid(), SIGTERM);
 }
 
 bool interrupted() {

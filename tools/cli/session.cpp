@@ -42,9 +42,15 @@ void Session::open_devices(const Arguments& arguments) {
     } else if (!runtime::names_reference(wanted.device)) {
         const runtime::Inventory inventory = runtime::discover_devices();
         std::vector<runtime::Device*> opened;
-        for (const runtime::DeviceInfo* info : runtime::choose_devices(inventory.devices, wanted.device)) {
-            devices_.push_back(runtime::open_device(inventory, std::to_string(info->index), wanted.shape, doubts));
-            opened.push_back(devices_.back().get());
+        const auto chosen = runtime::choose_devices(inventory.devices, wanted.device);
+        for (const runtime::DeviceInfo* const& info : chosen) {
+            try {
+                devices_.push_back(runtime::open_device(inventory, std::to_string(info->index), wanted.shape, doubts));
+                opened.push_back(devices_.back().get());
+            } catch (const SystemError& error) {
+                if (opened.empty() && &info == &chosen.back()) throw;
+                doubts.push_back(fmt::format("device {} is left out: {}", info->index, error.what()));
+            }
         }
         if (opened.size() > 1) crew_ = runtime::make_thread_crew(opened);
     }

@@ -12,9 +12,6 @@
 namespace lockstep::mpi {
 namespace {
 
-/// MPI counts in `int`. Sending words lifts the limit to 16 GiB. The last byte tells how many are padding.
-constexpr std::size_t word_bytes = 8;
-
 class MpiWire final : public Wire {
 public:
     MpiWire() {
@@ -36,13 +33,11 @@ public:
         MPI_Finalize();
     }
 
-    void send(std::size_t to, Channel channel, std::string bytes) override {
-        const std::size_t padding = word_bytes - bytes.size() % word_bytes;
-        bytes.append(padding, static_cast<char>(padding));
+    void send(std::size_t to, Channel channel, Packet packet) override {
         const std::scoped_lock lock(mutex_);
-        Transfer& transfer = outgoing_.emplace_back(Transfer{channel, {to, std::move(bytes)}});
-        MPI_Isend(transfer.letter.bytes.data(), static_cast<int>(transfer.letter.bytes.size() / word_bytes),
-                  MPI_UINT64_T, static_cast<int>(to), static_cast<int>(channel), MPI_COMM_WORLD, &transfer.request);
+        Transfer& transfer = outgoing_.emplace_back(Transfer{channel, {}, std::move(packet.words)});
+        MPI_Isend(transfer.sent->data(), static_cast<int>(transfer.sent->size() / Packet::word_bytes), MPI_UINT64_T,
+                  static_cast<int>(to), static_cast<int>(channel), MPI_COMM_WORLD, &transfer.request);
     }
 
     std::optional<Letter> poll(Channel channel, std::optional<std::size_t> from) override {
@@ -67,7 +62,8 @@ public:
 private:
     struct Transfer {
         Channel channel;
-        Letter letter;
+        Letter letter;  ///< that is received
+        std::shared_ptr<const std::string> sent;
         MPI_Request request = MPI_REQUEST_NULL;
         bool done = false;
 
@@ -97,7 +93,7 @@ private:
             MPI_Get_count(&status, MPI_UINT64_T, &words);
             Transfer& transfer = incoming_.emplace_back(
                 Transfer{static_cast<Channel>(status.MPI_TAG),
-                         {static_cast<std::size_t>(status.MPI_SOURCE), std::string(words * word_bytes, '\0')}});
+                         {static_cast<std::size_t>(status.MPI_SOURCE), std::string(words * Packet::word_bytes, '\0')}});
             MPI_Imrecv(transfer.letter.bytes.data(), words, MPI_UINT64_T, &message, &transfer.request);
         }
         for (Transfer& transfer : incoming_) transfer.test();

@@ -15,6 +15,7 @@ namespace {
 
 /// toml++ recurses for each part of a dotted key, and limits only the nesting of values.
 constexpr std::ptrdiff_t max_dots_a_line = 2000;
+constexpr std::size_t max_warnings = 5;
 
 template <class T>
 T value_or(const toml::table& table, std::string_view path, T standard, std::string_view expected) {
@@ -87,6 +88,28 @@ void check_keys(const toml::table& table) {
     }
 }
 
+/// Elsewhere an unknown key may be a later version's, and so gets only a warning.
+void warn_of_unknown_keys(const toml::table& table, std::vector<std::string>& warnings) {
+    const auto check = [&](const toml::table* keys, std::string_view known) {
+        if (keys == nullptr) return;
+        const auto names = io::split(known, ' ');
+        for (const auto& [key, node] : *keys) {
+            if (std::ranges::find(names, key.str()) != names.end() || warnings.size() == max_warnings) continue;
+            warnings.push_back(
+                fmt::format("'{}' in line {} is no key of Fraktaler 3.1, and is ignored; check its spelling",
+                            io::printable(key), node.source().begin.line));
+        }
+    };
+    check(&table, "program version location reference algorithm bailout image transform render newton opencl colour "
+                  "postprocessing formula");
+    check(table["bailout"].as_table(), "iterations maximum_reference_iterations maximum_perturb_iterations "
+                                       "maximum_bla_steps escape_radius inscape_radius");
+    check(table["image"].as_table(), "width height subframes subsampling supersampling dpi");
+    check(table["transform"].as_table(), "reflect rotate stretch_angle stretch_amount exponential_map vertical_flip");
+    for (std::size_t i = 0; table["formula"][i]; ++i)
+        check(table["formula"][i].as_table(), "abs_x abs_y neg_x neg_y power opcodes");
+}
+
 /// Fraktaler stretches before it rotates, and turns the other way when it reflects.
 Transform read_transform(const toml::table& table) {
     const bool reflect = flag(table, "transform.reflect");
@@ -124,6 +147,7 @@ Location parse_fraktaler(std::string_view text) {
          count_or(table, "bailout.iterations", 1024),
          Precision::automatic,
          Picture{.supersample = static_cast<std::uint32_t>(std::clamp<double>(side, 1, Picture::max_supersample))}}};
+    warn_of_unknown_keys(table, location.warnings);
     if (flag(table, "transform.exponential_map"))
         location.warnings.emplace_back("its exponential map is drawn as a flat picture; `lockstep zoom` makes a video");
     return location;

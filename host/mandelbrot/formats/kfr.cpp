@@ -85,7 +85,16 @@ void check_formula(const Fields& fields) {
         fields.fail(key, fmt::format("this is {} ({}: {}), and Lockstep draws only the Mandelbrot set, z^2 + c", name,
                                      key, io::printable(fields.text(key))));
     };
-    constexpr std::array names{"", "the Burning Ship", "the Buffalo", "the Celtic", "the Mandelbar"};
+    constexpr std::array names{"",
+                               "the Burning Ship",
+                               "the Buffalo",
+                               "the Celtic",
+                               "the Mandelbar",
+                               "the Mandelbar Celtic",
+                               "the Perpendicular Mandelbrot",
+                               "the Perpendicular Burning Ship",
+                               "the Perpendicular Celtic",
+                               "the Perpendicular Buffalo"};
     if (const std::uint32_t type = fields.count_or("FractalType", 0); type != 0)
         refuse("FractalType", type < names.size() ? names.at(type) : "another fractal");
     if (fields.real_or("Power", 2) != 2) refuse("Power", "a Multibrot set");
@@ -186,6 +195,9 @@ Location parse_kfr(std::string_view text) {
         if (region.center() == request.view.center()) request.view = region;
     }
     if (fields.has("Iterations")) request.iterations = fields.count_or("Iterations", 0);
+    // Unless somebody has edited it, an automatic limit is found again, and so follows a change of the view.
+    if (fields.has("LockstepAutomatic") && fields.count_or("LockstepAutomatic", 0) == request.iterations)
+        request.iterations.reset();
     request.precision = read_precision(fields);
     request.picture = read_picture(fields, location.warnings);
     if (fields.count_or("ExponentialMap", 0) != 0)
@@ -193,14 +205,14 @@ Location parse_kfr(std::string_view text) {
     return location;
 }
 
-std::string to_kfr(const Request& request) {
+std::string to_kfr(const Request& request, std::optional<std::uint32_t> limit) {
     std::string text;
     const auto add = [&](std::string_view key, const auto& value) { text += fmt::format("{}: {}\r\n", key, value); };
     const auto [re, im, zoom, transform] = request.view.center();
     add("Re", re.text());
     add("Im", im.text());
     add("Zoom", zoom.text());
-    if (request.iterations) add("Iterations", *request.iterations);
+    if (request.iterations || limit) add("Iterations", request.iterations ? *request.iterations : *limit);
     add("Power", 2);
     add("FractalType", 0);
     add("ImagPointsUp", transform.flip ? 0 : 1);
@@ -221,6 +233,7 @@ std::string to_kfr(const Request& request) {
     add("Smooth", picture.coloring == Coloring::smooth ? 1 : 0);
 
     add("LockstepVersion", format_version);
+    if (!request.iterations && limit) add("LockstepAutomatic", *limit);
     add("LockstepWidth", request.view.width);
     add("LockstepHeight", request.view.height);
     if (const auto* region = std::get_if<Region>(&request.view.place)) {

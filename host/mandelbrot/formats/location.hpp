@@ -21,7 +21,8 @@ Location parse_kfr(std::string_view text);
 Location parse_fraktaler(std::string_view text);
 
 /// Text that Kalles Fraktaler and Fraktaler 3 open, and that `parse_kfr` turns back into `request`.
-std::string to_kfr(const Request& request);
+/// `limit` is the one that was found for a request that has none.
+std::string to_kfr(const Request& request, std::optional<std::uint32_t> limit = {});
 
 /// Reads a Fractint .map palette.
 std::vector<Colour> read_map(io::InputFile& file);

@@ -36,7 +36,9 @@ Dispatcher::~Dispatcher() {
         }
     };
     cancel_work();
+    const Stopwatch waiting;
     await(count(Hand::State::opening) + count(Hand::State::working));
+    if (count(Hand::State::opening) != 0) crew_.build_seconds += waiting.seconds();
     std::size_t closing = 0;
     for (std::size_t i = 0; i < hands_.size(); ++i) {
         if (!hands_[i].called) continue;
@@ -134,8 +136,8 @@ void Dispatcher::drop(std::size_t member, const std::exception_ptr& error) {
         hands_[member].state = Hand::State::out;
         if (!crew_.survives_failures || count(Hand::State::out) == hands_.size()) throw;
         crew_.members[member].lost = dynamic_cast<const InputError*>(&failure) == nullptr;
-        const std::string warning =
-            fmt::format("the other devices took over from \"{}\": {}", crew_.members[member].model, failure.what());
+        const std::string warning = fmt::format("the other devices took over from number {} of the {} chosen: {}",
+                                                member + 1, hands_.size(), failure.what());
         if (std::ranges::count(crew_.warnings, warning) == 0) crew_.warnings.push_back(warning);
     }
 }

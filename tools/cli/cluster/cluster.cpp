@@ -27,13 +27,16 @@ public:
 
     void call(std::size_t member, Call call) override {
         type_ = call.type;
+        if (call.kind == Call::Kind::close) setup_.reset();
         if (member == 0) return own_desk_.call(std::move(call));
         ++calls_[member];
-        wire_.send(member, Channel::calls, call_bytes(call));
+        if (call.kind == Call::Kind::open && !setup_) setup_ = call_bytes(call);
+        wire_.send(member, Channel::calls, call.kind == Call::Kind::open ? *setup_ : call_bytes(call));
     }
 
     std::optional<Answer> wait(const runtime::Progress& /*progress*/) override {
         for (const runtime::Stopwatch waiting; waiting.seconds() < 0.02;) {
+            if (wire_.poll(Channel::interrupts, std::nullopt)) interrupt();
             std::optional<Answer> answer;
             if (auto letter = wire_.poll(Channel::answers, std::nullopt)) {
                 const std::string& host = members[letter->from].host;
@@ -57,7 +60,8 @@ private:
     mpi::Wire& wire_;
     std::vector<std::uint64_t> calls_;  ///< to each rank so far; a cancellation names its call, for it may come late
     const runtime::TaskType* type_ = nullptr;
-    runtime::Stopwatch quiet_;  ///< since the last answer
+    std::optional<mpi::Packet> setup_;  ///< packed once for all ranks, since a deep view's is large
+    runtime::Stopwatch quiet_;          ///< since the last answer
     WirePost post_;
     runtime::Mailbox<Answer> own_answers_;
     runtime::DeskThread own_desk_;
@@ -122,12 +126,14 @@ void Cluster::answer_calls(runtime::Device* device) {
     WirePost post(*wire_);
     runtime::Desk desk(wire_->rank, {device, &post});
     std::uint64_t calls = 0;
+    bool has_told = false;
     const runtime::Progress progress([&](double) {
         const auto cancellation = wire_->poll(Channel::cancels, 0);
         return !cancellation || cancellation->bytes != to_bytes(calls);
     });
     for (std::string bytes; !(bytes = await(*wire_, Channel::calls, 0).bytes).empty();) {
         ++calls;
+        if (interrupted() && !std::exchange(has_told, true)) wire_->send(0, Channel::interrupts, {});
         const Call call = read_call(std::move(bytes));
         wire_->send(0, Channel::answers, answer_bytes(desk.answer(call, progress), *call.type));
     }

@@ -53,7 +53,7 @@ Exit print_result(Session& session, Outputs& outputs, const View& view, const Re
 Exit run(const Arguments& arguments) {
     auto [request, warnings] = read_location(arguments);
     if (is_showpiece(arguments)) request.picture->supersample = 3;
-    Request saved = request;
+    const Request saved = request;
 
     Outputs outputs(output_paths(arguments), {"png", "npy", "kfr"});
     const auto smooth_path = arguments.text("--smooth-counts");
@@ -67,13 +67,12 @@ Exit run(const Arguments& arguments) {
     }
 
     Session session(arguments);
-    for (const std::string& warning : outputs.has("png") ? warnings : std::vector<std::string>()) session.warn(warning);
+    for (const std::string& warning : warnings) session.warn(warning);
     const Result result = render(request, session.execution(), [&](const Band& band) {
         for (const BandSink& sink : sinks) sink(band);
     });
-    saved.iterations = result.iterations;
     for (auto& [format, file] : outputs) {
-        if (format == "kfr") file.write(to_kfr(saved));
+        if (format == "kfr") file.write(to_kfr(saved, result.iterations));
     }
     return print_result(session, outputs, request.view, result);
 }

@@ -18,6 +18,8 @@ namespace {
 
 using namespace mandelbrot::zoom;
 
+constexpr double smooth_frames_a_doubling = 4;
+
 bool is_folder(const std::string& path) {
     std::error_code ignored;
     return path.ends_with('/') || std::filesystem::is_directory(path, ignored);
@@ -87,6 +89,12 @@ Exit run(const Arguments& arguments) {
     Session session(arguments);
     Destinations destinations(outputs, folders, film, fps);
     for (const std::string& warning : warnings) session.warn(warning);
+    if (film.frames < smooth_frames_a_doubling * film.octaves()) {
+        session.warn(fmt::format("{:.0f} doublings in {} will flicker, and take as long to render as a longer video; "
+                                 "--seconds {:.0f} or more is smooth",
+                                 film.octaves(), io::counted(film.frames, "frame"),
+                                 std::ceil(smooth_frames_a_doubling * film.octaves() / fps)));
+    }
 
     const FilmResult result = render(film, parts, session.execution(), destinations);
     if (!result.report.verification || result.report.verification->passed()) destinations.finish();
