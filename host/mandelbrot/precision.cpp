@@ -10,7 +10,7 @@ namespace lockstep::mandelbrot {
 void check_device(Precision precision, const runtime::Device* device) {
     if (needs_doubles(precision) && device != nullptr && !device->info().fp64.available) {
         throw InputError(
-            fmt::format("\"{}\" has no double precision; use --precision single or deep-single", device->info().name));
+            fmt::format("\"{}\" has no double precision; use single or deep-single precision", device->info().name));
     }
 }
 
@@ -18,7 +18,7 @@ Precision resolve(Precision wanted, double spacing, const runtime::Device* devic
     check_device(wanted, device);
     const bool has_doubles = device == nullptr || device->info().fp64.available;
     if ((wanted == Precision::single && spacing < 0x1p-23) || (wanted == Precision::double_ && spacing < 0x1p-52)) {
-        warnings.push_back(fmt::format("{} precision draws this view as blocks; use --precision {}", to_string(wanted),
+        warnings.push_back(fmt::format("{} precision draws this view as blocks; use {} precision", to_string(wanted),
                                        spacing < 0x1p-44 ? "deep" : "double"));
     }
     if (wanted != Precision::automatic) return wanted;

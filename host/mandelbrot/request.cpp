@@ -18,8 +18,8 @@ constexpr std::uint32_t max_samples_a_row = 1U << 22;
 void validate_picture(const Picture& picture, std::uint32_t width) {
     if (const auto names = palette_names();
         picture.colours.empty() && std::ranges::find(names, picture.palette) == names.end()) {
-        throw InputError(fmt::format("there is no palette '{}'; choose from {}, or name a .map file",
-                                     io::printable(picture.palette), fmt::join(names, ", ")));
+        throw InputError(fmt::format("there is no palette '{}'; choose from {}", io::printable(picture.palette),
+                                     fmt::join(names, ", ")));
     }
     if (picture.colours.size() > Picture::max_colours)
         throw InputError(fmt::format("a palette has at most {} colours", Picture::max_colours));

@@ -126,7 +126,7 @@ class BadInput(ProgramTest):
             "mandelbrot --zoom 0": "positive",
             "mandelbrot --zoom 1e100001": "deeper than the limit",
             "mandelbrot --iterations 0": "cannot be 0",
-            "mandelbrot --palette plaid": "classic",
+            "mandelbrot --palette plaid": "or name a .map file",
             "mandelbrot --supersample 9": "1 to 8",
             "mandelbrot -o a.png -o a.jpg": ".png or .npy",
             "life --generations 1": "needs a pattern",

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace lockstep::cli {
 namespace {
 
@@ -62,6 +64,10 @@ void override_palette(const std::string& name, Picture& picture) {
     picture.phase = 0;
     if (extension.empty() && !path.has_parent_path()) {
         picture.palette = io::lower_case(io::trim(name));
+        if (const auto names = palette_names(); std::ranges::find(names, picture.palette) == names.end()) {
+            throw InputError(fmt::format("there is no palette '{}'; choose from {}, or name a .map file",
+                                         io::printable(picture.palette), fmt::join(names, ", ")));
+        }
         picture.coloring = picture.palette == "classic" ? Coloring::bands : Coloring::smooth;
         return;
     }

@@ -76,7 +76,7 @@ std::span<const Orbit::Entry> Orbit::part_for(int exponent, std::uint32_t limit,
     for (std::uint32_t n = 1;; ++n) {
         if (n > max_length) {
             throw InputError(fmt::format("the reference orbit is longer than the limit of {} iterations; lower "
-                                         "--iterations, or centre the view on a minibrot",
+                                         "the iteration limit, or centre the view on a minibrot",
                                          io::with_commas(max_length)));
         }
         if (n == entries_.size()) {
