@@ -28,8 +28,8 @@ public:
         if (value == 0) return;
         const Rule& rule = pattern_.universe.rule;
         if (!(value > 0 && value < rule.states && value == std::floor(value))) {
-            throw InputError(fmt::format("{}: element [{}, {}] is {}, and {} has only the states 0 to {}; save "
-                                         "`array > 0`, or give --rule",
+            throw InputError(fmt::format("{}: element [{}, {}] is {}, and {} has only the states 0 to {}; make "
+                                         "each live cell 1, or give a rule with more states",
                                          name_, at.y, at.x, value, rule.name, rule.states - 1));
         }
         pattern_.cells.set({corner_.x + at.x, corner_.y + at.y}, static_cast<unsigned>(value));
@@ -78,11 +78,21 @@ Pattern from_states(const std::uint8_t* states, std::int64_t width, std::int64_t
 }
 
 void to_states(const Cells& cells, const Box& box, std::span<std::uint8_t> states) {
+    if (states.empty()) return;
     std::ranges::fill(states, 0);
-    cells.for_each([&](Point cell, unsigned state) {
-        if (cell.x < box.x0 || cell.x > box.x1 || cell.y < box.y0 || cell.y > box.y1) return;
-        states[(cell.y - box.y0) * box.width() + cell.x - box.x0] = static_cast<std::uint8_t>(state);
-    });
+    constexpr std::int64_t last = Cells::tile_side - 1;
+    for (std::int64_t top = box.y0; top <= box.y1; top = (top | last) + 1) {
+        for (std::int64_t left = box.x0; left <= box.x1; left = (left | last) + 1) {
+            const auto found = cells.tiles().find(Cells::tile_of({left, top}));
+            if (found == cells.tiles().end()) continue;
+            for (std::int64_t y = top; y <= std::min(top | last, box.y1); ++y) {
+                for (std::int64_t x = left; x <= std::min(left | last, box.x1); ++x) {
+                    states[(y - box.y0) * box.width() + x - box.x0] =
+                        static_cast<std::uint8_t>(cells.state_in(found->second, x & last, y & last));
+                }
+            }
+        }
+    }
 }
 
 }  // namespace lockstep::life
