@@ -23,7 +23,7 @@ static class Mandelbrot
     [DllImport(Library)] static extern int lockstep_device_open(string spec, out IntPtr device);
     [DllImport(Library)] static extern void lockstep_device_close(IntPtr device);
     [DllImport(Library)] static extern int lockstep_mandelbrot_counts(
-        IntPtr device, ref Request request, IntPtr options, [Out] uint[] counts, UIntPtr capacity, IntPtr result);
+        IntPtr device, ref Request request, IntPtr options, [Out] uint[] counts, UIntPtr count, IntPtr result);
 
     static int Main()
     {

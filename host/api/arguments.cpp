@@ -32,12 +32,13 @@ void check_choice(std::uint32_t value, std::size_t choices, std::string_view nam
     if (value >= choices) throw InputError(fmt::format("{} cannot be {}; it is 0 to {}", name, value, choices - 1));
 }
 
-void check_room(const void* buffer, std::size_t capacity, std::uint64_t rows, std::uint64_t columns,
-                std::string_view name) {
+void check_room(const void* buffer, std::size_t room, std::uint64_t rows, std::uint64_t columns, std::string_view name,
+                std::string_view units) {
     if (rows == 0 || columns == 0) return;
     check_not_null(buffer, name);
-    if (capacity / rows < columns)
-        throw InputError(fmt::format("{} has room for {}, and needs room for {} x {}", name, capacity, rows, columns));
+    if (room / rows < columns)
+        throw InputError(
+            fmt::format("{} has room for {} {}, and needs room for {} x {}", name, room, units, rows, columns));
 }
 
 std::string required_text(const char* text, std::string_view name) {

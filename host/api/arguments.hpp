@@ -21,9 +21,9 @@ std::size_t checked_size(const void* given, std::size_t least, std::string_view 
 /// Refuses a request that uses fields of a later release, which would otherwise be ignored.
 void check_unknown_fields(const void* given, std::size_t known, std::size_t size, std::string_view name);
 void check_choice(std::uint32_t value, std::size_t choices, std::string_view name);
-/// Throws unless there is room for `rows` times `columns` items.
-void check_room(const void* buffer, std::size_t capacity, std::uint64_t rows, std::uint64_t columns,
-                std::string_view name);
+/// Throws unless there is room for `rows` times `columns` of what `units` names.
+void check_room(const void* buffer, std::size_t room, std::uint64_t rows, std::uint64_t columns, std::string_view name,
+                std::string_view units);
 
 template <class T>
 T& required(T* pointer, std::string_view name) {

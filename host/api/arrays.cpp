@@ -29,7 +29,7 @@ array::Input input_of(const lockstep_input& given) {
     check_choice(given.rank, LOCKSTEP_MAX_RANK + 1, "an input's rank");
     const auto sides = list_of(given.shape, given.rank, "an input's shape");
     const array::Layout layout{*type, {sides.begin(), sides.end()}};
-    check_room(given.data, given.bytes, layout.count(), bytes_of(*type), "the input " + name);
+    check_room(given.data, given.bytes, layout.count(), bytes_of(*type), "the input " + name, "bytes");
     const std::string_view bytes(static_cast<const char*>(given.data), layout.count() * bytes_of(*type));
     return {name, {layout, {bytes}, {}}};
 }
@@ -73,11 +73,11 @@ array::StencilRequest request_of(const lockstep_stencil_request& given) {
 /// Writes a result into the caller's memory.
 class BufferSink final : public array::Sink {
 public:
-    BufferSink(void* output, std::size_t capacity, const array::Inputs& inputs)
-        : next_(static_cast<std::byte*>(output)), capacity_(capacity), inputs_(inputs) {}
+    BufferSink(void* output, std::size_t bytes, const array::Inputs& inputs)
+        : next_(static_cast<std::byte*>(output)), bytes_(bytes), inputs_(inputs) {}
 
     void begin(const array::Layout& layout) override {
-        check_room(next_, capacity_, layout.count(), bytes_of(layout.type), "output");
+        check_room(next_, bytes_, layout.count(), bytes_of(layout.type), "output", "bytes");
         // Pieces of the result are written before the last input elements are read.
         for (const array::Input& input : inputs_) {
             if (input.array.overlaps({next_, layout.count() * bytes_of(layout.type)}))
@@ -89,17 +89,17 @@ public:
 
 private:
     std::byte* next_;
-    std::size_t capacity_;
+    std::size_t bytes_;
     const array::Inputs& inputs_;
 };
 
 template <class Request, class Run>
 lockstep_status compute(Run run, lockstep_device* device, const Request* request, const lockstep_options* options,
-                        void* output, std::size_t capacity, lockstep_array_result* result) {
+                        void* output, std::size_t bytes, lockstep_array_result* result) {
     return call([&](Warnings& warnings) {
         const Answer answer(result, "result");
         const auto wanted = request_of(read_struct(request, "request"));
-        BufferSink sink(output, capacity, wanted.inputs);
+        BufferSink sink(output, bytes, wanted.inputs);
         const Job job(device, options, warnings);
         answer.set(job.finish(run(wanted, job.execution(), sink), lockstep_array_result{}));
     });
@@ -122,9 +122,9 @@ lockstep_status describe(const Request* request, lockstep_layout* layout) {
 }  // namespace
 
 lockstep_status lockstep_map(lockstep_device* device, const lockstep_map_request* request,
-                             const lockstep_options* options, void* output, size_t capacity,
+                             const lockstep_options* options, void* output, size_t bytes,
                              lockstep_array_result* result) {
-    return compute(array::map, device, request, options, output, capacity, result);
+    return compute(array::map, device, request, options, output, bytes, result);
 }
 
 lockstep_status lockstep_map_layout(const lockstep_map_request* request, lockstep_layout* layout) {
@@ -132,9 +132,9 @@ lockstep_status lockstep_map_layout(const lockstep_map_request* request, lockste
 }
 
 lockstep_status lockstep_stencil(lockstep_device* device, const lockstep_stencil_request* request,
-                                 const lockstep_options* options, void* output, size_t capacity,
+                                 const lockstep_options* options, void* output, size_t bytes,
                                  lockstep_array_result* result) {
-    return compute(array::stencil, device, request, options, output, capacity, result);
+    return compute(array::stencil, device, request, options, output, bytes, result);
 }
 
 lockstep_status lockstep_stencil_layout(const lockstep_stencil_request* request, lockstep_layout* layout) {

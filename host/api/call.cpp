@@ -2,7 +2,10 @@
 
 #include "lockstep/error.hpp"
 
+#include <array>
 #include <cfenv>
+#include <memory>
+#include <utility>
 
 namespace lockstep::api {
 namespace {
@@ -15,21 +18,37 @@ struct Messages {
     Warnings warnings;
 };
 
-thread_local Messages last;
+// An atexit handler or a destructor may call after the thread's objects are destroyed, so the end of the thread only
+// empties its messages.
+alignas(Messages) thread_local std::array<std::byte, sizeof(Messages)> room_for_last;
+thread_local Messages& last = *new (room_for_last.data()) Messages;
+thread_local const struct Emptier {
+    ~Emptier() {
+        std::destroy_at(&last);
+        std::construct_at(&last);
+    }
+} emptier;
+
+/// That of the innermost call on this thread.
+thread_local std::fenv_t* callers_environment = nullptr;
 
 /// Games and libraries built with -ffast-math flush denormals for their whole thread, which would change our bits.
 class DefaultArithmetic {
 public:
-    DefaultArithmetic() {
+    DefaultArithmetic() : outer_(std::exchange(callers_environment, &callers_)) {
         std::fegetenv(&callers_);
         std::fesetenv(FE_DFL_ENV);
     }
-    ~DefaultArithmetic() { std::fesetenv(&callers_); }
+    ~DefaultArithmetic() {
+        std::fesetenv(&callers_);
+        callers_environment = outer_;
+    }
     DefaultArithmetic(const DefaultArithmetic&) = delete;
     DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
 
 private:
     std::fenv_t callers_{};
+    std::fenv_t* outer_;
 };
 
 lockstep_status ending(lockstep_status status, const char* error) noexcept {
@@ -62,6 +81,15 @@ lockstep_status outcome_of(const std::function<void(Warnings&)>& body, Warnings&
 }
 
 }  // namespace
+
+CallersArithmetic::CallersArithmetic() {
+    std::fesetenv(callers_environment);
+}
+
+CallersArithmetic::~CallersArithmetic() {
+    std::fegetenv(callers_environment);
+    std::fesetenv(FE_DFL_ENV);
+}
 
 lockstep_status run_call(const std::function<void(Warnings&)>& body) noexcept {
     Warnings warnings;  // not yet in `last`, which a call from a progress callback overwrites

@@ -20,4 +20,13 @@ lockstep_status call(const Body& body) noexcept {
     return run_call(std::cref(body));  // a function holds a reference without allocating, and so cannot throw
 }
 
+/// Within a call and on its thread, gives the caller's code its own floating-point environment, to use and to change.
+class CallersArithmetic {
+public:
+    CallersArithmetic();
+    ~CallersArithmetic();
+    CallersArithmetic(const CallersArithmetic&) = delete;
+    CallersArithmetic& operator=(const CallersArithmetic&) = delete;
+};
+
 }  // namespace lockstep::api

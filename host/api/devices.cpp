@@ -11,10 +11,16 @@ using namespace lockstep::api;
 
 namespace {
 
+/// The process in which the drivers were started, or 0.
+std::atomic<std::int64_t> drivers_process = 0;
+
 /// Made once, because drivers do not expect two threads to start them, and never destroyed, because callers hold its
 /// texts.
 const runtime::Inventory& inventory() {
-    static const auto* const found = new runtime::Inventory(runtime::discover_devices());
+    static const auto* const found = [] {
+        drivers_process = process_id();
+        return new runtime::Inventory(runtime::discover_devices());
+    }();
     return *found;
 }
 
@@ -65,8 +71,10 @@ lockstep_status lockstep_device_open(const char* spec, lockstep_device** device)
         required(device, "device") = nullptr;
         const std::string wanted = optional_text(spec).empty() ? runtime::environment("LOCKSTEP_DEVICE") : spec;
         auto handle = std::make_unique<lockstep_device>();
-        if (!runtime::names_reference(wanted))
+        if (!runtime::names_reference(wanted)) {
+            if (drivers_process != 0) check_not_forked(drivers_process);
             handle->opened = runtime::open_device(inventory(), wanted, std::nullopt, warnings);
+        }
         *device = handle.release();
     });
 }
@@ -77,5 +85,6 @@ const char* lockstep_device_name(const lockstep_device* device) {
 }
 
 void lockstep_device_close(lockstep_device* device) {
+    if (device != nullptr && device->process != process_id()) return;  // the driver could wait for its parent's threads
     delete device;
 }

@@ -11,18 +11,30 @@ runtime::Execution execution_of(const lockstep_device& device, const lockstep_op
     if ((options.flags & ~std::uint64_t{LOCKSTEP_VERIFY}) != 0)
         throw InputError("options has a flag set that this release does not know; upgrade Lockstep");
     ProgressCallback callback;
-    if (options.progress != nullptr)
-        callback = [options](double done) { return options.progress(done, options.context) != 0; };
+    if (options.progress != nullptr) {
+        callback = [options](double done) {
+            const CallersArithmetic arithmetic;
+            return options.progress(done, options.context) != 0;
+        };
+    }
     return {device.opened.get(), (options.flags & LOCKSTEP_VERIFY) != 0, runtime::Progress(std::move(callback))};
 }
 
 }  // namespace
 
+void check_not_forked(std::int64_t owner) {
+    if (process_id() != owner)
+        throw SystemError("a forked child cannot use the devices that its parent has listed or opened; start the "
+                          "process with spawn, not fork");
+}
+
 Job::Job(lockstep_device* device, const lockstep_options* options, Warnings& warnings)
     : device_(required(device, "device")), warnings_(warnings), execution_(execution_of(device_, options)) {
+    check_not_forked(device_.process);
     if (device_.user == std::this_thread::get_id())
         throw InputError("a progress callback cannot start a job on the device that called it; open another");
-    turn_ = std::unique_lock(device_.turn);
+    turn_ = std::unique_lock(device_.turn, std::defer_lock);
+    while (!turn_.try_lock_for(std::chrono::milliseconds(50))) execution_.progress.report(0);
     device_.user = std::this_thread::get_id();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/call.hpp"
+#include "api/process.hpp"
 #include "runtime/device.hpp"
 #include "runtime/job.hpp"
 
@@ -9,17 +10,21 @@
 #include <thread>
 
 struct lockstep_device {
-    std::unique_ptr<lockstep::runtime::Device> opened;  ///< null for the serial reference
-    std::mutex turn;
+    std::unique_ptr<lockstep::runtime::Device> opened;   ///< null for the serial reference
+    std::int64_t process = lockstep::api::process_id();  ///< that opened it
+    std::timed_mutex turn;
     std::atomic<std::thread::id> user;  ///< the thread whose turn it is
 };
 
 namespace lockstep::api {
 
+/// Throws SystemError in a forked child of `owner`, which lacks the threads that a job would wait for.
+void check_not_forked(std::int64_t owner);
+
 /// One job's turn on a device.
 class Job {
 public:
-    /// Waits until the device is free.
+    /// Waits until the device is free, and reports a progress of 0 meanwhile.
     Job(lockstep_device* device, const lockstep_options* options, Warnings& warnings);
     ~Job();
     Job(const Job&) = delete;
@@ -41,7 +46,7 @@ private:
     lockstep_device& device_;
     Warnings& warnings_;
     runtime::Execution execution_;
-    std::unique_lock<std::mutex> turn_;
+    std::unique_lock<std::timed_mutex> turn_;
 };
 
 }  // namespace lockstep::api

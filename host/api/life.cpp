@@ -36,6 +36,7 @@ lockstep_status lockstep_pattern_parse(const void* contents, size_t bytes, const
                                        lockstep_pattern** pattern) {
     return call([&](Warnings& warnings) {
         required(pattern, "pattern") = nullptr;
+        if (bytes == 0) throw InputError("the pattern is empty; give the contents of a pattern file");
         check_not_null(contents, "contents");
         io::InputFile file("the pattern", {static_cast<const char*>(contents), bytes});
         *pattern = new lockstep_pattern{life::read_pattern(file, overrides_of(rule), warnings)};
@@ -49,7 +50,7 @@ lockstep_status lockstep_pattern_from_cells(const uint8_t* cells, size_t count, 
         if (width == 0 || height == 0)
             throw InputError(fmt::format("the cells cannot be {}x{}; each side is at least 1", width, height));
         const life::Box box = box_of(0, 0, width, height);
-        check_room(cells, count, height, width, "cells");
+        check_room(cells, count, height, width, "cells", "states");
         life::Pattern made = life::from_states(cells, box.width(), box.height(), overrides_of(rule));
         made.validate();
         *pattern = new lockstep_pattern{std::move(made)};
@@ -72,10 +73,10 @@ lockstep_status lockstep_pattern_describe(const lockstep_pattern* pattern, locks
 }
 
 lockstep_status lockstep_pattern_cells(const lockstep_pattern* pattern, int64_t x, int64_t y, uint64_t width,
-                                       uint64_t height, uint8_t* cells, size_t capacity) {
+                                       uint64_t height, uint8_t* cells, size_t count) {
     return call([&](Warnings&) {
         const life::Box box = box_of(x, y, width, height);
-        check_room(cells, capacity, height, width, "cells");
+        check_room(cells, count, height, width, "cells", "states");
         life::to_states(required(pattern, "pattern").contents.cells, box, {cells, width * height});
     });
 }

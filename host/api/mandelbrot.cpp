@@ -74,12 +74,12 @@ lockstep_mandelbrot_result render(const Job& job, const mandelbrot::Request& req
 }  // namespace
 
 lockstep_status lockstep_mandelbrot_counts(lockstep_device* device, const lockstep_mandelbrot_request* request,
-                                           const lockstep_options* options, uint32_t* counts, size_t capacity,
+                                           const lockstep_options* options, uint32_t* counts, size_t count,
                                            lockstep_mandelbrot_result* result) {
     return call([&](Warnings& warnings) {
         const Answer answer(result, "result");
         const mandelbrot::Request wanted = counts_request(read_struct(request, "request"));
-        check_room(counts, capacity, wanted.view.height, wanted.view.width, "counts");
+        check_room(counts, count, wanted.view.height, wanted.view.width, "counts", "counts");
         answer.set(render(Job(device, options, warnings), wanted, [&](const Band& band) {
             for (std::uint32_t row = 0; row < band.rows; ++row)
                 std::ranges::copy(band.counts(row), counts + std::size_t{band.first_row + row} * band.width);
@@ -88,12 +88,12 @@ lockstep_status lockstep_mandelbrot_counts(lockstep_device* device, const lockst
 }
 
 lockstep_status lockstep_mandelbrot_picture(lockstep_device* device, const lockstep_mandelbrot_request* request,
-                                            const lockstep_options* options, uint8_t* rgba, size_t capacity,
+                                            const lockstep_options* options, uint8_t* rgba, size_t bytes,
                                             lockstep_mandelbrot_result* result) {
     return call([&](Warnings& warnings) {
         const Answer answer(result, "result");
         const mandelbrot::Request wanted = picture_request(read_struct(request, "request"));
-        check_room(rgba, capacity, wanted.view.height, std::uint64_t{4} * wanted.view.width, "rgba");
+        check_room(rgba, bytes, wanted.view.height, std::uint64_t{4} * wanted.view.width, "rgba", "bytes");
         answer.set(render(Job(device, options, warnings), wanted, [&](const Band& band) {
             std::uint8_t* pixel = rgba + std::size_t{4} * band.first_row * band.width;
             for (std::uint32_t row = 0; row < band.rows; ++row) {

@@ -29,6 +29,8 @@ montecarlo::PiRequest request_of(const lockstep_pi_request& given) {
     montecarlo::PiRequest request{.seed = given.seed,
                                   .generator = chosen(given.rng, {Generator::philox, Generator::xoroshiro}, "rng")};
     if (given.samples != 0) request.samples = given.samples;
+    if (given.streams != 0 && request.generator != Generator::xoroshiro)
+        throw InputError("streams applies only to xoroshiro; choose that rng, or leave streams 0");
     if (given.streams != 0) request.streams = given.streams;
     return request;
 }
@@ -66,12 +68,12 @@ lockstep_status lockstep_pi(lockstep_device* device, const lockstep_pi_request* 
 }
 
 lockstep_status lockstep_integrate(lockstep_device* device, const lockstep_integrate_request* request,
-                                   const lockstep_options* options, double* quantiles, size_t capacity,
+                                   const lockstep_options* options, double* quantiles, size_t count,
                                    lockstep_integrate_result* result) {
     return call([&](Warnings& warnings) {
         const Answer answer(result, "result");
         const montecarlo::Request wanted = request_of(read_struct(request, "request"));
-        check_room(quantiles, capacity, 1, wanted.quantiles.size(), "quantiles");
+        check_room(quantiles, count, 1, wanted.quantiles.size(), "quantiles", "numbers");
         const Job job(device, options, warnings);
         const montecarlo::Result mc = integrate(wanted, job.execution());
         if (mc.stop == montecarlo::Result::Stop::cancelled) throw Cancelled();

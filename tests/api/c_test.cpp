@@ -104,8 +104,10 @@ TEST_CASE("a null argument is an error that names it") {
 TEST_CASE("a buffer that is one short is refused, and so are sizes whose product overflows") {
     std::array<std::uint32_t, 12> counts{};
     std::array<std::uint8_t, 48> bytes{};
-    refused(lockstep_mandelbrot_counts(reference(), &small_view, nullptr, counts.data(), 11, nullptr), "room for 11");
-    refused(lockstep_mandelbrot_picture(reference(), &small_view, nullptr, bytes.data(), 47, nullptr), "room for 47");
+    refused(lockstep_mandelbrot_counts(reference(), &small_view, nullptr, counts.data(), 11, nullptr),
+            "room for 11 counts");
+    refused(lockstep_mandelbrot_picture(reference(), &small_view, nullptr, bytes.data(), 47, nullptr),
+            "room for 47 bytes");
     CHECK(counts == decltype(counts){});
 
     lockstep_pattern* pattern = nullptr;

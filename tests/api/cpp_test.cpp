@@ -4,12 +4,16 @@
 
 #include <doctest/doctest.h>
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cfenv>
 #include <cmath>
 #include <future>
 #include <numeric>
 #include <ostream>
+#include <thread>
 #include <tuple>
 
 namespace {
@@ -251,6 +255,118 @@ TEST_CASE("the caller's rounding mode changes no result, and is kept") {
     std::fesetround(FE_TONEAREST);
     CHECK(afterwards == FE_UPWARD);
     CHECK(thirds == std::vector<double>{1.0 / 3, 2.0 / 3, 5.0 / 3, 7.0 / 3});
+}
+
+TEST_CASE("a progress callback has the caller's rounding mode, and changing it changes no result") {
+    const IntegrateRequest request{.formula = "x / 3", .variables = {"x=0..1"}, .samples = 1 << 12};
+    Device serial("reference");
+    const double expected = serial.integrate(request).estimate;
+    std::vector<int> seen;
+    const Options meddling{[&](double) {
+        seen.push_back(std::fegetround());
+        return std::fesetround(FE_DOWNWARD) == 0;
+    }};
+    std::fesetround(FE_UPWARD);
+    const double estimate = serial.integrate(request, meddling).estimate;
+    const int afterwards = std::fegetround();
+    std::fesetround(FE_TONEAREST);
+    CHECK(seen.at(0) == FE_UPWARD);
+    CHECK(afterwards == FE_DOWNWARD);
+    CHECK(estimate == expected);
+}
+
+TEST_CASE("a job that waits for its device can be cancelled") {
+    Device serial("reference");
+    double seen = -1;
+    const auto wait_in_vain = [&] {
+        serial.pi({9}, {[&](double done) {
+                      seen = done;
+                      return false;
+                  }});
+    };
+    serial.pi({9}, {[&](double) {
+                  CHECK_THROWS_AS(std::async(std::launch::async, wait_in_vain).get(), Cancelled);
+                  return true;
+              }});
+    CHECK(seen == 0);
+}
+
+TEST_CASE("a call works after the thread's own objects are destroyed, as in an atexit handler") {
+    static std::vector<std::string> warnings;
+    struct Late {
+        ~Late() { warnings = Pattern::parse("x = 0, y = 0\n!").warnings(); }
+    };
+    std::thread([] {
+        thread_local const Late late;  // made before the library's objects, and so destroyed after them
+        Pattern::parse("x = 0, y = 0\n!");
+    }).join();
+    CHECK(warnings.size() == 1);
+}
+
+TEST_CASE("a forked child is told to use spawn") {
+    const auto says_spawn = [](const auto& action) {
+        try {
+            action();
+        } catch (const SystemError& error) {
+            return std::string_view(error.what()).find("spawn") != std::string_view::npos;
+        }
+        return false;
+    };
+    device().pi({9});
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        const bool refused = says_spawn([] { device().pi({9}); }) && says_spawn([] { Device("0"); });
+        _exit(refused && Device("reference").pi({9}).samples == 9 ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    CHECK(status == 0);
+}
+
+using Sides = std::vector<std::size_t>;
+static_assert(std::is_constructible_v<Input, std::string, const Counts&>);
+static_assert(std::is_constructible_v<Input, std::string, std::span<const float>, Sides>);
+static_assert(std::is_constructible_v<Input, std::string, Type, std::span<std::byte>, Sides>);
+static_assert(!std::is_constructible_v<Input, std::string, Counts>);
+static_assert(!std::is_constructible_v<Input, std::string, const Counts, Sides>);
+static_assert(!std::is_constructible_v<Input, std::string, Type, std::vector<std::byte>, Sides>);
+
+TEST_CASE("a request with a part that would be ignored is refused") {
+    const std::vector<double> six(6);
+    CHECK_THROWS_WITH_AS(map_layout({"x", {{"x", six, {2, 2}}}}), doctest::Contains("covers only 32"), InputError);
+    CHECK_THROWS_WITH_AS(Pattern::from_cells(Bytes(6), 2, 2), doctest::Contains("cover only 4"), InputError);
+    CHECK_THROWS_WITH_AS(stencil_layout({.formula = "x[1]", .inputs = {{"x", six}}, .steps = 0}),
+                         doctest::Contains("one step"), InputError);
+    CHECK_THROWS_WITH_AS(device().pi({.samples = 9, .streams = 7}), doctest::Contains("xoroshiro"), InputError);
+}
+
+TEST_CASE("cells start at the stated origin, and a rectangle may cut across tiles") {
+    Bytes states(150 * 70);
+    for (std::size_t i = 0; i < states.size(); ++i) states[i] = static_cast<std::uint8_t>(i % 7 % 3);
+    const Pattern pattern = Pattern::from_cells(states, 150, 70, "/2/3");
+    CHECK(cells_of(pattern, {-75, -35, 150, 70}) == states);
+    CHECK(cells_of(pattern, {-70, -34, 140, 1}) == Bytes(states.begin() + 155, states.begin() + 295));
+    CHECK(cells_of(pattern, {0, 0, 0, 1ULL << 60}).empty());
+    CHECK(cells_of(Pattern::from_cells(Bytes{1, 0, 0, 1}, 2, 2, "B3/S23:"), {0, 0, 2, 2}) == Bytes{1, 0, 0, 1});
+}
+
+TEST_CASE("advice names nothing that only the command line has") {
+    Device serial("reference");
+    Bytes rgba(4);
+    const auto warning = [&](const MandelbrotRequest& request) {
+        return serial.mandelbrot_picture(request, rgba).report.warnings.at(0);
+    };
+    CHECK(warning({1, 1, 9, Precision::single, "0", "1", "1e20"}).ends_with("use deep precision"));
+    CHECK(warning({1, 1, 0, {}, "0", "0", "100"}).ends_with("give a high iteration limit"));
+    try {
+        warning({.width = 1, .height = 1, .palette = "plaid"});
+        FAIL("the palette was accepted");
+    } catch (const InputError& error) {
+        CHECK(std::string_view(error.what()).find(".map") == std::string_view::npos);
+    }
+    CHECK_THROWS_WITH_AS(Pattern::from_cells(Bytes{2}, 1, 1), doctest::Contains("a rule with more states"), InputError);
+    CHECK_THROWS_WITH_AS(Pattern::parse({}), doctest::Contains("is empty"), InputError);
 }
 
 }  // namespace

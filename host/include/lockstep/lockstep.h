@@ -2,12 +2,14 @@
  *
  * Errors    A function that can fail returns a status, and lockstep_last_error() then says why. Nothing is thrown or
  *           printed, and no signal handler is installed. After a failure an output buffer's contents are unspecified.
- * Memory    The caller owns every buffer, and gives its capacity. No pointer is kept after a call returns. A pointer
- *           may be null only where that is stated.
+ * Memory    The caller owns every buffer, and gives its size as a `count` of elements or in `bytes`. No pointer is
+ *           kept after a call returns. A pointer may be null only where that is stated.
  * Structs   Zero a struct, set `struct_size` to its sizeof, then set the fields that you need: zero is the default of
  *           each. Later releases only add fields at the end, and serve callers that were built with fewer.
  * Threads   Any thread may call any function at any time. Jobs on one device take turns, and jobs on different devices
  *           run at once. A pattern never changes. Only closing or freeing a handle must not overlap another use of it.
+ * Fork      A forked child cannot use its parent's devices, nor open an OpenCL device once the parent has listed or
+ *           opened one. That is LOCKSTEP_SYSTEM_ERROR: start the process with spawn, or fork before those calls.
  */
 #ifndef LOCKSTEP_LOCKSTEP_H
 #define LOCKSTEP_LOCKSTEP_H
@@ -79,7 +81,9 @@ void lockstep_device_close(lockstep_device* device);
 /* ---- What every job takes: `options` may be null for the defaults, and `result` if it is not wanted ---- */
 
 /** Called at least every few tenths of a second of computing, on the calling thread, with the share of the job that is
- *  done. It returns nonzero to go on, and 0 to cancel. A job that it starts on the same device fails. */
+ *  done. It returns nonzero to go on, and 0 to cancel. While the job waits for its device the share is 0; after that,
+ *  a job that the callback starts on the same device fails. Two callbacks that start jobs on each other's devices
+ *  deadlock. It runs in the caller's floating-point environment, and what it changes there changes no result. */
 typedef int32_t (*lockstep_progress)(double done, void* context);
 
 typedef struct lockstep_options {
@@ -133,14 +137,14 @@ typedef struct lockstep_mandelbrot_result {
     uint32_t precision;        /**< the one that was used */
 } lockstep_mandelbrot_result;
 
-/** Writes width * height escape counts, row by row from the top. `capacity` is in counts. */
+/** Writes width * height escape counts, row by row from the top. */
 lockstep_status lockstep_mandelbrot_counts(lockstep_device* device, const lockstep_mandelbrot_request* request,
-                                           const lockstep_options* options, uint32_t* counts, size_t capacity,
+                                           const lockstep_options* options, uint32_t* counts, size_t count,
                                            lockstep_mandelbrot_result* result);
 
-/** Writes width * height pixels of four bytes: sRGB red, green and blue, and 255. `capacity` is in bytes. */
+/** Writes width * height pixels of four bytes: sRGB red, green and blue, and 255. */
 lockstep_status lockstep_mandelbrot_picture(lockstep_device* device, const lockstep_mandelbrot_request* request,
-                                            const lockstep_options* options, uint8_t* rgba, size_t capacity,
+                                            const lockstep_options* options, uint8_t* rgba, size_t bytes,
                                             lockstep_mandelbrot_result* result);
 
 /* ---- Life ---- */
@@ -164,7 +168,8 @@ lockstep_status lockstep_pattern_parse(const void* contents, size_t bytes, const
                                        lockstep_pattern** pattern);
 
 /** From the first width * height of `count` states, row by row. The rule is B3/S23 for null or "". The grid is a torus
- *  of that size, unless the rule has a suffix such as ":P64,64". */
+ *  of that size, unless the rule has a suffix such as ":P64,64". The first state is the cell
+ *  (-(width / 2), -(height / 2)), or (0, 0) on the unbounded plane. */
 lockstep_status lockstep_pattern_from_cells(const uint8_t* cells, size_t count, uint64_t width, uint64_t height,
                                             const char* rule, lockstep_pattern** pattern);
 
@@ -172,7 +177,7 @@ lockstep_status lockstep_pattern_describe(const lockstep_pattern* pattern, locks
 
 /** Writes the states of any rectangle, row by row from its top left cell (x, y). */
 lockstep_status lockstep_pattern_cells(const lockstep_pattern* pattern, int64_t x, int64_t y, uint64_t width,
-                                       uint64_t height, uint8_t* cells, size_t capacity);
+                                       uint64_t height, uint8_t* cells, size_t count);
 
 /** Does nothing for null. */
 void lockstep_pattern_free(lockstep_pattern* pattern);
@@ -201,7 +206,7 @@ typedef struct lockstep_pi_request {
     uint64_t samples; /**< by default 1e9 */
     uint64_t seed;
     uint32_t rng;     /**< LOCKSTEP_RNG_... */
-    uint32_t streams; /**< of xoroshiro; by default 262144 */
+    uint32_t streams; /**< only for xoroshiro; by default 262144 */
 } lockstep_pi_request;
 
 typedef struct lockstep_pi_result {
@@ -247,7 +252,7 @@ typedef struct lockstep_integrate_result {
 /** Writes a quantile for each probability; with none, `quantiles` may be null. Read the warnings: they say when the
  *  error bar cannot be trusted. */
 lockstep_status lockstep_integrate(lockstep_device* device, const lockstep_integrate_request* request,
-                                   const lockstep_options* options, double* quantiles, size_t capacity,
+                                   const lockstep_options* options, double* quantiles, size_t count,
                                    lockstep_integrate_result* result);
 
 /* ---- Arrays: dense, in C order ---- */
@@ -309,9 +314,9 @@ typedef struct lockstep_map_request {
     int32_t axis;      /**< from the end if negative */
 } lockstep_map_request;
 
-/** `capacity` is in bytes. The output must not overlap an input, and may be null if it has no elements. */
+/** The output must not overlap an input, and may be null if it has no elements. */
 lockstep_status lockstep_map(lockstep_device* device, const lockstep_map_request* request,
-                             const lockstep_options* options, void* output, size_t capacity,
+                             const lockstep_options* options, void* output, size_t bytes,
                              lockstep_array_result* result);
 
 /** What lockstep_map would write. It computes nothing. */
@@ -340,7 +345,7 @@ typedef struct lockstep_stencil_request {
 
 /** The output is as for lockstep_map. */
 lockstep_status lockstep_stencil(lockstep_device* device, const lockstep_stencil_request* request,
-                                 const lockstep_options* options, void* output, size_t capacity,
+                                 const lockstep_options* options, void* output, size_t bytes,
                                  lockstep_array_result* result);
 
 lockstep_status lockstep_stencil_layout(const lockstep_stencil_request* request, lockstep_layout* layout);

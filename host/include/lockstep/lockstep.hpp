@@ -17,6 +17,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -99,7 +100,8 @@ class Pattern {
 public:
     /// From the contents of any file that `lockstep life` reads. `rule` replaces the file's.
     static Pattern parse(std::string_view contents, const std::string& rule = {});
-    /// From states, row by row, on a torus of that size unless `rule` has a suffix.
+    /// From exactly width * height states, row by row, on a torus of that size unless `rule` has a suffix. The first is
+    /// the cell (-(width / 2), -(height / 2)), or (0, 0) on the unbounded plane.
     static Pattern from_cells(std::span<const std::uint8_t> cells, std::uint64_t width, std::uint64_t height,
                               const std::string& rule = {});
 
@@ -140,7 +142,7 @@ struct PiRequest {
     std::uint64_t samples = 0;  ///< 0 is 1e9
     std::uint64_t seed = 0;
     Rng rng = Rng::philox;
-    std::uint32_t streams = 0;  ///< of xoroshiro; 0 is 262144
+    std::uint32_t streams = 0;  ///< only for xoroshiro; 0 is 262144
 };
 
 struct PiResult {
@@ -197,19 +199,23 @@ template <class Element>
 constexpr Type type_of();
 }
 
-/// A named view of the caller's array, which must outlive it.
+/// A named view of the caller's array, which must outlive it, and so cannot be a temporary. The shape covers the
+/// array exactly.
 struct Input {
     Input(std::string formula_name, Type element_type, std::span<const std::byte> memory,
           std::vector<std::size_t> sides)
         : name(std::move(formula_name)), type(element_type), bytes(memory), shape(std::move(sides)) {}
+    template <std::ranges::range Bytes>
+    requires(!std::ranges::borrowed_range<Bytes>) Input(std::string, Type, Bytes&&, std::vector<std::size_t>)
+    = delete;
     /// Of a vector, an array or a span of numbers. With no sides it is one number.
-    template <class Numbers>
-    Input(std::string formula_name, const Numbers& numbers, std::vector<std::size_t> sides)
+    template <std::ranges::borrowed_range Numbers>
+    Input(std::string formula_name, Numbers&& numbers, std::vector<std::size_t> sides)
         : Input(std::move(formula_name), detail::type_of<decltype(*std::data(numbers))>(),
                 std::as_bytes(std::span(numbers)), std::move(sides)) {}
     /// With one axis.
-    template <class Numbers>
-    Input(std::string formula_name, const Numbers& numbers)
+    template <std::ranges::borrowed_range Numbers>
+    Input(std::string formula_name, Numbers&& numbers)
         : Input(std::move(formula_name), numbers, {std::size(numbers)}) {}
 
     std::string name;
@@ -245,7 +251,7 @@ struct StencilRequest {
     Precision precision = Precision::automatic;
     Border border = Border::fill;
     double value = 0;         ///< for `fill` and `constant`
-    std::uint32_t steps = 1;  ///< each replaces the first input by its result
+    std::uint32_t steps = 1;  ///< at least 1; each replaces the first input by its result
 };
 
 struct ArrayResult {

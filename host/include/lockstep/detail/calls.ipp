@@ -110,16 +110,30 @@ inline std::vector<const char*> pointers_to(const std::vector<std::string>& text
     return pointers;
 }
 
+/// The C interface takes a buffer that is too large, and refuses one that is too small or has no type.
+inline void check_no_surplus(const Input& input) {
+    constexpr std::array<std::size_t, 13> element_bytes{0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 8};
+    if (input.type == Type::automatic || code_of(input.type) >= element_bytes.size()) return;
+    std::size_t bytes = element_bytes[code_of(input.type)];
+    for (const std::size_t side : input.shape) bytes *= side;
+    if (input.bytes.size() > bytes) {
+        throw InputError("the input " + input.name + " has " + std::to_string(input.bytes.size()) +
+                         " bytes, and its shape covers only " + std::to_string(bytes));
+    }
+}
+
 /// The C form of a MapRequest or a StencilRequest, with the list of inputs that it points to.
 template <class Plain>
 class ArrayCall {
 public:
     template <class Request>
     ArrayCall(const Request& request, Type type) {
-        for (const Input& input : request.inputs)
+        for (const Input& input : request.inputs) {
+            check_no_surplus(input);
             inputs_.push_back({sizeof(lockstep_input), input.name.c_str(), input.bytes.data(), input.bytes.size(),
                                input.shape.data(), static_cast<std::uint32_t>(input.shape.size()),
                                code_of(input.type)});
+        }
         plain_.formula = request.formula.c_str();
         plain_.inputs = inputs_.data();
         plain_.input_count = inputs_.size();
@@ -152,6 +166,7 @@ private:
         plain_.axis = request.axis.value_or(0);
     }
     void add_own_fields(const StencilRequest& request) {
+        if (request.steps == 0) throw InputError("a stencil takes at least one step");  // in C, 0 is the default
         plain_.value = request.value;
         plain_.border = code_of(request.border);
         plain_.steps = request.steps;
@@ -200,7 +215,12 @@ inline Pattern Pattern::from_cells(std::span<const std::uint8_t> cells, std::uin
                                    const std::string& rule) {
     lockstep_pattern* made = nullptr;
     detail::check(lockstep_pattern_from_cells(cells.data(), cells.size(), width, height, rule.c_str(), &made));
-    return Pattern(made);
+    Pattern pattern(made);
+    if (cells.size() != width * height) {
+        throw InputError("cells has " + std::to_string(cells.size()) + " states, and the width and height cover only " +
+                         std::to_string(width * height));
+    }
+    return pattern;
 }
 
 inline void Pattern::cells(const Rectangle& rectangle, std::span<std::uint8_t> states) const {
