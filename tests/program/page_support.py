@@ -108,6 +108,11 @@ class PageTest(ExplorerTest):
         for kind in ("dragEnter", "dragOver", "drop"):
             self.devtools("Input.dispatchDragEvent", type=kind, x=300, y=200, data=data)
 
+    def paste(self, text):
+        self.devtools("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
+        self.browser.execute_script("return navigator.clipboard.writeText(arguments[0])", text)
+        self.keys("\ue009v")
+
     def downloaded(self, name):
         path = self.folder / name
         self.until(lambda: path.exists() and path.stat().st_size > 0)

@@ -2,6 +2,7 @@
 import gzip
 
 import numpy as np
+from browser import resize
 from page_support import HEIGHT, WIDTH, PageTest
 from support import DATA
 
@@ -89,9 +90,7 @@ class Life(PageTest):
         self.assertEqual(self.browser.find_elements("css selector", "img, b"), [])
         self.assertEqual(self.text("population"), "5")
 
-        self.devtools("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
-        self.browser.execute_script("return navigator.clipboard.writeText('OOO\\n.O.')")
-        self.keys("\ue009v")
+        self.paste("OOO\n.O.")
         self.until(lambda: self.text("population") == "4")
 
     def test_the_rule_and_the_grid_change_under_the_cells(self):
@@ -110,3 +109,64 @@ class Life(PageTest):
         self.assertEqual(
             self.saved(), self.from_command_line("placed.rle", "--rule", "B36/S23:T20,16", "--generations", 9)
         )
+
+    def test_restart_returns_to_the_last_edit_or_change_of_rule(self):
+        self.visit("#life?empty=B3/S23")
+        self.keys("d")
+        self.drag(middle_of(-1, 0), middle_of(1, 0))
+        self.keys("nr")
+        self.assertEqual((self.live_cells(), self.text("generation")), ({(-1, 0), (0, 0), (1, 0)}, "0"))
+        self.keys("n")
+        self.click("rule-menu")
+        self.fill("rule", "B2/S\n")
+        self.until(lambda: self.text("universe") == "B2/S")
+        self.keys("nn")
+        self.choose("device", "")
+        self.click("restart")
+        self.assertEqual((self.live_cells(), self.text("generation")), ({(0, -1), (0, 0), (0, 1)}, "1"))
+        self.assertEqual(self.text("universe"), "B2/S")
+
+    def test_the_page_says_when_a_reload_or_back_cannot_bring_a_pattern_back(self):
+        self.visit("#life?empty=B3/S23")
+        self.keys("d\n1")
+        self.browser.back()
+        self.until(lambda: self.text("population") == "1")
+        self.assertEqual(self.text("notice-text"), "")
+        self.browser.refresh()
+        self.until(lambda: "could not be brought back" in self.text("notice-text"))
+        self.browser.refresh()
+        self.settle()
+        self.assertEqual(self.text("notice-text"), "")
+        self.drop(DATA / "life/rpentomino.rle")
+        self.until(lambda: self.text("population") == "5")
+        self.pick("patterns-menu", "Empty")
+        self.browser.back()
+        self.until(lambda: "could not be brought back" in self.text("notice-text"))
+
+    def test_pasted_text_opens_in_the_workload_that_reads_it(self):
+        self.visit()
+        self.paste("x = 3, y = 3\nbo$2bo$3o!")
+        self.until(lambda: self.text("population") == "5")
+        self.paste("neither")
+        self.until(lambda: "not a Life pattern" in self.text("notice-text"))
+        self.keys("n")
+        self.assertEqual(self.text("generation"), "1")
+        self.paste("Re: -1\nIm: 0.25\nZoom: 50\nIterations: 99\n")
+        self.until(lambda: self.text("im") == "0.25")
+
+    def test_the_keys_work_after_a_device_is_chosen(self):
+        self.visit("#life?empty=B3/S23")
+        self.choose("device", "")
+        self.keys("n")
+        self.assertEqual(self.text("generation"), "1")
+        self.element("device").send_keys("\ue013")  # Up
+        self.assertEqual(self.browser.switch_to.active_element, self.element("device"))
+        self.keys("\ue00c")  # Escape
+        self.keys("n")
+        self.assertEqual(self.text("generation"), "2")
+
+    def test_a_short_window_leaves_most_of_the_picture_free(self):
+        resize(self.browser, 640, 320)
+        self.visit("#life?empty=B3/S23")
+        top, bottom = self.browser.find_element("tag name", "header").rect, self.element("life").rect
+        self.assertGreater(bottom["y"] - top["y"] - top["height"], 180)

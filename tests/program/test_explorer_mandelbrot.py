@@ -157,6 +157,28 @@ class Mandelbrot(PageTest):
         self.pick("map-menu", "Iterations")
         self.assertEqual((self.text("legend-low"), self.text("legend-high")), (str(counts.min()), "900"))
 
+    def test_a_slow_save_is_stopped_by_cancel_escape_or_a_newer_view(self):
+        self.browser.get(self.address + "#mandelbrot?re=-0.7500001&im=0.0001&zoom=1e7&precision=double&iterations=2e9")
+        self.until(lambda: self.text("zoom"))
+        stage = self.element("stage")
+        for stop in (self.element("cancel").click, lambda: stage.send_keys("\ue00c"), lambda: stage.send_keys("f")):
+            stage.send_keys("s")
+            self.until(lambda: "Preparing" in self.text("notice-text"))
+            stop()
+            self.until(lambda: "Cancelled" in self.text("notice-text"))
+        self.settle()
+        self.assertGreater(len(np.unique(self.picture())), 20)
+        self.assertEqual(list(self.folder.glob("*.png")), [])
+
+    def test_an_address_may_leave_the_zoom_out_and_commas_only_group_thousands(self):
+        self.visit("#mandelbrot?re=-1&im=0.25")
+        self.assertEqual(self.place(), (-1, Fraction("0.25"), Fraction("1.4")))
+        self.click("colour-menu")
+        self.fill("cycle", "1,5\n")
+        self.assertIn("such as 1.5", self.text("notice-text"))
+        self.fill("cycle", "1,500\n")
+        self.assertIn("cycle=1500", self.browser.current_url)
+
     def test_every_control_fits_a_narrow_window(self):
         resize(self.browser, 340, 600)
         for fragment in ("#mandelbrot", "#life?empty=B3/S23"):

@@ -36,6 +36,7 @@ constexpr std::array routes{
     Route{"life/empty", life_empty},
     Route{"life/draw", life_draw},
     Route{"life/rule", life_rule},
+    Route{"life/restart", life_restart},
     Route{"life/rle", life_rle},
 };
 

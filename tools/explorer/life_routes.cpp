@@ -105,6 +105,7 @@ void life_draw(const Work& work) {
     std::vector<Point> cells;
     for (std::size_t i = 0; i < coordinates.size(); i += 2) cells.push_back({coordinates[i], coordinates[i + 1]});
     work.workbench.life().draw(cells, work.call.integer("state", 0U, 255U));
+    work.workbench.keep_life();
     send_state(work);
 }
 
@@ -112,8 +113,14 @@ void life_rule(const Work& work) {
     Simulation& simulation = work.workbench.life();
     const Universe universe = Overrides{.rule = work.call.text("rule")}.apply(simulation.universe().name());
     const std::uint64_t lost = simulation.change_universe(universe);
+    work.workbench.keep_life();
     if (lost == 0) return send_state(work);
     send_state(work, {fmt::format("{} had no place under {}", io::counted(lost, "cell"), universe.name())});
+}
+
+void life_restart(const Work& work) {
+    work.workbench.restart_life();
+    send_state(work);
 }
 
 void life_rle(const Work& work) {

@@ -31,6 +31,8 @@ void life_soup(const Work& work);
 void life_empty(const Work& work);
 void life_draw(const Work& work);
 void life_rule(const Work& work);
+/// Returns to the pattern as it was after it was started, drawn on or given a rule, whichever came last.
+void life_restart(const Work& work);
 void life_rle(const Work& work);
 
 }  // namespace lockstep::explorer

@@ -42,12 +42,16 @@ void Workbench::release_device() {
 }
 
 life::Simulation& Workbench::life() {
-    if (!life_) start_life(waiting_life_);
+    if (!life_) {
+        life_ = life::Simulation(waiting_life_, device());
+        waiting_life_.cells = {};
+    }
     return *life_;
 }
 
 void Workbench::start_life(life::Pattern pattern) {
-    life_ = life::Simulation(std::move(pattern), device());
+    life_ = life::Simulation(pattern, device());
+    restart_point_ = std::move(pattern);
     waiting_life_.cells = {};
 }
 

@@ -27,6 +27,9 @@ public:
     /// Empty at first.
     life::Simulation& life();
     void start_life(life::Pattern pattern);
+    /// Makes the pattern as it is now the one that `restart_life` returns to, in place of the one that was started.
+    void keep_life() { restart_point_ = life().pattern(); }
+    void restart_life() { start_life(restart_point_); }
 
 private:
     const Devices& devices_;
@@ -35,6 +38,7 @@ private:
     mandelbrot::OrbitCache orbits_;
     std::optional<life::Simulation> life_;
     life::Pattern waiting_life_{life::Overrides().apply("")};
+    life::Pattern restart_point_ = waiting_life_;
 };
 
 struct Tab {

@@ -51,10 +51,11 @@ class Pieces {
  * @param {string} route
  * @param {BodyInit} body
  * @param {(message: Message) => void} [onMessage]
+ * @param {AbortSignal} [signal] closes the connection, at which the server stops the work
  * @returns {Promise<Message>} the last one
  */
-async function post(route, body, onMessage) {
-    const response = await fetch(`api/${route}`, { method: "POST", body }).catch(() => null);
+async function post(route, body, onMessage, signal) {
+    const response = await fetch(`api/${route}`, { method: "POST", body, signal }).catch(() => null);
     if (!response || !response.body) throw new Error(UNREACHABLE);
     if (!response.ok) throw new Error(await response.text());
     const pieces = new Pieces(response.body);
@@ -101,9 +102,10 @@ export class Connection {
      * @param {string} route
      * @param {object} [values]
      * @param {(message: Message) => void} [onMessage]
+     * @param {AbortSignal} [signal]
      */
-    call(route, values = {}, onMessage = undefined) {
-        return post(route, this.line(values), onMessage);
+    call(route, values = {}, onMessage = undefined, signal = undefined) {
+        return post(route, this.line(values), onMessage, signal);
     }
 
     /** @param {string} route @param {File} file */

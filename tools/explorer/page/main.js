@@ -8,7 +8,7 @@ import { chooseFile, watchFiles } from "./files.js";
 import { watchGestures } from "./gestures.js";
 import { Life } from "./life/life.js";
 import { Mandelbrot } from "./mandelbrot/mandelbrot.js";
-import { attempt, complain, dismiss, withdraw } from "./notices.js";
+import { attempt, cancelTask, complain, dismiss, withdraw } from "./notices.js";
 import { Stage } from "./stage.js";
 
 /**
@@ -74,13 +74,31 @@ class Explorer {
     }
 
     /**
-     * The name only picks the workload. The content decides the format.
+     * The name only picks the workload, and without a telling one each is tried. The content decides the format.
      * @param {File} file
      */
     async open(file) {
-        const name = LOCATION_FILE.test(file.name) ? "mandelbrot" : PATTERN_FILE.test(file.name) ? "life" : this.shown;
-        await this.workloads[name].open(file);
-        if (name !== this.shown) this.show(name, null);
+        const named = LOCATION_FILE.test(file.name) ? "mandelbrot" : PATTERN_FILE.test(file.name) ? "life" : null;
+        const other = this.shown === "life" ? "mandelbrot" : "life";
+        try {
+            await this.openIn(named ?? this.shown, file);
+        } catch (error) {
+            if (named) throw error;
+            await this.openIn(other, file).catch(() => Promise.reject(error));
+        }
+    }
+
+    /** @param {Name} name @param {File} file */
+    async openIn(name, file) {
+        if (name === this.shown) return this.workload.open(file);
+        this.workload.leave(); // its work would keep the file waiting
+        try {
+            await this.workloads[name].open(file);
+        } catch (error) {
+            this.workload.enter(null);
+            throw error;
+        }
+        return this.show(name, null);
     }
 
     listDevices() {
@@ -95,6 +113,7 @@ class Explorer {
         const change = async () => {
             const wanted = list.value;
             this.workload.leave();
+            this.stage.setBusy(true);
             try {
                 await this.connection.call("device", { device: wanted === "" ? null : Number(wanted) });
                 chosen = wanted;
@@ -103,7 +122,14 @@ class Explorer {
                 this.workload.enter(null);
             }
         };
-        list.addEventListener("change", () => attempt(change));
+        // The list takes every key, so it keeps the focus only for someone who is going through it with the keyboard.
+        let byKey = false;
+        list.addEventListener("keydown", () => (byKey = true));
+        list.addEventListener("pointerdown", () => (byKey = false));
+        list.addEventListener("change", () => {
+            if (!byKey) this.stage.canvas.focus();
+            attempt(change);
+        });
     }
 
     /** @returns {Record<string, () => unknown>} */
@@ -131,13 +157,15 @@ class Explorer {
             "Escape": () => {
                 closeMenus();
                 dismiss();
+                cancelTask();
+                this.stage.canvas.focus();
                 document.body.classList.remove("bare");
             },
         };
     }
 }
 
-onClicks({ dismiss });
+onClicks({ dismiss, cancel: cancelTask });
 attempt(async () => {
     const connection = await Connection.open((error) => (error ? complain(error, Connection) : withdraw(Connection)));
     try {

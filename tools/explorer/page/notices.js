@@ -11,6 +11,8 @@ function sentence(/** @type {string} */ text) {
 let timer = 0;
 /** @type {unknown} */
 let source = null;
+/** @type {{text: string, controller: AbortController} | null} work that the user is waiting for */
+let task = null;
 
 /**
  * @param {readonly string[]} lines
@@ -22,12 +24,45 @@ function show(lines, isError, from) {
     source = from;
     element("notice").hidden = false;
     element("notice").classList.toggle("error", isError);
+    element("cancel").hidden = task === null;
+    element("dismiss").hidden = task !== null && from === task;
     setText("notice-text", lines.map(sentence).join("\n"));
 }
 
 export function dismiss() {
     element("notice").hidden = true;
     source = null;
+    if (task) show([task.text], false, task);
+}
+
+export function cancelTask() {
+    if (!task) return;
+    task.controller.abort();
+    task = null;
+    inform("Cancelled; nothing was saved");
+}
+
+/**
+ * For saving. Shows `text` and a Cancel button, whenever there is nothing else to say, until the work ends.
+ * @template T
+ * @param {string} text
+ * @param {(signal: AbortSignal) => Promise<T>} work
+ * @returns {Promise<T | null>} null if it was cancelled
+ */
+export async function runTask(text, work) {
+    cancelTask();
+    const own = { text, controller: new AbortController() };
+    task = own;
+    show([text], false, own);
+    try {
+        return await work(own.controller.signal);
+    } catch (error) {
+        if (own.controller.signal.aborted) return null;
+        throw error;
+    } finally {
+        if (task === own) task = null;
+        withdraw(own);
+    }
 }
 
 /**

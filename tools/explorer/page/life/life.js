@@ -65,6 +65,8 @@ export class Life {
         };
         /** @type {Source | null} */
         this.source = null;
+        /** @type {number | null} tags the history's entries while the pattern is not the one that its address names */
+        this.ownTag = null;
         this.tool = "move";
         this.showsCursor = false;
         /** @type {{cells: number[], state: number} | null} a call that has yet to start, and can take more cells */
@@ -74,7 +76,7 @@ export class Life {
         this.keys = {
             " ": () => this.player.play(!this.player.playing),
             "n": () => this.player.step(),
-            "r": () => attempt(() => this.source && this.start(this.source, false)),
+            "r": () => attempt(() => this.restart()),
             "f": () => this.fit(),
             "s": () => attempt(() => this.save()),
             "[": () => this.setSpeed(SPEEDS.indexOf(this.player.speed) - 1),
@@ -91,9 +93,13 @@ export class Life {
     enter(values) {
         this.player.isShown = true;
         this.stage.canvas.classList.toggle("drawing", this.isDrawing());
+        if (values && history.state !== null && history.state !== this.ownTag) {
+            inform("The pattern that you edited or opened here could not be brought back; S saves one as a file");
+        }
         const current = new URLSearchParams(this.source?.address).toString();
         if (this.source && (!values || values.toString() === current)) {
             writeAddress("life", this.source.address, "now");
+            this.tagHistory();
         } else {
             const source = addressedSource(values);
             writeAddress("life", source.address, values ? "in place" : "now");
@@ -147,9 +153,10 @@ export class Life {
         }
         const values = { cells, state };
         this.unsent = values;
-        const send = () => {
+        const send = async () => {
             if (this.unsent === values) this.unsent = null;
-            return this.connection.call("life/draw", values);
+            await this.connection.call("life/draw", values);
+            this.markAsOwn();
         };
         attempt(() => this.player.enqueue(send));
     }
@@ -157,6 +164,27 @@ export class Life {
     /** @param {File} file */
     async open(file) {
         await this.start(await fileSource(file), false);
+        this.markAsOwn();
+    }
+
+    /** @private */
+    markAsOwn() {
+        this.ownTag = this.ownTag ?? Math.random();
+        this.tagHistory();
+    }
+
+    /** @private */
+    tagHistory() {
+        if (this.player.isShown && history.state !== this.ownTag) history.replaceState(this.ownTag, "");
+    }
+
+    /** @private */
+    restart() {
+        return this.player.enqueue(async () => {
+            this.adopt((await this.connection.call("life/restart")).head);
+            this.plot.clear();
+            this.player.play(false);
+        });
     }
 
     /** @private */
@@ -175,11 +203,13 @@ export class Life {
         return this.player.enqueue(async () => {
             this.adopt((await source.load(this.connection)).head);
             this.plot.clear();
-            if (source !== this.source) this.fit();
+            this.fit();
             this.source = source;
             setText("pattern-name", source.name);
             setOptionalText("pattern-comment", source.comment);
             if (this.player.isShown) writeAddress("life", source.address, "now");
+            this.ownTag = null;
+            this.tagHistory();
             this.player.play(play);
         });
     }
@@ -282,6 +312,7 @@ export class Life {
         await this.player.enqueue(async () => {
             const before = this.state.suffix;
             this.adopt((await this.connection.call("life/rule", { rule })).head);
+            this.markAsOwn();
             if (this.state.suffix !== before) this.fit();
         });
         closeMenus();

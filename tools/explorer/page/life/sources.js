@@ -1,4 +1,4 @@
-// Where a pattern comes from. Each source can be loaded again, and all but a file can be named in the address.
+// Where a pattern comes from. All but a file can be named in the address.
 
 import { PATTERNS } from "./patterns.js";
 

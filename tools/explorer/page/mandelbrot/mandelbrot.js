@@ -4,7 +4,7 @@ import { writeAddress } from "../address.js";
 import { addMenuItem, element, find, input, onClicks, press, select, setOptionalText, setText } from "../dom.js";
 import { download } from "../files.js";
 import { withCommas } from "../format.js";
-import { attempt, complain, inform } from "../notices.js";
+import { attempt, cancelTask, complain, inform, runTask } from "../notices.js";
 import { commandFor } from "./command.js";
 import { PLACES } from "./places.js";
 import { Renderer } from "./renderer.js";
@@ -27,8 +27,14 @@ const after = (list, item) => list[(list.indexOf(item) + 1) % list.length];
  */
 const shortened = (number) => (number.length > 22 ? `${number.slice(0, 11)}…${number.slice(-9)}` : number);
 
-/** @param {string} id */
-const typedNumber = (id) => Number(input(id).value.replace(/[,_\s]/g, ""));
+/**
+ * Separators may only group thousands, so that 1,5 is not taken for 15.
+ * @param {string} id
+ */
+function typedNumber(id) {
+    const text = input(id).value.trim();
+    return Number(/^[1-9]\d{0,2}([,_\s]\d{3})+(\.\d*)?$/.test(text) ? text.replace(/[,_\s]/g, "") : text);
+}
 
 export class Mandelbrot {
     /** @param {import("../connection.js").Connection} connection @param {import("../stage.js").Stage} stage */
@@ -59,7 +65,7 @@ export class Mandelbrot {
     enter(values) {
         this.isShown = true;
         try {
-            if (values) this.view = values.has("zoom") ? fromAddress(values) : { ...HOME, zoom: this.wholeSetZoom() };
+            if (values) this.view = fromAddress(values, { ...HOME, zoom: this.wholeSetZoom() });
         } catch (error) {
             complain(error);
         }
@@ -68,10 +74,12 @@ export class Mandelbrot {
 
     leave() {
         this.isShown = false;
+        cancelTask();
         this.renderer.stop();
     }
 
     refresh() {
+        cancelTask(); // a picture that is being saved would keep this view waiting
         this.showView();
         this.renderer.show(this.view);
     }
@@ -101,6 +109,7 @@ export class Mandelbrot {
     /** @param {File} file */
     async open(file) {
         // A picture that is still being computed would keep the file waiting for its turn.
+        cancelTask();
         this.renderer.stop();
         try {
             const { head } = await this.connection.upload("mandelbrot/open", file);
@@ -171,7 +180,9 @@ export class Mandelbrot {
     /** @private */
     readCycle() {
         const cycle = typedNumber("cycle");
-        if (!(cycle >= 0 && cycle < Infinity)) throw new Error("the cycle is a positive number, or empty to fit it");
+        if (!(cycle >= 0 && cycle < Infinity)) {
+            throw new Error("the cycle is a positive number such as 1.5, or empty to fit it");
+        }
         this.change({ cycle });
     }
 
@@ -238,11 +249,14 @@ export class Mandelbrot {
     async save(format) {
         const { width, height } = this.stage.canvas;
         const name = `mandelbrot.${format}`;
-        inform(`Preparing ${name}…`);
         // Other programs have no automatic limit, so a file holds the one that this view came to, once that is known.
         const iterations = this.view.iterations || (this.finished === this.view ? this.limitUsed : 0);
         const values = { ...this.view, iterations, width, height };
-        download(name, (await this.connection.call(`mandelbrot/${format}`, values)).body);
+        const reply = await runTask(`Preparing ${name}…`, (signal) =>
+            this.connection.call(`mandelbrot/${format}`, values, undefined, signal),
+        );
+        if (!reply) return;
+        download(name, reply.body);
         inform(`Saved ${name}`);
     }
 

@@ -64,9 +64,10 @@ export function toAddress(view) {
 /**
  * Throws for a number that cannot be read. The server judges the rest.
  * @param {URLSearchParams} values
+ * @param {View} defaults for what the address leaves out
  */
-export function fromAddress(values) {
-    const entries = Object.entries(HOME).map(([name, standard]) => {
+export function fromAddress(values, defaults) {
+    const entries = Object.entries(defaults).map(([name, standard]) => {
         const text = values.get(name) ?? String(standard);
         if (typeof standard === "number" || name === "re" || name === "im") decimal.parse(text);
         return [
