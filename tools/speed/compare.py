@@ -246,7 +246,8 @@ def ranks() -> None:
 
     def on(count: int, job: str) -> float:
         launcher = ("mpirun", "--allow-run-as-root", "-x", "POCL_MAX_PTHREAD_COUNT=1", "-n", count)
-        return min(json.loads(run(*launcher, LOCKSTEP, *job.split(), "--json"))["compute_seconds"] for _ in range(3))
+        results = [json.loads(run(*launcher, LOCKSTEP, *job.split(), "--json")) for _ in range(3)]
+        return min(float(result["compute_seconds"]) for result in results)
 
     for name, job in {
         "Mandelbrot": f"mandelbrot --size 7680x4320 --region {SPIRAL} --iterations 1000",
