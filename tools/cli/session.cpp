@@ -55,7 +55,8 @@ void Session::open_devices(const Arguments& arguments) {
         if (opened.size() > 1) crew_ = runtime::make_thread_crew(opened);
     }
     // The first device decides `auto` precision, so one without doubles must not keep the others from using them.
-    std::ranges::stable_partition(devices_, [](const auto& device) { return device->info().fp64.available; });
+    std::stable_partition(devices_.begin(), devices_.end(),
+                          [](const auto& device) { return device->info().fp64.available; });
     for (const std::string& doubt : doubts) warn(doubt);
 }
 

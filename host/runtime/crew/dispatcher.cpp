@@ -82,7 +82,7 @@ Dispatcher::Piece* Dispatcher::piece_for(const Hand& hand) {
     if (orphan != pieces_.end()) {
         if (const Range range = orphan->range; range.count > size) {
             orphan->range = {range.first + size, range.count - size};
-            orphan = pieces_.insert(orphan, {{range.first, size}});
+            orphan = pieces_.insert(orphan, Piece{Range{range.first, size}});
         }
         return &*orphan;
     }
