@@ -11,8 +11,10 @@ set(environment
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:print_suppressions=0
     PYTHONDONTWRITEBYTECODE=1)
 if(LOCKSTEP_SANITIZE)
-    # LLVM, inside PoCL, replaces the signal stack that AddressSanitizer wants to free.
-    list(APPEND environment LOCKSTEP_SANITIZED=1 ASAN_OPTIONS=use_sigaltstack=0:allocator_may_return_null=1)
+    # LLVM, inside PoCL, replaces the signal stack that AddressSanitizer wants to free. GCC 12's guess at the
+    # thread-local storage of loaded libraries is sometimes wrong, which crashes the search for leaks.
+    list(APPEND environment LOCKSTEP_SANITIZED=1
+         ASAN_OPTIONS=use_sigaltstack=0:intercept_tls_get_addr=0:allocator_may_return_null=1)
 endif()
 
 # The library's tests: one program, and one CTest test for each folder that mirrors host/.

@@ -51,7 +51,7 @@ void for_each_word(const Cells& cells, const Box& box, Visit&& visit) {
 }  // namespace
 
 Camera::Camera(const Box& view, unsigned states, std::optional<Scale> scale, std::int64_t fitted_side)
-    : view_(view), states_(states), scale_(scale.value_or(fitted(view, fitted_side))) {
+    : view_(view), states_(states), scale_(scale ? *scale : fitted(view, fitted_side)) {
     const std::int64_t columns = runtime::divide_up(view.width(), scale_.cells);
     const std::int64_t rows = runtime::divide_up(view.height(), scale_.cells);
     if (std::max(columns, rows) > max_side / scale_.pixels) {

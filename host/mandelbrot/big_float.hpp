@@ -12,6 +12,7 @@ namespace lockstep::mandelbrot {
 class BigFloat {
 public:
     explicit BigFloat(long bits, double value = 0) {
+        thread_local const CacheSweeper sweeper;
         mpfr_init2(value_, bits);
         mpfr_set_d(value_, value, MPFR_RNDN);
     }
@@ -35,6 +36,11 @@ public:
     }
 
 private:
+    /// MPFR keeps constants and spare integers for each thread, and leaks them unless it is told of the thread's end.
+    struct CacheSweeper {
+        ~CacheSweeper() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
+    };
+
     mpfr_t value_;
 };
 

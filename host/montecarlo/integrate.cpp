@@ -156,8 +156,9 @@ private:
             replicates.push_back({request_.seed, ScrambledSobol(model_.dimensions(), request_.seed, i)});
         std::vector<MomentTree> trees(count);
         if (!has_tolerance_) expected_ = static_cast<double>(count * length);
-        // Long first stages fill the device. Short ones let a short time end the run early.
-        const std::uint64_t first_stage = request_.max_seconds ? strand_length : max_spread_samples / most_replicates;
+        // Long first stages fill the device. Short ones let an easy tolerance or a short time end the run early.
+        const std::uint64_t first_stage =
+            has_tolerance_ || request_.max_seconds ? strand_length : max_spread_samples / most_replicates;
         for (std::uint64_t done = 0, next = std::min(length, first_stage); done < length && !stop_;
              done = std::exchange(next, 2 * next)) {
             if (!sweep(replicates, done, next, trees, next * count <= max_spread_samples ? &values_ : nullptr)) return;

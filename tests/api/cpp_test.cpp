@@ -358,7 +358,7 @@ TEST_CASE("advice names nothing that only the command line has") {
         return serial.mandelbrot_picture(request, rgba).report.warnings.at(0);
     };
     CHECK(warning({1, 1, 9, Precision::single, "0", "1", "1e20"}).ends_with("use deep precision"));
-    CHECK(warning({1, 1, 0, {}, "0", "0", "100"}).ends_with("give a high iteration limit"));
+    CHECK(warning({1, 1, 0, {}, "0", "0", "100"}).ends_with("give a higher iteration limit"));
     try {
         warning({.width = 1, .height = 1, .palette = "plaid"});
         FAIL("the palette was accepted");
