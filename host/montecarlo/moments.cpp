@@ -3,6 +3,7 @@
 #include <boost/math/distributions/students_t.hpp>
 
 #include <algorithm>
+#include <bit>
 
 namespace lockstep::montecarlo {
 
@@ -16,12 +17,13 @@ Moments Moments::joined(const Moments& other) const {
             std::max(most, other.most)};
 }
 
-void MomentTree::add(Moments moments) {
-    for (std::uint64_t carry = leaves_++; carry % 2 == 1; carry /= 2) {
+void MomentTree::add(Moments moments, std::uint64_t leaves) {
+    for (std::uint64_t carry = leaves_ >> std::countr_zero(leaves); carry % 2 == 1; carry /= 2) {
         moments = subtrees_.back().joined(moments);
         subtrees_.pop_back();
     }
     subtrees_.push_back(moments);
+    leaves_ += leaves;
 }
 
 Moments MomentTree::total() const {

@@ -23,7 +23,8 @@ struct Moments {
 /// logarithm of their number.
 class MomentTree {
 public:
-    void add(Moments moments);
+    /// The total of the next `leaves` leaves, which is a power of two that divides the number so far.
+    void add(Moments moments, std::uint64_t leaves = 1);
     [[nodiscard]] Moments total() const;
 
 private:

@@ -1,8 +1,31 @@
 #include "montecarlo/strand_task.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 namespace lockstep::montecarlo {
+namespace {
+
+std::vector<StrandTask::Branch> branches_of(const Batch& batch, std::span<const Strand> strands) {
+    std::vector<StrandTask::Branch> branches;
+    for (std::uint64_t leaf = batch.first_sample / strand_length; !strands.empty();) {
+        std::uint64_t count = std::bit_floor(strands.size());
+        while (leaf % count != 0) count /= 2;
+        MomentTree tree;
+        for (const Strand& strand : strands.first(count)) {
+            const double offset = strand.sum / batch.length;
+            tree.add({batch.length, strand.first + offset, std::max(0.0, strand.squares - strand.sum * offset),
+                      strand.least, strand.most});
+        }
+        branches.push_back({tree.total(), count});
+        strands = strands.subspan(count);
+        leaf += count;
+    }
+    return branches;
+}
+
+}  // namespace
 
 std::vector<StrandTask::Part> StrandTask::Order::parts_of(runtime::Range range) const {
     std::vector<Part> parts;
@@ -29,6 +52,9 @@ StrandTask::Reply StrandTask::operator()(const Order& order, runtime::Range rang
         points.edges = order.edges;
         Sums& sums = reply.emplace_back();
         sums.strands = sampler_->run(points, batch, order.keep_values ? &sums.values : nullptr);
+        sums.branches = branches_of(batch, sums.strands);
+        const auto finite = [](const Strand& strand) { return std::isfinite(strand.squares); };
+        if (!order.keep_strands && std::ranges::all_of(sums.strands, finite)) sums.strands = {};
     }
     return reply;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "montecarlo/integrate.hpp"
+#include "montecarlo/moments.hpp"
 #include "runtime/crew/task.hpp"
 
 #include <map>
@@ -25,23 +26,31 @@ public:
         std::uint64_t first_sample = 0;  ///< of each replicate's strands
         std::uint64_t strands = 0;       ///< in each replicate
         std::uint32_t length = 0;
-        bool keep_values = false;
+        bool keep_values = false, keep_strands = false;
 
         [[nodiscard]] std::vector<Part> parts_of(runtime::Range range) const;
 
         template <class Parcel>
         void transfer(Parcel& parcel) {
-            parcel(edges, first_sample, strands, length, keep_values);
+            parcel(edges, first_sample, strands, length, keep_values, keep_strands);
         }
     };
 
+    /// A whole branch of a replicate's tree. Replies hold these, so that joining them is no work for the one who takes
+    /// all.
+    struct Branch {
+        Moments moments;
+        std::uint64_t strands;
+    };
+
     struct Sums {
-        std::vector<Strand> strands;
+        std::vector<Branch> branches;
+        std::vector<Strand> strands;  ///< if the order asks for them, or one is not finite
         std::vector<double> values;
 
         template <class Parcel>
         void transfer(Parcel& parcel) {
-            parcel(strands, values);
+            parcel(branches, strands, values);
         }
     };
     using Reply = std::vector<Sums>;  ///< for each part

@@ -28,7 +28,7 @@ bool Sweeper::sweep(std::span<const Points> replicates, std::uint64_t first, std
                     const std::function<bool(std::uint64_t)>& go_on) {
     const std::uint64_t goal = samples_ + (end - first) * replicates.size();
     const auto run = [&](std::uint64_t from, std::uint64_t strands, std::uint32_t length) {
-        const StrandTask::Order order{replicates.front().edges, from, strands, length, values != nullptr};
+        const StrandTask::Order order{replicates.front().edges, from, strands, length, values != nullptr, verifying_};
         const auto take = [&](runtime::Range range, const StrandTask::Reply& reply) {
             auto sums = reply.begin();
             for (const auto& [replicate, batch] : order.parts_of(range)) {
@@ -44,13 +44,10 @@ bool Sweeper::sweep(std::span<const Points> replicates, std::uint64_t first, std
 }
 
 void Sweeper::add(const Points& points, const Batch& batch, const StrandTask::Sums& sums, MomentTree& tree) {
-    for (std::uint32_t i = 0; i < batch.strands; ++i) {
-        const Strand& strand = sums.strands[i];
-        if (!std::isfinite(strand.squares)) explain_non_finite(points, strand_of(batch, i));
-        const double offset = strand.sum / batch.length;
-        tree.add({batch.length, strand.first + offset, std::max(0.0, strand.squares - strand.sum * offset),
-                  strand.least, strand.most});
+    for (std::size_t i = 0; i < sums.strands.size(); ++i) {
+        if (!std::isfinite(sums.strands[i].squares)) explain_non_finite(points, strand_of(batch, i));
     }
+    for (const auto& [moments, strands] : sums.branches) tree.add(moments, strands);
     if (verifying_) clock_.excluding([&] { verify(points, batch, sums.strands, sums.values); });
     samples_ += std::uint64_t{batch.strands} * batch.length;
 }
