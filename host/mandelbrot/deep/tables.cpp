@@ -9,7 +9,7 @@ using Number = Wide<double>;
 
 constexpr std::int32_t never = std::numeric_limits<std::int32_t>::min();
 /// A shorter skip saves less than it costs to leave the plain loop for it.
-constexpr std::uint32_t gate_level = 3;
+constexpr std::uint32_t gate_level = 4;
 
 /// A skip in full precision. It is valid while |dz| is below `radius`, which is real and not negative.
 struct Run {
