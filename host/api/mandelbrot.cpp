@@ -81,8 +81,7 @@ lockstep_status lockstep_mandelbrot_counts(lockstep_device* device, const lockst
         const mandelbrot::Request wanted = counts_request(read_struct(request, "request"));
         check_room(counts, count, wanted.view.height, wanted.view.width, "counts", "counts");
         answer.set(render(Job(device, options, warnings), wanted, [&](const Band& band) {
-            for (std::uint32_t row = 0; row < band.rows; ++row)
-                std::ranges::copy(band.counts(row), counts + std::size_t{band.first_row + row} * band.width);
+            std::ranges::copy(band.all_counts, counts + std::size_t{band.first_row} * band.width);
         }));
     });
 }

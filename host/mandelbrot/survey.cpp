@@ -9,18 +9,17 @@ constexpr std::uint32_t last_limit = 262'144'000, last_deep_guess = 4'096'000, l
 /// A limit is enough when no more than one sample in this many escapes in the last three quarters of it.
 constexpr std::size_t stragglers = 200;
 
-}  // namespace
-
+/// The counts of a scene's samples that escape, in rising order.
 std::vector<std::uint32_t> escaping_counts(const Scene& scene, const runtime::Execution& execution) {
     std::vector<std::uint32_t> counts;
     runtime::ComputeClock clock(execution);
-    draw(scene, execution, clock, [&](const Band& band) {
-        for (std::uint32_t row = 0; row < band.rows; ++row)
-            std::ranges::remove_copy(band.counts(row), std::back_inserter(counts), band.limit);
-    });
+    draw(scene, execution, clock,
+         [&](const Band& band) { std::ranges::remove_copy(band.all_counts, std::back_inserter(counts), band.limit); });
     std::ranges::sort(counts);
     return counts;
 }
+
+}  // namespace
 
 Survey take_survey(SceneMaker& maker, const Lattice& lattice, std::optional<std::uint32_t> most, Precision precision,
                    const runtime::Execution& execution) {
