@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -16,6 +17,12 @@ SHAPES = ("cpu", "gpu")
 SANITIZED = "LOCKSTEP_SANITIZED" in os.environ
 # These keys say how a job ran, not what it gave.
 INCIDENTAL = {"compute_seconds", "devices", "files", "warnings"}
+# Jobs for a test to stop, which take a CPU days. Orbits near -0.75 are too slow to escape or to be caught in a cycle.
+ENDLESS = {
+    "mandelbrot": "mandelbrot --center -0.75,0 --zoom 1e10 --size 1024x1024 --iterations 2e9 --cycle 99 -o a.png",
+    "pi": "pi --samples 1e18",
+    "life": "life --soup 999x999 --generations 1e15 -o a.rle",
+}
 # What can be split, on sizes that do not divide evenly.
 SPLIT_JOBS = [
     "mandelbrot --size 1033x917 --iterations 300 --shading -o a.png -o a.npy",
@@ -52,6 +59,12 @@ class ProgramTest(unittest.TestCase):
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         return process
+
+    def wait_until_computing(self, process, *logs):
+        """Returns once each of these logs of the fault layer shows many launches."""
+        while not all(log.exists() and log.read_text().count("NDRange") > 15 for log in logs):
+            self.assertIsNone(process.poll())
+            time.sleep(0.02)
 
     def lockstep(self, *words, status=0, stdin=None, **options):
         """Runs it to the end, checks the exit status (unless that is None), and returns the finished process."""

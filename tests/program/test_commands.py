@@ -10,10 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from PIL import Image
 
-from support import DATA, SANITIZED, ProgramTest
+from support import DATA, ENDLESS, SANITIZED, ProgramTest
 
 TINY = ("pi", "--samples", 1000)
-ENDLESS = ("mandelbrot", "--center", "0.25,0", "--zoom", "1e6", "--size", "64x64", "--iterations", "2e9")
 
 
 class Results(ProgramTest):
@@ -146,9 +145,10 @@ class BadInput(ProgramTest):
                 self.refused(*line.split(), saying=saying)
 
     def test_an_unwritable_output_is_found_before_computing(self):
-        self.refused(*ENDLESS, "-o", "a.npy", "-o", "no/folder/a.png", saying="no/folder/a.png")
+        picture = ENDLESS["mandelbrot"].split()
+        self.refused(*picture, "-o", "no/folder/a.png", saying="no/folder/a.png")
         self.write("kept.png", "old").chmod(0o444)
-        self.refused(*ENDLESS, "-o", "kept.png", saying="Permission denied", **self.as_ordinary_user())
+        self.refused(*picture, "-o", "kept.png", saying="Permission denied", **self.as_ordinary_user())
 
     def test_a_full_disk_gives_status_3_and_leaves_the_old_files(self):
         (self.folder / "full.npy").symlink_to("/dev/full")
@@ -181,14 +181,10 @@ class BadInput(ProgramTest):
 
 class LongRuns(ProgramTest):
     def test_a_terminal_gets_a_progress_bar_and_ctrl_c_leaves_no_file(self):
-        old = self.write("old.png", "old")
-        for job in (
-            (*ENDLESS, "-o", "old.png", "-o", "new.npy"),
-            ("pi", "--samples", "1e15"),
-            ("life", "--soup", "999x999", "--generations", "1e12", "-o", "new.rle"),
-        ):
+        old = self.write("a.png", "old")
+        for job in ENDLESS.values():
             ours, theirs = pty.openpty()
-            process = self.start(*job, stderr=theirs)
+            process = self.start(*job.split(), stderr=theirs)
             os.close(theirs)
             shown = b""
             while not re.search(rb"\[[#.]+\] +\d+% +\d.* left", shown):
@@ -196,7 +192,7 @@ class LongRuns(ProgramTest):
             process.send_signal(signal.SIGINT)
             self.assertEqual(process.wait(60), 130)
             os.close(ours)
-            self.assertEqual((self.files(), old.read_text()), (["old.png"], "old"))
+            self.assertEqual((self.files(), old.read_text()), (["a.png"], "old"))
 
     def test_memory_does_not_grow_with_the_job(self):
         if SANITIZED:

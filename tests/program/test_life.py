@@ -8,7 +8,7 @@ import time
 import numpy as np
 from PIL import Image, ImageSequence
 
-from support import DATA, SHAPES, ProgramTest
+from support import DATA, SHAPES, ProgramTest, faulty
 
 GLIDER = DATA / "life/glider-escapes.rle"
 
@@ -76,9 +76,10 @@ class Files(ProgramTest):
     def test_an_interrupted_run_resumes_to_the_same_cells(self):
         soup = ("life", "--soup", "300x200", "--rule", "345/2/4")
         for interval in (0.05, 1e6):  # only Ctrl-C saves the second
-            saved = self.folder / f"{interval}.rle"
-            process = self.start(*soup, "--generations", "1e15", "--checkpoint", saved, "--checkpoint-every", interval)
-            time.sleep(0.5)
+            saved, log = self.folder / f"{interval}.rle", self.aside / f"{interval}.log"
+            saving = ("--checkpoint", saved, "--checkpoint-every", interval)
+            process = self.start(*soup, "--generations", "1e15", *saving, env=faulty(log=log))
+            self.wait_until_computing(process, log)
             while interval < 1 and not saved.exists():
                 time.sleep(0.05)
             process.send_signal(signal.SIGINT)

@@ -3,16 +3,11 @@ import json
 import os
 import shutil
 import signal
-import time
 from pathlib import Path
 
-from support import DATA, PROGRAM, SANITIZED, SPLIT_JOBS, ProgramTest, faulty
+from support import DATA, ENDLESS, PROGRAM, SANITIZED, SPLIT_JOBS, ProgramTest, faulty
 
 TWO = {"POCL_DEVICES": "pthread pthread"}
-ENDLESS = {
-    "mandelbrot": "mandelbrot --center 0.25,0 --zoom 1e6 --size 64x64 --iterations 2e9 -o a.png",
-    "life": "life --soup 999x999 --generations 1e12 -o a.rle",
-}
 
 
 class SeveralDevices(ProgramTest):
@@ -106,9 +101,7 @@ class Ranks(ProgramTest):
         logs = [self.aside / f"{job}-{len(list(self.aside.iterdir()))}-{rank}.log" for rank in range(2)]
         self.ranks = [faulty(log=log) for log in logs]
         process = self.start(*ENDLESS[job].split(), *more)
-        while not all(log.exists() and log.read_text().count("NDRange") > 15 for log in logs):
-            self.assertIsNone(process.poll())
-            time.sleep(0.02)
+        self.wait_until_computing(process, *logs)
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
         return process, sorted(map(int, children))
 
@@ -144,7 +137,7 @@ class Ranks(ProgramTest):
                 self.refused(*job.split(), saying=saying, status=3)
 
     def test_ctrl_c_or_a_killed_rank_ends_the_job_and_leaves_no_file(self):
-        for job in ENDLESS:
+        for job in ("mandelbrot", "life"):
             for victim, number in ((None, signal.SIGINT), (0, signal.SIGKILL), (1, signal.SIGKILL)):
                 with self.subTest(job=job, victim=victim):
                     process, ranks = self.start_endless(job)
