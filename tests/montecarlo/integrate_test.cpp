@@ -6,6 +6,7 @@
 #include <boost/random/sobol.hpp>
 
 #include <cmath>
+#include <cstdlib>
 
 using namespace lockstep;
 using namespace lockstep::montecarlo;
@@ -40,7 +41,9 @@ TEST_CASE("the estimate, its error and the histogram have the reference's bits i
     }
 }
 
-TEST_CASE("the 95% interval covers the truth in 92 to 98% of runs") {
+// Under the sanitizers its 2,400 runs take minutes, on paths that the test above takes too.
+TEST_CASE("the 95% interval covers the truth in 92 to 98% of runs" *
+          doctest::skip(std::getenv("LOCKSTEP_SANITIZED") != nullptr)) {
     const double truth = (std::exp(1) - 1) * (std::exp(2) - 1) / 2;
     for (const Method method : methods) {
         for (const bool by_tolerance : {false, true}) {
