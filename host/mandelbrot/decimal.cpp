@@ -38,14 +38,6 @@ Decimal Decimal::read(std::string_view text, std::string_view name) {
     return result;
 }
 
-std::optional<Decimal> Decimal::parse(std::string_view text) {
-    try {
-        return read(text, "");
-    } catch (const InputError&) {
-        return std::nullopt;
-    }
-}
-
 Decimal Decimal::scaled(double octaves) const {
     if (octaves == 0) return *this;
     BigFloat result(96, octaves);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,9 +15,8 @@ public:
     /// The shortest text that reads back as `value`. It is not `finite` if that is not.
     Decimal(double value = 0);
 
-    /// Digits with an optional sign, point and exponent, within the limits above.
-    static std::optional<Decimal> parse(std::string_view text);
-    /// The same, but throws an InputError that calls the number `name` and says what is wrong with it.
+    /// Digits with an optional sign, point and exponent, within the limits above. Otherwise it throws an InputError
+    /// that calls the number `name` and says what is wrong with it.
     static Decimal read(std::string_view text, std::string_view name);
 
     [[nodiscard]] const std::string& text() const { return text_; }

@@ -2,6 +2,7 @@
 
 #include "mandelbrot/view.hpp"
 
+#include <optional>
 #include <vector>
 
 namespace lockstep::mandelbrot {

@@ -89,11 +89,11 @@ TEST_CASE("a decimal rounds as the standard library's does, and orders as its va
         RC_ASSERT(longer.less_than(a) == a.text().starts_with('-'));
         RC_ASSERT(a.less_than(longer) != longer.less_than(a));
         const std::string damaged = test::mutated("-12.5e+3");
-        if (const auto number = Decimal::parse(damaged))
-            RC_ASSERT(number->rounded() == std::strtod(damaged.c_str(), nullptr));
+        test::error_of(
+            [&] { RC_ASSERT(Decimal::read(damaged, "").rounded() == std::strtod(damaged.c_str(), nullptr)); });
     });
     for (const char* text : {"", ".", "1,5", "1.2.3", "0x10", "nan", "inf", "1e", "--1", "1 2", "1e9999999"})
-        CHECK_FALSE(Decimal::parse(text));
+        CHECK(test::error_of([&] { Decimal::read(text, "the zoom"); }).starts_with("the zoom "));
 }
 
 TEST_CASE("the two formats agree on a place, but for the direction of the imaginary axis") {
