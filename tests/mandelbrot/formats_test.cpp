@@ -141,6 +141,17 @@ TEST_CASE("a fault in a location is named, with its line") {
     check_refused("hello\n", "holds no location");
 }
 
+TEST_CASE("a limit above the highest is lowered with a warning, and a negative one is refused") {
+    for (const Location& location : {parse_kfr("Re: 0\nIm: 1\nZoom: 1\nIterations: 10000000000\n"),
+                                     parse_fraktaler("bailout.iterations = 10000000000")}) {
+        CHECK(location.request.iterations == 2'000'000'000U);
+        test::check_contains(location.warnings.at(0), "asks for 10,000,000,000 iterations");
+    }
+    CHECK(parse_fraktaler("bailout.iterations = 2000000000").warnings.empty());
+    check_refused("Re: 0\nIm: 1\nZoom: 1\nIterations: -5\n", "a whole number");
+    check_refused("bailout.iterations = -5\n", "a whole number");
+}
+
 TEST_CASE("a misspelt key of a .f3.toml gets a warning") {
     CHECK(parse_fraktaler(toml + "image.dpi = 300\n[[formula]]\npower = 2").warnings.empty());
     for (const char* more : {"[locaton]", "transform.rotation = 30", "bailout.iteration = 9", "[[formula]]\npowr = 3"})

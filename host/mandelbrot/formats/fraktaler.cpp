@@ -144,9 +144,10 @@ Location parse_fraktaler(std::string_view text) {
     const double side = std::round(std::sqrt(count_or(table, "image.subframes", 1)));
     Location location{
         {{count_or(table, "image.width", 1024), count_or(table, "image.height", 576), center},
-         count_or(table, "bailout.iterations", 1024),
+         std::nullopt,
          Precision::automatic,
          Picture{.supersample = static_cast<std::uint32_t>(std::clamp<double>(side, 1, Picture::max_supersample))}}};
+    location.set_iterations(value_or(table, "bailout.iterations", std::uint64_t{1024}, "a whole number"));
     warn_of_unknown_keys(table, location.warnings);
     if (flag(table, "transform.exponential_map"))
         location.warnings.emplace_back("its exponential map is drawn as a flat picture; `lockstep zoom` makes a video");

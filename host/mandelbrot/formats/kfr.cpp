@@ -9,6 +9,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <utility>
 
 namespace lockstep::mandelbrot {
 namespace {
@@ -54,11 +55,16 @@ public:
         return *value;
     }
 
-    [[nodiscard]] std::uint32_t count_or(std::string_view key, std::uint32_t standard) const {
-        if (!has(key)) return standard;
+    [[nodiscard]] std::uint64_t count(std::string_view key) const {
         const auto value = io::to_count(text(key));
-        if (!value || *value > Request::max_iterations) reject(key, "a whole number up to 2,000,000,000");
-        return static_cast<std::uint32_t>(*value);
+        if (!value) reject(key, "a whole number");
+        return *value;
+    }
+
+    [[nodiscard]] std::uint32_t count_or(std::string_view key, std::uint32_t standard) const {
+        const std::uint64_t value = has(key) ? count(key) : standard;
+        if (!std::in_range<std::uint32_t>(value)) reject(key, "a whole number below 2^32");
+        return static_cast<std::uint32_t>(value);
     }
 
     [[noreturn]] void fail(std::string_view key, std::string_view message) const {
@@ -194,7 +200,7 @@ Location parse_kfr(std::string_view text) {
         region.validate();
         if (region.center() == request.view.center()) request.view = region;
     }
-    if (fields.has("Iterations")) request.iterations = fields.count_or("Iterations", 0);
+    if (fields.has("Iterations")) location.set_iterations(fields.count("Iterations"));
     // Unless somebody has edited it, an automatic limit is found again, and so follows a change of the view.
     if (fields.has("LockstepAutomatic") && fields.count_or("LockstepAutomatic", 0) == request.iterations)
         request.iterations.reset();

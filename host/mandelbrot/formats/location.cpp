@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace lockstep::mandelbrot {
 namespace {
 
@@ -29,6 +31,14 @@ Location parse_either(std::string_view text) {
 }
 
 }  // namespace
+
+void Location::set_iterations(std::uint64_t limit) {
+    request.iterations = static_cast<std::uint32_t>(std::min<std::uint64_t>(limit, Request::max_iterations));
+    if (limit > Request::max_iterations) {
+        warnings.push_back(fmt::format("it asks for {} iterations, and gets no more than {}", io::with_commas(limit),
+                                       io::with_commas(Request::max_iterations)));
+    }
+}
 
 Location read_location(io::InputFile& file) {
     const bool png = file.starts_with(io::png_magic);

@@ -11,6 +11,9 @@ struct Location {
 
     Request request;
     std::vector<std::string> warnings;
+
+    /// Other programs allow higher limits. Such a one is lowered, with a warning.
+    void set_iterations(std::uint64_t limit);
 };
 
 /// Reads a .kfr, a .f3.toml, or a PNG with either as its comment, whatever the file is called.
