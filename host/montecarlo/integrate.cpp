@@ -34,6 +34,7 @@ public:
           expected_(static_cast<double>(budget_)) {}
 
     Result run() {
+        values_.reserve(std::min(budget_, max_spread_samples));
         if (request_.method == Method::sobol) {
             run_replicates();
         } else {

@@ -5,6 +5,7 @@
 #include "runtime/job.hpp"
 
 #include <memory>
+#include <span>
 
 namespace lockstep::montecarlo {
 
@@ -27,6 +28,8 @@ struct Batch {
     std::uint64_t first_sample = 0;  ///< a multiple of `strand_length`
     std::uint32_t strands = 0;
     std::uint32_t length = strand_length;
+
+    bool operator==(const Batch&) const = default;
 };
 
 /// Sums are of the differences from the first value.
@@ -36,6 +39,14 @@ struct Strand {
     bool operator==(const Strand&) const = default;
 };
 
+/// What a batch gave for one replicate.
+struct Drawn {
+    std::vector<Strand> strands;
+    std::vector<double> values;  ///< every sample's weighted value, on request
+
+    bool operator==(const Drawn&) const = default;
+};
+
 class Sampler {
 public:
     virtual ~Sampler() = default;
@@ -43,8 +54,8 @@ public:
     /// A strand is serial, so a batch of fewer than this takes no less time.
     [[nodiscard]] virtual std::uint32_t parallel_strands() const = 0;
     [[nodiscard]] virtual std::uint32_t max_strands() const = 0;
-    /// Appends every sample's weighted value to `values`, unless that is null.
-    virtual std::vector<Strand> run(const Points& points, const Batch& batch, std::vector<double>* values) = 0;
+    /// Draws the same batch from each replicate. Replicates differ only in their scrambled sequence.
+    virtual std::vector<Drawn> run(std::span<const Points> replicates, const Batch& batch, bool keep_values) = 0;
 };
 
 std::unique_ptr<Sampler> make_reference_sampler(const Model& model);

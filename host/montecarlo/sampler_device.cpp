@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace lockstep::montecarlo {
 namespace {
@@ -64,43 +65,63 @@ public:
                         device_.info().compute_units * (device_.info().type == runtime::DeviceType::cpu ? lanes_ : 64));
     }
 
-    /// This keeps the table of Sobol's starting points within 32 MiB.
-    [[nodiscard]] std::uint32_t max_strands() const override { return (1U << 22) / std::max(4U, model_.dimensions()); }
+    [[nodiscard]] std::uint32_t max_strands() const override {
+        return max_table_entries / std::max(4U, model_.dimensions());
+    }
 
-    std::vector<Strand> run(const Points& points, const Batch& batch, std::vector<double>* values) override {
-        const std::uint32_t pitch = runtime::round_up(batch.strands, lanes_);
-        auto sums = device_.buffer<Real>(std::size_t{5} * pitch);
-        auto kept = device_.buffer<Real>(values != nullptr ? std::size_t{batch.length} * pitch : 0);
-        const auto steps = sobol_table(points, strand_length, 0, 1, false);
-        const auto starts = sobol_table(points, pitch, batch.first_sample, strand_length, true);
-        const auto edges = device_.buffer_of<Real>(std::vector<Real>(points.edges.begin(), points.edges.end()));
-        kernel_({{pitch / lanes_}, {device_.shape() == runtime::Shape::cpu ? 1U : 64U}}, sums, kept, steps, starts,
-                edges, points.seed, batch.first_sample, pitch, batch.length, std::uint32_t{values != nullptr});
-
-        const auto rows = sums.map_for_reading();
-        const auto kept_rows = kept.map_for_reading();
-        std::vector<Strand> strands(batch.strands);
-        for (std::uint32_t s = 0; s < batch.strands; ++s) {
-            const auto row = [&](std::size_t number) { return static_cast<double>(rows[number * pitch + s]); };
-            strands[s] = {row(0), row(1), row(2), row(3), row(4)};
-            for (std::size_t at = s; at < kept_rows.size(); at += pitch)
-                values->push_back(static_cast<double>(kept_rows[at]));
-        }
-        return strands;
+    /// The early stages of a run have a few strands for each replicate, so one launch takes many replicates.
+    std::vector<Drawn> run(std::span<const Points> replicates, const Batch& batch, bool keep_values) override {
+        const std::size_t together = max_strands() / strand_length;
+        std::vector<Drawn> all;
+        for (std::size_t first = 0; first < replicates.size(); first += together)
+            launch(replicates.subspan(first, std::min(together, replicates.size() - first)), batch, keep_values, all);
+        return all;
     }
 
 private:
-    /// For each dimension, `count` points or offsets of the sequence. Nothing for Philox.
-    runtime::Buffer<std::uint64_t> sobol_table(const Points& points, std::uint32_t count, std::uint64_t first,
-                                               std::uint64_t stride, bool shifted) {
-        std::vector<std::uint64_t> table;
-        for (std::uint32_t dimension = 0; points.sobol && dimension < model_.dimensions(); ++dimension) {
-            std::uint64_t bits =
-                shifted ? points.sobol->point(dimension, first) : points.sobol->offset(dimension, first);
-            for (std::uint64_t index = first; index < first + count * stride; index += stride) {
-                table.push_back(bits);
-                bits ^= points.sobol->offset(dimension, index ^ (index + stride));
+    /// This keeps each of Sobol's tables within 32 MiB.
+    static constexpr std::uint32_t max_table_entries = 1U << 22;
+
+    void launch(std::span<const Points> replicates, const Batch& batch, bool keep_values, std::vector<Drawn>& all) {
+        const std::uint32_t pitch = runtime::round_up(batch.strands, lanes_);
+        const std::size_t kept_each = keep_values ? std::size_t{batch.length} * batch.strands : 0;
+        const Points& common = replicates.front();
+        auto sums = device_.buffer<Real>(replicates.size() * 5 * pitch);
+        auto kept = device_.buffer<Real>(replicates.size() * kept_each);
+        const auto steps = sobol_table(replicates, strand_length, std::mem_fn(&ScrambledSobol::first_offsets));
+        const auto starts = sobol_table(
+            replicates, pitch, [&](const ScrambledSobol& sobol, std::uint32_t dimension, std::span<std::uint64_t> row) {
+                sobol.spaced_points(dimension, batch.first_sample, strand_length, row);
+            });
+        const auto edges = device_.buffer_of<Real>(std::vector<Real>(common.edges.begin(), common.edges.end()));
+        kernel_({{pitch / lanes_, replicates.size()}, {device_.shape() == runtime::Shape::cpu ? 1U : 64U}}, sums, kept,
+                steps, starts, edges, common.seed, batch.first_sample, batch.strands, pitch, batch.length,
+                std::uint32_t{keep_values});
+
+        const auto rows = sums.map_for_reading();
+        const auto values = kept.map_for_reading();
+        for (std::size_t replicate = 0; replicate < replicates.size(); ++replicate) {
+            const auto own_values = values.subspan(replicate * kept_each, kept_each);
+            Drawn& drawn =
+                all.emplace_back(Drawn{std::vector<Strand>(batch.strands), {own_values.begin(), own_values.end()}});
+            for (std::uint32_t s = 0; s < batch.strands; ++s) {
+                const auto row = [&](std::size_t number) {
+                    return static_cast<double>(rows[(5 * replicate + number) * pitch + s]);
+                };
+                drawn.strands[s] = {row(0), row(1), row(2), row(3), row(4)};
             }
+        }
+    }
+
+    /// A row of `length` numbers for each replicate and dimension. Nothing for Philox.
+    template <class Fill>
+    runtime::Buffer<std::uint64_t> sobol_table(std::span<const Points> replicates, std::size_t length, Fill fill) {
+        const std::uint32_t dimensions = replicates.front().sobol ? model_.dimensions() : 0;
+        std::vector<std::uint64_t> table(replicates.size() * dimensions * length);
+        for (std::size_t row = 0; row < replicates.size() * dimensions; ++row) {
+            if (const auto& sobol = replicates[row / dimensions].sobol)
+                fill(*sobol, static_cast<std::uint32_t>(row % dimensions),
+                     std::span(table).subspan(row * length, length));
         }
         return device_.buffer_of<std::uint64_t>(table);
     }

@@ -55,11 +55,16 @@ public:
     [[nodiscard]] std::uint32_t parallel_strands() const override { return 1; }
     [[nodiscard]] std::uint32_t max_strands() const override { return 1U << 12; }
 
-    std::vector<Strand> run(const Points& points, const Batch& batch, std::vector<double>* values) override {
-        std::vector<Strand> strands;
-        for (std::uint64_t strand = 0; strand < batch.strands; ++strand)
-            strands.push_back(sum(points, batch.first_sample + strand * strand_length, batch.length, values));
-        return strands;
+    std::vector<Drawn> run(std::span<const Points> replicates, const Batch& batch, bool keep_values) override {
+        std::vector<Drawn> all;
+        for (const Points& points : replicates) {
+            Drawn& drawn = all.emplace_back();
+            for (std::uint64_t strand = 0; strand < batch.strands; ++strand) {
+                drawn.strands.push_back(sum(points, batch.first_sample + strand * strand_length, batch.length,
+                                            keep_values ? &drawn.values : nullptr));
+            }
+        }
+        return all;
     }
 
 private:

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace lockstep::montecarlo {
@@ -23,6 +24,12 @@ public:
     [[nodiscard]] std::uint64_t point(std::uint32_t dimension, std::uint64_t index) const {
         return shifts_[dimension] ^ offset(dimension, index);
     }
+
+    /// The offsets of 0, 1, 2 and so on. Their number is a power of two.
+    void first_offsets(std::uint32_t dimension, std::span<std::uint64_t> offsets) const;
+    /// The points `first`, `first + stride` and so on.
+    void spaced_points(std::uint32_t dimension, std::uint64_t first, std::uint64_t stride,
+                       std::span<std::uint64_t> points) const;
 
 private:
     std::vector<Directions> directions_;

@@ -44,19 +44,31 @@ StrandTask::StrandTask(const Request& request, const runtime::Seat& seat)
 
 StrandTask::Reply StrandTask::operator()(const Order& order, runtime::Range range,
                                          const runtime::Progress& /*progress*/) {
+    const std::vector<Part> parts = order.parts_of(range);
     Reply reply;
-    for (const auto& [replicate, batch] : order.parts_of(range)) {
-        Points& points = replicates_.try_emplace(replicate, Points{request_.seed}).first->second;
-        if (request_.method == Method::sobol && !points.sobol)
-            points.sobol.emplace(model_.dimensions(), request_.seed, replicate);
-        points.edges = order.edges;
-        Sums& sums = reply.emplace_back();
-        sums.strands = sampler_->run(points, batch, order.keep_values ? &sums.values : nullptr);
-        sums.branches = branches_of(batch, sums.strands);
-        const auto finite = [](const Strand& strand) { return std::isfinite(strand.squares); };
-        if (!order.keep_strands && std::ranges::all_of(sums.strands, finite)) sums.strands = {};
+    for (auto part = parts.begin(); part != parts.end();) {
+        const Batch batch = part->batch;
+        const auto end = std::find_if(part, parts.end(), [&](const Part& other) { return other.batch != batch; });
+        const auto alike = replicates(part->replicate, static_cast<std::size_t>(end - part), order);
+        for (Drawn& drawn : sampler_->run(alike, batch, order.keep_values)) {
+            auto branches = branches_of(batch, drawn.strands);
+            const auto finite = [](const Strand& strand) { return std::isfinite(strand.squares); };
+            if (!order.keep_strands && std::ranges::all_of(drawn.strands, finite)) drawn.strands = {};
+            reply.push_back({std::move(branches), std::move(drawn.strands), std::move(drawn.values)});
+        }
+        part = end;
     }
     return reply;
+}
+
+std::span<const Points> StrandTask::replicates(std::size_t first, std::size_t count, const Order& order) {
+    for (auto next = static_cast<std::uint32_t>(replicates_.size()); next < first + count; ++next) {
+        Points& points = replicates_.emplace_back(Points{request_.seed});
+        if (request_.method == Method::sobol) points.sobol.emplace(model_.dimensions(), request_.seed, next);
+    }
+    const auto wanted = std::span(replicates_).subspan(first, count);
+    for (Points& points : wanted) points.edges = order.edges;
+    return wanted;
 }
 
 }  // namespace lockstep::montecarlo

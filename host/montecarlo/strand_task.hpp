@@ -4,8 +4,6 @@
 #include "montecarlo/moments.hpp"
 #include "runtime/crew/task.hpp"
 
-#include <map>
-
 namespace lockstep::montecarlo {
 
 /// Sums ranges of an integral's strands for a team. A range runs through the same strands of one replicate after
@@ -61,10 +59,12 @@ public:
     Reply operator()(const Order& order, runtime::Range range, const runtime::Progress& progress);
 
 private:
+    std::span<const Points> replicates(std::size_t first, std::size_t count, const Order& order);
+
     const Request& request_;
     Model model_;
     std::unique_ptr<Sampler> sampler_;
-    std::map<std::uint32_t, Points> replicates_;
+    std::vector<Points> replicates_;
 };
 
 }  // namespace lockstep::montecarlo

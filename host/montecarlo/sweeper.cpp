@@ -53,9 +53,9 @@ void Sweeper::add(const Points& points, const Batch& batch, const StrandTask::Su
 }
 
 void Sweeper::explain_non_finite(const Points& points, const Batch& strand) const {
-    std::vector<double> values;
-    const bool overflows = !std::isfinite(reference_->run(points, strand, &values).front().squares);
-    if (!overflows)
+    const Drawn drawn = reference_->run({&points, 1}, strand, true).front();
+    const std::vector<double>& values = drawn.values;
+    if (std::isfinite(drawn.strands.front().squares))
         throw SystemError(
             "the device gives a value that is not finite where the reference does not; run `lockstep selftest`");
     const auto bad = std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
@@ -76,11 +76,10 @@ void Sweeper::verify(const Points& points, const Batch& batch, std::span<const S
     for (const formula::Node& node : model_.integrand().nodes) operations += std::max(1U, node.length);
     for (std::uint32_t i = 0; i < batch.strands && difference_.empty(); ++i) {
         if (verified_ * operations > max_verified_operations) i = batch.strands - 1;
-        std::vector<double> expected;
         const Batch strand = strand_of(batch, i);
-        const bool same_sums = reference_->run(points, strand, &expected).front() == strands[i];
-        if (!same_sums ||
-            (!values.empty() && !std::ranges::equal(expected, values.subspan(i * batch.length, batch.length))))
+        const Drawn expected = reference_->run({&points, 1}, strand, true).front();
+        if (expected.strands.front() != strands[i] ||
+            (!values.empty() && !std::ranges::equal(expected.values, values.subspan(i * batch.length, batch.length))))
             difference_ = fmt::format("the {} samples from number {} on differ from the reference's", batch.length,
                                       strand.first_sample);
         verified_ += batch.length;

@@ -90,20 +90,32 @@ INLINE reals weighted_value(sample at) {
     return value;
 }
 
-// Sums are of the differences from a strand's first value, so that a large mean costs no accuracy. `sums` has five
-// rows, and `values` (filled only on request) a row for each place in a strand. All rows are `pitch` long.
+// Only the first `count` lanes have a strand. Each lane's values lie together, `length` of them.
+INLINE void keep(reals value, global REAL* values, uint count, uint length) {
+    REAL lanes[LANES];
+    STORE(value, lanes);
+    for (uint lane = 0; lane < min(count, (uint)LANES); ++lane) values[lane * length] = lanes[lane];
+}
+
+// A row of work-items takes one replicate. For each, `sums` has five rows that are `pitch` long, and `values` (filled
+// only on request) has its samples in order. Sums are of the differences from a strand's first value, so that a large
+// mean costs no accuracy.
 kernel void integrate(global REAL* sums, global REAL* values, global const ulong* steps, global const ulong* starts,
-                      global const REAL* edges, ulong seed, ulong first_sample, uint pitch, uint length,
+                      global const REAL* edges, ulong seed, ulong first_sample, uint strands, uint pitch, uint length,
                       uint keep_values) {
-    const uint strand = get_global_id(0) * LANES;
-    if (strand >= pitch) return;
-    sample at = {seed,  first_sample + (strand + LANE_NUMBERS(ulong)) * STRAND,
-                 steps, starts + (SOBOL ? strand : 0),
-                 pitch, edges};
+    const uint strand = get_global_id(0) * LANES, replicate = get_global_id(1);
+    if (strand >= strands) return;
+    sums += replicate * 5 * pitch;
+    if (keep_values) values += (replicate * strands + strand) * length;
+    if (SOBOL) {
+        steps += replicate * DIMENSIONS * STRAND;
+        starts += replicate * DIMENSIONS * pitch + strand;
+    }
+    sample at = {seed, first_sample + (strand + LANE_NUMBERS(ulong)) * STRAND, steps, starts, pitch, edges};
     reals first = 0, sum = 0, squares = 0, least = INFINITY, most = -INFINITY;
     for (uint i = 0; i < length; ++i, at.index += 1, at.steps += SOBOL) {
         const reals value = weighted_value(at);
-        if (keep_values) STORE(value, values + i * pitch + strand);
+        if (keep_values) keep(value, values + i, strands - strand, length);
         if (i == 0) first = value;
         const reals difference = value - first;
         sum += difference;

@@ -119,8 +119,22 @@ TEST_CASE("a device draws the reference's samples far into a sequence") {
         Points points{9};
         if (method == Method::sobol) points.sobol.emplace(2, 9, 0);
         const Batch batch{(1UL << 40) - 2 * strand_length, 5};
-        CHECK(make_device_sampler(model, method, test::device())->run(points, batch, nullptr) ==
-              make_reference_sampler(model)->run(points, batch, nullptr));
+        CHECK(make_device_sampler(model, method, test::device())->run({&points, 1}, batch, false) ==
+              make_reference_sampler(model)->run({&points, 1}, batch, false));
+    }
+}
+
+TEST_CASE("replicates that share a launch keep their own sums and values, also when they need several launches") {
+    for (const auto& [variable, batch] :
+         {std::pair{"x[3]=0..1", Batch{strand_length, 19}}, std::pair{"x[1000]=0..1", Batch{0, 1, 77}}}) {
+        const Model model = make_model({"sum(x)", {variable}});
+        std::vector<Points> replicates;
+        for (std::uint32_t i = 0; i < 5; ++i) replicates.push_back({9, ScrambledSobol(model.dimensions(), 9, i)});
+        const auto expected = make_reference_sampler(model)->run(replicates, batch, true);
+        CHECK(expected.front() != expected.back());
+        for (const auto shape : test::both_shapes)
+            CHECK(make_device_sampler(model, Method::sobol, test::device(shape))->run(replicates, batch, true) ==
+                  expected);
     }
 }
 
