@@ -57,7 +57,7 @@ public:
 
     [[nodiscard]] std::uint64_t count(std::string_view key) const {
         const auto value = io::to_count(text(key));
-        if (!value) reject(key, "a whole number");
+        if (!value) reject(key, "a whole number below 2^64");
         return *value;
     }
 
