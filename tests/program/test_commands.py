@@ -182,12 +182,14 @@ class BadInput(ProgramTest):
 class LongRuns(ProgramTest):
     def test_a_terminal_gets_a_progress_bar_and_ctrl_c_leaves_no_file(self):
         old = self.write("a.png", "old")
-        for job in ENDLESS.values():
+        jobs = dict.fromkeys(ENDLESS.values(), b"left")
+        jobs[ENDLESS["mandelbrot"].replace("--cycle 99", "")] = b"so far"  # fitting the colours has no known length
+        for job, time in jobs.items():
             ours, theirs = pty.openpty()
             process = self.start(*job.split(), stderr=theirs)
             os.close(theirs)
             shown = b""
-            while not re.search(rb"\[[#.]+\] +\d+% +\d.* left", shown):
+            while not re.search(rb"\[[#.]+\] +\d+% +\d.* " + time, shown):
                 shown += os.read(ours, 1000)
             process.send_signal(signal.SIGINT)
             self.assertEqual(process.wait(60), 130)

@@ -14,7 +14,8 @@ public:
     ProgressBar(const ProgressBar&) = delete;
     ProgressBar& operator=(const ProgressBar&) = delete;
 
-    /// A share below the last one starts a new job.
+    /// A share far below the last one starts a new job. Steps of unknown length report the first share or the last,
+    /// and the bar then shows the time so far.
     void show(double done);
     void clear();
 
@@ -22,8 +23,9 @@ private:
     bool enabled_;
     bool visible_ = false;
     double last_done_ = 0;
-    double first_done_ = 0;  ///< when `running_` started, which is after the kernels are built
-    std::optional<runtime::Stopwatch> running_;
+    double first_done_ = 0;
+    std::optional<runtime::Stopwatch> running_;  ///< since the job's first report, which follows the kernels' builds
+    runtime::Stopwatch advancing_;               ///< since the share last stood at `first_done_`
     runtime::Stopwatch since_drawn_;
 };
 
