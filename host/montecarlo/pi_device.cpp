@@ -25,7 +25,10 @@ struct Tunables {
           group(shape == Shape::cpu ? Tunable{generator + ".group", 1, {1}}
                                     : Tunable{generator + ".group", 128, {64, 128, 256}}) {}
 
-    static Tunables philox(Shape shape) { return {"philox", shape, 3}; }
+    /// Four ways need more than the 16 registers that come with narrower vectors.
+    static Tunables philox(const Device& device) {
+        return {"philox", device.shape(), device.lanes(sizeof(std::uint64_t)) == 8 ? 4U : 3U};
+    }
     static Tunables xoroshiro(Shape shape) { return {"xoroshiro", shape, 2}; }
 };
 
@@ -78,7 +81,7 @@ class DevicePhilox final : public PhiloxCounter {
 public:
     DevicePhilox(std::uint64_t seed, Device& device)
         : seed_(seed), items_(device.info().compute_units * 8192),
-          program_(device, "montecarlo/pi_philox.cl", Tunables::philox(device.shape()), items_),
+          program_(device, "montecarlo/pi_philox.cl", Tunables::philox(device), items_),
           whole_blocks_(program_.kernel("whole_blocks")), single_points_(program_.kernel("single_points")),
           pacer_(16, program_.max_passes()) {}
 
@@ -186,7 +189,7 @@ std::unique_ptr<XoroshiroCounter> make_device_xoroshiro(std::uint64_t seed, Devi
 }
 
 std::vector<Tunable> philox_tunables(const Device& device) {
-    const auto all = Tunables::philox(device.shape());
+    const auto all = Tunables::philox(device);
     return {all.ways, all.group};
 }
 

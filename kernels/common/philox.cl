@@ -22,23 +22,21 @@ typedef struct {
     philox_word word[4];
 } philox_block;
 
-// The block for the counter (low, high, stream, 0). Where `high` is the same in every pass of a loop, the
-// compiler moves a tenth of the work out of it.
-INLINE philox_block philox_of_halves(philox_word low, philox_word high, uint stream, ulong seed) {
-    philox_word a = low, b = high, c = stream, d = 0;
-    uint key_low = (uint)seed, key_high = (uint)(seed >> 32);
-    UNROLLED for (int round = 0; round < 10; ++round) {
-        const philox_word old_a = a, old_c = c;
-        a = HIGH_PRODUCT(old_c, 0xCD9E8D57U) ^ b ^ (philox_word)key_low;
-        b = LOW_PRODUCT(old_c, 0xCD9E8D57U);
-        c = HIGH_PRODUCT(old_a, 0xD2511F53U) ^ d ^ (philox_word)key_high;
-        d = LOW_PRODUCT(old_a, 0xD2511F53U);
-        key_low += 0x9E3779B9U;
-        key_high += 0xBB67AE85U;
-    }
-    return (philox_block){{a, b, c, d}};
+#define EACH_ROUND UNROLLED for (uint round = 0; round < 10; ++round)
+
+INLINE philox_block philox_round(philox_block in, uint round, ulong seed) {
+    const uint key_low = (uint)seed + round * 0x9E3779B9U, key_high = (uint)(seed >> 32) + round * 0xBB67AE85U;
+    philox_block out;
+    out.word[0] = HIGH_PRODUCT(in.word[2], 0xCD9E8D57U) ^ in.word[1] ^ (philox_word)key_low;
+    out.word[1] = LOW_PRODUCT(in.word[2], 0xCD9E8D57U);
+    out.word[2] = HIGH_PRODUCT(in.word[0], 0xD2511F53U) ^ in.word[3] ^ (philox_word)key_high;
+    out.word[3] = LOW_PRODUCT(in.word[0], 0xD2511F53U);
+    return out;
 }
 
+// The block for the counter (index, stream, 0), where the index is two words.
 INLINE philox_block philox(VECTOR(ulong) index, uint stream, ulong seed) {
-    return philox_of_halves((philox_word)index, (philox_word)(index >> 32), stream, seed);
+    philox_block block = {{(philox_word)index, (philox_word)(index >> 32), (philox_word)stream, (philox_word)0}};
+    EACH_ROUND block = philox_round(block, round, seed);
+    return block;
 }

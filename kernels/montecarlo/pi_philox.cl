@@ -6,6 +6,8 @@
 #include "common/philox.cl"
 #include "montecarlo/total.cl"
 
+#define EACH_WAY UNROLLED for (uint w = 0; w < WAYS; ++w)
+
 // Shifting the halves of a lane separately keeps the high one out of the low one, in one instruction.
 #define HALVED(word) WIDE(AS(ulong, PASTE(as_uint, TWICE(LANES))(word) >> 1))
 #define TWICE(n) PASTE(TWICE_, n)
@@ -24,7 +26,8 @@ INLINE philox_word misses(philox_word a, philox_word b) {
 #endif
 }
 
-// Each work-item takes the next `passes` * LANES * WAYS blocks. All of a launch's share their high 32 bits.
+// Each work-item takes the next `passes` * LANES * WAYS blocks. All of a launch's share their high 32 bits, so
+// the compiler moves a tenth of the work out of the loop.
 kernel void whole_blocks(global uint* hits, ulong seed, ulong first_block, uint items, uint passes) {
     const uint item = get_global_id(0);
     if (item >= items) return;
@@ -32,10 +35,11 @@ kernel void whole_blocks(global uint* hits, ulong seed, ulong first_block, uint 
     philox_word low = (uint)first_block + item * passes * (LANES * WAYS) + (philox_word)LANE_NUMBERS(ulong);
     philox_word missed = 0;
     for (uint pass = 0; pass < passes; ++pass, low += LANES * WAYS) {
-        UNROLLED for (uint way = 0; way < WAYS; ++way) {
-            const philox_block block = philox_of_halves(low + way * LANES, (philox_word)high, 0, seed);
-            missed += misses(block.word[0], block.word[1]) + misses(block.word[2], block.word[3]);
-        }
+        philox_block blocks[WAYS];
+        EACH_WAY blocks[w] = (philox_block){{low + w * LANES, (philox_word)high, (philox_word)0, (philox_word)0}};
+        // Compilers keep this order, and a processor does not look far enough ahead to overlap whole blocks.
+        EACH_ROUND EACH_WAY blocks[w] = philox_round(blocks[w], round, seed);
+        EACH_WAY missed += misses(blocks[w].word[0], blocks[w].word[1]) + misses(blocks[w].word[2], blocks[w].word[3]);
     }
     hits[item] = passes * (2 * LANES * WAYS) - (uint)SUM_LANES(missed);
 }
