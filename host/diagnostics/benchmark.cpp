@@ -59,10 +59,10 @@ Benchmark option_benchmark(bool doubles) {
             }};
 }
 
-/// For 32 cells, the shortest known circuit is nine operations of three inputs and two shifts.
+/// For 32 cells, the shortest known circuit is 7.5 operations of three inputs and two shifts.
 Benchmark life_benchmark() {
     return {
-        "life", "cells", Limit::integer_arithmetic, 11.0 / 32,
+        "life", "cells", Limit::integer_arithmetic, 9.5 / 32,
         [](std::uint32_t scale, const runtime::Execution& execution) {
             // The side and the generations grow together.
             const auto length = static_cast<std::int64_t>(300 * std::cbrt(scale));

@@ -46,7 +46,7 @@ INLINE void step_block(uint cells[ROWS][2][PLANES], local board* shared, const u
         const row_pair below = next != 0 ? spread(shared, next, item, cells[next][0][0], cells[next][1][0])
                                          : spread_of(shared, 0, (item + GROUP_X) % GROUP);
         EACH_HALF {
-            evolve(cells[r][h], above.side[h], here.side[h], below.side[h]);
+            evolve(cells[r][h], above.side[h], here.side[h], below.side[h], r % 2 == 0);
             cells[r][h][0] &= (rows >> r & 1) != 0 ? columns[h] : 0;
         }
         above = here;

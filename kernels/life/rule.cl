@@ -60,7 +60,25 @@ INLINE row make_row(words west, words centre, words east) {
 #define STAYS_EVEN(a, b, c) LOOK_UP(SURVIVAL << 1, a, b, c)
 #define STAYS_ODD(a, b, c) LOOK_UP(SURVIVAL, a, b, c)
 
-INLINE words next_alive(row above, row here, row below) {
+#define BOTH_DIFFER(a, b, c) (a ^ c) & (b ^ c)
+#define EXACTLY_ONE(a, b, c) (a ^ b ^ c) & ~(a & b)
+#define MAJORITY_LAST_INVERTED(a, b, c) (a & b) | (~c & (a ^ b))
+#define EITHER_AND(a, b, c) (a | b) & c
+
+// Conway's rule on the sums of three rows, in seven gates that a SAT solver found. The first three see only `a` and
+// `b`, so the compiler computes them once for the cells of both those rows.
+INLINE words conway(sum a, sum b, sum third, words alive) {
+    const words low = GATE(MAJORITY_LAST_INVERTED, a.twos, b.twos, a.ones);
+    const words third_decides = GATE(BOTH_DIFFER, a.ones, b.ones, low);
+    const words high = GATE(MAJORITY_LAST_INVERTED, a.twos, b.twos, low);
+    const words odd = GATE(PARITY, a.ones, b.ones, third.ones);
+    const words carry = GATE(MUX, third_decides, low, odd);
+    const words three_or_four = GATE(EXACTLY_ONE, high, third.twos, carry);
+    return GATE(EITHER_AND, alive, odd, three_or_four);
+}
+
+// Callers take rows in twos, and say whether `here` is the upper one. That changes only what work the two share.
+INLINE words next_alive(row above, row here, row below, bool upper) {
 #ifdef CIRCUIT
     CIRCUIT
 #else
@@ -76,10 +94,11 @@ INLINE words next_alive(row above, row here, row below) {
     const sum units = add(top.ones, middle.ones, bottom.ones), pairs = add(top.twos, middle.twos, bottom.twos);
     const words odd = units.ones, carry = units.twos, alive = here.centre;
 #if BIRTH == 8 && SURVIVAL == 12
-    // Conway's rule in three operations of three inputs: of all such circuits, one with the fewest two-input gates.
 #define ODD_PAIRS(carry, ones, twos) (ones & ~(carry & twos)) ^ carry
 #define NOT_TOO_MANY(odd_pairs, odd, twos) odd_pairs & ~(odd & twos)
 #define LIVES(not_too_many, odd, alive) (odd | alive) & ~(odd ^ not_too_many)
+    if (LANES > 1) return upper ? conway(middle, bottom, top, alive) : conway(top, middle, bottom, alive);
+    // GPU compilers regroup that circuit into a longer one. This shares nothing, and comes through nearly whole.
     const words odd_pairs = GATE(ODD_PAIRS, carry, pairs.ones, pairs.twos);
     const words not_too_many = GATE(NOT_TOO_MANY, odd_pairs, odd, pairs.twos);
     return GATE(LIVES, not_too_many, odd, alive);
@@ -93,8 +112,8 @@ INLINE words next_alive(row above, row here, row below) {
 #endif
 }
 
-INLINE void evolve(words cell[PLANES], row above, row here, row below) {
-    const words alive = next_alive(above, here, below);
+INLINE void evolve(words cell[PLANES], row above, row here, row below, bool upper) {
+    const words alive = next_alive(above, here, below, upper);
 #if PLANES == 1
     cell[0] = alive;
 #else

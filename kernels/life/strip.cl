@@ -58,18 +58,33 @@ INLINE void spread(row rows[WAYS], const line* cells) {
         make_row(w == 0 ? west : cells->way[w - 1][0], cells->way[w][0], w == WAYS - 1 ? east : cells->way[w + 1][0]);
 }
 
+// One generation of `cells`, which `here` was spread from.
+INLINE void step_row(line* cells, const row above[WAYS], const row here[WAYS], const row below[WAYS],
+                     const line* columns, bool upper) {
+    EACH_WAY {
+        evolve(cells->way[w], above[w], here[w], below[w], upper);
+        if (columns) cells->way[w][0] &= columns->way[w][0];
+    }
+}
+
 // One generation of the rows from `top` up to `bottom`. Cells outside plane 0 of `columns`, if given, stay dead.
 INLINE void sweep(line* strip, int top, int bottom, const line* columns) {
-    row above[WAYS], here[WAYS], below[WAYS];
-    spread(above, &strip[top - 1]);
-    spread(here, &strip[top]);
-    _Pragma("unroll 2") for (int y = top; y < bottom; ++y) {
-        spread(below, &strip[y + 1]);
+    row above[WAYS], upper[WAYS], lower[WAYS], below[WAYS];
+    line* cells = strip + top;
+    spread(above, cells - 1);
+    spread(upper, cells);
+    _Pragma("unroll 1") for (int pairs = (bottom - top) / 2; pairs > 0; --pairs, cells += 2) {
+        spread(lower, cells + 1);
+        spread(below, cells + 2);
+        step_row(cells, above, upper, lower, columns, true);
+        step_row(cells + 1, upper, lower, below, columns, false);
         EACH_WAY {
-            evolve(strip[y].way[w], above[w], here[w], below[w]);
-            if (columns) strip[y].way[w][0] &= columns->way[w][0];
-            above[w] = here[w];
-            here[w] = below[w];
+            above[w] = lower[w];
+            upper[w] = below[w];
         }
+    }
+    if (cells < strip + bottom) {
+        spread(lower, cells + 1);
+        step_row(cells, above, upper, lower, columns, true);
     }
 }
