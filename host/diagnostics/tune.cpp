@@ -18,7 +18,14 @@ class Tuner {
 public:
     Tuner(const Benchmark& benchmark, runtime::Device& device, const runtime::Progress& progress)
         : benchmark_(benchmark), device_(device), plain_{&device, false, progress},
-          scale_(scale_for(benchmark, 0.06, plain_)), digest_(benchmark.run(scale_, plain_).digest) {}
+          scale_(scale_for(benchmark, 0.06, plain_)), digest_(benchmark.run(scale_, plain_).digest) {
+        // The candidates' large jobs are compared with this one.
+        if (const runtime::Verification verification = verify(); !verification.passed()) {
+            throw VerificationError(fmt::format("nothing was tuned, because {} is wrong with the defaults: {}; "
+                                                "run `lockstep selftest`",
+                                                benchmark.name, verification.difference));
+        }
+    }
 
     /// Keeps `value` if it is right and faster, and returns by how much. Throws if it is wrong.
     double try_value(const std::string& name, unsigned value) {
@@ -27,7 +34,7 @@ public:
         candidate[name] = value;
         try {
             device_.set_tuning(candidate);
-            const auto verification = benchmark_.run(1, {&device_, true, plain_.progress}).report.verification.value();
+            const runtime::Verification verification = verify();
             if (!verification.passed()) throw SystemError(verification.difference);
             // A win must repeat, because one of many tries will be lucky.
             double gain = race(candidate, incumbent);
@@ -41,6 +48,10 @@ public:
     }
 
 private:
+    [[nodiscard]] runtime::Verification verify() const {
+        return benchmark_.run(1, {&device_, true, plain_.progress}).report.verification.value();
+    }
+
     /// The two take turns, so that a change in the machine's load falls on both.
     double race(const runtime::Tuning& candidate, const runtime::Tuning& incumbent) {
         double candidate_rate = 0;

@@ -76,10 +76,16 @@ class Faults(ProgramTest):
         )
 
     def test_tune_rejects_a_candidate_that_is_wrong(self):
-        wrong_with_four_ways = faulty(**{"replace": "round < 10", "with": "round < 10 - (WAYS == 4)"})
-        result = self.json("tune", "--only", "philox.ways", "--kernel-shape", "cpu", env=wrong_with_four_ways)
-        self.assertRegex("".join(result["warnings"]), r"rejected philox.ways = 4: .* the reference gives")
-        self.assertNotEqual(result["parameters"][0]["chosen"], 4)
+        wrong_with_two_ways = faulty(**{"replace": "round < 10", "with": "round < 10 - (WAYS == 2)"})
+        result = self.json("tune", "--only", "philox.ways", "--kernel-shape", "cpu", env=wrong_with_two_ways)
+        self.assertRegex("".join(result["warnings"]), r"rejected philox.ways = 2: .* the reference gives")
+        self.assertNotEqual(result["parameters"][0]["chosen"], 2)
+
+    def test_tune_stores_nothing_if_the_defaults_are_wrong(self):
+        wrong = {**faulty(**{"replace": "round < 10", "with": "round < 9"}), "LOCKSTEP_CONFIG_DIR": str(self.folder)}
+        (self.folder / "tuning").mkdir()
+        self.refused("tune", "--only", "philox.ways", saying="wrong with the defaults", status=1, env=wrong)
+        self.assertEqual(list((self.folder / "tuning").iterdir()), [])
 
     def test_a_platform_that_answers_with_an_error_does_not_hide_the_others(self):
         self.write("a.icd", shutil.copy(DRIVERS / "fake_driver.so", self.aside / "failing.so").as_posix())

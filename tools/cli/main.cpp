@@ -50,6 +50,8 @@ Exit run_and_report(int count, char** words) noexcept {
         return run({words + 1, words + count});
     } catch (const InputError& error) {
         return fail(error.what(), Exit::bad_input);
+    } catch (const VerificationError& error) {
+        return fail(error.what(), Exit::check_failed);
     } catch (const Cancelled& error) {
         return fail(error.what(), Exit::interrupted);
     } catch (const std::bad_alloc&) {
