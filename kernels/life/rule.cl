@@ -98,7 +98,7 @@ INLINE words next_alive(row above, row here, row below, bool upper) {
 #define NOT_TOO_MANY(odd_pairs, odd, twos) odd_pairs & ~(odd & twos)
 #define LIVES(not_too_many, odd, alive) (odd | alive) & ~(odd ^ not_too_many)
     if (LANES > 1) return upper ? conway(middle, bottom, top, alive) : conway(top, middle, bottom, alive);
-    // GPU compilers regroup that circuit into a longer one. This shares nothing, and comes through nearly whole.
+    // GPU compilers regroup conway() into a longer circuit. This shares nothing, and comes through nearly whole.
     const words odd_pairs = GATE(ODD_PAIRS, carry, pairs.ones, pairs.twos);
     const words not_too_many = GATE(NOT_TOO_MANY, odd_pairs, odd, pairs.twos);
     return GATE(LIVES, not_too_many, odd, alive);
