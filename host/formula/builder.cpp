@@ -121,21 +121,75 @@ Operand Builder::call(std::size_t function, Operand argument) {
     return {add({Operation::call, real_, 1, {promoted(argument, real_)}, {function}})};
 }
 
+Operand Builder::ordered(Operation operation, Type type, const Operands& operands, std::uint64_t value) {
+    Node node{.operation = operation, .type = type, .value = {value}};
+    for (const Operand operand : operands) {
+        if (length(operand) != 0)
+            throw InputError("a loop cannot change a vector or depend on one; take one number of it, as with sum");
+        node.operands.at(node.arity++) = operand.node;
+    }
+    nodes_.push_back(node);
+    ++operations_;
+    return {mark() - 1};
+}
+
+void Builder::repeat(Operand loop) {
+    const std::span body = std::span(nodes_).subspan(loop.node);
+    if (std::ranges::find(body, Operation::barrier, &Node::operation) != body.end()) body.front().value = {1};
+    forget(loop.node);
+    ordered(Operation::repeat, Type::boolean, {loop});
+}
+
+/// Keeps the nodes from `first` on from being used again.
+void Builder::forget(std::uint32_t first) {
+    for (const Node& node : std::span(nodes_).subspan(first))
+        known_.erase({node.operation, node.type, node.operands, node.value.bits});
+}
+
+void Builder::undo(std::uint32_t mark) {
+    forget(mark);
+    for (; nodes_.size() > mark; nodes_.pop_back())
+        if (nodes_.back().operation != Operation::constant) --operations_;
+}
+
+std::vector<bool> Builder::needed_for(std::uint32_t result) const {
+    // Beside its operands, a node needs the loop around it, a loop its end, and a variable its next value.
+    std::vector<std::uint32_t> loops, work{result};
+    std::multimap<std::uint32_t, std::uint32_t> further;
+    for (std::uint32_t place = 0; place < nodes_.size(); ++place) {
+        const Node& node = nodes_[place];
+        if (!loops.empty()) further.emplace(place, loops.back());
+        if (node.operation == Operation::assign || node.operation == Operation::repeat)
+            further.emplace(node.operands[0], place);
+        if (node.operation == Operation::loop) loops.push_back(place);
+        if (node.operation == Operation::repeat) loops.pop_back();
+        if (is_effect(node.operation)) work.push_back(place);
+    }
+    std::vector<bool> needed(nodes_.size());
+    while (!work.empty()) {
+        const std::uint32_t place = work.back();
+        work.pop_back();
+        if (needed[place]) continue;
+        needed[place] = true;
+        std::copy_n(nodes_[place].operands.begin(), nodes_[place].arity, std::back_inserter(work));
+        for (auto [next, end] = further.equal_range(place); next != end; ++next) work.push_back(next->second);
+    }
+    return needed;
+}
+
 Formula Builder::finish(Operand result, std::optional<Type> as) {
     if (result.weak && is_real(type(result)) && !as) as = real_;
     if (as && as != type(result)) result = cast(result, *as);
+    if (std::ranges::any_of(nodes_, is_ordered, &Node::operation))  // the result must come last
+        result = ordered(Operation::copy, type(result), {result});
 
-    std::vector<bool> needed(result.node + 1);
-    needed.back() = true;
+    const std::vector<bool> needed = needed_for(result.node);
     Formula formula;
-    for (std::size_t i = needed.size(); i-- > 0;) {
-        if (!needed[i]) continue;
-        for (const std::uint32_t operand : std::span(nodes_[i].operands.data(), nodes_[i].arity))
-            needed[operand] = true;
-        if (nodes_[i].operation == Operation::parameter)
+    for (std::size_t i = 0; i < needed.size(); ++i)
+        if (needed[i] && nodes_[i].operation == Operation::parameter)
             formula.parameters.push_back(parameters_[nodes_[i].value.bits]);
-    }
     std::ranges::sort(formula.parameters, {}, [](const Parameter& p) { return std::tie(p.variable, p.indices); });
+    formula.parameters.erase(std::ranges::unique(formula.parameters).begin(), formula.parameters.end());
 
     std::vector<std::uint32_t> places(needed.size());
     for (std::size_t i = 0; i < needed.size(); ++i) {

@@ -48,12 +48,23 @@ public:
     /// Applies the formula's function number `function`, which takes and gives the real type.
     Operand call(std::size_t function, Operand argument);
 
-    /// The nodes that `result` depends on.
+    /// Adds a node for which `is_ordered` holds. The operands must have their types already.
+    Operand ordered(Operation operation, Type type, const Operands& operands, std::uint64_t value = 0);
+    /// Ends the loop. Of the nodes in it only the latches may be used from now on.
+    void repeat(Operand loop);
+
+    /// `undo` takes back all nodes that were added after `mark`.
+    [[nodiscard]] std::uint32_t mark() const { return static_cast<std::uint32_t>(nodes_.size()); }
+    void undo(std::uint32_t mark);
+
+    /// The effects, and the nodes that they and `result` depend on.
     Formula finish(Operand result, std::optional<Type> as);
 
 private:
     std::uint32_t add(Node node);
     std::uint32_t promoted(Operand operand, Type to);
+    void forget(std::uint32_t first);
+    [[nodiscard]] std::vector<bool> needed_for(std::uint32_t result) const;
 
     Type real_;
     std::vector<Node> nodes_;

@@ -1,8 +1,8 @@
 // Gives each term of a parsed formula its meaning.
 
+#include "formula/compiler.hpp"
 #include "formula/functions.hpp"
 #include "formula/numpy_spellings.hpp"
-#include "formula/syntax.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
 
@@ -47,202 +47,231 @@ std::optional<std::string> suggestion(std::string_view word, const std::vector<s
     return best;
 }
 
-class Compiler {
-public:
-    Compiler(const std::vector<Variable>& variables, const Options& options)
-        : variables_(variables), options_(options), builder_(options.real) {}
-
-    Formula compile(std::string_view text) {
-        Operand result = value_of(text);
-        if (builder_.length(result) != 0)
-            fail_at(text, 0,
-                    "the result is a vector; make one number of it with sum, prod, mean, min, max or an index");
-        if (!options_.factor.empty()) result = call("multiply", {result, expand(options_.factor)});
-        Formula formula = builder_.finish(result, options_.result);
-        formula.functions = std::move(functions_);
-        formula.warnings = std::move(warnings_);
-        return formula;
-    }
-
-private:
-    Operand value_of(std::string_view text) {
-        Operands values;
-        for (const Term& term : parse(text)) {
-            Operands operands;
-            for (const std::size_t operand : term.operands) operands.push_back(values[operand]);
-            try {
-                values.push_back(meaning(term, operands));
-            } catch (const InputError& error) {
-                fail_at(text, term.offset, error.what());
-            }
-            if (builder_.size() - expanded_nodes_ > max_operations)
-                fail_at(text, term.offset,
-                        fmt::format("more than {}; split the job into steps, or in mc use a vector such as z[99]",
-                                    io::counted(max_operations, "operation")));
-        }
-        return values.back();
-    }
-
-    /// A text of the caller's. It sees none of the user's intermediates, and does not count towards the limit.
-    Operand expand(std::string_view text) {
-        if (const auto known = expansions_.find(text); known != expansions_.end()) return known->second;
-        const std::size_t users_nodes = builder_.size() - expanded_nodes_;
-        expanded_nodes_ = builder_.size();
-        auto intermediates = std::exchange(defined_, {});
-        const Operand result = value_of(text);
-        defined_ = std::move(intermediates);
-        expanded_nodes_ = builder_.size() - users_nodes;
-        return expansions_[text] = result;
-    }
-
-    /// Nothing if this is no function of one vector.
-    std::optional<Operand> call_on_vector(std::string_view word, const Operands& operands) {
-        static const std::map<std::string_view, Operation> folds{
-            {"sum", Operation::sum},      {"mean", Operation::sum},    {"prod", Operation::product},
-            {"min", Operation::smallest}, {"max", Operation::largest}, {"cumsum", Operation::cumsum}};
-        const auto fold = folds.find(word);
-        if (fold == folds.end()) return std::nullopt;
-        if (operands.size() != 1 || builder_.length(operands[0]) == 0) {
-            if (functions().contains(word) && operands.size() != 1) return std::nullopt;
-            throw InputError(fmt::format("{}(...) of one argument takes a vector variable of mc, such as z[12]; for an "
-                                         "array use `lockstep map x x=INPUT {}`, and --axis for one axis",
-                                         word, word == "cumsum" ? "--scan sum" : "--reduce " + std::string(word)));
-        }
-        // A product of a few dozen small integers would overflow.
-        const Type type = word == "prod" ? builder_.real_type(operands) : builder_.arithmetic_type(operands);
-        const Operand result = builder_.apply(fold->second, type, operands);
-        return word == "mean" ? call("divide", {result, builder_.literal(std::int64_t{builder_.length(operands[0])})})
-                              : result;
-    }
-
-    /// A negative index counts from the end.
-    Operand indexed(std::string_view word, Operand value, const Operands& indices) {
-        const std::int64_t length = builder_.length(value);
-        if (indices.empty()) return value;
-        if (length == 0) throw InputError(fmt::format("'{}' is one value, and takes no index", word));
-        const auto number = builder_.number(indices[0]);
-        const auto index = number && number->fits(Type::i32) ? number->as(Type::i64).as<std::int64_t>() : length;
-        if (indices.size() != 1 || index < -length || index >= length)
-            throw InputError(
-                fmt::format("'{}' takes one constant index, from 0 to {}, or from -1 for the last", word, length - 1));
-        return builder_.element(value, static_cast<std::uint32_t>(index < 0 ? index + length : index));
-    }
-
-    Operand meaning(const Term& term, const Operands& operands) {
-        switch (term.kind) {
-        case Term::Kind::number: return builder_.literal(term.number);
-        case Term::Kind::definition: return defined_[term.word] = operands[0];
-        case Term::Kind::call: return call(function_meant(term, builder_, operands, warnings_), operands);
-        default: return name(term.word, operands);
-        }
-    }
-
-    /// One of the caller's functions, which is compiled once however often it is used.
-    Operand apply(const Variable& function, Operand argument) {
-        const auto [known, added] = function_numbers_.try_emplace(function.name, functions_.size());
-        const Type real = builder_.real();
-        if (added)
-            functions_.push_back(formula::compile(function.definition, {{function.argument, real}}, {real, real}));
-        return builder_.call(known->second, argument);
-    }
-
-    Operand call(std::string_view word, const Operands& operands) {
-        const auto check_arity = [&](std::size_t arity) {
-            if (arity == Function::two_or_more ? operands.size() >= 2 : operands.size() == arity) return;
-            throw InputError(fmt::format("{} takes {}, and has {}{}", word,
-                                         arity == 0 ? "2 or more arguments" : io::counted(arity, "argument"),
-                                         operands.size(), advice_on_arguments(word)));
-        };
-        if (const auto result = call_on_vector(word, operands)) return *result;
-        if (const auto type = type_named(word)) {
-            check_arity(1);
-            return builder_.cast(operands[0], *type);
-        }
-        if (const auto found = functions().find(word); found != functions().end()) {
-            check_arity(found->second->arity);
-            return found->second->build(builder_, found->second->operation, operands);
-        }
-        const auto own = std::ranges::find(variables_, word, &Variable::name);
-        if (own != variables_.end() && !own->argument.empty()) {
-            check_arity(1);
-            return apply(*own, operands[0]);
-        }
-        if (own != variables_.end() || defined_.contains(word))
-            throw InputError(fmt::format("'{0}' is not a function; write a product as {0} * (...), and an index as "
-                                         "{0}[...]",
-                                         word));
-        if (const std::string_view advice = advice_on_function(word); !advice.empty())
-            throw InputError(fmt::format("unknown function '{}'; {}", word, advice));
-        std::vector<std::string_view> known;
-        for (const auto& entry : functions()) known.push_back(entry.first);
-        for (int type = 0; type <= static_cast<int>(Type::f64); ++type) known.push_back(to_string(Type(type)));
-        throw InputError(fmt::format("unknown function '{}'; {}", io::printable(word),
-                                     suggestion(word, known).value_or("docs/formulas.md lists the functions")));
-    }
-
-    Operand name(std::string_view word, const Operands& indices) {
-        const auto variable = std::ranges::find(variables_, word, &Variable::name);
-        const bool is_variable = variable != variables_.end() && variable->argument.empty() && !defined_.contains(word);
-        if (!is_variable) return indexed(word, other_name(word), indices);
-        if (variable->constant) return indexed(word, builder_.literal({variable->type, *variable->constant}), indices);
-        if (!variable->definition.empty()) return indexed(word, expand(variable->definition), indices);
-        return variable->length != 0 ? indexed(word, read(*variable, {}), indices) : read(*variable, indices);
-    }
-
-    Operand other_name(std::string_view word) {
-        if (const auto found = defined_.find(word); found != defined_.end()) return found->second;
-        if (word == "pi" || word == "M_PI") return builder_.literal(std::numbers::pi);
-        if (word == "e" || word == "M_E") return builder_.literal(std::numbers::e);
-        if (const auto number = parse_number(word)) return builder_.literal(*number);
-        if (functions().contains(word)) throw InputError(fmt::format("'{0}' is a function; write {0}(...)", word));
-        if (word == "None")
-            throw InputError("a formula has no None; for a clip with one bound write min(x, high) or max(x, low), and "
-                             "for a missing value nan");
-        std::vector<std::string_view> known;
-        for (const Variable& variable : variables_) {
-            if (!variable.name.starts_with("__")) known.emplace_back(variable.name);
-        }
-        std::string advice = known.empty() ? "" : fmt::format("the known ones are {}, so ", fmt::join(known, ", "));
-        advice += fmt::format("give it a value, as in {}=...", io::printable(word));
-        if (!options_.for_unknown_names.empty()) advice = options_.for_unknown_names;
-        for (const auto& entry : defined_) known.push_back(entry.first);
-        known.emplace_back("pi");
-        throw InputError(
-            fmt::format("unknown name '{}'; {}", io::printable(word), suggestion(word, known).value_or(advice)));
-    }
-
-    Operand read(const Variable& variable, const Operands& indices) {
-        if (!indices.empty() && variable.most_indices == 0)
-            throw InputError(fmt::format("'{}' takes no index here; `lockstep stencil` reads an element's neighbours",
-                                         variable.name));
-        if (!indices.empty() && (indices.size() < variable.least_indices || indices.size() > variable.most_indices)) {
-            const std::size_t wanted = std::clamp(indices.size(), variable.least_indices, variable.most_indices);
-            throw InputError(fmt::format("'{}' takes {} {} here, and has {}", variable.name, wanted,
-                                         wanted == 1 ? "index" : "indices", indices.size()));
-        }
-        Parameter parameter{static_cast<std::size_t>(&variable - variables_.data()), variable.type};
-        for (const Operand index : indices) {
-            const auto number = builder_.number(index);
-            if (!number || !number->fits(Type::i32))
-                throw InputError("an index must be a constant whole number of up to 32 bits, such as -1");
-            parameter.indices.push_back(number->as(Type::i64).as<std::int64_t>());
-        }
-        parameter.indices.resize(variable.most_indices);
-        parameter.length = variable.length;
-        return builder_.parameter(parameter);
-    }
-
-    const std::vector<Variable>& variables_;
-    const Options& options_;
-    Builder builder_;
-    std::vector<Formula> functions_;
-    std::map<std::string_view, std::size_t> function_numbers_;
-    std::vector<std::string> warnings_;
-    std::map<std::string_view, Operand> defined_, expansions_;
-    std::size_t expanded_nodes_ = 0;
-};
-
 }  // namespace
+
+Formula Compiler::compile(std::string_view text) {
+    Operand result = value_of(text, {});
+    if (builder_.length(result) != 0)
+        fail_at(text, 0, "the result is a vector; make one number of it with sum, prod, mean, min, max or an index");
+    if (!options_.factor.empty()) result = call("multiply", {result, expand(options_.factor)});
+    if (!options_.then.empty()) {
+        expanded_nodes_ = builder_.size();
+        result = value_of(options_.then, {{"__value", result}});
+    }
+    Formula formula = builder_.finish(result, options_.result);
+    formula.functions = std::move(functions_);
+    formula.warnings = std::move(warnings_);
+    formula.arrays = std::move(arrays_);
+    return formula;
+}
+
+Operands Compiler::values_of(const Statement& statement) {
+    Operands all;
+    for (const Term& term : statement.terms) {
+        Operands operands;
+        for (const std::size_t operand : term.operands) operands.push_back(all[operand]);
+        const auto function =
+            term.kind == Term::Kind::call && term.module.empty() ? definitions_.find(term.word) : definitions_.end();
+        if (function == definitions_.end()) {
+            at(term.offset, [&] { all.push_back(meaning(term, operands)); });
+            continue;
+        }
+        Operands results = inlined(function->second, operands, term.offset);
+        if (statement.values.size() == 1 && &term == &statement.terms[statement.values[0]]) return results;
+        if (results.size() != 1)
+            fail_at(text_, term.offset, fmt::format("this gives {}", io::counted(results.size(), "value")));
+        all.push_back(results[0]);
+    }
+    Operands values;
+    for (const std::size_t place : statement.values) values.push_back(all[place]);
+    return values;
+}
+
+void Compiler::at(std::size_t offset, const std::function<void()>& work) {
+    constexpr std::size_t max_steps = 100 * max_operations;  // loops are read several times, or unrolled
+    try {
+        work();
+    } catch (const InputError& error) {
+        fail_at(text_, offset, error.what());
+    }
+    if (builder_.size() - expanded_nodes_ > max_operations || ++steps_ > max_steps)
+        fail_at(text_, offset,
+                fmt::format("more than {}; split the job into steps, or in mc use a vector such as z[99]",
+                            io::counted(max_operations, "operation")));
+}
+
+/// A text of the caller's. It sees none of the user's intermediates, and does not count towards the limit.
+Operand Compiler::expand(std::string_view text) {
+    if (const auto known = expansions_.find(text); known != expansions_.end()) return known->second;
+    const std::size_t users_nodes = builder_.size() - expanded_nodes_, users_steps = steps_;
+    expanded_nodes_ = builder_.size();
+    const Operand result = value_of(text, {});
+    expanded_nodes_ = builder_.size() - users_nodes;
+    steps_ = users_steps;
+    return expansions_[text] = result;
+}
+
+/// Nothing if this is no function of one vector.
+std::optional<Operand> Compiler::call_on_vector(std::string_view word, const Operands& operands) {
+    static const std::map<std::string_view, Operation> folds{
+        {"sum", Operation::sum},      {"mean", Operation::sum},    {"prod", Operation::product},
+        {"min", Operation::smallest}, {"max", Operation::largest}, {"cumsum", Operation::cumsum}};
+    const auto fold = folds.find(word);
+    if (fold == folds.end()) return std::nullopt;
+    if (operands.size() != 1 || builder_.length(operands[0]) == 0) {
+        if (functions().contains(word) && operands.size() != 1) return std::nullopt;
+        throw InputError(fmt::format("{}(...) of one argument takes a vector variable of mc, such as z[12]; for an "
+                                     "array use `lockstep map x x=INPUT {}`, and --axis for one axis",
+                                     word, word == "cumsum" ? "--scan sum" : "--reduce " + std::string(word)));
+    }
+    // A product of a few dozen small integers would overflow.
+    const Type type = word == "prod" ? builder_.real_type(operands) : builder_.arithmetic_type(operands);
+    const Operand result = builder_.apply(fold->second, type, operands);
+    return word == "mean" ? call("divide", {result, builder_.literal(std::int64_t{builder_.length(operands[0])})})
+                          : result;
+}
+
+/// An index beyond the choices takes the nearest.
+Operand Compiler::choose(Operand index, std::span<const Operand> choices) {
+    if (is_real(builder_.type(index))) throw InputError("choose takes a whole number, and then the choices");
+    const Type type = builder_.common_type({choices.begin(), choices.end()});
+    const bool weak = std::ranges::all_of(choices, &Operand::weak);
+    if (const auto number = builder_.number(index)) {
+        const double place = std::clamp(number->real(), 0.0, static_cast<double>(choices.size() - 1));
+        return {builder_.cast(choices[static_cast<std::size_t>(place)], type).node, weak};
+    }
+    Operand result = choices[0];
+    for (std::int64_t i = 1; i < std::ssize(choices); ++i)
+        result = builder_.select(call("less", {index, builder_.literal(i)}), result, choices[i]);
+    return result;
+}
+
+/// A negative index counts from the end.
+Operand Compiler::indexed(std::string_view word, Operand value, const Operands& indices) {
+    const std::int64_t length = builder_.length(value);
+    if (indices.empty()) return value;
+    if (length == 0) throw InputError(fmt::format("'{}' is one value, and takes no index", word));
+    const auto number = builder_.number(indices[0]);
+    wants_constant_ = !number;
+    const auto index = number && number->fits(Type::i32) ? number->as(Type::i64).as<std::int64_t>() : length;
+    if (indices.size() != 1 || index < -length || index >= length)
+        throw InputError(
+            fmt::format("'{}' takes one constant index, from 0 to {}, or from -1 for the last", word, length - 1));
+    return builder_.element(value, static_cast<std::uint32_t>(index < 0 ? index + length : index));
+}
+
+Operand Compiler::meaning(const Term& term, const Operands& operands) {
+    switch (term.kind) {
+    case Term::Kind::number: return builder_.literal(term.number);
+    case Term::Kind::call:
+        if (!term.array.empty()) return atomic(term, operands);
+        if (const auto result = call_in_kernel(term.word, operands)) return *result;
+        return call(function_meant(term, builder_, operands, warnings_), operands);
+    default: return array_named(term.word) ? access(Operation::load, term.word, operands) : name(term.word, operands);
+    }
+}
+
+/// One of the caller's functions, which is compiled once however often it is used.
+Operand Compiler::apply(const Variable& function, Operand argument) {
+    const auto [known, added] = function_numbers_.try_emplace(function.name, functions_.size());
+    const Type real = builder_.real();
+    if (added) functions_.push_back(formula::compile(function.definition, {{function.argument, real}}, {real, real}));
+    return builder_.call(known->second, argument);
+}
+
+Operand Compiler::call(std::string_view word, const Operands& operands) {
+    const auto check_arity = [&](std::size_t arity) {
+        if (arity == Function::two_or_more ? operands.size() >= 2 : operands.size() == arity) return;
+        throw InputError(fmt::format("{} takes {}, and has {}{}", word,
+                                     arity == 0 ? "2 or more arguments" : io::counted(arity, "argument"),
+                                     operands.size(), advice_on_arguments(word)));
+    };
+    if (const auto result = call_on_vector(word, operands)) return *result;
+    if (word == "choose") {
+        check_arity(Function::two_or_more);
+        return choose(operands[0], std::span(operands).subspan(1));
+    }
+    if (const auto type = type_named(word)) {
+        check_arity(1);
+        return builder_.cast(operands[0], *type);
+    }
+    if (const auto found = functions().find(word); found != functions().end()) {
+        check_arity(found->second->arity);
+        return found->second->build(builder_, found->second->operation, operands);
+    }
+    const auto own = std::ranges::find(variables_, word, &Variable::name);
+    if (own != variables_.end() && !own->argument.empty()) {
+        check_arity(1);
+        return apply(*own, operands[0]);
+    }
+    if (own != variables_.end() || flow_.names().contains(word))
+        throw InputError(fmt::format("'{0}' is not a function; write a product as {0} * (...), and an index as "
+                                     "{0}[...]",
+                                     word));
+    if (const std::string_view advice = advice_on_function(word); !advice.empty())
+        throw InputError(fmt::format("unknown function '{}'; {}", word, advice));
+    std::vector<std::string_view> known;
+    for (const auto& entry : functions()) known.push_back(entry.first);
+    for (int type = 0; type <= static_cast<int>(Type::f64); ++type) known.push_back(to_string(Type(type)));
+    throw InputError(fmt::format("unknown function '{}'; {}", io::printable(word),
+                                 suggestion(word, known).value_or("docs/formulas.md lists the functions")));
+}
+
+Operand Compiler::name(std::string_view word, const Operands& indices) {
+    const auto variable = std::ranges::find(variables_, word, &Variable::name);
+    const bool is_variable =
+        variable != variables_.end() && variable->argument.empty() && !flow_.names().contains(word);
+    if (!is_variable) return indexed(word, other_name(word), indices);
+    if (variable->constant) return indexed(word, builder_.literal({variable->type, *variable->constant}), indices);
+    if (!variable->definition.empty()) return indexed(word, expand(variable->definition), indices);
+    return variable->length != 0 ? indexed(word, read(*variable, {}), indices) : read(*variable, indices);
+}
+
+Operand Compiler::other_name(std::string_view word) {
+    if (const auto found = flow_.names().find(word); found != flow_.names().end()) return found->second;
+    if (frames_.back()->assigned.contains(word))
+        throw InputError(fmt::format("'{}' is not set on every way to here; give it a value beforehand", word));
+    if (word == "pi" || word == "M_PI") return builder_.literal(std::numbers::pi);
+    if (word == "e" || word == "M_E") return builder_.literal(std::numbers::e);
+    if (const auto number = parse_number(word)) return builder_.literal(*number);
+    if (functions().contains(word)) throw InputError(fmt::format("'{0}' is a function; write {0}(...)", word));
+    if (word == "None")
+        throw InputError("a formula has no None; for a clip with one bound write min(x, high) or max(x, low), and "
+                         "for a missing value nan");
+    std::vector<std::string_view> known;
+    for (const Variable& variable : variables_) {
+        if (!variable.name.starts_with("__")) known.emplace_back(variable.name);
+    }
+    std::string advice = known.empty() ? "" : fmt::format("the known ones are {}, so ", fmt::join(known, ", "));
+    advice += fmt::format("give it a value, as in {}=...", io::printable(word));
+    if (!options_.for_unknown_names.empty()) advice = options_.for_unknown_names;
+    for (const auto& entry : flow_.names()) known.push_back(entry.first);
+    known.emplace_back("pi");
+    throw InputError(
+        fmt::format("unknown name '{}'; {}", io::printable(word), suggestion(word, known).value_or(advice)));
+}
+
+Operand Compiler::read(const Variable& variable, const Operands& indices) {
+    if (!indices.empty() && variable.most_indices == 0)
+        throw InputError(
+            fmt::format("'{}' takes no index here; `lockstep stencil` reads an element's neighbours", variable.name));
+    if (!indices.empty() && (indices.size() < variable.least_indices || indices.size() > variable.most_indices)) {
+        const std::size_t wanted = std::clamp(indices.size(), variable.least_indices, variable.most_indices);
+        throw InputError(fmt::format("'{}' takes {} {} here, and has {}", variable.name, wanted,
+                                     wanted == 1 ? "index" : "indices", indices.size()));
+    }
+    Parameter parameter{static_cast<std::size_t>(&variable - variables_.data()), variable.type};
+    for (const Operand index : indices) {
+        const auto number = builder_.number(index);
+        wants_constant_ = !number;
+        if (!number || !number->fits(Type::i32))
+            throw InputError("an index must be a constant whole number of up to 32 bits, such as -1");
+        parameter.indices.push_back(number->as(Type::i64).as<std::int64_t>());
+    }
+    parameter.indices.resize(variable.most_indices);
+    parameter.length = variable.length;
+    return builder_.parameter(parameter);
+}
 
 Formula compile(std::string_view text, const std::vector<Variable>& variables, const Options& options) {
     return Compiler(variables, options).compile(text);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <concepts>
 #include <stdexcept>
+#include <utility>
 
 namespace lockstep::formula {
 namespace {
@@ -114,6 +115,15 @@ Value evaluate_as(Operation operation, const std::array<Value, 3>& operands) {
         return {static_cast<std::uint64_t>(compute_whole(operation, a, b))};
 }
 
+/// What an atomic operation leaves in place of `old`.
+Value updated(const Node& node, Value old, Value x, Value y) {
+    static constexpr std::array steps{Op::add, Op::min, Op::max, Op::bit_and, Op::bit_or, Op::bit_xor};
+    if (node.operation == Op::store || node.operation == Op::atomic_exchange) return x;
+    if (node.operation == Op::compare_and_swap) return old.bits == x.bits ? y : old;
+    const Op step = steps.at(static_cast<int>(node.operation) - static_cast<int>(Op::atomic_add));
+    return evaluate({step, node.type}, node.type, {old, x});
+}
+
 }  // namespace
 
 Value evaluate(const Node& node, Type first, const std::array<Value, 3>& operands) {
@@ -127,7 +137,10 @@ Value evaluate(const Node& node, Type first, const std::array<Value, 3>& operand
     }
 }
 
-Evaluator::Evaluator(const Formula& formula) : formula_(formula), starts_{0}, argument_starts_{0} {
+Evaluator::Evaluator(const Formula& formula, std::function<void()> now_and_then)
+    : formula_(formula), starts_{0}, argument_starts_{0}, now_and_then_(std::move(now_and_then)) {
+    for (std::uint32_t place = 0; place < formula.nodes.size(); ++place)
+        if (formula.nodes[place].operation == Op::loop) exits_[place] = formula.exits_of(place);
     for (const Node& node : formula.nodes) starts_.push_back(starts_.back() + std::max(1U, node.length));
     for (const Parameter& parameter : formula.parameters)
         argument_starts_.push_back(argument_starts_.back() + std::max(1U, parameter.length));
@@ -142,28 +155,83 @@ void Evaluator::fold(std::uint32_t place) {
         at(place, i) = so_far = evaluate(step, node.type, {so_far, at(node.operands[0], i)});
 }
 
-Value Evaluator::operator()(std::span<const Value> arguments) {
-    for (std::uint32_t place = 0; place < formula_.nodes.size(); ++place) {
-        const Node& node = formula_.nodes[place];
-        const auto [a, b, c] = node.operands;
-        if (node.operation == Op::constant) {
-            at(place, 0) = node.value;
-        } else if (node.operation == Op::element) {
-            at(place, 0) = at(a, static_cast<std::uint32_t>(node.value.bits));
-        } else if (node.operation == Op::call) {
-            for (std::uint32_t i = 0; i < std::max(1U, node.length); ++i)
-                at(place, i) = functions_[node.value.bits]({&at(a, i), 1});
-        } else if (node.operation == Op::cumsum || is_reduction(node.operation)) {
-            fold(place);
-        } else {
-            for (std::uint32_t i = 0; i < std::max(1U, node.length); ++i) {
-                at(place, i) = node.operation == Op::parameter
-                                   ? arguments[argument_starts_[node.value.bits] + i]
-                                   : evaluate(node, formula_.nodes[a].type,
-                                              {at(a, i), at(node.arity > 1 ? b : a, i), at(node.arity > 2 ? c : a, i)});
-            }
+inline void Evaluator::compute(std::uint32_t place, std::span<const Value> arguments) {
+    const Node& node = formula_.nodes[place];
+    const auto [a, b, c] = node.operands;
+    if (node.operation == Op::constant) {
+        at(place, 0) = node.value;
+    } else if (node.operation == Op::element) {
+        at(place, 0) = at(a, static_cast<std::uint32_t>(node.value.bits));
+    } else if (node.operation == Op::call) {
+        for (std::uint32_t i = 0; i < std::max(1U, node.length); ++i)
+            at(place, i) = functions_[node.value.bits]({&at(a, i), 1});
+    } else if (node.operation == Op::cumsum || is_reduction(node.operation)) {
+        fold(place);
+    } else {
+        for (std::uint32_t i = 0; i < std::max(1U, node.length); ++i) {
+            at(place, i) = node.operation == Op::parameter
+                               ? arguments[argument_starts_[node.value.bits] + i]
+                               : evaluate(node, formula_.nodes[a].type,
+                                          {at(a, i), at(node.arity > 1 ? b : a, i), at(node.arity > 2 ? c : a, i)});
         }
     }
+}
+
+void Evaluator::carry_out(std::uint32_t place, Effects* effects) {
+    const Node& node = formula_.nodes[place];
+    const auto [a, b, c] = node.operands;
+    if (node.operation == Op::variable || node.operation == Op::copy) {
+        at(place, 0) = at(a, 0);
+    } else if (node.operation == Op::assign) {
+        at(a, 0) = at(b, 0);
+    } else if (node.operation == Op::latch) {
+        if (at(a, 0).bits != 0) at(place, 0) = at(b, 0);
+    } else if (effects == nullptr) {
+        throw std::logic_error("only a kernel has effects");
+    } else if (node.operation == Op::fault) {
+        if (at(a, 0).bits != 0) effects->fail(static_cast<std::uint32_t>(node.value.bits), at(b, 0), at(c, 0));
+    } else {
+        std::byte* const element = effects->element(node.value.bits, at(a, 0).bits);
+        at(place, 0) = element != nullptr ? load(node.type, element) : Value();
+        if (element != nullptr && node.operation != Op::load)
+            store(node.type, updated(node, at(place, 0), at(b, 0), at(c, 0)), element);
+    }
+}
+
+Evaluator::Pause Evaluator::resume(std::span<const Value> arguments, Effects* effects, bool pass) {
+    const auto after_test = [&](std::uint32_t loop, bool goes_on) {
+        return (goes_on ? loop : exits_[loop].back()) + 1;
+    };
+    std::uint32_t next = std::exchange(next_, 0);
+    if (const auto loop = std::exchange(voting_, std::nullopt)) next = after_test(*loop, pass);
+    while (next < formula_.nodes.size()) {
+        const std::uint32_t place = next++;
+        const Node& node = formula_.nodes[place];
+        if (!is_ordered(node.operation)) {
+            compute(place, arguments);
+        } else if (node.operation == Op::barrier) {
+            next_ = next;
+            return Pause::barrier;
+        } else if (node.operation == Op::loop || node.operation == Op::repeat) {
+            const std::uint32_t loop = node.operation == Op::loop ? place : node.operands[0];
+            if (loop == place)
+                for (const std::uint32_t exit : exits_[loop]) at(exit, 0) = {};
+            if (++passes_ % 4096 == 0 && now_and_then_) now_and_then_();
+            const bool running = at(formula_.nodes[loop].operands[0], 0).bits != 0;
+            if (formula_.nodes[loop].value.bits != 0) {
+                voting_ = loop;
+                return running ? Pause::wants_pass : Pause::wants_no_pass;
+            }
+            next = after_test(loop, running);
+        } else {
+            carry_out(place, effects);
+        }
+    }
+    return Pause::end;
+}
+
+Value Evaluator::operator()(std::span<const Value> arguments) {
+    resume(arguments, nullptr, false);
     return values_.back();
 }
 

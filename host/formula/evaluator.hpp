@@ -2,17 +2,34 @@
 
 #include "formula/formula.hpp"
 
+#include <functional>
+#include <map>
 #include <span>
 
 namespace lockstep::formula {
 
+/// What a kernel's nodes act on.
+class Effects {
+public:
+    virtual ~Effects() = default;
+    /// Null for an index that is out of range.
+    virtual std::byte* element(std::size_t array, std::uint64_t index) = 0;
+    virtual void fail(std::uint32_t check, Value a, Value b) = 0;
+};
+
 /// The serial reference: runs a formula on one set of values at a time. The formula must outlive it.
 class Evaluator {
 public:
-    explicit Evaluator(const Formula& formula);
+    /// `now_and_then` is called while loops run, and may throw to end them.
+    explicit Evaluator(const Formula& formula, std::function<void()> now_and_then = {});
 
     /// `arguments` has a value for each of the formula's parameters, or for each of its elements.
     Value operator()(std::span<const Value> arguments);
+
+    /// Why a thread of a kernel has stopped. All of a group stop at the same nodes.
+    enum class Pause { end, barrier, wants_pass, wants_no_pass };
+    /// Runs on from the last pause, or from the start. `pass` says whether any of the group wanted one there.
+    Pause resume(std::span<const Value> arguments, Effects* effects, bool pass);
 
 private:
     /// Element `i` of a node; a single value stands for all elements.
@@ -20,11 +37,17 @@ private:
         return values_[starts_[node] + (formula_.nodes[node].length != 0 ? i : 0)];
     }
     void fold(std::uint32_t place);
+    void compute(std::uint32_t place, std::span<const Value> arguments);
+    void carry_out(std::uint32_t place, Effects* effects);
 
     const Formula& formula_;
     std::vector<std::size_t> starts_, argument_starts_;  ///< of each node in `values_`, and of each parameter
     std::vector<Value> values_;
     std::vector<Evaluator> functions_;
+    std::map<std::uint32_t, std::vector<std::uint32_t>> exits_;  ///< of each loop
+    std::function<void()> now_and_then_;
+    std::uint32_t next_ = 0, passes_ = 0;
+    std::optional<std::uint32_t> voting_;  ///< the loop at which it has paused
 };
 
 /// One node that has operands, the first of which is of the type `first`.

@@ -25,14 +25,30 @@ bool Formula::reads(std::size_t variable) const {
     return std::ranges::find(parameters, variable, &Parameter::variable) != parameters.end();
 }
 
+bool Formula::has(Operation operation) const {
+    return std::ranges::find(nodes, operation, &Node::operation) != nodes.end();
+}
+
+std::vector<std::uint32_t> Formula::exits_of(std::uint32_t loop) const {
+    std::vector<std::uint32_t> exits;
+    for (std::uint32_t place = loop + 1, depth = 1; depth != 0; ++place) {
+        const Operation operation = nodes[place].operation;
+        if (depth == 1 && (operation == Operation::latch || operation == Operation::repeat)) exits.push_back(place);
+        if (operation == Operation::loop) ++depth;
+        if (operation == Operation::repeat) --depth;
+    }
+    return exits;
+}
+
 std::uint64_t Formula::cost() const {
+    constexpr std::uint64_t usual_passes = 256;
     std::uint64_t total = 0;
     for (const Node& node : nodes) {
         std::uint64_t each = is_costly(node.operation) ? 60 : 1;
         if (node.operation == Operation::call) each = functions[node.value.bits].cost();
         total += each * std::max(1U, node.length);
     }
-    return total;
+    return has(Operation::loop) ? total * usual_passes : total;
 }
 
 }  // namespace lockstep::formula

@@ -2,6 +2,21 @@
 // A formula as a typed tree, which opencl.hpp turns into a kernel's function and evaluator.hpp runs serially.
 //
 //     const Formula sigmoid = compile("1 / (1 + exp(-x))", {{"x", Type::f32}});
+//
+// Statements leave no branches in the tree: flow.hpp turns them into selects, so that one function serves a scalar and
+// a vector of lanes. What remains of them is loops and, in a kernel, effects:
+//
+//     variable(first)      ahead of a loop: a value that its passes replace
+//     loop(running)        makes a pass while that variable is true in any lane; if `value` is 1, in any of the group
+//       copy(variable)     its value in this pass
+//       latch(when, x)     for use behind the loop: x from the last pass in which `when` held, else 0
+//       assign(variable, next)
+//     repeat(loop)
+//
+//     load(index), store(index, x), atomic_...(index, x), compare_and_swap(index, expected, x)
+//                          on the array number `value`; with a negative index they do nothing, and give 0
+//     barrier              waits for the group
+//     fault(when, a, b)    records that the check number `value` has failed, with two numbers for its message
 
 #include "formula/types.hpp"
 
@@ -13,11 +28,15 @@ namespace lockstep::formula {
 inline constexpr std::size_t max_characters = 65'536;
 inline constexpr std::size_t max_nesting = 100;
 inline constexpr std::size_t max_operations = 5'000;
+inline constexpr std::uint32_t index_check = 1;
 
 // clang-format off
 enum class Operation : std::uint8_t {
     constant, parameter, cast, select, call,
     cumsum, sum, product, smallest, largest, element,
+    variable, loop, copy, latch, assign, repeat,
+    load, store, atomic_add, atomic_min, atomic_max, atomic_and, atomic_or, atomic_xor, atomic_exchange,
+    compare_and_swap, barrier, fault,
     less, less_equal, equal, not_equal,
     negate, add, subtract, multiply, divide, bit_and, bit_or, bit_xor,
     abs, min, max, floor_divide, mod, fmod, shift_left, shift_right, copysign, floor, ceil, trunc, rint, sqrt, fma,
@@ -29,6 +48,16 @@ enum class Operation : std::uint8_t {
 /// Whether it makes one value of a vector.
 constexpr bool is_reduction(Operation operation) {
     return operation >= Operation::sum && operation <= Operation::element;
+}
+
+/// Whether it belongs to a loop or is an effect, so that its place among the nodes matters.
+constexpr bool is_ordered(Operation operation) {
+    return operation >= Operation::variable && operation <= Operation::fault;
+}
+
+/// Whether it must run even if nothing needs its value.
+constexpr bool is_effect(Operation operation) {
+    return operation >= Operation::store && operation <= Operation::fault;
 }
 
 /// Whether it takes dozens of instructions, and not one or two.
@@ -68,6 +97,7 @@ struct Variable {
     std::string definition;
     /// Makes the name a function of one real value instead, which `definition` calls by this name.
     std::string argument;
+    bool is_array = false;  ///< for a kernel: any index may follow, and its parameter is its length
 };
 
 /// One value that a formula takes: a variable, with the indices that follow it.
@@ -80,17 +110,31 @@ struct Parameter {
     bool operator==(const Parameter&) const = default;
 };
 
+/// An array that a kernel reads and writes.
+struct Storage {
+    enum class Scope { argument, group, thread };
+
+    Scope scope = Scope::argument;
+    Type type = Type::f64;
+    std::size_t variable = 0;  ///< of an argument
+    std::uint64_t length = 0;  ///< of the others
+};
+
 struct Formula {
     std::vector<Parameter> parameters;  ///< only those that it uses, by variable and then by indices
     std::vector<Node> nodes;            ///< each once, in order of evaluation; the last is the result
     std::vector<Formula> functions;     ///< that its `call` nodes apply; each has one parameter
     std::vector<std::string> warnings;  ///< of spellings that may not mean what their writer thinks
+    std::vector<Storage> arrays;
 
     [[nodiscard]] Type type() const { return nodes.back().type; }
     /// Whether any value is held in the type `held`.
     [[nodiscard]] bool uses(Type held) const;
     [[nodiscard]] bool reads(std::size_t variable) const;
-    /// Roughly the number of machine instructions, for sizing launches.
+    [[nodiscard]] bool has(Operation operation) const;
+    /// The `latch` nodes of the loop that starts at a node, and then its `repeat`.
+    [[nodiscard]] std::vector<std::uint32_t> exits_of(std::uint32_t loop) const;
+    /// Roughly the number of machine instructions, for sizing launches. It can only guess how long loops run.
     [[nodiscard]] std::uint64_t cost() const;
 };
 
@@ -99,6 +143,9 @@ struct Options {
     std::optional<Type> result;     ///< casts the result
     std::string factor;             ///< a formula of the variables that multiplies the result
     std::string for_unknown_names;  ///< the advice, where it is not to give the name a value
+    std::string then;               ///< a formula of the variables and of __value, the result, which it replaces
+    bool is_kernel = false;         ///< it has effects, and no result
+    bool checks_indices = true;     ///< of a kernel's arrays, as the check number `index_check`
 };
 
 /// Throws InputError, with the column, if the text is wrong.

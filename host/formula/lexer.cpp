@@ -45,7 +45,7 @@ std::size_t number_length(std::string_view text) {
 std::size_t symbol_length(std::string_view text) {
     for (const std::string_view pair : {"**", "//", "<=", ">=", "==", "!=", "&&", "||", "<<", ">>"})
         if (text.starts_with(pair)) return 2;
-    return std::string_view("+-*/%^<>!&|~?:=;,()[]").find(text[0]) == std::string_view::npos ? 0 : 1;
+    return std::string_view("+-*/%^<>!&|~?:=;,()[]{}").find(text[0]) == std::string_view::npos ? 0 : 1;
 }
 
 template <class T, class... Base>
@@ -132,6 +132,10 @@ std::vector<Token> tokenize(std::string_view text) {
     for (std::size_t offset = text.size() - io::without_byte_order_mark(text).size(); offset < text.size();) {
         if (io::is_space(text[offset])) {
             ++offset;
+            continue;
+        }
+        if (text[offset] == '#') {
+            offset = text.find_first_of("\r\n", offset);
             continue;
         }
         tokens.push_back(next_token(text, offset));

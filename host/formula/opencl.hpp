@@ -24,7 +24,8 @@ struct Read {
 };
 
 /// The same function, INLINE, for a caller that declares its `parameters` and says how to `read` the formula's.
-/// No vector is stored: each reduction is a loop that computes the elements it needs.
+/// No vector is stored: each reduction is a loop that computes the elements it needs. Effects need the macros of
+/// array/launch.cl, and each of the formula's arrays as a parameter: array0, array1 ...
 std::string function_source(const Formula& formula, std::string_view name, std::string_view parameters,
                             const std::function<Read(const Parameter&)>& read);
 

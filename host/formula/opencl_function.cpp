@@ -62,6 +62,8 @@ public:
             if (!rerolled_.needed[place] || formula_.nodes[place].length != 0) continue;
             if (const auto chain = rerolled_.chains.find(place); chain != rerolled_.chains.end())
                 body += chain_loop(place, chain->second);
+            else if (is_ordered(formula_.nodes[place].operation))
+                body += statement(place);
             else
                 body += is_reduction(formula_.nodes[place].operation) ? loop(place) : definition(place);
         }
@@ -101,6 +103,44 @@ private:
     }
 
     std::string definition(std::uint32_t place) { return definition(place, value(formula_.nodes[place])); }
+
+    [[nodiscard]] std::string variable(std::uint32_t place, const std::string& value) const {
+        return fmt::format("    VECTOR({}) v{} = {};\n", opencl_type(formula_.nodes[place].type), place, value);
+    }
+
+    /// For a part of a loop, or an effect.
+    [[nodiscard]] std::string statement(std::uint32_t place) const {
+        const Node& node = formula_.nodes[place];
+        const Names x = operand_names(node);
+        switch (node.operation) {
+        case Op::variable: return variable(place, x[0]);
+        case Op::copy: return definition(place, x[0]);
+        case Op::assign: return fmt::format("    {} = {};\n", x[0], x[1]);
+        case Op::latch:
+            return fmt::format(
+                "    v{} = {};\n", place,
+                opencl_expression(formula_, {Op::select, node.type}, {x[0], x[1], fmt::format("v{}", place)}));
+        case Op::loop: {
+            std::string latches;
+            for (const std::uint32_t exit : formula_.exits_of(place))
+                if (formula_.nodes[exit].operation == Op::latch) latches += variable(exit, "0");
+            return fmt::format("{}    while ({}({})) {{\n", latches, node.value.bits != 0 ? "ANY_IN_GROUP" : "ANY_LANE",
+                               x[0]);
+        }
+        case Op::repeat: return "    }\n";
+        case Op::barrier: return "    BARRIER;\n";
+        case Op::fault: return fmt::format("    FAULT({}, {});\n", node.value.bits, fmt::join(x, ", "));
+        default: break;
+        }
+        static constexpr std::array macros{
+            "READ",       "WRITE",     "ATOMIC_ADD", "ATOMIC_MIN",      "ATOMIC_MAX",
+            "ATOMIC_AND", "ATOMIC_OR", "ATOMIC_XOR", "ATOMIC_EXCHANGE", "COMPARE_AND_SWAP"};
+        const std::string access = fmt::format(
+            "{}({}{}, array{}, {})", macros.at(static_cast<int>(node.operation) - static_cast<int>(Op::load)),
+            kind_of(node.type), 8 * bytes_of(node.type), node.value.bits, fmt::join(x, ", "));
+        if (node.operation == Op::store) return fmt::format("    if ({} >= 0) {};\n", x[0], access);
+        return variable(place, "0") + fmt::format("    if ({} >= 0) v{} = {};\n", x[0], place, access);
+    }
 
     /// The statements that apply a link to the node `total`, with `words` in place of its own.
     std::string link_statements(const Link& link, const Names& words, std::uint32_t total) {

@@ -135,6 +135,8 @@ private:
 }  // namespace
 
 Rerolled reroll(const Formula& formula, const std::vector<Read>& reads) {
+    if (std::ranges::any_of(formula.nodes, is_ordered, &Node::operation))
+        return {{}, std::vector<bool>(formula.nodes.size(), true)};
     return Reroller(formula, reads).run();
 }
 

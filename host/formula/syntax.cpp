@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace lockstep::formula {
 namespace {
@@ -44,24 +45,209 @@ constexpr std::array<Infix, 20> infixes{{
 
 class Parser {
 public:
-    explicit Parser(std::string_view text) : text_(text), tokens_(tokenize(text)) {}
+    Parser(std::string_view text, std::set<std::string_view> names, bool is_kernel)
+        : text_(text), tokens_(tokenize(text)), names_(std::move(names)), is_kernel_(is_kernel) {}
 
-    std::vector<Term> parse() {
-        while (peek().kind == Token::Kind::name && tokens_[next_ + 1].text == "=") {
-            const Token& name = tokens_[next_];
-            next_ += 2;
-            add({Term::Kind::definition, name.text, name.offset, {expression()}});
-            if (!take(";")) fail("expected ';' and then the formula's result");
-        }
-        expression();
-        const bool closed = take(";");
-        if (peek().text == "=") fail("expected == for a comparison");
-        if (peek().kind != Token::Kind::end)
-            fail(closed ? "only definitions such as n = 1; may precede the result" : "expected an operator");
-        return std::move(terms_);
+    Syntax parse() {
+        Syntax syntax{function_body("", !is_kernel_)};
+        for (const Token& token : tokens_)
+            if (token.kind == Token::Kind::name)
+                syntax.mentions.try_emplace(token.text, token.offset, 0).first->second.second = token.offset;
+        return syntax;
     }
 
 private:
+    using Kind = Statement::Kind;
+    using Statements = std::vector<Statement>;
+
+    /// What `goto`, `break` and `continue` can reach.
+    struct Scope {
+        std::vector<Token> jumps;  ///< to labels that are still to come
+        std::set<std::string_view> labels;
+        std::size_t loops = 0, blocks = 0;
+    };
+
+    Statements function_body(std::string_view closing, bool has_value) {
+        Scope outer = std::exchange(scope_, {});
+        if (has_value && peek().text == closing) fail("expected a number, a name or '('");
+        Statements body = statements(closing, has_value);
+        if (!scope_.jumps.empty())
+            fail_at(text_, scope_.jumps.front().offset,
+                    "goto needs this label further down, in its own block or in one around it");
+        scope_ = std::move(outer);
+        return body;
+    }
+
+    Statements statements(std::string_view closing, bool has_value) {
+        std::vector<Token> earlier = std::exchange(scope_.jumps, {});
+        Statements all;
+        while (peek().text != closing) {
+            if (peek().kind == Token::Kind::end) fail("expected '}'");
+            Statement& next = all.emplace_back(statement());
+            const bool closed = take(";") || next.kind == Kind::label || tokens_[next_ - 1].text == "}";
+            const bool is_last = peek().text == closing;
+            if (next.kind == Kind::effect) {
+                if (peek().text == "=") fail("expected == for a comparison");
+                if (is_last && has_value) next.kind = Kind::result;
+                if (!is_last && !closed) fail("expected an operator");
+            }
+            if (next.kind == Kind::effect && (!is_kernel_ || next.terms.back().kind != Term::Kind::call))
+                fail(is_last ? "the value before this is not used; write return in front of it"
+                             : "only definitions such as n = 1; may precede the result");
+            if (!closed && (!is_last || (has_value && next.kind == Kind::assignment)))
+                fail(has_value ? "expected ';' and then the formula's result" : "expected ';'");
+            if (is_last && has_value && next.kind == Kind::assignment) fail("expected a number, a name or '('");
+        }
+        scope_.jumps.insert(scope_.jumps.begin(), earlier.begin(), earlier.end());
+        return all;
+    }
+
+    Statements block() {
+        Statements body;
+        nested([&] {
+            expect("{");
+            ++scope_.blocks;
+            body = statements("}", false);
+            --scope_.blocks;
+            expect("}");
+            return std::size_t{0};
+        });
+        return body;
+    }
+
+    [[nodiscard]] std::string_view after(std::size_t count) const {
+        return tokens_[std::min(next_ + count, tokens_.size() - 1)].text;
+    }
+
+    bool take_keyword(std::string_view word) { return !names_.contains(word) && take(word); }
+
+    std::string_view new_name() {
+        if (peek().kind != Token::Kind::name) fail("expected a name");
+        return *names_.insert(tokens_[next_++].text).first;
+    }
+
+    std::vector<std::string_view> new_names() {
+        std::vector<std::string_view> names{new_name()};
+        while (take(",")) names.push_back(new_name());
+        return names;
+    }
+
+    std::vector<std::size_t> expressions() {
+        std::vector<std::size_t> items{expression()};
+        while (take(",")) items.push_back(expression());
+        return items;
+    }
+
+    /// Whether names, and commas between them, lead up to an =.
+    [[nodiscard]] bool assigns() const {
+        std::size_t at = 0;
+        while (tokens_[next_ + at].kind == Token::Kind::name && after(at + 1) == ",") at += 2;
+        return tokens_[next_ + at].kind == Token::Kind::name && after(at + 1) == "=";
+    }
+
+    Statement statement() {
+        Statement s{.word = peek().text, .offset = peek().offset};
+        const auto header = [&](Kind kind, std::vector<std::size_t> values) {
+            s.kind = kind;
+            s.values = std::move(values);
+            s.terms = std::exchange(terms_, {});
+        };
+        const auto loop_body = [&] {
+            ++scope_.loops;
+            s.body = block();
+            --scope_.loops;
+        };
+        last_bitwise_.reset();
+        if (assigns()) {
+            s.names = new_names();
+            expect("=");
+            header(Kind::assignment, expressions());
+        } else if (peek().kind == Token::Kind::name && after(1) == ":") {
+            s.kind = Kind::label;
+            if (!scope_.labels.insert(s.word).second) fail("there is a label of this name already");
+            if (s.word == "break" || s.word == "continue" || s.word == "return") fail("a label cannot have this name");
+            std::erase_if(scope_.jumps, [&](const Token& jump) { return jump.text == s.word; });
+            next_ += 2;
+        } else if (take("if")) {
+            header(Kind::branch, {expression()});
+            s.body = block();
+            if (take("else")) nested([&] { return (s.otherwise = otherwise()).size(); });
+        } else if (take_keyword("while")) {
+            header(Kind::while_loop, {expression()});
+            loop_body();
+        } else if (take_keyword("for")) {
+            s.word = new_name();
+            for (const std::string_view word : {"in", "range", "("}) expect(word);
+            header(Kind::for_loop, list(")"));
+            if (s.values.size() > 3) fail_at(text_, s.offset, "range takes a stop, or a start, a stop and a step");
+            loop_body();
+        } else if (take_keyword("break") || take_keyword("continue")) {
+            s.kind = Kind::jump;
+            if (scope_.loops == 0) fail_at(text_, s.offset, "this is outside any loop");
+        } else if (take_keyword("goto")) {
+            s.kind = Kind::jump;
+            scope_.jumps.push_back(peek());
+            if (peek().kind != Token::Kind::name) fail("expected a label");
+            s.word = tokens_[next_++].text;
+        } else if (take_keyword("return")) {
+            const bool bare = peek().text == ";" || peek().text == "}" || peek().kind == Token::Kind::end;
+            header(Kind::result, bare ? std::vector<std::size_t>() : expressions());
+        } else if (take_keyword("def")) {
+            function(s);
+        } else if (is_kernel_ && (take_keyword("shared") || take_keyword("local"))) {
+            s.names = {new_name(), new_name()};
+            expect("[");
+            header(Kind::array, {expression()});
+            expect("]");
+        } else {
+            const auto [kind, values] = update_or_value(s);
+            header(kind, values);
+        }
+        s.end = peek().offset;
+        return s;
+    }
+
+    Statements otherwise() {
+        if (peek().text != "if") return block();
+        ++scope_.blocks;
+        Statements chained;
+        chained.push_back(statement());
+        --scope_.blocks;
+        return chained;
+    }
+
+    void function(Statement& s) {
+        if (scope_.blocks != 0) fail_at(text_, s.offset, "define a function outside all braces");
+        s.kind = Kind::function;
+        s.word = new_name();
+        expect("(");
+        if (peek().text != ")") s.names = new_names();
+        expect(")");
+        expect("{");
+        nested([&] { return (s.body = function_body("}", true)).size(); });
+        expect("}");
+    }
+
+    /// n += 1, a[i] = 1, a[i] += 1, or an expression.
+    std::pair<Kind, std::vector<std::size_t>> update_or_value(Statement& s) {
+        std::size_t length = 1;
+        for (int depth = 0; (depth != 0 || (length == 1 && after(1) == "[")) && !after(length).empty(); ++length)
+            depth += after(length) == "[" ? 1 : after(length) == "]" ? -1 : 0;
+        const auto infix = std::ranges::find(infixes, after(length), &Infix::symbol);
+        const bool updates = infix != infixes.end() && infix->level >= bit_or && after(length + 1) == "=";
+        const bool stores = length > 1 && is_kernel_ && (updates || after(length) == "=");
+        if (peek().kind != Token::Kind::name || !(stores || (updates && length == 1)))
+            return {Kind::effect, {expression()}};
+
+        const std::size_t target = primary(), offset = peek().offset;
+        std::vector<std::size_t> values = terms_[target].operands;
+        if (!updates) terms_.pop_back();  // which would read the element
+        next_ += updates ? 2 : 1;
+        values.push_back(updates ? call(infix->function, offset, {target, expression()}) : expression());
+        if (!stores) s.names = {s.word};
+        return {stores ? Kind::store : Kind::assignment, values};
+    }
+
     [[nodiscard]] const Token& peek() const { return tokens_[next_]; }
     [[noreturn]] void fail(std::string_view problem) const { fail_at(text_, peek().offset, problem); }
 
@@ -164,8 +350,7 @@ private:
     }
 
     std::vector<std::size_t> list(std::string_view closing) {
-        std::vector<std::size_t> items{expression()};
-        while (take(",")) items.push_back(expression());
+        std::vector<std::size_t> items = expressions();
         if (peek().text == "=")
             fail(
                 "arguments have no names here; give them in order, and an axis as `lockstep map --reduce OP --axis K`");
@@ -185,22 +370,33 @@ private:
             fail("expected a number, a name or '('");
         ++next_;
         if (token.kind == Token::Kind::number) return add({.offset = token.offset, .number = token.number});
-        if (take("(")) return add({Term::Kind::call, token.text, token.offset, list(")"), {}, token.module});
+        if (take("(")) {
+            std::string_view array;
+            if (is_kernel_ && (token.text.starts_with("atomic_") || token.text == "compare_and_swap")) {
+                array = new_name();
+                expect(",");
+            }
+            const auto arguments = take(")") ? std::vector<std::size_t>() : list(")");
+            return add({Term::Kind::call, token.text, token.offset, arguments, {}, token.module, array});
+        }
         return add({Term::Kind::name, token.text, token.offset, take("[") ? list("]") : std::vector<std::size_t>()});
     }
 
     std::string_view text_;
     std::vector<Token> tokens_;
+    std::set<std::string_view> names_;
+    bool is_kernel_;
+    Scope scope_;
     std::size_t next_ = 0;
     std::size_t depth_ = 0;
     std::optional<std::size_t> last_bitwise_;  ///< the latest & or | that no parentheses enclose
-    std::vector<Term> terms_;
+    std::vector<Term> terms_;                  ///< of the statement that is being read
 };
 
 }  // namespace
 
-std::vector<Term> parse(std::string_view text) {
-    return Parser(text).parse();
+Syntax parse(std::string_view text, std::set<std::string_view> names, bool is_kernel) {
+    return Parser(text, std::move(names), is_kernel).parse();
 }
 
 }  // namespace lockstep::formula

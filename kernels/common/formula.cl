@@ -25,6 +25,7 @@
 // From a comparison to 0 or 1, and back to a condition for values as wide as `type`.
 #define TRUTH(mask) (CAST(long, mask) & 1L)
 #define CONDITION(type, truth) (CAST(type, truth) != (type)0)
+#define ANY_LANE(truth) ANY(truth)
 
 // Integer arithmetic wraps round, and no operation on it traps.
 #define Long VECTOR(long)

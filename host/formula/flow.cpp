@@ -1,0 +1,159 @@
+#include "formula/flow.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+namespace lockstep::formula {
+
+Operand Flow::negation(Operand condition) {
+    return builder_->apply(Operation::bit_xor, Type::boolean, {condition, truth(true)});
+}
+
+Operand Flow::all_of(std::span<const Operand> conditions) {
+    if (conditions.empty()) return truth(true);
+    Operand all = conditions.front();
+    for (const Operand next : conditions.subspan(1))
+        all = builder_->apply(Operation::bit_and, Type::boolean, {all, next});
+    return all;
+}
+
+void Flow::assume(Operand condition) {
+    const Operand holds = builder_->cast(condition, Type::boolean);
+    const auto known = builder_->number(holds);
+    if (known && known->value.bits == 0) path_.reset();
+    if (!known && path_) path_->conditions.push_back(holds);
+}
+
+void Flow::branch(Operand condition, const std::function<void()>& then, const std::function<void()>& otherwise) {
+    const Operand holds = builder_->cast(condition, Type::boolean);
+    std::optional<Path> other = path_;
+    assume(holds);
+    then();
+    std::swap(other, path_);
+    assume(negation(holds));
+    otherwise();
+    join(other);
+}
+
+/// The selects leave out the conditions that both ways share, so a loop's values do not wait for its mask.
+void Flow::join(const std::optional<Path>& other) {
+    if (!other) return;
+    if (!path_) {
+        path_ = other;
+        return;
+    }
+    const auto [theirs, ours] =
+        std::ranges::mismatch(other->conditions, path_->conditions, {}, &Operand::node, &Operand::node);
+    const Operand came_there = all_of({theirs, other->conditions.end()}),
+                  came_here = all_of({ours, path_->conditions.end()});
+    path_->conditions.erase(ours, path_->conditions.end());
+    if (negation(came_there).node != came_here.node && negation(came_here).node != came_there.node)
+        assume(builder_->apply(Operation::bit_or, Type::boolean, {came_there, came_here}));
+    std::erase_if(names(), [&](const auto& entry) { return !other->names.contains(entry.first); });
+    for (auto& [name, value] : names())
+        if (const Operand there = other->names.at(name); there.node != value.node)
+            value = builder_->select(came_there, there, value);
+}
+
+void Flow::jump(std::string_view label) {
+    if (path_) jumps_[label].push_back(std::move(*path_));
+    path_.reset();
+}
+
+void Flow::arrive(std::string_view label) {
+    if (const auto arrivals = jumps_.extract(label))
+        for (const Path& path : std::views::reverse(arrivals.mapped())) join(path);
+}
+
+void Flow::until(std::string_view label, const std::function<void()>& body) {
+    auto outer = jumps_.extract(label);
+    body();
+    arrive(label);
+    jumps_.insert(std::move(outer));
+}
+
+/// The type of a variable that takes these values.
+Type Flow::settled(const Operands& values) const {
+    const Type common = builder_->common_type(values);
+    return is_real(common) && std::ranges::all_of(values, &Operand::weak) ? builder_->real() : common;
+}
+
+/// After a pass. Returns whether that was compiled with the right types.
+bool Flow::widen(LoopShape& shape, const Path& entry) {
+    bool was_right = true;
+    for (const std::string& name : shape.assigned) {
+        const auto first = entry.names.find(name);
+        if (first == entry.names.end()) continue;
+        const Operand last = names().contains(name) ? names().at(name) : first->second;
+        Operands values{first->second, last};
+        const auto known = shape.types.find(name);
+        if (known != shape.types.end()) values.push_back({builder_->literal({known->second, {}}).node});
+        const Type type = settled(values);
+        was_right = was_right && known != shape.types.end() && known->second == type;
+        shape.types[name] = type;
+    }
+    return was_right;
+}
+
+/// Takes each way out of the loop through latches.
+Jumps Flow::leave_loop(const LoopShape& shape, const Path& entry) {
+    Jumps outside;
+    while (!jumps_.empty()) {
+        const std::string_view label = jumps_.begin()->first;
+        path_.reset();
+        arrive(label);
+        const Operand leaves = predicate();
+        const auto latched = [&](Operand value) {
+            const Type type = settled({value});
+            return builder_->ordered(Operation::latch, type, {leaves, builder_->cast(value, type)});
+        };
+        Path& path = outside[label].emplace_back(Path{{latched(truth(true))}, entry.names});
+        for (const std::string& name : shape.assigned) path.names.erase(name);
+        for (const auto& [name, value] : names()) {
+            const bool is_result = name.starts_with("return ");
+            if (is_result || std::ranges::binary_search(shape.escaping, name)) path.names[name] = latched(value);
+        }
+    }
+    return outside;
+}
+
+void Flow::loop(LoopShape& shape, const std::function<void()>& body) {
+    if (!path_) return;
+    const Path entry = *path_;
+    const Operand enters = predicate();
+    Jumps outer = std::exchange(jumps_, {});
+    for (const std::string& name : shape.assigned)  // a literal first shows what it meets, and adopts that type
+        if (const auto first = entry.names.find(name); first != entry.names.end() && !first->second.weak)
+            shape.types.try_emplace(name, builder_->type(first->second));
+
+    for (const std::uint32_t mark = builder_->mark();; builder_->undo(mark)) {
+        Bindings variables;
+        for (const auto& [name, type] : shape.types)
+            if (const auto first = entry.names.find(name); first != entry.names.end())
+                variables[name] = builder_->ordered(Operation::variable, type, {builder_->cast(first->second, type)});
+        const Operand running = builder_->ordered(Operation::variable, Type::boolean, {enters});
+        const Operand start = builder_->ordered(Operation::loop, Type::boolean, {running});
+        const auto current = [&](Operand x) { return builder_->ordered(Operation::copy, builder_->type(x), {x}); };
+        path_ = {{current(running)}, entry.names};
+        for (const auto& [name, variable] : variables) names()[name] = current(variable);
+        jumps_.clear();
+        body();
+        if (!widen(shape, entry)) continue;
+
+        const auto assign = [&](Operand variable, Operand next) {
+            const Type type = builder_->type(variable);
+            builder_->ordered(Operation::assign, type, {variable, builder_->cast(next, type)});
+        };
+        assign(running, predicate());
+        for (const auto& [name, variable] : variables)
+            if (names().contains(name)) assign(variable, names().at(name));
+        for (auto& [label, paths] : leave_loop(shape, entry)) outer[label].push_back(std::move(paths.front()));
+        builder_->repeat(start);
+        jumps_ = std::move(outer);
+        path_.reset();
+        return;
+    }
+}
+
+}  // namespace lockstep::formula
