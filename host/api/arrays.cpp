@@ -79,6 +79,8 @@ public:
 
     void begin(const array::Layout& layout) override {
         check_room(next_, bytes_, layout.count(), bytes_of(layout.type), "output", "bytes");
+        end_ = next_ + layout.bytes();
+        element_bytes_ = bytes_of(layout.type);
         // Pieces of the result are written before the last input elements are read.
         for (const array::Input& input : inputs_) {
             if (input.array.overlaps({next_, layout.bytes()}))
@@ -86,11 +88,19 @@ public:
         }
     }
 
-    void write(std::span<const std::byte> elements) override { next_ = std::ranges::copy(elements, next_).out; }
+    void write(std::span<const std::byte> elements) override {
+        if (elements.data() != next_) std::ranges::copy(elements, next_);
+        next_ += elements.size();
+    }
+    [[nodiscard]] std::span<std::byte> room() const override {
+        // Kernels store whole elements, which must be aligned.
+        return reinterpret_cast<std::uintptr_t>(next_) % element_bytes_ == 0 ? std::span(next_, end_)
+                                                                             : std::span<std::byte>();
+    }
 
 private:
-    std::byte* next_;
-    std::size_t bytes_;
+    std::byte *next_, *end_ = nullptr;
+    std::size_t bytes_, element_bytes_ = 1;
     const array::Inputs& inputs_;
 };
 

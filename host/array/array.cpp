@@ -122,9 +122,14 @@ Number Array::at(std::uint64_t index) const {
     return {type(), load(type(), element.data())};
 }
 
+std::span<const std::byte> Array::in_place_from(std::uint64_t first) const {
+    const std::size_t size = bytes_of(type());
+    if (!dense_ || big_endian_ || reinterpret_cast<std::uintptr_t>(data_.bytes.data()) % size != 0) return {};
+    return {address(first), (count_ - first) * size};
+}
+
 void Array::page_in(std::uint64_t first, std::uint64_t count) const {
     constexpr std::size_t page = 4096;
-    if (!dense_ || data_.owner == nullptr) return;
     const volatile std::byte* const start = address(first);
     for (std::size_t at = 0; at < count * bytes_of(type()); at += page) static_cast<void>(std::byte{start[at]});
 }

@@ -57,7 +57,11 @@ public:
     [[nodiscard]] Number at(std::uint64_t index) const;
     /// Fills `target` with little-endian elements, from the one numbered `first` on.
     void read(std::uint64_t first, std::span<std::byte> target) const;
-    /// Has the system read these elements, if they lie side by side in a mapped file.
+    /// The bytes from an element to the last, if they lie as a kernel reads them: in C order, little-endian and
+    /// aligned.
+    [[nodiscard]] std::span<const std::byte> in_place_from(std::uint64_t first) const;
+    /// Whether the elements may lie side by side in a mapped file, and a call that has the system read some of them.
+    [[nodiscard]] bool may_be_on_disk() const { return dense_ && data_.owner != nullptr; }
     void page_in(std::uint64_t first, std::uint64_t count) const;
 
 private:

@@ -1,11 +1,16 @@
 #include "array/device_array.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace lockstep::array {
 
 void DeviceArray::resize(Layout layout) {
-    if (const std::size_t bytes = layout.bytes() + padding; buffer_.size() < bytes) {
+    const std::size_t bytes = layout.bytes() + padding;
+    borrowed_.reset();
+    if (const auto room = std::exchange(room_, {}); room.size() >= bytes) {
+        borrowed_ = device_->borrow(room.first(bytes));
+    } else if (buffer_.size() < bytes) {
         *this = DeviceArray(*device_);  // the old memory goes first, so that the two need not fit together
         buffer_ = device_->buffer<std::byte>(bytes);
     }
@@ -13,15 +18,29 @@ void DeviceArray::resize(Layout layout) {
 }
 
 void DeviceArray::assign(Layout layout, const std::function<void(std::span<std::byte>)>& write) {
+    room_ = {};
     resize(std::move(layout));
-    const runtime::Mapped<std::byte> mapped = buffer_.map_for_overwriting();
-    write(mapped.first(layout_.bytes()));
-    std::ranges::fill(mapped.subspan(layout_.bytes(), padding), std::byte{0});
+    buffer_.overwrite(layout_.bytes() + padding, [&](std::span<std::byte> target) {
+        write(target.first(layout_.bytes()));
+        std::ranges::fill(target.last(padding), std::byte{0});
+    });
+}
+
+void DeviceArray::borrow(Layout layout, std::span<const std::byte> elements) {
+    clear();
+    borrowed_ = device_->borrow(elements);
+    layout_ = std::move(layout);
+}
+
+void DeviceArray::clear() {
+    borrowed_.reset();
+    room_ = {};
+    layout_.shape = {0};
 }
 
 std::vector<std::byte> DeviceArray::to_host() const {
     std::vector<std::byte> bytes(layout_.bytes());
-    buffer_.read(bytes);
+    buffer().read(bytes);
     return bytes;
 }
 

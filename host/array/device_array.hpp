@@ -22,18 +22,28 @@ public:
     explicit DeviceArray(runtime::Device& device) : device_(&device), buffer_(device.buffer<std::byte>(padding)) {}
 
     [[nodiscard]] const Layout& layout() const { return layout_; }
-    [[nodiscard]] const runtime::Buffer<std::byte>& buffer() const { return buffer_; }
+    [[nodiscard]] const runtime::Buffer<std::byte>& buffer() const { return borrowed_ ? *borrowed_ : buffer_; }
 
     /// Leaves the elements undefined. The memory is reused if it is large enough, because fresh memory costs more than
     /// a simple kernel.
     void resize(Layout layout);
     /// Resizes, and has `write` fill the elements in place.
     void assign(Layout layout, const std::function<void(std::span<std::byte>)>& write);
-    void set_to_zero() { buffer_.clear(); }
+    void set_to_zero() { (borrowed_ ? *borrowed_ : buffer_).clear(); }
+
+    /// For a device that `borrows_host_memory`. Makes it a view of elements, with their padding, that kernels only
+    /// read.
+    void borrow(Layout layout, std::span<const std::byte> elements);
+    /// For the same. The next `resize` puts the elements at the start of `room`, if they and their padding fit.
+    void place_in(std::span<std::byte> room) { room_ = room; }
+    /// Leaves no elements, and lets go of the host's memory.
+    void clear();
+
+    [[nodiscard]] runtime::Download<std::byte> download() const { return buffer().download(layout_.bytes()); }
 
     /// These wait for the kernels that were queued before them.
     [[nodiscard]] runtime::Mapped<const std::byte> map_for_reading() const {
-        return buffer_.map_for_reading(layout_.bytes());
+        return buffer().map_for_reading(layout_.bytes());
     }
     [[nodiscard]] std::vector<std::byte> to_host() const;
 
@@ -41,6 +51,8 @@ private:
     runtime::Device* device_;
     Layout layout_{.shape = {0}};
     runtime::Buffer<std::byte> buffer_;
+    std::optional<runtime::Buffer<std::byte>> borrowed_;  ///< in its place
+    std::span<std::byte> room_;
 };
 
 }  // namespace lockstep::array

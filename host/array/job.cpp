@@ -27,6 +27,7 @@ public:
     }
 
     void begin(const Layout& layout) override { next_.begin(layout); }
+    [[nodiscard]] std::span<std::byte> room() const override { return next_.room(); }
 
     void write(std::span<const std::byte> elements) override {
         const std::uint64_t first = std::exchange(written_, written_ + elements.size() / bytes_of(layout_.type));

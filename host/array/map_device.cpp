@@ -1,4 +1,5 @@
 #include "array/broadcast.hpp"
+#include "runtime/quirks.hpp"
 
 namespace lockstep::array {
 
@@ -10,7 +11,13 @@ void map_on_device(const MapPlan& plan, runtime::Device& device, Sink& sink, run
     const Broadcast broadcast(plan, device, program, piece_size);
     const runtime::Kernel kernel = program.kernel("map");
 
-    const auto piece_at = [&](std::uint64_t first) { return Piece{first, std::min(piece_size, total - first)}; };
+    // The last piece has no padding behind it, and so cannot be used in place. A long job makes that one short.
+    const std::uint64_t tail = borrows_host_memory(device.info()) && total > (1U << 16)
+                                   ? DeviceArray::padding + total % DeviceArray::padding
+                                   : 0;
+    const auto piece_at = [&](std::uint64_t first) {
+        return Piece{first, std::min(piece_size, (first + tail < total ? total - tail : total) - first)};
+    };
     const auto compute = [&](const Piece& piece, DeviceArrays inputs, DeviceArrays outputs) {
         outputs[0].resize({plan.result.type, {piece.count}});
         KernelArguments arguments;

@@ -55,10 +55,11 @@ runtime::Kernel Program::kernel(const std::string& name) const {
 
 std::uint64_t Program::piece_size(std::size_t buffers, std::uint64_t most) const {
     const runtime::DeviceInfo& info = device_.info();
-    // A CPU finds a piece of this size in its cache, just after the file was read.
+    // A CPU finds a piece of this size in its cache, just after the file was read. A GPU's fits a staging block.
     const bool cpu = info.type == runtime::DeviceType::cpu;
-    const std::uint64_t quick = (std::uint64_t{1} << (cpu ? 30 : 34)) / std::max<std::uint64_t>(cost_, 1024);
-    const std::uint64_t room = std::min(info.max_buffer_bytes / 4, info.global_memory_bytes / 2 / buffers) / 8;
+    const std::uint64_t quick =
+        (std::uint64_t{1} << (cpu ? 30 : 34)) / std::max<std::uint64_t>(cost_, cpu ? 1024 : 4096);
+    const std::uint64_t room = std::min(info.max_buffer_bytes / 4, info.global_memory_bytes / 4 / buffers) / 8;
     return std::bit_floor(std::max<std::uint64_t>(1, std::min({quick, room, most})));
 }
 

@@ -78,14 +78,14 @@ RowsPlan plan_rows(const RowsRequest& request) {
     return plan;
 }
 
-/// The rows of one launch: a few MiB for each compute unit and enough to fill it, within the device's memory.
+/// The rows of one launch: some tens of MiB and enough to fill the device, within the device's memory.
 std::uint64_t most_rows(const RowsPlan& plan, const runtime::Device& device) {
     std::uint64_t bytes = 1;
     for (const auto* layouts : {&plan.inputs, &plan.outputs})
         for (const Layout& row : *layouts) bytes += row.bytes();
     const runtime::DeviceInfo& info = device.info();
-    const std::uint64_t wanted =
-        std::max(info.compute_units * std::max<std::uint64_t>((8 << 20) / bytes, 4), device.items_to_fill());
+    const std::uint64_t wanted = std::max({(std::min<std::uint64_t>(info.compute_units, 4) << 23) / bytes,
+                                           std::uint64_t{4} * info.compute_units, device.items_to_fill()});
     return std::max<std::uint64_t>(1, std::min(wanted, info.max_buffer_bytes / 2 / bytes));
 }
 
@@ -129,11 +129,12 @@ runtime::Report rows(const RowsRequest& request, runtime::Device& device, const 
     }
     // Nothing says how long the user's function takes, so each piece is sized by the time of the one before.
     runtime::Pacer pacer(1, most_rows(plan, device), device.items_to_fill());
-    job.piece_at = [&, last = Piece(), started = 0.0](std::uint64_t first) mutable {
-        if (first != 0) pacer.record(last.count, clock.seconds() - started);
-        started = clock.seconds();
-        return last = {first, std::min(pacer.size(), job.slices - first)};
+    job.piece_at = [&](std::uint64_t first) { return Piece{first, std::min(pacer.size(), job.slices - first)}; };
+    job.on_finished = [&, before = clock.seconds()](const Piece& piece) mutable {
+        const double now = clock.seconds();
+        pacer.record(piece.count, now - std::exchange(before, now));
     };
+    job.in_place = false;
     job.compute = [&](const Piece& piece, DeviceArrays inputs, DeviceArrays outputs) {
         KernelArguments arguments;
         for (std::size_t i = 0; i < inputs.size(); ++i) arguments.add(inputs[i]).add(job.inputs[i].slice.value_or(0));

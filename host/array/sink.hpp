@@ -16,6 +16,9 @@ public:
     virtual void begin(const Layout& layout) = 0;
     /// The next whole elements, in C order.
     virtual void write(std::span<const std::byte> elements) = 0;
+    /// The memory that the rest of the result goes to, if there is such. Elements may be computed there, and are then
+    /// still passed to `write`.
+    [[nodiscard]] virtual std::span<std::byte> room() const { return {}; }
 };
 
 /// Keeps a result in memory.

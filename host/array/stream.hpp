@@ -35,8 +35,12 @@ struct StreamJob {
     /// The piece that starts at a slice.
     std::function<Piece(std::uint64_t first)> piece_at;
     /// Queues a piece's kernels. The outputs come empty: it resizes those that get elements, which then go to the
-    /// sinks. It may reuse the memory of an input that has slices.
+    /// sinks. It may use an input that has slices as another output.
     std::function<void(const Piece& piece, DeviceArrays inputs, DeviceArrays outputs)> compute;
+    /// Whether the kernels stay within their arrays, so that they may use the caller's memory.
+    bool in_place = true;
+    /// If given, it is called when a piece's results are in the sinks. By then two more may have started.
+    std::function<void(const Piece& piece)> on_finished = {};
 };
 
 /// Reading and writing files is off the clock. Copies are on it.

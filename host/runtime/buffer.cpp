@@ -4,14 +4,26 @@
 #include "runtime/arithmetic.hpp"
 #include "runtime/opencl.hpp"
 
+#include <bit>
 #include <cstring>
 #include <optional>
 
 namespace lockstep::runtime {
 namespace {
 
-/// Copying this much takes less time than a round trip through the driver's queue.
-constexpr std::size_t small_bytes = std::size_t{64} << 10;
+/// The block goes back to the queue's pool with the last copy of the pointer.
+std::shared_ptr<StagingBlock> staging_block(const std::shared_ptr<Queue>& queue, Direction direction,
+                                            std::size_t bytes) {
+    auto block = queue->checked([&] {
+        if (auto idle = queue->staging.take(direction, bytes)) return idle;
+        const bool pins = queue->discrete && bytes <= StagingBlock::most_pinned_bytes;
+        return std::make_unique<StagingBlock>(queue->context, pins ? &queue->copies(direction) : nullptr, direction,
+                                              round_up(bytes, std::max<std::size_t>(std::bit_floor(bytes) / 8, 1024)));
+    });
+    if (block->copy() != nullptr && !queue->has_succeeded(block->copy)) queue->wait(block->copy);
+    return {block.release(),
+            [queue](StagingBlock* used) { queue->staging.give_back(std::unique_ptr<StagingBlock>(used)); }};
+}
 
 }  // namespace
 
@@ -21,33 +33,59 @@ struct Memory::Allocation {
     std::size_t bytes;
     std::shared_ptr<std::byte> host;
     std::optional<cl::Buffer> created;
+    cl_mem_flags flags = CL_MEM_READ_WRITE;
+    std::shared_ptr<const cl::Event> used_until;  ///< the marker behind the main queue's last command on it
+    cl::Event copy;                               ///< on another queue, and not yet awaited by the main one
 
     // OpenCL has no empty buffer, and Intel's GPUs share host memory only in whole cache lines.
     Allocation(std::shared_ptr<Queue> owner, std::size_t wanted, const void* contents)
         : queue(std::move(owner)), bytes(round_up(std::max<std::size_t>(wanted, 1), 64)) {
         if (contents != nullptr) std::memcpy(host_bytes(), contents, wanted);
-        if (bytes > small_bytes || queue->simulated) buffer();
+        if (bytes > small_bytes || queue->simulated) create();
+    }
+
+    Allocation(std::shared_ptr<Queue> owner, std::span<std::byte> borrowed, cl_mem_flags access)
+        : queue(std::move(owner)), bytes(borrowed.size()), host(std::shared_ptr<void>(), borrowed.data()),
+          flags(access) {
+        create();
     }
 
     ~Allocation() {
         if (created && host) clFinish(queue->commands());  // queued kernels may still use the memory
+        if (created && queue->discrete) queue->buffers.give_back({*created, bytes, copy});
     }
+
+    Allocation(const Allocation&) = delete;
+    Allocation& operator=(const Allocation&) = delete;
 
     std::byte* host_bytes() { return (host ? host : host = os::allocate_pages(bytes)).get(); }
 
-    const cl::Buffer& buffer() {
-        if (created) return *created;
-        cl_mem_flags flags = CL_MEM_READ_WRITE;
+    void create() {
+        if (created) return;
+        if (const auto idle = queue->discrete ? queue->buffers.take(bytes) : std::nullopt) {
+            created = idle->buffer;
+            copy = idle->copy;
+            used_until = queue->next_marker;
+            if (const auto contents = std::exchange(host, nullptr)) write(contents.get(), 0, bytes);
+            return;
+        }
         void* const memory = queue->shares_host_memory || host ? host_bytes() : nullptr;
         if (memory != nullptr) flags |= queue->shares_host_memory ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
         created = queue->checked([&] { return cl::Buffer(queue->context, flags, bytes, memory); });
         if (!queue->shares_host_memory) host.reset();
         if (queue->simulated) queue->never_freed.push_back(*created);
-        return *created;
     }
 
-    Allocation(const Allocation&) = delete;
-    Allocation& operator=(const Allocation&) = delete;
+    /// For the main queue's next command.
+    const cl::Buffer& buffer() {
+        create();
+        if (copy() != nullptr) {
+            const std::vector events{std::exchange(copy, cl::Event())};
+            queue->commands.enqueueBarrierWithWaitList(&events);
+        }
+        if (queue->discrete) used_until = queue->next_marker;
+        return *created;
+    }
 
     template <class Command>
     auto enqueue(Command&& command) const {
@@ -61,20 +99,67 @@ struct Memory::Allocation {
         enqueue([&](const cl::CommandQueue& commands) { command(commands, &done); });
         queue->wait(done);
     }
+
+    /// Queues a copy between the buffer and a block. A long one to or from a device's own memory gets another queue,
+    /// and waits only for the commands that use this buffer.
+    void copy_through(StagingBlock& block, std::size_t offset, std::size_t count) {
+        const auto start = [&](const cl::CommandQueue& on, const cl::Buffer& own, const std::vector<cl::Event>& after) {
+            if (block.direction == Direction::up)
+                on.enqueueWriteBuffer(own, CL_FALSE, offset, count, block.address, &after, &block.copy);
+            else
+                on.enqueueReadBuffer(own, CL_FALSE, offset, count, block.address, &after, &block.copy);
+            on.flush();
+        };
+        queue->checked([&] {
+            if (!queue->discrete || count <= small_bytes) return start(queue->commands, buffer(), {});
+            queue->place_marker();
+            std::vector<cl::Event> after;
+            if (used_until) after.push_back(*used_until);
+            if (copy() != nullptr) after.push_back(copy);
+            start(queue->copies(block.direction), *created, after);
+            copy = queue->last_copies.at(static_cast<std::size_t>(block.direction)) = block.copy;
+        });
+    }
+
+    /// Whether a copy of this size is worth staging. A device that shares the host's memory would copy it twice.
+    [[nodiscard]] bool stages(std::size_t count) const {
+        return !queue->simulated && count <= (queue->discrete ? StagingBlock::most_pinned_bytes : small_bytes);
+    }
+
+    void write(const void* source, std::size_t offset, std::size_t count) {
+        if (!stages(count)) {
+            return transfer([&](const cl::CommandQueue& commands, cl::Event* done) {
+                commands.enqueueWriteBuffer(buffer(), CL_FALSE, offset, count, source, nullptr, done);
+            });
+        }
+        const auto block = staging_block(queue, Direction::up, count);
+        std::memcpy(block->address, source, count);
+        copy_through(*block, offset, count);
+    }
 };
 
 Memory::Memory(std::shared_ptr<Queue> queue, std::size_t bytes, const void* contents)
     : allocation_(std::make_shared<Allocation>(std::move(queue), bytes, contents)) {}
 
+Memory::Memory(std::shared_ptr<Queue> queue, std::span<std::byte> borrowed, bool writable)
+    : allocation_(
+          std::make_shared<Allocation>(std::move(queue), borrowed, writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY)) {}
+
 void Memory::write(const void* source, std::size_t offset, std::size_t bytes) {
     if (bytes == 0) return;
-    if (!allocation_->created && offset + bytes <= allocation_->bytes) {
+    if (!allocation_->created && offset + bytes <= allocation_->bytes)
         std::memcpy(allocation_->host_bytes() + offset, source, bytes);
-        return;
-    }
-    allocation_->transfer([&](const cl::CommandQueue& queue, cl::Event* done) {
-        queue.enqueueWriteBuffer(allocation_->buffer(), CL_FALSE, offset, bytes, source, nullptr, done);
-    });
+    else
+        allocation_->write(source, offset, bytes);
+}
+
+void Memory::overwrite(std::size_t bytes, const std::function<void(void*)>& fill) {
+    Allocation& own = *allocation_;
+    if (!own.created) return fill(own.host_bytes());
+    if (bytes == 0 || !own.stages(bytes)) return fill(map(Access::overwrite, own.bytes).get());
+    const auto block = staging_block(own.queue, Direction::up, bytes);
+    fill(block->address);
+    own.copy_through(*block, 0, bytes);
 }
 
 void Memory::read(void* target, std::size_t offset, std::size_t bytes) const {
@@ -82,6 +167,16 @@ void Memory::read(void* target, std::size_t offset, std::size_t bytes) const {
     allocation_->transfer([&](const cl::CommandQueue& queue, cl::Event* done) {
         queue.enqueueReadBuffer(allocation_->buffer(), CL_FALSE, offset, bytes, target, nullptr, done);
     });
+}
+
+Memory::Arrival Memory::download(std::size_t offset, std::size_t bytes) const {
+    if (bytes == 0) return [] { return nullptr; };
+    const auto block = staging_block(allocation_->queue, Direction::down, bytes);
+    allocation_->copy_through(*block, offset, bytes);
+    return [block, queue = allocation_->queue] {
+        queue->wait(block->copy);
+        return std::shared_ptr<void>(block, block->address);
+    };
 }
 
 void Memory::copy_from(const Memory& source, std::size_t source_offset, std::size_t offset, std::size_t bytes) {
@@ -98,25 +193,24 @@ void Memory::copy_from(const Memory& source, std::size_t source_offset, std::siz
 }
 
 void Memory::clear() {
-    if (!allocation_->created) {
+    if (!allocation_->created && !allocation_->queue->discrete) {
         std::memset(allocation_->host_bytes(), 0, allocation_->bytes);
         return;
     }
     if (allocation_->queue->simulated)
         return write(std::vector<std::byte>(allocation_->bytes).data(), 0, allocation_->bytes);
     allocation_->enqueue([&](const cl::CommandQueue& queue) {
-        queue.enqueueFillBuffer(allocation_->buffer(), cl_uint{0}, 0, allocation_->bytes);
+        if (allocation_->bytes % sizeof(cl_uint) == 0)
+            queue.enqueueFillBuffer(allocation_->buffer(), cl_uint{0}, 0, allocation_->bytes);
+        else
+            queue.enqueueFillBuffer(allocation_->buffer(), cl_uchar{0}, 0, allocation_->bytes);
     });
 }
 
 std::shared_ptr<void> Memory::map(Access access, std::size_t bytes) const {
     if (bytes == 0) return nullptr;
     if (!allocation_->created) return {allocation_, allocation_->host_bytes()};
-    if (access == Access::read && bytes <= small_bytes) {  // a copy needs no second command to unmap it
-        auto copy = os::allocate_pages(bytes);
-        read(copy.get(), 0, bytes);
-        return copy;
-    }
+    if (access == Access::read && (bytes <= small_bytes || allocation_->stages(bytes))) return download(0, bytes)();
     const cl_map_flags flags = access == Access::read ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION;
     void* address = nullptr;
     allocation_->transfer([&](const cl::CommandQueue& queue, cl::Event* done) {
@@ -124,6 +218,7 @@ std::shared_ptr<void> Memory::map(Access access, std::size_t bytes) const {
     });
     return {address, [allocation = allocation_](void* mapped) {
                 Queue& queue = *allocation->queue;
+                if (queue.discrete) allocation->used_until = queue.next_marker;
                 queue.defer(
                     clEnqueueUnmapMemObject(queue.commands(), (*allocation->created)(), mapped, 0, nullptr, nullptr),
                     "clEnqueueUnmapMemObject");

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <map>
 
 namespace lockstep::runtime {
@@ -130,6 +131,27 @@ void Device::flush() {
 
 void Device::finish() {
     queue_->finish();
+}
+
+double Device::busy_seconds_during(const std::function<void()>& work) const {
+    struct Watch {
+        Stopwatch stopwatch;
+        std::atomic<double> idle_from = HUGE_VAL;
+    };
+    const auto watch = std::make_shared<Watch>();
+    const auto note = [](cl_event /*event*/, cl_int /*status*/, void* held) {
+        const std::unique_ptr<std::shared_ptr<Watch>> own(static_cast<std::shared_ptr<Watch>*>(held));
+        (*own)->idle_from = (*own)->stopwatch.seconds();
+    };
+    cl::Event end = queue_->end_of_work();
+    queue_->checked([&] {
+        auto held = std::make_unique<std::shared_ptr<Watch>>(watch);
+        end.setCallback(CL_COMPLETE, note, held.get());
+        static_cast<void>(held.release());
+        queue_->commands.flush();
+    });
+    work();
+    return std::min(watch->idle_from.load(), watch->stopwatch.seconds());
 }
 
 double Device::kernel_seconds(const std::function<void()>& work) {

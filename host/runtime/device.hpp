@@ -20,7 +20,7 @@ struct DeviceOptions {
     std::filesystem::path cache_folder;  ///< for compiled kernels; empty for none
 };
 
-/// An open OpenCL device with one in-order queue. One thread uses it at a time.
+/// An open OpenCL device whose commands take effect in the order of the calls. One thread uses it at a time.
 ///
 ///     auto sums = device.buffer<float>(n);
 ///     auto add = device.kernel("diagnostics/add.cl", "add", {{"REAL", "float"}});
@@ -72,6 +72,14 @@ public:
         return {queue_, values.size(), values.data()};
     }
 
+    /// A buffer that is the host's own memory, for a device that `borrows_host_memory`. The memory must outlive it.
+    template <class T>
+    Buffer<std::remove_const_t<T>> borrow(std::span<T> values) {
+        check_buffer_size(values.size(), sizeof(T));
+        const std::span bytes(const_cast<std::byte*>(std::as_bytes(values).data()), values.size_bytes());
+        return {Memory(queue_, bytes, !std::is_const_v<T>), values.size()};
+    }
+
     /// The kernel `name` of a file under kernels/, built at the first request and kept.
     Kernel kernel(std::string_view path, const std::string& name, const Defines& defines = {});
     /// The same for a file that is not embedded.
@@ -81,6 +89,9 @@ public:
     void flush();
     /// Returns when all queued work is done.
     void finish();
+
+    /// Runs `work`, which queues nothing, and returns for how much of that time the device was still busy.
+    double busy_seconds_during(const std::function<void()>& work) const;
 
     /// Runs `work`, and returns how long the driver's own timers say that its kernels took.
     double kernel_seconds(const std::function<void()>& work);

@@ -31,6 +31,13 @@ double ComputeClock::seconds() const {
     return counted_ + (running_ ? now() - counted_until_ : 0);
 }
 
+void ComputeClock::excluding_idle_time(const std::function<void()>& work) {
+    // In a pool the device belongs to its worker's thread.
+    if (device_ == nullptr || pool_ != nullptr || !running_) return excluding(work);
+    const Setting stopped(*this, false);
+    counted_ += device_->busy_seconds_during(work);
+}
+
 bool ComputeClock::set_running(bool running) {
     counted_ = seconds();
     counted_until_ = now();

@@ -98,11 +98,11 @@ public:
         return work();
     }
 
+    /// Runs `work` beside what the device has queued, and stops the clock when the device has finished that.
+    void excluding_idle_time(const std::function<void()>& work);
+
     /// Runs `work`, which hands results over. A copy into the caller's memory is on the clock, and a file is not.
-    template <class Work>
-    void delivering(Work&& work) {
-        into_memory_ ? work() : excluding(work);
-    }
+    void delivering(const std::function<void()>& work) { into_memory_ ? work() : excluding_idle_time(work); }
 
 private:
     /// Stops or starts the clock for as long as it lives.

@@ -98,8 +98,8 @@ std::string describe(const cl::Error& error) {
 }
 
 Queue::Queue(const DeviceInfo& info)
-    : device_name(info.name), shares_host_memory(info.shares_host_memory), waiting_sleeps(info.type == DeviceType::cpu),
-      simulated(loses_track_of_buffers(info)) {
+    : device_name(info.name), shares_host_memory(info.shares_host_memory), discrete(is_discrete(info)),
+      waiting_sleeps(info.type == DeviceType::cpu), simulated(loses_track_of_buffers(info)) {
     const auto note = [](const char* message, const void* /*details*/, std::size_t /*bytes*/, void* self) {
         Queue& queue = *static_cast<Queue*>(self);
         const std::scoped_lock lock(queue.mutex_);
@@ -143,11 +143,45 @@ void Queue::wait(const cl::Event& command) {
     if (const auto failure = std::exchange(deferred, std::nullopt)) fail(*failure);
 }
 
-void Queue::finish() {
-    // clFinish need not report a command that failed while it ran. A marker behind that command does.
+bool Queue::has_succeeded(const cl::Event& command) {
+    return checked([&] { return command.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE; });
+}
+
+const cl::CommandQueue& Queue::copies(Direction direction) {
+    cl::CommandQueue& queue = copies_.at(static_cast<std::size_t>(direction));
+    if (queue() == nullptr) queue = cl::CommandQueue(context, device);
+    return queue;
+}
+
+void Queue::place_marker() {
+    if (next_marker.use_count() == 1) return;
+    commands.enqueueMarkerWithWaitList(nullptr, next_marker.get());
+    commands.flush();  // another queue may wait only for what has been flushed
+    next_marker = std::make_shared<cl::Event>();
+}
+
+cl::Event Queue::end_of_work() {
+    std::vector<cl::Event> others;
+    for (const cl::Event& copy : last_copies) {
+        if (copy() != nullptr) others.push_back(copy);
+    }
     cl::Event marker;
     checked([&] { commands.enqueueMarkerWithWaitList(nullptr, &marker); });
-    wait(marker);
+    if (others.empty()) return marker;
+    // Not on the main queue, whose next kernel would then wait for the copies.
+    others.push_back(marker);
+    checked([&] {
+        commands.flush();
+        copies(Direction::down).enqueueMarkerWithWaitList(&others, &marker);
+        copies(Direction::down).flush();
+    });
+    return marker;
+}
+
+void Queue::finish() {
+    // clFinish need not report a command that failed while it ran. A marker behind that command does.
+    wait(end_of_work());
+    last_copies = {};
 }
 
 }  // namespace lockstep::runtime

@@ -1,15 +1,10 @@
 #pragma once
-// The one place that includes OpenCL. Only the runtime's .cpp files include this header.
-
-#define CL_HPP_ENABLE_EXCEPTIONS
-#define CL_HPP_TARGET_OPENCL_VERSION 120
-#define CL_HPP_MINIMUM_OPENCL_VERSION 120
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/opencl.hpp>
 
 #include "lockstep/error.hpp"
 #include "runtime/device_info.hpp"
+#include "runtime/pools.hpp"
 
+#include <array>
 #include <atomic>
 #include <mutex>
 #include <optional>
@@ -22,12 +17,14 @@ namespace lockstep::runtime {
 /// For example "clCreateBuffer failed with CL_OUT_OF_HOST_MEMORY (-6)".
 std::string describe(const cl::Error& error);
 
-/// A device's context and its one in-order queue, shared by its buffers and kernels.
+/// A device's context and its queues, shared by its buffers and kernels. Kernels run in order on the main queue. A
+/// device with memory of its own has another for each direction of long copies, which then run beside the kernels.
 class Queue {
     // Before the context, whose callback writes them from any thread.
     std::mutex mutex_;
     std::string driver_message_;
     std::atomic<bool> failed_ = false;
+    std::array<cl::CommandQueue, 2> copies_;
 
 public:
     explicit Queue(const DeviceInfo& info);
@@ -37,12 +34,23 @@ public:
     cl::Context context;
     cl::CommandQueue commands;
     bool shares_host_memory = false;
+    bool discrete = false;                           ///< it has memory of its own, across a bus
     bool waiting_sleeps = false;                     ///< the driver blocks while it waits, and does not spin
     double build_seconds = 0;                        ///< spent in the driver's compiler so far
     std::optional<std::vector<cl::Event>> launches;  ///< while kernels are being timed
     bool simulated = false;                          ///< see `loses_track_of_buffers`
     std::vector<cl::Buffer> never_freed;             ///< if so
     std::optional<cl::Error> deferred;
+    StagingPool staging;
+    BufferPool buffers;
+    std::array<cl::Event, 2> last_copies;  ///< by direction
+    /// Stands for all that the main queue has now. It becomes an event in `place_marker`, if anything holds it.
+    std::shared_ptr<cl::Event> next_marker = std::make_shared<cl::Event>();
+
+    const cl::CommandQueue& copies(Direction direction);
+    void place_marker();
+    /// An event for the end of all queued work.
+    cl::Event end_of_work();
 
     /// Runs `call`, and turns an OpenCL failure into a SystemError that names the device and the status.
     template <class Call>
@@ -65,6 +73,7 @@ public:
         if (status != CL_SUCCESS) deferred.emplace(status, call);
     }
 
+    [[nodiscard]] bool has_succeeded(const cl::Event& command);
     /// Returns when a command is done, and so are all before it. Throws if one of them failed.
     void wait(const cl::Event& command);
     /// Returns when all queued work is done.

@@ -30,6 +30,17 @@ inline bool loses_track_of_buffers(const DeviceInfo& device) {
     return is_simulator(device);
 }
 
+/// Whether copies cross a bus. A simulator only says so.
+inline bool is_discrete(const DeviceInfo& device) {
+    return !device.shares_host_memory && !is_simulator(device);
+}
+
+/// Whether kernels can use any memory of the host's where it lies. An integrated GPU's driver must pin it first, which
+/// costs as much as a copy, and needs whole pages.
+inline bool borrows_host_memory(const DeviceInfo& device) {
+    return device.shares_host_memory && device.type == DeviceType::cpu && !is_simulator(device);
+}
+
 /// The passes that one work-item's main loop may make in a launch, leaving room for its other loops.
 inline std::uint32_t max_loop_passes(const DeviceInfo& device) {
     return cuts_loops_short(device) ? 30'000 : std::numeric_limits<std::int32_t>::max();

@@ -3,14 +3,14 @@
 // FAULT_CALL, FAULT_NUMBER  that call of that function fails, counting from 1. "command" makes a queued one fail, and
 //                           kills its context. "hang" and "crash" do that in place of a launch.
 // FAULT_REPLACE, FAULT_WITH every kernel source has the first text replaced by the second
-// FAULT_DEVICE              words from: gpu (with its own memory), no-doubles, small-buffers (256 KiB),
-// approximate-divide,
-//                           132-units, first-only (the other devices stay as they are)
+// FAULT_DEVICE              words from: gpu (with its own memory), no-doubles, small-buffers (256 KiB), 132-units,
+//                           approximate-divide, first-only (the other devices stay as they are)
 // FAULT_LOG                 a file that gets the name of each such call
-// FAULT_SOURCES             a folder that gets each kernel source, with the build options in a comment on its first
-// line
+// FAULT_TRACE               a file that gets each launch, copy and wait: see trace.cpp
+// FAULT_SOURCES             a folder that gets each kernel source, with its build options in a comment on top
 
-#include <CL/cl_layer.h>
+#include "trace.hpp"
+
 #include <unistd.h>
 
 #include <atomic>
@@ -168,6 +168,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, 
     layer.clBuildProgram = build_program;
     layer.clCreateProgramWithSource = create_program;
     layer.clGetDeviceInfo = device_info;
+    if (!setting("FAULT_TRACE").empty()) add_tracing(layer);
     *layer_dispatch_ret = &layer;
     return CL_SUCCESS;
 }

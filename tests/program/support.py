@@ -37,6 +37,21 @@ SPLIT_JOBS = [
 ]
 
 
+class Trace:
+    """A job's JSON, and the lines that tests/drivers/trace.cpp describes."""
+
+    def __init__(self, result, lines):
+        self.result = result
+        self.lines = [[int(word) if word.isdigit() else word for word in line.split()] for line in lines]
+        self.bytes_up, self.bytes_down = (sum(line[1] for line in self.all(way)) for way in ("up", "down"))
+        self.buffers = len(self.all("buffer") + self.all("pin"))
+        commands = [line[0] for line in self.lines if line[0] in ("launch", "up", "down", "fill", "copy", "wait")]
+        self.round_trips = sum(now == "wait" != before for before, now in zip(commands, commands[1:]))
+
+    def all(self, *start):
+        return [line for line in self.lines if tuple(line[: len(start)]) == start]
+
+
 class ProgramTest(unittest.TestCase):
     """Runs the program in an empty folder of its own, away from the user's cache and tuning."""
 
@@ -83,6 +98,15 @@ class ProgramTest(unittest.TestCase):
         words = [folder / word if word.startswith("a.") else word for word in job.split()]
         result = {key: value for key, value in self.json(*words, *options, **more).items() if key not in INCIDENTAL}
         return result, {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in folder.iterdir()}
+
+    def trace(self, *words, **options):
+        """What a job asks of a large discrete GPU."""
+        path = self.aside / "trace"
+        env = {**faulty(device="gpu 132-units", trace=path), "LOCKSTEP_CACHE_DIR": str(self.aside / "cache")}
+        if not path.exists():  # the first job on a device also probes its arithmetic
+            self.lockstep("pi", "--samples", 1, env=env)
+        result = self.json(*words, env=env, **options)
+        return Trace(result, path.read_text().splitlines())
 
     def refused(self, *words, saying, status=2, **options):
         """Checks for one error message that contains `saying`, and for no new file."""
