@@ -18,6 +18,12 @@ template <class Struct>
 inline constexpr std::size_t first_size = sizeof(Struct);
 template <>
 inline constexpr std::size_t first_size<lockstep_mandelbrot_request> = offsetof(lockstep_mandelbrot_request, location);
+template <>
+inline constexpr std::size_t first_size<lockstep_input> = offsetof(lockstep_input, buffer);
+template <>
+inline constexpr std::size_t first_size<lockstep_map_request> = offsetof(lockstep_map_request, output_buffer);
+template <>
+inline constexpr std::size_t first_size<lockstep_stencil_request> = offsetof(lockstep_stencil_request, output_buffer);
 
 void check_not_null(const void* pointer, std::string_view name);
 /// Returns the `struct_size` with which a struct starts.

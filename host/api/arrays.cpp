@@ -1,6 +1,7 @@
 #include "api/arguments.hpp"
-#include "api/job.hpp"
+#include "api/buffers.hpp"
 #include "array/map.hpp"
+#include "array/resident.hpp"
 #include "array/stencil.hpp"
 #include "lockstep/error.hpp"
 
@@ -16,36 +17,13 @@ namespace {
 using array::Border;
 using array::Type;
 
-/// In the order of LOCKSTEP_TYPE_...
-constexpr std::initializer_list<std::optional<Type>> types{std::nullopt, Type::boolean, Type::i8,  Type::i16, Type::i32,
-                                                           Type::i64,    Type::u8,      Type::u16, Type::u32, Type::u64,
-                                                           Type::f16,    Type::f32,     Type::f64};
-
-array::Input input_of(const lockstep_input& given) {
-    const std::string name = required_text(given.name, "an input's name");
-    formula::check_name(name);
-    const auto type = chosen(given.type, types, "an input's type");
-    if (!type) throw InputError(fmt::format("the input {} has no type; give one of LOCKSTEP_TYPE_...", name));
-    check_choice(given.rank, LOCKSTEP_MAX_RANK + 1, "an input's rank");
-    const auto sides = list_of(given.shape, given.rank, "an input's shape");
-    const array::Layout layout{*type, {sides.begin(), sides.end()}};
-    check_room(given.data, given.bytes, layout.count(), bytes_of(*type), "the input " + name, "bytes");
-    const std::string_view bytes(static_cast<const char*>(given.data), layout.bytes());
-    return {name, {layout, {bytes}, {}}};
-}
-
 template <class Request>
 array::FormulaRequest formula_request(const Request& given) {
     array::FormulaRequest request{.formula = required_text(given.formula, "formula"),
-                                  .dtype = chosen(given.type, types, "type"),
+                                  .dtype = type_of(given.type, "type"),
                                   .real = wants_single(given.precision) ? Type::f32 : Type::f64};
-    // The inputs are as far apart as they are large in the caller's release.
-    const lockstep_input* next = given.inputs;
-    while (request.inputs.size() < given.input_count) {
-        const lockstep_input input = read_struct(next, "inputs");
+    for (const lockstep_input& input : read_inputs(given.inputs, given.input_count))
         request.inputs.push_back(input_of(input));
-        next = reinterpret_cast<const lockstep_input*>(reinterpret_cast<const char*>(next) + input.struct_size);
-    }
     return request;
 }
 
@@ -72,9 +50,9 @@ array::StencilRequest request_of(const lockstep_stencil_request& given) {
 }
 
 /// Writes a result into the caller's memory.
-class BufferSink final : public array::Sink {
+class CallersSink final : public array::Sink {
 public:
-    BufferSink(void* output, std::size_t bytes, const array::Inputs& inputs)
+    CallersSink(void* output, std::size_t bytes, const array::Inputs& inputs)
         : next_(static_cast<std::byte*>(output)), bytes_(bytes), inputs_(inputs) {}
 
     void begin(const array::Layout& layout) override {
@@ -104,15 +82,51 @@ private:
     const array::Inputs& inputs_;
 };
 
+/// Returns whether any array is in a buffer.
+template <class Request, class Wanted>
+bool check_buffers(const lockstep_device* device, const Request& given, const Wanted& wanted) {
+    const lockstep_buffer* const target = given.output_buffer;
+    const std::uint64_t bytes = target != nullptr ? layout_of(wanted).bytes() : 0;
+    check_owner(target, device, "output");
+    if (target != nullptr) check_range(*target, given.output_offset, bytes, "output");
+    bool any = target != nullptr;
+    for (std::size_t i = 0; const lockstep_input& input : read_inputs(given.inputs, given.input_count)) {
+        const array::Array& elements = wanted.inputs[i++].array;
+        if (input.buffer == nullptr) continue;
+        any = true;
+        check_owner(input.buffer, device, fmt::format("the input {}", input.name));
+        const std::uint64_t end = input.offset + elements.count() * bytes_of(elements.type());
+        if (input.buffer == target &&
+            std::max(input.offset, given.output_offset) < std::min(end, given.output_offset + bytes))
+            throw InputError(fmt::format("output overlaps the input {}; give it memory of its own", input.name));
+    }
+    return any;
+}
+
 template <class Request, class Run>
 lockstep_status compute(Run run, lockstep_device* device, const Request* request, const lockstep_options* options,
                         void* output, std::size_t bytes, lockstep_array_result* result) {
     return call([&](Warnings& warnings) {
         const Answer answer(result, "result");
-        const auto wanted = request_of(read_struct(request, "request"));
-        BufferSink sink(output, bytes, wanted.inputs);
-        const Job job(device, options, warnings, [&] { return needs_of(wanted); });
-        answer.set(job.finish(run(wanted, job.execution(), sink), lockstep_array_result{}));
+        const Request given = read_struct(request, "request");
+        const auto wanted = request_of(given);
+        lockstep_buffer* const target = given.output_buffer;
+        if (target != nullptr ? output != nullptr : given.output_offset != 0)
+            throw InputError("give either output, or output_buffer and output_offset");
+        // A job stays on the device that has its buffers.
+        std::function<runtime::Needs()> needs;
+        if (!check_buffers(device, given, wanted)) needs = [&] { return needs_of(wanted); };
+
+        std::unique_ptr<array::Sink> sink;
+        if (target == nullptr)
+            sink = std::make_unique<CallersSink>(output, bytes, wanted.inputs);
+        else if (target->on_device)
+            sink = std::make_unique<array::ResidentSink>(*target->on_device, given.output_offset);
+        else
+            sink = std::make_unique<CallersSink>(target->on_host.data() + given.output_offset,
+                                                 target->bytes - given.output_offset, wanted.inputs);
+        const Job job(device, options, warnings, needs);
+        answer.set(job.finish(run(wanted, job.execution(), *sink), lockstep_array_result{}));
     });
 }
 
@@ -123,8 +137,7 @@ lockstep_status describe(const Request* request, lockstep_layout* layout) {
         const array::Layout result = layout_of(request_of(read_struct(request, "request")));
         lockstep_layout found{.bytes = result.bytes(),
                               .rank = static_cast<std::uint32_t>(result.shape.size()),
-                              .type =
-                                  static_cast<std::uint32_t>(std::ranges::find(types, result.type) - types.begin())};
+                              .type = type_code(result.type)};
         std::ranges::copy(result.shape, found.shape);
         answer.set(found);
     });

@@ -65,14 +65,15 @@ lockstep_status lockstep_device_open(const char* spec, lockstep_device** device)
     return call([&](Warnings& warnings) {
         required(device, "device") = nullptr;
         const std::string wanted = optional_text(spec).empty() ? os::environment("LOCKSTEP_DEVICE") : spec;
-        auto handle = std::make_unique<lockstep_device>();
+        auto handle = std::make_shared<lockstep_device>();
         handle->spec = wanted;
         if (!runtime::names_reference(wanted)) {
             if (drivers_process != 0) check_not_forked(drivers_process);
             inventory();
         }
         handle->backend.emplace(runtime::BackendOptions{wanted}, warnings);
-        *device = handle.release();
+        handle->self = handle;
+        *device = handle.get();
     });
 }
 
@@ -83,7 +84,6 @@ const char* lockstep_device_name(const lockstep_device* device) {
 }
 
 void lockstep_device_close(lockstep_device* device) {
-    if (device != nullptr && device->process != os::process_id())
-        return;  // the driver could wait for its parent's threads
-    delete device;
+    // In a forked child the driver could wait for its parent's threads.
+    if (device != nullptr && device->process == os::process_id()) device->self.reset();
 }

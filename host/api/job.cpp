@@ -5,6 +5,21 @@
 #include "runtime/device_choice.hpp"
 #include "runtime/open_device.hpp"
 
+void lockstep_device::release(std::shared_ptr<void> object) {
+    {
+        const std::scoped_lock lock(released_lock_);
+        released_.push_back(std::move(object));
+    }
+    if (user == std::this_thread::get_id()) return;
+    if (const std::unique_lock idle(turn, std::try_to_lock); idle) destroy_released();
+}
+
+void lockstep_device::destroy_released() {
+    std::vector<std::shared_ptr<void>> objects;
+    const std::scoped_lock lock(released_lock_);
+    objects.swap(released_);
+}
+
 namespace lockstep::api {
 namespace {
 
@@ -59,6 +74,7 @@ runtime::Backend& Job::backend_for(const std::function<runtime::Needs()>& needs)
 }
 
 Job::~Job() {
+    device_.destroy_released();
     device_.user = std::thread::id();
 }
 

@@ -15,7 +15,17 @@ struct lockstep_device {
     std::optional<lockstep::runtime::Backend> with_doubles;
     std::int64_t process = lockstep::os::process_id();  ///< that opened it
     std::timed_mutex turn;
-    std::atomic<std::thread::id> user;  ///< the thread whose turn it is
+    std::atomic<std::thread::id> user;      ///< the thread whose turn it is
+    std::shared_ptr<lockstep_device> self;  ///< until it is closed; its buffers keep it longer
+
+    /// Destroys something of the device's as soon as no job runs.
+    void release(std::shared_ptr<void> object);
+    /// For the thread whose turn it is.
+    void destroy_released();
+
+private:
+    std::mutex released_lock_;
+    std::vector<std::shared_ptr<void>> released_;
 };
 
 namespace lockstep::api {

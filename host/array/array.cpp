@@ -1,5 +1,6 @@
 #include "array/array.hpp"
 
+#include "array/resident.hpp"
 #include "lockstep/error.hpp"
 
 #include <fmt/format.h>
@@ -81,6 +82,10 @@ Array::Array(Layout layout, io::SharedBytes data, Storage storage)
     std::ranges::reverse(strides_);
 }
 
+Array::Array(Layout layout, std::shared_ptr<const Resident> resident) : Array(std::move(layout), {}, {}) {
+    resident_ = std::move(resident);
+}
+
 Array Array::of(const Layout& layout, std::span<const Number> numbers) {
     std::string bytes(numbers.size() * bytes_of(layout.type), '\0');
     for (auto* element = reinterpret_cast<std::byte*>(bytes.data()); const Number& number : numbers) {
@@ -101,11 +106,24 @@ Array Array::broadcast_to(const Shape& shape) const {
     return view;
 }
 
+Array Array::reshaped(const Shape& shape) const {
+    Array view = *this;
+    view.layout_.shape = shape;
+    view.strides_.assign(shape.size(), 0);
+    for (std::size_t axis = 0, old = 0; axis < shape.size(); ++axis) {
+        if (shape[axis] == 1) continue;
+        while (layout_.shape[old] == 1) ++old;
+        view.strides_[axis] = strides_[old++];
+    }
+    return view;
+}
+
 const std::byte* Array::address(std::uint64_t index) const {
     std::uint64_t place = dense_ ? index : 0;
     for (std::size_t axis = strides_.size(); !dense_ && axis-- > 0; index /= shape()[axis])
         place += index % shape()[axis] * strides_[axis];
-    return reinterpret_cast<const std::byte*>(data_.bytes.data()) + place * bytes_of(type());
+    const auto* const start = resident_ ? resident_->on_host() : reinterpret_cast<const std::byte*>(data_.bytes.data());
+    return start + place * bytes_of(type());
 }
 
 bool Array::overlaps(std::span<const std::byte> memory) const {

@@ -31,7 +31,10 @@ struct Layout {
     [[nodiscard]] std::uint64_t bytes() const { return count() * bytes_of(type); }
 };
 
-/// A read-only view of elements in memory or in a mapped file. They are numbered in C order, however they are stored.
+class Resident;
+
+/// A read-only view of elements in memory, in a mapped file or on a device. They are numbered in C order, however they
+/// are stored.
 class Array {
 public:
     struct Storage {
@@ -41,6 +44,7 @@ public:
 
     Array(Layout layout, io::SharedBytes data, Storage storage);
     Array(Layout layout, std::string bytes) : Array(std::move(layout), io::SharedBytes::of(std::move(bytes)), {}) {}
+    Array(Layout layout, std::shared_ptr<const Resident> resident);
     /// The numbers, converted to the layout's type.
     static Array of(const Layout& layout, std::span<const Number> numbers);
 
@@ -50,6 +54,11 @@ public:
 
     /// A view with a shape that `broadcast` gave.
     [[nodiscard]] Array broadcast_to(const Shape& shape) const;
+    /// A view with sides of 1 added or taken away.
+    [[nodiscard]] Array reshaped(const Shape& shape) const;
+
+    /// Null unless the elements are on a device, and none is repeated.
+    [[nodiscard]] const Resident* resident() const { return dense_ ? resident_.get() : nullptr; }
 
     /// Whether any of `memory` holds the elements.
     [[nodiscard]] bool overlaps(std::span<const std::byte> memory) const;
@@ -71,6 +80,7 @@ private:
     std::uint64_t count_;
     Shape strides_;
     io::SharedBytes data_;
+    std::shared_ptr<const Resident> resident_;  ///< in place of the data
     bool big_endian_;
     bool dense_;  ///< in C order
 };

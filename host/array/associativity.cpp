@@ -27,9 +27,9 @@ double epsilon_of(const formula::Formula& formula) {
 
 class AssociativityCheck {
 public:
-    explicit AssociativityCheck(const MapPlan& plan)
+    AssociativityCheck(const MapPlan& plan, const runtime::Progress& progress)
         : plan_(plan), type_(held_as(plan.reduction->combine.type())), epsilon_(epsilon_of(plan.reduction->combine)),
-          combine_(plan.reduction->combine), elements_(plan) {}
+          combine_(plan.reduction->combine), elements_(plan, progress) {}
 
     void run(const runtime::Progress& progress) {
         constexpr std::uint64_t sample = 4096;
@@ -136,7 +136,7 @@ private:
 }  // namespace
 
 void check_associative(const MapPlan& plan, const runtime::Progress& progress) {
-    if (plan.reduction->length > 2 && count_of(plan.shape) != 0) AssociativityCheck(plan).run(progress);
+    if (plan.reduction->length > 2 && count_of(plan.shape) != 0) AssociativityCheck(plan, progress).run(progress);
 }
 
 }  // namespace lockstep::array

@@ -41,8 +41,10 @@ Broadcast::Broadcast(const MapPlan& plan, runtime::Device& device, Program& prog
     std::string inputs;
     std::vector<std::string> arguments;
     for (const Array& array : plan.arrays) {
-        const bool streamed = array.count() == count_of(plan.shape) || array.count() > piece_size;
-        const std::string_view kind = array.count() == 1 ? "SINGLE" : "BROADCAST";
+        const bool is_place = plan.place == inputs_.size(),
+                   is_large = array.count() > piece_size && array.resident() == nullptr;
+        const bool streamed = !is_place && (array.count() == count_of(plan.shape) || is_large);
+        const std::string_view kind = is_place ? "PLACE" : array.count() == 1 ? "SINGLE" : "BROADCAST";
         const std::string entry =
             fmt::format("({}, {}, {})", inputs_.size(), tag_of(array.type()), streamed ? "STREAMED" : kind);
         inputs += " X" + entry;

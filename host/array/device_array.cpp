@@ -32,6 +32,12 @@ void DeviceArray::borrow(Layout layout, std::span<const std::byte> elements) {
     layout_ = std::move(layout);
 }
 
+void DeviceArray::borrow(Layout layout, const runtime::Buffer<std::byte>& elements) {
+    clear();
+    borrowed_.emplace(elements.memory(), elements.size());
+    layout_ = std::move(layout);
+}
+
 void DeviceArray::clear() {
     borrowed_.reset();
     room_ = {};

@@ -29,12 +29,19 @@ public:
     void resize(Layout layout);
     /// Resizes, and has `write` fill the elements in place.
     void assign(Layout layout, const std::function<void(std::span<std::byte>)>& write);
+    /// In bytes, after `resize`.
+    void copy_from(const runtime::Buffer<std::byte>& source, std::size_t from, std::size_t to, std::size_t count) {
+        buffer_.copy_from(source, from, to, count);
+    }
     void set_to_zero() { (borrowed_ ? *borrowed_ : buffer_).clear(); }
 
     /// For a device that `borrows_host_memory`. Makes it a view of elements, with their padding, that kernels only
     /// read.
     void borrow(Layout layout, std::span<const std::byte> elements);
-    /// For the same. The next `resize` puts the elements at the start of `room`, if they and their padding fit.
+    /// The same for any device, and the start of one of its buffers.
+    void borrow(Layout layout, const runtime::Buffer<std::byte>& elements);
+    /// For a device that `borrows_host_memory`. The next `resize` puts the elements at the start of `room`, if they and
+    /// their padding fit.
     void place_in(std::span<std::byte> room) { room_ = room; }
     /// Leaves no elements, and lets go of the host's memory.
     void clear();

@@ -1,7 +1,8 @@
 #include "array/job.hpp"
 
+#include "array/device_array.hpp"
 #include "lockstep/error.hpp"
-#include "runtime/device.hpp"
+#include "runtime/quirks.hpp"
 #include "runtime/verifier.hpp"
 
 #include <fmt/format.h>
@@ -37,6 +38,12 @@ public:
         const std::span<const Expected> due(from(first), from(written_));
         verifier_.check(due.size(), [&] { return difference(due, elements, first); });
         next_.write(elements);
+    }
+
+    bool write_on_device(const DeviceArray& elements) override {
+        if (!expected_.empty() || !next_.write_on_device(elements)) return false;
+        written_ += elements.layout().count();
+        return true;
     }
 
     void finish() {
@@ -152,6 +159,16 @@ void for_each_covered(Coverage coverage, std::uint64_t total, std::uint64_t cost
     }
 }
 
+void warn_of_limits(const formula::Formula& formula, const runtime::Device& device, runtime::Report& report) {
+    const runtime::DeviceInfo& info = device.info();
+    if (formula.uses(Type::f32) && !info.fp32.denormals)
+        report.warnings.push_back(fmt::format(
+            "\"{}\" may flush float32 values below 1.2e-38 to zero, and then differs from other devices", info.name));
+    if (formula.has(formula::Operation::loop) && runtime::cuts_loops_short(info))
+        report.warnings.push_back(fmt::format(
+            "\"{}\" ends a thread's loops after 65,535 passes in all, and then differs from other devices", info.name));
+}
+
 runtime::Report execute(const Job& job, const runtime::Execution& execution, Sink& sink) {
     runtime::Report report;
     const std::uint64_t count = job.result.count();
@@ -160,10 +177,7 @@ runtime::Report execute(const Job& job, const runtime::Execution& execution, Sin
         report.compute_seconds = run_reference(job, sink, execution.progress);
         return report;
     }
-    const runtime::DeviceInfo& info = execution.device->info();
-    if (job.uses_floats && !info.fp32.denormals)
-        report.warnings.push_back(fmt::format(
-            "\"{}\" may flush float32 values below 1.2e-38 to zero, and then differs from other devices", info.name));
+    warn_of_limits(job.formula, *execution.device, report);
 
     const double share = execution.verify ? 0.5 : 0;
     runtime::ComputeClock clock(execution);

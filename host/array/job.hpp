@@ -48,8 +48,11 @@ struct Job {
     std::function<void(Coverage, const Visitor&, const runtime::Progress&)> reference;
     /// Writes the result, and keeps files off the clock.
     std::function<void(runtime::Device&, Sink&, runtime::ComputeClock&, const runtime::Progress&)> kernels;
-    bool uses_floats = false;
+    const formula::Formula& formula;
 };
+
+/// Adds what the user should know where the device may not give the reference's bits for the formula.
+void warn_of_limits(const formula::Formula& formula, const runtime::Device& device, runtime::Report& report);
 
 runtime::Report execute(const Job& job, const runtime::Execution& execution, Sink& sink);
 

@@ -2,11 +2,13 @@
 
 #include "array/device_array.hpp"
 
-#include <deque>
+#include <memory>
 
 namespace lockstep::array {
 
-using ulong = std::uint64_t;  // as in OpenCL C
+// As in OpenCL C.
+using ulong = std::uint64_t;
+using uint = std::uint32_t;
 #include "../../kernels/array/launches.cl"
 
 /// The arguments of a kernel whose parameters depend on a formula or a signature.
@@ -22,7 +24,7 @@ public:
     template <class T>
     KernelArguments& add(const T& value) {
         runtime::Kernel::Argument argument = runtime::Kernel::argument(value);
-        argument.scalar = values_.emplace_back(static_cast<const char*>(argument.scalar), argument.bytes).data();
+        argument.scalar = values_.emplace_back(std::make_shared<T>(value)).get();
         arguments_.push_back(argument);
         return *this;
     }
@@ -31,7 +33,7 @@ public:
 
 private:
     std::vector<runtime::Kernel::Argument> arguments_;
-    std::deque<std::string> values_;  ///< which do not move when more are added
+    std::vector<std::shared_ptr<void>> values_;
 };
 
 }  // namespace lockstep::array

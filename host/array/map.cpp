@@ -2,6 +2,7 @@
 
 #include "array/associativity.hpp"
 #include "array/map_plan.hpp"
+#include "array/statistics.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
 
@@ -16,7 +17,8 @@ using formula::compile;
 
 struct Operator {
     std::string_view name, combine;
-    std::string_view of_nothing = {};  ///< the result for an empty axis, if there is one
+    std::string_view of_nothing = {};      ///< the result for an empty axis, if there is one
+    std::string_view element = "__value";  ///< what each of the formula's values stands for
 };
 
 /// What to do for a reduction that is known by this name elsewhere.
@@ -27,17 +29,16 @@ std::string_view advice_on_operator(std::string_view word) {
          {"min minimum amin cummin", "write min"},
          {"max maximum amax cummax", "write max"},
          {"mean average avg", "write mean"},
-         {"std stdev sd var variance", "take --reduce mean, and give its result as m to the formula '(x - m)^2' with "
-                                       "--reduce mean: that is the variance, and its root the standard deviation"},
-         {"any or logical_or", "write 'a || b'"},
-         {"all and logical_and", "write 'a && b'"},
+         {"std stdev sd", "write std"},
+         {"var variance", "write var"},
+         {"any or logical_or", "write any"},
+         {"all and logical_and", "write all"},
          {"xor bitwise_xor", "write 'xor(a, b)'"},
-         {"nanmin fmin", "write 'fmin(a, b)'"},
-         {"nanmax fmax", "write 'fmax(a, b)'"},
-         {"nansum nanmean", "take the sum of the formula 'isnan(x) ? 0 : x'; that of '!isnan(x)' is the count"},
+         {"nanmin fmin", "write nanmin"},
+         {"nanmax fmax", "write nanmax"},
          {"count count_nonzero", "take the sum of the formula 'x != 0'"},
          {"norm", "write 'hypot(a, b)'"},
-         {"argmin argmax median", "write its loop for `lockstep rows`"}});
+         {"median", "write its loop for `lockstep rows`"}});
     std::string name = io::lower_case(word);
     if (name.starts_with("np.") || name.starts_with("numpy.")) name.erase(0, name.find('.') + 1);
     for (const auto& [names, advice] : table)
@@ -50,7 +51,13 @@ Operator operator_for(std::string_view text) {
                                  {"prod", "a * b", "1"},
                                  {"min", "min(a, b)"},
                                  {"max", "max(a, b)"},
-                                 {"mean", "a + b", "nan"}})
+                                 {"mean", "a + b", "nan"},
+                                 {"any", "a || b", "false", "bool(__value)"},
+                                 {"all", "a && b", "true", "bool(__value)"},
+                                 {"nansum", "a + b", "0", "isnan(__value) ? false : __value"},
+                                 {"nanprod", "a * b", "1", "isnan(__value) ? true : __value"},
+                                 {"nanmin", "fmin(a, b)"},
+                                 {"nanmax", "fmax(a, b)"}})
         if (io::trim(text) == known.name) return known;
     if (const std::string_view advice = advice_on_operator(io::trim(text)); !advice.empty())
         throw InputError(fmt::format("there is no operator '{}'; {}", io::trim(text), advice));
@@ -60,7 +67,7 @@ Operator operator_for(std::string_view text) {
 /// The operator's formula on the narrowest type, from `type` up, that holds its own result.
 formula::Formula compile_combine(const Operator& op, Type type, Type real) {
     if (op.name == "mean" && !is_real(type)) type = real;
-    if ((op.name == "sum" || op.name == "prod") && kind_of(type) == 'u') type = Type::u64;
+    if ((op.name.ends_with("sum") || op.name.ends_with("prod")) && kind_of(type) == 'u') type = Type::u64;
     try {
         for (;;) {
             const std::vector<formula::Variable> operands{{"a", type}, {"b", type}};
@@ -75,8 +82,9 @@ formula::Formula compile_combine(const Operator& op, Type type, Type real) {
             type = wider;
         }
     } catch (const InputError& error) {
-        throw InputError(
-            fmt::format("the operator is not sum, prod, min, max, mean or a formula in a and b: {}", error.what()));
+        throw InputError(fmt::format("the operator is not sum, prod, min, max, mean, another that `lockstep map "
+                                     "--help` lists, or a formula in a and b: {}",
+                                     error.what()));
     }
 }
 
@@ -100,20 +108,26 @@ void plan_reduction(const MapRequest& request, MapPlan& plan) {
     const auto variables = variables_of(request.inputs);
     const Operator op = operator_for(request.reduction->operation);
     ReductionPlan reduction = split_at_axis(*request.reduction, plan);
-    reduction.combine = compile_combine(op, compile(request.formula, variables, {request.real}).type(), request.real);
+    formula::Options element{.real = request.real, .then = request.then};
+    if (op.element != "__value")
+        element.then = fmt::format("__value = {}; {}", request.then.empty() ? "__value" : request.then, op.element);
+    reduction.combine = compile_combine(op, compile(request.formula, variables, element).type(), request.real);
+    if (reduction.combine.has(formula::Operation::loop))
+        throw InputError("an operator cannot have a loop; write the reduction for `lockstep rows`");
     const Type total = reduction.combine.type();
     const std::string finish = op.name == "mean" ? fmt::format("a / {}(b)", to_string(held_as(total))) : "a";
     plan.result.type = request.dtype.value_or(total);
     reduction.finish = compile(finish, {{"a", total}, {"b", Type::i64}}, {request.real, plan.result.type});
-    plan.formula = compile(request.formula, variables, {request.real, total});
+    element.result = total;
+    plan.formula = compile(request.formula, variables, element);
     if (reduction.length != 0) {
         plan.reduction = std::move(reduction);
         return;
     }
     if (op.of_nothing.empty() && !reduction.scan)
-        throw InputError(
-            fmt::format("the shape {} leaves nothing to reduce, and only sum, prod and mean have a value then",
-                        to_string(plan.shape)));
+        throw InputError(fmt::format(
+            "the shape {} leaves nothing to reduce, and only sum, prod, mean and their kin have a value then",
+            to_string(plan.shape)));
     plan.shape = plan.result.shape;
     plan.formula = compile(reduction.scan ? "0" : op.of_nothing, {}, {request.real, plan.result.type});
 }
@@ -124,37 +138,84 @@ MapPlan make_plan(const MapRequest& request) {
     plan.result.shape = plan.shape;
     if (request.reduction) {
         plan_reduction(request, plan);
+    } else if (request.bins != 0) {
+        plan.formula =
+            compile(request.formula, variables_of(request.inputs), {.real = request.real, .then = request.then});
+        plan.bins = request.bins;
+        plan.result = {request.dtype.value_or(Type::i64), {request.bins}};
     } else {
         plan.formula = compile(request.formula, variables_of(request.inputs), {request.real, request.dtype});
         plan.result.type = plan.formula.type();
     }
-    for (const formula::Parameter& parameter : plan.formula.parameters)
+    for (const formula::Parameter& parameter : plan.formula.parameters) {
+        if (request.inputs[parameter.variable].origin == Input::Origin::place) plan.place = plan.arrays.size();
         plan.arrays.push_back(request.inputs[parameter.variable].array);
+    }
     return plan;
+}
+
+bool uses_doubles(const MapPlan& plan) {
+    return plan.formula.uses(Type::f64) ||
+           (plan.reduction && (plan.reduction->combine.uses(Type::f64) || plan.reduction->finish.uses(Type::f64)));
+}
+
+/// The plans of all its passes, for which zeros stand in for the results of those before.
+std::vector<MapPlan> make_plans(const MapRequest& request) {
+    std::vector<MapPlan> plans;
+    const auto pass = [&](const MapRequest& next) {
+        const Layout& result = plans.emplace_back(make_plan(next)).result;
+        return Array({result.type, {}}, std::string(bytes_of(result.type), '\0')).broadcast_to(result.shape);
+    };
+    pass(is_statistic(request) ? last_pass(request, pass) : request);
+    return plans;
+}
+
+runtime::Report map_statistic(const MapRequest& request, const runtime::Execution& execution, Sink& sink) {
+    const std::size_t passes = make_plans(request).size();
+    std::size_t done = 0;
+    runtime::Report whole;
+    const auto run = [&](const MapRequest& next, Sink& into) {
+        runtime::Report report = map(next, execution.with(execution.progress.step(done++, passes)), into);
+        whole.compute_seconds += report.compute_seconds;
+        if (done == 1) whole.warnings = report.warnings;
+        // The weakest link stands for all.
+        const auto& known = whole.verification;
+        if (!known ||
+            (known->passed() && (!report.verification->passed() || report.verification->share <= known->share)))
+            whole.verification = report.verification;
+    };
+    const auto pass = [&](const MapRequest& next) {
+        MemorySink totals;
+        run(next, totals);
+        return totals.array();
+    };
+    run(last_pass(request, pass), sink);
+    return whole;
 }
 
 }  // namespace
 
 Layout layout_of(const MapRequest& request) {
-    return make_plan(request).result;
+    return make_plans(request).back().result;
 }
 
 runtime::Needs needs_of(const MapRequest& request) {
-    const MapPlan plan = make_plan(request);
-    return needs_for(plan.formula.uses(Type::f64) || (plan.reduction && (plan.reduction->combine.uses(Type::f64) ||
-                                                                         plan.reduction->finish.uses(Type::f64))));
+    return needs_for(std::ranges::any_of(make_plans(request), uses_doubles));
 }
 
 runtime::Report map(const MapRequest& request, const runtime::Execution& execution, Sink& sink) {
+    if (is_statistic(request)) return map_statistic(request, execution, sink);
     const MapPlan plan = make_plan(request);
     if (plan.reduction && request.reduction->must_be_associative &&
         operator_for(request.reduction->operation).name.empty())
         check_associative(plan, execution.progress);
-    runtime::Report report =
-        execute({plan.result, std::bind_front(map_reference, std::cref(plan)),
-                 std::bind_front(plan.reduction ? reduce_on_device : map_on_device, std::cref(plan)),
-                 plan.formula.uses(Type::f32)},
-                execution, sink);
+    runtime::Report report = execute({plan.result, std::bind_front(map_reference, std::cref(plan)),
+                                      std::bind_front(plan.reduction   ? reduce_on_device
+                                                      : plan.bins != 0 ? count_on_device
+                                                                       : map_on_device,
+                                                      std::cref(plan)),
+                                      plan.formula},
+                                     execution, sink);
     std::ranges::copy(plan.formula.warnings, std::back_inserter(report.warnings));
     if (plan.reduction) std::ranges::copy(plan.reduction->combine.warnings, std::back_inserter(report.warnings));
     return report;

@@ -9,12 +9,15 @@ namespace lockstep::array {
 /// The formula's value for an element of the broadcast inputs.
 class ElementEvaluator {
 public:
-    explicit ElementEvaluator(const MapPlan& plan) : evaluate_(plan.formula), arguments_(plan.arrays.size()) {
+    ElementEvaluator(const MapPlan& plan, const runtime::Progress& progress)
+        : evaluate_(plan.formula, [progress] { progress.report(0); }), arguments_(plan.arrays.size()),
+          place_(plan.place) {
         for (const Array& array : plan.arrays) arrays_.push_back(array.broadcast_to(plan.shape));
     }
 
     Value operator()(std::uint64_t index) {
         for (std::size_t i = 0; i < arrays_.size(); ++i) arguments_[i] = arrays_[i].at(index).value;
+        if (place_) arguments_[*place_] = {index};
         return evaluate_(arguments_);
     }
 
@@ -22,6 +25,7 @@ private:
     formula::Evaluator evaluate_;
     std::vector<Array> arrays_;
     std::vector<Value> arguments_;
+    std::optional<std::size_t> place_;
 };
 
 /// A formula of two variables, which need not use both.

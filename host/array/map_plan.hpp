@@ -17,6 +17,8 @@ struct MapPlan {
     Shape shape;                ///< that they broadcast to
     formula::Formula formula;
     std::optional<ReductionPlan> reduction;  ///< whose length is not zero
+    std::optional<std::size_t> place;        ///< the parameter that is the element's number
+    std::uint64_t bins = 0;
     Layout result;
     std::uint64_t max_piece = 0;
 };
@@ -25,6 +27,8 @@ void map_reference(const MapPlan& plan, Coverage coverage, const Visitor& visit,
 
 void map_on_device(const MapPlan& plan, runtime::Device& device, Sink& sink, runtime::ComputeClock& clock,
                    const runtime::Progress& progress);
+void count_on_device(const MapPlan& plan, runtime::Device& device, Sink& sink, runtime::ComputeClock& clock,
+                     const runtime::Progress& progress);
 void reduce_on_device(const MapPlan& plan, runtime::Device& device, Sink& sink, runtime::ComputeClock& clock,
                       const runtime::Progress& progress);
 

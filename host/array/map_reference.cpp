@@ -19,7 +19,7 @@ Value tree(Values& values, std::uint64_t first, std::uint64_t count, BinaryEvalu
 void reduction_reference(const MapPlan& plan, Coverage coverage, const Visitor& visit,
                          const runtime::Progress& progress) {
     const ReductionPlan& reduction = *plan.reduction;
-    ElementEvaluator elements(plan);
+    ElementEvaluator elements(plan, progress);
     BinaryEvaluator combine(reduction.combine), finish(reduction.finish);
     const std::uint64_t cost = plan.formula.cost() + (reduction.scan ? 12 : 1) * reduction.combine.cost() + 64;
     const std::uint64_t length = reduction.scan && coverage == Coverage::sample
@@ -57,7 +57,17 @@ void reduction_reference(const MapPlan& plan, Coverage coverage, const Visitor& 
 
 void map_reference(const MapPlan& plan, Coverage coverage, const Visitor& visit, const runtime::Progress& progress) {
     if (plan.reduction) return reduction_reference(plan, coverage, visit, progress);
-    ElementEvaluator elements(plan);
+    ElementEvaluator elements(plan, progress);
+    if (plan.bins != 0) {
+        std::vector<std::uint64_t> counts(plan.bins);
+        const auto count = [&](std::uint64_t i) {
+            if (const std::uint64_t bin = elements(i).bits; bin < plan.bins) ++counts[bin];
+        };
+        for_each_covered(Coverage::all, count_of(plan.shape), plan.formula.cost(), count, progress);
+        for (std::uint64_t bin = 0; bin < plan.bins; ++bin)
+            visit(bin, convert({counts[bin]}, Type::i64, plan.result.type));
+        return;
+    }
     for_each_covered(
         coverage, plan.result.count(), plan.formula.cost(), [&](std::uint64_t i) { visit(i, elements(i)); }, progress);
 }

@@ -19,13 +19,14 @@ std::string tag_of(Type type) {
 }
 
 Program::Program(runtime::Device& device, std::string_view path, const Functions& functions, Type output,
-                 std::uint64_t places)
+                 std::uint64_t places, Lanes lanes)
     : device_(device), path_(path) {
-    bool doubles = false, floats = false;
+    bool doubles = false, floats = false, loops = false;
     std::string generated;
     for (const auto& [name, function] : functions) {
         doubles = doubles || function->uses(Type::f64);
         floats = floats || function->uses(Type::f32);
+        loops = loops || function->has(formula::Operation::loop);
         cost_ += function->cost();
         if (!name.empty()) generated += function_source(*function, name);
     }
@@ -37,13 +38,16 @@ Program::Program(runtime::Device& device, std::string_view path, const Functions
                                      info.name));
     source_ = formula::library_source(doubles) + generated + fmt::format("#include \"{}\"\n", path);
 
-    lanes_ = runtime::compiles_vectors_slowly(info) ? 1 : device.lanes(floats && !doubles ? 4 : 8);
+    // Each pass of a loop waits for the one before. Vectors of two registers let two such chains overlap.
+    if (lanes == Lanes::of_device && !runtime::compiles_vectors_slowly(info))
+        lanes_ = device.lanes(loops || (floats && !doubles) ? 4 : 8);
     // An operation may loop over the lanes, for each of the 8 members of a group.
     const std::uint64_t passes = runtime::max_loop_passes(info) / (cost_ * lanes_ * 8);
     if (device.shape() == runtime::Shape::cpu)
-        strip_ = static_cast<unsigned>(std::clamp<std::uint64_t>(passes, 1, 256));
+        strip_ = static_cast<unsigned>(std::clamp<std::uint64_t>(passes, 1, loops ? 8 : 256));
     defines_ = {{"LANES", lanes_},
                 {"STRIP", strip_},
+                {"LOOPS", loops},
                 {"HAS_DOUBLE", info.fp64.available},
                 {"INDEX", places < (1U << 29) ? "int" : "long"},  // with room for twice a side
                 {"OUTPUT", tag_of(output)}};

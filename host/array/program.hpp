@@ -15,10 +15,12 @@ class Program {
 public:
     using Functions = std::vector<std::pair<std::string_view, const formula::Formula*>>;
 
+    enum class Lanes { of_device, one };
+
     /// A function without a name is one that the caller will `append`. `places` is the most elements that a kernel must
     /// number. Throws InputError if the device lacks doubles that a formula needs.
     Program(runtime::Device& device, std::string_view path, const Functions& functions, formula::Type output,
-            std::uint64_t places);
+            std::uint64_t places, Lanes lanes = Lanes::of_device);
 
     void define(std::string macro, std::string text) { defines_.emplace_back(std::move(macro), std::move(text)); }
     /// Adds source behind the file.

@@ -8,6 +8,8 @@
 
 namespace lockstep::array {
 
+class DeviceArray;
+
 class Sink {
 public:
     virtual ~Sink() = default;
@@ -19,6 +21,8 @@ public:
     /// The memory that the rest of the result goes to, if there is such. Elements may be computed there, and are then
     /// still passed to `write`.
     [[nodiscard]] virtual std::span<std::byte> room() const { return {}; }
+    /// Takes the next elements without their leaving the device, in place of `write`, or returns false.
+    virtual bool write_on_device(const DeviceArray&) { return false; }
 };
 
 /// Keeps a result in memory.

@@ -99,7 +99,7 @@ runtime::Report stencil(const StencilRequest& request, const runtime::Execution&
     runtime::Report report = execute({{plan.result, plan.shape},
                                       std::bind_front(stencil_reference, std::cref(plan)),
                                       std::bind_front(stencil_on_device, std::cref(plan)),
-                                      plan.first_formula().uses(Type::f32)},
+                                      plan.first_formula()},
                                      execution, sink);
     std::ranges::copy(plan.first_formula().warnings, std::back_inserter(report.warnings));
     return report;

@@ -68,7 +68,7 @@ public:
         for (std::size_t axis = 0; axis < rank(); ++axis) kept_.lines.push_back(sources(wanted.lines[axis], axis));
         for (std::uint64_t step = 0; step < request_.steps; ++step) {
             const formula::Formula& formula = plan_.formulas.at(type_);
-            formula::Evaluator evaluate(formula);
+            formula::Evaluator evaluate(formula, [&] { progress.step(step, request_.steps).report(0); });
             const bool last = step + 1 == request_.steps;
             const Lattice& cells = last ? wanted : kept_;
             std::vector<Value> next;

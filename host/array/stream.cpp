@@ -1,5 +1,6 @@
 #include "array/stream.hpp"
 
+#include "array/resident.hpp"
 #include "runtime/quirks.hpp"
 
 #include <algorithm>
@@ -34,7 +35,7 @@ public:
                     outputs_[i].place_in(room);
             job_.compute(piece, inputs_, outputs_);
             for (std::size_t i = 0; i < outputs_.size(); ++i) {
-                deliver(i, outputs_[i].map_for_reading());
+                if (!stays_on_device(i)) deliver(i, outputs_[i].map_for_reading());
                 outputs_[i].clear();
             }
             if (job_.on_finished) job_.on_finished(piece);
@@ -58,9 +59,9 @@ public:
                 send(next.emplace(job_.piece_at(end)), next_inputs);
             job_.compute(piece, inputs_, outputs_);
             std::vector<Elements> started;
-            for (DeviceArray& output : outputs_) {
-                started.push_back(output.download());
-                output.clear();
+            for (std::size_t i = 0; i < outputs_.size(); ++i) {
+                started.push_back(stays_on_device(i) ? Elements() : outputs_[i].download());
+                outputs_[i].clear();
             }
             finish_last();
             results = std::move(started);
@@ -95,6 +96,7 @@ private:
 
     /// Takes the elements from `first` on, and goes round the source's end.
     void send(DeviceArray& target, const Layout& layout, const Array& source, std::uint64_t first, bool may_borrow) {
+        if (const Resident* const resident = source.resident()) return resident->send(target, layout, first);
         const std::size_t size = bytes_of(source.type()), needed = layout.bytes() + DeviceArray::padding;
         if (const auto rest = source.in_place_from(first);
             may_borrow && needed >= least_borrowed && rest.size() >= needed &&
@@ -115,6 +117,13 @@ private:
 
     void page_in(const Array& source, std::uint64_t first, std::uint64_t count) {
         if (source.may_be_on_disk()) clock_.excluding_idle_time([&] { source.page_in(first, count); });
+    }
+
+    /// It waits, as a copy to the host would, so that the job can still be timed and cancelled.
+    bool stays_on_device(std::size_t output) {
+        if (!job_.outputs[output]->write_on_device(outputs_[output])) return false;
+        device_.finish();
+        return true;
     }
 
     void deliver(std::size_t output, std::span<const std::byte> elements) {

@@ -48,6 +48,9 @@ void check_device(const Model& model, Method method, const Device& device) {
     const std::uint64_t row = method == Method::sobol ? chunk_length : method == Method::vegas ? vegas_bins + 1 : 0;
     const std::uint64_t table = model.dimensions() * row * sizeof(double), values = chunk_length * sizeof(double);
     device.require_memory(table + values, std::max(table, values));
+    if (integrand.has(formula::Operation::loop) && runtime::cuts_loops_short(device.info()))
+        throw InputError(fmt::format("\"{}\" cuts long loops short, and this formula has a loop; use another --device",
+                                     device.info().name));
     if (sample_cost(model, method).loop_passes > runtime::max_loop_passes(device.info()))
         throw InputError(fmt::format(
             "\"{}\" cuts long loops short, and this formula has too many dimensions for it; use another --device",

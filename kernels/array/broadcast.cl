@@ -1,9 +1,10 @@
 // Evaluates `formula` at places in a piece of the broadcast result, which starts at its element `first`.
 //
 // INPUTS     an input's detail says what its buffer holds: STREAMED, the piece's own elements; SINGLE, one value;
-//            BROADCAST, a whole smaller array
+//            BROADCAST, a whole smaller array; PLACE, nothing, because the input is the element's number
 // ARGUMENTS  a list of INPUT(number, tag, detail), for the formula's parameters
 // VALUE      the type that holds the formula's result
+// LOOPS      whether the formula has loops
 // RANK       `layout` holds that many sides of the result, then as many strides for each input
 
 #include "array/elements.cl"
@@ -30,6 +31,7 @@ LANE_BY_LANE const Index* broadcast_places(global const long* layout, int input,
 
 #define INPUT(number, tag, detail) READ_##detail(number, tag)
 #define READ_STREAMED(number, tag) (run ? load_##tag(input##number + at) : gather_##tag(input##number, places, 0))
+#define READ_PLACE(number, tag) (first + (run ? (long)at + LANE_NUMBERS(long) : CAST(long, LOAD(places))))
 #define READ_SINGLE(number, tag) repeat_##tag(input##number)
 #define READ_BROADCAST(number, tag)                                                                                    \
     (!in_one_row                                                                                                       \
@@ -44,4 +46,16 @@ INLINE VECTOR(VALUE) evaluate(SOURCE_PARAMETERS, bool run, Index at, const Index
     const bool in_one_row = run && (LANES == 1 || ((Index)first + at) % row + LANES <= row);
     Index moved[LANES];
     return formula(ARGUMENTS);
+}
+
+// At the LANES places from `at` on. A loop might never end on the padding, so lanes from `end` on repeat the last
+// place.
+INLINE VECTOR(VALUE) evaluate_before(SOURCE_PARAMETERS, Index at, Index end) {
+#if LOOPS && LANES > 1
+    Index places[LANES];
+    STORE(min(at + LANE_NUMBERS(INDEX), SPLAT(INDEX, end - 1)), places);
+    return evaluate(SOURCE, at + LANES <= end, at, places);
+#else
+    return evaluate(SOURCE, true, at, 0);
+#endif
 }

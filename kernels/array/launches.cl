@@ -19,3 +19,9 @@ struct StencilLaunch {
     ulong output_start;     // the inputs' element that the output begins with
     ulong border;
 };
+
+// The first check that a thread of launch.cl has failed; 0 for none.
+struct Fault {
+    uint check, unused;
+    ulong first, second;
+};

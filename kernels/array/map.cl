@@ -6,5 +6,5 @@
 
 kernel void map(global Output* restrict output, SOURCE_PARAMETERS, long count) {
     const Index start = (Index)get_global_id(0) * (STRIP * LANES), end = min(start + STRIP * LANES, (Index)count);
-    for (Index at = start; at < end; at += LANES) store_output(evaluate(SOURCE, true, at, 0), output + at);
+    for (Index at = start; at < end; at += LANES) store_output(evaluate_before(SOURCE, at, end), output + at);
 }

@@ -4,6 +4,7 @@
 //
 // INPUTS     an input's detail is its value beyond a constant border
 // FILLED     the result outside the core, with the border FILL
+// LOOPS      whether the formula has loops
 // STRIP      vectors a segment
 
 #include "array/elements.cl"
@@ -44,6 +45,9 @@ LANE_BY_LANE const Index* neighbours(const Space* space, Index z, Index y, Index
             places[i] = ((plane * space->height + row) * space->width + column) * space->channels + channel;
         if (++channel == space->channels) channel = 0, ++cell;
     }
+#if LOOPS  // which might never end on a value that is in no input
+    for (int i = count; i < LANES; ++i) places[i] = places[0];
+#endif
     return places;
 }
 

@@ -34,7 +34,9 @@ Command map_command() {
     return {"map",
             "Apply a formula to arrays, and reduce or scan the result",
             with_formula_options({
-                {"--reduce", "OP", "sum, prod, min, max, mean, or an associative formula in a and b"},
+                {"--reduce", "OP",
+                 "sum, prod, min, max, mean, var, std, argmin, argmax, their nan forms such as nansum, any, all, "
+                 "histogram(BINS,LOW,HIGH), or an associative formula in a and b"},
                 {"--scan", "OP", "The same, keeping each running result"},
                 {"--axis", "K", "The axis to reduce or scan (default: all elements)"},
             }),

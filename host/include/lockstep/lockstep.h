@@ -283,6 +283,16 @@ enum {
 
 enum { LOCKSTEP_MAX_RANK = 32 };
 
+/** Memory on a device, in which arrays stay from one job to the next. It may outlive the closing of its device. */
+typedef struct lockstep_buffer lockstep_buffer;
+
+/** Its contents are undefined. Of several devices, the first holds it. */
+lockstep_status lockstep_buffer_create(lockstep_device* device, size_t bytes, lockstep_buffer** buffer);
+lockstep_status lockstep_buffer_write(lockstep_buffer* buffer, size_t offset, const void* data, size_t bytes);
+lockstep_status lockstep_buffer_read(const lockstep_buffer* buffer, size_t offset, void* data, size_t bytes);
+/** Does nothing for null. */
+void lockstep_buffer_free(lockstep_buffer* buffer);
+
 /** In a list of these, all have the same `struct_size`. */
 typedef struct lockstep_input {
     size_t struct_size;
@@ -292,6 +302,8 @@ typedef struct lockstep_input {
     const size_t* shape; /**< may be null for rank 0, which is one number */
     uint32_t rank;
     uint32_t type; /**< LOCKSTEP_TYPE_... */
+    lockstep_buffer* buffer; /**< if not null, the elements are there from the byte `offset` on, and `data` is null */
+    size_t offset;
 } lockstep_input;
 
 /** The type, shape and size of a result. */
@@ -315,11 +327,14 @@ typedef struct lockstep_map_request {
     size_t input_count;
     uint32_t type;      /**< of the output */
     uint32_t precision; /**< single or double: of fractions made from integers */
-    /** At most one of these: "sum", "prod", "min", "max", "mean", or an associative formula in a and b. */
+    /** At most one of these: "sum", "prod", "min", "max", "mean", another of `lockstep map --reduce`, or an
+     *  associative formula in a and b. */
     const char* reduce;
     const char* scan;
     uint32_t has_axis; /**< if 0, all elements are reduced or scanned */
     int32_t axis;      /**< from the end if negative */
+    lockstep_buffer* output_buffer; /**< if not null, the result goes there from `output_offset` on, and `output` is null */
+    size_t output_offset;
 } lockstep_map_request;
 
 /** The output must not overlap an input, and may be null if it has no elements. */
@@ -349,6 +364,8 @@ typedef struct lockstep_stencil_request {
     double value;             /**< for the borders FILL and CONSTANT */
     uint32_t border;          /**< LOCKSTEP_BORDER_... */
     uint32_t steps;           /**< each replaces the first input by its result; by default 1 */
+    lockstep_buffer* output_buffer; /**< as for lockstep_map */
+    size_t output_offset;
 } lockstep_stencil_request;
 
 /** The output is as for lockstep_map. */
@@ -357,6 +374,27 @@ lockstep_status lockstep_stencil(lockstep_device* device, const lockstep_stencil
                                  lockstep_array_result* result);
 
 lockstep_status lockstep_stencil_layout(const lockstep_stencil_request* request, lockstep_layout* layout);
+
+/** Groups of threads that run statements of the formula language, and read and write buffers. */
+typedef struct lockstep_launch_request {
+    size_t struct_size;
+    const char* kernel;           /**< "i = group_x * group_size_x + thread_x; if i < n { y[i] += a * x[i]; }" */
+    const lockstep_input* inputs; /**< each is one number, or an array in a buffer, which takes one index */
+    size_t input_count;
+    uint32_t groups[3], group[3]; /**< their number, and the threads of each; a second or third side of 0 is 1 */
+    uint64_t unchecked;           /**< 1 promises that no index is out of range */
+} lockstep_launch_request;
+
+typedef struct lockstep_launch_result {
+    size_t struct_size;
+    double compute_seconds, verified_share;
+    uint64_t failed_check; /**< 0 for none, 1 for an index, or the number that the kernel gave to `check` */
+    int64_t values[2];     /**< the index and the length, or those that it gave to `check` */
+} lockstep_launch_result;
+
+/** A failed check ends its thread and is LOCKSTEP_INPUT_ERROR, with `result` filled in. LOCKSTEP_VERIFY is refused. */
+lockstep_status lockstep_launch(lockstep_device* device, const lockstep_launch_request* request,
+                                const lockstep_options* options, lockstep_launch_result* result);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,122 @@
+#include "api/buffers.hpp"
+
+#include "api/arguments.hpp"
+#include "array/resident.hpp"
+#include "formula/formula.hpp"
+#include "lockstep/error.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace lockstep::api {
+namespace {
+
+using array::Type;
+
+/// In the order of LOCKSTEP_TYPE_...
+constexpr std::initializer_list<std::optional<Type>> types{std::nullopt, Type::boolean, Type::i8,  Type::i16, Type::i32,
+                                                           Type::i64,    Type::u8,      Type::u16, Type::u32, Type::u64,
+                                                           Type::f16,    Type::f32,     Type::f64};
+
+}  // namespace
+
+std::optional<Type> type_of(std::uint32_t code, std::string_view name) {
+    return chosen(code, types, name);
+}
+
+std::uint32_t type_code(Type type) {
+    return static_cast<std::uint32_t>(std::ranges::find(types, type) - types.begin());
+}
+
+std::vector<lockstep_input> read_inputs(const lockstep_input* first, std::size_t count) {
+    // The inputs are as far apart as they are large in the caller's release.
+    std::vector<lockstep_input> inputs;
+    for (const lockstep_input* next = first; inputs.size() < count;) {
+        const std::size_t size = inputs.emplace_back(read_struct(next, "inputs")).struct_size;
+        next = reinterpret_cast<const lockstep_input*>(reinterpret_cast<const char*>(next) + size);
+    }
+    return inputs;
+}
+
+array::Input input_of(const lockstep_input& given) {
+    const std::string name = required_text(given.name, "an input's name");
+    formula::check_name(name);
+    const auto type = type_of(given.type, "an input's type");
+    if (!type) throw InputError(fmt::format("the input {} has no type; give one of LOCKSTEP_TYPE_...", name));
+    check_choice(given.rank, LOCKSTEP_MAX_RANK + 1, "an input's rank");
+    const auto sides = list_of(given.shape, given.rank, "an input's shape");
+    const array::Layout layout{*type, {sides.begin(), sides.end()}};
+    const void* data = given.data;
+    if (given.buffer == nullptr) {
+        if (given.offset != 0) throw InputError(fmt::format("the input {} has an offset, and no buffer", name));
+        check_room(data, given.bytes, layout.count(), bytes_of(*type), "the input " + name, "bytes");
+    } else {
+        if (data != nullptr) throw InputError(fmt::format("the input {} has both data and a buffer; drop one", name));
+        check_range(*given.buffer, given.offset, layout.bytes(), "the input " + name);
+        if (const auto& buffer = given.buffer->on_device)
+            return {name, {layout, std::make_shared<array::Resident>(*buffer, given.offset, layout.bytes())}};
+        data = given.buffer->on_host.data() + given.offset;
+    }
+    return {name, {layout, {std::string_view(static_cast<const char*>(data), layout.bytes())}, {}}};
+}
+
+void check_range(const lockstep_buffer& buffer, std::size_t offset, std::uint64_t bytes, std::string_view name) {
+    if (offset > buffer.bytes || bytes > buffer.bytes - offset)
+        throw InputError(
+            fmt::format("{} takes {} bytes from {} on, and its buffer has {}", name, bytes, offset, buffer.bytes));
+}
+
+void check_owner(const lockstep_buffer* buffer, const lockstep_device* device, std::string_view name) {
+    if (buffer != nullptr && buffer->device.get() != device)
+        throw InputError(fmt::format("{} is in a buffer of another device; copy it through the host", name));
+}
+
+}  // namespace lockstep::api
+
+using namespace lockstep;
+using namespace lockstep::api;
+
+lockstep_status lockstep_buffer_create(lockstep_device* device, size_t bytes, lockstep_buffer** buffer) {
+    return call([&](Warnings& warnings) {
+        required(buffer, "buffer") = nullptr;
+        const Job job(device, nullptr, warnings);
+        auto made = std::make_unique<lockstep_buffer>(lockstep_buffer{device->self, array::count_of({{bytes}})});
+        if (runtime::Device* const opened = job.execution().device)
+            made->on_device = opened->buffer<std::byte>(bytes + array::DeviceArray::padding);
+        else
+            made->on_host.resize(bytes);
+        *buffer = made.release();
+    });
+}
+
+lockstep_status lockstep_buffer_write(lockstep_buffer* buffer, size_t offset, const void* data, size_t bytes) {
+    return call([&](Warnings& warnings) {
+        check_range(required(buffer, "buffer"), offset, bytes, "the copy");
+        const auto source = list_of(static_cast<const std::byte*>(data), bytes, "data");
+        const Job job(buffer->device.get(), nullptr, warnings);
+        if (buffer->on_device)
+            buffer->on_device->write(source, offset);
+        else
+            std::ranges::copy(source, buffer->on_host.data() + offset);
+    });
+}
+
+lockstep_status lockstep_buffer_read(const lockstep_buffer* buffer, size_t offset, void* data, size_t bytes) {
+    return call([&](Warnings& warnings) {
+        check_range(required(buffer, "buffer"), offset, bytes, "the copy");
+        if (bytes != 0) check_not_null(data, "data");
+        const Job job(buffer->device.get(), nullptr, warnings);
+        if (buffer->on_device)
+            buffer->on_device->read({static_cast<std::byte*>(data), bytes}, offset);
+        else
+            std::copy_n(buffer->on_host.data() + offset, bytes, static_cast<std::byte*>(data));
+    });
+}
+
+void lockstep_buffer_free(lockstep_buffer* buffer) {
+    if (buffer == nullptr || buffer->device->process != os::process_id()) return;
+    // Freeing must not wait for a long job, nor touch the queue while that uses it.
+    const std::shared_ptr<lockstep_device> device = std::move(buffer->device);
+    device->release(std::shared_ptr<void>(buffer));
+}

@@ -1,0 +1,63 @@
+#include "array/launch.hpp"
+#include "api/arguments.hpp"
+#include "api/buffers.hpp"
+#include "lockstep/error.hpp"
+
+#include <fmt/core.h>
+
+using namespace lockstep;
+using namespace lockstep::api;
+
+namespace {
+
+array::LaunchArgument argument_of(const lockstep_input& given, const lockstep_device* device) {
+    const array::Input input = input_of(given);
+    array::LaunchArgument argument{input.name, input.array.type()};
+    const std::size_t size = bytes_of(argument.type);
+    if (given.buffer == nullptr ? given.rank != 0 : given.offset % size != 0)
+        throw InputError(
+            fmt::format("the input {} must be one number, or in a buffer at a multiple of {} bytes", input.name, size));
+    if (given.buffer == nullptr) {
+        argument.number = input.array.at(0).value;
+        return argument;
+    }
+    check_owner(given.buffer, device, "the input " + input.name);
+    argument.buffer = given.buffer->on_device ? &*given.buffer->on_device : nullptr;
+    argument.memory = given.buffer->on_host.data();
+    argument.offset = given.offset / size;
+    argument.length = input.array.count();
+    return argument;
+}
+
+array::Sides sides_of(std::span<const std::uint32_t, 3> given) {
+    return {given[0], std::max(given[1], 1U), std::max(given[2], 1U)};
+}
+
+}  // namespace
+
+lockstep_status lockstep_launch(lockstep_device* device, const lockstep_launch_request* request,
+                                const lockstep_options* options, lockstep_launch_result* result) {
+    return call([&](Warnings& warnings) {
+        const Answer answer(result, "result");
+        const lockstep_launch_request given = read_struct(request, "request");
+        array::LaunchRequest wanted{required_text(given.kernel, "kernel"),
+                                    {},
+                                    sides_of(given.groups),
+                                    sides_of(given.group),
+                                    given.unchecked == 0};
+        for (const lockstep_input& input : read_inputs(given.inputs, given.input_count))
+            wanted.arguments.push_back(argument_of(input, device));
+        const Job job(device, options, warnings);
+        if (job.execution().verify)
+            throw InputError("a kernel cannot be verified; launch it on the device \"reference\" too, and compare");
+        const auto [report, failure] = launch(wanted, job.execution());
+        const auto [number, values] = failure.value_or(array::FailedCheck());
+        answer.set(
+            job.finish(report, lockstep_launch_result{.failed_check = number, .values = {values[0], values[1]}}));
+        if (number == formula::index_check)
+            throw InputError(
+                fmt::format("the kernel's index {} is outside an array of {} elements", values[0], values[1]));
+        if (failure)
+            throw InputError(fmt::format("the kernel's check {} failed, with {} and {}", number, values[0], values[1]));
+    });
+}

@@ -1,0 +1,53 @@
+#include "array/launch_plan.hpp"
+#include "lockstep/error.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace lockstep::array {
+namespace {
+
+std::uint64_t checked_count(const Sides& sides, std::uint64_t most, std::string_view what) {
+    const std::uint64_t area = std::uint64_t{sides[0]} * sides[1];
+    if (sides[2] != 0 && area > most / sides[2])
+        throw InputError(fmt::format("{} {} are more than the limit of {}", fmt::join(sides, " x "), what, most));
+    return area * sides[2];
+}
+
+LaunchPlan plan_launch(const LaunchRequest& request) {
+    LaunchPlan plan{request, request.arguments};
+    plan.groups = checked_count(request.groups, std::numeric_limits<std::uint32_t>::max(), "groups");
+    plan.threads = checked_count(request.group, LaunchRequest::max_threads, "threads in a group");
+    std::vector<formula::Variable> variables;
+    for (const std::string_view place : {"thread", "group"})
+        for (const char axis : {'x', 'y', 'z'}) variables.push_back({fmt::format("{}_{}", place, axis), Type::i64});
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        plan.arguments.push_back({fmt::format("groups_{}", "xyz"[axis]), Type::i64, Value{request.groups.at(axis)}});
+    for (const LaunchArgument& argument : plan.arguments)
+        variables.push_back({.name = argument.name, .type = argument.type, .is_array = !argument.number});
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        variables.push_back({fmt::format("group_size_{}", "xyz"[axis]), Type::i64, Value{request.group.at(axis)}});
+    for (const LaunchArgument& argument : request.arguments)
+        if (std::ranges::count(variables, argument.name, &formula::Variable::name) > 1)
+            throw InputError(fmt::format("the name '{}' is taken; rename that input", argument.name));
+    plan.formula = compile(request.kernel, variables, {.is_kernel = true, .checks_indices = request.checks_indices});
+    return plan;
+}
+
+}  // namespace
+
+LaunchResult launch(const LaunchRequest& request, const runtime::Execution& execution) {
+    const LaunchPlan plan = plan_launch(request);
+    const runtime::ComputeClock clock(execution);
+    LaunchResult result{{.warnings = plan.formula.warnings}};
+    if (plan.groups == 0 || plan.threads == 0) return result;
+    if (execution.device != nullptr) warn_of_limits(plan.formula, *execution.device, result.report);
+    result.failure = execution.device != nullptr ? launch_on_device(plan, *execution.device, execution.progress)
+                                                 : launch_reference(plan, execution.progress);
+    result.report.compute_seconds = clock.seconds();
+    return result;
+}
+
+}  // namespace lockstep::array

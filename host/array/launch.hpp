@@ -1,0 +1,47 @@
+#pragma once
+// Kernels in the formula language: groups of threads that read and write arrays wherever they like.
+//
+//     i = group_x * group_size_x + thread_x;  if i < n { y[i] += a * x[i]; }
+
+#include "array/job.hpp"
+#include "runtime/buffer.hpp"
+
+#include <array>
+
+namespace lockstep::array {
+
+/// A number, or a run of elements: in `buffer` for a device, and in `memory` for the reference.
+struct LaunchArgument {
+    std::string name;
+    Type type = Type::f64;
+    std::optional<Value> number;
+    const runtime::Buffer<std::byte>* buffer = nullptr;
+    std::byte* memory = nullptr;
+    std::uint64_t offset = 0, length = 0;  ///< in elements
+};
+
+using Sides = std::array<std::uint32_t, 3>;
+
+struct LaunchRequest {
+    static constexpr std::uint64_t max_threads = 1024;  ///< of a group
+
+    std::string kernel;
+    std::vector<LaunchArgument> arguments;
+    Sides groups{1, 1, 1}, group{1, 1, 1};
+    bool checks_indices = true;
+};
+
+/// A check that a thread failed, which ended it. If several threads did, it is any one of theirs.
+struct FailedCheck {
+    std::uint32_t number = 0;
+    std::array<std::int64_t, 2> values{};
+};
+
+struct LaunchResult {
+    runtime::Report report;
+    std::optional<FailedCheck> failure;
+};
+
+LaunchResult launch(const LaunchRequest& request, const runtime::Execution& execution);
+
+}  // namespace lockstep::array

@@ -1,0 +1,89 @@
+// A kernel, one thread at a time. The threads of a group take turns from barrier to barrier.
+
+#include "array/launch_plan.hpp"
+#include "formula/evaluator.hpp"
+
+namespace lockstep::array {
+namespace {
+
+using formula::Storage;
+using Pause = formula::Evaluator::Pause;
+using Arrays = std::vector<std::vector<std::byte>>;
+
+Arrays arrays_of(const formula::Formula& formula, Storage::Scope scope) {
+    Arrays arrays;
+    for (const Storage& array : formula.arrays)
+        arrays.emplace_back(array.scope == scope ? array.length * bytes_of(array.type) : 0);
+    return arrays;
+}
+
+class SerialThread final : public formula::Effects {
+public:
+    SerialThread(const LaunchPlan& plan, Arrays& shared, std::optional<FailedCheck>& failure,
+                 const std::function<void()>& now_and_then)
+        : plan_(plan), evaluator_(plan.formula, now_and_then), shared_(shared),
+          own_(arrays_of(plan.formula, Storage::Scope::thread)), failure_(failure) {}
+
+    void start(std::uint64_t group, std::uint64_t thread) {
+        values_.clear();
+        for (const formula::Parameter& parameter : plan_.formula.parameters) {
+            const std::size_t variable = parameter.variable;
+            const Sides& sides = variable < 3 ? plan_.request.group : plan_.request.groups;
+            std::uint64_t place = variable < 3 ? thread : group;
+            for (std::size_t axis = 0; axis < variable % 3; ++axis) place /= sides.at(axis);
+            values_.push_back(variable < LaunchPlan::place_variables ? Value{place % sides.at(variable % 3)}
+                                                                     : plan_.value(variable));
+        }
+    }
+
+    Pause resume(bool pass) { return evaluator_.resume(values_, this, pass); }
+
+    std::byte* element(std::size_t array, std::uint64_t index) override {
+        const Storage& storage = plan_.formula.arrays[array];
+        const std::size_t size = bytes_of(storage.type);
+        if (storage.scope == Storage::Scope::argument) {
+            const LaunchArgument& argument = plan_.argument(storage.variable);
+            return index < argument.length ? argument.memory + (argument.offset + index) * size : nullptr;
+        }
+        return index < storage.length ? &(storage.scope == Storage::Scope::group ? shared_ : own_)[array][index * size]
+                                      : nullptr;
+    }
+
+    void fail(std::uint32_t check, Value a, Value b) override {
+        if (!failure_) failure_ = {check, {a.as<std::int64_t>(), b.as<std::int64_t>()}};
+    }
+
+private:
+    const LaunchPlan& plan_;
+    formula::Evaluator evaluator_;
+    Arrays& shared_;
+    Arrays own_;
+    std::optional<FailedCheck>& failure_;
+    std::vector<Value> values_;
+};
+
+}  // namespace
+
+std::optional<FailedCheck> launch_reference(const LaunchPlan& plan, const runtime::Progress& progress) {
+    std::optional<FailedCheck> failure;
+    Arrays shared = arrays_of(plan.formula, Storage::Scope::group);
+    std::uint64_t group = 0;
+    const auto report = [&] { progress.step(group, plan.groups).report(0); };
+    std::vector<SerialThread> threads(plan.threads, {plan, shared, failure, report});
+    for (; group < plan.groups && !failure; ++group) {
+        if (group % (4096 / plan.threads) == 0) report();
+        for (std::size_t i = 0; i < threads.size(); ++i) threads[i].start(group, i);
+        for (bool pass = false, ended = false; !ended;) {
+            bool wanted = false;
+            for (SerialThread& thread : threads) {
+                const Pause pause = thread.resume(pass);
+                wanted = wanted || pause == Pause::wants_pass;
+                ended = pause == Pause::end;
+            }
+            pass = wanted;
+        }
+    }
+    return failure;
+}
+
+}  // namespace lockstep::array

@@ -1,0 +1,37 @@
+#include "array/resident.hpp"
+
+#include <algorithm>
+
+namespace lockstep::array {
+
+void Resident::send(DeviceArray& target, const Layout& layout, std::uint64_t first) const {
+    const std::uint64_t start = first * bytes_of(layout.type), wanted = layout.bytes();
+    if (offset_ + start == 0 && wanted <= bytes_) return target.borrow(layout, buffer_);
+    target.resize(layout);
+    for (std::uint64_t done = 0, from = start; done < wanted; from = 0) {
+        const std::uint64_t count = std::min(wanted - done, bytes_ - from);
+        target.copy_from(buffer_, offset_ + from, done, count);
+        done += count;
+    }
+}
+
+const std::byte* Resident::on_host() const {
+    if (copy_.size() != bytes_) {
+        copy_.resize(bytes_);
+        buffer_.read(copy_, offset_);
+    }
+    return copy_.data();
+}
+
+void ResidentSink::write(std::span<const std::byte> elements) {
+    buffer_.write(elements, next_);
+    next_ += elements.size();
+}
+
+bool ResidentSink::write_on_device(const DeviceArray& elements) {
+    buffer_.copy_from(elements.buffer(), 0, next_, elements.layout().bytes());
+    next_ += elements.layout().bytes();
+    return true;
+}
+
+}  // namespace lockstep::array

@@ -1,0 +1,172 @@
+#include "array/statistics.hpp"
+
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace lockstep::array {
+namespace {
+
+constexpr std::array statistic_names{"nanmean", "var",    "std",       "nanvar",    "nanstd",
+                                     "argmin",  "argmax", "nanargmin", "nanargmax", "histogram"};
+
+std::string_view name_of(std::string_view operation) {
+    return io::trim(operation.substr(0, operation.find('(')));
+}
+
+/// Those of histogram(10, 0, 1).
+std::vector<Number> numbers_of(std::string_view operation) {
+    const std::size_t opening = operation.find('(');
+    if (opening == std::string_view::npos) return {};
+    const std::string_view list = io::trim(operation.substr(opening + 1));
+    std::vector<Number> numbers;
+    for (const std::string_view text : io::split(list.substr(0, list.size() - 1), ',')) {
+        const auto number = formula::parse_number(text);
+        if (!number || !list.ends_with(')'))
+            throw InputError(fmt::format("expected numbers in parentheses after {}", name_of(operation)));
+        numbers.push_back(*number);
+    }
+    return numbers;
+}
+
+Input number_input(std::string name, const Number& number, Type type) {
+    return {std::move(name), Array::of({type, {}}, {&number, 1})};
+}
+
+class Statistic {
+public:
+    Statistic(const MapRequest& request, const Pass& pass)
+        : request_(request), pass_(pass), name_(name_of(request.reduction->operation)),
+          numbers_(numbers_of(request.reduction->operation)), skips_nan_(name_.starts_with("nan")), next_(request) {
+        if (request.reduction->kind == Reduction::Kind::scan)
+            throw InputError(fmt::format("{} is no operator of a scan; use it as a reduction", name_));
+        next_.dtype.reset();
+        next_.reduction->operation = "mean";
+        real_ = layout_of(next_).type;  // which also checks the axis
+        const Shape shape = common_shape(request.inputs);
+        kept_ = Shape(shape.size(), 1);
+        length_ = count_of(shape);
+        if (const auto given = request.reduction->axis) {
+            const auto axis = static_cast<std::size_t>(*given < 0 ? *given + std::ssize(shape) : *given);
+            kept_ = shape;
+            length_ = std::exchange(kept_[axis], 1);
+            inner_ = count_of(std::span(shape).subspan(axis + 1));
+        }
+    }
+
+    MapRequest last() {
+        if (name_ == "histogram") return histogram();
+        const bool spreads = name_.ends_with("var") || name_.ends_with("std");
+        if (numbers_.size() > (spreads ? 1 : 0))
+            throw InputError(spreads ? fmt::format("{}(1) takes one number, NumPy's ddof", name_)
+                                     : fmt::format("{} takes no numbers", name_));
+        if (name_.find("arg") != std::string_view::npos) return place_of_extreme();
+        const std::string_view real = to_string(held_as(real_));
+        std::string count = std::to_string(length_), mean = "__mean";
+        if (skips_nan_) {
+            reduce("__count", "!isnan(__value)", "sum");
+            reduce("__total", fmt::format("{}(__value)", real), "nansum");
+            count = fmt::format("{}(__count)", real);
+            mean = "__total / " + count;
+        } else {
+            reduce("__mean", fmt::format("{}(__value)", real), "mean");
+        }
+        if (!spreads) return of_totals(mean, real_);
+        reduce("__squares",
+               fmt::format("{} ? 0 : square({}(__value) - {})", skips_nan_ ? "isnan(__value)" : "false", real, mean),
+               "sum");
+        const std::string variance =
+            fmt::format("__squares / max({} - {}, 0)", count, numbers_.empty() ? "0" : to_string(numbers_[0]));
+        return of_totals(name_.ends_with("std") ? "sqrt(" + variance + ")" : variance, real_);
+    }
+
+private:
+    /// Later passes know the result by `name`.
+    Array reduce(const std::string& name, std::string element, std::string operation) {
+        next_.then = std::move(element);
+        next_.reduction->operation = std::move(operation);
+        Array total = pass_(next_);
+        totals_.push_back({name, total});
+        next_.inputs.push_back({name, total.reshaped(kept_)});
+        return total;
+    }
+
+    [[nodiscard]] MapRequest of_totals(std::string formula, Type type) const {
+        return {{std::move(formula), totals_, request_.dtype.value_or(type), request_.real, request_.max_piece}};
+    }
+
+    /// The first of equal ones. A NaN comes before all numbers, unless it is skipped.
+    MapRequest place_of_extreme() {
+        const std::string value = real_ == Type::f16 ? "float32(__value)" : "__value";
+        const std::string none = std::to_string(std::numeric_limits<std::int64_t>::max());
+        reduce("__best", value, fmt::format("{}{}", skips_nan_ ? "nan" : "", name_.substr(name_.size() - 3)));
+        next_.inputs.push_back(number_input("__place", {}, Type::i64));
+        next_.inputs.back().origin = Input::Origin::place;
+        reduce("__first",
+               fmt::format("__value == __best || {} ? __place : {}", skips_nan_ ? "false" : "isnan(__value)", none),
+               "min");
+        return of_totals(fmt::format("__first == {} ? -1 : __first // {} % {}", none, inner_, length_), Type::i64);
+    }
+
+    /// The bins of numpy.histogram: the edges are those of linspace, and the last bin has its upper edge too.
+    MapRequest histogram() {
+        constexpr double most_bins = 1 << 24;
+        const double bins = numbers_.empty() ? 10 : numbers_[0].real();
+        if (numbers_.size() == 2 || numbers_.size() > 3 || !(bins >= 1 && bins <= most_bins) ||
+            bins != std::floor(bins))
+            throw InputError("write histogram(BINS) or histogram(BINS, LOW, HIGH), with 1 to 2^24 bins");
+        if (request_.reduction->axis) throw InputError("a histogram covers all elements; leave the axis out");
+        double low = 0, high = 1;
+        if (numbers_.size() == 3) {
+            low = numbers_[1].real();
+            high = numbers_[2].real();
+        } else if (length_ != 0) {
+            low = reduce("__least", "", "min").at(0).real();
+            high = reduce("__most", "", "max").at(0).real();
+        }
+        if (!std::isfinite(high - low) || high < low)
+            throw InputError(fmt::format("the range from {} to {} is not finite and rising; give one, as in "
+                                         "histogram(10, 0, 1)",
+                                         low, high));
+        if (low == high) low -= 0.5, high += 0.5;
+        MapRequest counting = request_;
+        counting.reduction.reset();
+        counting.bins = static_cast<std::uint64_t>(bins);
+        for (const auto& [name, value] : {std::pair{"__low", low}, {"__high", high}, {"__step", (high - low) / bins}})
+            counting.inputs.push_back(number_input(name, {Type::f64, Value::of(value)}, request_.real));
+        counting.inputs.push_back(number_input("__last", {Type::f64, Value::of(bins - 1)}, Type::i64));
+        counting.then = fmt::format("x = {0}(__value); i = clip(int((x - __low) / __step), 0, __last);"
+                                    "i -= x < {0}(i) * __step + __low;"
+                                    "i += i != __last && x >= {0}(i + 1) * __step + __low;"
+                                    "__low <= x <= __high ? i : -1",
+                                    to_string(request_.real));
+        return counting;
+    }
+
+    const MapRequest& request_;
+    const Pass& pass_;
+    std::string_view name_;
+    std::vector<Number> numbers_;
+    bool skips_nan_;
+    MapRequest next_;
+    Inputs totals_;
+    Type real_ = Type::f64;
+    Shape kept_;  ///< a total's shape, with a side of 1 for each axis that it covers
+    std::uint64_t length_ = 0, inner_ = 1;
+};
+
+}  // namespace
+
+bool is_statistic(const MapRequest& request) {
+    return request.reduction && std::ranges::count(statistic_names, name_of(request.reduction->operation)) != 0;
+}
+
+MapRequest last_pass(const MapRequest& request, const Pass& pass) {
+    return Statistic(request, pass).last();
+}
+
+}  // namespace lockstep::array

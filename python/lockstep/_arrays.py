@@ -1,0 +1,295 @@
+"""Arrays that stay on a device, and jobs whose result goes where their inputs are."""
+from __future__ import annotations
+
+import operator
+from typing import Any, Iterator, Mapping, Sequence
+
+import numpy as np
+import numpy.typing as npt
+
+from . import _library
+from ._devices import DeviceSpec, opened
+from ._frontend.calls import UFUNCS
+from ._memory import Request, Strided, device_for
+from ._types import Array, DType, type_of
+
+Axis = Any  # an int, or None for all elements
+
+
+class DeviceArray(Strided, np.lib.mixins.NDArrayOperatorsMixin):
+    """An array in a device's memory. Make one with to_device or device_array.
+
+    Slices are views. Arithmetic, NumPy's ufuncs and the reductions run on the device, with NumPy's types.
+    """
+
+    def copy_to_host(self, ary: Array | None = None) -> Array:
+        """A new NumPy array with the elements, or `ary` filled with them."""
+        if ary is None:
+            return self._read()
+        _check_alike(ary, self)
+        ary[...] = self._read()
+        return ary
+
+    def copy_to_device(self, ary: Array | DeviceArray) -> None:
+        """Takes the elements of an array of the same shape and type."""
+        _check_alike(ary, self)
+        self[...] = ary
+
+    def __array__(self, dtype: npt.DTypeLike = None, copy: bool | None = None) -> Array:
+        if copy is False:
+            raise ValueError("a device array cannot become a NumPy array without a copy")
+        return np.asarray(self._read(), dtype)
+
+    def _part(self, index: Any) -> DeviceArray:
+        indices = [each if each is None or each is Ellipsis or isinstance(each, slice) else _whole(each) for each in (index if isinstance(index, tuple) else (index,))]
+        return self._view(lambda layout: layout[tuple(indices if Ellipsis in indices else [*indices, ...])])
+
+    def __getitem__(self, index: Any) -> Any:
+        part = self._part(index)
+        return part if part.ndim else part._read()[()]
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        part = self._part(index)
+        if isinstance(value, DeviceArray):
+            device_for((self, value), None)
+            part._copy_from(value if value.dtype == self.dtype else value.astype(self.dtype))
+        elif np.shape(value) == part.shape:
+            part._write(value)
+        else:
+            part._copy_from(to_device(np.asarray(value, self.dtype), device=self.device))
+
+    def __len__(self) -> int:
+        return len(self._layout)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._read()) if self.ndim == 1 else (self[i] for i in range(len(self)))
+
+    def __bool__(self) -> bool:
+        return bool(self._read() if self.size == 1 else np.empty(2))  # NumPy's own error
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __repr__(self) -> str:
+        return f"<lockstep.DeviceArray {self.dtype} {self.shape} on {self.device.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (self._read(), self.device.spec)
+
+    def item(self) -> Any:
+        """The only element, as a Python number."""
+        return self._read().item()
+
+    @property
+    def T(self) -> DeviceArray:
+        return self.transpose()
+
+    @property
+    def real(self) -> DeviceArray:
+        return self._view(lambda layout: layout.real)
+
+    @property
+    def imag(self) -> DeviceArray:
+        if self.dtype.kind != "c":
+            return to_device(np.zeros(self.shape, self.dtype), device=self.device)
+        return self._view(lambda layout: layout.imag)
+
+    def transpose(self, *axes: Any) -> DeviceArray:
+        """A view, as in NumPy."""
+        return self._view(lambda layout: layout.transpose(*axes))
+
+    def reshape(self, *shape: Any, order: str = "C") -> DeviceArray:
+        """A view if the array is contiguous, else a copy."""
+        if order != "C":
+            raise ValueError("a device array is reshaped in C order; transpose it first")
+        return self._dense()._view(lambda layout: layout.reshape(*shape))
+
+    def ravel(self) -> DeviceArray:
+        return self.reshape(self.size)
+
+    def copy(self) -> DeviceArray:
+        made = device_array_like(self)
+        made._copy_from(self)
+        return made
+
+    def astype(self, dtype: npt.DTypeLike) -> DeviceArray:
+        """A copy. A real number that an integer type cannot hold saturates, and NaN gives 0."""
+        made = device_array(self.shape, dtype, device=self.device)
+        if made.dtype.kind == "c":
+            made.real[...], made.imag[...] = self.real, self.imag
+        else:
+            compute("map", "x", {"x": self}, dtype=made.dtype, out=made)
+        return made
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
+        (out,) = keywords.pop("out", (None,))
+        if method != "__call__" or keywords or ufunc.__name__ not in UFUNCS | {"positive"}:
+            raise TypeError(f"a device array has no such numpy.{ufunc.__name__}; use vectorize, or copy_to_host first")
+        # As in NumPy 2, a Python number adopts the type of the arrays, if that is of its kind.
+        operands = [x if type(x) in (int, float) or hasattr(x, "dtype") else np.asarray(x) for x in inputs]
+        common = np.result_type(*(type_of(x) for x in operands if hasattr(x, "dtype")))
+        if common.kind in "biu" and any(type(x) is float for x in operands):
+            common = np.dtype("float64")
+        elif common.kind == "b" and any(type(x) is int for x in operands):
+            common = np.dtype("int64")
+        result = ufunc(*[np.empty(0, common)] * ufunc.nin).dtype
+        common = common if result.kind == "b" else result
+        named, terms = {}, []
+        for name, x in zip("ab", operands):
+            fits = type(x) is not int or common.kind == "f" or np.iinfo(common).min <= x <= np.iinfo(common).max
+            if not fits and result.kind != "b":
+                raise OverflowError(f"Python integer {x} out of bounds for {common}")
+            named[name] = x if hasattr(x, "dtype") or not fits else common.type(x)
+            terms.append(name if result.kind == "b" and common.kind != "f" else f"{common.name}({name})")
+        if ufunc is np.power and type(operands[1]) in (int, float) and operands[1] in (2, 0.5):
+            terms[1] = str(operands[1])  # which NumPy too computes as x * x and sqrt(x)
+        text = terms[0] if ufunc is np.positive else f"{ufunc.__name__}({', '.join(terms)})"
+        return compute("map", text, named, dtype=result, out=out)
+
+    def _reduced(self, operation: str, axis: Axis, dtype: npt.DTypeLike = None, out: Any = None, kind: str = "reduce") -> Any:
+        source = self if dtype is None else self.astype(dtype)
+        return reduce(source, operation, axis, out=out, is_scan=kind == "scan")
+
+    def sum(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None) -> Any:
+        return self._reduced("sum", axis, dtype, out)
+
+    def prod(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None) -> Any:
+        return self._reduced("prod", axis, dtype, out)
+
+    def mean(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None) -> Any:
+        return self._reduced("mean", axis, dtype, out)
+
+    def var(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None, ddof: float = 0) -> Any:
+        return self._reduced(f"var({ddof})", axis, dtype, out)
+
+    def std(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None, ddof: float = 0) -> Any:
+        return self._reduced(f"std({ddof})", axis, dtype, out)
+
+    def cumsum(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None) -> Any:
+        return self._reduced("sum", axis, dtype, out, "scan")
+
+    def min(self, axis: Axis = None, out: Any = None) -> Any:
+        return self._reduced("min", axis, out=out)
+
+    def max(self, axis: Axis = None, out: Any = None) -> Any:
+        return self._reduced("max", axis, out=out)
+
+    def argmin(self, axis: Axis = None, out: Any = None) -> Any:
+        return self._reduced("argmin", axis, out=out)
+
+    def argmax(self, axis: Axis = None, out: Any = None) -> Any:
+        return self._reduced("argmax", axis, out=out)
+
+    def any(self, axis: Axis = None, out: Any = None) -> Any:
+        return self._reduced("any", axis, out=out)
+
+    def all(self, axis: Axis = None, out: Any = None) -> Any:
+        return self._reduced("all", axis, out=out)
+
+
+def _whole(index: Any) -> int:
+    if isinstance(index, (bool, np.bool_)) or not hasattr(index, "__index__") or np.ndim(index):
+        raise IndexError("a device array takes whole numbers and slices as indices; for others, copy_to_host first")
+    return operator.index(index)
+
+
+def _check_alike(given: Any, own: DeviceArray) -> None:
+    if given.shape != own.shape or given.dtype.newbyteorder("=") != own.dtype:
+        raise ValueError(f"expected an array of {own.dtype} {own.shape}, and this is {given.dtype} {given.shape}")
+
+
+def _restored(host: Array, spec: str) -> DeviceArray:
+    return to_device(host, device=spec)
+
+
+def device_array(shape: int | Sequence[int], dtype: npt.DTypeLike = np.float64, *, device: DeviceSpec = None) -> DeviceArray:
+    """A device array whose elements are undefined."""
+    element = np.empty(0, dtype)
+    if element.dtype.hasobject or not element.dtype.names:
+        element = element.astype(type_of(element))
+    sides = [operator.index(side) for side in np.ravel(np.array(shape, object))]
+    return DeviceArray._empty(sides, element.dtype, opened(device))
+
+
+def device_array_like(ary: Any, *, device: DeviceSpec = None) -> DeviceArray:
+    """A device array of the same shape and type, whose elements are undefined."""
+    return device_array(ary.shape, ary.dtype, device=ary.device if device is None and isinstance(ary, DeviceArray) else device)
+
+
+def to_device(obj: npt.ArrayLike, *, device: DeviceSpec = None) -> DeviceArray:
+    """A copy of an array on a device, in C order. One that is there already is returned as it is."""
+    if isinstance(obj, DeviceArray) and (device is None or opened(device) is obj.device):
+        return obj
+    host = as_array(np.asarray(obj) if isinstance(obj, DeviceArray) else obj)
+    made = device_array(host.shape, host.dtype, device=device)
+    made._write(host)
+    return made
+
+
+def as_array(value: Any) -> Any:
+    if isinstance(value, np.ma.MaskedArray):
+        raise TypeError("a masked array would lose its mask; pass a.filled(numpy.nan), or a.compressed()")
+    return value if isinstance(value, DeviceArray) else np.asarray(value)
+
+
+def empty(shape: Sequence[int], dtype: DType, like: Sequence[Any], device: DeviceSpec) -> Any:
+    """On the device if any of `like` is."""
+    if any(isinstance(array, DeviceArray) for array in like):
+        return DeviceArray._empty(shape, dtype, device_for(like, device))
+    return np.empty(shape, dtype)
+
+
+def check_output(out: Any, shape: tuple[int, ...], dtype: DType) -> None:
+    if not isinstance(out, (np.ndarray, DeviceArray)):
+        raise TypeError(f"out must be a NumPy array or a device array, and this is a {type(out).__name__}")
+    if isinstance(out, np.ndarray) and not out.flags.writeable:
+        raise ValueError("out is read-only")
+    if not np.can_cast(dtype, out.dtype, "same_kind"):
+        raise TypeError(f"the result is {dtype}, which an out of {out.dtype} cannot hold")
+    if np.broadcast_shapes(shape, out.shape) != out.shape:
+        raise ValueError(f"the result has the shape {shape}, and out has {out.shape}")
+
+
+def _takes_result(out: Any, shape: tuple[int, ...], dtype: DType, inputs: Sequence[Any]) -> bool:
+    """Whether the library can write into it directly."""
+    if out.shape != shape or out.dtype != dtype:
+        return False
+    if isinstance(out, DeviceArray):
+        return out.is_c_contiguous() and not any(getattr(x, "_buffer", None) is out._buffer for x in inputs)
+    return bool(out.flags.c_contiguous) and not any(isinstance(x, np.ndarray) and np.may_share_memory(x, out) for x in inputs)
+
+
+def compute(job: str, text: str, inputs: Mapping[str, Any], *, dtype: DType | None = None, shape: tuple[int, ...] | None = None, out: Any = None, device: DeviceSpec = None, verify: bool = False, **fields: Any) -> Any:
+    """Runs lockstep_map or lockstep_stencil. A result of no axes is a NumPy number."""
+    chosen = device_for([*inputs.values(), out], device)
+    if dtype is not None and dtype not in _library.TYPE_CODES:
+        raise TypeError(f"formulas have no {dtype}; use vectorize")
+    kind = _library.MapRequest if job == "map" else _library.StencilRequest
+    request = Request(kind, text, inputs, type=0 if dtype is None else _library.TYPE_CODES[dtype], **fields)
+    if shape is None or dtype is None:
+        shape, dtype = request.layout(job)
+    if out is not None:
+        check_output(out, shape, dtype)
+    if out is not None and _takes_result(out, shape, dtype, request.arrays):
+        result = out
+    else:
+        result = empty(shape, dtype, [out] if out is not None else request.arrays if shape else [], chosen)
+    request.run(job, result, chosen, verify)
+    if out is None:
+        return result if shape else result[()]
+    if result is not out:
+        out[...] = result
+    return out
+
+
+def reduction_fields(operation: str, axis: Axis, is_scan: bool) -> dict[str, Any]:
+    if axis is not None and not -64 < operator.index(axis) < 64:
+        raise ValueError(f"there is no axis {axis}")
+    return {"scan" if is_scan else "reduce": operation.encode(), "has_axis": axis is not None, "axis": axis or 0}
+
+
+def reduce(a: Any, operation: str, axis: Axis, is_scan: bool = False, **keywords: Any) -> Any:
+    return compute("map", "x", {"x": as_array(a)}, **keywords, **reduction_fields(operation, axis, is_scan))

@@ -1,0 +1,155 @@
+"""The program's commands. They run in a process of their own, so each option is a keyword and each JSON key an attribute."""
+from __future__ import annotations
+
+import functools
+import io
+import json
+import os
+import re
+import subprocess
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any, Mapping, Sequence
+
+import numpy as np
+
+from ._devices import DeviceSpec, spec_of
+from ._errors import exception_for
+from ._library import PROGRAM
+from ._types import Array
+
+_SIZES = ("size", "soup", "grid")
+
+
+class Result:
+    """What a command has printed with --json, as attributes."""
+
+    def __init__(self, fields: Mapping[str, Any]) -> None:
+        self._fields = dict(fields)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in vars(self).get("_fields", ()):
+            raise AttributeError(f"this result has no {name}")
+        return self._fields[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._fields]
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={value!r}" for name, value in self._fields.items() if len(repr(value)) <= 80)
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+class Picture(Result):
+    """The result of mandelbrot: `counts` has the escape counts, and `png` the picture's bytes."""
+
+    def __init__(self, fields: Mapping[str, Any], counts: Array, png: bytes) -> None:
+        super().__init__(fields)
+        self.counts, self.png = counts, png
+
+    def _repr_png_(self) -> bytes:
+        return self.png
+
+
+class Pattern(Result):
+    """The result of life, which can start another run: `rle` is its text. `cells` and `png` are made when first read."""
+
+    def __init__(self, fields: Mapping[str, Any], rle: str) -> None:
+        super().__init__(fields)
+        self.rle = rle
+
+    def _as(self, name: str) -> bytes:
+        return _run("life", ["-"], {"generations": 0, "device": "reference"}, [name], self.rle.encode())[1][0]
+
+    @functools.cached_property
+    def cells(self) -> Array:
+        """The states: of the whole of a bounded grid, else of the bounding box."""
+        return np.asarray(np.load(io.BytesIO(self._as("cells.npy"))))
+
+    @functools.cached_property
+    def png(self) -> bytes:
+        return self._as("cells.png")
+
+    def _repr_png_(self) -> bytes:
+        return self.png
+
+
+def as_text(value: Any, separator: str = ",") -> str:
+    if isinstance(value, complex):
+        value = value.real, value.imag
+    if isinstance(value, (tuple, list, np.ndarray)):
+        return separator.join(map(as_text, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+
+
+def _flags(name: str, value: Any) -> list[str]:
+    flag = "--" + name.replace("_", "-")
+    if value is None or value is False:
+        return []
+    if value is True:
+        return [flag]
+    if isinstance(value, list) and all(isinstance(each, (str, os.PathLike)) for each in value):  # a repeated option
+        return [f"{flag}={as_text(each)}" for each in value]
+    return [f"{flag}={as_text(value, 'x' if name in _SIZES else ',')}"]
+
+
+def _with_numbers(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_with_numbers, value))
+    if isinstance(value, dict):
+        return {name: _with_numbers(each) for name, each in value.items()}
+    return float(value) if value in ("nan", "inf", "-inf") else value
+
+
+def _run(command: str, words: Sequence[str], options: Mapping[str, Any], files: Sequence[str] = (), given: bytes = b"") -> tuple[dict[str, Any], list[bytes]]:
+    """Also returns the contents of the outputs that are named in `files`."""
+    options = {**options, "device": spec_of(options.get("device")) or None, "json": True}
+    flags = [flag for name, value in options.items() for flag in _flags(name, value)]
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, name) for name in files]
+        done = subprocess.run([PROGRAM, command, *words, *flags, *(f"--output={path}" for path in paths)], input=given, capture_output=True, check=False)
+        messages = done.stderr.decode(errors="replace")
+        if done.returncode != 0:
+            message = messages.split("error: ", 1)[-1].strip() or f"lockstep {command} ended with status {done.returncode}"
+            raise exception_for(done.returncode, message)
+        for warning in re.findall(r"^warning: (.*)", messages, re.MULTILINE):
+            warnings.warn(warning, RuntimeWarning, stacklevel=3)
+        return _with_numbers(json.loads(done.stdout)), [path.read_bytes() for path in paths]
+
+
+def run(command: str, *arguments: Any, **options: Any) -> Result:
+    """Runs any command of the program: run("selftest", tiny=True) is `lockstep selftest --tiny --json`."""
+    return Result(_run(command, [as_text(argument) for argument in arguments], options)[0])
+
+
+def mandelbrot(location: str | os.PathLike[str] | None = None, *, device: DeviceSpec = None, **options: Any) -> Picture:
+    """`lockstep mandelbrot`, with its options as keywords: mandelbrot(size=(800, 600), center=-0.75 + 0.1j, zoom=50).
+
+    Give a deep zoom's numbers as text, so that they lose no digit.
+    """
+    words = [] if location is None else [os.path.abspath(location)]
+    fields, (counts, png) = _run("mandelbrot", words, {**options, "device": device}, ["counts.npy", "picture.png"])
+    return Picture(fields, np.load(io.BytesIO(counts)), png)
+
+
+def life(pattern: Any = None, *, device: DeviceSpec = None, **options: Any) -> Pattern:
+    """`lockstep life`, with its options as keywords: life(soup=(256, 256), generations=100).
+
+    `pattern` is a file's name, a pattern's text, an array of states with two axes, or an earlier result.
+    """
+    pattern = pattern.rle if isinstance(pattern, Pattern) else pattern
+    words, given = ["-"], io.BytesIO()
+    if isinstance(pattern, str) and ("\n" in pattern or pattern.endswith("!")):
+        given.write(pattern.encode())
+    elif pattern is None or isinstance(pattern, (str, os.PathLike)):
+        words = [] if pattern is None else [as_text(pattern)]
+    else:
+        np.save(given, np.asarray(pattern))
+    fields, (rle,) = _run("life", words, {**options, "device": device}, ["end.rle"], given.getvalue())
+    return Pattern(fields, rle.decode(errors="replace"))
+
+
+def pi(samples: int | float | None = None, *, device: DeviceSpec = None, **options: Any) -> Result:
+    """`lockstep pi`, with its options as keywords: pi(10**9, seed=1).estimate."""
+    return run("pi", samples=samples, device=device, **options)

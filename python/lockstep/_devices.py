@@ -1,0 +1,95 @@
+"""Listing and choosing devices."""
+from __future__ import annotations
+
+import os
+import threading
+from ctypes import byref, c_size_t, c_void_p
+from typing import NamedTuple, Union
+
+from . import _library
+
+
+class DeviceInfo(NamedTuple):
+    """A row of `lockstep devices`."""
+
+    index: int  # type: ignore[assignment]
+    name: str
+    platform: str
+    vendor: str
+    type: str
+    driver: str
+    compute_units: int
+    global_memory_bytes: int
+    fp64: bool
+
+
+class Device:
+    """An open device, which keeps the kernels that it has built. It stays open until the process ends."""
+
+    def __init__(self, spec: str) -> None:
+        self.spec = spec
+        self.handle = c_void_p()
+        _library.call("device_open", spec.encode(), byref(self.handle))
+        self.name: str = _library.library().lockstep_device_name(self.handle).decode()
+
+    def __repr__(self) -> str:
+        return f"<lockstep.Device {self.name}>"
+
+
+DeviceSpec = Union[Device, DeviceInfo, str, int, None]
+
+_open: dict[str, Device] = {}
+_opening = threading.Lock()
+_default = ""
+os.register_at_fork(after_in_child=_open.clear)
+
+
+def devices() -> list[DeviceInfo]:
+    """Every OpenCL device. If one is missing, `lockstep doctor` says why."""
+    count = c_size_t()
+    _library.call("device_count", byref(count))
+    found = []
+    for index in range(count.value):
+        info = _library.DeviceInfo()
+        _library.call("device_describe", c_size_t(index), byref(info), is_quick=True)
+        name, platform, vendor, driver = (text.decode() for text in (info.name, info.platform, info.vendor, info.driver))
+        kind = ("other", "cpu", "gpu", "accelerator")[info.type]
+        found.append(DeviceInfo(index, name, platform, vendor, kind, driver, info.compute_units, info.global_memory_bytes, bool(info.fp64)))
+    return found
+
+
+def spec_of(device: DeviceSpec) -> str:
+    """As for --device; empty for the library's own choice."""
+    if isinstance(device, Device):
+        return device.spec
+    return _default if device is None else str(device.index if isinstance(device, DeviceInfo) else device)
+
+
+def opened(device: DeviceSpec) -> Device:
+    if isinstance(device, Device):
+        return device
+    spec = spec_of(device)
+    with _opening:
+        if spec not in _open:
+            _open[spec] = Device(spec)
+        return _open[spec]
+
+
+def use(device: DeviceSpec) -> Device:
+    """Chooses the device for calls without device=: "gpu", "cpu", "reference", an index, or part of a name.
+
+    None goes back to the default, which is LOCKSTEP_DEVICE, else the best GPU, else the CPU.
+    """
+    global _default
+    chosen = opened("" if device is None else device)
+    _default = chosen.spec
+    return chosen
+
+
+def is_available() -> bool:
+    """Whether there is an OpenCL device."""
+    return bool(devices())
+
+
+def synchronize() -> None:
+    """For programs from numba.cuda. Every call here returns when its work is done, so there is nothing to wait for."""

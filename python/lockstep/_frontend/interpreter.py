@@ -1,0 +1,405 @@
+"""Runs a function's blocks on symbolic values. A jump becomes a goto, and a loop's header a while or a for."""
+from __future__ import annotations
+
+import builtins
+import inspect
+import sys
+from collections import defaultdict
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from .._errors import TypingError
+from . import bytecode, calls, library, numbers, views
+from .bytecode import Block, Instruction
+from .values import (BOOL, INT64, UINT64, UNSET, Complex, Iteration, Scalar, Unsupported, Unusable, View, constant, copies,
+                     describe, integer, merged, named)
+from .writer import Place, Writer
+
+_UNARY = {"UNARY_NEGATIVE": "-", "UNARY_POSITIVE": "+", "INTRINSIC_UNARY_POSITIVE": "+", "UNARY_INVERT": "~", "UNARY_NOT": "not"}
+_BINARY_OF_3_10 = {
+    "ADD": "+", "SUBTRACT": "-", "MULTIPLY": "*", "TRUE_DIVIDE": "/", "FLOOR_DIVIDE": "//", "MODULO": "%", "POWER": "**",
+    "AND": "&", "OR": "|", "XOR": "^", "LSHIFT": "<<", "RSHIFT": ">>", "MATRIX_MULTIPLY": "@", "SUBSCR": "[]",
+}
+_ROTATIONS = {"ROT_TWO": 2, "ROT_THREE": 3, "ROT_FOUR": 4}
+_REFUSALS = {
+    "MAKE_FUNCTION LOAD_CLOSURE STORE_DEREF LOAD_FAST_AND_CLEAR LIST_APPEND":
+        "inner functions and comprehensions are not supported; define the function outside, or write a loop",
+    "STORE_GLOBAL STORE_ATTR": "only local variables and elements of arrays can be assigned to; store it in an array",
+    "BUILD_MAP BUILD_SET BUILD_CONST_KEY_MAP": "dictionaries and sets are not supported; use a tuple or an array",
+    "FORMAT_VALUE FORMAT_SIMPLE FORMAT_WITH_SPEC CONVERT_VALUE": "text cannot be formatted here; write a constant message",
+    "IMPORT_NAME": "import the module outside the function",
+    "CALL_FUNCTION_EX UNPACK_EX": "* and ** do not unpack here; write each item out",
+    "SETUP_FINALLY SETUP_WITH PUSH_EXC_INFO": "try and with are not supported; test for the case with if",
+}
+
+
+@dataclass
+class State:
+    variables: dict[Any, Any]  # by name, and the stack by its places
+    depth: int = 0
+
+    def copy(self) -> State:
+        return State(dict(self.variables), self.depth)
+
+    def push(self, *values: Any) -> None:
+        for value in values:
+            self.variables[self.depth] = value
+            self.depth += 1
+
+    def take(self, count: int) -> list[Any]:
+        self.depth -= count
+        values = [self.variables.pop(self.depth + place) for place in range(count)]
+        for value in values:
+            if isinstance(value, Unusable):
+                raise Unsupported(f"this value has no one type: {value.reason}")
+        return values
+
+    def pop(self) -> Any:
+        return self.take(1)[0]
+
+
+class Translator:
+    def __init__(self, writer: Writer) -> None:
+        self.writer = writer
+        self.calling: list[FunctionType] = []
+
+    def translate(self, function: Any, *arguments: Any) -> Any:
+        """For the outermost function. Errors that have no line of their own get that of its definition."""
+        code = function.__code__
+        self.writer.place = Place(code.co_filename, code.co_firstlineno, function.__name__)
+        try:
+            return self.inline(function, *arguments)
+        except Unsupported as problem:
+            raise self.error(str(problem)) from None
+
+    def error(self, problem: str) -> TypingError:
+        place = self.writer.place
+        return TypingError(place.quote(problem), place.filename, place.line)
+
+    def inline(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        if function in self.calling and function.__module__ != library.__name__:
+            raise Unsupported(f"{function.__name__} cannot call itself; write a loop")
+        if function.__code__.co_flags & (inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_VARKEYWORDS):
+            raise Unsupported(f"{function.__name__} must be a plain function, without yield, async or **keywords")
+        signature = inspect.signature(function, follow_wrapped=False)
+        try:
+            given = dict(signature.bind(*arguments, **keywords).arguments)
+        except TypeError as error:
+            raise Unsupported(f"{function.__name__}: {error}") from None
+        for name, parameter in signature.parameters.items():
+            if name not in given:
+                given[name] = () if parameter.kind == parameter.VAR_POSITIONAL else self.lift(parameter.default)
+        caller = self.writer.place
+        self.calling.append(function)
+        try:
+            result = Frame(self, function).run(given)
+        finally:
+            self.calling.pop()
+        self.writer.place = caller
+        return result
+
+    def lift(self, value: Any) -> Any:
+        """A constant, a global or a closure's variable. As in Numba, it is frozen when the function is compiled."""
+        w = self.writer
+        if isinstance(value, (tuple, list, frozenset)):
+            return tuple(map(self.lift, value))
+        if isinstance(value, slice):
+            return slice(self.lift(value.start), self.lift(value.stop), self.lift(value.step))
+        if isinstance(value, np.ndarray) and value.dtype.kind in "biufc":
+            if not 0 < value.size <= views.MAX_TABLE:
+                raise Unsupported(f"a constant array may have 1 to {views.MAX_TABLE} elements; pass it as an argument")
+            flat = value.astype(value.dtype.newbyteorder("=")).ravel()
+            table = tuple(map(self.lift, flat.view(views.part_of(flat.dtype))))
+            return views.dense(w, table, flat.dtype, [integer(side) for side in value.shape])
+        if isinstance(value, (complex, np.complexfloating)):
+            return Complex(self.lift(value.real), self.lift(value.imag))
+        if isinstance(value, (bool, float, np.number, np.bool_)):
+            return constant(value, w.held(np.asarray(value).dtype))
+        if isinstance(value, int):
+            if not -(2**63) <= value < 2**64:
+                raise Unsupported(f"{value} does not fit 64 bits; write it as a float")
+            return constant(int(value), INT64 if value < 2**63 else UINT64)
+        return value
+
+
+class Frame:
+    """One call. Its blocks are written again until each loop's header knows the types that come back to it."""
+
+    def __init__(self, translator: Translator, function: FunctionType) -> None:
+        self.translator, self.writer, self.function = translator, translator.writer, function
+        self.blocks = bytecode.blocks_of(function.__code__)
+        self.exit = Block(-1, [])
+        self.prefix = f"L{self.writer.name()}"
+        self.carried: dict[Block, dict[Any, Any]] = defaultdict(dict)  # templates of what a loop changes
+        self.arrivals: dict[Block, list[tuple[State, list[str]]]] = defaultdict(list)
+        self.open_loops: dict[Block, tuple[dict[Any, Any], State]] = {}
+        self.widened = False
+        self.errors: list[TypingError] = []
+        self.keywords: tuple[str, ...] = ()
+
+    def run(self, arguments: dict[str, Any]) -> Any:
+        for instruction in bytecode.instructions_of(self.function.__code__)[0]:
+            if instruction.name == "PUSH_EXC_INFO":  # which no jump leads to
+                self.locate(instruction)
+                raise self.translator.error(_refusal(instruction))
+        mark = self.writer.mark()
+        while True:
+            self.widened, self.errors = False, []
+            self.go_to(self.blocks[0], State(dict(arguments)))
+            self.write_blocks(self.blocks)
+            end = self.arrive(self.exit)
+            if not self.widened:
+                break
+            self.writer.undo(mark)
+        if self.errors:
+            raise self.errors[0]
+        result = end.variables[0] if end else None
+        if isinstance(result, Unusable):
+            raise self.translator.error(f"the result of {self.function.__name__} has no one type: {result.reason}")
+        return result
+
+    def locate(self, instruction: Instruction) -> None:
+        if self.function.__module__ not in (library.__name__, "lockstep.random"):
+            self.writer.place = Place(self.function.__code__.co_filename, instruction.line, self.function.__name__)
+
+    def label(self, block: Block) -> str:
+        return f"{self.prefix}_{block.number + 1}"
+
+    def go_to(self, block: Block | None, state: State) -> None:
+        assert block is not None
+        if block not in self.open_loops:
+            self.arrivals[block].append((state.copy(), self.writer.write()))
+            self.writer.write(f"goto {self.label(block)};")
+            return
+        templates, header = self.open_loops[block]
+        for name in filter(lambda name: isinstance(name, str), {**templates, **state.variables}):
+            before, value = templates.get(name, UNSET), state.variables.get(name, UNSET)
+            wider = before if before is value else merged(before, value)
+            if wider is not before and wider != before:
+                self.carried[block][name] = merged(self.carried[block].get(name, wider), wider)
+                self.widened = True
+        if not self.widened:
+            self.writer.write(*self.assignment(templates, header, state), f"goto {self.label(block)}_next;")
+
+    def assignment(self, templates: dict[Any, Any], target: State, source: State) -> list[str]:
+        return self.writer.assignment(
+            pair
+            for name, template in templates.items()
+            for pair in copies(template, target.variables[name], source.variables.get(name, UNSET))
+        )
+
+    def state_of(self, templates: dict[Any, Any], depth: int) -> State:
+        return State({name: named(template, self.writer.name) for name, template in templates.items()}, depth)
+
+    def arrive(self, block: Block) -> State | None:
+        arrivals = self.arrivals.pop(block, None)
+        if not arrivals:
+            return None
+        jump = [f"goto {self.label(block)};"]
+        if self.writer.lines[-1] == jump:
+            self.writer.lines.pop()
+            if len(arrivals) == 1:
+                return arrivals[0][0]
+        self.writer.write(f"{self.label(block)}:")
+        templates = dict(arrivals[0][0].variables)
+        for other, _ in arrivals[1:]:
+            for name in {**templates, **other.variables}:
+                templates[name] = merged(templates.get(name, UNSET), other.variables.get(name, UNSET))
+        state = self.state_of(templates, arrivals[0][0].depth)
+        for source, lines in arrivals:
+            lines += self.assignment(templates, state, source)
+        return state
+
+    def write_blocks(self, blocks: list[Block]) -> None:
+        for block in blocks:
+            state = self.arrive(block)
+            if state is not None and block.loop:
+                self.write_loop(block, state)
+            elif state is not None:
+                self.write_block(block, state)
+
+    def write_loop(self, header: Block, entry: State) -> None:
+        w = self.writer
+        templates = dict(entry.variables)
+        for name, template in self.carried[header].items():
+            templates[name] = merged(templates.get(name, UNSET), template)
+        state = self.state_of(templates, entry.depth)
+        w.write(*self.assignment(templates, state, entry))
+        self.open_loops[header] = templates, state
+        inside = state.copy()
+        if header.is_for:
+            items: Iteration = state.variables[state.depth - 1]
+            inside.push(Scalar(INT64, w.name()))
+            span = items.numbers
+            w.write(f"for {inside.variables[state.depth].text} in range({span.start.text}, {span.stop.text}, {span.step.text}) {{")
+        else:
+            w.write("while 1 {")
+        self.write_block(header, inside)
+        self.write_blocks([block for block in self.blocks if block in header.loop and block is not header])
+        w.write(f"{self.label(header)}_next:", "}")
+        del self.open_loops[header]
+        if header.is_for:
+            if sys.version_info < (3, 12):
+                state.pop()
+            self.go_to(header.target, state)
+
+    def write_block(self, block: Block, state: State) -> None:
+        """An error counts only in the last pass: a variable may get its value further down a loop."""
+        try:
+            for instruction in block.instructions[:-1]:
+                self.locate(instruction)
+                self.execute(instruction, state)
+            self.locate(block.instructions[-1])
+            self.leave(block, state)
+        except Unsupported as problem:
+            self.errors.append(self.translator.error(str(problem)))
+        except TypingError as error:
+            self.errors.append(error)
+
+    def leave(self, block: Block, s: State) -> None:
+        """Does a block's last instruction."""
+        w, last = self.writer, block.instructions[-1]
+        if last.name in ("RETURN_VALUE", "RETURN_CONST"):
+            self.go_to(self.exit, State({0: s.pop() if last.name == "RETURN_VALUE" else self.translator.lift(last.value)}, 1))
+        elif last.name == "RAISE_VARARGS":
+            raised = s.pop() if last.arg == 1 else None
+            raised = raised() if isinstance(raised, type) else raised
+            if not isinstance(raised, Exception):
+                raise Unsupported("raise takes an exception with a constant message")
+            w.check("0", type(raised), (str(raised) or "a thread has raised this").replace("{", "{{").replace("}", "}}"))
+        elif last.name in bytecode.UNCONDITIONAL:
+            self.go_to(block.target, s)
+        elif last.name == "FOR_ITER":
+            s.push(s.variables[s.depth - 2].item(s.pop()))
+            self.go_to(block.following, s)
+        elif "JUMP" in last.name:
+            jumping = s.copy() if last.name.endswith("OR_POP") else s
+            tested = s.pop()
+            condition = constant(tested is None, BOOL) if last.name.endswith("NONE") else numbers.truth(w, tested)
+            ways = [(block.target, jumping), (block.following, s)]
+            if "FALSE" in last.name or "NOT_NONE" in last.name:
+                ways.reverse()
+            if condition.known is None:
+                w.write(f"if {condition.text} {{")
+                self.go_to(*ways[0])
+                w.write("}")
+            self.go_to(*ways[not condition.known])
+        else:
+            self.execute(last, s)
+            self.go_to(block.following, s)
+
+    def load(self, name: str, s: State) -> None:
+        value = s.variables.get(name, UNSET)
+        if name in self.function.__code__.co_cellvars:
+            raise Unsupported(_refusal(Instruction("LOAD_CLOSURE", 0, None, "", 0)))
+        if isinstance(value, Unusable):
+            raise Unsupported(f"{name} cannot be used: {value.reason}")
+        s.push(value)
+
+    def outer(self, name: str) -> Any:
+        cells = dict(zip(self.function.__code__.co_freevars, self.function.__closure__ or ()))
+        try:
+            value = cells[name].cell_contents if name in cells else {**vars(builtins), **self.function.__globals__}[name]
+        except (KeyError, ValueError):
+            raise Unsupported(f"{name} is not defined; define it before the function is compiled") from None
+        return self.translator.lift(value)
+
+    def call(self, count: int, s: State) -> None:
+        names, self.keywords = self.keywords, ()
+        arguments = s.take(count)
+        function = s.pop()
+        if s.depth and s.variables[s.depth - 1] is AssertionError:  # whose message stands where a function would
+            function, arguments = s.pop(), [function]
+        positional = len(arguments) - len(names)
+        s.push(calls.call(self.translator, function, arguments[:positional], dict(zip(names, arguments[positional:]))))
+
+    def execute(self, instruction: Instruction, s: State) -> None:
+        t, w = self.translator, self.writer
+        name, arg, value = instruction[:3]
+        kind, _, rest = name.partition("_")
+        if name in ("LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_FAST_BORROW"):
+            self.load(value, s)
+        elif name == "STORE_FAST":
+            s.depth -= 1
+            s.variables[value] = s.variables.pop(s.depth)
+        elif name.count("_FAST") == 2:
+            self.execute(instruction._replace(name=f"{kind}_FAST", value=value[0]), s)
+            self.execute(instruction._replace(name="LOAD_FAST" if "LOAD" in rest else "STORE_FAST", value=value[1]), s)
+        elif name == "DELETE_FAST":
+            s.variables.pop(value, None)
+        elif name in ("LOAD_CONST", "LOAD_SMALL_INT"):
+            s.push(t.lift(value))
+        elif name in ("LOAD_GLOBAL", "LOAD_DEREF"):
+            self.load(value, s) if value in self.function.__code__.co_cellvars else s.push(self.outer(value))
+        elif name == "LOAD_ASSERTION_ERROR" or (name, instruction.text) == ("LOAD_COMMON_CONSTANT", "AssertionError"):
+            s.push(AssertionError)
+        elif name in ("LOAD_ATTR", "LOAD_METHOD"):
+            s.push(calls.attribute(t, s.pop(), value))
+        elif name == "KW_NAMES":
+            self.keywords = value
+        elif name in ("CALL", "CALL_FUNCTION", "CALL_METHOD", "CALL_KW", "CALL_FUNCTION_KW"):
+            self.keywords = s.pop() if name.endswith("KW") else self.keywords
+            self.call(arg, s)
+        elif name in ("BINARY_OP", "COMPARE_OP") or (kind in ("BINARY", "INPLACE") and rest in _BINARY_OF_3_10):
+            symbol = value if kind == "COMPARE" else _BINARY_OF_3_10.get(rest) or instruction.text.rstrip("=")
+            s.push(views.get_item(w, *s.take(2)) if symbol == "[]" else numbers.binary(t, symbol, *s.take(2)))
+        elif name in _UNARY or (name == "CALL_INTRINSIC_1" and instruction.text in _UNARY):
+            s.push(numbers.unary(w, _UNARY.get(name) or _UNARY[instruction.text], s.pop()))
+        elif name == "TO_BOOL":
+            s.push(numbers.truth(w, s.pop()))
+        elif name == "IS_OP":
+            a, b = s.take(2)
+            if a is not None and b is not None:
+                raise Unsupported("`is` compares only with None here; write ==")
+            s.push(constant((a is b) != arg, BOOL))
+        elif name == "CONTAINS_OP":
+            item, items = s.take(2)
+            if not isinstance(items, tuple):
+                raise Unsupported("`in` needs a tuple here; write comparisons, or a loop")
+            found = calls.call(t, any, [tuple(numbers.binary(t, "==", item, each) for each in items)], {})
+            s.push(numbers.unary(w, "not", found) if arg else found)
+        elif name in ("BUILD_TUPLE", "BUILD_LIST"):
+            s.push(tuple(s.take(arg)))
+        elif name in ("LIST_EXTEND", "UNPACK_SEQUENCE"):
+            items = s.pop()
+            if isinstance(items, View) and name == "UNPACK_SEQUENCE" and items.shape:
+                if w.is_kernel:
+                    w.check(f"{items.shape[0].text} == {arg}", ValueError, "expected {0} values to unpack, and got {1}", integer(arg), items.shape[0])
+                items = tuple(views.get_item(w, items, integer(place)) for place in range(arg))
+            if not isinstance(items, tuple) or (name == "UNPACK_SEQUENCE" and len(items) != arg):
+                raise Unsupported(f"expected a tuple{f' of {arg}' * (name != 'LIST_EXTEND')}, and this is {describe(items)}")
+            s.push(s.pop() + items) if name == "LIST_EXTEND" else s.push(*reversed(items))
+        elif name in ("BUILD_SLICE", "BINARY_SLICE", "STORE_SLICE"):
+            s.push(slice(*s.take(arg or 2)))
+            if kind != "BUILD":
+                self.execute(instruction._replace(name=f"{kind}_SUBSCR"), s)
+        elif name == "STORE_SUBSCR":
+            stored, owner, index = s.take(3)
+            views.set_item(t, owner, index, stored)
+        elif name == "GET_ITER":
+            s.push(views.iteration(w, s.pop()))
+        elif name in ("POP_TOP", "POP_ITER", "END_FOR"):
+            if name != "END_FOR" or sys.version_info < (3, 13):  # later, an instruction of its own drops the iterator
+                s.depth -= 1
+                del s.variables[s.depth]
+        elif name in ("COPY", "DUP_TOP", "DUP_TOP_TWO"):
+            for _ in range(2 if name == "DUP_TOP_TWO" else 1):
+                s.push(s.variables[s.depth - (2 if name == "DUP_TOP_TWO" else arg or 1)])
+        elif name == "SWAP":
+            first, *between, last = s.take(arg)
+            s.push(last, *between, first)
+        elif kind == "ROT":
+            *below, top = s.take(_ROTATIONS.get(name, arg))
+            s.push(top, *below)
+        else:
+            raise Unsupported(_refusal(instruction))
+
+
+def _refusal(instruction: Instruction) -> str:
+    for names, advice in _REFUSALS.items():
+        if instruction.name in names.split():
+            return advice
+    return f"this is not supported (Python's {instruction.name}); docs/python.md lists what a function may do"

@@ -1,0 +1,179 @@
+"""What stands on the stack while a function is translated, and what becomes of it where two ways meet.
+
+Beside the classes here, a value may be a tuple or a slice of values, or any object that is known beforehand, such as a
+module, a function or None.
+"""
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Callable, Iterator, Sequence
+
+import numpy as np
+
+from .._types import DType
+
+BOOL, INT64, UINT64, FLOAT32, FLOAT64 = map(np.dtype, ("bool", "int64", "uint64", "float32", "float64"))
+
+
+class Unsupported(Exception):
+    """What is wrong and what to write. The interpreter adds the line."""
+
+
+@dataclass(frozen=True)
+class Scalar:
+    dtype: DType
+    text: str  # a name or a literal; empty in a template, for a number that varies
+    known: Any = field(default=None, compare=False)  # of a constant
+
+
+@dataclass(frozen=True)
+class Complex:
+    real: Scalar
+    imag: Scalar
+
+    @property
+    def dtype(self) -> DType:
+        return np.dtype(f"c{2 * self.real.dtype.itemsize}")
+
+
+@dataclass(frozen=True)
+class View:
+    """Elements of one of a kernel's flat arrays, or of a table of constants. A complex one takes two places there."""
+
+    array: str | tuple[Scalar, ...]
+    dtype: DType
+    offset: Scalar
+    shape: tuple[Scalar, ...]
+    strides: tuple[Scalar, ...]
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """A stencil's input, whose indices are relative."""
+
+    name: str
+    dtype: DType
+    ndim: int
+
+
+@dataclass(frozen=True)
+class Range:
+    start: Scalar
+    stop: Scalar
+    step: Scalar
+
+
+@dataclass(frozen=True, eq=False)
+class Iteration:
+    """What a `for` runs through: an item for each number of a range."""
+
+    numbers: Range
+    item: Callable[[Scalar], Any]
+
+
+@dataclass(frozen=True)
+class Unusable:
+    """A variable whose ways disagree. That is an error only if it is read."""
+
+    reason: str
+
+
+UNSET = Unusable("it has no value yet")
+
+
+def constant(number: Any, dtype: DType) -> Scalar:
+    with np.errstate(over="ignore"):
+        known = dtype.type(number).item()
+    return Scalar(dtype, f"{dtype.name}({int(known) if dtype == BOOL else known!r})", known)
+
+
+def integer(number: int) -> Scalar:
+    return constant(number, INT64)
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, (Scalar, Complex))
+
+
+def describe(value: Any) -> str:
+    if is_number(value):
+        return str(value.dtype.name)
+    if isinstance(value, (View, Neighbours)):
+        return "an array"
+    if isinstance(value, tuple):
+        return f"a tuple of {len(value)}"
+    return "None" if value is None else str(getattr(value, "__name__", f"a {type(value).__name__.lower()}"))
+
+
+def unified(a: DType, b: DType) -> DType:
+    """The type of a variable that takes both."""
+    return np.promote_types(a, b)
+
+
+def _parts(value: Any) -> tuple[Any, Sequence[Any]]:
+    """What two values must share to be merged part by part, and the parts."""
+    if isinstance(value, tuple):
+        return len(value), value
+    if isinstance(value, Complex):
+        return Complex, (value.real, value.imag)
+    if isinstance(value, View):
+        return (value.array, value.dtype, len(value.shape)), (value.offset, value.shape, value.strides)
+    if isinstance(value, Range):
+        return Range, (value.start, value.stop, value.step)
+    return None, ()
+
+
+def _with_parts(value: Any, parts: Sequence[Any]) -> Any:
+    if isinstance(value, View):
+        return replace(value, offset=parts[0], shape=parts[1], strides=parts[2])
+    if isinstance(value, (Complex, Range)):
+        return type(value)(*parts)
+    return tuple(parts) if isinstance(value, tuple) else value
+
+
+def _like(template: Any, value: Any) -> Any:
+    if isinstance(template, Complex) and isinstance(value, Scalar):
+        return Complex(value, constant(0, value.dtype))
+    return value
+
+
+def merged(a: Any, b: Any) -> Any:
+    """A template for a variable that is `a` on one way and `b` on another."""
+    if a is UNSET:
+        a, b = b, a
+    a, b = _like(b, a), _like(a, b)
+    if isinstance(a, Scalar) and b is UNSET:
+        return Scalar(a.dtype, "")
+    if isinstance(a, Scalar) and isinstance(b, Scalar):
+        return a if a == b else Scalar(unified(a.dtype, b.dtype), "")
+    kind, parts = _parts(a)
+    if kind is not None and (b is UNSET or kind == _parts(b)[0]):
+        others = [UNSET] * len(parts) if b is UNSET else _parts(b)[1]
+        joined = [merged(part, other) for part, other in zip(parts, others)]
+        return next((part for part in joined if isinstance(part, Unusable)), _with_parts(a, joined))
+    if a is b or b is UNSET or isinstance(a, Unusable) or (isinstance(a, Neighbours) and a == b):
+        return a
+    if isinstance(b, Unusable):
+        return b
+    if isinstance(a, (View, Neighbours)) and isinstance(b, (View, Neighbours)):
+        return Unusable("it is one array on one way to here, and another on another; give each a name of its own")
+    return Unusable(f"it is {describe(a)} on one way to here, and {describe(b)} on another; give it one type")
+
+
+def named(template: Any, new_name: Callable[[], str]) -> Any:
+    """The template with a new variable for each number that varies."""
+    if isinstance(template, Scalar):
+        return template if template.text else Scalar(template.dtype, new_name())
+    return _with_parts(template, [named(part, new_name) for part in _parts(template)[1]])
+
+
+def copies(template: Any, variables: Any, value: Any) -> Iterator[tuple[Scalar, Scalar]]:
+    """Each of those variables, and what it takes from `value`. As in Numba, what is unset starts as zero."""
+    if isinstance(template, Scalar):
+        if not template.text:
+            yield variables, constant(0, template.dtype) if value is UNSET else value
+        return
+    parts = _parts(template)[1]
+    sources = [UNSET] * len(parts) if value is UNSET else _parts(_like(template, value))[1]
+    for each in zip(parts, _parts(variables)[1], sources):
+        yield from copies(*each)

@@ -1,0 +1,232 @@
+"""Indexing: of a kernel's arrays, of constant tables, of tuples, and of a stencil's inputs."""
+from __future__ import annotations
+
+import itertools
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Sequence
+
+import numpy as np
+
+from .._types import DType
+from . import library, numbers
+from .numbers import infix, known, whole
+from .values import INT64, Complex, Iteration, Neighbours, Range, Scalar, Unsupported, View, describe, integer, is_number
+from .writer import Writer
+
+if TYPE_CHECKING:
+    from .interpreter import Translator
+
+MAX_TABLE = 1024
+
+
+def part_of(dtype: DType) -> DType:
+    """The type of the flat array that holds such elements."""
+    return np.dtype(f"f{dtype.itemsize // 2}") if dtype.kind == "c" else dtype
+
+
+def dense(w: Writer, array: str | tuple[Scalar, ...], dtype: DType, shape: Sequence[Scalar]) -> View:
+    strides = [integer(2 if dtype.kind == "c" else 1)]
+    for side in shape[:0:-1]:
+        strides.insert(0, infix(w, "*", side, strides[0]))
+    return View(array, dtype, integer(0), tuple(shape), tuple(strides[: len(shape)]))
+
+
+def size_of(w: Writer, view: View) -> Scalar:
+    size = integer(1)
+    for side in view.shape:
+        size = infix(w, "*", size, side)
+    return size
+
+
+def _position(w: Writer, index: Any, side: Scalar, axis: int) -> Scalar:
+    """A negative index counts from the end."""
+    given = place = whole(w, index)
+    if given.known is None and index.dtype.kind == "i":
+        place = w.let(INT64, f"{given.text} < 0 ? {given.text} + {side.text} : {given.text}")
+    elif given.known is not None and given.known < 0:
+        place = infix(w, "+", given, side)
+    message = f"index {{0}} is out of bounds for axis {axis} with size {{1}}"
+    if place.known is not None and side.known is not None:
+        if 0 <= place.known < side.known:
+            return place
+        if not w.checks_indices:
+            raise Unsupported(message.format(given.known, side.known))
+    if w.checks_indices:
+        w.check(f"uint64({place.text}) < uint64({side.text})", IndexError, message, given, side)
+    return place
+
+
+def _slice(w: Writer, part: slice, side: Scalar) -> tuple[Scalar, Scalar, Scalar]:
+    """Its start, its length and its step."""
+    step = 1 if part.step is None else known(part.step, "a slice's step")
+    if step == 0:
+        raise Unsupported("a slice's step cannot be 0")
+    low, high = (integer(0), side) if step > 0 else (integer(-1), infix(w, "-", side, integer(1)))
+
+    def bound(given: Any, default: Scalar) -> Scalar:
+        if given is None:
+            return default
+        i = whole(w, given).text
+        return w.let(INT64, f"clip({i} < 0 ? {i} + {side.text} : {i}, {low.text}, {high.text})")
+
+    start, stop = bound(part.start, low if step > 0 else high), bound(part.stop, high if step > 0 else low)
+    return start, length_of(w, Range(start, stop, integer(step))), integer(step)
+
+
+def length_of(w: Writer, span: Range) -> Scalar:
+    if None not in (span.start.known, span.stop.known) and span.step.known:
+        return integer(len(range(span.start.known, span.stop.known, span.step.known)))
+    distance = infix(w, "-", span.stop, span.start).text
+    return w.let(INT64, f"max({distance}, 0)" if span.step.known == 1 else f"max(-(-{distance} // {span.step.text}), 0)")
+
+
+def narrowed(w: Writer, view: View, index: Any) -> View:
+    indices = list(index) if isinstance(index, tuple) else [index]
+    ellipsis = next((i for i, each in enumerate(indices) if each is Ellipsis), len(indices))
+    del indices[ellipsis:ellipsis + 1]
+    if len(indices) > len(view.shape):
+        raise Unsupported(f"the array has {len(view.shape)} axes, and here are {len(indices)} indices")
+    indices[ellipsis:ellipsis] = [slice(None)] * (len(view.shape) - len(indices))
+    offset, shape, strides = view.offset, [], []
+    for axis, (each, side, stride) in enumerate(zip(indices, view.shape, view.strides)):
+        if isinstance(each, slice):
+            start, length, step = (integer(0), side, integer(1)) if each == slice(None) else _slice(w, each, side)
+            shape.append(length)
+            strides.append(infix(w, "*", stride, step))
+        else:
+            start = _position(w, each, side, axis)
+        offset = infix(w, "+", offset, infix(w, "*", start, stride))
+    return replace(view, offset=offset, shape=tuple(shape), strides=tuple(strides))
+
+
+def _choose(w: Writer, items: Sequence[Scalar], place: Scalar) -> Scalar:
+    if place.known is not None and 0 <= place.known < len(items):
+        return items[place.known]
+    return w.let(items[0].dtype, f"choose({place.text}, {', '.join(item.text for item in items)})")
+
+
+def _pick(w: Writer, items: Sequence[Any], place: Scalar) -> Any:
+    """From a tuple, at a place that only the running program knows."""
+    if items and all(isinstance(item, tuple) and len(item) == len(items[0]) for item in items):
+        return tuple(_pick(w, column, place) for column in zip(*items))
+    if not items or not all(map(is_number, items)):
+        raise Unsupported("only a tuple of numbers can be run through or take a varying index; write each case out")
+    dtype = np.result_type(*{item.dtype for item in items})
+    alike: list[Any] = [numbers.convert(w, item, dtype) for item in items]
+    if dtype.kind == "c":
+        return Complex(_choose(w, [z.real for z in alike], place), _choose(w, [z.imag for z in alike], place))
+    return _choose(w, alike, place)
+
+
+def element(w: Writer, view: View, offset: Scalar) -> Scalar | Complex:
+    def load(place: Scalar) -> Scalar:
+        if isinstance(view.array, tuple):
+            return _choose(w, view.array, place)
+        return w.read(part_of(view.dtype), f"{view.array}[{place.text}]")
+
+    return Complex(load(offset), load(infix(w, "+", offset, integer(1)))) if view.dtype.kind == "c" else load(offset)
+
+
+def _neighbours(w: Writer, array: Neighbours, index: Any) -> Any:
+    """A slice gives all its cells, as one tuple."""
+    indices = index if isinstance(index, tuple) else (index,)
+    if len(indices) != array.ndim:
+        raise Unsupported(f"the array has {array.ndim} axes, and here are {len(indices)} indices")
+    choices = [
+        [str(i) for i in range(*(known(end, "each end of a stencil's slice") for end in (each.start, each.stop)),
+                               1 if each.step is None else known(each.step, "a slice's step"))]
+        if isinstance(each, slice)
+        else [whole(w, each).text]
+        for each in indices
+    ]
+    cells = tuple(w.read(array.dtype, f"{array.name}[{', '.join(cell)}]") for cell in itertools.product(*choices))
+    return cells if any(isinstance(each, slice) for each in indices) else cells[0]
+
+
+def get_item(w: Writer, owner: Any, index: Any) -> Any:
+    if isinstance(owner, View):
+        view = narrowed(w, owner, index)
+        return view if view.shape else element(w, view, view.offset)
+    if isinstance(owner, Neighbours):
+        return _neighbours(w, owner, index)
+    if not isinstance(owner, tuple):
+        raise Unsupported(f"{describe(owner)} takes no index")
+    if isinstance(index, slice):
+        ends = (index.start, index.stop, index.step)
+        return owner[slice(*(end if end is None else known(end, "each end of a tuple's slice") for end in ends))]
+    place = _position(w, index, integer(len(owner)), 0)
+    return owner[place.known] if place.known in range(len(owner)) else _pick(w, owner, place)
+
+
+def writable(w: Writer, owner: Any) -> str:
+    """The name of its flat array."""
+    if isinstance(owner, Neighbours):
+        raise Unsupported("a stencil cannot store into its input; return the cell's new value")
+    if not isinstance(owner, View) or isinstance(owner.array, tuple):
+        raise Unsupported("only an array that is an argument, or made by local.array or shared.array, can be changed")
+    w.written.add(owner.array)
+    return owner.array
+
+
+def set_item(t: Translator, owner: Any, index: Any, value: Any) -> None:
+    w = t.writer
+    array = writable(w, owner)
+    view = narrowed(w, owner, index)
+    if isinstance(value, (View, tuple)):
+        rank = len(value.shape) if isinstance(value, View) else 1
+        if rank > len(view.shape):
+            raise Unsupported(f"cannot store {describe(value)} here; give each element its own index")
+        if isinstance(value, View) and value.array == array:
+            w.check(_apart(w, view, value), ValueError, "the two slices overlap; copy them in a loop")
+        t.inline(library.copy if rank == len(view.shape) else library.fill, view, value)
+    elif view.shape:
+        t.inline(library.fill, view, value)
+    elif view.dtype.kind == "c":
+        z: Any = numbers.convert(w, value, view.dtype)
+        w.write(f"{array}[{view.offset.text}] = {z.real.text};", f"{array}[{view.offset.text} + 1] = {z.imag.text};")
+    else:
+        w.write(f"{array}[{view.offset.text}] = {numbers.real(value).text};")
+
+
+def _apart(w: Writer, a: View, b: View) -> str:
+    """Whether one view ends before the other starts."""
+
+    def end(view: View, extreme: str) -> str:
+        spans = (f" + {extreme}(({side.text} - 1) * {stride.text}, 0)" for side, stride in zip(view.shape, view.strides))
+        return view.offset.text + "".join(spans)
+
+    return f"{end(a, 'max')} < {end(b, 'min')} || {end(b, 'max')} < {end(a, 'min')} || {size_of(w, a).text} == 0"
+
+
+def counting(count: Scalar) -> Range:
+    return Range(integer(0), count, integer(1))
+
+
+def flat(w: Writer, view: View) -> Iteration:
+    def item(number: Scalar) -> Any:
+        offset = view.offset
+        for axis in reversed(range(len(view.shape))):
+            place = infix(w, "%", number, view.shape[axis]) if axis else number
+            number = infix(w, "//", number, view.shape[axis]) if axis else number
+            offset = infix(w, "+", offset, infix(w, "*", place, view.strides[axis]))
+        return element(w, view, offset)
+
+    return Iteration(counting(size_of(w, view)), item)
+
+
+def iteration(w: Writer, value: Any) -> Iteration:
+    if isinstance(value, Iteration):
+        return value
+    if isinstance(value, Range):
+        return Iteration(value, lambda number: number)
+    if isinstance(value, tuple):
+        return Iteration(counting(integer(len(value))), lambda number: _pick(w, value, number))
+    if not isinstance(value, View) or not value.shape:
+        raise Unsupported(f"a for loop runs through a range, an array or a tuple, and this is {describe(value)}")
+    if len(value.shape) == 1:
+        return flat(w, value)
+    return Iteration(counting(value.shape[0]), lambda number: narrowed(w, value, number))
+
+
+def nth(w: Writer, items: Iteration, place: Scalar) -> Any:
+    return items.item(infix(w, "+", items.numbers.start, infix(w, "*", place, items.numbers.step)))

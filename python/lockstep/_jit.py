@@ -1,0 +1,90 @@
+"""Kernels, as numba.cuda.jit makes them."""
+from __future__ import annotations
+
+import functools
+import operator
+from typing import Any, Callable, Sequence, overload
+
+import numpy as np
+
+from ._devices import DeviceSpec
+from ._frontend.interpreter import Translator
+from ._frontend.values import describe
+from ._frontend.writer import Writer
+from ._function import Compiled, decorator
+from ._kernel import Translation, types_of
+from ._memory import device_for
+
+
+def _sides(given: int | Sequence[int], what: str) -> tuple[int, ...]:
+    sides = tuple(map(operator.index, given if isinstance(given, (tuple, list)) else (given,)))  # type: ignore[arg-type]
+    if not 1 <= len(sides) <= 3 or min(sides) < 1:
+        raise ValueError(f"{what} must be one to three positive whole numbers, and not {given!r}")
+    return sides
+
+
+class Kernel(Compiled):
+    """A function that every thread of a grid runs: kernel[groups, group](arguments)."""
+
+    def __init__(self, function: Callable[..., Any], signatures: Any = None, *, device: DeviceSpec | bool = None, boundscheck: bool = True, **options: Any) -> None:
+        self._is_device_function = device is True
+        self._checks_indices = boundscheck
+        super().__init__(function, signatures, device=None if isinstance(device, bool) else device, **options)
+
+    def __getitem__(self, configuration: tuple[Any, ...]) -> Callable[..., None]:
+        if self._is_device_function:
+            raise TypeError(f"{self.__name__} is a device function; call it from a kernel")
+        if not isinstance(configuration, tuple) or len(configuration) < 2 or any(configuration[2:]):
+            raise ValueError("write kernel[groups, group]; there are no streams, and shared arrays have constant shapes")
+        return functools.partial(self._launch, _sides(configuration[0], "groups"), _sides(configuration[1], "a group's threads"))
+
+    def forall(self, ntasks: int, tpb: int = 0) -> Callable[..., None]:
+        """Launches at least so many threads on one axis, in groups of `tpb`."""
+        return functools.partial(self._launch, (-(-ntasks // (tpb or 256)),), (tpb or 256,))
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        """A device function runs as plain Python here."""
+        if not self._is_device_function:
+            raise TypeError(f"a kernel needs its grid: write {self.__name__}[groups, group](...)")
+        return self.py_func(*arguments, **keywords)
+
+    def _as_declared(self, arguments: Sequence[Any]) -> Sequence[Any]:
+        for signature in self._signatures:
+            pairs = list(zip(arguments, signature.parameters))
+            if len(arguments) == len(signature.parameters) and all(getattr(x, "ndim", 0) == p.ndim and (not p.ndim or x.dtype.newbyteorder("=") == p.dtype) for x, p in pairs):
+                return [x if p.ndim else p.dtype.type(x) for x, p in pairs]
+        if self._signatures:
+            raise TypeError(f"no signature of {self.__name__} takes these arguments; check the arrays' types and axes")
+        return [np.int64(x) if type(x) is int and x < 2**63 else x for x in arguments]
+
+    def _body(self, t: Translator, symbols: tuple[Any, ...]) -> None:
+        result = t.translate(self.py_func, *symbols)
+        if result is not None:
+            raise t.error(f"a kernel returns nothing, and this returns {describe(result)}; store it in an array")
+
+    def _launch(self, groups: tuple[int, ...], group: tuple[int, ...], *arguments: Any, device: DeviceSpec = None) -> None:
+        given = self._as_declared(arguments)
+        key = types_of(given)
+        if key not in self._translations:
+            self._translations[key] = Translation(Writer(self._precision, True, self._checks_indices), given, self._body)
+        arrays = [each for argument in given for each in (argument if isinstance(argument, tuple) else (argument,))]
+        self._translations[key].run(given, groups, group, device_for(arrays, self._device if device is None else device))
+
+
+@overload
+def jit(func_or_sig: Callable[..., Any], **options: Any) -> Kernel:
+    ...
+
+
+@overload
+def jit(func_or_sig: Any = None, **options: Any) -> Callable[[Callable[..., Any]], Kernel]:
+    ...
+
+
+def jit(func_or_sig: Any = None, **options: Any) -> Any:
+    """Makes a kernel of a function, as numba.cuda.jit does.
+
+    device=True makes a function for kernels to call, and any other device= chooses where it runs. boundscheck=False
+    leaves out the check that raises IndexError. precision="single" computes in float32 wherever Numba has float64.
+    """
+    return decorator(Kernel, func_or_sig, **options)

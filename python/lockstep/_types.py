@@ -1,0 +1,107 @@
+"""Numba's types and signatures: float32(float32, int64), "void(f8[:], f8[:, :])"."""
+from __future__ import annotations
+
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+DType = np.dtype[Any]
+Array = npt.NDArray[Any]
+
+
+class Parameter(NamedTuple):
+    dtype: DType
+    ndim: int = 0
+
+
+class Signature(NamedTuple):
+    result: DType | None
+    parameters: tuple[Parameter, ...]
+
+
+class NumberType:
+    """As in Numba: float32(x) is a cast, float32[:] an array's type, and float32(float32) a signature."""
+
+    def __init__(self, name: str) -> None:
+        self.dtype: DType = np.dtype(name)
+
+    def __call__(self, *arguments: Any) -> Any:
+        if all(isinstance(argument, (NumberType, Parameter)) for argument in arguments):
+            return Signature(self.dtype, tuple(map(_parameter, arguments)))
+        return self.dtype.type(*arguments)
+
+    def __getitem__(self, axes: slice | tuple[slice, ...]) -> Parameter:
+        return Parameter(self.dtype, len(axes) if isinstance(axes, tuple) else 1)
+
+    def __repr__(self) -> str:
+        return self.dtype.name
+
+
+def void(*parameters: NumberType | Parameter) -> Signature:
+    """The signature of a function that returns nothing."""
+    return Signature(None, tuple(map(_parameter, parameters)))
+
+
+def _parameter(given: Any) -> Parameter:
+    if isinstance(given, Parameter):
+        return given
+    if not isinstance(given, str):
+        return Parameter(np.dtype(given))
+    name, _, axes = given.partition("[")
+    aliases = {"boolean": "bool", "bool_": "bool", "float_": "float32", "int_": "int64"}
+    return Parameter(np.dtype(aliases.get(name.strip(), name.strip())), axes.count(",") + 1 if axes else 0)
+
+
+def signature_of(given: Any) -> Signature:
+    if isinstance(given, Signature):
+        return given
+    try:
+        if not isinstance(given, str):
+            return void(*given)
+        parts = re.fullmatch(r"\s*(?:(\w*)\s*\((.*)\)|([^()]*))\s*", given)
+        if parts is None:
+            raise TypeError
+        result = None if parts[1] in (None, "", "void", "none") else _parameter(parts[1]).dtype
+        listed = re.split(r",(?![^\[]*\])", parts[2] or parts[3] or "")
+        return Signature(result, tuple(_parameter(each) for each in listed if each.strip()))
+    except TypeError:
+        raise ValueError(f"{given!r} is not a signature; write one such as 'float32(float32, int64[:])'") from None
+
+
+def signatures_of(given: Any) -> list[Signature]:
+    """One, a list of them, or None."""
+    return [signature_of(each) for each in (given if isinstance(given, list) else [] if given is None else [given])]
+
+
+def type_of(value: Any) -> DType:
+    """Of an array or a number, in this machine's byte order."""
+    dtype: DType = value.dtype if hasattr(value, "dtype") else np.asarray(value).dtype
+    if dtype.kind not in "biufc" or dtype.itemsize > (16 if dtype.kind == "c" else 8):
+        raise TypeError(f"a device has no {dtype}; convert it to a type of numbers, such as float64")
+    return dtype if dtype.isnative else dtype.newbyteorder("=")
+
+
+def matching(signatures: list[Signature], arguments: list[Any], name: str) -> Signature:
+    """The one that fits exactly, or else the first that takes the arguments without loss.
+
+    As in NumPy 2, a Python number beside an array takes any type of its kind that holds it.
+    """
+    types = [type_of(argument) for argument in arguments]
+    weak = [type(argument) in (int, float, complex) for argument in arguments]
+
+    def fits(argument: Any, own: DType, is_weak: bool, wanted: DType, exactly: bool) -> bool:
+        if not is_weak or all(weak):
+            return own == wanted if exactly else bool(np.can_cast(own, wanted))
+        if wanted.kind in "iu":
+            return isinstance(argument, int) and np.iinfo(wanted).min <= argument <= np.iinfo(wanted).max
+        return wanted.kind == "c" or (wanted.kind == "f" and own.kind != "c")
+
+    for exactly in (True, False):
+        for signature in signatures:
+            if all(fits(*each, wanted.dtype, exactly) for *each, wanted in zip(arguments, types, weak, signature.parameters)):  # type: ignore
+                return signature
+    raise TypeError(
+        f"{name} has no signature that takes ({', '.join(map(str, types))}) without loss; add one, or use astype"
+    )

@@ -1,0 +1,180 @@
+"""Ufuncs: a function of numbers, applied to each element of arrays."""
+from __future__ import annotations
+
+import math
+import operator
+from typing import Any, Callable, NamedTuple, Sequence, overload
+
+import numpy as np
+
+from ._arrays import DeviceArray, as_array, check_output, compute, empty, reduction_fields
+from ._devices import DeviceSpec
+from ._frontend import numbers
+from ._frontend.interpreter import Translator
+from ._frontend.values import Complex
+from ._frontend.views import part_of
+from ._frontend.writer import Writer
+from ._function import Compiled, decorator, number_inputs, read_number
+from ._guvectorize import GUFunc
+from ._types import DType, Parameter, Signature, matching, type_of
+
+
+class Formula(NamedTuple):
+    dtype: DType
+    parts: list[str]  # one text, or those of a real and an imaginary part
+
+
+class UFunc(Compiled):
+    """Call it like one of NumPy's ufuncs."""
+
+    nout = 1
+
+    def __init__(self, function: Callable[..., Any], signatures: Any = None, *, identity: Any = None, **options: Any) -> None:
+        super().__init__(function, signatures, **options)
+        self.nin = len(self._parameters)
+        self.identity = None if identity == "reorderable" else identity
+        for signature in self._signatures:  # a mistake shows at once
+            self._formula([p.dtype for p in signature.parameters], signature)
+
+    def _signature(self, arguments: list[Any]) -> Signature | None:
+        return matching(self._signatures, arguments, self.__name__) if self._signatures else None
+
+    def _formula(self, types: Sequence[DType], signature: Signature | None, names: Sequence[str] = ()) -> Formula:
+        key = tuple(types), signature, tuple(names)
+        if key not in self._translations:
+            w = Writer(self._precision)
+            symbols = [read_number(w, names[i] if names else f"x{i}", dtype) for i, dtype in enumerate(types)]
+            if signature:
+                symbols = [numbers.convert(w, x, p.dtype) for x, p in zip(symbols, signature.parameters)]
+            declared = signature.result if signature else None
+            result = self._value(Translator(w), symbols, declared)
+            parts = (result.real, result.imag) if isinstance(result, Complex) else (result,)
+            dtype = declared if declared == np.float16 else result.dtype
+            self._translations[key] = Formula(np.dtype(dtype), [f"{w.text()}\n{part.text}" for part in parts])
+        formula: Formula = self._translations[key]
+        return formula
+
+    def __call__(self, *arguments: Any, out: Any = None, device: DeviceSpec = None, verify: bool = False) -> Any:
+        if len(arguments) == self.nin + 1 and out is None:
+            arguments, out = arguments[:-1], arguments[-1]
+        if len(arguments) != self.nin:
+            raise TypeError(f"{self.__name__} takes {self.nin} inputs, and got {len(arguments)}")
+        (out,) = out if isinstance(out, tuple) else (out,)
+        device = self._device if device is None else device
+        given = [x if type(x) in (int, float, complex) else as_array(x) for x in arguments]
+        signature = self._signature(given)
+        arrays = [
+            np.asarray(x, signature.parameters[i].dtype if signature else None) if not hasattr(x, "dtype") else x
+            for i, x in enumerate(given)
+        ]
+        formula = self._formula([type_of(array) for array in arrays], signature)
+        inputs = {name: part for i, array in enumerate(arrays) for name, part in number_inputs(f"x{i}", array).items()}
+        shape = np.broadcast_shapes(*(array.shape for array in arrays))
+        common: dict[str, Any] = {"dtype": part_of(formula.dtype), "shape": shape, "device": device, "verify": verify}
+        if len(formula.parts) == 1:
+            return compute("map", formula.parts[0], inputs, out=out, **common)
+        if out is not None:
+            check_output(out, shape, formula.dtype)
+        result = empty(shape, formula.dtype, arrays if shape else [], device) if out is None else out
+        result.real[...], result.imag[...] = [compute("map", text, inputs, **common) for text in formula.parts]
+        return result if shape or out is not None else result[()]
+
+    def outer(self, a: Any, b: Any, **keywords: Any) -> Any:
+        """Applies it to each pair of an element of `a` and one of `b`."""
+        a, b = as_array(a), as_array(b)
+        return self(a.reshape(a.shape + (1,) * b.ndim), b, **keywords)
+
+    def reduce(self, array: Any, axis: int | tuple[int, ...] | None = 0, *, out: Any = None, keepdims: bool = False, device: DeviceSpec = None, verify: bool = False) -> Any:
+        """Joins the elements along an axis: as a fixed tree if the function is associative, else from left to right."""
+        array = as_array(array)
+        listed = range(array.ndim) if axis is None else axis if isinstance(axis, tuple) else (axis,)
+        axes = sorted(_axis(each, array.ndim) for each in listed)
+        kept = [each for each in range(array.ndim) if each not in axes]
+        shape = tuple(1 if each in axes else side for each, side in enumerate(array.shape) if keepdims or each in kept)
+        if len(axes) != 1:
+            length = math.prod(array.shape[each] for each in axes)
+            array = array.transpose(*kept, *axes).reshape(*(array.shape[each] for each in kept), length)
+        result = self._join(array, axes[0] if len(axes) == 1 else len(kept), False, device, verify)
+        return _delivered(result.reshape(shape) if shape else result, out)
+
+    def accumulate(self, array: Any, axis: int = 0, *, out: Any = None, device: DeviceSpec = None, verify: bool = False) -> Any:
+        """The same, keeping each running result."""
+        array = as_array(array)
+        return _delivered(self._join(array, _axis(axis, array.ndim), True, device, verify), out)
+
+    def _closed(self, dtype: DType) -> tuple[DType, Formula]:
+        """The narrowest type, from this one up, in which it takes two numbers and gives one."""
+        if self.nin != 2:
+            raise ValueError(f"only a function of two numbers can reduce, and {self.__name__} takes {self.nin}")
+        while True:
+            signature = self._signature([np.empty(0, dtype)] * 2)
+            formula = self._formula([dtype, dtype], signature, "ab")
+            if np.can_cast(formula.dtype, dtype):
+                return dtype, formula
+            dtype = np.promote_types(dtype, formula.dtype)
+
+    def _join(self, array: Any, axis: int, is_scan: bool, device: DeviceSpec, verify: bool) -> Any:
+        device = self._device if device is None else device
+        dtype, formula = self._closed(type_of(array))
+        if array.shape[axis] == 0 and not is_scan:
+            if self.identity is None:
+                raise ValueError(f"there is nothing to reduce, and {self.__name__} has no identity")
+            result = empty(array.shape[:axis] + array.shape[axis + 1:], dtype, [array], device)
+            result[...] = self.identity
+            return result[()]
+        if dtype.kind != "c":
+            fields = reduction_fields(formula.parts[0], axis, is_scan)
+            try:
+                return compute("map", f"{dtype.name}(x)", {"x": array}, dtype=dtype, device=device, verify=verify, **fields)
+            except ValueError as error:
+                if not str(error).startswith(("the operator is not associative", "an operator cannot have a loop")):
+                    raise
+        order = [*(each for each in range(array.ndim) if each != axis), axis]
+        result = self._in_order(dtype, is_scan)(array.transpose(*order), device=device)
+        return result.transpose(*np.argsort(order)) if is_scan else result
+
+    def _in_order(self, dtype: DType, is_scan: bool) -> GUFunc:
+        cast = dtype.type
+
+        def fold(row: Any, result: Any) -> None:
+            for i in range(len(row)):
+                total: Any = cast(self(total, row[i])) if i else row[0]  # noqa: F821
+                result[i if is_scan else 0] = total
+
+        if (dtype, is_scan) not in self._translations:
+            signature = Signature(None, (Parameter(dtype, 1),) * 2)
+            self._translations[dtype, is_scan] = GUFunc(fold, signature, "(n)->(n)" if is_scan else "(n)->()", precision=self._precision, boundscheck=False)
+        made: GUFunc = self._translations[dtype, is_scan]
+        return made
+
+
+def _axis(axis: int, ndim: int) -> int:
+    if not -ndim <= operator.index(axis) < ndim:
+        raise ValueError(f"axis {axis} is out of bounds for an array of {ndim} axes")
+    return axis % ndim
+
+
+def _delivered(result: Any, out: Any) -> Any:
+    if out is None:
+        return result
+    check_output(out, result.shape, result.dtype)
+    out[...] = result if isinstance(out, DeviceArray) else np.asarray(result)
+    return out
+
+
+@overload
+def vectorize(ftylist_or_function: Callable[..., Any], **options: Any) -> UFunc:
+    ...
+
+
+@overload
+def vectorize(ftylist_or_function: Any = None, **options: Any) -> Callable[[Callable[..., Any]], UFunc]:
+    ...
+
+
+def vectorize(ftylist_or_function: Any = None, **options: Any) -> Any:
+    """Makes a ufunc of a function of numbers, as numba.vectorize does: with a list of signatures, or lazily typed.
+
+    device= chooses where it runs. precision="single" computes in float32 wherever Numba has float64.
+    """
+    return decorator(UFunc, ftylist_or_function, **options)
