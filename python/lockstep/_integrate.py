@@ -84,7 +84,7 @@ def _text_of(function: Compiled, variables: dict[str, Any], w: Writer) -> str:
         return w.let(w.real, f"{w.real.name}({name})")
 
     result: Any = function._value(t, [symbol(name) for name in function._parameters], w.real)
-    return f"{w.text()}\n{result.text}"
+    return w.text(result.text)
 
 
 def integrate(f: str | Callable[..., Any], /, **keywords: Any) -> Result:

@@ -96,7 +96,7 @@ def _declare(scope: str, t: Translator, shape: Any, dtype: Any) -> View:
         raise Unsupported(f"expected positive sides and a type of numbers, as in {scope}.array((16, 16), float32)")
     name, count = w.name(), math.prod(sides) * (2 if element.kind == "c" else 1)
     part = views.part_of(element)
-    w.declarations.append(f"{scope} {(w.held(part) if part.itemsize == 8 else part).name} {name}[{count}];")
+    w.declarations.append((w.place, [f"{scope} {(w.held(part) if part.itemsize == 8 else part).name} {name}[{count}];"]))
     return views.dense(w, name, w.held(element), [integer(side) for side in sides])
 
 

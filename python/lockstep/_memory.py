@@ -11,6 +11,7 @@ import numpy as np
 
 from . import _library
 from ._devices import Device, DeviceSpec, opened
+from ._frontend.writer import Source
 from ._types import Array, DType, type_of
 
 Self = TypeVar("Self", bound="Strided")
@@ -130,10 +131,17 @@ class Request:
                 described.data = array.ctypes.data
             self.inputs[place] = described
         self.struct = kind(text.encode(), self.inputs, len(inputs), **fields)
+        self.text = text
+
+    def call(self, function: str, *arguments: Any, **keywords: Any) -> None:
+        try:
+            _library.call(function, *arguments, **keywords)
+        except ValueError as error:
+            raise (self.text.blame(error) if isinstance(self.text, Source) else error) from None
 
     def layout(self, job: str) -> tuple[tuple[int, ...], DType]:
         found = _library.Layout()
-        _library.call(f"{job}_layout", byref(self.struct), byref(found), is_quick=True)
+        self.call(f"{job}_layout", byref(self.struct), byref(found), is_quick=True)
         return tuple(found.shape[: found.rank]), _library.TYPES[found.type - 1]
 
     def run(self, job: str, output: Array | Strided, device: Device, verify: bool) -> None:
@@ -144,7 +152,7 @@ class Request:
         else:
             address = output.ctypes.data
         arguments = byref(self.struct), _library.options(verify), c_void_p(address), c_size_t(output.nbytes), None
-        _library.call(job, device.handle, *arguments, keeps=(self, output))
+        self.call(job, device.handle, *arguments, keeps=(self, output))
 
 
 def launch(text: str, inputs: Mapping[str, Any], groups: Sequence[int], group: Sequence[int], device: Device) -> tuple[int, int, int] | None:
@@ -155,7 +163,7 @@ def launch(text: str, inputs: Mapping[str, Any], groups: Sequence[int], group: S
     request = Request(_library.LaunchRequest, text, inputs, groups=sides(*groups), group=sides(*group), unchecked=1)
     result = _library.LaunchResult()
     try:
-        _library.call("launch", device.handle, byref(request.struct), _library.options(), byref(result), keeps=request)
+        request.call("launch", device.handle, byref(request.struct), _library.options(), byref(result), keeps=request)
     except ValueError:
         if not result.failed_check:
             raise

@@ -58,7 +58,7 @@ class Stencil(Compiled):
                     raise ValueError(f"neighborhood has {len(self.neighborhood)} axes, and the array {arguments[0].ndim}")
                 for corner in zip(*self.neighborhood):  # a cell that is read widens the border, even if it is not chosen
                     text = f"0 ? {result.dtype.name}(x0[{', '.join(map(str, corner))}]) : {text}"
-            self._translations[key] = f"{t.writer.text()}\n{text}", result.dtype
+            self._translations[key] = t.writer.text(text), result.dtype
         found: tuple[str, DType] = self._translations[key]
         return found
 

@@ -50,7 +50,7 @@ class UFunc(Compiled):
             result = self._value(Translator(w), symbols, declared)
             parts = (result.real, result.imag) if isinstance(result, Complex) else (result,)
             dtype = declared if declared == np.float16 else result.dtype
-            self._translations[key] = Formula(np.dtype(dtype), [f"{w.text()}\n{part.text}" for part in parts])
+            self._translations[key] = Formula(np.dtype(dtype), [w.text(part.text) for part in parts])
         formula: Formula = self._translations[key]
         return formula
 

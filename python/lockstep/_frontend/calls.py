@@ -15,7 +15,7 @@ import numpy as np
 from .._types import DType, NumberType
 from . import library, numbers, views
 from .numbers import binary, convert, infix, real, truth, whole
-from .values import (BOOL, INT64, Complex, Iteration, Neighbours, Range, Scalar, Unsupported, View, constant, describe,
+from .values import (BOOL, INT64, UINT64, Complex, Iteration, Neighbours, Range, Scalar, Unsupported, View, constant, describe,
                      integer, is_number)
 
 if TYPE_CHECKING:
@@ -163,7 +163,8 @@ def _math(name: str, count: int, t: Translator, *arguments: Any) -> Any:
 
 
 def _rounded(name: str, t: Translator, x: Any) -> Scalar:
-    return t.writer.let(INT64, f"int64({name}({real(x).text}))")
+    dtype = UINT64 if real(x).dtype.kind == "u" and name != "rint" else INT64
+    return t.writer.let(dtype, f"{dtype.name}({name}({x.text}))")
 
 
 def _test(name: str, t: Translator, x: Any) -> Scalar:
@@ -204,6 +205,11 @@ HANDLERS.update({
 })
 
 
+@handles(int)
+def _int(t: Translator, x: Any) -> Scalar:
+    return real(x) if real(x).dtype.kind in "iu" else t.writer.cast(x, INT64)
+
+
 @handles(float)
 def _float(t: Translator, x: Any) -> Scalar:
     if isinstance(x, str) and x.lower().lstrip("+-") in ("inf", "infinity", "nan"):
@@ -224,7 +230,8 @@ def _complex(t: Translator, x: Any, y: Any = None) -> Complex:
 def _abs(t: Translator, x: Any) -> Any:
     if isinstance(x, Complex):
         return t.inline(library.modulus, x)
-    return t.writer.let(real(x).dtype, f"{x.dtype.name}(abs({x.text}))")
+    dtype = np.dtype("int8") if real(x).dtype == BOOL else x.dtype
+    return t.writer.let(dtype, f"{dtype.name}(abs({x.text}))")
 
 
 @handles(round)

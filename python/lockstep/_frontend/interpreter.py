@@ -199,7 +199,7 @@ class Frame:
         if not arrivals:
             return None
         jump = [f"goto {self.label(block)};"]
-        if self.writer.lines[-1] == jump:
+        if self.writer.lines[-1][1] == jump:
             self.writer.lines.pop()
             if len(arrivals) == 1:
                 return arrivals[0][0]

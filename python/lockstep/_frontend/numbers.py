@@ -132,6 +132,8 @@ def _power(t: Translator, base: Scalar | Complex, exponent: Scalar | Complex) ->
                 if abs(base.known**exponent.known) < 2**63:
                     return constant(base.known**exponent.known, INT64)
             return apply(w, "power", dtype, base, exponent)
+        if isinstance(base, Complex):
+            base = _both_complex(w, base, exponent)[0]
         one = convert(w, constant(1, INT64), base.dtype)
         if exponent.known is None or abs(exponent.known) > 0x10000:
             return t.inline(library.whole_power, base, exponent, one)

@@ -2,10 +2,12 @@
 from __future__ import annotations
 
 import linecache
+import re
 from typing import Iterable, NamedTuple
 
 import numpy as np
 
+from .._errors import TypingError
 from .._types import DType
 from .values import FLOAT32, FLOAT64, INT64, Scalar, Unsupported, constant
 
@@ -24,6 +26,21 @@ class Place(NamedTuple):
         )
 
 
+class Source(str):
+    """Formula text that knows the line of Python which each of its own lines came from."""
+
+    places: list[Place]
+
+    def blame(self, error: ValueError) -> Exception:
+        """The same error at its line of Python, if the library has found it in this text."""
+        found = re.match(r"(?:line (\d+), )?column \d+ of the formula \(.*?\): (.*)", str(error))
+        if found is None:
+            return error
+        place = self.places[int(found[1] or 1) - 1]
+        problem = "an index of a stencil must be a constant, or count through a constant range" if "an index" in found[2] else found[2].partition(", or in mc")[0]
+        return TypingError(place.quote(problem), place.filename, place.line)
+
+
 class Check(NamedTuple):
     """What to raise if a thread fails it."""
 
@@ -39,15 +56,18 @@ class Writer:
         self.real: DType = FLOAT64 if precision == "double" else FLOAT32  # stands in for float64
         self.is_kernel = is_kernel
         self.checks_indices = checks_indices and is_kernel
-        self.lines: list[list[str]] = []
-        self.declarations: list[str] = []
+        self.lines: list[tuple[Place, list[str]]] = []
+        self.declarations: list[tuple[Place, list[str]]] = []
         self.checks: list[Check] = []
         self.written: set[str] = set()  # the arrays that are stored into
         self.place = Place("", 0, "")
         self._names = 0
 
-    def text(self) -> str:
-        return "\n".join(self.declarations + [line for lines in self.lines for line in lines])
+    def text(self, result: str = "") -> Source:
+        placed = [(place, line) for place, lines in (*self.declarations, *self.lines, (self.place, [result])) for line in lines]
+        source = Source("\n".join(line for _, line in placed))
+        source.places = [place for place, _ in placed]
+        return source
 
     def mark(self) -> tuple[int, int, int, int]:
         return len(self.lines), len(self.declarations), len(self.checks), self._names
@@ -62,8 +82,8 @@ class Writer:
 
     def write(self, *lines: str) -> list[str]:
         """More may be added to the returned list later."""
-        self.lines.append(list(lines))
-        return self.lines[-1]
+        self.lines.append((self.place, list(lines)))
+        return self.lines[-1][1]
 
     def held(self, dtype: DType) -> DType:
         """The type in which a real or whole number of this type is computed."""

@@ -1,0 +1,99 @@
+"""Device arrays, reductions and formula text."""
+import gc
+import os
+import pickle
+import subprocess
+import sys
+import warnings
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import lockstep as ls
+
+pytestmark = pytest.mark.usefixtures("reference")
+X = np.random.default_rng(3).normal(size=(3, 4, 5)).round(1)
+WITH_NAN = np.where(abs(X) > 1.5, np.nan, X)
+
+
+@pytest.mark.parametrize("name", "sum prod mean min max any all var std argmin argmax nansum nanprod nanmean nanmin nanmax nanvar nanstd nanargmin nanargmax".split())
+@pytest.mark.parametrize("a", [X, WITH_NAN, X.astype(np.float32), (X * 9).astype(np.int8) % 5, X > 0], ids=lambda a: a.dtype.name)
+def test_a_reduction_is_numpys(name, a):
+    for axis in (None, 0, 1, -1):
+        ours, numpys = getattr(ls, name)(a, axis), getattr(np, name)(a, axis)
+        assert ours.dtype == numpys.dtype
+        assert_allclose(ours, numpys, rtol=1e-5 if a.dtype == np.float32 else 1e-13, atol=1e-6 * (a.dtype == np.float32) + 1e-15)
+
+
+def test_a_spread_does_not_cancel_and_takes_ddof():
+    assert ls.var(1e9 + np.arange(5.0), ddof=1) == 2.5
+    assert np.isnan(ls.std([1.0], ddof=1)) and np.isnan(ls.nanmean([np.nan])) and ls.nanargmax([np.nan]) == -1
+    with pytest.raises(ValueError, match="nothing to reduce"):
+        ls.argmin([])
+
+
+@pytest.mark.parametrize("a, options", [(X, {}), (X, {"bins": 30, "range": (-1.5, 1.5)}), (WITH_NAN, {"range": (0, 1)}), (np.full(3, 7), {"bins": 3}), (X[:0], {})])
+def test_a_histogram_has_numpys_edges_and_counts(a, options):
+    for ours, numpys in zip(ls.histogram(a, **options), np.histogram(a, **options)):
+        assert_array_equal(ours, numpys)
+
+
+def test_a_histogram_needs_a_finite_range():
+    with pytest.raises(ValueError, match="not finite"):
+        ls.histogram(WITH_NAN)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int32", "float32", "float64"])
+def test_arithmetic_has_numpys_types_and_values(dtype):
+    host = np.arange(1, 250, 31).astype(dtype)
+    for expression in ["a + a", "3 - a", "a * 2.5", "a / a[::-1]", "a // 3", "a % 7", "a ** 2", "-a", "+a", "abs(a)", "a > 40", "a == 1000", "(a > 5) & (a < 99)", "np.sqrt(a * 1.0)", "np.maximum(a, host[::-1])", "host + a", "a.astype('i2')", "a.reshape(3, 3).sum(0)", "a.cumsum()"]:
+        ours, numpys = (eval(expression, {"a": a, "np": np, "host": host}) for a in (ls.to_device(host), host))
+        assert isinstance(ours, ls.DeviceArray) and ours.dtype == numpys.dtype, expression
+        assert_array_equal(ours, numpys, expression)
+
+
+def test_numpys_functions_reach_the_methods():
+    d = ls.to_device(X)
+    assert_allclose([np.sum(d), np.std(d, ddof=1), np.argmax(d), float(d[0, 0, :1])], [X.sum(), X.std(ddof=1), X.argmax(), X[0, 0, 0]])
+
+
+def test_an_array_outlives_what_it_was_a_view_of_and_can_be_pickled():
+    view = ls.to_device(X)[1, ::2]
+    gc.collect()
+    assert_array_equal(pickle.loads(pickle.dumps(view)), X[1, ::2])
+    assert_array_equal(view.copy_to_host(np.zeros((2, 5))), X[1, ::2])
+
+
+def test_mistakes_are_pythons_usual_exceptions():
+    d = ls.device_array((2, 3), ls.float32)
+    for error, mistake in [
+        (IndexError, lambda: d[2]),
+        (IndexError, lambda: d[[0, 1]]),
+        (IndexError, lambda: d[d > 0]),
+        (ValueError, lambda: d + d.T),
+        (ValueError, lambda: bool(d)),
+        (ValueError, lambda: d.copy_to_host(np.zeros(6, np.float32))),
+        (ValueError, lambda: d.sum(2)),
+        (ValueError, lambda: d + ls.to_device([1], device=0)),
+        (ValueError, lambda: ls.device_array(-1)),
+        (ValueError, lambda: ls.use("no such device")),
+        (TypeError, lambda: d @ d.T),
+        (TypeError, lambda: ls.to_device(["text"])),
+        (OverflowError, lambda: d.astype("u1") + 300),
+        (MemoryError, lambda: ls.device_array(2**50, device=0)),
+    ]:
+        with pytest.raises(error):
+            mistake()
+
+
+def test_formula_text_takes_numbers_as_literals():
+    assert ls.evaluate("k * x", x=np.ones(2, np.float32), k=0.5).dtype == np.float32
+    assert ls.evaluate("x * y", x=[1, 2, 3], y=[4, 5, 6], reduce="sum") == 32
+    assert ls.evaluate("x", x=WITH_NAN, scan="nansum", axis=1).tolist()[0][0] == np.nan_to_num(WITH_NAN[0, 0]).tolist()
+    with pytest.raises(ValueError, match="^column 5 .*unknown name 'y'"):
+        ls.evaluate("k * y", k=2)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        ls.evaluate("a ^ b", a=[1], b=[2])
+    assert "exclusive or" in str(caught[0].message)

@@ -1,0 +1,230 @@
+"""How the decorated functions take their arguments."""
+import math
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import lockstep as ls
+
+pytestmark = pytest.mark.usefixtures("reference")
+A = np.arange(1.0, 13).reshape(3, 4)
+
+
+@ls.vectorize(["int32(int32, int32)", ls.float32(ls.float32, ls.float32), "f8(f8, f8)"], target="cuda")
+def add(a, b):
+    """Adds."""
+    return a + b
+
+
+class TestVectorize:
+    def test_the_first_signature_that_loses_nothing_is_taken(self):
+        cases = [(np.int8, 1, "int32"), (np.float32, 0.5, "float32"), (np.int64, 1, "float64"), (np.int32, 2**40, "float64")]
+        assert [add(np.ones(1, dtype), b).dtype.name for dtype, b, _ in cases] == [name for *_, name in cases]
+        with pytest.raises(TypeError, match="no signature that takes"):
+            add(A * 1j, A)
+
+    def test_it_broadcasts_lists_and_numbers(self):
+        assert_array_equal(add(A[:, :1], [1, 2]), A[:, :1] + [1, 2])
+        assert isinstance(add(1.5, 2), np.float64) and add(A[:0], 1).shape == (0, 4)
+        assert_array_equal(ls.vectorize(lambda a, b: 3)(A, A[0]), np.full((3, 4), 3))
+        assert_array_equal(add.outer(A[0], A), np.add.outer(A[0], A))
+        with pytest.raises(ValueError, match="broadcast"):
+            add(A, A.T)
+
+    @pytest.mark.parametrize("a", [A[::2, ::-1], A.T, A.astype(">f8"), np.frombuffer(b"." + A.tobytes(), offset=1)])
+    def test_any_strides_order_or_endianness_will_do(self, a):
+        assert_array_equal(add(a, a), 2 * a)
+        assert_array_equal(ls.to_device(a), a)
+
+    def test_out_may_be_strided_narrower_or_an_input(self):
+        a, wide = A.copy(), np.zeros((3, 8), ">f4")
+        assert add(a, 1, out=a) is a
+        add(a, a[::-1], wide[:, ::2])
+        assert_array_equal(wide[:, ::2], A + A[::-1] + 2)
+        assert not wide[:, 1::2].any()
+        with pytest.raises(TypeError, match="cannot hold"):
+            add(A, A, out=np.zeros((3, 4), int))
+        with pytest.raises(ValueError, match="shape"):
+            add(A, A, out=np.zeros(4))
+
+    @pytest.mark.parametrize("place", [np.asarray, ls.to_device])
+    def test_complex_arrays_go_in_and_out(self, place):
+        z = (A + 1j / A).astype(np.complex64)
+        result = ls.vectorize(lambda z: z * z)(place(z))
+        assert result.dtype == np.complex64 and type(result) is type(place(z))
+        assert_allclose(np.asarray(result), z * z, rtol=1e-6)
+
+    @pytest.mark.parametrize("ours, numpys", [
+        (add, np.add),
+        (ls.vectorize(lambda a, b: math.sqrt(a * a + b * b)), np.hypot),
+        (ls.vectorize(lambda a, b: a - b), np.subtract),
+        (ls.vectorize(lambda a, b: math.gcd(a, b)), np.gcd),
+    ])
+    def test_reduce_and_accumulate_are_numpys_even_if_the_order_matters(self, ours, numpys):
+        a = np.arange(6, 150, 6).reshape(2, 3, 4)
+        for axis in (0, 1, -1):
+            assert_allclose(ours.reduce(a, axis), numpys.reduce(a, axis))
+            assert_allclose(np.asarray(ours.accumulate(ls.to_device(a), axis)), numpys.accumulate(a, axis))
+        assert_allclose(ours.reduce(a, None), numpys.reduce(a.ravel()))
+
+    def test_reduce_takes_several_axes_and_an_identity(self):
+        assert_array_equal(add.reduce(A[None], (0, 2), keepdims=True), A[None].sum((0, 2), keepdims=True))
+        assert ls.vectorize(identity=1)(lambda a, b: a * b).reduce(A[:0]).tolist() == [1] * 4
+        with pytest.raises(ValueError, match="no identity"):
+            add.reduce(A[:0])
+
+    def test_it_keeps_its_name_and_can_be_called_by_another(self):
+        assert (add.__name__, add.__doc__) == ("add", "Adds.")
+        assert ls.vectorize(lambda x: add(x, x))(np.int32(2**30)) == -(2**31)
+
+    def test_what_is_no_array_of_numbers_is_refused(self):
+        for wrong in (["a"], np.ma.masked_less(A, 3), None):
+            with pytest.raises(TypeError):
+                add(wrong, 1)
+
+
+class TestGuvectorize:
+    def test_rows_broadcast_and_a_scalar_output_is_an_array_of_one(self):
+        @ls.guvectorize([(ls.float64[:], ls.float64[:], ls.float64[:], ls.int64[:])], "(n),(n)->(),()")
+        def compare(a, b, product, larger):
+            product[0] = np.dot(a, b) + a[1:].mean() + b[::-1][:2].max()
+            for x, y in zip(a, b):
+                larger[0] += x > y
+
+        product, larger = compare(A[:, None], A)
+        assert_allclose(product, A @ A.T + A[:, None, 1:].mean(2) + A[:, -1])
+        assert_array_equal(larger, (A[:, None] > A).sum(2))
+        assert compare(A[0], A[0])[1] == 0
+        with pytest.raises(ValueError, match="n in the layout .* is 4, and argument 1 has 3"):
+            compare(A, A.T)
+
+    def test_without_signatures_the_output_is_given(self):
+        @ls.guvectorize("(m,n),(n,p)->(m,p)")
+        def product(a, b, out):
+            out[:] = 0
+            for i in range(a.shape[0]):
+                for j in range(b.shape[1]):
+                    for k in range(len(b)):
+                        out[i, j] += a[i][k] * b[k, j]
+
+        out = np.ones((2, 3, 3), np.complex128)
+        assert product(np.stack([A, A * 1j]), A.T, out) is out
+        assert_array_equal(out, [A @ A.T, A @ A.T * 1j])
+        with pytest.raises(TypeError, match="pass the output"):
+            product(A, A.T)
+
+    def test_a_device_array_gives_a_device_array_and_an_index_is_checked(self):
+        @ls.guvectorize(["void(f8[:], i8[:], f8[:])"], "(n),()->()")
+        def pick(row, index, out):
+            out[0] = row[index[0]]
+
+        assert pick(ls.to_device(A), [0, -1, 2]).copy_to_host().tolist() == [1, 8, 11]
+        with pytest.raises(IndexError, match="index 4 is out of bounds"):
+            pick(A, 4)
+
+
+class TestStencil:
+    @pytest.mark.parametrize("border, padding", [("constant", "constant"), ("wrap", "wrap"), ("nearest", "edge"), ("reflect", "symmetric"), ("mirror", "reflect")])
+    def test_a_border_pads_the_array(self, border, padding):
+        padded = np.pad(A, 2, padding)
+        assert_array_equal(ls.stencil(lambda a: a[-2, 0] - a[1, 2])(A, border=border), padded[:3, 2:6] - padded[3:6, 4:])
+
+    @pytest.mark.parametrize("place", [np.asarray, ls.to_device])
+    def test_steps_follow_a_change_of_type(self, place):
+        halve = ls.stencil(lambda a, source, k: (a[-1] + a[1]) / k + source[0], cval=9)
+        a = wanted = np.arange(6) ** 2
+        for _ in range(3):
+            wanted = np.r_[9, (wanted[:-2] + wanted[2:]) / 2 + a[1:-1], 9]
+        result = halve(place(a), place(a), 2, steps=3)
+        assert type(result) is type(place(a))
+        assert_array_equal(result, wanted)
+
+    def test_a_loop_over_neighbours_may_end_early(self):
+        @ls.stencil
+        def first_positive(a, reach):
+            for i in range(-reach, reach + 1):
+                if a[i] > 0:
+                    return a[i]
+            return -1
+
+        assert first_positive(np.array([0, 0, 0, 5, 7, 0]), 1).tolist() == [0, -1, 5, 5, 5, 0]
+
+    def test_an_index_that_depends_on_data_is_refused_at_its_line(self):
+        with pytest.raises(ls.TypingError, match="line .* index of a stencil"):
+            ls.stencil(lambda a: a[a[0]])(np.arange(4))
+
+
+class TestJit:
+    def test_only_arrays_that_are_stored_into_come_back(self):
+        @ls.jit("void(float32, float64[:, :], float64[:, :])")
+        def axpy(a, x, y):
+            for i in range(ls.grid(1), len(x), ls.gridsize(1)):
+                y[i, 0] += a * x[i, -1]
+
+        x, y = A.copy(), np.zeros((4, 3)).T
+        x.flags.writeable = False
+        axpy[1, 2](0.1, x, y)
+        assert_array_equal(y[:, 0], float(np.float32(0.1)) * A[:, -1])
+        with pytest.raises(ValueError, match="read-only"):
+            axpy.forall(3)(1, y, x)
+        with pytest.raises(TypeError, match="no signature"):
+            axpy[1, 1](1, x, y.astype(int))
+
+    def test_one_array_twice_is_one_array(self):
+        @ls.jit
+        def twice(a, b, place):
+            a[place] = 1
+            b[place] += 1
+
+        a = np.zeros((2, 2))
+        twice[1, 1](a, a, (1, 0))
+        assert a.tolist() == [[0, 0], [2, 0]]
+        with pytest.raises(ValueError, match="overlap"):
+            twice[1, 1](a, a.T, (1, 0))
+
+    def test_assert_and_raise_reach_the_caller(self):
+        names = {}  # pytest rewrites the asserts of this file
+        exec("def strict(n):\n assert n != 1, 'not {one}'\n if n == 2: raise KeyError", names)
+        strict = ls.jit(names["strict"])
+        strict[1, 1](0)
+        with pytest.raises(AssertionError, match="not {one}"):
+            strict[1, 1](1)
+        with pytest.raises(KeyError):
+            strict[1, 1](2)
+
+    def test_the_check_of_indices_can_be_switched_off(self):
+        def beyond(a):
+            a[2] = 1
+
+        memory = ls.to_device(np.zeros(3))
+        ls.jit(boundscheck=False)(beyond)[1, 1](memory[:2])
+        assert memory[2] == 1
+
+    def test_mistakes_in_a_launch_say_what_to_write(self):
+        kernel = ls.jit(lambda a: ls.atomic.add(a, 0, 1))
+        for error, advice, mistake in [
+            (TypeError, r"\[groups, group\]", lambda: kernel(A)),
+            (ValueError, "positive", lambda: kernel[0, 1](A)),
+            (ValueError, "limit of 1024", lambda: ls.jit(lambda: None)[1, (33, 32)]()),
+            (TypeError, "asarray", lambda: kernel[1, 1]([1])),
+            (ls.TypingError, "order of the threads", lambda: kernel[1, 1](A[0])),
+            (ls.TypingError, "returns nothing", lambda: kernel[1, 1](np.arange(2))),
+        ]:
+            with pytest.raises(error, match=advice):
+                mistake()
+
+    def test_xoroshiro_has_numbas_numbers(self):
+        @ls.jit
+        def draw(states, bits, reals):
+            bits[0] = ls.random.xoroshiro128p_next(states, 0)
+            reals[0] = ls.random.xoroshiro128p_uniform_float32(states, 0)
+            reals[1] = ls.random.xoroshiro128p_uniform_float64(states, 1)
+            reals[2] = ls.random.xoroshiro128p_normal_float32(states, 2)
+            reals[3] = ls.random.xoroshiro128p_normal_float64(states, 4)
+
+        states, bits, reals = ls.random.create_xoroshiro128p_states(5, 42, subsequence_start=0), np.zeros(1, "u8"), np.zeros(4)
+        assert states[3] == ls.random.create_xoroshiro128p_states(1, 42, subsequence_start=3)[0]
+        draw[1, 1](states, bits, reals)
+        assert bits[0] == 0x7BAE644C5FD6DD2A and np.float32(reals[0]).view("u4") == 0x3E95BDD7
+        assert_allclose(reals[1:], [0.03927229372037966, 0.22706614434719086, 0.005436180422401674], rtol=1e-7)

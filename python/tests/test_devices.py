@@ -1,0 +1,197 @@
+"""A device gives the reference's bits. tools/python-sweep runs this on five runtimes, with many more functions."""
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import numpy as np
+import pytest
+import random_functions
+
+import lockstep as ls
+
+SWEEP = int(os.environ.get("LOCKSTEP_SWEEP", 0))
+
+
+@pytest.mark.parametrize("first", range(0, SWEEP or 3, 3))
+def test_random_functions_give_the_references_bits(first):
+    function, which, part = random_functions.joined(range(first, first + 3))
+    doubles = all(device.fp64 for device in ls.devices()) and first % 2 == 0
+    ours = ls.vectorize(function, precision="double" if doubles else "single")
+    inputs = random_functions.inputs(real=np.float64 if doubles else np.float32)
+    assert ours(which, part, *inputs).tobytes() == ours(which, part, *inputs, device="reference").tobytes()
+
+
+def steps_to_one(n):
+    steps = 0
+    while n != 1:
+        n = 3 * n + 1 if n % 2 else n // 2
+        steps += 1
+    return steps
+
+
+def test_a_loop_never_runs_on_the_padding_behind_an_array():
+    """From 0 it would not end."""
+    n = np.arange(1, 38)
+    wanted = [steps_to_one(int(each)) for each in n]
+    assert ls.vectorize(steps_to_one)(n).tolist() == wanted
+    assert ls.stencil(lambda a: steps_to_one(a[1]), border="wrap")(n).tolist() == wanted[1:] + wanted[:1]
+
+
+TILE = 4
+
+
+@ls.jit
+def multiply(a, b, product):
+    left = ls.shared.array((TILE, TILE), ls.int32)
+    right = ls.shared.array(shape=(TILE, TILE), dtype=np.int32)
+    x, y = ls.grid(2)
+    i, j = ls.threadIdx.y, ls.threadIdx.x
+    total = 0
+    for start in range(0, a.shape[1], TILE):
+        left[i, j] = a[y, start + j] if y < a.shape[0] and start + j < a.shape[1] else 0
+        right[i, j] = b[start + i, x] if start + i < b.shape[0] and x < b.shape[1] else 0
+        ls.syncthreads()
+        for k in range(TILE):
+            total += left[i, k] * right[k, j]
+        ls.syncthreads()
+    if y < product.shape[0] and x < product.shape[1]:
+        product[y, x] = total
+
+
+@ls.jit
+def sum_of_each_group(values, sums):
+    partial = ls.shared.array(16, ls.int64)
+    thread = ls.threadIdx.x
+    partial[thread] = values[ls.grid(1)]
+    half = ls.blockDim.x // 2
+    while half > 0:
+        ls.syncthreads()
+        if thread >= half:
+            return  # the others still meet at the barrier
+        partial[thread] += partial[thread + half]
+        half //= 2
+    sums[ls.blockIdx.x] = partial[0]
+
+
+@ls.jit
+def tally(values, found, winners):
+    x, y, z = ls.grid(3)
+    width, height, _ = ls.gridsize(3)
+    own = ls.local.array(2, ls.int32)
+    own[x % 2], own[1 - x % 2] = values[(z * height + y) * width + x], 1
+    value = own[x % 2]
+    ls.atomic.add(found, (0, 0), value)
+    ls.atomic.sub(found, (0, 1), own[1 - x % 2])
+    ls.atomic.min(found, (0, 2), value)
+    ls.atomic.max(found, (0, 3), value)
+    ls.atomic.and_(found, (1, 0), value | 64)
+    ls.atomic.or_(found, (1, 1), value & 15)
+    ls.atomic.xor(found, (1, 2), value)
+    ls.atomic.add(winners, 1, ls.atomic.exch(found, (1, 3), 9) == -1)
+    ls.atomic.add(winners, 2, ls.atomic.compare_and_swap(winners, 0, 5) == 0)
+
+
+@pytest.mark.parametrize("device", [None, "reference"])
+class TestKernels:
+    def test_groups_share_tiles_of_a_product(self, device):
+        a, b = np.arange(70, dtype=np.int32).reshape(7, 10), np.arange(-20, 30, dtype=np.int32).reshape(10, 5)
+        product = np.zeros((7, 5), np.int64)
+        multiply[(2, 2), (TILE, TILE)](a, b, product, device=device)
+        np.testing.assert_array_equal(product, a @ b)
+
+    def test_threads_that_have_returned_hold_no_barrier_up(self, device):
+        values, sums = np.arange(48) ** 2, np.zeros(3, np.int64)
+        sum_of_each_group[3, 16](values, sums, device=device)
+        np.testing.assert_array_equal(sums, values.reshape(3, 16).sum(1))
+
+    def test_an_index_out_of_range_raises_and_harms_nothing(self, device):
+        values, memory = np.arange(48), ls.to_device(np.full(4, -1), device=device)
+        with pytest.raises(IndexError, match=r"line \d+, in sum_of_each_group: index 2 is out of bounds for axis 0 with size 2\n.*sums\["):
+            sum_of_each_group[3, 16](values, memory[:2])
+        assert memory[2:].copy_to_host().tolist() == [-1, -1]
+        sums = np.full(3, -1)
+        with pytest.raises(IndexError, match="index 47 is out of bounds"):
+            sum_of_each_group[3, 16](values[:47], sums, device=device)
+        assert sums.tolist() == [-1, -1, -1]
+
+    @pytest.mark.parametrize("dtype", [np.int32, np.int64])
+    def test_atomic_operations_lose_no_update(self, device, dtype):
+        if device is None and dtype == np.int64 and "llvmpipe" in ls.devices()[0].name:
+            pytest.skip("llvmpipe has no 64-bit atomic operations")
+        values = np.random.default_rng(1).integers(-1000, 1000, 2 * 3 * 2 * 4 * 2 * 3).astype(np.int32)
+        found, winners = np.array([[0, 0, 0, 0], [-1, 0, 0, -1]], dtype), np.zeros(3, dtype)
+        tally[(2, 3, 2), (4, 2, 3)](values, found, winners, device=device)
+        assert found.tolist() == [[values.sum(), -len(values), values.min(), values.max()], [64, 15, np.bitwise_xor.reduce(values), 9]]
+        assert winners.tolist() == [5, 1, 1]
+
+    def test_slices_of_a_device_array_are_views(self, device):
+        host = np.arange(60, dtype=np.int32).reshape(6, 10)
+        d = ls.to_device(host, device=device)
+        for array in (host, d):
+            array[1::2, ::-3] = array[:3, :4] * 2
+            array[0] = 7
+            array[4:] += array[2]
+            array.T[9, 1] = -1
+        np.testing.assert_array_equal(d, host)
+        np.testing.assert_array_equal(d[1:5, 7:2:-2], host[1:5, 7:2:-2])
+        assert (d[1, 9], d.argmin(), d[3].max()) == (-1, 19, host[3].max())
+
+
+def test_a_device_array_of_several_pieces_is_computed_in_place():
+    if "Oclgrind" in ls.devices()[0].name:
+        pytest.skip("a simulator would take minutes")
+    host = np.arange(3_000_001, dtype=np.int32)
+    d = ls.to_device(host)
+    np.testing.assert_array_equal((d[1:] + d[:-1])[-2_500_000:], (host[1:] + host[:-1])[-2_500_000:])
+    assert d.argmax() == 3_000_000
+
+
+def test_a_histogram_is_numpys():
+    x = np.random.default_rng(2).normal(size=1001).astype(np.float32)
+    counts = ls.evaluate("x", x=ls.to_device(x), reduce="histogram(8, -2, 2)", precision="single", verify=True)
+    np.testing.assert_array_equal(counts, np.histogram(x, 8, (-2, 2))[0])
+
+
+ENDLESS = """
+import os, numpy as np, lockstep as ls
+@ls.vectorize
+def wander(x, passes):
+    while passes != 0:
+        x, passes = x * 5 + 1, passes - 1
+    return x
+wander(np.arange(9), 1)
+try:
+    print("ready", flush=True)
+    wander(np.arange(9), -1)
+except KeyboardInterrupt:
+    print("interrupted", wander(1, 2, device="reference"), flush=True)
+    os._exit(0)
+"""
+
+
+@pytest.mark.parametrize("device", ["0", "reference"])
+def test_ctrl_c_interrupts_even_a_loop_that_never_ends(device):
+    if "llvmpipe" in ls.devices()[0].name:
+        pytest.skip("llvmpipe ends every loop by itself")
+    with subprocess.Popen([sys.executable, "-c", ENDLESS], stdout=subprocess.PIPE, text=True, env={**os.environ, "LOCKSTEP_DEVICE": device}) as child:
+        try:
+            assert child.stdout.readline() == "ready\n"
+            time.sleep(0.3)
+            child.send_signal(signal.SIGINT)
+            assert child.communicate(timeout=30)[0] == "interrupted 31\n"
+        finally:
+            child.kill()
+
+
+def test_threads_share_a_device_and_its_arrays():
+    d, results = ls.to_device(np.arange(1, 38)), {}
+    ufunc = ls.vectorize(steps_to_one)
+    threads = [threading.Thread(target=lambda i=i: results.update({i: ufunc(d)[26]})) for i in range(4)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert results == dict.fromkeys(range(4), 111)
