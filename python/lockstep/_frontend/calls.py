@@ -138,6 +138,8 @@ def _ufunc(ufunc: np.ufunc, t: Translator, *arguments: Any) -> Any:
     if name not in UFUNCS:
         raise Unsupported(f"numpy.{name} cannot be called here; docs/python.md lists the functions")
     operands = [real(x) for x in arguments]
+    for x in [x for x in operands if x.dtype.kind == "f"]:  # in Numba, a whole number adopts a real one's type
+        operands = [each if each.dtype.kind == "f" else w.cast(each, x.dtype) for each in operands]
     try:
         result = w.held(ufunc(*(np.empty(0, x.dtype) for x in operands)).dtype)
     except TypeError:

@@ -52,7 +52,7 @@ def known(value: Any, what: str) -> int:
 def arithmetic_type(w: Writer, *types: DType) -> DType:
     if all(dtype.kind != "f" for dtype in types):
         return UINT64 if all(dtype.kind == "u" for dtype in types) else INT64
-    return FLOAT32 if all(dtype == FLOAT32 or dtype.itemsize <= 2 for dtype in types) else w.real
+    return FLOAT32 if all(dtype in (FLOAT32, np.int16) or dtype.itemsize == 1 for dtype in types) else w.real
 
 
 def real_type(w: Writer, *types: DType) -> DType:
