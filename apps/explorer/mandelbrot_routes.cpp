@@ -32,7 +32,8 @@ Json waiting_group(const runtime::Device* device, Precision precision) {
 
 void mandelbrot_render(const Work& work) {
     const Fractal fractal = read_fractal(work.call);
-    const Channels channels{.colours = !work.call.flag("counts"), .work = work.call.flag("counts")};
+    const bool counts = work.call.flag("counts");
+    const Channels channels{.counts = counts, .colours = !counts, .work = counts};
     const runtime::Execution execution = work.execution();
     const auto send_band = [&](const Band& band) {
         work.reply.send_array({{"row", band.first_row}, {"rows", band.rows}},
@@ -66,7 +67,8 @@ void mandelbrot_palette(const Work& work) {
 void mandelbrot_png(const Work& work) {
     const Fractal fractal = read_fractal(work.call);
     MemoryFile png("the picture");
-    render(fractal, {.colours = true}, work.execution(), png_sink(png.file(), fractal), &work.workbench.orbits());
+    render(fractal, {.counts = false, .colours = true}, work.execution(), png_sink(png.file(), fractal),
+           &work.workbench.orbits());
     work.reply.send(Json::object(), png.finish());
 }
 

@@ -115,7 +115,7 @@ lockstep_status lockstep_mandelbrot_picture(lockstep_device* device, const locks
         const Answer answer(result, "result");
         const lockstep_mandelbrot_request wanted = read_struct(request, "request");
         check_room(rgba, bytes, wanted.height, std::uint64_t{4} * wanted.width, "rgba", "bytes");
-        answer.set(render(device, wanted, options, {.colours = true}, warnings, [&](const Band& band) {
+        answer.set(render(device, wanted, options, {.counts = false, .colours = true}, warnings, [&](const Band& band) {
             std::uint8_t* pixel = rgba + std::size_t{4} * band.first_row * band.width;
             for (std::uint32_t row = 0; row < band.rows; ++row) {
                 for (const mandelbrot::Colour colour : band.colours(row)) {

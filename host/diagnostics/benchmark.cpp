@@ -26,7 +26,7 @@ Benchmark mandelbrot_benchmark(mandelbrot::Precision precision) {
             is_deep(precision) ? 19.0 : 7.0, [precision](std::uint32_t scale, const runtime::Execution& execution) {
                 const mandelbrot::View view{side(321, scale), side(181, scale),
                                             mandelbrot::Center{-0.74529, 0.113075, 15000}};
-                const auto result = mandelbrot::render({view, 1500, precision}, {}, execution);
+                const auto result = mandelbrot::render({view, 1500, precision}, {.counts = false}, execution);
                 return Sample{static_cast<double>(result.total_iterations), result.total_iterations, result.report};
             }};
 }

@@ -8,12 +8,13 @@
 
 namespace lockstep::mandelbrot {
 
-/// What is wanted of each pixel besides its count.
+/// What is wanted of each pixel.
 struct Channels {
+    bool counts = true;  ///< their sum and the number inside are found anyway
     bool colours = false;
     bool fractions = false;  ///< what makes the count continuous
-    /// Without the other two: in place of its count, a pixel gets the steps that the device made for it. Shortcuts make
-    /// those fewer, and they differ between devices.
+    /// Without colours and fractions: in place of its count, a pixel gets the steps that the device made for it.
+    /// Shortcuts make those fewer, and they differ between devices.
     bool work = false;
 };
 
@@ -22,11 +23,11 @@ struct Band {
     std::uint32_t first_row = 0;
     std::uint32_t rows = 0;
     std::uint32_t width = 0;
-    std::uint32_t limit = 0;  ///< the count of a pixel that is inside
-    std::span<const std::uint32_t> all_counts;
-    std::span<const Colour> all_colours;   ///< empty if only counts are wanted
-    std::span<const float> all_fractions;  ///< empty unless they are wanted
-    std::shared_ptr<const void> storage;   ///< keeps the spans valid
+    std::uint32_t limit = 0;                    ///< the count of a pixel that is inside
+    std::span<const std::uint32_t> all_counts;  ///< each of these may be empty unless it is wanted
+    std::span<const Colour> all_colours;
+    std::span<const float> all_fractions;
+    std::shared_ptr<const void> storage;  ///< keeps the spans valid
 
     /// `row` counts from the band's first.
     [[nodiscard]] std::span<const std::uint32_t> counts(std::uint32_t row) const {

@@ -4,6 +4,9 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+#include <utility>
+
 namespace lockstep::mandelbrot {
 namespace {
 
@@ -30,11 +33,17 @@ double BandCheck::work(const Band& band, std::uint64_t band_iterations, const ru
     return static_cast<double>(reference.work()) / trials * band.rows * band.width;
 }
 
-void BandCheck::check(const Band& band, std::uint64_t band_iterations, const runtime::Progress& progress) {
+void BandCheck::check(const Band& band, const Rows& rows, const runtime::Progress& progress) {
+    verifier_.check(0, [&]() -> std::string {
+        if (std::accumulate(band.all_counts.begin(), band.all_counts.end(), std::uint64_t{0}) == rows.iterations &&
+            std::cmp_equal(std::ranges::count(band.all_counts, band.limit), rows.inside))
+            return "";
+        return fmt::format("the totals of the rows from {} on are not those of their counts", band.first_row);
+    });
     const std::uint64_t pixels = std::uint64_t{band.rows} * band.width;
     const double samples = scene_.lattice.side() * scene_.lattice.side() * (scene_.shading != 0 ? 4 : 1);
     const double cost =
-        (work(band, band_iterations, progress) + sample_overhead * static_cast<double>(pixels)) * samples;
+        (work(band, rows.iterations, progress) + sample_overhead * static_cast<double>(pixels)) * samples;
     allowance_ += budget_iterations * band.rows / scene_.lattice.height();
     if (allowance_ <= 0) return;
 

@@ -12,7 +12,8 @@ class BandCheck {
 public:
     BandCheck(const Scene& scene, runtime::Verifier& verifier) : scene_(scene), verifier_(verifier) {}
 
-    void check(const Band& band, std::uint64_t band_iterations, const runtime::Progress& progress);
+    /// `rows` has the totals that the device found.
+    void check(const Band& band, const Rows& rows, const runtime::Progress& progress);
 
 private:
     [[nodiscard]] double work(const Band& band, std::uint64_t band_iterations, const runtime::Progress& progress) const;

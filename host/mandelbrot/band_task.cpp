@@ -6,7 +6,7 @@
 namespace lockstep::mandelbrot {
 
 BandTask::BandTask(const Scene& scene, runtime::Worker& worker)
-    : renderer_(worker.device() != nullptr ? make_device_renderer(scene, *worker.device())
+    : renderer_(worker.device() != nullptr ? make_device_renderer(scene, *worker.device(), worker.is_alone())
                                            : make_reference_renderer(scene)) {}
 
 /// A whole band fills its device many times over.

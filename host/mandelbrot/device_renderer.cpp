@@ -1,5 +1,7 @@
+#include "mandelbrot/kernel_parameters.hpp"
 #include "mandelbrot/painter.hpp"
 #include "mandelbrot/renderer.hpp"
+#include "runtime/arithmetic.hpp"
 
 #include <algorithm>
 
@@ -8,45 +10,90 @@ namespace {
 
 class DeviceRenderer final : public Renderer {
 public:
-    DeviceRenderer(const Scene& scene, runtime::Device& device)
+    DeviceRenderer(const Scene& scene, runtime::Device& device, bool alone)
         : scene_(scene), samples_(scene, device, is_deep(scene.precision) ? 1 : direct_tile_height(device)),
           iterator_((is_deep(scene.precision) ? make_deep_iterator : make_direct_iterator)(scene, samples_, device)),
-          sample_counts_(device.buffer<std::uint32_t>(samples_.capacity)) {
+          looks_ahead_(alone && device.info().type != runtime::DeviceType::cpu),
+          group_(device.shape() == runtime::Shape::cpu ? 1 : 64),
+          runs_(runtime::divide_up(scene.lattice.width(), run_length)),
+          tally_(
+              device.kernel("mandelbrot/tally.cl", "tally",
+                            {{"LANES", device.lanes(sizeof(std::uint64_t))}, {"GROUP", group_}, {"RUN", run_length}})),
+          totals_(device.buffer<Totals>(std::size_t{runs_} * band_rows())),
+          pixel_counts_(device.buffer<std::uint32_t>(scene.counts ? pixels(band_rows()) : 0)) {
         if (scene.palette) painter_.emplace(scene, samples_, device);
     }
 
     [[nodiscard]] std::uint32_t band_rows() const override { return samples_.band_rows; }
 
+    /// On a GPU, the next band computes while this one comes back and is written.
     Rows render(std::uint32_t first_row, std::uint32_t rows, const runtime::Progress& progress) override {
-        samples_.select(first_row, rows);
-        iterator_->iterate(sample_counts_, progress);
-        if (painter_) return painter_->paint(sample_counts_, rows);
+        const std::uint32_t end = first_row + rows, next_rows = std::min(band_rows(), scene_.lattice.height() - end);
+        const bool starts_next = looks_ahead_ && next_rows != 0;
+        const bool has_started = ahead_ && ahead_->first_row == first_row && ahead_->rows == rows;
+        const double share = has_started ? 0 : starts_next ? 0.5 : 1;
+        const Started band = has_started ? *ahead_ : start(first_row, rows, progress.part(0, share));
+        ahead_.reset();
+        if (starts_next) ahead_ = start(end, next_rows, progress.part(share, 1));
 
-        const std::uint32_t width = scene_.lattice.width();
-        const auto counts = sample_counts_.map_for_reading(std::size_t{samples_.width} * rows);
-        Rows result;
-        result.counts.reserve(std::size_t{width} * rows);
-        for (auto row = counts.begin(); row != counts.end(); row += samples_.width)
-            result.counts.insert(result.counts.end(), row, row + width);
-        if (scene_.count_work) {
-            for (std::uint32_t& count : result.counts) count = std::min(count, ~count);  // escape.cl has the encoding
+        Rows result{band.counts.get(), band.painted.colours.get(), band.painted.fractions.get()};
+        for (const Totals& run : band.totals.get()) {
+            result.iterations += run.iterations;
+            result.inside += run.inside;
         }
         return result;
     }
 
 private:
+    static constexpr std::uint32_t run_length = 4096;
+
+    struct Totals {
+        std::uint64_t iterations, inside;
+    };
+
+    /// A band whose last commands are queued.
+    struct Started {
+        std::uint32_t first_row, rows;
+        runtime::Download<Totals> totals;
+        runtime::Download<std::uint32_t> counts;
+        Painter::Painted painted;
+    };
+
+    [[nodiscard]] std::size_t pixels(std::uint32_t rows) const { return std::size_t{scene_.lattice.width()} * rows; }
+
+    Started start(std::uint32_t first_row, std::uint32_t rows, const runtime::Progress& progress) {
+        samples_.select(first_row, rows);
+        iterator_->iterate(progress);
+        const runtime::Extent group = tally_.fit({group_});
+        tally_({{runs_ * group.x, rows}, group}, totals_, pixel_counts_, samples_.counts,
+               kernels::tally_parameters{.width = scene_.lattice.width(),
+                                         .height = rows,
+                                         .side = scene_.lattice.side(),
+                                         .pitch = samples_.band.width,
+                                         .limit = scene_.limit,
+                                         .keep_counts = scene_.counts});
+        return {first_row, rows, totals_.download(std::size_t{runs_} * rows),
+                pixel_counts_.download(scene_.counts ? pixels(rows) : 0),
+                painter_ ? painter_->paint(rows) : Painter::Painted()};
+    }
+
     const Scene& scene_;
     Samples samples_;
     std::unique_ptr<Iterator> iterator_;
-    runtime::Buffer<std::uint32_t> sample_counts_;
+    bool looks_ahead_;
+    std::uint32_t group_, runs_;  ///< of the tally: its work-items a group, and its groups a row
+    runtime::Kernel tally_;
+    runtime::Buffer<Totals> totals_;
+    runtime::Buffer<std::uint32_t> pixel_counts_;
     std::optional<Painter> painter_;
+    std::optional<Started> ahead_;
 };
 
 }  // namespace
 
-std::unique_ptr<Renderer> make_device_renderer(const Scene& scene, runtime::Device& device) {
+std::unique_ptr<Renderer> make_device_renderer(const Scene& scene, runtime::Device& device, bool alone) {
     check_device(scene.precision, &device);
-    return std::make_unique<DeviceRenderer>(scene, device);
+    return std::make_unique<DeviceRenderer>(scene, device, alone);
 }
 
 }  // namespace lockstep::mandelbrot

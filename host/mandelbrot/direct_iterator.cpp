@@ -2,7 +2,7 @@
 #include "mandelbrot/kernel_parameters.hpp"
 #include "mandelbrot/renderer.hpp"
 #include "mandelbrot/samples.hpp"
-#include "runtime/pacer.hpp"
+#include "runtime/launch_loop.hpp"
 #include "runtime/quirks.hpp"
 
 #include <fmt/core.h>
@@ -54,29 +54,29 @@ public:
 
     /// The first launch is short even if no sample escapes. After it, samples only drop out, so each launch's time
     /// bounds the next one's.
-    void iterate(runtime::Buffer<std::uint32_t>& counts, const runtime::Progress& progress) override {
-        const std::uint32_t width = samples_.width, height = samples_.height;
-        const std::uint64_t safe_work = (std::uint64_t{1} << 25) * lanes_ * device_.info().compute_units;
-        runtime::Pacer pacer(std::min<std::uint64_t>(safe_work / (width * height), 1U << 16),
-                             runtime::max_loop_passes(device_.info()) / ways_);
+    void iterate(const runtime::Progress& progress) override {
+        const std::uint32_t width = samples_.band.width, height = samples_.band.height;
+        const Coordinates& c = samples_.c.value();
         const runtime::Grid grid{{width / lanes_, height / ways_}, {group_side_, group_side_}};
-        for (std::uint32_t start = 0;;) {
-            const auto stop = static_cast<std::uint32_t>(std::min<std::uint64_t>(start + pacer.size(), scene_.limit));
-            const runtime::ComputeClock clock(&device_);
+        std::uint32_t start = 0;
+        const auto launch = [&](std::uint64_t size) -> runtime::LaunchLoop::Launched {
+            const auto stop = static_cast<std::uint32_t>(std::min<std::uint64_t>(start + size, scene_.limit));
             if (stop < scene_.limit) unfinished_.clear();
-            escape_(grid, counts, samples_.z_re, samples_.z_im, unfinished_, samples_.c_re, samples_.c_im,
+            escape_(grid, samples_.counts, samples_.z_re, samples_.z_im, unfinished_, c.re, c.im,
                     kernels::escape_parameters{.width = width,
                                                .height = height,
-                                               .start = static_cast<int>(start),
+                                               .start = static_cast<int>(std::exchange(start, stop)),
                                                .stop = static_cast<int>(stop),
                                                .limit = static_cast<int>(scene_.limit),
                                                .keep_z = scene_.needs_z(),
-                                               .upright = scene_.lattice.upright()});
-            if (stop == scene_.limit || unfinished_.at(0) == 0) return;
-            pacer.record(stop - start, clock.seconds());
-            progress.report(static_cast<double>(stop) / scene_.limit);
-            start = stop;
-        }
+                                               .upright = c.separable});
+            return {size, stop < scene_.limit ? std::optional(unfinished_.download(1)) : std::nullopt};
+        };
+        const auto report = [&](std::uint32_t) { progress.report(static_cast<double>(start) / scene_.limit); };
+        const std::uint64_t safe_work = (std::uint64_t{1} << 25) * lanes_ * device_.info().compute_units;
+        runtime::LaunchLoop{launch, report}.run(device_,
+                                                {std::min<std::uint64_t>(safe_work / (width * height), 1U << 16),
+                                                 runtime::max_loop_passes(device_.info()) / ways_});
     }
 
 private:

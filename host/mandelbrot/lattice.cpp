@@ -64,13 +64,21 @@ Point Lattice::transformed(double right, double up) const {
     return {matrix_[0] * right + matrix_[1] * up, matrix_[2] * right + matrix_[3] * up};
 }
 
-Point Lattice::offset(std::uint32_t column, std::uint32_t row) const {
-    if (octave_) {
-        const Point& way = directions_[column % directions_.size()];
-        return transformed(way.re * radii_[row] * scale_, way.im * radii_[row] * scale_);
-    }
+Point Lattice::column_term(std::uint32_t column) const {
+    if (octave_) return directions_[column % directions_.size()];
     const double columns = width() * side_, rows = height() * side_;
-    return transformed((column - columns / 2) / rows * scale_, (rows / 2 - row) / rows * scale_);
+    return {(column - columns / 2) / rows * scale_};
+}
+
+double Lattice::row_term(std::uint32_t row) const {
+    const double rows = height() * side_;
+    return octave_ ? radii_[row] : (rows / 2 - row) / rows * scale_;
+}
+
+Point Lattice::offset(std::uint32_t column, std::uint32_t row) const {
+    const Point across = column_term(column);
+    const double down = row_term(row);
+    return octave_ ? transformed(across.re * down * scale_, across.im * down * scale_) : transformed(across.re, down);
 }
 
 Point Lattice::point(std::uint32_t column, std::uint32_t row) const {

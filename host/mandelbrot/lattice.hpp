@@ -53,6 +53,15 @@ public:
     [[nodiscard]] Point offset(std::uint32_t column, std::uint32_t row) const;
     [[nodiscard]] int exponent() const { return exponent_; }
 
+    /// What an offset is made of. It is the matrix times the column's real part and the row's term in a view, and the
+    /// matrix times the product of both terms and `ring_scale` in a ring.
+    [[nodiscard]] Point column_term(std::uint32_t column) const;
+    [[nodiscard]] double row_term(std::uint32_t row) const;
+    [[nodiscard]] double ring_scale() const { return octave_ ? scale_ : 0; }
+    [[nodiscard]] const std::array<double, 4>& matrix() const { return matrix_; }
+    /// Whether an offset's real part depends on its column alone, and its imaginary part on its row.
+    [[nodiscard]] bool has_separable_offsets() const { return !octave_ && matrix_[1] == 0 && matrix_[2] == 0; }
+
     [[nodiscard]] double largest_coordinate() const;
     /// The pixel spacing divided by the largest coordinate (at least 1): how much precision the samples need.
     [[nodiscard]] double relative_spacing() const;

@@ -39,6 +39,7 @@ Result render(const Fractal& fractal, Channels channels, const runtime::Executio
     Scene scene = maker.make(lattice, limit, precision, execution.progress.part(0, share));
     if (channels.colours || channels.fractions)
         scene.set_colouring(colouring, std::make_shared<Palette>(make_palette(colouring, limit, preview.quantiles)));
+    scene.counts = channels.counts || execution.verify;
     scene.fractions = channels.fractions;
     scene.count_work = channels.work && !scene.palette;
 

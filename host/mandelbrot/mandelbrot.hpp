@@ -5,9 +5,7 @@
 
 namespace lockstep::mandelbrot {
 
-namespace deep {
-class Orbit;
-}
+struct KeptOrbit;
 
 /// How a sample of a deep picture's pixels compares with direct iteration in MPFR.
 struct Accuracy {
@@ -26,9 +24,10 @@ struct Result {
     runtime::Report report;
 };
 
-/// Keeps the latest reference orbit for the next picture with the same centre and depth. It changes no result.
+/// Keeps the latest reference orbit and its tables for the next picture with the same centre and depth. It changes no
+/// result.
 struct OrbitCache {
-    std::shared_ptr<deep::Orbit> orbit;
+    std::shared_ptr<KeptOrbit> kept;
 };
 
 runtime::Needs needs_of(const Fractal& fractal, Channels channels);

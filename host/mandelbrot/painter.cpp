@@ -14,12 +14,6 @@ runtime::Kernel build(runtime::Device& device, const Scene& scene, unsigned lane
                           {"SEGMENTS", Palette::segment_count}});
 }
 
-template <class T>
-std::vector<T> first_of(const runtime::Buffer<T>& buffer, std::size_t count) {
-    const auto values = buffer.map_for_reading(count);
-    return {values.begin(), values.end()};
-}
-
 }  // namespace
 
 Painter::Painter(const Scene& scene, const Samples& samples, runtime::Device& device)
@@ -32,18 +26,18 @@ Painter::Painter(const Scene& scene, const Samples& samples, runtime::Device& de
       to_linear_(device.buffer_of<std::uint16_t>(light_tables().to_linear)),
       from_linear_(device.buffer_of<std::uint8_t>(light_tables().from_linear)),
       most_pixels_(std::size_t{scene.lattice.width()} * samples.band_rows),
-      pixel_counts_(device.buffer<std::uint32_t>(most_pixels_)), pixel_colours_(device.buffer<Colour>(most_pixels_)),
+      pixel_colours_(device.buffer<Colour>(most_pixels_)),
       pixel_fractions_(device.buffer<float>(scene.fractions ? most_pixels_ : 0)) {}
 
-Rows Painter::paint(const runtime::Buffer<std::uint32_t>& sample_counts, std::uint32_t rows) {
+Painter::Painted Painter::paint(std::uint32_t rows) {
     const Lattice& lattice = scene_.lattice;
     const kernels::paint_parameters p{.step = palette_.step,
                                       .phase = palette_.phase,
                                       .width = lattice.width(),
                                       .height = rows,
                                       .side = lattice.side(),
-                                      .pitch = samples_.width,
-                                      .padded_rows = samples_.height,
+                                      .pitch = samples_.band.width,
+                                      .padded_rows = samples_.band.height,
                                       .limit = static_cast<int>(scene_.limit),
                                       .upright = lattice.upright(),
                                       .smooth = scene_.smooth,
@@ -55,16 +49,15 @@ Rows Painter::paint(const runtime::Buffer<std::uint32_t>& sample_counts, std::ui
                                       .ramp_steps = static_cast<std::uint32_t>(ramp_starts_.size())};
     const runtime::Extent group{lanes_ == 1 ? 128U : 16U};
     if (scene_.needs_z()) {
-        smooth_({{p.pitch / lanes_, p.padded_rows}, group}, fractions_, sample_counts, samples_.z_re, samples_.z_im,
-                samples_.c_re, samples_.c_im, p);
+        smooth_({{p.pitch / lanes_, p.padded_rows}, group}, fractions_, samples_.counts, samples_.z_re, samples_.z_im,
+                samples_.c.value().re, samples_.c.value().im, p);
     }
-    shade_({{runtime::divide_up(p.width * p.side, lanes_), rows * p.side}, group}, shades_, sample_counts, fractions_,
+    shade_({{runtime::divide_up(p.width * p.side, lanes_), rows * p.side}, group}, shades_, samples_.counts, fractions_,
            segments_, p);
-    paint_({{p.width, rows}, {128}}, pixel_colours_, pixel_counts_, pixel_fractions_, sample_counts, fractions_,
-           shades_, colours_, ramp_starts_, to_linear_, from_linear_, p);
+    paint_({{p.width, rows}, {128}}, pixel_colours_, pixel_fractions_, samples_.counts, fractions_, shades_, colours_,
+           ramp_starts_, to_linear_, from_linear_, p);
     const std::size_t count = std::size_t{lattice.width()} * rows;
-    return {first_of(pixel_counts_, count), first_of(pixel_colours_, count),
-            first_of(pixel_fractions_, scene_.fractions ? count : 0)};
+    return {pixel_colours_.download(count), pixel_fractions_.download(scene_.fractions ? count : 0)};
 }
 
 }  // namespace lockstep::mandelbrot

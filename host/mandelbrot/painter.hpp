@@ -10,8 +10,13 @@ class Painter {
 public:
     Painter(const Scene& scene, const Samples& samples, runtime::Device& device);
 
-    /// Colours `rows` rows of pixels, and gathers their counts.
-    Rows paint(const runtime::Buffer<std::uint32_t>& sample_counts, std::uint32_t rows);
+    struct Painted {
+        runtime::Download<Colour> colours;
+        runtime::Download<float> fractions;
+    };
+
+    /// Queues the colouring of the selected band, which has `rows` rows of pixels.
+    Painted paint(std::uint32_t rows);
 
 private:
     const Scene& scene_;
@@ -27,7 +32,6 @@ private:
     runtime::Buffer<std::uint16_t> to_linear_;
     runtime::Buffer<std::uint8_t> from_linear_;
     std::size_t most_pixels_;
-    runtime::Buffer<std::uint32_t> pixel_counts_;
     runtime::Buffer<Colour> pixel_colours_;
     runtime::Buffer<float> pixel_fractions_;
 };

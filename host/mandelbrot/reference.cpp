@@ -30,8 +30,8 @@ Escape follow(const Scene& scene, std::uint32_t column, std::uint32_t row, const
         return deep::perturb(tables, scene.lattice.offset(column, row), scene.lattice.exponent(), scene.limit,
                              progress);
     };
-    if (const auto* tables = std::get_if<deep::Tables<double>>(&scene.tables)) return perturbed(*tables);
-    if (const auto* tables = std::get_if<deep::Tables<float>>(&scene.tables)) return perturbed(*tables);
+    if (const auto* tables = std::get_if<SharedTables<double>>(&scene.tables)) return perturbed(**tables);
+    if (const auto* tables = std::get_if<SharedTables<float>>(&scene.tables)) return perturbed(**tables);
     const Point c = scene.lattice.point(column, row);
     return scene.precision == Precision::double_ ? iterate_directly<double>(c, scene.limit, progress)
                                                  : iterate_directly<float>(c, scene.limit, progress);
@@ -67,6 +67,9 @@ public:
 
     Rows render(std::uint32_t first_row, std::uint32_t rows, const runtime::Progress& progress) override {
         Rows kept;
+        std::vector<std::uint32_t> counts;
+        std::vector<Colour> colours;
+        std::vector<float> fractions;
         const std::uint32_t width = scene_.lattice.width();
         runtime::Progress here;
         for (std::uint32_t i = 0; i < rows * width; ++i) {
@@ -75,10 +78,15 @@ public:
                 here.report(0);
             }
             const Pixel pixel = Reference(scene_, here).pixel(i % width, first_row + i / width);
-            kept.counts.push_back(pixel.count);
-            if (scene_.palette) kept.colours.push_back(pixel.colour);
-            if (scene_.fractions) kept.fractions.push_back(pixel.fraction);
+            counts.push_back(pixel.count);
+            if (scene_.palette) colours.push_back(pixel.colour);
+            if (scene_.fractions) fractions.push_back(pixel.fraction);
+            kept.iterations += pixel.count;
+            kept.inside += pixel.count == scene_.limit ? 1 : 0;
         }
+        kept.counts = decltype(kept.counts)::of(std::move(counts));
+        kept.colours = decltype(kept.colours)::of(std::move(colours));
+        kept.fractions = decltype(kept.fractions)::of(std::move(fractions));
         return kept;
     }
 

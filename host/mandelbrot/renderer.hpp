@@ -1,17 +1,20 @@
 #pragma once
 
 #include "mandelbrot/scene.hpp"
+#include "runtime/buffer.hpp"
 #include "runtime/tunable.hpp"
 
 namespace lockstep::mandelbrot {
 
 /// What a band is made of.
 struct Rows {
-    std::vector<std::uint32_t> counts;
-    std::vector<Colour> colours;
-    std::vector<float> fractions;
+    runtime::Mapped<const std::uint32_t> counts;
+    runtime::Mapped<const Colour> colours;
+    runtime::Mapped<const float> fractions;
+    std::uint64_t iterations = 0;  ///< the sum of the counts
+    std::uint64_t inside = 0;      ///< pixels whose count is the limit
 
-    void serialize(auto& archive) { archive(counts, colours, fractions); }
+    void serialize(auto& archive) { archive(counts, colours, fractions, iterations, inside); }
 };
 
 /// Computes any rows of a scene.
@@ -25,7 +28,8 @@ public:
     virtual Rows render(std::uint32_t first_row, std::uint32_t rows, const runtime::Progress& progress) = 0;
 };
 
-std::unique_ptr<Renderer> make_device_renderer(const Scene& scene, runtime::Device& device);
+/// One that is `alone` is asked for whole bands from top to bottom, and so can start the next before it returns one.
+std::unique_ptr<Renderer> make_device_renderer(const Scene& scene, runtime::Device& device, bool alone);
 
 std::vector<runtime::Tunable> tunables(const runtime::Device& device);
 std::vector<runtime::Tunable> deep_tunables(const runtime::Device& device);

@@ -12,21 +12,6 @@ namespace {
 /// In pixels. A preview is below it.
 constexpr std::uint64_t small_job = 2048;
 
-/// Returns the band's own sum of counts.
-std::uint64_t tally(const Band& band, Result& result) {
-    std::uint64_t iterations = 0;
-    for (std::uint32_t row = 0; row < band.rows; ++row) {
-        std::uint32_t inside = 0;
-        for (const std::uint32_t count : band.counts(row)) {
-            iterations += count;
-            inside += count == band.limit ? 1 : 0;
-        }
-        result.inside += inside;
-    }
-    result.total_iterations += iterations;
-    return iterations;
-}
-
 /// Hands each band to the sink on another thread, and releases it on this one.
 class Delivery {
 public:
@@ -66,15 +51,31 @@ Scene SceneMaker::make(Lattice lattice, std::uint32_t limit, Precision precision
     Scene scene{std::move(lattice), limit, precision};
     if (!is_deep(precision)) return scene;
     const Center& center = scene.lattice.center();
-    if (!cache_.orbit || !cache_.orbit->is_for(center, bits_))
-        cache_.orbit = std::make_shared<deep::Orbit>(center, bits_);
+    if (!cache_.kept || !cache_.kept->orbit.is_for(center, bits_))
+        cache_.kept = std::make_shared<KeptOrbit>(center, bits_);
+    KeptOrbit& kept = *cache_.kept;
     const int exponent = scene.lattice.exponent();
-    const auto orbit = cache_.orbit->part_for(exponent, limit, progress);
-    if (precision == Precision::deep)
-        scene.tables.emplace<deep::Tables<double>>(orbit, exponent, progress);
-    else
-        scene.tables.emplace<deep::Tables<float>>(orbit, exponent, progress);
+    const auto orbit = kept.orbit.part_for(exponent, limit, progress);
+    if (const std::tuple wanted(orbit.size(), exponent, precision); wanted != kept.made_for) {
+        kept.tables = {};
+        kept.made_for = {};
+        if (precision == Precision::deep)
+            kept.tables = std::make_shared<const deep::Tables<double>>(orbit, exponent, progress);
+        else
+            kept.tables = std::make_shared<const deep::Tables<float>>(orbit, exponent, progress);
+        kept.made_for = wanted;
+    }
+    scene.tables = kept.tables;
     return scene;
+}
+
+std::jthread SceneMaker::extend_meanwhile(const Scene& scene, std::uint32_t limit) {
+    return std::jthread([kept = cache_.kept, exponent = scene.lattice.exponent(), limit](const std::stop_token& stop) {
+        try {
+            kept->orbit.part_for(exponent, limit, runtime::Progress([&](double) { return !stop.stop_requested(); }));
+        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): `make` meets it again, if it goes that far
+        }
+    });
 }
 
 Result draw(const Scene& scene, const runtime::Execution& execution, runtime::ComputeClock& clock,
@@ -89,8 +90,9 @@ Result draw(const Scene& scene, const runtime::Execution& execution, runtime::Co
         {}, {0, height}, width, execution.progress, [&](runtime::Range rows, const BandTask::Result& rendered) {
             const double done = static_cast<double>(rows.end()) / height;
             Band band = BandTask::band_of(scene, rows, rendered);
-            const std::uint64_t iterations = tally(band, result);
-            verifier.off_the_clock([&] { band_check.check(band, iterations, execution.progress.part(done, done)); });
+            result.total_iterations += rendered->iterations;
+            result.inside += rendered->inside;
+            verifier.off_the_clock([&] { band_check.check(band, *rendered, execution.progress.part(done, done)); });
             clock.delivering([&] { delivery.start(std::move(band), rows.end() == height); });
             execution.progress.report(done);
             return true;

@@ -4,19 +4,34 @@
 #include "mandelbrot/mandelbrot.hpp"
 #include "mandelbrot/palette.hpp"
 
+#include <thread>
+
 namespace lockstep::mandelbrot {
+
+template <class Real>
+using SharedTables = std::shared_ptr<const deep::Tables<Real>>;
+using AnyTables = std::variant<std::monostate, SharedTables<float>, SharedTables<double>>;
+
+/// The reference orbit of a centre, and the tables that were last made from it.
+struct KeptOrbit {
+    deep::Orbit orbit;
+    AnyTables tables;
+    std::tuple<std::size_t, int, Precision> made_for;  ///< the length of orbit, and the exponent
+
+    KeptOrbit(const Center& center, long bits) : orbit(center, bits) {}
+};
 
 /// A valid fractal with its open choices made.
 struct Scene {
     Lattice lattice;
     std::uint32_t limit = 0;
     Precision precision = Precision::single;
-    std::variant<std::monostate, deep::Tables<float>, deep::Tables<double>> tables;  ///< for the deep precisions
+    AnyTables tables;  ///< for the deep precisions
 
     std::shared_ptr<const Palette> palette;  ///< without it, only counts
     bool smooth = false;
     float shading = 0;  ///< the samples in the length by which shading measures distances; 0 for none
-    bool fractions = false;
+    bool counts = true, fractions = false;
     bool count_work = false;  ///< as `Channels::work`
 
     /// Whether anything needs the z at which a sample escaped.
@@ -25,7 +40,7 @@ struct Scene {
     void set_colouring(const Colouring& colouring, std::shared_ptr<const Palette> colours);
 
     void serialize(auto& archive) {
-        archive(lattice, limit, precision, tables, palette, smooth, shading, fractions, count_work);
+        archive(lattice, limit, precision, tables, palette, smooth, shading, counts, fractions, count_work);
     }
 };
 
@@ -37,6 +52,10 @@ public:
 
     /// One that gives counts alone. `precision` is not `automatic`.
     Scene make(Lattice lattice, std::uint32_t limit, Precision precision, const runtime::Progress& progress);
+
+    /// After `make` of a deep scene: extends its orbit towards a higher limit on another thread, for as long as the
+    /// result lives. Meanwhile the maker must not be used.
+    [[nodiscard]] std::jthread extend_meanwhile(const Scene& scene, std::uint32_t limit);
 
 private:
     long bits_;

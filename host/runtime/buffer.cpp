@@ -40,8 +40,10 @@ struct Memory::Allocation {
     // OpenCL has no empty buffer, and Intel's GPUs share host memory only in whole cache lines.
     Allocation(std::shared_ptr<Queue> owner, std::size_t wanted, const void* contents)
         : queue(std::move(owner)), bytes(round_up(std::max<std::size_t>(wanted, 1), 64)) {
-        if (contents != nullptr) std::memcpy(host_bytes(), contents, wanted);
+        const bool uploads = queue->discrete && wanted > small_bytes;
+        if (contents != nullptr && !uploads) std::memcpy(host_bytes(), contents, wanted);
         if (bytes > small_bytes || queue->simulated) create();
+        if (contents != nullptr && uploads) write(contents, 0, wanted);
     }
 
     Allocation(std::shared_ptr<Queue> owner, std::span<std::byte> borrowed, cl_mem_flags access)

@@ -6,6 +6,7 @@
 #include <span>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace lockstep::runtime {
 
@@ -47,6 +48,11 @@ public:
     Mapped() = default;
     Mapped(std::shared_ptr<void> mapping, std::size_t count)
         : std::span<T>(static_cast<T*>(mapping.get()), count), mapping_(std::move(mapping)) {}
+
+    static Mapped of(std::vector<std::remove_const_t<T>> values) {
+        const auto kept = std::make_shared<decltype(values)>(std::move(values));
+        return {{kept, kept->data()}, kept->size()};
+    }
 
 private:
     std::shared_ptr<void> mapping_;

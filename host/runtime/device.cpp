@@ -3,6 +3,7 @@
 #include "io/text.hpp"
 #include "runtime/built_kernel.hpp"
 #include "runtime/program_builder.hpp"
+#include "runtime/quirks.hpp"
 #include "runtime/stopwatch.hpp"
 
 #include <fmt/core.h>
@@ -51,6 +52,7 @@ void Device::reopen() {
     clFinish(queue_->commands());
     fresh->build_seconds = queue_->build_seconds;
     programs_->entries.clear();
+    constants_.clear();
     queue_ = std::move(fresh);
 }
 
@@ -95,6 +97,16 @@ void Device::require_memory(std::uint64_t total_bytes, std::uint64_t largest_buf
 
 void Device::check_buffer_size(std::size_t count, std::size_t element_bytes) const {
     require_memory(0, std::min<std::uint64_t>(count, UINT64_MAX / element_bytes) * element_bytes);
+}
+
+Memory Device::constant_memory(const std::shared_ptr<const void>& owner, std::span<const std::byte> bytes) {
+    if (borrows_host_memory(info_) && !bytes.empty()) return borrow(bytes).memory();
+    std::erase_if(constants_, [](const Constant& constant) { return constant.owner.expired(); });
+    const auto known = std::ranges::find(constants_, bytes.data(), &Constant::address);
+    if (known != constants_.end()) return known->memory;
+    Memory memory(queue_, bytes.size(), bytes.data());
+    if (bytes.size() <= most_idle_bytes) constants_.push_back({owner, bytes.data(), memory});
+    return memory;
 }
 
 Kernel Device::kernel(std::string_view path, const std::string& name, const Defines& defines) {

@@ -80,6 +80,14 @@ public:
         return {Memory(queue_, bytes, !std::is_const_v<T>), values.size()};
     }
 
+    /// A buffer of values that kernels only read, and that stay as they are while `owner` lives. A CPU uses them in
+    /// place. Another device keeps its copy for the next request, if that is not large.
+    template <class T>
+    Buffer<T> constant(const std::shared_ptr<const void>& owner, const std::vector<T>& values) {
+        check_buffer_size(values.size(), sizeof(T));
+        return {constant_memory(owner, std::as_bytes(std::span(values))), values.size()};
+    }
+
     /// The kernel `name` of a file under kernels/, built at the first request and kept.
     Kernel kernel(std::string_view path, const std::string& name, const Defines& defines = {});
     /// The same for a file that is not embedded.
@@ -101,7 +109,13 @@ public:
 
 private:
     struct Programs;
+    struct Constant {
+        std::weak_ptr<const void> owner;
+        const std::byte* address;
+        Memory memory;
+    };
 
+    Memory constant_memory(const std::shared_ptr<const void>& owner, std::span<const std::byte> bytes);
     void check_buffer_size(std::size_t count, std::size_t element_bytes) const;
 
     DeviceInfo info_;
@@ -109,6 +123,7 @@ private:
     Tuning tuning_;
     std::shared_ptr<Queue> queue_;
     std::unique_ptr<Programs> programs_;
+    std::vector<Constant> constants_;
 };
 
 }  // namespace lockstep::runtime

@@ -18,16 +18,17 @@ public:
 
     [[nodiscard]] std::uint64_t size() const { return size_; }
 
+    void limit_growth(double factor) { max_growth_ = factor; }
+
     void record(std::uint64_t size, double seconds) {
         if (size < size_ && seconds < target_seconds) return;  // a leftover piece, which is mostly overhead
-        const double growth = std::min(target_seconds / std::max(seconds, 1e-9), max_growth);
+        const double growth = std::min(target_seconds / std::max(seconds, 1e-9), max_growth_);
         size_ = static_cast<std::uint64_t>(
             std::clamp(static_cast<double>(size) * growth, static_cast<double>(least_), static_cast<double>(most_)));
     }
 
 private:
-    static constexpr double max_growth = 64;  // a very short time says little
-
+    double max_growth_ = 64;  // a very short time says little
     std::uint64_t least_, most_, size_;
 };
 

@@ -47,6 +47,14 @@
 #define COUNT_TO_8 0, 1, 2, 3, 4, 5, 6, 7
 #define COUNT_TO_16 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 
+// Bit i is set where lane i of a comparison holds.
+#if LANES == 1
+#define LANE_BITS(mask) ((uint)((mask) != 0))
+#else
+#define LANE_BITS(mask) ((uint)PASTE(FOLD, LANES)(|, CAST(int, mask) & SPLAT(int, 1) << LANE_NUMBERS(int)))
+#endif
+#define LOWEST_BIT(bits) (31 - (int)clz((bits) & -(bits)))
+
 #define UNROLLED _Pragma("unroll")
 
 // Arrays stay in registers only if the functions that take them are inlined. Compilers that go through unoptimised

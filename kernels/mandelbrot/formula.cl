@@ -36,8 +36,12 @@ INLINE integers surely_inside(point c) {
 }
 
 // One iteration of a sample's difference from the reference orbit Z. `factor` is z + Z, which is 2Z + dz.
+// It gives both parts, of vectors or of scalars.
+#define NEXT_DIFFERENCE(factor_re, factor_im, dz_re, dz_im, dc_re, dc_im)                                              \
+    (factor_re * dz_re - factor_im * dz_im) + dc_re, (factor_re * dz_im + factor_im * dz_re) + dc_im
+
 INLINE point iterate_difference(point factor, point dz, point dc) {
-    return (point){(factor.re * dz.re - factor.im * dz.im) + dc.re, (factor.re * dz.im + factor.im * dz.re) + dc.im};
+    return (point){NEXT_DIFFERENCE(factor.re, factor.im, dz.re, dz.im, dc.re, dc.im)};
 }
 
 // The same for the numbers of floatexp.cl.

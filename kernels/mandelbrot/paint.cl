@@ -111,11 +111,11 @@ INLINE uint ramp_step(global const long* starts, uint steps, long level) {
     return low;
 }
 
-// Averages the colours of `side` x `side` samples in linear light. A pixel's count and fraction are its first sample's.
-kernel void paint(global uint* pixels, global int* pixel_counts, global float* pixel_fractions,
-                  global const int* counts, global const float* fractions, global const int* shades,
-                  global const uint* colours, global const long* ramp_starts, global const ushort* to_linear,
-                  global const uchar* from_linear, paint_parameters p) {
+// Averages the colours of `side` x `side` samples in linear light. A pixel's fraction is its first sample's.
+kernel void paint(global uint* pixels, global float* pixel_fractions, global const int* counts,
+                  global const float* fractions, global const int* shades, global const uint* colours,
+                  global const long* ramp_starts, global const ushort* to_linear, global const uchar* from_linear,
+                  paint_parameters p) {
     const uint x = get_global_id(0), y = get_global_id(1);
     if (x >= p.width || y >= p.height) return;
     const uint first = (y * p.pitch + x) * p.side;
@@ -140,6 +140,5 @@ kernel void paint(global uint* pixels, global int* pixel_counts, global float* p
         colour = from_linear[red / whole] | from_linear[green / whole] << 8 | from_linear[blue / whole] << 16;
     }
     pixels[y * p.width + x] = colour;
-    pixel_counts[y * p.width + x] = counts[first];
     if (p.keep_fractions) pixel_fractions[y * p.width + x] = fractions[first];
 }

@@ -10,14 +10,23 @@ typedef struct {
 } escape_parameters;
 
 typedef struct {
-    uint samples;
-    uint strip;     // samples a work-item
-    int exponent;   // dc is a sample's offset times 2^exponent
-    int last;       // the index of the reference orbit's last entry
-    int top_level;  // of the BLAs
+    uint samples, width;  // of the band
+    uint separable;       // the offsets are given by column and by row, as c is in an upright lattice
+    uint launch;          // its number
+    uint strip;           // samples a work-item
+    int exponent;         // dc is a sample's offset times 2^exponent
+    int last;             // the index of the reference orbit's last entry
+    int top_level;        // of the BLAs
     int limit;
     int budget;  // the steps that a work-item may make in this launch
 } perturb_parameters;
+
+typedef struct {
+    uint width, height;  // in pixels
+    uint side, pitch;    // as in paint_parameters
+    uint limit;
+    uint keep_counts;
+} tally_parameters;
 
 // For the three kernels of paint.cl.
 typedef struct {

@@ -3,12 +3,12 @@
 // describes the tables, and floatexp.hpp the constants PLAIN and REBASE.
 //
 // A sample's steps depend on nothing but its own state. With one lane a work-item makes them one by one. With more it
-// owns a strip of samples, and keeps LANES x WAYS of them in slots: plain iterations run in vectors, each lane at its
-// own place in the orbit, until a lane needs any other step. That lane then advances alone, and is refilled when it is
-// done.
+// owns a strip of samples, as perturb_sweep.cl describes. Each launch lists the samples that it leaves unfinished, and
+// the next takes only those, so that its work-items are all busy.
 //
 // LANES  samples a vector
 // WAYS   independent vectors interleaved, to hide the latency of each
+// STRIP  the most samples that a work-item owns
 // WORK   1 to give a finished sample the steps that it took in place of its count
 
 #include "common/vector.cl"
@@ -17,9 +17,12 @@
 #include "mandelbrot/parameters.cl"
 
 #define BLOCK_LENGTH 4
-#define FINISHED (-1)  // in `positions`, where 0 is a sample that has not started, and m + 1 one that is under way
+#define SEGMENT 8  // with several lanes: the plain iterations that vectors make at a time, from iteration 1 on
+#define FINISHED (-1)
 
-typedef PASTE(REAL, 4) plain_entry;  // re, im, min_norm
+typedef struct __attribute__((aligned(16))) {
+    REAL re, im, min_norm, unused;
+} plain_entry;
 
 typedef struct {
     REAL re, im, margin;
@@ -54,21 +57,29 @@ typedef struct {
     global int *counts, *exponents, *positions, *skipped;
     global REAL *re, *im;
     global const REAL *offset_re, *offset_im;
+    global const uint* pending;  // the samples of this launch, unless it is the first
+    global uint *unfinished, *unfinished_count;
+    uint width, separable, is_first;
     int exponent;
 } band;
 
+INLINE uint place_of(const band* b, uint number) {
+    return b->is_first ? number : b->pending[number];
+}
+
 INLINE void load(sample* s, const band* b, uint i) {
-    s->dc = normalised((floatexp){b->offset_re[i], b->offset_im[i], b->exponent});
+    const uint column = b->separable ? i % b->width : i, row = b->separable ? i / b->width : i;
+    s->dc = normalised((floatexp){b->offset_re[column], b->offset_im[row], b->exponent});
     const floatexp c = aligned(s->dc, 0, 3 * PLAIN);
     s->c_re = c.re;
     s->c_im = c.im;
     s->dz = s->dc;
     s->n = s->m = 1;
     s->skipped = 0;
-    if (b->positions[i] != 0) {
+    if (!b->is_first) {
         s->dz = (floatexp){b->re[i], b->im[i], b->exponents[i]};
         s->n = b->counts[i];
-        s->m = b->positions[i] - 1;
+        s->m = b->positions[i];
         if (WORK) s->skipped = b->skipped[i];
     }
     s->checkpoint = s->dz;
@@ -78,11 +89,12 @@ INLINE void load(sample* s, const band* b, uint i) {
 
 INLINE void store(const sample* s, const band* b, uint i, bool finished, int limit) {
     b->counts[i] = WORK && finished ? s->n - s->skipped : min(s->n, limit);
-    if (WORK) b->skipped[i] = s->skipped;
     b->re[i] = s->dz.re;
     b->im[i] = s->dz.im;
+    if (finished) return;
     b->exponents[i] = s->dz.exponent;
-    b->positions[i] = finished ? FINISHED : s->m + 1;
+    b->positions[i] = s->m;
+    if (WORK) b->skipped[i] = s->skipped;
 }
 
 // Takes the longest valid bilinear approximation (BLA), if there is one. A BLA is valid for no more than its first half
@@ -138,33 +150,31 @@ INLINE void detect_cycle(sample* s, int limit) {
 }
 
 // Advances a sample until it is finished, which gives true, or the budget is spent. With several lanes it also stops
-// where a plain iteration is next, with dz as plain numbers.
-INLINE bool advance(sample* s, const tables* t, int* budget) {
-    for (; s->n < t->limit; --*budget) {
+// where a plain iteration starts a segment, with dz as plain numbers, but not at once if it `must_step`.
+INLINE bool advance(sample* s, const tables* t, int* budget, bool must_step) {
+    for (; s->n < t->limit; --*budget, must_step = false) {
         if (*budget <= 0) return false;
         if (s->dz.exponent >= PLAIN) {
             const floatexp dz = aligned(s->dz, 0, NEGLIGIBLE);
             const plain_entry e = t->plain[s->m];
-            const REAL re = e.x + dz.re, im = e.y + dz.im;
+            const REAL re = e.re + dz.re, im = e.im + dz.im;
             const REAL difference = dz.re * dz.re + dz.im * dz.im, z_norm = re * re + im * im;
-            if (difference >= e.z && z_norm <= 4) {
+            if (difference >= e.min_norm && z_norm <= 4) {
                 if (z_norm < difference * POWER_OF_TWO(2 * REBASE)) {
                     s->dz = (floatexp){re, im, 0};
                     s->m = 0;
                     detect_cycle(s, t->limit);
                     continue;
                 }
-#if LANES > 1
-                s->dz = dz;
-                return false;
-#else
-                const point next =
-                    iterate_difference((point){re + e.x, im + e.y}, (point){dz.re, dz.im}, (point){s->c_re, s->c_im});
-                s->dz = (floatexp){next.re, next.im, 0};
+                if (LANES > 1 && s->m % SEGMENT == 1 && !must_step) {
+                    s->dz = dz;
+                    return false;
+                }
+                const REAL factor_re = re + e.re, factor_im = im + e.im;
+                s->dz = (floatexp){NEXT_DIFFERENCE(factor_re, factor_im, dz.re, dz.im, s->c_re, s->c_im), 0};
                 ++s->n;
                 ++s->m;
                 continue;
-#endif
             }
             s->dz = normalised(s->dz);
         }
@@ -176,17 +186,16 @@ INLINE bool advance(sample* s, const tables* t, int* budget) {
 }
 
 #if LANES > 1
-#include "mandelbrot/perturb_strip.cl"
+#include "mandelbrot/perturb_sweep.cl"
 #else
 
-// Gives the number of samples that are left unfinished.
-INLINE uint run_strip(const band* b, const tables* t, uint first, uint end, int budget) {
-    if (b->positions[first] == FINISHED) return 0;
+INLINE void run_strip(const band* b, const tables* t, uint first, uint end, int budget) {
+    const uint i = place_of(b, first);
     sample s;
-    load(&s, b, first);
-    const bool finished = advance(&s, t, &budget);
-    store(&s, b, first, finished, t->limit);
-    return finished ? 0 : 1;
+    load(&s, b, i);
+    const bool finished = advance(&s, t, &budget, false);
+    store(&s, b, i, finished, t->limit);
+    if (!finished) b->unfinished[atomic_inc(b->unfinished_count)] = i;
 }
 
 #endif
@@ -198,15 +207,33 @@ INLINE uint run_strip(const band* b, const tables* t, uint first, uint end, int 
 #define NARROW
 #endif
 
+// Launch number j finds the length of `pending` in lengths[j % 3], counts `unfinished` in the next of the three, and
+// zeroes the last for its successor.
 kernel NARROW void perturb(global int* counts, global REAL* z_re, global REAL* z_im, global int* exponents,
-                           global int* positions, global int* skipped, global uint* unfinished,
-                           global const REAL* offset_re, global const REAL* offset_im, global const plain_entry* plain,
-                           global const exact_entry* exact, global const bla_entry* blas,
-                           global const int* max_exponents, perturb_parameters p) {
-    const uint first = get_global_id(0) * p.strip;
-    if (first >= p.samples) return;
-    const band b = {counts, exponents, positions, skipped, z_re, z_im, offset_re, offset_im, p.exponent};
+                           global int* positions, global int* skipped, global uint* lengths, global const uint* pending,
+                           global uint* unfinished, global const REAL* offset_re, global const REAL* offset_im,
+                           global const plain_entry* plain, global const exact_entry* exact,
+                           global const bla_entry* blas, global const int* max_exponents, perturb_parameters p) {
+    const band b = {counts,
+                    exponents,
+                    positions,
+                    skipped,
+                    z_re,
+                    z_im,
+                    offset_re,
+                    offset_im,
+                    pending,
+                    unfinished,
+                    lengths + (p.launch + 1) % 3,
+                    p.width,
+                    p.separable,
+                    p.launch == 0,
+                    p.exponent};
     const tables t = {plain, exact, blas, max_exponents, p.last, p.top_level, p.limit};
-    const uint left = run_strip(&b, &t, first, min(first + p.strip, p.samples), p.budget);
-    if (left != 0) atomic_add(unfinished, left);
+    const uint strip = p.strip, first = get_global_id(0) * strip, launch = p.launch, all = p.samples;
+    const int budget = p.budget;
+    if (all == 0) return;
+    if (first == 0) lengths[(launch + 2) % 3] = 0;
+    const uint count = launch == 0 ? all : lengths[launch % 3];
+    if (first < count) run_strip(&b, &t, first, min(first + strip, count), budget);
 }

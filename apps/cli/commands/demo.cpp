@@ -22,7 +22,8 @@ struct Part {
 
 Part show_mandelbrot(const runtime::Execution& execution, io::OutputFile& file) {
     const mandelbrot::Fractal fractal{{1920, 1080, mandelbrot::Center{-0.7436438, 0.1318259, 6000}}, 2000};
-    const auto result = mandelbrot::render(fractal, {.colours = true}, execution, mandelbrot::png_sink(file, fractal));
+    const auto result =
+        mandelbrot::render(fractal, {.counts = false, .colours = true}, execution, mandelbrot::png_sink(file, fractal));
     return {"mandelbrot", fmt::format("1920x1080, {} precision", to_string(result.precision)),
             static_cast<double>(result.total_iterations), "iterations", result.report};
 }

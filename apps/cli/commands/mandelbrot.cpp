@@ -58,7 +58,8 @@ Exit run_mandelbrot(const Arguments& arguments) {
 
     Outputs outputs(output_paths(arguments), {"png", "npy", "kfr"});
     const auto smooth_path = arguments.text("--smooth-counts");
-    const Channels channels{.colours = outputs.has("png"), .fractions = smooth_path.has_value()};
+    const Channels channels{
+        .counts = outputs.has("npy"), .colours = outputs.has("png"), .fractions = smooth_path.has_value()};
     std::vector<BandSink> sinks;
     for (auto& [format, file] : outputs) {
         if (format == "png") sinks.push_back(png_sink(file, fractal));

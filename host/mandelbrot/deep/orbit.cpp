@@ -54,7 +54,7 @@ void Orbit::extend() {
 }
 
 std::span<const Orbit::Entry> Orbit::part_for(int exponent, std::uint32_t limit, const runtime::Progress& progress) {
-    const auto report_every = static_cast<std::uint32_t>(std::max(1L, (1L << 22) / bits_));
+    const auto report_every = static_cast<std::uint32_t>(std::max(1L, (1L << 18) / bits_));
     for (std::uint32_t n = 1;; ++n) {
         if (n > max_length) {
             throw InputError(fmt::format("the reference orbit is longer than the limit of {} iterations; lower "

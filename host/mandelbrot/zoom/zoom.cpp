@@ -57,6 +57,7 @@ public:
             }
             Scene scene = maker_.make(lattice(i), plans_[i].limit, plans_[i].precision, here.part(0, 0));
             scene.set_colouring(colouring_, palette_);
+            scene.counts = verify;
             scene.shading /= static_cast<float>(1 << map_.rendered_level(i));
             store_.save(i, scene.precision, [&](const BandSink& sink) {
                 if (const auto checked = draw(scene, execution_.with(here), clock_, sink).report.verification) {

@@ -4,6 +4,7 @@
 //
 //     void serialize(auto& archive) { archive(name, sizes); }
 
+#include "runtime/buffer.hpp"
 #include "runtime/scheduler/transport.hpp"
 
 #include <cereal/archives/binary.hpp>
@@ -35,6 +36,19 @@ void serialize(Archive& archive, T& value) {
 }  // namespace cereal
 
 namespace lockstep::runtime {
+
+template <class T>
+void save(cereal::BinaryOutputArchive& archive, const Mapped<const T>& values) {
+    archive(cereal::make_size_tag(cereal::size_type{values.size()}),
+            cereal::binary_data(values.data(), values.size_bytes()));
+}
+
+template <class T>
+void load(cereal::BinaryInputArchive& archive, Mapped<const T>& values) {
+    std::vector<T> read;
+    archive(read);
+    values = Mapped<const T>::of(std::move(read));
+}
 
 template <class T>
 Message message_of(std::shared_ptr<const T> value) {

@@ -90,6 +90,8 @@ public:
     Worker(Device* device, Transport* transport) : device_(device), transport_(transport) {}
 
     [[nodiscard]] Device* device() const { return device_; }
+    /// If so, it gets every range of a job, in order.
+    [[nodiscard]] bool is_alone() const { return transport_ == nullptr; }
 
     /// For tasks whose workers exchange data. Sending does not wait.
     void send(std::size_t worker, std::string bytes);
