@@ -11,10 +11,6 @@ std::string rate_of(const Json& row) {
     return with_prefix(row["rate"], row["unit"].get<std::string>());
 }
 
-std::string duration_or_unknown(const Json& seconds) {
-    return seconds.is_null() ? "unknown" : duration(seconds);
-}
-
 }  // namespace
 
 Json doctor_json(const diagnostics::Diagnosis& diagnosis) {
@@ -70,6 +66,8 @@ Json bench_json(const diagnostics::BenchResult& result) {
                                      {"speedup", speed.rate / speed.reference_rate},
                                      {"kernel_seconds", kernels ? Json(*kernels) : Json()},
                                      {"host_seconds", kernels ? Json(speed.seconds - *kernels) : Json()},
+                                     {"kernel_rate", kernels ? Json(speed.kernel_rate) : Json()},
+                                     {"host_share", kernels ? Json(1 - *kernels / speed.seconds) : Json()},
                                      {"verified", speed.verification.passed()},
                                      {"verification", to_json(speed.verification)}});
     }
@@ -84,13 +82,16 @@ std::string bench_text(const Json& bench, TableStyle style) {
                                                   : rate_of(peak),
                          peak["verified"] ? "yes" : "WRONG"});
     }
-    Table speeds{{"workload", "rate", "share of peak", "over the reference", "kernel time", "host time", "verified"}};
+    Table speeds{
+        {"workload", "rate", "share of peak", "over the reference", "kernels alone", "host's share", "verified"}};
     for (const Json& row : bench["workloads"]) {
+        const bool timed = !row["kernel_rate"].is_null();
         speeds.push_back(
             {row["name"], rate_of(row),
              fmt::format("{:.0f}% of {}", 100 * row["share_of_peak"].get<double>(), row["limit"].get<std::string>()),
-             fmt::format("{:.1f}x", row["speedup"].get<double>()), duration_or_unknown(row["kernel_seconds"]),
-             duration_or_unknown(row["host_seconds"]),
+             fmt::format("{:.1f}x", row["speedup"].get<double>()),
+             timed ? rate_of({{"rate", row["kernel_rate"]}, {"unit", row["unit"]}}) : "unknown",
+             timed ? fmt::format("{:.0f}%", 100 * row["host_share"].get<double>()) : "unknown",
              row["verified"] ? "yes" : "WRONG: " + row["verification"]["difference"].get<std::string>()});
     }
     return style(peaks) + "\n" + style(speeds);

@@ -24,11 +24,11 @@ Speed measure(const Benchmark& benchmark, const Peak& peak, runtime::Device& dev
         speed.reference_rate =
             std::max(speed.reference_rate, benchmark.run(2, {nullptr, false, plain.progress}).rate());
     }
-    const double kernels =
-        device.kernel_seconds([&] { speed.seconds = benchmark.run(scale, plain).report.compute_seconds; });
-    if (kernels > 1e-4 * speed.seconds && kernels < 2 * speed.seconds)
-        speed.kernel_seconds = std::min(kernels, speed.seconds);
+    const Sample timed = run_timing_kernels(benchmark, scale, plain);
+    speed.seconds = timed.report.compute_seconds;
+    speed.kernel_seconds = timed.kernel_seconds;
     speed.share_of_peak = speed.rate * benchmark.cost / peak.rate;
+    speed.kernel_rate = std::max(speed.rate, timed.kernel_rate());
     return speed;
 }
 

@@ -14,6 +14,7 @@ struct Speed {
     runtime::Verification verification;
     double seconds = 0;                    ///< of one more run, in which the driver timed the kernels
     std::optional<double> kernel_seconds;  ///< of those; nothing if the driver's timers are useless
+    double kernel_rate = 0;                ///< as if the host and the copies took no time
 };
 
 struct BenchResult {

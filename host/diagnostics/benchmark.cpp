@@ -95,11 +95,20 @@ std::vector<Benchmark> benchmarks_for(const runtime::Device& device) {
     return all;
 }
 
+Sample run_timing_kernels(const Benchmark& benchmark, std::uint32_t scale, const runtime::Execution& execution) {
+    Sample sample;
+    const double kernels = execution.device->kernel_seconds([&] { sample = benchmark.run(scale, execution); });
+    const double whole = sample.report.compute_seconds;
+    if (kernels > 1e-4 * whole && kernels < 2 * whole) sample.kernel_seconds = std::min(kernels, whole);
+    return sample;
+}
+
 std::uint32_t scale_for(const Benchmark& benchmark, double seconds, const runtime::Execution& execution) {
     constexpr double max_scale = 1U << 18;
     for (double scale = 1;;) {
-        const double shortfall =
-            seconds / benchmark.run(static_cast<std::uint32_t>(scale), execution).report.compute_seconds;
+        const Sample sample = run_timing_kernels(benchmark, static_cast<std::uint32_t>(scale), execution);
+        const double whole = sample.report.compute_seconds;
+        const double shortfall = seconds / std::max(sample.kernel_seconds.value_or(whole), whole / 4);
         scale = std::clamp(scale * std::min(shortfall, 16.0), 1.0, max_scale);
         if (shortfall < 2 || scale == max_scale) return static_cast<std::uint32_t>(scale);
     }

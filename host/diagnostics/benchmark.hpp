@@ -11,8 +11,11 @@ struct Sample {
     double amount = 0;         ///< of work, in the benchmark's unit
     std::uint64_t digest = 0;  ///< of the result, which depends on nothing but the scale
     runtime::Report report;
+    /// By the driver's own timers, if they were asked and are of any use.
+    std::optional<double> kernel_seconds = {};
 
     [[nodiscard]] double rate() const { return amount / report.compute_seconds; }
+    [[nodiscard]] double kernel_rate() const { return amount / kernel_seconds.value_or(report.compute_seconds); }
 };
 
 /// A job that `bench` times and `tune` optimises.
@@ -31,7 +34,10 @@ std::vector<Benchmark> benchmarks_for(const runtime::Device& device);
 
 void add_array_benchmarks(std::vector<Benchmark>& benchmarks);
 
-/// A scale at which the job takes about `seconds` on the device.
+/// A run whose kernels are timed by their events.
+Sample run_timing_kernels(const Benchmark& benchmark, std::uint32_t scale, const runtime::Execution& execution);
+
+/// A scale at which the job's kernels take about `seconds` on the device, or else the whole job four times that.
 std::uint32_t scale_for(const Benchmark& benchmark, double seconds, const runtime::Execution& execution);
 
 }  // namespace lockstep::diagnostics

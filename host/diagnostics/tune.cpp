@@ -65,9 +65,9 @@ private:
 
     double rate_with(const runtime::Tuning& tuning) {
         device_.set_tuning(tuning);
-        const Sample sample = benchmark_.run(scale_, plain_);
+        const Sample sample = run_timing_kernels(benchmark_, scale_, plain_);
         if (sample.digest != digest_) throw SystemError("it changes the result of a large job");
-        return sample.rate();
+        return sample.kernel_rate();
     }
 
     const Benchmark& benchmark_;

@@ -19,12 +19,17 @@ using runtime::Tunable;
 struct Tunables {
     Tunable ways, steps, group_side;
 
-    explicit Tunables(Shape shape)
-        : ways(shape == Shape::cpu ? Tunable{"mandelbrot.ways", 4, {2, 3, 4, 6}}
-                                   : Tunable{"mandelbrot.ways", 1, {1, 2}}),
-          steps{"mandelbrot.steps", 16, {8, 16, 32}},
-          group_side(shape == Shape::cpu ? Tunable{"mandelbrot.group_side", 2, {1, 2, 4}}
-                                         : Tunable{"mandelbrot.group_side", 8, {8, 16}}) {}
+    // An iteration is a chain of some ten cycles. Six chains keep a CPU's pipes full, but only fit the 32 registers
+    // that come with 64-byte vectors.
+    explicit Tunables(const Device& device)
+        : Tunables(device.shape() == Shape::cpu, device.info().vector_bytes >= 64 ? 6 : 4) {}
+
+private:
+    Tunables(bool cpu, unsigned cpu_ways)
+        : ways(cpu ? Tunable{"mandelbrot.ways", cpu_ways, {2, 3, 4, 6}} : Tunable{"mandelbrot.ways", 1, {1, 2}}),
+          steps{"mandelbrot.steps", cpu ? 32U : 16U, {8, 16, 32}},
+          group_side(cpu ? Tunable{"mandelbrot.group_side", 2, {1, 2, 4}}
+                         : Tunable{"mandelbrot.group_side", 8, {8, 16}}) {}
 };
 
 /// Whether a coordinate is so close to zero that products which underflow could change an orbit. Only an upright
@@ -110,15 +115,15 @@ private:
 }  // namespace
 
 std::uint32_t direct_tile_height(const Device& device) {
-    return device.value_of(Tunables(device.shape()).ways);
+    return device.value_of(Tunables(device).ways);
 }
 
 std::unique_ptr<Iterator> make_direct_iterator(const Scene& scene, Samples& samples, Device& device) {
-    return std::make_unique<DirectIterator>(scene, samples, device, Tunables(device.shape()));
+    return std::make_unique<DirectIterator>(scene, samples, device, Tunables(device));
 }
 
 std::vector<Tunable> tunables(const Device& device) {
-    const Tunables all(device.shape());
+    const Tunables all(device);
     return {all.ways, all.steps, all.group_side};
 }
 

@@ -34,7 +34,6 @@ public:
           expected_(static_cast<double>(budget_)) {}
 
     Result run() {
-        values_.reserve(std::min(budget_, max_kept_values));
         if (request_.method == Method::sobol) {
             run_replicates();
         } else {
@@ -48,14 +47,19 @@ public:
                       .interval = {estimate_->value - estimate_->half_width, estimate_->value + estimate_->half_width},
                       .samples = estimate_->samples.count + training_,
                       .stop = stop_.value_or(Stop::samples),
+                      .distribution = accumulator_.distribution(std::move(values_), request_.quantiles),
                       .report = accumulator_.report()};
         add_warnings(result.report.warnings);
-        add_distribution(result);
-        result.report.compute_seconds = accumulator_.seconds();
+        complete_distribution(result);
         return result;
     }
 
 private:
+    void expect(std::span<const PointSource> replicates, std::uint64_t kept_each) {
+        values_.reserve(replicates.size() * kept_each);
+        accumulator_.expect(replicates, kept_each);
+    }
+
     /// Returns false if it was cut short. Time cannot run out before there is an estimate.
     bool accumulate(std::span<const PointSource> replicates, std::uint64_t first, std::uint64_t end,
                     std::span<MomentTree> trees, std::vector<double>* values) {
@@ -91,9 +95,8 @@ private:
         }
     }
 
-    void add_distribution(Result& result) {
-        const auto count = static_cast<double>(values_.size());
-        result.distribution = distribution_of(std::move(values_), request_.quantiles);
+    void complete_distribution(Result& result) const {
+        const auto count = static_cast<double>(result.distribution.samples);
         const Moments& unweighted = request_.method == Method::vegas ? unadapted_ : estimate_->samples;
         result.distribution.mean = unweighted.mean;
         result.distribution.sd = std::sqrt(unweighted.variance());
@@ -136,6 +139,7 @@ private:
     void run_independent(const PointSource& points) {
         const std::uint64_t limit = budget_ - training_;
         const bool keeps_values = request_.method == Method::plain;
+        if (keeps_values) expect({&points, 1}, std::min(limit, max_kept_values));
         std::array<MomentTree, 1> tree;
         for (std::uint64_t done = 0, next = std::uint64_t{4} * chunk_length; done < limit && !stop_;) {
             const bool keeping = keeps_values && done < max_kept_values;
@@ -156,6 +160,7 @@ private:
         std::vector<PointSource> replicates;
         for (std::uint32_t i = 0; i < count; ++i)
             replicates.push_back({request_.seed, ScrambledSobol(model_.dimensions(), request_.seed, i)});
+        expect(replicates, std::min(length, std::bit_floor(max_kept_values / count)));
         std::vector<MomentTree> trees(count);
         if (!has_tolerance_) expected_ = static_cast<double>(count * length);
         // Long first stages fill the device. Short ones let an easy tolerance or a short time end the run early.

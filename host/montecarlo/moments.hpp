@@ -17,6 +17,8 @@ struct Moments {
     [[nodiscard]] Moments merged(const Moments& other) const;
     /// The unbiased estimate; 0 for a single value.
     [[nodiscard]] double variance() const { return count < 2 ? 0 : squares / static_cast<double>(count - 1); }
+
+    bool operator==(const Moments&) const = default;
 };
 
 /// Joins a long row of moments as a balanced tree, in constant memory, so that rounding errors grow only with the

@@ -142,13 +142,14 @@ public:
         }
         for (; next_number_ < first; ++next_number_) next_ = jumps_.jumped(next_);
         next_number_ += streams;
-        const auto s0 = s0_.map_for_overwriting();
-        const auto s1 = s1_.map_for_overwriting();
+        std::vector<std::uint64_t> s0, s1;
         for (std::uint32_t i = 0; i < padded(streams); ++i) {
-            s0[i] = next_.s0;
-            s1[i] = next_.s1;
+            s0.push_back(next_.s0);
+            s1.push_back(next_.s1);
             if (i < streams) next_ = jumps_.jumped(next_);
         }
+        s0_.write(s0);
+        s1_.write(s1);
     }
 
     std::uint64_t count(std::uint32_t streams, std::uint64_t draws, const runtime::Progress& progress) override {

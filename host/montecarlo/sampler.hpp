@@ -1,6 +1,8 @@
 #pragma once
 
+#include "montecarlo/distribution.hpp"
 #include "montecarlo/model.hpp"
+#include "montecarlo/moments.hpp"
 #include "montecarlo/sobol.hpp"
 #include "runtime/job.hpp"
 
@@ -40,12 +42,34 @@ struct ChunkSums {
     bool operator==(const ChunkSums&) const = default;
 };
 
+/// A whole subtree of a replicate's MomentTree. Devices and workers merge their own chunks into these, which leaves
+/// little to send.
+struct Subtree {
+    Moments moments;
+    std::uint64_t chunks = 0;
+
+    bool operator==(const Subtree&) const = default;
+};
+
+/// The chunks in each of the largest subtrees that make up a batch.
+std::vector<std::uint32_t> subtree_sizes(const Batch& batch);
+std::vector<Subtree> subtrees_of(const Batch& batch, std::span<const ChunkSums> chunks);
+
 /// What a batch gave for one replicate.
 struct BatchResult {
-    std::vector<ChunkSums> chunks;
-    std::vector<double> values;  ///< every sample's weighted value, on request
+    std::vector<Subtree> subtrees;
+    std::vector<ChunkSums> chunks;  ///< on request, or if one is not finite
+    std::vector<double> values;     ///< every sample's weighted value, on request
+
+    /// Finds the subtrees from the chunks, and then drops those unless they are wanted.
+    void fold(const Batch& batch, bool keep_chunks);
 
     bool operator==(const BatchResult&) const = default;
+    void serialize(auto& archive) { archive(subtrees, chunks, values); }
+};
+
+struct Keep {
+    bool chunks = false, values = false;
 };
 
 class Sampler {
@@ -56,9 +80,20 @@ public:
     [[nodiscard]] virtual std::uint32_t parallel_chunks() const = 0;
     [[nodiscard]] virtual std::uint32_t max_chunks() const = 0;
     /// Draws the same batch from each replicate. Replicates differ only in their scrambled sequence.
-    virtual std::vector<BatchResult> run(std::span<const PointSource> replicates, const Batch& batch,
-                                         bool keep_values) = 0;
+    virtual std::vector<BatchResult> run(std::span<const PointSource> replicates, const Batch& batch, Keep keep) = 0;
 };
+
+/// The first samples of each replicate, drawn in one launch. Their values stay on the device.
+struct EarlySamples {
+    std::vector<BatchResult> replicates;  ///< with their chunks
+    /// The first so many values of every replicate.
+    std::function<std::unique_ptr<Values>(std::uint32_t each)> values;
+};
+
+/// Nothing unless the device is a GPU, with doubles, on which that takes no longer than a few small launches would.
+std::optional<EarlySamples> draw_early_samples(const Model& model, Method method, runtime::Device& device,
+                                               std::span<const PointSource> replicates, std::uint32_t chunks,
+                                               bool copy_values);
 
 std::unique_ptr<Sampler> make_reference_sampler(const Model& model);
 std::unique_ptr<Sampler> make_device_sampler(const Model& model, Method method, runtime::Device& device);

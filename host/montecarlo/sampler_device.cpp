@@ -1,6 +1,7 @@
 #include "formula/opencl.hpp"
 #include "lockstep/error.hpp"
-#include "montecarlo/sampler.hpp"
+#include "montecarlo/device_fold.hpp"
+#include "montecarlo/device_values.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/device.hpp"
 #include "runtime/pacer.hpp"
@@ -103,19 +104,45 @@ public:
     }
 
     /// The early stages of a run have a few chunks for each replicate, so one launch takes many replicates.
-    std::vector<BatchResult> run(std::span<const PointSource> replicates, const Batch& batch,
-                                 bool keep_values) override {
-        const std::size_t together = std::max(1U, max_chunks() / chunk_length);
+    std::vector<BatchResult> run(std::span<const PointSource> replicates, const Batch& batch, Keep keep) override {
         std::vector<BatchResult> all;
-        for (std::size_t first = 0; first < replicates.size(); first += together)
-            launch(replicates.subspan(first, std::min(together, replicates.size() - first)), batch, keep_values, all);
+        for (std::size_t first = 0; first < replicates.size(); first += most_together()) {
+            const auto some = replicates.subspan(first, std::min(most_together(), replicates.size() - first));
+            collect(launch(some, batch, keep.values), batch, keep, all);
+        }
         return all;
+    }
+
+    std::optional<EarlySamples> draw_early(std::span<const PointSource> replicates, std::uint32_t chunks,
+                                           bool copy_values) {
+        const std::uint64_t all_chunks = replicates.size() * chunks;
+        if (replicates.size() > most_together() || 2 * all_chunks > max_chunks() ||
+            all_chunks * chunk_length * cost_.instructions > 4 * first_instructions * device_.info().compute_units)
+            return std::nullopt;
+        const Batch batch{0, chunks};
+        const auto drawn = std::make_shared<const Drawn>(launch(replicates, batch, true));
+        EarlySamples early{.values = [&device = device_, drawn, chunks](std::uint32_t each) {
+            return device_values(device, drawn->values, each, chunks * chunk_length);
+        }};
+        fetch(*drawn, batch, {true, copy_values}, early.replicates);
+        return early;
     }
 
 private:
     static constexpr std::uint64_t max_table_bytes = 32 << 20;
     /// For each compute unit in the first launch: some hundredths of a second.
     static constexpr std::uint64_t first_instructions = 1 << 25;
+
+    /// Work-items share a chunk in a warp's worth.
+    static constexpr std::uint32_t sharing_bits = 5;
+
+    /// The results of a launch, on the device.
+    struct Drawn {
+        std::size_t replicates;
+        runtime::Buffer<Real> sums, values;
+    };
+
+    [[nodiscard]] std::size_t most_together() const { return std::max(1U, max_chunks() / chunk_length); }
 
     /// For each of the four large buffers.
     [[nodiscard]] std::uint64_t room() const {
@@ -132,29 +159,31 @@ private:
                 std::min({runtime::divide_up(pacer_.size(), a_sample), most, std::uint64_t{length - from}}));
             const runtime::ComputeClock clock(&device_);
             enqueue(from, from + count);
+            from += count;
+            // A single launch that is within the pace need not be timed, and the next commands follow at once.
+            if (count == length && count * a_sample <= pacer_.size()) return;
             device_.finish();
             pacer_.record(count * a_sample, clock.seconds());
-            from += count;
         }
     }
 
-    void launch(std::span<const PointSource> replicates, const Batch& batch, bool keep_values,
-                std::vector<BatchResult>& all) {
+    Drawn launch(std::span<const PointSource> replicates, const Batch& batch, bool keep_values) {
         const std::uint32_t pitch = runtime::round_up(batch.chunks, lanes_);
-        const std::size_t kept_each = keep_values ? std::size_t{batch.length} * batch.chunks : 0;
+        const std::uint64_t chunks = replicates.size() * batch.chunks;
+        const bool shares = device_.shape() == runtime::Shape::gpu && chunks <= parallel_chunks() &&
+                            chunks * batch.length * sizeof(Real) <= room();
         const PointSource& common = replicates.front();
-        auto sums = device_.buffer<Real>(replicates.size() * 5 * pitch);
-        auto kept = device_.buffer<Real>(replicates.size() * kept_each);
-        const auto steps = sobol_table(replicates, chunk_length, std::mem_fn(&ScrambledSobol::first_offsets));
-        const auto starts = sobol_table(
-            replicates, pitch, [&](const ScrambledSobol& sobol, std::uint32_t dimension, std::span<std::uint64_t> row) {
-                sobol.spaced_points(dimension, batch.first_sample, chunk_length, row);
-            });
+        Drawn drawn{replicates.size(), device_.buffer<Real>(replicates.size() * 5 * pitch),
+                    device_.buffer<Real>(keep_values || shares ? chunks * batch.length : 0)};
+        const auto directions = sobol_directions(replicates);
+        const auto steps = sobol_table(directions, 0, 1, chunk_length, false);
+        const auto starts = sobol_table(directions, batch.first_sample, chunk_length, pitch, true);
         const auto edges = device_.buffer_of<Real>(std::vector<Real>(common.edges.begin(), common.edges.end()));
-        const runtime::Grid grid{{pitch / lanes_, replicates.size()},
+        const std::uint32_t sharing = shares ? sharing_bits : 0;
+        const runtime::Grid grid{{pitch / lanes_ << sharing, replicates.size()},
                                  {device_.shape() == runtime::Shape::cpu ? 1U : 64U}};
-        in_slices(replicates.size() * batch.chunks, batch.length, [&](std::uint32_t from, std::uint32_t to) {
-            kernel_(grid, sums, kept, steps, starts, edges,
+        in_slices(chunks, batch.length, [&](std::uint32_t from, std::uint32_t to) {
+            kernel_(grid, drawn.sums, drawn.values, steps, starts, edges,
                     IntegrateLaunch{.seed = common.seed,
                                     .first_sample = batch.first_sample,
                                     .chunks = batch.chunks,
@@ -162,35 +191,69 @@ private:
                                     .length = batch.length,
                                     .from = from,
                                     .to = to,
-                                    .keep_values = keep_values ? 1U : 0U});
+                                    .keep_values = keep_values || shares ? 1U : 0U,
+                                    .sharing_bits = sharing});
         });
+        if (shares) fold(drawn, batch).sum_values(drawn.sums.memory(), drawn.values.memory());
+        return drawn;
+    }
 
-        const auto rows = sums.map_for_reading();
-        const auto values = kept.map_for_reading();
-        for (std::size_t replicate = 0; replicate < replicates.size(); ++replicate) {
-            const auto own_values = values.subspan(replicate * kept_each, kept_each);
-            BatchResult& drawn = all.emplace_back(
-                BatchResult{std::vector<ChunkSums>(batch.chunks), {own_values.begin(), own_values.end()}});
-            for (std::uint32_t s = 0; s < batch.chunks; ++s) {
+    [[nodiscard]] DeviceFold fold(const Drawn& drawn, const Batch& batch) const {
+        return {device_, model_.real(), batch, drawn.replicates};
+    }
+
+    /// A GPU folds the chunks itself, if it has doubles and they are more than a few.
+    void collect(const Drawn& drawn, const Batch& batch, Keep keep, std::vector<BatchResult>& all) const {
+        const bool folds = device_.shape() == runtime::Shape::gpu && device_.info().fp64.available && batch.chunks > 4;
+        auto folded = folds ? fold(drawn, batch).subtrees(drawn.sums.memory()) : std::nullopt;
+        fetch(drawn, batch, {keep.chunks || !folded, keep.values}, all);
+        for (std::size_t i = 0; BatchResult & result : std::span(all).last(drawn.replicates)) {
+            if (folded)
+                result.subtrees = std::move((*folded)[i++]);
+            else
+                result.fold(batch, keep.chunks);
+        }
+    }
+
+    /// Appends a result without subtrees for each replicate.
+    void fetch(const Drawn& drawn, const Batch& batch, Keep keep, std::vector<BatchResult>& all) const {
+        const std::size_t pitch = runtime::round_up(batch.chunks, lanes_);
+        const std::size_t values_each = keep.values ? std::size_t{batch.length} * batch.chunks : 0;
+        const auto rows = drawn.sums.map_for_reading(keep.chunks ? drawn.sums.size() : 0);
+        const auto values = drawn.values.map_for_reading(drawn.replicates * values_each);
+        for (std::size_t replicate = 0; replicate < drawn.replicates; ++replicate) {
+            const auto own_values = values.subspan(replicate * values_each, values_each);
+            BatchResult& result = all.emplace_back(BatchResult{.values = {own_values.begin(), own_values.end()}});
+            for (std::uint32_t chunk = 0; keep.chunks && chunk < batch.chunks; ++chunk) {
                 const auto row = [&](std::size_t number) {
-                    return static_cast<double>(rows[(5 * replicate + number) * pitch + s]);
+                    return static_cast<double>(rows[(5 * replicate + number) * pitch + chunk]);
                 };
-                drawn.chunks[s] = {row(0), row(1), row(2), row(3), row(4)};
+                result.chunks.push_back({row(0), row(1), row(2), row(3), row(4)});
             }
         }
     }
 
-    /// A row of `length` numbers for each replicate and dimension. Nothing for Philox.
-    template <class Fill>
-    runtime::Buffer<std::uint64_t> sobol_table(std::span<const PointSource> replicates, std::size_t length, Fill fill) {
-        const std::uint32_t dimensions = replicates.front().sobol ? model_.dimensions() : 0;
-        std::vector<std::uint64_t> table(replicates.size() * dimensions * length);
-        for (std::size_t row = 0; row < replicates.size() * dimensions; ++row) {
-            if (const auto& sobol = replicates[row / dimensions].sobol)
-                fill(*sobol, static_cast<std::uint32_t>(row % dimensions),
-                     std::span(table).subspan(row * length, length));
+    /// A row for each replicate and dimension. Nothing for Philox.
+    runtime::Buffer<std::uint64_t> sobol_directions(std::span<const PointSource> replicates) {
+        std::vector<std::uint64_t> table;
+        for (const PointSource& points : replicates) {
+            for (std::uint32_t i = 0; points.sobol && i < model_.dimensions(); ++i) points.sobol->append_to(table, i);
         }
         return device_.buffer_of<std::uint64_t>(table);
+    }
+
+    /// For each such row, `length` points or offsets, whose indices are `stride` apart.
+    runtime::Buffer<std::uint64_t> sobol_table(const runtime::Buffer<std::uint64_t>& directions, std::uint64_t first,
+                                               std::uint32_t stride, std::uint32_t length, bool points) {
+        const auto rows = static_cast<std::uint32_t>(directions.size() / (ScrambledSobol::index_bits + 1));
+        auto table = device_.buffer<std::uint64_t>(std::size_t{rows} * length);
+        if (rows == 0) return table;
+        const std::uint32_t run = device_.shape() == runtime::Shape::cpu ? 64 : 4;
+        const runtime::Kernel fill =
+            device_.kernel("montecarlo/sobol.cl", "sobol_table", {{"BITS", ScrambledSobol::index_bits}, {"RUN", run}});
+        fill({{std::size_t{rows} * runtime::divide_up(length, run)}, {64}}, table, directions, first, stride, length,
+             rows, points ? 1U : 0U);
+        return table;
     }
 
     const Model& model_;
@@ -206,6 +269,15 @@ private:
 std::unique_ptr<Sampler> make_device_sampler(const Model& model, Method method, Device& device) {
     if (model.real() == formula::Type::f32) return std::make_unique<DeviceSampler<float>>(model, method, device);
     return std::make_unique<DeviceSampler<double>>(model, method, device);
+}
+
+std::optional<EarlySamples> draw_early_samples(const Model& model, Method method, Device& device,
+                                               std::span<const PointSource> replicates, std::uint32_t chunks,
+                                               bool copy_values) {
+    if (device.shape() != runtime::Shape::gpu || !device.info().fp64.available) return std::nullopt;
+    if (model.real() == formula::Type::f32)
+        return DeviceSampler<float>(model, method, device).draw_early(replicates, chunks, copy_values);
+    return DeviceSampler<double>(model, method, device).draw_early(replicates, chunks, copy_values);
 }
 
 }  // namespace lockstep::montecarlo

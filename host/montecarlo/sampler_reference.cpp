@@ -55,15 +55,15 @@ public:
     [[nodiscard]] std::uint32_t parallel_chunks() const override { return 1; }
     [[nodiscard]] std::uint32_t max_chunks() const override { return 1U << 12; }
 
-    std::vector<BatchResult> run(std::span<const PointSource> replicates, const Batch& batch,
-                                 bool keep_values) override {
+    std::vector<BatchResult> run(std::span<const PointSource> replicates, const Batch& batch, Keep keep) override {
         std::vector<BatchResult> all;
         for (const PointSource& points : replicates) {
             BatchResult& drawn = all.emplace_back();
             for (std::uint64_t chunk = 0; chunk < batch.chunks; ++chunk) {
                 drawn.chunks.push_back(sum(points, batch.first_sample + chunk * chunk_length, batch.length,
-                                           keep_values ? &drawn.values : nullptr));
+                                           keep.values ? &drawn.values : nullptr));
             }
+            drawn.fold(batch, keep.chunks);
         }
         return all;
     }

@@ -1,31 +1,8 @@
 #include "montecarlo/sampling_task.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 
 namespace lockstep::montecarlo {
-namespace {
-
-std::vector<SamplingTask::Subtree> subtrees_of(const Batch& batch, std::span<const ChunkSums> chunks) {
-    std::vector<SamplingTask::Subtree> subtrees;
-    for (std::uint64_t leaf = batch.first_sample / chunk_length; !chunks.empty();) {
-        std::uint64_t count = std::bit_floor(chunks.size());
-        while (leaf % count != 0) count /= 2;
-        MomentTree tree;
-        for (const ChunkSums& chunk : chunks.first(count)) {
-            const double offset = chunk.sum / batch.length;
-            tree.add({batch.length, chunk.first + offset, std::max(0.0, chunk.squares - chunk.sum * offset),
-                      chunk.minimum, chunk.maximum});
-        }
-        subtrees.push_back({tree.total(), count});
-        chunks = chunks.subspan(count);
-        leaf += count;
-    }
-    return subtrees;
-}
-
-}  // namespace
 
 std::vector<SamplingTask::Part> SamplingTask::Arguments::parts_of(runtime::Range range) const {
     std::vector<Part> parts;
@@ -50,12 +27,7 @@ SamplingTask::Result SamplingTask::run(const Arguments& arguments, runtime::Rang
         const Batch batch = part->batch;
         const auto end = std::find_if(part, parts.end(), [&](const Part& other) { return other.batch != batch; });
         const auto alike = replicates(part->replicate, static_cast<std::size_t>(end - part), arguments);
-        for (BatchResult& drawn : sampler_->run(alike, batch, arguments.keep_values)) {
-            auto subtrees = subtrees_of(batch, drawn.chunks);
-            const auto finite = [](const ChunkSums& chunk) { return std::isfinite(chunk.squares); };
-            if (!arguments.keep_chunks && std::ranges::all_of(drawn.chunks, finite)) drawn.chunks = {};
-            result.push_back({std::move(subtrees), std::move(drawn.chunks), std::move(drawn.values)});
-        }
+        std::ranges::move(sampler_->run(alike, batch, arguments.keep), std::back_inserter(result));
         part = end;
     }
     return result;

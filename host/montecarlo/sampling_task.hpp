@@ -1,7 +1,6 @@
 #pragma once
 
 #include "montecarlo/integrate.hpp"
-#include "montecarlo/moments.hpp"
 #include "runtime/scheduler/worker.hpp"
 
 namespace lockstep::montecarlo {
@@ -24,28 +23,14 @@ public:
         std::uint64_t first_sample = 0;  ///< of each replicate's chunks
         std::uint64_t chunks = 0;        ///< in each replicate
         std::uint32_t length = 0;
-        bool keep_values = false, keep_chunks = false;
+        Keep keep;
 
         [[nodiscard]] std::vector<Part> parts_of(runtime::Range range) const;
 
-        void serialize(auto& archive) { archive(edges, first_sample, chunks, length, keep_values, keep_chunks); }
+        void serialize(auto& archive) { archive(edges, first_sample, chunks, length, keep); }
     };
 
-    /// A whole subtree of a replicate's MomentTree. Workers merge their own chunks into these, which leaves little for
-    /// the caller to merge.
-    struct Subtree {
-        Moments moments;
-        std::uint64_t chunks;
-    };
-
-    struct Sums {
-        std::vector<Subtree> subtrees;
-        std::vector<ChunkSums> chunks;  ///< if the arguments ask for them, or one is not finite
-        std::vector<double> values;
-
-        void serialize(auto& archive) { archive(subtrees, chunks, values); }
-    };
-    using Result = std::vector<Sums>;  ///< for each part
+    using Result = std::vector<BatchResult>;  ///< for each part
 
     SamplingTask(const Request& request, runtime::Worker& worker);
 

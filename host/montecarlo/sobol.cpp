@@ -53,22 +53,9 @@ std::uint64_t ScrambledSobol::offset(std::uint32_t dimension, std::uint64_t inde
     return bits;
 }
 
-void ScrambledSobol::first_offsets(std::uint32_t dimension, std::span<std::uint64_t> offsets) const {
-    offsets.front() = 0;
-    for (std::size_t known = 1; known < offsets.size(); known *= 2) {
-        const std::uint64_t direction = offset(dimension, known);
-        for (std::size_t i = 0; i < known; ++i) offsets[known + i] = offsets[i] ^ direction;
-    }
-}
-
-void ScrambledSobol::spaced_points(std::uint32_t dimension, std::uint64_t first, std::uint64_t stride,
-                                   std::span<std::uint64_t> points) const {
-    std::uint64_t bits = point(dimension, first);
-    for (std::uint64_t& next : points) {
-        next = bits;
-        bits ^= offset(dimension, first ^ (first + stride));
-        first += stride;
-    }
+void ScrambledSobol::append_to(std::vector<std::uint64_t>& table, std::uint32_t dimension) const {
+    table.insert(table.end(), directions_[dimension].begin(), directions_[dimension].end());
+    table.push_back(shifts_[dimension]);
 }
 
 }  // namespace lockstep::montecarlo

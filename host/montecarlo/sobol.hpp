@@ -30,11 +30,8 @@ public:
         return shifts_[dimension] ^ offset(dimension, index);
     }
 
-    /// The offsets of 0, 1, 2 and so on. Their number is a power of two.
-    void first_offsets(std::uint32_t dimension, std::span<std::uint64_t> offsets) const;
-    /// The points `first`, `first + stride` and so on.
-    void spaced_points(std::uint32_t dimension, std::uint64_t first, std::uint64_t stride,
-                       std::span<std::uint64_t> points) const;
+    /// What a device needs of a dimension: its scrambled direction numbers, and then its shift.
+    void append_to(std::vector<std::uint64_t>& table, std::uint32_t dimension) const;
 
 private:
     std::vector<Directions> directions_;

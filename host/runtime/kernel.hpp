@@ -50,6 +50,7 @@ public:
         std::size_t bytes = 0;
         const Memory* memory = nullptr;
     };
+    static Argument argument(const Memory& memory) { return {.memory = &memory}; }
     template <class T>
     static Argument argument(const Buffer<T>& buffer) {
         return {.memory = &buffer.memory()};

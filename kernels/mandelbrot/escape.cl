@@ -21,6 +21,7 @@
 #define IS_BELOW(k, stop) ((k) < (stop))
 #endif
 
+#define FIRST_STEPS 8
 #define EACH_WAY UNROLLED for (int w = 0; w < WAYS; ++w)
 
 // Advances the samples whose count is `start`, STEPS iterations at a time, and leaves each at its last tested
@@ -92,8 +93,14 @@ kernel void escape(global int* counts, global REAL* z_re, global REAL* z_im, glo
         if (p.start != 0) {
             EACH_WAY z[w] = (point){LOAD(z_re + corner + w * p.width), LOAD(z_im + corner + w * p.width)};
         }
-        if (!ANY(near_two)) iterate_unchecked(z, k, c, p.start, p.stop, p.limit);
-        iterate_checked(z, k, c, p.stop);
+        // Far from the set all escape within a few iterations, so the first are checked.
+        for (int from = p.start, to = from == 0 ? min(FIRST_STEPS, p.stop) : p.stop;; from = to, to = p.stop) {
+            if (from != 0 && !ANY(near_two)) iterate_unchecked(z, k, c, from, to, p.limit);
+            iterate_checked(z, k, c, to);
+            running = 0;
+            EACH_WAY running |= k[w] == to;
+            if (to == p.stop || !ANY(running)) break;
+        }
     } else if (p.start != 0) {
         return;
     }

@@ -8,6 +8,7 @@
 // BINS          if not 0, they then go through a VEGAS grid of that many bins
 
 #include "common/philox.cl"
+#include "montecarlo/chunk_sums.cl"
 #include "montecarlo/integrate_launch.cl"
 
 #define CHUNK 1024
@@ -111,45 +112,31 @@ INLINE void keep(reals value, global REAL* values, uint count, uint length) {
     for (uint lane = 0; lane < min(count, (uint)LANES); ++lane) values[lane * length] = lanes[lane];
 }
 
-// A row of work-items takes one replicate. For each, `sums` has five rows that are `pitch` long, and `values` (filled
-// only on request) has its samples in order. Sums are of the differences from a chunk's first value, so that a large
-// mean costs no accuracy.
+// A row of work-items takes one replicate. For each, `sums` has five rows, and `values` (filled only on request) has
+// its samples in order. When there are too few chunks to fill a GPU, work-items share them, and fold.cl sums their
+// values.
 kernel void integrate(global REAL* sums, global REAL* values, global const ulong* steps, global const ulong* starts,
                       global const REAL* edges, struct IntegrateLaunch launch) {
     // Read before any branch: Mesa's llvmpipe warns of an argument that is first read within one.
     const ulong seed = launch.seed, first_sample = launch.first_sample;
     const uint chunks = launch.chunks, pitch = launch.pitch, length = launch.length;
-    const uint from = launch.from, to = launch.to, keep_values = launch.keep_values;
-    const uint chunk = get_global_id(0) * LANES, replicate = get_global_id(1);
+    const uint to = launch.to, keep_values = launch.keep_values, sharing = LANES == 1 ? launch.sharing_bits : 0;
+    const uint stride = 1U << sharing, from = launch.from + (get_global_id(0) & (stride - 1));
+    const uint chunk = (get_global_id(0) >> sharing) * LANES, replicate = get_global_id(1);
     if (chunk >= chunks) return;
-    sums += replicate * 5 * pitch;
+    sums += replicate * 5 * pitch + chunk;
     if (keep_values) values += (replicate * chunks + chunk) * length;
     if (SOBOL) {
         steps += replicate * DIMENSIONS * CHUNK + from;
         starts += replicate * DIMENSIONS * pitch + chunk;
     }
     sample at = {seed, first_sample + (chunk + LANE_NUMBERS(ulong)) * CHUNK + from, steps, starts, pitch, edges};
-    reals first = 0, sum = 0, squares = 0, minimum = INFINITY, maximum = -INFINITY;
-    if (from != 0) {
-        first = LOAD(sums + chunk);
-        sum = LOAD(sums + pitch + chunk);
-        squares = LOAD(sums + 2 * pitch + chunk);
-        minimum = LOAD(sums + 3 * pitch + chunk);
-        maximum = LOAD(sums + 4 * pitch + chunk);
-    }
-    for (uint i = from; i < to; ++i, at.index += 1, at.steps += SOBOL) {
+    chunk_sums s = NO_SUMS;
+    if (from != 0 && !sharing) s = load_sums(sums, pitch);
+    for (uint i = from; i < to; i += stride, at.index += stride, at.steps += SOBOL * stride) {
         const reals value = weighted_value(at);
         if (keep_values) keep(value, values + i, chunks - chunk, length);
-        if (i == 0) first = value;
-        const reals difference = value - first;
-        sum += difference;
-        squares += difference * difference;
-        minimum = value < minimum ? value : minimum;
-        maximum = value > maximum ? value : maximum;
+        s = with_value(s, value, i == 0);
     }
-    STORE(first, sums + chunk);
-    STORE(sum, sums + pitch + chunk);
-    STORE(squares, sums + 2 * pitch + chunk);
-    STORE(minimum, sums + 3 * pitch + chunk);
-    STORE(maximum, sums + 4 * pitch + chunk);
+    if (!sharing) store_sums(s, sums, pitch);
 }

@@ -2,9 +2,11 @@
 
 struct IntegrateLaunch {
     ulong seed, first_sample;
-    uint chunks;       // in each replicate
-    uint pitch;        // `chunks`, rounded up to whole vectors
-    uint length;       // samples in each chunk
-    uint from, to;     // the samples of each chunk that this launch adds to the sums that the one before it left
-    uint keep_values;  // whether to fill `values`
+    uint chunks;        // in each replicate
+    uint pitch;         // `chunks`, rounded up to whole vectors
+    uint length;        // samples in each chunk
+    uint from, to;      // the samples of each chunk that this launch adds to the sums that the one before it left
+    uint keep_values;   // whether to fill `values`
+    uint sharing_bits;  // with one lane: 2 to this power work-items take turns at a chunk's samples
+    uint unused;
 };

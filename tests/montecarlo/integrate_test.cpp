@@ -118,9 +118,14 @@ TEST_CASE("a device draws the reference's samples far into a sequence") {
         const Model model = make_model({"exp(x + 2 * y)", {"x=0..1", "y=0..1"}});
         PointSource points{9};
         if (method == Method::sobol) points.sobol.emplace(2, 9, 0);
-        const Batch batch{(1UL << 40) - 2 * chunk_length, 5};
-        CHECK(make_device_sampler(model, method, test::device())->run({&points, 1}, batch, false) ==
-              make_reference_sampler(model)->run({&points, 1}, batch, false));
+        // The first is short enough for work-items to share its chunks, and the second folds in three launches.
+        for (const Batch& batch :
+             {Batch{(1UL << 40) - 2 * chunk_length, 5}, Batch{(1UL << 40) - 21 * chunk_length, 603}}) {
+            const auto expected = make_reference_sampler(model)->run({&points, 1}, batch, {});
+            for (const auto shape : test::both_shapes)
+                CHECK(make_device_sampler(model, method, test::device(shape))->run({&points, 1}, batch, {}) ==
+                      expected);
+        }
     }
 }
 
@@ -130,11 +135,12 @@ TEST_CASE("replicates that share a launch keep their own sums and values, also w
         const Model model = make_model({"sum(x)", {variable}});
         std::vector<PointSource> replicates;
         for (std::uint32_t i = 0; i < 5; ++i) replicates.push_back({9, ScrambledSobol(model.dimensions(), 9, i)});
-        const auto expected = make_reference_sampler(model)->run(replicates, batch, true);
+        const auto expected = make_reference_sampler(model)->run(replicates, batch, {true, true});
         CHECK(expected.front() != expected.back());
         for (const auto shape : test::both_shapes)
-            CHECK(make_device_sampler(model, Method::sobol, test::device(shape))->run(replicates, batch, true) ==
-                  expected);
+            CHECK(
+                make_device_sampler(model, Method::sobol, test::device(shape))->run(replicates, batch, {true, true}) ==
+                expected);
     }
 }
 
