@@ -79,3 +79,10 @@ foreach(script IN LISTS scripts)
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/program)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1200)
 endforeach()
+
+# The Python package's tests. An interpreter that was built without the sanitizers cannot load a library with them.
+if(NOT LOCKSTEP_SANITIZE)
+    add_test(NAME python COMMAND ${LOCKSTEP_PYTHON} -m pytest -ra python/tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(python PROPERTIES TIMEOUT 1200 ENVIRONMENT
+        "${environment};PYTHONPATH=${PROJECT_BINARY_DIR}/python;LOCKSTEP_CACHE_DIR=;LOCKSTEP_CONFIG_DIR=")
+endif()

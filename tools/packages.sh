@@ -9,10 +9,11 @@ build_packages=(
     libcereal-dev libcli11-dev libfmt-dev nlohmann-json3-dev librandom123-dev libboost-dev
     libmpfr-dev libtomlplusplus-dev libcpp-httplib-dev pkgconf
 )
-test_packages=(pocl-opencl-icd doctest-dev librapidcheck-dev python3-numpy python3-pil python3-scipy python3-mpmath)
+test_packages=(pocl-opencl-icd doctest-dev librapidcheck-dev python3-numpy python3-pil python3-scipy python3-mpmath
+    python3-pytest)
 lint_packages=(git libopenmpi-dev clang-format clang-tidy shellcheck flake8 mypy node-typescript eslint)
 # The tests skip, saying so, what needs one of these and does not find it.
-peer_packages=(golly ffmpeg libopenmpi-dev openmpi-bin chromium chromium-driver firefox-esr python3-selenium)
+peer_packages=(golly ffmpeg libopenmpi-dev openmpi-bin chromium chromium-driver firefox-esr python3-selenium python3-numba)
 
 as_root() {
     if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi

@@ -38,6 +38,8 @@ std::string_view advice_on_operator(std::string_view word) {
          {"nanmax fmax", "write nanmax"},
          {"count count_nonzero", "take the sum of the formula 'x != 0'"},
          {"norm", "write 'hypot(a, b)'"},
+         {"argmin", "write argmin"},
+         {"argmax", "write argmax"},
          {"median", "write its loop for `lockstep rows`"}});
     std::string name = io::lower_case(word);
     if (name.starts_with("np.") || name.starts_with("numpy.")) name.erase(0, name.find('.') + 1);

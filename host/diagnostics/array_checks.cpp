@@ -1,5 +1,6 @@
 // The array kernels against their references, on values where drivers differ and on shapes that fill no vector evenly.
 
+#include "array/launch.hpp"
 #include "array/map.hpp"
 #include "array/rows.hpp"
 #include "array/stencil.hpp"
@@ -103,6 +104,34 @@ Outcome row_sums(const Trial& trial) {
     return {Outcome::Status::failed, "the sums of two rows are not 6 and 150"};
 }
 
+/// Lanes leave the loops at different passes, and by different ways.
+Outcome loop_lengths(const Trial& trial) {
+    const char* const formula = "z = x; k = 0;"
+                                "while z * z < 50 {"
+                                "    for i in range(k % 3) { if z < -3 { return 30 + i; } z -= 0.25; }"
+                                "    z = z * z - 1; k += 1; if k == 29 { break; }"
+                                "} k";
+    const array::Inputs inputs{{"x", sample({Type::f32, {trial.tiny ? 19U : 5003U}}, 7)}};
+    return verified(array::MapRequest{{formula, inputs, {}, Type::f32}, {{.operation = "histogram(32, 0, 32)"}}},
+                    array::map, trial);
+}
+
+/// Each group adds up its threads' numbers as a tree, and its threads drop out one by one.
+Outcome group_sums(const Trial& trial) {
+    const char* const kernel = "shared int32 sums[8]; t = thread_y * 4 + thread_x; sums[t] = group_x * 8 + t; half = 4;"
+                               "while half > 0 {"
+                               "    barrier(); if t >= half { return; }"
+                               "    sums[t] += sums[t + half]; half //= 2;"
+                               "} atomic_add(total, 0, sums[0]);";
+    const std::int32_t zero = 0;
+    const auto total = trial.device.buffer_of(std::as_bytes(std::span(&zero, 1)));
+    const array::LaunchRequest request{kernel, {{"total", Type::i32, {}, &total, nullptr, 0, 1}}, {5, 1, 1}, {4, 2, 1}};
+    const bool failed = launch(request, trial.execution).failure.has_value();
+    if (!failed && load(Type::i32, total.map_for_reading().data()).bits == 39 * 40 / 2)
+        return {Outcome::Status::passed, "equal to the known answer"};
+    return {Outcome::Status::failed, "the numbers from 0 to 39 do not add up to 780"};
+}
+
 }  // namespace
 
 void add_array_checks(Checks& checks) {
@@ -119,6 +148,8 @@ void add_array_checks(Checks& checks) {
     checks.push_back(reduction_check("arrays: mean along an axis", {Reduction::Kind::reduce, "mean", -1}));
     checks.push_back(stencil_check("arrays: stencil, filled border", array::Border::fill, 1));
     checks.push_back(stencil_check("arrays: stencil, wrapped, three steps", array::Border::wrap, 3));
+    checks.push_back({"arrays: loops, in a histogram", false, loop_lengths});
+    checks.push_back({"arrays: a kernel with barriers", false, group_sums});
     checks.push_back({"arrays: rows", false, row_sums});
 }
 

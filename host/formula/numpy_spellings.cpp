@@ -73,18 +73,18 @@ std::string_view function_meant(const Term& call, const Builder& builder, const 
 
 std::string_view advice_on_function(std::string_view name) {
     return look_up(
-        name,
-        {{"amin amax nanmin nanmax nansum nanmean any all std var median average argmin argmax cumprod count_nonzero",
-          "a formula sees one element at a time, and `lockstep map x x=INPUT --reduce OP` joins them"},
-         {"dot inner", "map x * y with --reduce sum"},
-         {"diff gradient roll convolve", "`lockstep stencil` reads an element's neighbours, as in x[1] - x[0]"},
-         {"normal gaussian uniform lognormal exponential triangular bernoulli rand randn random",
-          "a random number is a variable of mc, written with ~, as in 'z~normal(0,1)'"},
-         {"sinc", "write x == 0 ? 1 : sin(pi*x) / (pi*x)"},
-         {"logaddexp", "write max(a, b) + log1p(exp(-abs(a - b)))"},
-         {"reciprocal", "write 1 / x"},
-         {"heaviside", "write x == 0 ? h : x > 0"},
-         {"nan_to_num", "write isnan(x) ? 0 : x"}});
+        name, {{"amin amax histogram nanmin nanmax nansum nanmean any all std var median average argmin argmax cumprod "
+                "count_nonzero",
+                "a formula sees one element at a time, and `lockstep map x x=INPUT --reduce OP` joins them"},
+               {"dot inner", "map x * y with --reduce sum"},
+               {"diff gradient roll convolve", "`lockstep stencil` reads an element's neighbours, as in x[1] - x[0]"},
+               {"normal gaussian uniform lognormal exponential triangular bernoulli rand randn random",
+                "a random number is a variable of mc, written with ~, as in 'z~normal(0,1)'"},
+               {"sinc", "write x == 0 ? 1 : sin(pi*x) / (pi*x)"},
+               {"logaddexp", "write max(a, b) + log1p(exp(-abs(a - b)))"},
+               {"reciprocal", "write 1 / x"},
+               {"heaviside", "write x == 0 ? h : x > 0"},
+               {"nan_to_num", "write isnan(x) ? 0 : x"}});
 }
 
 std::string_view advice_on_arguments(std::string_view name) {

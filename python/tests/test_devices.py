@@ -195,3 +195,25 @@ def test_threads_share_a_device_and_its_arrays():
     for thread in threads:
         thread.join()
     assert results == dict.fromkeys(range(4), 111)
+
+
+CHAIN = """
+import numpy as np, lockstep as ls
+d = ls.to_device(np.arange(1_000_000, dtype=np.float32))
+smooth = ls.stencil(lambda a: a[-1] + a[1])
+for _ in range(5):
+    d = smooth(d[1:] + d[:-1])
+print(d[500])
+"""
+
+
+@pytest.mark.skipif("LOCKSTEP_TEST_DRIVERS" not in os.environ, reason="it needs the layer that tools/test builds")
+def test_ten_chained_operations_move_no_array_over_the_bus(tmp_path):
+    layer = {"OPENCL_LAYERS": os.environ["LOCKSTEP_TEST_DRIVERS"] + "/fault_layer.so", "FAULT_DEVICE": "gpu 132-units"}
+    environment = {**os.environ, **layer, "FAULT_TRACE": str(tmp_path / "trace")}
+    done = subprocess.run([sys.executable, "-c", CHAIN], env=environment, capture_output=True, text=True, check=True)
+    assert float(done.stdout) == 502.5 * 4**5
+    lines = [line.split() for line in (tmp_path / "trace").read_text().splitlines()]
+    chain = lines[next(place for place, line in enumerate(lines) if line[:2] == ["launch", "map"]):]
+    assert [int(line[1]) for line in chain if line[0] == "down"] == [4]
+    assert sum(int(line[1]) for line in chain if line[0] == "up") < 10_000

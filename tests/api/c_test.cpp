@@ -29,11 +29,16 @@ ENDS_AT(lockstep_pi_request, streams, 32);
 ENDS_AT(lockstep_pi_result, hits, 72);
 ENDS_AT(lockstep_integrate_request, probability_count, 112);
 ENDS_AT(lockstep_integrate_result, sd, 72);
-ENDS_AT(lockstep_input, type, 48);
+ENDS_AT(lockstep_input, offset, 64);
+static_assert(offsetof(lockstep_input, buffer) == 48);
 ENDS_AT(lockstep_layout, type, 280);
 ENDS_AT(lockstep_array_result, verified_share, 24);
-ENDS_AT(lockstep_map_request, axis, 64);
-ENDS_AT(lockstep_stencil_request, steps, 56);
+ENDS_AT(lockstep_map_request, output_offset, 80);
+static_assert(offsetof(lockstep_map_request, output_buffer) == 64);
+ENDS_AT(lockstep_stencil_request, output_offset, 72);
+static_assert(offsetof(lockstep_stencil_request, output_buffer) == 56);
+ENDS_AT(lockstep_launch_request, unchecked, 64);
+ENDS_AT(lockstep_launch_result, values, 48);
 #endif
 
 lockstep_device* reference() {
@@ -161,6 +166,55 @@ TEST_CASE("a later release's structs work until they use a field that this one l
     const std::array<Input, 2> inputs{Input{{sizeof(Input), "a", &a, 4, nullptr, 0, LOCKSTEP_TYPE_INT32}},
                                       Input{{sizeof(Input), "b", &b, 4, nullptr, 0, LOCKSTEP_TYPE_INT32}}};
     const lockstep_map_request map{sizeof map, "a * b", &inputs[0].known, 2, LOCKSTEP_TYPE_INT32};
+    std::int32_t product = 0;
+    CHECK(lockstep_map(reference(), &map, nullptr, &product, sizeof product, nullptr) == LOCKSTEP_OK);
+    CHECK(product == 42);
+}
+
+TEST_CASE("arrays stay in buffers from job to job, and outlive their device") {
+    for (const char* spec : {"reference", ""}) {
+        INFO(spec);
+        lockstep_device* device = nullptr;
+        lockstep_buffer* buffer = nullptr;
+        REQUIRE(lockstep_device_open(spec, &device) == LOCKSTEP_OK);
+        std::array<std::int32_t, 6> values{1, 2, 3};
+        REQUIRE(lockstep_buffer_create(device, sizeof values, &buffer) == LOCKSTEP_OK);
+        CHECK(lockstep_buffer_write(buffer, 0, values.data(), sizeof values) == LOCKSTEP_OK);
+        refused(lockstep_buffer_write(buffer, 1, values.data(), sizeof values), "its buffer has 24");
+
+        const std::size_t three = 3;
+        lockstep_input x{sizeof x, "x", nullptr, 0, &three, 1, LOCKSTEP_TYPE_INT32, buffer};
+        lockstep_map_request map{sizeof map, "10 * x", &x, 1, LOCKSTEP_TYPE_INT32};
+        map.output_buffer = buffer;
+        refused(lockstep_map(device, &map, nullptr, nullptr, 0, nullptr), "overlaps");
+        map.output_offset = 16;
+        refused(lockstep_map(device, &map, nullptr, nullptr, 0, nullptr), "its buffer has 24");
+        map.output_offset = 12;
+        refused(lockstep_map(reference(), &map, nullptr, nullptr, 0, nullptr), "another device");
+        const lockstep_options verify{sizeof verify, nullptr, nullptr, LOCKSTEP_VERIFY};
+        CHECK(lockstep_map(device, &map, &verify, nullptr, 0, nullptr) == LOCKSTEP_OK);
+
+        x.offset = 12;
+        lockstep_launch_request launch{sizeof launch, "x[group_x] += group_x;", &x, 1, {3}, {1}};
+        lockstep_launch_result result{sizeof result};
+        CHECK(lockstep_launch(device, &launch, nullptr, &result) == LOCKSTEP_OK);
+        x.offset = 0;
+        launch.groups[0] = 4;
+        refused(lockstep_launch(device, &launch, nullptr, &result), "index 3 is outside an array of 3");
+        CHECK((result.failed_check == 1 && result.values[0] == 3));
+
+        lockstep_device_close(device);
+        CHECK(lockstep_buffer_read(buffer, 12, values.data(), 12) == LOCKSTEP_OK);
+        CHECK((values[0] == 10 && values[1] == 21 && values[2] == 32));
+        lockstep_buffer_free(buffer);
+    }
+}
+
+TEST_CASE("the first release's array structs still work") {
+    const std::int32_t a = 6;
+    lockstep_input x{offsetof(lockstep_input, buffer), "x", &a, 4, nullptr, 0, LOCKSTEP_TYPE_INT32};
+    lockstep_map_request map{offsetof(lockstep_map_request, output_buffer), "7 * x", &x, 1, LOCKSTEP_TYPE_INT32};
+    x.offset = map.output_offset = 99;  // beyond their end
     std::int32_t product = 0;
     CHECK(lockstep_map(reference(), &map, nullptr, &product, sizeof product, nullptr) == LOCKSTEP_OK);
     CHECK(product == 42);

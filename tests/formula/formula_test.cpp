@@ -67,6 +67,30 @@ TEST_CASE("formulas mean what a NumPy or C user expects") {
     }
 }
 
+TEST_CASE("statements mean what they do in Python") {
+    for (const auto& entry : std::vector<std::array<std::string, 2>>{
+             {"a, b = 1, 2; a, b = b, a + b; a * 10 + b # 23\r\n", "23 int64"},
+             {"if n > 3 { r = 1 } else if n > 2 { r = 2 } else { r = 3 } r", "2 int64"},
+             {"if n > 5 { n = 0; } n", "3 int32"},
+             {"k = 0; while n != 1 { n = n % 2 ? 3 * n + 1 : n // 2; k += 1; } k", "7 int64"},
+             {"s = 0; for i in range(n) { s += x; } s", "9 float32"},
+             {"s = 0; for i in range(n) { s = s / 2 + i; } s", "2.5 float64"},
+             {"s = 0; for i in range(10, -n, -n) { if i == 7 { continue; } if i < 0 { break; } s += i; } s",
+              "15 int64"},
+             {"a, b = 0, 1; for i in range(10) { a, b = b, a + b; } a", "55 int64"},
+             {"for i in range(9) { for j in range(i) { if i * j > 4 * n { return 10 * i + j; } } } -1", "53 int64"},
+             {"k = 0; while 1 { while 1 { k += n; if k > 7 { goto out; } } } out: k", "9 int64"},
+             {"k = 2; def both(a, b) { if a > b { return a, b; } return b, k * a; } s, t = both(1, n); s + t",
+              "5 int64"},
+             {"def f(a) { while a < 20 { a *= 2; } a } f(n) + f(x)", "48 float64"},
+             {"s = 0; for i in range(-1, 2) { for j in range(2) { s += i * i * m[i, j]; } } s", "12 float64"},
+             {"choose(n - 2, 5, 6, 7) + choose(9, 10, 20)", "26 int64"},
+             {"for = 2; while = for; return = 1; while * return + for", "4 int64"}}) {
+        INFO(entry[0]);
+        CHECK(value_of(entry[0]) == entry[1]);
+    }
+}
+
 TEST_CASE("an error gives the column, the cause and the way out") {
     for (const auto& entry : std::vector<std::array<std::string, 2>>{
              {"1 + omgea", "column 5 of the formula (at 'omgea'): unknown name 'omgea'; did you mean 'omega'?"},
@@ -79,6 +103,17 @@ TEST_CASE("an error gives the column, the cause and the way out") {
              {"m[1]", "takes 2 indices"},
              {"m[n, 0]", "constant whole number"},
              {"", "expected a number"},
+             {"if n { e = 1; } e", "'e' is not set on every way"},
+             {"if n { return 1; }", "not every way"},
+             {"while n { n -= 1; ", "expected '}'"},
+             {"if n { x } 1", "write return"},
+             {"break; 1", "outside any loop"},
+             {"a: goto a; 1", "further down"},
+             {"a, b = 1; a", "expected 2 values"},
+             {"def f(a) { f(a) } f(1)", "cannot call itself"},
+             {"for i in range(x) {} 1", "whole numbers"},
+             {"s = 0; for i in range(n) { s += m[i, 0]; } s", "constant whole number"},
+             {"s = 0; for i in range(1 << 40) { s = m[i * 0, 0]; } s", "more than 5,000 operations"},
              {"x \xe2\x88\x92 1", "plain ASCII"},
              {std::string(5000, '(') + "x", "nested more than 100"},
              {std::string(5000, '-') + "x", "nested more than 100"},
@@ -94,6 +129,23 @@ TEST_CASE("a damaged formula is refused or runs, and its names never reach the k
             try {
                 value_of(text);
                 RC_ASSERT(function_source(compile(text, variables), "f").find("secret") == std::string::npos);
+            } catch (const InputError& error) {
+                RC_ASSERT(std::string(error.what()).find("column") != std::string::npos);
+            }
+        },
+        2000);
+}
+
+TEST_CASE("damaged statements are refused or translated") {
+    const std::vector<Variable> arguments{{"n", i32}, {.name = "a", .type = i32, .is_array = true}};
+    test::check_property(
+        [&] {
+            const std::string text = test::mutated(
+                "shared int32 t[4]; def f(k) { while k > 1 { k //= 2; if k == 3 { return k, 1; } } return 0, k; }"
+                "for i in range(2, n) { p, q = f(a[i]); if p { goto end; } t[q] += atomic_add(a, 0, p); barrier(); } "
+                "end:");
+            try {
+                function_source(compile(text, arguments, {.is_kernel = true}), "f");
             } catch (const InputError& error) {
                 RC_ASSERT(std::string(error.what()).find("column") != std::string::npos);
             }

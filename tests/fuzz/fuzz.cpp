@@ -37,9 +37,13 @@ void tuning(std::string_view text) {
     runtime::parse_tuning(text, "fuzz");
 }
 
+/// A kernel's, if its first comment says so.
 void formula_text(std::string_view text) {
     using enum formula::Type;
-    function_source(formula::compile(text, {{"x", f32}, {"n", i8}, {"u", u64}, {"m", f64, {}, 2, 2}}), "f");
+    const bool is_kernel = text.starts_with("#kernel");
+    std::vector<formula::Variable> variables{{"x", f32}, {"n", i8}, {"u", u64}, {"m", f64, {}, 2, 2}};
+    if (is_kernel) variables.back() = {.name = "a", .type = i32, .is_array = true};
+    function_source(formula::compile(text, variables, {.is_kernel = is_kernel}), "f");
 }
 
 void array_file(std::string_view text) {

@@ -61,7 +61,7 @@ class Installed(Route):
         super().setUpClass()
         cls.shell('git clone --quiet "$LOCKSTEP_URL" clone && git -C clone checkout --quiet "$LOCKSTEP_COMMIT"')
         # With CI's options and relative paths, every object is already in the compiler's cache.
-        build = "cmake --preset release -DLOCKSTEP_WERROR=ON\n" + BLOCKS["install"] + BLOCKS["deb"]
+        build = "cmake --preset release -DLOCKSTEP_WERROR=ON\n" + BLOCKS["install"] + BLOCKS["deb"] + BLOCKS["wheel"]
         cls.shell(build + "mv build/*.deb ~/lockstep.deb", "clone", CCACHE_BASEDIR=str(cls.home / "clone"))
         shutil.rmtree(cls.home / "clone")
         cls.shell("dpkg --extract lockstep.deb unpacked")
@@ -108,13 +108,19 @@ class Installed(Route):
     def test_the_python_and_csharp_examples_run(self):
         self.check_mandelbrot(self.in_examples(BLOCKS["other_languages"]), times=2)
 
+    def test_the_wheel_works_in_its_virtual_environment_and_brings_the_command(self):
+        self.assertIn("24938 hits", self.shell("venv/bin/python .local/share/doc/lockstep/examples/python/pi.py"))
+        self.assertIn("verified", self.shell("venv/bin/lockstep pi --samples 1e5 --verify"))
+        self.shell("ls venv/lib/*/site-packages/lockstep/py.typed")
+
     def test_the_library_has_a_soname_and_exports_the_headers_functions_alone(self):
         self.assertRegex(self.shell("objdump -p .local/lib/liblockstep.so"), r"SONAME +liblockstep\.so\.1\n")
         header = (self.home / ".local/include/lockstep/lockstep.h").read_text()
         declared = re.findall(r"^(?!typedef)\w.* (lockstep_\w+)\(", header, re.M)
         exported = self.shell("nm --dynamic --defined-only --just-symbols .local/lib/liblockstep.so").split()
+        released = (ROOT / "tests/release/0.1.0/include/lockstep/lockstep.h").read_text()
         self.assertCountEqual([name for name in exported if "@@" in name or not name.startswith("LOCKSTEP_")],
-                              [f"{name}@@LOCKSTEP_1" for name in declared])
+                              [f"{name}@@LOCKSTEP_{1 if f' {name}(' in released else 2}" for name in declared])
 
     def test_the_library_cannot_print_exit_or_handle_a_signal(self):
         imported = re.findall(r"^\w+", self.shell("nm -Duj .local/lib/liblockstep.so"), re.M)

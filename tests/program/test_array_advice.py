@@ -59,17 +59,18 @@ class Advice(ArrayTest):
 
     def test_operators(self):
         self.follow("map", [
-            ("x --reduce std", "'(x - m)^2' with --reduce mean", "'(x - m)^2' m=4 --reduce mean", X.var()),
+            ("x --reduce stdev", "write std", "x --reduce std", X.std()),
             ("x --reduce np.sum", "write sum", "x --reduce sum", 16),
             ("x --scan cumprod", "write prod", "x --scan prod", X.cumprod()),
             ("x --reduce Maximum", "write max", "x --reduce max", 9),
             ("x --reduce avg", "write mean", "x --reduce mean", 4),
-            ("x>8 --reduce any", "'a || b'", "x>8 --reduce 'a || b'", 1),
-            ("x>8 --reduce all", "'a && b'", "x>8 --reduce 'a && b'", 0),
+            ("x>8 --reduce or", "write any", "x>8 --reduce any", 1),
+            ("x>8 --reduce and", "write all", "x>8 --reduce all", 0),
             ("int(x) --reduce xor", "'xor(a, b)'", "int(x) --reduce 'xor(a, b)'", 14),
             ("int(x) --reduce a^b", "xor(a, b)", "int(x) --reduce 'xor(a, b)'", 14),
-            ("sqrt(x-2) --reduce nanmin", "'fmin(a, b)'", "sqrt(x-2) --reduce 'fmin(a, b)'", 0),
-            ("x --reduce nansum", "'isnan(x) ? 0 : x'", "'isnan(x) ? 0 : x' --reduce sum", 16),
+            ("sqrt(x-2) --reduce fmin", "write nanmin", "sqrt(x-2) --reduce nanmin", 0),
+            ("x --reduce 'histogram(2,0)'", "(BINS, LOW, HIGH)", "x --reduce 'histogram(2,0,9)'", [3, 1]),
+            ("x --scan argmax", "as a reduction", "x --reduce argmax", 3),
             ("x-2 --reduce count", "'x != 0'", "'x-2 != 0' --reduce sum", 3),
             ("x --reduce norm", "'hypot(a, b)'", "x --reduce 'hypot(a, b)'", np.linalg.norm(X)),
             ("x k=5 --scan min(a+b,k)", "write a constant as a number", "x --scan min(a+b,5)", [1, 3, 5, 5]),
