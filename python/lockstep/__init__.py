@@ -18,7 +18,17 @@ from ._devices import Device, DeviceInfo, devices, is_available, synchronize, us
 from ._errors import TypingError, VerificationError
 from ._formulas import evaluate, histogram
 from ._guvectorize import GUFunc, guvectorize
-from ._integrate import Distribution, bernoulli, exponential, integrate, lognormal, normal, student_t, triangular, uniform
+from ._integrate import (
+    Distribution,
+    bernoulli,
+    exponential,
+    integrate,
+    lognormal,
+    normal,
+    student_t,
+    triangular,
+    uniform,
+)
 from ._intrinsics import atomic, blockDim, blockIdx, grid, gridDim, gridsize, local, shared, syncthreads, threadIdx
 from ._jit import Kernel, jit
 from ._stencil import Stencil, stencil
@@ -44,13 +54,16 @@ cuda = _sys.modules[f"{__name__}.cuda"] = _sys.modules[__name__]
 _sys.modules[f"{__name__}.cuda.random"] = random
 
 # Without the reductions that would hide Python's own sum, min, max, any and all.
+# fmt: off
 __all__ = [
-    "Device", "DeviceArray", "DeviceInfo", "Distribution", "GUFunc", "Kernel", "Pattern", "Picture", "Result", "Stencil",
-    "TypingError", "UFunc", "VerificationError", "argmax", "argmin", "atomic", "bernoulli", "blockDim", "blockIdx",
-    "boolean", "complex128", "complex64", "cuda", "device_array", "device_array_like", "devices", "double", "evaluate",
-    "exponential", "float16", "float32", "float64", "grid", "gridDim", "gridsize", "guvectorize", "histogram", "int16",
-    "int32", "int64", "int8", "integrate", "intp", "is_available", "jit", "life", "local", "lognormal", "mandelbrot",
-    "mean", "nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanprod", "nanstd", "nansum", "nanvar", "normal",
-    "pi", "prod", "random", "run", "shared", "std", "stencil", "student_t", "synchronize", "syncthreads", "threadIdx",
-    "to_device", "triangular", "uint16", "uint32", "uint64", "uint8", "uniform", "use", "var", "vectorize", "void",
+    "Device", "DeviceArray", "DeviceInfo", "Distribution", "GUFunc", "Kernel", "Pattern", "Picture", "Result",
+    "Stencil", "TypingError", "UFunc", "VerificationError", "argmax", "argmin", "atomic", "bernoulli", "blockDim",
+    "blockIdx", "boolean", "complex128", "complex64", "cuda", "device_array", "device_array_like", "devices", "double",
+    "evaluate", "exponential", "float16", "float32", "float64", "grid", "gridDim", "gridsize", "guvectorize",
+    "histogram", "int16", "int32", "int64", "int8", "integrate", "intp", "is_available", "jit", "life", "local",
+    "lognormal", "mandelbrot", "mean", "nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanprod", "nanstd",
+    "nansum", "nanvar", "normal", "pi", "prod", "random", "run", "shared", "std", "stencil", "student_t", "synchronize",
+    "syncthreads", "threadIdx", "to_device", "triangular", "uint16", "uint32", "uint64", "uint8", "uniform", "use",
+    "var", "vectorize", "void",
 ]
+# fmt: on

@@ -41,7 +41,10 @@ class DeviceArray(Strided, np.lib.mixins.NDArrayOperatorsMixin):
         return np.asarray(self._read(), dtype)
 
     def _part(self, index: Any) -> DeviceArray:
-        indices = [each if each is None or each is Ellipsis or isinstance(each, slice) else _whole(each) for each in (index if isinstance(index, tuple) else (index,))]
+        indices = [
+            each if each is None or each is Ellipsis or isinstance(each, slice) else _whole(each)
+            for each in (index if isinstance(index, tuple) else (index,))
+        ]
         return self._view(lambda layout: layout[tuple(indices if Ellipsis in indices else [*indices, ...])])
 
     def __getitem__(self, index: Any) -> Any:
@@ -149,7 +152,9 @@ class DeviceArray(Strided, np.lib.mixins.NDArrayOperatorsMixin):
         text = terms[0] if ufunc is np.positive else f"{ufunc.__name__}({', '.join(terms)})"
         return compute("map", text, named, dtype=result, out=out)
 
-    def _reduced(self, operation: str, axis: Axis, dtype: npt.DTypeLike = None, out: Any = None, kind: str = "reduce") -> Any:
+    def _reduced(
+        self, operation: str, axis: Axis, dtype: npt.DTypeLike = None, out: Any = None, kind: str = "reduce"
+    ) -> Any:
         source = self if dtype is None else self.astype(dtype)
         return reduce(source, operation, axis, out=out, is_scan=kind == "scan")
 
@@ -205,7 +210,9 @@ def _restored(host: Array, spec: str) -> DeviceArray:
     return to_device(host, device=spec)
 
 
-def device_array(shape: int | Sequence[int], dtype: npt.DTypeLike = np.float64, *, device: DeviceSpec = None) -> DeviceArray:
+def device_array(
+    shape: int | Sequence[int], dtype: npt.DTypeLike = np.float64, *, device: DeviceSpec = None
+) -> DeviceArray:
     """A device array whose elements are undefined."""
     element = np.empty(0, dtype)
     if element.dtype.hasobject or not element.dtype.names:
@@ -216,7 +223,9 @@ def device_array(shape: int | Sequence[int], dtype: npt.DTypeLike = np.float64, 
 
 def device_array_like(ary: Any, *, device: DeviceSpec = None) -> DeviceArray:
     """A device array of the same shape and type, whose elements are undefined."""
-    return device_array(ary.shape, ary.dtype, device=ary.device if device is None and isinstance(ary, DeviceArray) else device)
+    return device_array(
+        ary.shape, ary.dtype, device=ary.device if device is None and isinstance(ary, DeviceArray) else device
+    )
 
 
 def to_device(obj: npt.ArrayLike, *, device: DeviceSpec = None) -> DeviceArray:
@@ -259,10 +268,23 @@ def _takes_result(out: Any, shape: tuple[int, ...], dtype: DType, inputs: Sequen
         return False
     if isinstance(out, DeviceArray):
         return out.is_c_contiguous() and not any(getattr(x, "_buffer", None) is out._buffer for x in inputs)
-    return bool(out.flags.c_contiguous) and not any(isinstance(x, np.ndarray) and np.may_share_memory(x, out) for x in inputs)
+    return bool(out.flags.c_contiguous) and not any(
+        isinstance(x, np.ndarray) and np.may_share_memory(x, out) for x in inputs
+    )
 
 
-def compute(job: str, text: str, inputs: Mapping[str, Any], *, dtype: DType | None = None, shape: tuple[int, ...] | None = None, out: Any = None, device: DeviceSpec = None, verify: bool = False, **fields: Any) -> Any:
+def compute(
+    job: str,
+    text: str,
+    inputs: Mapping[str, Any],
+    *,
+    dtype: DType | None = None,
+    shape: tuple[int, ...] | None = None,
+    out: Any = None,
+    device: DeviceSpec = None,
+    verify: bool = False,
+    **fields: Any,
+) -> Any:
     """Runs lockstep_map or lockstep_stencil. A result of no axes is a NumPy number."""
     chosen = device_for([*inputs.values(), out], device)
     if dtype is not None and dtype not in _library.TYPE_CODES:

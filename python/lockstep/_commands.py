@@ -1,4 +1,4 @@
-"""The program's commands. They run in a process of their own, so each option is a keyword and each JSON key an attribute."""
+"""The program's commands. Each runs the program, so every option is a keyword and every JSON key an attribute."""
 from __future__ import annotations
 
 import functools
@@ -8,14 +8,13 @@ import os
 import re
 import subprocess
 import tempfile
-import warnings
 from pathlib import Path
 from typing import Any, Mapping, Sequence
 
 import numpy as np
 
 from ._devices import DeviceSpec, spec_of
-from ._errors import exception_for
+from ._errors import exception_for, warn
 from ._library import PROGRAM
 from ._types import Array
 
@@ -53,7 +52,7 @@ class Picture(Result):
 
 
 class Pattern(Result):
-    """The result of life, which can start another run: `rle` is its text. `cells` and `png` are made when first read."""
+    """The result of life, which can start another run. `rle` is its text; `cells` and `png` are made on demand."""
 
     def __init__(self, fields: Mapping[str, Any], rle: str) -> None:
         super().__init__(fields)
@@ -80,7 +79,7 @@ def as_text(value: Any, separator: str = ",") -> str:
         value = value.real, value.imag
     if isinstance(value, (tuple, list, np.ndarray)):
         return separator.join(map(as_text, value))
-    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+    return str(os.fspath(value) if isinstance(value, os.PathLike) else value)
 
 
 def _flags(name: str, value: Any) -> list[str]:
@@ -102,19 +101,28 @@ def _with_numbers(value: Any) -> Any:
     return float(value) if value in ("nan", "inf", "-inf") else value
 
 
-def _run(command: str, words: Sequence[str], options: Mapping[str, Any], files: Sequence[str] = (), given: bytes = b"") -> tuple[dict[str, Any], list[bytes]]:
+def _run(
+    command: str, words: Sequence[str], options: Mapping[str, Any], files: Sequence[str] = (), given: bytes = b""
+) -> tuple[dict[str, Any], list[bytes]]:
     """Also returns the contents of the outputs that are named in `files`."""
     options = {**options, "device": spec_of(options.get("device")) or None, "json": True}
     flags = [flag for name, value in options.items() for flag in _flags(name, value)]
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, name) for name in files]
-        done = subprocess.run([PROGRAM, command, *words, *flags, *(f"--output={path}" for path in paths)], input=given, capture_output=True, check=False)
+        done = subprocess.run(
+            [PROGRAM, command, *words, *flags, *(f"--output={path}" for path in paths)],
+            input=given,
+            capture_output=True,
+            check=False,
+        )
         messages = done.stderr.decode(errors="replace")
         if done.returncode != 0:
-            message = messages.split("error: ", 1)[-1].strip() or f"lockstep {command} ended with status {done.returncode}"
+            message = (
+                messages.split("error: ", 1)[-1].strip() or f"lockstep {command} ended with status {done.returncode}"
+            )
             raise exception_for(done.returncode, message)
         for warning in re.findall(r"^warning: (.*)", messages, re.MULTILINE):
-            warnings.warn(warning, RuntimeWarning, stacklevel=3)
+            warn(warning)
         return _with_numbers(json.loads(done.stdout)), [path.read_bytes() for path in paths]
 
 

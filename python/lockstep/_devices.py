@@ -52,9 +52,23 @@ def devices() -> list[DeviceInfo]:
     for index in range(count.value):
         info = _library.DeviceInfo()
         _library.call("device_describe", c_size_t(index), byref(info), is_quick=True)
-        name, platform, vendor, driver = (text.decode() for text in (info.name, info.platform, info.vendor, info.driver))
+        name, platform, vendor, driver = (
+            text.decode() for text in (info.name, info.platform, info.vendor, info.driver)
+        )
         kind = ("other", "cpu", "gpu", "accelerator")[info.type]
-        found.append(DeviceInfo(index, name, platform, vendor, kind, driver, info.compute_units, info.global_memory_bytes, bool(info.fp64)))
+        found.append(
+            DeviceInfo(
+                index,
+                name,
+                platform,
+                vendor,
+                kind,
+                driver,
+                info.compute_units,
+                info.global_memory_bytes,
+                bool(info.fp64),
+            )
+        )
     return found
 
 

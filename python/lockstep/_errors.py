@@ -1,4 +1,7 @@
-"""The exceptions that Python has no name for."""
+"""The exceptions that Python has no name for, and how the library's failures and warnings reach the caller."""
+import os
+import sys
+import warnings
 
 
 class TypingError(TypeError):
@@ -19,3 +22,11 @@ def exception_for(status: int, message: str) -> BaseException:
         return MemoryError(message)
     kinds = {1: VerificationError, 2: ValueError, 130: KeyboardInterrupt}
     return kinds.get(status, RuntimeError)(message)
+
+
+def warn(message: str) -> None:
+    """At the caller's line."""
+    level = 1
+    while sys._getframe(level).f_code.co_filename.startswith(os.path.dirname(__file__) + os.sep):
+        level += 1
+    warnings.warn(message, RuntimeWarning, stacklevel=level + 1)

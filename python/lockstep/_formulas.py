@@ -13,7 +13,20 @@ from ._devices import DeviceSpec
 from ._types import Array
 
 
-def evaluate(formula: str, /, *, reduce: str | None = None, scan: str | None = None, axis: int | None = None, dtype: npt.DTypeLike = None, precision: str = "double", out: Any = None, device: DeviceSpec = None, verify: bool = False, **inputs: Any) -> Any:
+def evaluate(
+    formula: str,
+    /,
+    *,
+    reduce: str | None = None,
+    scan: str | None = None,
+    axis: int | None = None,
+    dtype: npt.DTypeLike = None,
+    precision: str = "double",
+    out: Any = None,
+    device: DeviceSpec = None,
+    verify: bool = False,
+    **inputs: Any,
+) -> Any:
     """Evaluates formula text for each element of the broadcast inputs, as `lockstep map` does.
 
     >>> evaluate("1 / (1 + exp(-x))", x=[0.0])
@@ -29,7 +42,17 @@ def evaluate(formula: str, /, *, reduce: str | None = None, scan: str | None = N
     arrays = {name: as_array(value) for name, value in inputs.items() if name not in literals}
     fields = reduction_fields(reduce or scan or "", axis, bool(scan))
     try:
-        return compute("map", first_line + formula, arrays, dtype=None if dtype is None else np.dtype(dtype), out=out, device=device, verify=verify, precision=int(precision == "single"), **fields)
+        return compute(
+            "map",
+            first_line + formula,
+            arrays,
+            dtype=None if dtype is None else np.dtype(dtype),
+            out=out,
+            device=device,
+            verify=verify,
+            precision=int(precision == "single"),
+            **fields,
+        )
     except ValueError as error:
         line = re.match(r"line (\d+), ", str(error))
         if not literals or line is None:
@@ -43,7 +66,9 @@ class Reduction(Protocol):
 
 
 class Spread(Protocol):
-    def __call__(self, a: Any, axis: int | None = None, *, ddof: float = 0, device: DeviceSpec = None, verify: bool = False) -> Any:
+    def __call__(
+        self, a: Any, axis: int | None = None, *, ddof: float = 0, device: DeviceSpec = None, verify: bool = False
+    ) -> Any:
         ...
 
 
@@ -62,14 +87,18 @@ def reduction(name: str) -> Reduction:
 
 
 def spread(name: str) -> Spread:
-    def function(a: Any, axis: int | None = None, *, ddof: float = 0, device: DeviceSpec = None, verify: bool = False) -> Any:
+    def function(
+        a: Any, axis: int | None = None, *, ddof: float = 0, device: DeviceSpec = None, verify: bool = False
+    ) -> Any:
         return reduce(a, f"{name}({ddof})", axis, device=device, verify=verify)
 
     _named(function, name)
     return function
 
 
-def histogram(a: Any, bins: int = 10, range: tuple[float, float] | None = None, *, device: DeviceSpec = None, verify: bool = False) -> tuple[Any, Array]:
+def histogram(
+    a: Any, bins: int = 10, range: tuple[float, float] | None = None, *, device: DeviceSpec = None, verify: bool = False
+) -> tuple[Any, Array]:
     """As numpy.histogram with a number of equal bins: the counts, and the edges, which are float64."""
     a = as_array(a)
     if range is None:

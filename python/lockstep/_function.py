@@ -15,7 +15,20 @@ from ._frontend.writer import Writer
 from ._types import DType, signatures_of
 
 # Numba's options that have nothing to choose here. There is no fast mathematics, which would change the bits.
-_WITHOUT_EFFECT = {"target", "nopython", "cache", "fastmath", "nogil", "parallel", "debug", "opt", "lineinfo", "inline", "max_registers", "writable_args"}
+_WITHOUT_EFFECT = {
+    "target",
+    "nopython",
+    "cache",
+    "fastmath",
+    "nogil",
+    "parallel",
+    "debug",
+    "opt",
+    "lineinfo",
+    "inline",
+    "max_registers",
+    "writable_args",
+}
 
 
 class Compiled:
@@ -23,7 +36,15 @@ class Compiled:
 
     __name__: str
 
-    def __init__(self, function: Callable[..., Any], signatures: Any = None, *, device: DeviceSpec = None, precision: str = "double", **options: Any) -> None:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        signatures: Any = None,
+        *,
+        device: DeviceSpec = None,
+        precision: str = "double",
+        **options: Any,
+    ) -> None:
         function = getattr(function, "py_func", function)
         if not isinstance(function, FunctionType):
             raise TypeError(f"expected a function written with def or lambda, and this is {function!r}")
@@ -38,7 +59,9 @@ class Compiled:
         self._translations: dict[Any, Any] = {}
         for signature in self._signatures:
             if len(signature.parameters) != len(self._parameters):
-                raise TypeError(f"{self.__name__} has {len(self._parameters)} parameters, and a signature of it has {len(signature.parameters)}")
+                raise TypeError(
+                    f"each signature of {self.__name__} needs {len(self._parameters)} parameters"
+                )
 
     def __repr__(self) -> str:
         return f"<lockstep.{type(self).__name__} {self.__name__}>"
@@ -47,8 +70,18 @@ class Compiled:
         """For a call from another such function."""
         if not self._signatures or keywords or len(arguments) != len(self._parameters):
             return t.inline(self.py_func, *arguments, **keywords)
-        signature = next((s for s in self._signatures if all(getattr(x, "dtype", None) == p.dtype for x, p in zip(arguments, s.parameters))), self._signatures[-1])
-        cast = [numbers.convert(t.writer, x, p.dtype) if is_number(x) else x for x, p in zip(arguments, signature.parameters)]
+        signature = next(
+            (
+                s
+                for s in self._signatures
+                if all(getattr(x, "dtype", None) == p.dtype for x, p in zip(arguments, s.parameters))
+            ),
+            self._signatures[-1],
+        )
+        cast = [
+            numbers.convert(t.writer, x, p.dtype) if is_number(x) else x
+            for x, p in zip(arguments, signature.parameters)
+        ]
         result = t.inline(self.py_func, *cast)
         return result if signature.result is None else numbers.convert(t.writer, result, signature.result)
 
@@ -56,7 +89,9 @@ class Compiled:
         """Translates a function that must return one number."""
         result = t.translate(self.py_func, *arguments)
         if not isinstance(result, (Scalar, Complex)):
-            raise t.error(f"it must return one number, and returns {describe(result)}; for several results use guvectorize")
+            raise t.error(
+                f"it must return one number, and returns {describe(result)}; for several results use guvectorize"
+            )
         try:
             return result if dtype is None else numbers.convert(t.writer, result, dtype)
         except Unsupported as problem:

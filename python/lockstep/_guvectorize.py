@@ -32,7 +32,9 @@ def _cores(text: str) -> list[tuple[str, ...]]:
 class GUFunc(Compiled):
     """Call it with the inputs, and then the outputs or out=, or neither."""
 
-    def __init__(self, function: Callable[..., Any], signatures: Any, layout: str, *, boundscheck: bool = True, **options: Any) -> None:
+    def __init__(
+        self, function: Callable[..., Any], signatures: Any, layout: str, *, boundscheck: bool = True, **options: Any
+    ) -> None:
         super().__init__(function, signatures, **options)
         inputs, _, outputs = "".join(layout.split()).partition("->")
         self.signature = layout
@@ -40,7 +42,9 @@ class GUFunc(Compiled):
         self.nin, self.nout = len(_cores(inputs)), len(_cores(outputs))
         self._checks_indices = boundscheck
         if len(self._cores) != len(self._parameters):
-            raise TypeError(f"{self.__name__} has {len(self._parameters)} parameters, and its layout {len(self._cores)}")
+            raise TypeError(
+                f"{self.__name__} has {len(self._parameters)} parameters, and its layout {len(self._cores)}"
+            )
         for signature in self._signatures:
             for parameter, core in zip(signature.parameters, self._cores):
                 if parameter.ndim != len(core) and (core or parameter.ndim > 1):
@@ -57,14 +61,20 @@ class GUFunc(Compiled):
             if array is None:
                 continue
             if array.ndim < len(core):
-                raise ValueError(f"argument {place} has {array.ndim} axes, and the layout {self.signature} needs {len(core)}")
+                raise ValueError(
+                    f"argument {place} has {array.ndim} axes, and the layout {self.signature} needs {len(core)}"
+                )
             outer.append(array.shape[: array.ndim - len(core)])
             for name, side in zip(core, array.shape[array.ndim - len(core):]):
                 if sizes.setdefault(name, int(name) if name.isdigit() else side) != side:
-                    raise ValueError(f"{name} in the layout {self.signature} is {sizes[name]}, and argument {place} has {side}")
+                    raise ValueError(
+                        f"{name} in the layout {self.signature} is {sizes[name]}, and argument {place} has {side}"
+                    )
         for name in {name for core in self._cores for name in core if not name.isdigit()} - sizes.keys():
             raise ValueError(f"no input gives the size {name}; pass the output array too")
-        return np.broadcast_shapes(*outer), [tuple(sizes[name] if name in sizes else int(name) for name in core) for core in self._cores]
+        return np.broadcast_shapes(*outer), [
+            tuple(sizes[name] if name in sizes else int(name) for name in core) for core in self._cores
+        ]
 
     def _body(self, parameters: Sequence[Parameter], t: Translator, symbols: tuple[Any, ...]) -> None:
         w = t.writer
@@ -90,14 +100,18 @@ class GUFunc(Compiled):
         if self._signatures:
             parameters = matching(self._signatures, list(given), self.__name__).parameters
         elif any(output is None for output in outputs):
-            raise TypeError(f"without signatures {self.__name__} cannot know its outputs' types; pass the output arrays")
+            raise TypeError(
+                f"without signatures {self.__name__} cannot know its outputs' types; pass the output arrays"
+            )
         else:
             parameters = tuple(Parameter(type_of(x), len(core)) for x, core in zip((*given, *outputs), self._cores))
         return [Parameter(p.dtype, max(p.ndim, place >= self.nin)) for place, p in enumerate(parameters)]
 
     def __call__(self, *arguments: Any, out: Any = None, device: DeviceSpec = None) -> Any:
         given = [x if type(x) in (int, float, complex) else as_array(x) for x in arguments[: self.nin]]
-        outputs = list(arguments[self.nin:] or (out if isinstance(out, tuple) else [None] * self.nout if out is None else [out]))
+        outputs = list(
+            arguments[self.nin:] or (out if isinstance(out, tuple) else [None] * self.nout if out is None else [out])
+        )
         if len(given) != self.nin or len(outputs) != self.nout:
             raise TypeError(f"{self.__name__} takes {self.nin} inputs, and then {self.nout} outputs or none")
         if not all(output is None or isinstance(output, (np.ndarray, DeviceArray)) for output in outputs):
@@ -132,7 +146,7 @@ class GUFunc(Compiled):
 
 
 def _staged(array: Any, parameter: Parameter, shape: tuple[int, ...], device: Device) -> DeviceArray:
-    """An output that the caller has not given starts as zeros, so that what the function leaves out is the same everywhere."""
+    """A new output starts as zeros, so that what the function leaves out is the same on every device."""
     if array is None:
         made = device_array(shape, parameter.dtype, device=device)
         made[...] = 0

@@ -12,7 +12,10 @@ from ._frontend.writer import Writer
 from ._function import Compiled
 
 # Any other keyword is a variable.
-_OPTIONS = set("samples rel_tol abs_tol max_seconds method seed precision quantiles correlate output verify device kernel_shape".split())
+_OPTIONS = set(
+    """samples rel_tol abs_tol max_seconds method seed precision quantiles correlate output verify device
+    kernel_shape""".split()
+)
 
 
 class Distribution(NamedTuple):
@@ -74,7 +77,9 @@ def _text_of(function: Compiled, variables: dict[str, Any], w: Writer) -> str:
     def symbol(name: str) -> Any:
         value = variables[name] if name in variables else function._parameters[name].default
         if name not in variables and value is function._parameters[name].empty:
-            raise TypeError(f"{function.__name__} has the parameter {name}; give it an interval, a distribution or a value")
+            raise TypeError(
+                f"{function.__name__} has the parameter {name}; give it an interval, a distribution or a value"
+            )
         if name not in variables:
             return t.lift(value)
         if isinstance(value, (int, np.integer)):

@@ -90,13 +90,17 @@ class local:
 def _declare(scope: str, t: Translator, shape: Any, dtype: Any) -> View:
     w = t.writer
     w.needs_kernel(f"{scope}.array")
-    sides = [numbers.known(side, "each side of the shape") for side in (shape if isinstance(shape, tuple) else (shape,))]
+    sides = [
+        numbers.known(side, "each side of the shape") for side in (shape if isinstance(shape, tuple) else (shape,))
+    ]
     element = dtype_of(dtype)
     if element is None or min(sides, default=0) < 1:
         raise Unsupported(f"expected positive sides and a type of numbers, as in {scope}.array((16, 16), float32)")
     name, count = w.name(), math.prod(sides) * (2 if element.kind == "c" else 1)
     part = views.part_of(element)
-    w.declarations.append((w.place, [f"{scope} {(w.held(part) if part.itemsize == 8 else part).name} {name}[{count}];"]))
+    w.declarations.append(
+        (w.place, [f"{scope} {(w.held(part) if part.itemsize == 8 else part).name} {name}[{count}];"])
+    )
     return views.dense(w, name, w.held(element), [integer(side) for side in sides])
 
 
@@ -108,7 +112,11 @@ def _update(function: str, t: Translator, ary: Any, idx: Any, *values: Any, sign
     w = t.writer
     array = views.writable(w, ary)
     if ary.dtype.kind not in "iu" or ary.dtype.itemsize < 4:
-        advice = "the order of the threads would change the bits, so store each term and take .sum()" if ary.dtype.kind in "fc" else "use int32"
+        advice = (
+            "the order of the threads would change the bits, so store each term and take .sum()"
+            if ary.dtype.kind in "fc"
+            else "use int32"
+        )
         raise Unsupported(f"atomic operations take 32-bit and 64-bit integers, and this is {ary.dtype}; {advice}")
     element = views.narrowed(w, ary, idx)
     if element.shape:

@@ -16,8 +16,8 @@ from ._kernel import Translation, types_of
 from ._memory import device_for
 
 
-def _sides(given: int | Sequence[int], what: str) -> tuple[int, ...]:
-    sides = tuple(map(operator.index, given if isinstance(given, (tuple, list)) else (given,)))  # type: ignore[arg-type]
+def _sides(given: Any, what: str) -> tuple[int, ...]:
+    sides = tuple(map(operator.index, given if isinstance(given, (tuple, list)) else (given,)))
     if not 1 <= len(sides) <= 3 or min(sides) < 1:
         raise ValueError(f"{what} must be one to three positive whole numbers, and not {given!r}")
     return sides
@@ -26,7 +26,15 @@ def _sides(given: int | Sequence[int], what: str) -> tuple[int, ...]:
 class Kernel(Compiled):
     """A function that every thread of a grid runs: kernel[groups, group](arguments)."""
 
-    def __init__(self, function: Callable[..., Any], signatures: Any = None, *, device: DeviceSpec | bool = None, boundscheck: bool = True, **options: Any) -> None:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        signatures: Any = None,
+        *,
+        device: DeviceSpec | bool = None,
+        boundscheck: bool = True,
+        **options: Any,
+    ) -> None:
         self._is_device_function = device is True
         self._checks_indices = boundscheck
         super().__init__(function, signatures, device=None if isinstance(device, bool) else device, **options)
@@ -35,8 +43,12 @@ class Kernel(Compiled):
         if self._is_device_function:
             raise TypeError(f"{self.__name__} is a device function; call it from a kernel")
         if not isinstance(configuration, tuple) or len(configuration) < 2 or any(configuration[2:]):
-            raise ValueError("write kernel[groups, group]; there are no streams, and shared arrays have constant shapes")
-        return functools.partial(self._launch, _sides(configuration[0], "groups"), _sides(configuration[1], "a group's threads"))
+            raise ValueError(
+                "write kernel[groups, group]; there are no streams, and shared arrays have constant shapes"
+            )
+        return functools.partial(
+            self._launch, _sides(configuration[0], "groups"), _sides(configuration[1], "a group's threads")
+        )
 
     def forall(self, ntasks: int, tpb: int = 0) -> Callable[..., None]:
         """Launches at least so many threads on one axis, in groups of `tpb`."""
@@ -51,7 +63,10 @@ class Kernel(Compiled):
     def _as_declared(self, arguments: Sequence[Any]) -> Sequence[Any]:
         for signature in self._signatures:
             pairs = list(zip(arguments, signature.parameters))
-            if len(arguments) == len(signature.parameters) and all(getattr(x, "ndim", 0) == p.ndim and (not p.ndim or x.dtype.newbyteorder("=") == p.dtype) for x, p in pairs):
+            if len(arguments) == len(signature.parameters) and all(
+                getattr(x, "ndim", 0) == p.ndim and (not p.ndim or x.dtype.newbyteorder("=") == p.dtype)
+                for x, p in pairs
+            ):
                 return [x if p.ndim else p.dtype.type(x) for x, p in pairs]
         if self._signatures:
             raise TypeError(f"no signature of {self.__name__} takes these arguments; check the arrays' types and axes")
@@ -62,13 +77,19 @@ class Kernel(Compiled):
         if result is not None:
             raise t.error(f"a kernel returns nothing, and this returns {describe(result)}; store it in an array")
 
-    def _launch(self, groups: tuple[int, ...], group: tuple[int, ...], *arguments: Any, device: DeviceSpec = None) -> None:
+    def _launch(
+        self, groups: tuple[int, ...], group: tuple[int, ...], *arguments: Any, device: DeviceSpec = None
+    ) -> None:
         given = self._as_declared(arguments)
         key = types_of(given)
         if key not in self._translations:
-            self._translations[key] = Translation(Writer(self._precision, True, self._checks_indices), given, self._body)
+            self._translations[key] = Translation(
+                Writer(self._precision, True, self._checks_indices), given, self._body
+            )
         arrays = [each for argument in given for each in (argument if isinstance(argument, tuple) else (argument,))]
-        self._translations[key].run(given, groups, group, device_for(arrays, self._device if device is None else device))
+        self._translations[key].run(
+            given, groups, group, device_for(arrays, self._device if device is None else device)
+        )
 
 
 @overload

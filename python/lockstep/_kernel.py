@@ -54,7 +54,9 @@ def _symbol(w: Writer, name: str, kind: Any) -> Any:
         if kind.has_dense_rows and strides:
             strides[-1] = integer(2 if kind.dtype.kind in "cV" else 1)
         if kind.dtype == STATE:
-            return View(name, np.dtype("uint64"), Scalar(INT64, f"{name}_start"), (*shape, integer(2)), (*strides, integer(1)))
+            return View(
+                name, np.dtype("uint64"), Scalar(INT64, f"{name}_start"), (*shape, integer(2)), (*strides, integer(1))
+            )
         return View(name, kind.dtype, Scalar(INT64, f"{name}_start"), tuple(shape), tuple(strides))
     if isinstance(kind, tuple):
         return tuple(_symbol(w, f"{name}_{place}", each) for place, each in enumerate(kind))
@@ -62,7 +64,9 @@ def _symbol(w: Writer, name: str, kind: Any) -> Any:
 
 
 class Translation:
-    def __init__(self, w: Writer, arguments: Sequence[Any], body: Callable[[Translator, tuple[Any, ...]], None]) -> None:
+    def __init__(
+        self, w: Writer, arguments: Sequence[Any], body: Callable[[Translator, tuple[Any, ...]], None]
+    ) -> None:
         """`body` writes the statements, given a symbolic value for each argument."""
         body(Translator(w), _symbol(w, "a", _type_of(tuple(arguments))))
         self.text, self._checks, self._written = w.text(), w.checks, w.written
@@ -100,7 +104,9 @@ class Translation:
         add("a", tuple(arguments))
         for place, (host, copy) in enumerate(changed):
             if any(own is not copy and np.shares_memory(other, host) for other, own in changed[:place]):
-                raise ValueError("the kernel stores into two NumPy arrays that overlap; pass slices of one device array")
+                raise ValueError(
+                    "the kernel stores into two NumPy arrays that overlap; pass slices of one device array"
+                )
         failure = launch(self.text, inputs, groups, group, device)
         if failure is not None:
             check = self._checks[failure[0] - FIRST_CHECK]

@@ -7,13 +7,12 @@ import functools
 import os
 import queue
 import threading
-import warnings
 from ctypes import POINTER, c_char_p, c_double, c_int32, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
 from typing import Any
 
 import numpy as np
 
-from ._errors import exception_for
+from ._errors import exception_for, warn
 
 FOLDER = os.path.dirname(__file__)
 PROGRAM = os.path.join(FOLDER, "bin", "lockstep")
@@ -33,16 +32,34 @@ def _struct(*groups: tuple[str, Any]) -> Any:
     return type("Struct", (Struct,), {"_fields_": fields})
 
 
-DeviceInfo = _struct(("name vendor platform driver", c_char_p), ("global_memory_bytes", c_uint64), ("type compute_units fp64 usable", c_uint32))
+DeviceInfo = _struct(
+    ("name vendor platform driver", c_char_p),
+    ("global_memory_bytes", c_uint64),
+    ("type compute_units fp64 usable", c_uint32),
+)
 Options = _struct(("progress", Progress), ("context", c_void_p), ("flags", c_uint64))
-Input = _struct(("name", c_char_p), ("data", c_void_p), ("bytes", c_size_t), ("shape", POINTER(c_size_t)), ("rank type", c_uint32), ("buffer", c_void_p), ("offset", c_size_t))
+Input = _struct(
+    ("name", c_char_p),
+    ("data", c_void_p),
+    ("bytes", c_size_t),
+    ("shape", POINTER(c_size_t)),
+    ("rank type", c_uint32),
+    ("buffer", c_void_p),
+    ("offset", c_size_t),
+)
 Layout = _struct(("bytes", c_size_t), ("shape", c_size_t * 32), ("rank type", c_uint32))
 _TEXT = (("text", c_char_p), ("inputs", POINTER(Input)), ("input_count", c_size_t))
 _OUTPUT = (("output_buffer", c_void_p), ("output_offset", c_size_t))
-MapRequest = _struct(*_TEXT, ("type precision", c_uint32), ("reduce scan", c_char_p), ("has_axis", c_uint32), ("axis", c_int32), *_OUTPUT)
-StencilRequest = _struct(*_TEXT, ("type precision", c_uint32), ("value", c_double), ("border steps", c_uint32), *_OUTPUT)
+MapRequest = _struct(
+    *_TEXT, ("type precision", c_uint32), ("reduce scan", c_char_p), ("has_axis", c_uint32), ("axis", c_int32), *_OUTPUT
+)
+StencilRequest = _struct(
+    *_TEXT, ("type precision", c_uint32), ("value", c_double), ("border steps", c_uint32), *_OUTPUT
+)
 LaunchRequest = _struct(*_TEXT, ("groups group", c_uint32 * 3), ("unchecked", c_uint64))
-LaunchResult = _struct(("compute_seconds verified_share", c_double), ("failed_check", c_uint64), ("values", c_int64 * 2))
+LaunchResult = _struct(
+    ("compute_seconds verified_share", c_double), ("failed_check", c_uint64), ("values", c_int64 * 2)
+)
 
 
 @functools.lru_cache(maxsize=None)
@@ -76,7 +93,7 @@ class _Call:
 
 
 class _Worker(threading.Thread):
-    """Makes the main thread's calls. That one then stays free for Ctrl-C, even while a driver compiles or a loop runs on."""
+    """Makes the main thread's calls, which leaves that free for Ctrl-C even while a driver compiles."""
 
     current: _Worker | None = None
 
@@ -121,6 +138,6 @@ def call(name: str, *arguments: Any, keeps: Any = None, is_quick: bool = False) 
     else:
         _Worker.wait_for(made)
     for warning in made.warnings:
-        warnings.warn(warning, RuntimeWarning, stacklevel=2)
+        warn(warning)
     if made.status != 0:
         raise exception_for(made.status, made.error)

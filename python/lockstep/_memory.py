@@ -79,7 +79,9 @@ class Strided:
     def _flat(self, dtype: DType) -> Strided:
         """The whole buffer, as elements of a type."""
         count = self._buffer.size // dtype.itemsize
-        return Strided(self._buffer, 0, np.lib.stride_tricks.as_strided(np.empty(1, dtype), (count,), (dtype.itemsize,)))
+        return Strided(
+            self._buffer, 0, np.lib.stride_tricks.as_strided(np.empty(1, dtype), (count,), (dtype.itemsize,))
+        )
 
     def _copy_from(self, source: Strided) -> None:
         """Copies the bits of a view of the same type, which is broadcast."""
@@ -109,7 +111,9 @@ def device_for(arrays: Iterable[Any], device: DeviceSpec) -> Device:
     if device is not None or not homes:
         homes.add(opened(device))
     if len(homes) > 1:
-        raise ValueError("the arrays and the call are not all on one device; move an array with to_device(a, device=...)")
+        raise ValueError(
+            "the arrays and the call are not all on one device; move an array with to_device(a, device=...)"
+        )
     return homes.pop()
 
 
@@ -119,12 +123,23 @@ class Request:
     def __init__(self, kind: Any, text: str, inputs: Mapping[str, Any], **fields: Any) -> None:
         if "\0" in text:
             raise ValueError("a formula cannot hold a NUL character")
-        self.arrays = [a._dense() if isinstance(a, Strided) else np.asarray(a, type_of(a), order="C") for a in inputs.values()]
+        self.arrays: list[Any] = [
+            a._dense() if isinstance(a, Strided) else np.asarray(a, type_of(a), order="C") for a in inputs.values()
+        ]
         self.inputs = (_library.Input * len(inputs))()
         for place, (name, array) in enumerate(zip(inputs, self.arrays)):
             if array.dtype not in _library.TYPE_CODES:
-                raise TypeError(f"formulas have no {array.dtype}; pass the parts of {name} one by one, or use vectorize")
-            described = _library.Input(name.encode(), None, array.nbytes, (c_size_t * array.ndim)(*array.shape), array.ndim, _library.TYPE_CODES[array.dtype])
+                raise TypeError(
+                    f"formulas have no {array.dtype}; pass the parts of {name} one by one, or use vectorize"
+                )
+            described = _library.Input(
+                name.encode(),
+                None,
+                array.nbytes,
+                (c_size_t * array.ndim)(*array.shape),
+                array.ndim,
+                _library.TYPE_CODES[array.dtype],
+            )
             if isinstance(array, Strided):
                 described.buffer, described.offset = array._buffer.handle, array._offset
             else:
@@ -155,7 +170,9 @@ class Request:
         self.call(job, device.handle, *arguments, keeps=(self, output))
 
 
-def launch(text: str, inputs: Mapping[str, Any], groups: Sequence[int], group: Sequence[int], device: Device) -> tuple[int, int, int] | None:
+def launch(
+    text: str, inputs: Mapping[str, Any], groups: Sequence[int], group: Sequence[int], device: Device
+) -> tuple[int, int, int] | None:
     """Runs a kernel that checks its own indices. Returns the number of a check that failed, and its two values."""
     sides = ctypes.c_uint32 * 3
     if max(*groups, *group) >= 2**32:

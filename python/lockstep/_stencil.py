@@ -27,7 +27,18 @@ def _border_code(border: str) -> int:
 class Stencil(Compiled):
     """Call it with the arrays, and any numbers. out=, steps= and border= may be given then too."""
 
-    def __init__(self, function: Callable[..., Any], mode: str | None = None, *, border: str = "fill", cval: float = 0, steps: int = 1, neighborhood: Sequence[tuple[int, int]] | None = None, standard_indexing: Sequence[str] = (), **options: Any) -> None:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        mode: str | None = None,
+        *,
+        border: str = "fill",
+        cval: float = 0,
+        steps: int = 1,
+        neighborhood: Sequence[tuple[int, int]] | None = None,
+        standard_indexing: Sequence[str] = (),
+        **options: Any,
+    ) -> None:
         super().__init__(function, **options)
         if mode not in (None, "constant"):
             raise ValueError(f"Numba's only mode is 'constant'; write border={mode!r}")
@@ -55,14 +66,26 @@ class Stencil(Compiled):
             text = result.text
             if self.neighborhood is not None:
                 if len(self.neighborhood) != arguments[0].ndim:
-                    raise ValueError(f"neighborhood has {len(self.neighborhood)} axes, and the array {arguments[0].ndim}")
-                for corner in zip(*self.neighborhood):  # a cell that is read widens the border, even if it is not chosen
+                    raise ValueError(
+                        f"neighborhood has {len(self.neighborhood)} axes, and the array {arguments[0].ndim}"
+                    )
+                for corner in zip(
+                    *self.neighborhood
+                ):  # a cell that is read widens the border, even if it is not chosen
                     text = f"0 ? {result.dtype.name}(x0[{', '.join(map(str, corner))}]) : {text}"
             self._translations[key] = t.writer.text(text), result.dtype
         found: tuple[str, DType] = self._translations[key]
         return found
 
-    def __call__(self, *arguments: Any, out: Any = None, steps: int | None = None, border: str | None = None, device: DeviceSpec = None, verify: bool = False) -> Any:
+    def __call__(
+        self,
+        *arguments: Any,
+        out: Any = None,
+        steps: int | None = None,
+        border: str | None = None,
+        device: DeviceSpec = None,
+        verify: bool = False,
+    ) -> Any:
         steps = operator.index(self._steps if steps is None else steps)
         if not 1 <= steps < 2**32:
             raise ValueError(f"steps must be from 1 to 2^32 - 1, and not {steps}")
@@ -71,15 +94,25 @@ class Stencil(Compiled):
         inputs = {f"x{i}": a for i, a in enumerate(arrays) if a.ndim and names[i] not in self._tables}
         if "x0" not in inputs:
             raise TypeError("a stencil's first argument must be an array with relative indices")
-        symbols = [Neighbours(f"x{i}", type_of(a), a.ndim) if f"x{i}" in inputs else np.asarray(a, type_of(a)) for i, a in enumerate(arrays)]
+        symbols = [
+            Neighbours(f"x{i}", type_of(a), a.ndim) if f"x{i}" in inputs else np.asarray(a, type_of(a))
+            for i, a in enumerate(arrays)
+        ]
         text, dtype = self._formula(symbols)
         chosen = device_for([*inputs.values(), out], self._device if device is None else device)
-        fields: dict[str, Any] = {"border": _border_code(border or self._border), "value": self._cval, "device": chosen, "verify": verify}
+        fields: dict[str, Any] = {
+            "border": _border_code(border or self._border),
+            "value": self._cval,
+            "device": chosen,
+            "verify": verify,
+        }
         if steps == 1 or dtype == type_of(arrays[0]):
             return compute("stencil", text, inputs, dtype=dtype, out=out, steps=steps, **fields)
         # The next step reads another type, and so is another translation.
         stays = any(isinstance(a, DeviceArray) for a in (*arrays, out))
-        first = compute("stencil", text, {**inputs, "x0": to_device(arrays[0], device=chosen)}, dtype=dtype, steps=1, **fields)
+        first = compute(
+            "stencil", text, {**inputs, "x0": to_device(arrays[0], device=chosen)}, dtype=dtype, steps=1, **fields
+        )
         result = self(first, *arrays[1:], out=out, steps=steps - 1, border=border, device=chosen, verify=verify)
         return result if stays or out is not None else result.copy_to_host()
 
@@ -97,7 +130,7 @@ def stencil(func_or_mode: str | None = None, **options: Any) -> Callable[[Callab
 def stencil(func_or_mode: Any = None, **options: Any) -> Any:
     """Makes a stencil of a function with relative indices, as numba.stencil does.
 
-    Beside Numba's cval=, neighborhood= and standard_indexing= it takes steps=, each of which replaces the first array by
-    the result, and border=: "fill" (Numba's), or scipy.ndimage's "constant", "wrap", "nearest", "reflect" or "mirror".
+    Beside Numba's cval=, neighborhood= and standard_indexing= it takes steps=, each of which replaces the first array
+    by the result, and border=: "fill" (Numba's), "constant", "wrap", "nearest", "reflect" or "mirror" (SciPy's).
     """
     return decorator(Stencil, func_or_mode, **options)

@@ -89,18 +89,19 @@ def matching(signatures: list[Signature], arguments: list[Any], name: str) -> Si
     As in NumPy 2, a Python number beside an array takes any type of its kind that holds it.
     """
     types = [type_of(argument) for argument in arguments]
-    weak = [type(argument) in (int, float, complex) for argument in arguments]
+    is_weak = [type(argument) in (int, float, complex) for argument in arguments]
 
-    def fits(argument: Any, own: DType, is_weak: bool, wanted: DType, exactly: bool) -> bool:
-        if not is_weak or all(weak):
+    def fits(place: int, wanted: DType, exactly: bool, adopts: bool) -> bool:
+        own, argument = types[place], arguments[place]
+        if not (adopts and is_weak[place]):
             return own == wanted if exactly else bool(np.can_cast(own, wanted))
         if wanted.kind in "iu":
             return isinstance(argument, int) and np.iinfo(wanted).min <= argument <= np.iinfo(wanted).max
         return wanted.kind == "c" or (wanted.kind == "f" and own.kind != "c")
 
-    for exactly in (True, False):
+    for exactly, adopts in ((True, not all(is_weak)), (False, not all(is_weak)), (False, True)):
         for signature in signatures:
-            if all(fits(*each, wanted.dtype, exactly) for *each, wanted in zip(arguments, types, weak, signature.parameters)):  # type: ignore
+            if all(fits(place, p.dtype, exactly, adopts) for place, p in enumerate(signature.parameters[:len(types)])):
                 return signature
     raise TypeError(
         f"{name} has no signature that takes ({', '.join(map(str, types))}) without loss; add one, or use astype"

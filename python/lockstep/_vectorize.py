@@ -29,7 +29,9 @@ class UFunc(Compiled):
 
     nout = 1
 
-    def __init__(self, function: Callable[..., Any], signatures: Any = None, *, identity: Any = None, **options: Any) -> None:
+    def __init__(
+        self, function: Callable[..., Any], signatures: Any = None, *, identity: Any = None, **options: Any
+    ) -> None:
         super().__init__(function, signatures, **options)
         self.nin = len(self._parameters)
         self.identity = None if identity == "reorderable" else identity
@@ -84,7 +86,16 @@ class UFunc(Compiled):
         a, b = as_array(a), as_array(b)
         return self(a.reshape(a.shape + (1,) * b.ndim), b, **keywords)
 
-    def reduce(self, array: Any, axis: int | tuple[int, ...] | None = 0, *, out: Any = None, keepdims: bool = False, device: DeviceSpec = None, verify: bool = False) -> Any:
+    def reduce(
+        self,
+        array: Any,
+        axis: int | tuple[int, ...] | None = 0,
+        *,
+        out: Any = None,
+        keepdims: bool = False,
+        device: DeviceSpec = None,
+        verify: bool = False,
+    ) -> Any:
         """Joins the elements along an axis: as a fixed tree if the function is associative, else from left to right."""
         array = as_array(array)
         listed = range(array.ndim) if axis is None else axis if isinstance(axis, tuple) else (axis,)
@@ -97,7 +108,9 @@ class UFunc(Compiled):
         result = self._join(array, axes[0] if len(axes) == 1 else len(kept), False, device, verify)
         return _delivered(result.reshape(shape) if shape else result, out)
 
-    def accumulate(self, array: Any, axis: int = 0, *, out: Any = None, device: DeviceSpec = None, verify: bool = False) -> Any:
+    def accumulate(
+        self, array: Any, axis: int = 0, *, out: Any = None, device: DeviceSpec = None, verify: bool = False
+    ) -> Any:
         """The same, keeping each running result."""
         array = as_array(array)
         return _delivered(self._join(array, _axis(axis, array.ndim), True, device, verify), out)
@@ -125,7 +138,9 @@ class UFunc(Compiled):
         if dtype.kind != "c":
             fields = reduction_fields(formula.parts[0], axis, is_scan)
             try:
-                return compute("map", f"{dtype.name}(x)", {"x": array}, dtype=dtype, device=device, verify=verify, **fields)
+                return compute(
+                    "map", f"{dtype.name}(x)", {"x": array}, dtype=dtype, device=device, verify=verify, **fields
+                )
             except ValueError as error:
                 if not str(error).startswith(("the operator is not associative", "an operator cannot have a loop")):
                     raise
@@ -143,7 +158,9 @@ class UFunc(Compiled):
 
         if (dtype, is_scan) not in self._translations:
             signature = Signature(None, (Parameter(dtype, 1),) * 2)
-            self._translations[dtype, is_scan] = GUFunc(fold, signature, "(n)->(n)" if is_scan else "(n)->()", precision=self._precision, boundscheck=False)
+            self._translations[dtype, is_scan] = GUFunc(
+                fold, signature, "(n)->(n)" if is_scan else "(n)->()", precision=self._precision, boundscheck=False
+            )
         made: GUFunc = self._translations[dtype, is_scan]
         return made
 

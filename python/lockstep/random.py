@@ -67,7 +67,9 @@ def init_xoroshiro128p_states(states: DeviceArray, seed: int, subsequence_start:
     states[...] = words[: len(states)].view(STATE).ravel()
 
 
-def create_xoroshiro128p_states(n: int, seed: int, subsequence_start: int = 0, *, device: DeviceSpec = None) -> DeviceArray:
+def create_xoroshiro128p_states(
+    n: int, seed: int, subsequence_start: int = 0, *, device: DeviceSpec = None
+) -> DeviceArray:
     """A device array of `n` generators."""
     states = device_array(n, STATE, device=device)
     init_xoroshiro128p_states(states, seed, subsequence_start)

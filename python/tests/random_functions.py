@@ -22,20 +22,21 @@ class Generator:
         return "(" + "".join(parts[c](depth - 1) if c in parts else c for c in self.random.choice(forms)) + ")"
 
     def whole(self, depth):
-        forms = ["W + W", "W - W", "W * W", "W // (W & 7 | 1)", "W % (W & 15 | 1)", "W // -3", "W % -5", "W & W", "W | W",
-                 "W ^ W", "W << (W & 7)", "W >> (W & 31)", "-W", "~W", "abs(W)", "min(W, W)", "max(W, W)", "W if C else W",
-                 "W ** 2", "np.int8(W) + 0", "np.uint16(W) - 1", "np.int32(W) * 3", "int(bounded(R))", "C + 1",
-                 "math.floor(bounded(R))", "round(bounded(R))", "(W, W, 4)[W % 3]", "helper(W, W)[1]"]
+        forms = ["W + W", "W - W", "W * W", "W // (W & 7 | 1)", "W % (W & 15 | 1)", "W // -3", "W % -5", "W & W",
+                 "W | W", "W ^ W", "W << (W & 7)", "W >> (W & 31)", "-W", "~W", "abs(W)", "min(W, W)", "max(W, W)",
+                 "W if C else W", "W ** 2", "np.int8(W) + 0", "np.uint16(W) - 1", "np.int32(W) * 3", "int(bounded(R))",
+                 "C + 1", "math.floor(bounded(R))", "round(bounded(R))", "(W, W, 4)[W % 3]", "helper(W, W)[1]"]
         return self.pick(depth, ["i", "(u + 0)", "j", "k", 0, 1, 2, 7, 100], forms)
 
     def real(self, depth):
-        forms = ["R + R", "R - R", "R * R", "R + W", "R * u", "R / (abs(R) + 1)", "W / 3", "-R", "abs(R)", "R ** 2", "R ** 3",
-                 "math.sqrt(abs(R))", "np.float32(R)", "R if C else R", "np.floor(R)", "np.minimum(R, R)", "R % 2.5",
-                 "max(bounded(R), bounded(R))", "(complex(R, R) * complex(R, 2)).imag"]
+        forms = ["R + R", "R - R", "R * R", "R + W", "R * u", "R / (abs(R) + 1)", "W / 3", "-R", "abs(R)", "R ** 2",
+                 "R ** 3", "math.sqrt(abs(R))", "np.float32(R)", "R if C else R", "np.floor(R)", "np.minimum(R, R)",
+                 "R % 2.5", "max(bounded(R), bounded(R))", "(complex(R, R) * complex(R, 2)).imag"]
         return self.pick(depth, [*REAL, 0.5, 3.0, "np.float32(0.1)"], forms)
 
     def condition(self, depth):
-        forms = ["W < W", "W == W", "R <= R", "R > W", "C and C", "C or C", "not C", "0 < W <= W", "W % 2 != 0", "C ^ C"]
+        forms = ["W < W", "W == W", "R <= R", "R > W", "C and C", "C or C", "not C", "0 < W <= W", "W % 2 != 0",
+                 "C ^ C"]
         return self.pick(depth, ["(i > 3)", "(x < y)", "(j != k)"], forms)
 
     def block(self, depth, in_loop):
@@ -66,7 +67,8 @@ class Generator:
         return [f"{n} = 0", f"while {n} < 5 and {self.condition(1)}:", f"    {n} += 1", *inner(True), *otherwise]
 
     def source(self):
-        lines = ["j, k, v, w = 1, i, x, y", *self.block(3, False), *self.block(2, False), "return j + 3 * k, v + w + 0.0"]
+        body = self.block(3, False) + self.block(2, False)
+        lines = ["j, k, v, w = 1, i, x, y", *body, "return j + 3 * k, v + w + 0.0"]
         return "def f(i, u, x, y):\n" + "".join(f"    {line}\n" for line in lines)
 
 
@@ -90,7 +92,8 @@ def make(seed, decorate=lambda function: function):
 def inputs(count=41, real=np.float64):
     rng = np.random.default_rng(0)
     x, y = rng.normal(0, 5, (2, count))
-    return rng.integers(-9, 30, count), rng.integers(0, 256, count).astype(np.uint8), x.astype(np.float32), y.astype(real)
+    i, u = rng.integers(-9, 30, count), rng.integers(0, 256, count)
+    return i, u.astype(np.uint8), x.astype(np.float32), y.astype(real)
 
 
 def joined(seeds):

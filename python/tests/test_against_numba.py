@@ -33,15 +33,46 @@ def numbas_type(function, types):
     target.typing_context.refresh()
     arguments = tuple(numba.from_dtype(np.dtype(name)) for name in types)
     try:
-        stage = typed_passes.type_inference_stage(target.typing_context, target.target_context, compiler.run_frontend(function), arguments, None)
+        stage = typed_passes.type_inference_stage(
+            target.typing_context, target.target_context, compiler.run_frontend(function), arguments, None
+        )
     except numba.TypingError:
         return None
     return np.dtype(str(stage[1]))
 
 
-BINARY = ["a + b", "a / b", "a // b", "a ** b", "a & b", "a << b", "a < b", "min(a, b)", "a if a == b else b", "math.atan2(a, b)", "complex(a, b)", "np.maximum(a, b)"]
+BINARY = [
+    "a + b",
+    "a / b",
+    "a // b",
+    "a ** b",
+    "a & b",
+    "a << b",
+    "a < b",
+    "min(a, b)",
+    "a if a == b else b",
+    "math.atan2(a, b)",
+    "complex(a, b)",
+    "np.maximum(a, b)",
+]
 OF_REALS = ["min(a, b)", "complex(a, b)", "np.maximum(a, b)"]  # Numba takes complex numbers there too
-UNARY = ["-a", "+a", "~a", "abs(a)", "a * 0.5", "a ** 2", "a ** -1", "math.sqrt(a)", "math.floor(a)", "round(a)", "float(a)", "int(a)", "np.exp(a)", "np.floor(a)", "a.real"]
+UNARY = [
+    "-a",
+    "+a",
+    "~a",
+    "abs(a)",
+    "a * 0.5",
+    "a ** 2",
+    "a ** -1",
+    "math.sqrt(a)",
+    "math.floor(a)",
+    "round(a)",
+    "float(a)",
+    "int(a)",
+    "np.exp(a)",
+    "np.floor(a)",
+    "a.real",
+]
 
 
 @pytest.mark.parametrize("expression", BINARY + UNARY)

@@ -1,9 +1,6 @@
 """Device arrays, reductions and formula text."""
 import gc
-import os
 import pickle
-import subprocess
-import sys
 import warnings
 
 import numpy as np
@@ -14,16 +11,24 @@ import lockstep as ls
 
 pytestmark = pytest.mark.usefixtures("reference")
 X = np.random.default_rng(3).normal(size=(3, 4, 5)).round(1)
+NAMES = "sum prod mean min max var std argmin argmax".split()
 WITH_NAN = np.where(abs(X) > 1.5, np.nan, X)
 
 
-@pytest.mark.parametrize("name", "sum prod mean min max any all var std argmin argmax nansum nanprod nanmean nanmin nanmax nanvar nanstd nanargmin nanargmax".split())
-@pytest.mark.parametrize("a", [X, WITH_NAN, X.astype(np.float32), (X * 9).astype(np.int8) % 5, X > 0], ids=lambda a: a.dtype.name)
+@pytest.mark.parametrize(
+    "name",
+    ["any", "all", *(nan + name for nan in ("", "nan") for name in NAMES)],
+)
+@pytest.mark.parametrize(
+    "a", [X, WITH_NAN, X.astype(np.float32), (X * 9).astype(np.int8) % 5, X > 0], ids=lambda a: a.dtype.name
+)
 def test_a_reduction_is_numpys(name, a):
     for axis in (None, 0, 1, -1):
         ours, numpys = getattr(ls, name)(a, axis), getattr(np, name)(a, axis)
         assert ours.dtype == numpys.dtype
-        assert_allclose(ours, numpys, rtol=1e-5 if a.dtype == np.float32 else 1e-13, atol=1e-6 * (a.dtype == np.float32) + 1e-15)
+        assert_allclose(
+            ours, numpys, rtol=1e-5 if a.dtype == np.float32 else 1e-13, atol=1e-6 * (a.dtype == np.float32) + 1e-15
+        )
 
 
 def test_a_spread_does_not_cancel_and_takes_ddof():
@@ -33,7 +38,16 @@ def test_a_spread_does_not_cancel_and_takes_ddof():
         ls.argmin([])
 
 
-@pytest.mark.parametrize("a, options", [(X, {}), (X, {"bins": 30, "range": (-1.5, 1.5)}), (WITH_NAN, {"range": (0, 1)}), (np.full(3, 7), {"bins": 3}), (X[:0], {})])
+@pytest.mark.parametrize(
+    "a, options",
+    [
+        (X, {}),
+        (X, {"bins": 30, "range": (-1.5, 1.5)}),
+        (WITH_NAN, {"range": (0, 1)}),
+        (np.full(3, 7), {"bins": 3}),
+        (X[:0], {}),
+    ],
+)
 def test_a_histogram_has_numpys_edges_and_counts(a, options):
     for ours, numpys in zip(ls.histogram(a, **options), np.histogram(a, **options)):
         assert_array_equal(ours, numpys)
@@ -47,7 +61,27 @@ def test_a_histogram_needs_a_finite_range():
 @pytest.mark.parametrize("dtype", ["uint8", "int32", "float32", "float64"])
 def test_arithmetic_has_numpys_types_and_values(dtype):
     host = np.arange(1, 250, 31).astype(dtype)
-    for expression in ["a + a", "3 - a", "a * 2.5", "a / a[::-1]", "a // 3", "a % 7", "a ** 2", "-a", "+a", "abs(a)", "a > 40", "a == 1000", "(a > 5) & (a < 99)", "np.sqrt(a * 1.0)", "np.maximum(a, host[::-1])", "host + a", "a.astype('i2')", "a.reshape(3, 3).sum(0)", "a.cumsum()"]:
+    for expression in [
+        "a + a",
+        "3 - a",
+        "a * 2.5",
+        "a / a[::-1]",
+        "a // 3",
+        "a % 7",
+        "a ** 2",
+        "-a",
+        "+a",
+        "abs(a)",
+        "a > 40",
+        "a == 1000",
+        "(a > 5) & (a < 99)",
+        "np.sqrt(a * 1.0)",
+        "np.maximum(a, host[::-1])",
+        "host + a",
+        "a.astype('i2')",
+        "a.reshape(3, 3).sum(0)",
+        "a.cumsum()",
+    ]:
         ours, numpys = (eval(expression, {"a": a, "np": np, "host": host}) for a in (ls.to_device(host), host))
         assert isinstance(ours, ls.DeviceArray) and ours.dtype == numpys.dtype, expression
         assert_array_equal(ours, numpys, expression)
@@ -55,7 +89,10 @@ def test_arithmetic_has_numpys_types_and_values(dtype):
 
 def test_numpys_functions_reach_the_methods():
     d = ls.to_device(X)
-    assert_allclose([np.sum(d), np.std(d, ddof=1), np.argmax(d), float(d[0, 0, :1])], [X.sum(), X.std(ddof=1), X.argmax(), X[0, 0, 0]])
+    assert_allclose(
+        [np.sum(d), np.std(d, ddof=1), np.argmax(d), float(d[0, 0, :1])],
+        [X.sum(), X.std(ddof=1), X.argmax(), X[0, 0, 0]],
+    )
 
 
 def test_an_array_outlives_what_it_was_a_view_of_and_can_be_pickled():

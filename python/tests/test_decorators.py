@@ -19,13 +19,19 @@ def add(a, b):
 
 class TestVectorize:
     def test_the_first_signature_that_loses_nothing_is_taken(self):
-        cases = [(np.int8, 1, "int32"), (np.float32, 0.5, "float32"), (np.int64, 1, "float64"), (np.int32, 2**40, "float64")]
+        cases = [
+            (np.int8, 1, "int32"),
+            (np.float32, 0.5, "float32"),
+            (np.int64, 1, "float64"),
+            (np.int32, 2**40, "float64"),
+        ]
         assert [add(np.ones(1, dtype), b).dtype.name for dtype, b, _ in cases] == [name for *_, name in cases]
         with pytest.raises(TypeError, match="no signature that takes"):
             add(A * 1j, A)
 
     def test_it_broadcasts_lists_and_numbers(self):
         assert_array_equal(add(A[:, :1], [1, 2]), A[:, :1] + [1, 2])
+        assert ls.vectorize("f4(f4)")(lambda x: x)(0.1) == np.float32(0.1)
         assert isinstance(add(1.5, 2), np.float64) and add(A[:0], 1).shape == (0, 4)
         assert_array_equal(ls.vectorize(lambda a, b: 3)(A, A[0]), np.full((3, 4), 3))
         assert_array_equal(add.outer(A[0], A), np.add.outer(A[0], A))
@@ -52,15 +58,18 @@ class TestVectorize:
     def test_complex_arrays_go_in_and_out(self, place):
         z = (A + 1j / A).astype(np.complex64)
         result = ls.vectorize(lambda z: z * z)(place(z))
-        assert result.dtype == np.complex64 and type(result) is type(place(z))
+        assert result.dtype == np.complex64 and isinstance(result, type(place(z)))
         assert_allclose(np.asarray(result), z * z, rtol=1e-6)
 
-    @pytest.mark.parametrize("ours, numpys", [
-        (add, np.add),
-        (ls.vectorize(lambda a, b: math.sqrt(a * a + b * b)), np.hypot),
-        (ls.vectorize(lambda a, b: a - b), np.subtract),
-        (ls.vectorize(lambda a, b: math.gcd(a, b)), np.gcd),
-    ])
+    @pytest.mark.parametrize(
+        "ours, numpys",
+        [
+            (add, np.add),
+            (ls.vectorize(lambda a, b: math.sqrt(a * a + b * b)), np.hypot),
+            (ls.vectorize(lambda a, b: a - b), np.subtract),
+            (ls.vectorize(lambda a, b: math.gcd(a, b)), np.gcd),
+        ],
+    )
     def test_reduce_and_accumulate_are_numpys_even_if_the_order_matters(self, ours, numpys):
         a = np.arange(6, 150, 6).reshape(2, 3, 4)
         for axis in (0, 1, -1):
@@ -125,10 +134,21 @@ class TestGuvectorize:
 
 
 class TestStencil:
-    @pytest.mark.parametrize("border, padding", [("constant", "constant"), ("wrap", "wrap"), ("nearest", "edge"), ("reflect", "symmetric"), ("mirror", "reflect")])
+    @pytest.mark.parametrize(
+        "border, padding",
+        [
+            ("constant", "constant"),
+            ("wrap", "wrap"),
+            ("nearest", "edge"),
+            ("reflect", "symmetric"),
+            ("mirror", "reflect"),
+        ],
+    )
     def test_a_border_pads_the_array(self, border, padding):
         padded = np.pad(A, 2, padding)
-        assert_array_equal(ls.stencil(lambda a: a[-2, 0] - a[1, 2])(A, border=border), padded[:3, 2:6] - padded[3:6, 4:])
+        assert_array_equal(
+            ls.stencil(lambda a: a[-2, 0] - a[1, 2])(A, border=border), padded[:3, 2:6] - padded[3:6, 4:]
+        )
 
     @pytest.mark.parametrize("place", [np.asarray, ls.to_device])
     def test_steps_follow_a_change_of_type(self, place):
@@ -137,7 +157,7 @@ class TestStencil:
         for _ in range(3):
             wanted = np.r_[9, (wanted[:-2] + wanted[2:]) / 2 + a[1:-1], 9]
         result = halve(place(a), place(a), 2, steps=3)
-        assert type(result) is type(place(a))
+        assert isinstance(result, type(place(a)))
         assert_array_equal(result, wanted)
 
     def test_a_loop_over_neighbours_may_end_early(self):
@@ -223,7 +243,11 @@ class TestJit:
             reals[2] = ls.random.xoroshiro128p_normal_float32(states, 2)
             reals[3] = ls.random.xoroshiro128p_normal_float64(states, 4)
 
-        states, bits, reals = ls.random.create_xoroshiro128p_states(5, 42, subsequence_start=0), np.zeros(1, "u8"), np.zeros(4)
+        states, bits, reals = (
+            ls.random.create_xoroshiro128p_states(5, 42, subsequence_start=0),
+            np.zeros(1, "u8"),
+            np.zeros(4),
+        )
         assert states[3] == ls.random.create_xoroshiro128p_states(1, 42, subsequence_start=3)[0]
         draw[1, 1](states, bits, reals)
         assert bits[0] == 0x7BAE644C5FD6DD2A and np.float32(reals[0]).view("u4") == 0x3E95BDD7

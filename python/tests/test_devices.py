@@ -109,7 +109,10 @@ class TestKernels:
 
     def test_an_index_out_of_range_raises_and_harms_nothing(self, device):
         values, memory = np.arange(48), ls.to_device(np.full(4, -1), device=device)
-        with pytest.raises(IndexError, match=r"line \d+, in sum_of_each_group: index 2 is out of bounds for axis 0 with size 2\n.*sums\["):
+        with pytest.raises(
+            IndexError,
+            match=r"line \d+, in sum_of_each_group: index 2 is out of bounds for axis 0 with size 2\n.*sums\[",
+        ):
             sum_of_each_group[3, 16](values, memory[:2])
         assert memory[2:].copy_to_host().tolist() == [-1, -1]
         sums = np.full(3, -1)
@@ -124,7 +127,10 @@ class TestKernels:
         values = np.random.default_rng(1).integers(-1000, 1000, 2 * 3 * 2 * 4 * 2 * 3).astype(np.int32)
         found, winners = np.array([[0, 0, 0, 0], [-1, 0, 0, -1]], dtype), np.zeros(3, dtype)
         tally[(2, 3, 2), (4, 2, 3)](values, found, winners, device=device)
-        assert found.tolist() == [[values.sum(), -len(values), values.min(), values.max()], [64, 15, np.bitwise_xor.reduce(values), 9]]
+        assert found.tolist() == [
+            [values.sum(), -len(values), values.min(), values.max()],
+            [64, 15, np.bitwise_xor.reduce(values), 9],
+        ]
         assert winners.tolist() == [5, 1, 1]
 
     def test_slices_of_a_device_array_are_views(self, device):
@@ -176,7 +182,12 @@ except KeyboardInterrupt:
 def test_ctrl_c_interrupts_even_a_loop_that_never_ends(device):
     if "llvmpipe" in ls.devices()[0].name:
         pytest.skip("llvmpipe ends every loop by itself")
-    with subprocess.Popen([sys.executable, "-c", ENDLESS], stdout=subprocess.PIPE, text=True, env={**os.environ, "LOCKSTEP_DEVICE": device}) as child:
+    with subprocess.Popen(
+        [sys.executable, "-c", ENDLESS],
+        stdout=subprocess.PIPE,
+        text=True,
+        env={**os.environ, "LOCKSTEP_DEVICE": device},
+    ) as child:
         try:
             assert child.stdout.readline() == "ready\n"
             time.sleep(0.3)

@@ -65,6 +65,7 @@ def test_the_notebook_runs():
     assert names["hits"][0] == 24_938
 
 
+@pytest.mark.filterwarnings("ignore:nothing was compared")
 def test_the_manuals_code_runs(reference):
     names = {}
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
@@ -77,7 +78,9 @@ def test_the_manuals_code_runs(reference):
 @pytest.mark.usefixtures("reference")
 class TestCommands:
     def test_a_picture_has_its_counts_and_shows_itself(self, tmp_path):
-        picture = ls.mandelbrot(size=(30, 20), center=-0.5 + 0j, zoom=2, iterations=50, shading=True, output=tmp_path / "a.kfr")
+        picture = ls.mandelbrot(
+            size=(30, 20), center=-0.5 + 0j, zoom=2, iterations=50, shading=True, output=tmp_path / "a.kfr"
+        )
         assert picture.counts.shape == (20, 30) and picture.counts.sum() == picture.total_iterations
         assert picture._repr_png_().startswith(b"\x89PNG") and "inside=" in repr(picture)
         assert_array_equal(ls.mandelbrot(tmp_path / "a.kfr", size="30x20").counts, picture.counts)
@@ -85,7 +88,11 @@ class TestCommands:
     def test_life_starts_from_text_an_array_or_a_result(self):
         first = ls.life(GLIDER, generations=4)
         second = ls.life(first, generations=4)
-        assert (second.generation, second.population, second.cells.tolist()) == (8, 5, [[0, 1, 0], [0, 0, 1], [1, 1, 1]])
+        assert (second.generation, second.population, second.cells.tolist()) == (
+            8,
+            5,
+            [[0, 1, 0], [0, 0, 1], [1, 1, 1]],
+        )
         assert second._repr_png_().startswith(b"\x89PNG")
         torus = np.pad(second.cells, 2)
         assert_array_equal(ls.life(torus, generations=4).cells, np.roll(torus, (1, 1), (0, 1)))
@@ -108,6 +115,10 @@ class TestCommands:
         assert estimate == pytest.approx(12, rel=0.02)
 
     def test_the_package_brings_the_program_of_its_own_version(self):
-        printed = subprocess.run([sys.executable, "-m", "lockstep", "--version"], capture_output=True, text=True, check=True)
+        printed = subprocess.run(
+            [sys.executable, "-m", "lockstep", "--version"], capture_output=True, text=True, check=True
+        )
         assert ls.__version__ in printed.stdout.split()
-        assert [device.name for device in ls.devices()] == [device["name"] for device in ls.run("devices", device="").devices]
+        assert [device.name for device in ls.devices()] == [
+            device["name"] for device in ls.run("devices", device="").devices
+        ]

@@ -80,20 +80,32 @@ def becomes_complex(n):
     return z
 
 
-@pytest.mark.parametrize("function", [
-    nested_loops, value_from_the_pass_before, fibonacci, changes_type, runs_through_tuples,
-    loop_variable_outlives_the_loop, becomes_complex,
-    lambda n: n and 7 or 3,
-    lambda n: 2 < n <= 9 != n,
-    lambda n: n in (1, 5) or n not in {0, 1, 2, 3, 4, 5, 6, 7},
-    lambda n: scaled(n) + scaled(n, shift=1) + scaled(factor=n, x=3),
-    lambda n: WEIGHTS[n % 2, -1] + WEIGHTS.T[0][n // 7] + WEIGHTS.sum() + WEIGHTS.size + PAIRS[n % 3][1],
-    lambda n: divmod(n - 5, 3)[0] + math.gcd(n, 12) + max(n, 3, 5) + min((n, 4)) + pow(2, n) + len([n, n]),
-    lambda n: round(n / 7, 2) + round(n / 2) + math.ceil(n / 3) + math.log(n + 1, 2) + 1.5**n + 2.0**-n,
-    lambda n: math.erf(n / 9) + math.hypot(n, 1) + np.arctan2(n, 2) + np.clip(n, 2, 5) + np.sign(n - 3) + math.e,
-    lambda n: cmath.exp(n * 1j) + cmath.sqrt(complex(3 - n, 1)) + cmath.cos(1j + n) + (n + 1j) ** 3 + (1j + n) ** 0.5,
-    lambda n: abs(n + 2j) + cmath.phase(n - 1j) + (n + 1j).conjugate().imag + (n + 0j == 3) + (float("inf") > n),
-])
+@pytest.mark.parametrize(
+    "function",
+    [
+        nested_loops,
+        value_from_the_pass_before,
+        fibonacci,
+        changes_type,
+        runs_through_tuples,
+        loop_variable_outlives_the_loop,
+        becomes_complex,
+        lambda n: n and 7 or 3,
+        lambda n: 2 < n <= 9 != n,
+        lambda n: n in (1, 5) or n not in {0, 1, 2, 3, 4, 5, 6, 7},
+        lambda n: scaled(n) + scaled(n, shift=1) + scaled(factor=n, x=3),
+        lambda n: WEIGHTS[n % 2, -1] + WEIGHTS.T[0][n // 7] + WEIGHTS.sum() + WEIGHTS.size + PAIRS[n % 3][1],
+        lambda n: divmod(n - 5, 3)[0] + math.gcd(n, 12) + max(n, 3, 5) + min((n, 4)) + pow(2, n) + len([n, n]),
+        lambda n: round(n / 7, 2) + round(n / 2) + math.ceil(n / 3) + math.log(n + 1, 2) + 1.5**n + 2.0**-n,
+        lambda n: math.erf(n / 9) + math.hypot(n, 1) + np.arctan2(n, 2) + np.clip(n, 2, 5) + np.sign(n - 3) + math.e,
+        lambda n: cmath.exp(n * 1j)
+        + cmath.sqrt(complex(3 - n, 1))
+        + cmath.cos(1j + n)
+        + (n + 1j) ** 3
+        + (1j + n) ** 0.5,
+        lambda n: abs(n + 2j) + cmath.phase(n - 1j) + (n + 1j).conjugate().imag + (n + 0j == 3) + (float("inf") > n),
+    ],
+)
 def test_a_function_gives_what_python_gives(function):
     np.testing.assert_allclose(ls.vectorize(function)(np.arange(13)), [function(n) for n in range(13)], rtol=1e-13)
 
@@ -119,26 +131,29 @@ def test_single_precision_has_no_doubles():
     assert ls.vectorize(lambda n: math.exp(n / 3) * 0.5, precision="single")(np.arange(2)).dtype == np.float32
 
 
-@pytest.mark.parametrize("body, advice", [
-    ("y = np.zeros(3)", "local.array"),
-    ("print(x)", "store the value in an array"),
-    ("y = [i for i in range(3)]", "write a loop"),
-    ("y = {1: x}", "use a tuple"),
-    ("y = np.random.rand()", "lockstep.random"),
-    ("y = math.gamma(x)", "docs/python.md"),
-    ("y = f(x - 1)", "cannot call itself"),
-    ("y = missing", "missing is not defined"),
-    ("y = x << 1", r"write int\("),
-    ("y = (1, 2)[x]", "must be a whole number"),
-    ("y = (1, 2)[2]", "out of bounds"),
-    ("y = 1j < x", "complex numbers have no <"),
-    ("y = math.sqrt(x, 2)", "takes 1 argument"),
-    ("y = ls.grid(1)", "only under jit"),
-    ("assert x", "only under jit"),
-    ("y = (1, 2) if x else 3; y + 1", "on one way"),
-    ("import os", "outside the function"),
-    ("y = 'a' + x", "expected a number"),
-])
+@pytest.mark.parametrize(
+    "body, advice",
+    [
+        ("y = np.zeros(3)", "local.array"),
+        ("print(x)", "store the value in an array"),
+        ("y = [i for i in range(3)]", "write a loop"),
+        ("y = {1: x}", "use a tuple"),
+        ("y = np.random.rand()", "lockstep.random"),
+        ("y = math.gamma(x)", "docs/python.md"),
+        ("y = f(x - 1)", "cannot call itself"),
+        ("y = missing", "missing is not defined"),
+        ("y = x << 1", r"write int\("),
+        ("y = (1, 2)[x]", "must be a whole number"),
+        ("y = (1, 2)[2]", "out of bounds"),
+        ("y = 1j < x", "complex numbers have no <"),
+        ("y = math.sqrt(x, 2)", "takes 1 argument"),
+        ("y = ls.grid(1)", "only under jit"),
+        ("assert x", "only under jit"),
+        ("y = (1, 2) if x else 3; y + 1", "on one way"),
+        ("import os", "outside the function"),
+        ("y = 'a' + x", "expected a number"),
+    ],
+)
 def test_what_is_unsupported_is_refused_at_its_line_with_what_to_write(body, advice):
     names = {"np": np, "math": math, "ls": ls}
     exec(compile(f"def f(x):\n    z = x + 1\n    {body}\n    return z", "<cell>", "exec"), names)

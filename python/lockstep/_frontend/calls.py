@@ -15,8 +15,22 @@ import numpy as np
 from .._types import DType, NumberType
 from . import library, numbers, views
 from .numbers import binary, convert, infix, real, truth, whole
-from .values import (BOOL, INT64, UINT64, Complex, Iteration, Neighbours, Range, Scalar, Unsupported, View, constant, describe,
-                     integer, is_number)
+from .values import (
+    BOOL,
+    INT64,
+    UINT64,
+    Complex,
+    Iteration,
+    Neighbours,
+    Range,
+    Scalar,
+    Unsupported,
+    View,
+    constant,
+    describe,
+    integer,
+    is_number,
+)
 
 if TYPE_CHECKING:
     from .interpreter import Translator
@@ -26,22 +40,31 @@ HANDLERS: dict[Any, Handler] = {}
 
 # NumPy's names for functions that the formula language has too.
 UFUNCS = frozenset(
-    """add subtract multiply divide true_divide floor_divide remainder fmod power float_power negative absolute fabs sign
-    square sqrt cbrt hypot exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan arctan2 sinh cosh tanh
-    arcsinh arccosh arctanh floor ceil trunc rint copysign minimum maximum fmin fmax degrees radians deg2rad rad2deg
-    isnan isinf isfinite less less_equal greater greater_equal equal not_equal logical_and logical_or logical_xor
-    logical_not bitwise_and bitwise_or bitwise_xor invert left_shift right_shift""".split()
+    """add subtract multiply divide true_divide floor_divide remainder fmod power float_power negative absolute fabs
+    sign square sqrt cbrt hypot exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan arctan2 sinh
+    cosh tanh arcsinh arccosh arctanh floor ceil trunc rint copysign minimum maximum fmin fmax degrees radians
+    deg2rad rad2deg isnan isinf isfinite less less_equal greater greater_equal equal not_equal logical_and
+    logical_or logical_xor logical_not bitwise_and bitwise_or bitwise_xor invert left_shift right_shift""".split()
 )
 _OF_COMPLEX: dict[str, Handler] = {
-    "exp": library.complex_exp, "log": library.complex_log, "sqrt": library.complex_sqrt, "sin": library.complex_sin,
-    "cos": library.complex_cos, "absolute": library.modulus, "conjugate": library.conjugate,
+    "exp": library.complex_exp,
+    "log": library.complex_log,
+    "sqrt": library.complex_sqrt,
+    "sin": library.complex_sin,
+    "cos": library.complex_cos,
+    "absolute": library.modulus,
+    "conjugate": library.conjugate,
 }
 _ADVICE = {
     "print": "store the value in an array, and print that afterwards",
-    **dict.fromkeys(("zeros", "ones", "empty", "full", "array", "zeros_like", "empty_like", "list"),
-                    "pass an array in, or write lockstep.local.array(shape, dtype)"),
-    **dict.fromkeys(("random", "rand", "randn", "uniform", "normal", "randint", "gauss"),
-                    "under jit, lockstep.random has random numbers"),
+    **dict.fromkeys(
+        ("zeros", "ones", "empty", "full", "array", "zeros_like", "empty_like", "list"),
+        "pass an array in, or write lockstep.local.array(shape, dtype)",
+    ),
+    **dict.fromkeys(
+        ("random", "rand", "randn", "uniform", "normal", "randint", "gauss"),
+        "under jit, lockstep.random has random numbers",
+    ),
 }
 
 
@@ -97,7 +120,13 @@ def attribute(t: Translator, owner: Any, name: str) -> Any:
     w = t.writer
     if is_number(owner):
         if name in ("real", "imag"):
-            return getattr(owner, name) if isinstance(owner, Complex) else owner if name == "real" else constant(0, owner.dtype)
+            return (
+                getattr(owner, name)
+                if isinstance(owner, Complex)
+                else owner
+                if name == "real"
+                else constant(0, owner.dtype)
+            )
         if name == "conjugate":
             return Method(_conjugate, owner)
     elif isinstance(owner, (View, tuple)) and name in ("sum", "prod", "min", "max", "mean", "any", "all"):
@@ -179,7 +208,11 @@ def _written_in_python(function: Handler, t: Translator, *arguments: Any) -> Any
 
 def _register_mathematics() -> None:
     unary = "sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh"
-    for count, names in ((1, unary + " erf erfc fabs degrees radians"), (2, "pow atan2 hypot copysign fmod"), (3, "fma")):
+    for count, names in (
+        (1, unary + " erf erfc fabs degrees radians"),
+        (2, "pow atan2 hypot copysign fmod"),
+        (3, "fma"),
+    ):
         for name in filter(functools.partial(hasattr, math), names.split()):
             HANDLERS[getattr(math, name)] = functools.partial(_math, name, count)
     for handler, names in ((_rounded, "floor ceil trunc"), (_test, "isnan isinf isfinite")):
@@ -188,23 +221,28 @@ def _register_mathematics() -> None:
     for name in "exp log sqrt sin cos".split():
         HANDLERS[getattr(cmath, name)] = functools.partial(_of_complex, name)
     written: dict[Any, Handler] = {
-        math.gcd: library.gcd, cmath.phase: library.phase, np.angle: library.phase, cmath.polar: library.polar,
+        math.gcd: library.gcd,
+        cmath.phase: library.phase,
+        np.angle: library.phase,
+        cmath.polar: library.polar,
         cmath.rect: library.rect,
     }
     HANDLERS.update({function: functools.partial(_written_in_python, own) for function, own in written.items()})
 
 
 _register_mathematics()
-HANDLERS.update({
-    operator.add: lambda t, a, b: binary(t, "+", a, b),
-    operator.mul: lambda t, a, b: binary(t, "*", a, b),
-    pow: lambda t, a, b: binary(t, "**", a, b),
-    divmod: lambda t, a, b: (binary(t, "//", a, b), binary(t, "%", a, b)),
-    np.real: lambda t, z: attribute(t, z, "real"),
-    np.imag: lambda t, z: attribute(t, z, "imag"),
-    np.where: lambda t, condition, a, b: numbers.select(t.writer, truth(t.writer, condition), a, b),
-    np.clip: lambda t, x, low, high: _ufunc(np.minimum, t, _ufunc(np.maximum, t, x, low), high),
-})
+HANDLERS.update(
+    {
+        operator.add: lambda t, a, b: binary(t, "+", a, b),
+        operator.mul: lambda t, a, b: binary(t, "*", a, b),
+        pow: lambda t, a, b: binary(t, "**", a, b),
+        divmod: lambda t, a, b: (binary(t, "//", a, b), binary(t, "%", a, b)),
+        np.real: lambda t, z: attribute(t, z, "real"),
+        np.imag: lambda t, z: attribute(t, z, "imag"),
+        np.where: lambda t, condition, a, b: numbers.select(t.writer, truth(t.writer, condition), a, b),
+        np.clip: lambda t, x, low, high: _ufunc(np.minimum, t, _ufunc(np.maximum, t, x, low), high),
+    }
+)
 
 
 @handles(int)
@@ -240,7 +278,9 @@ def _abs(t: Translator, x: Any) -> Any:
 def _round(t: Translator, number: Any, ndigits: Any = None) -> Any:
     if ndigits is None:
         return _rounded("rint", t, number)
-    return convert(t.writer, t.inline(library.round_to, real(number), whole(t.writer, ndigits, "ndigits")), number.dtype)
+    return convert(
+        t.writer, t.inline(library.round_to, real(number), whole(t.writer, ndigits, "ndigits")), number.dtype
+    )
 
 
 @handles(np.round, np.around)
@@ -254,7 +294,9 @@ def _fold(t: Translator, items: Any, step: Any, start: int | None = None) -> Any
     if not isinstance(items, (tuple, View)) or (items == () and start is None):
         raise Unsupported(f"expected an array or a tuple of numbers, and this is {describe(items)}")
     if isinstance(items, tuple):
-        first = items[0] if start is None else convert(w, integer(start), _total_type(t, items[0] if items else integer(0)))
+        first = (
+            items[0] if start is None else convert(w, integer(start), _total_type(t, items[0] if items else integer(0)))
+        )
         return functools.reduce(lambda total, item: call(t, step, [total, item], {}), items[start is None:], first)
     elements = views.flat(w, items)
     if start is not None:
@@ -276,16 +318,14 @@ def _extreme(function: Any, symbol: str, t: Translator, *items: Any) -> Any:
     return numbers.select(t.writer, infix(t.writer, symbol, real(items[1]), real(items[0])), items[1], items[0])
 
 
-HANDLERS.update({
-    min: functools.partial(_extreme, min, "<"),
-    max: functools.partial(_extreme, max, ">"),
-    **dict.fromkeys((np.min, np.amin), lambda t, a: _fold(t, a, np.minimum)),
-    **dict.fromkeys((np.max, np.amax), lambda t, a: _fold(t, a, np.maximum)),
-    **dict.fromkeys((sum, np.sum), lambda t, a: _fold(t, a, operator.add, 0)),
-    **dict.fromkeys((math.prod, np.prod), lambda t, a: _fold(t, a, operator.mul, 1)),
-    **dict.fromkeys((any, np.any), lambda t, a: truth(t.writer, _fold(t, a, np.logical_or, 0))),
-    **dict.fromkeys((all, np.all), lambda t, a: truth(t.writer, _fold(t, a, np.logical_and, 1))),
-})
+handles(min)(functools.partial(_extreme, min, "<"))
+handles(max)(functools.partial(_extreme, max, ">"))
+handles(np.min, np.amin)(lambda t, a: _fold(t, a, np.minimum))
+handles(np.max, np.amax)(lambda t, a: _fold(t, a, np.maximum))
+handles(sum, np.sum)(lambda t, a: _fold(t, a, operator.add, 0))
+handles(math.prod, np.prod)(lambda t, a: _fold(t, a, operator.mul, 1))
+handles(any, np.any)(lambda t, a: truth(t.writer, _fold(t, a, np.logical_or, 0)))
+handles(all, np.all)(lambda t, a: truth(t.writer, _fold(t, a, np.logical_and, 1)))
 
 
 @handles(np.mean)

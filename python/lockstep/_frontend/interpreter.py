@@ -14,22 +14,57 @@ import numpy as np
 from .._errors import TypingError
 from . import bytecode, calls, library, numbers, views
 from .bytecode import Block, Instruction
-from .values import (BOOL, INT64, UINT64, UNSET, Complex, Iteration, Scalar, Unsupported, Unusable, View, constant, copies,
-                     describe, integer, merged, named)
+from .values import (
+    BOOL,
+    INT64,
+    UINT64,
+    UNSET,
+    Complex,
+    Iteration,
+    Scalar,
+    Unsupported,
+    Unusable,
+    View,
+    constant,
+    copies,
+    describe,
+    integer,
+    merged,
+    named,
+)
 from .writer import Place, Writer
 
-_UNARY = {"UNARY_NEGATIVE": "-", "UNARY_POSITIVE": "+", "INTRINSIC_UNARY_POSITIVE": "+", "UNARY_INVERT": "~", "UNARY_NOT": "not"}
+_UNARY = {
+    "UNARY_NEGATIVE": "-",
+    "UNARY_POSITIVE": "+",
+    "INTRINSIC_UNARY_POSITIVE": "+",
+    "UNARY_INVERT": "~",
+    "UNARY_NOT": "not",
+}
 _BINARY_OF_3_10 = {
-    "ADD": "+", "SUBTRACT": "-", "MULTIPLY": "*", "TRUE_DIVIDE": "/", "FLOOR_DIVIDE": "//", "MODULO": "%", "POWER": "**",
-    "AND": "&", "OR": "|", "XOR": "^", "LSHIFT": "<<", "RSHIFT": ">>", "MATRIX_MULTIPLY": "@", "SUBSCR": "[]",
+    "ADD": "+",
+    "SUBTRACT": "-",
+    "MULTIPLY": "*",
+    "TRUE_DIVIDE": "/",
+    "FLOOR_DIVIDE": "//",
+    "MODULO": "%",
+    "POWER": "**",
+    "AND": "&",
+    "OR": "|",
+    "XOR": "^",
+    "LSHIFT": "<<",
+    "RSHIFT": ">>",
+    "MATRIX_MULTIPLY": "@",
+    "SUBSCR": "[]",
 }
 _ROTATIONS = {"ROT_TWO": 2, "ROT_THREE": 3, "ROT_FOUR": 4}
 _REFUSALS = {
-    "MAKE_FUNCTION LOAD_CLOSURE STORE_DEREF LOAD_FAST_AND_CLEAR LIST_APPEND":
-        "inner functions and comprehensions are not supported; define the function outside, or write a loop",
+    "MAKE_FUNCTION LOAD_CLOSURE STORE_DEREF LOAD_FAST_AND_CLEAR LIST_APPEND": (
+        "inner functions and comprehensions are not supported; define the function outside, or write a loop"
+    ),
     "STORE_GLOBAL STORE_ATTR": "only local variables and elements of arrays can be assigned to; store it in an array",
     "BUILD_MAP BUILD_SET BUILD_CONST_KEY_MAP": "dictionaries and sets are not supported; use a tuple or an array",
-    "FORMAT_VALUE FORMAT_SIMPLE FORMAT_WITH_SPEC CONVERT_VALUE": "text cannot be formatted here; write a constant message",
+    "FORMAT_VALUE FORMAT_SIMPLE FORMAT_WITH_SPEC CONVERT_VALUE": "text cannot be formatted; write a constant one",
     "IMPORT_NAME": "import the module outside the function",
     "CALL_FUNCTION_EX UNPACK_EX": "* and ** do not unpack here; write each item out",
     "SETUP_FINALLY SETUP_WITH PUSH_EXC_INFO": "try and with are not supported; test for the case with if",
@@ -232,9 +267,9 @@ class Frame:
         inside = state.copy()
         if header.is_for:
             items: Iteration = state.variables[state.depth - 1]
-            inside.push(Scalar(INT64, w.name()))
-            span = items.numbers
-            w.write(f"for {inside.variables[state.depth].text} in range({span.start.text}, {span.stop.text}, {span.step.text}) {{")
+            counter, span = Scalar(INT64, w.name()), items.numbers
+            inside.push(counter)
+            w.write(f"for {counter.text} in range({span.start.text}, {span.stop.text}, {span.step.text}) {{")
         else:
             w.write("while 1 {")
         self.write_block(header, inside)
@@ -263,13 +298,17 @@ class Frame:
         """Does a block's last instruction."""
         w, last = self.writer, block.instructions[-1]
         if last.name in ("RETURN_VALUE", "RETURN_CONST"):
-            self.go_to(self.exit, State({0: s.pop() if last.name == "RETURN_VALUE" else self.translator.lift(last.value)}, 1))
+            self.go_to(
+                self.exit, State({0: s.pop() if last.name == "RETURN_VALUE" else self.translator.lift(last.value)}, 1)
+            )
         elif last.name == "RAISE_VARARGS":
             raised = s.pop() if last.arg == 1 else None
             raised = raised() if isinstance(raised, type) else raised
             if not isinstance(raised, Exception):
                 raise Unsupported("raise takes an exception with a constant message")
-            w.check("0", type(raised), (str(raised) or "a thread has raised this").replace("{", "{{").replace("}", "}}"))
+            w.check(
+                "0", type(raised), (str(raised) or "a thread has raised this").replace("{", "{{").replace("}", "}}")
+            )
         elif last.name in bytecode.UNCONDITIONAL:
             self.go_to(block.target, s)
         elif last.name == "FOR_ITER":
@@ -302,7 +341,9 @@ class Frame:
     def outer(self, name: str) -> Any:
         cells = dict(zip(self.function.__code__.co_freevars, self.function.__closure__ or ()))
         try:
-            value = cells[name].cell_contents if name in cells else {**vars(builtins), **self.function.__globals__}[name]
+            value = (
+                cells[name].cell_contents if name in cells else {**vars(builtins), **self.function.__globals__}[name]
+            )
         except (KeyError, ValueError):
             raise Unsupported(f"{name} is not defined; define it before the function is compiled") from None
         return self.translator.lift(value)
@@ -367,10 +408,18 @@ class Frame:
             items = s.pop()
             if isinstance(items, View) and name == "UNPACK_SEQUENCE" and items.shape:
                 if w.is_kernel:
-                    w.check(f"{items.shape[0].text} == {arg}", ValueError, "expected {0} values to unpack, and got {1}", integer(arg), items.shape[0])
+                    w.check(
+                        f"{items.shape[0].text} == {arg}",
+                        ValueError,
+                        "expected {0} values to unpack, and got {1}",
+                        integer(arg),
+                        items.shape[0],
+                    )
                 items = tuple(views.get_item(w, items, integer(place)) for place in range(arg))
             if not isinstance(items, tuple) or (name == "UNPACK_SEQUENCE" and len(items) != arg):
-                raise Unsupported(f"expected a tuple{f' of {arg}' * (name != 'LIST_EXTEND')}, and this is {describe(items)}")
+                raise Unsupported(
+                    f"expected a tuple{f' of {arg}' * (name != 'LIST_EXTEND')}, and this is {describe(items)}"
+                )
             s.push(s.pop() + items) if name == "LIST_EXTEND" else s.push(*reversed(items))
         elif name in ("BUILD_SLICE", "BINARY_SLICE", "STORE_SLICE"):
             s.push(slice(*s.take(arg or 2)))

@@ -38,7 +38,12 @@ def _differ(a: complex, b: complex) -> bool:
 
 
 COMPLEX_OPERATORS: dict[str, Callable[[complex, complex], Any]] = {
-    "+": _add, "-": _subtract, "*": _multiply, "/": _divide, "==": _equal, "!=": _differ,
+    "+": _add,
+    "-": _subtract,
+    "*": _multiply,
+    "/": _divide,
+    "==": _equal,
+    "!=": _differ,
 }
 
 

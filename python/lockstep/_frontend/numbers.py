@@ -8,7 +8,20 @@ import numpy as np
 
 from .._types import DType
 from . import library
-from .values import BOOL, FLOAT32, INT64, UINT64, Complex, Scalar, Unsupported, View, constant, describe, is_number, unified
+from .values import (
+    BOOL,
+    FLOAT32,
+    INT64,
+    UINT64,
+    Complex,
+    Scalar,
+    Unsupported,
+    View,
+    constant,
+    describe,
+    is_number,
+    unified,
+)
 from .writer import Writer
 
 if TYPE_CHECKING:
@@ -17,8 +30,17 @@ if TYPE_CHECKING:
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 # Shapes and the bounds of a stencil must stay constants.
 _FOLDED: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod,
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
 }
 
 
@@ -111,7 +133,9 @@ def infix(w: Writer, symbol: str, a: Scalar, b: Scalar) -> Scalar:
         return w.let(BOOL, f"{w.text_as(a, dtype)} {symbol} {w.text_as(b, dtype)}")
     if symbol in ("&", "|", "^", "<<", ">>"):
         if dtype.kind == "f":
-            raise Unsupported(f"{symbol} needs whole numbers; write {'** for a power' if symbol == '^' else 'int(...)'}")
+            raise Unsupported(
+                f"{symbol} needs whole numbers; write {'** for a power' if symbol == '^' else 'int(...)'}"
+            )
         if symbol in ("<<", ">>"):
             dtype = arithmetic_type(w, a.dtype)
         elif a.dtype == b.dtype == BOOL:

@@ -10,7 +10,19 @@ import numpy as np
 from .._types import DType
 from . import library, numbers
 from .numbers import infix, known, whole
-from .values import INT64, Complex, Iteration, Neighbours, Range, Scalar, Unsupported, View, describe, integer, is_number
+from .values import (
+    INT64,
+    Complex,
+    Iteration,
+    Neighbours,
+    Range,
+    Scalar,
+    Unsupported,
+    View,
+    describe,
+    integer,
+    is_number,
+)
 from .writer import Writer
 
 if TYPE_CHECKING:
@@ -77,7 +89,9 @@ def length_of(w: Writer, span: Range) -> Scalar:
     if None not in (span.start.known, span.stop.known) and span.step.known:
         return integer(len(range(span.start.known, span.stop.known, span.step.known)))
     distance = infix(w, "-", span.stop, span.start).text
-    return w.let(INT64, f"max({distance}, 0)" if span.step.known == 1 else f"max(-(-{distance} // {span.step.text}), 0)")
+    return w.let(
+        INT64, f"max({distance}, 0)" if span.step.known == 1 else f"max(-(-{distance} // {span.step.text}), 0)"
+    )
 
 
 def narrowed(w: Writer, view: View, index: Any) -> View:
@@ -101,7 +115,7 @@ def narrowed(w: Writer, view: View, index: Any) -> View:
 
 def _choose(w: Writer, items: Sequence[Scalar], place: Scalar) -> Scalar:
     if place.known is not None and 0 <= place.known < len(items):
-        return items[place.known]
+        return items[int(place.known)]
     return w.let(items[0].dtype, f"choose({place.text}, {', '.join(item.text for item in items)})")
 
 
@@ -132,13 +146,14 @@ def _neighbours(w: Writer, array: Neighbours, index: Any) -> Any:
     indices = index if isinstance(index, tuple) else (index,)
     if len(indices) != array.ndim:
         raise Unsupported(f"the array has {array.ndim} axes, and here are {len(indices)} indices")
-    choices = [
-        [str(i) for i in range(*(known(end, "each end of a stencil's slice") for end in (each.start, each.stop)),
-                               1 if each.step is None else known(each.step, "a slice's step"))]
-        if isinstance(each, slice)
-        else [whole(w, each).text]
-        for each in indices
-    ]
+
+    def places(each: Any) -> list[str]:
+        if not isinstance(each, slice):
+            return [whole(w, each).text]
+        ends = each.start, each.stop, integer(1) if each.step is None else each.step
+        return [str(i) for i in range(*(known(end, "each end of a stencil's slice") for end in ends))]
+
+    choices = map(places, indices)
     cells = tuple(w.read(array.dtype, f"{array.name}[{', '.join(cell)}]") for cell in itertools.product(*choices))
     return cells if any(isinstance(each, slice) for each in indices) else cells[0]
 
@@ -192,7 +207,9 @@ def _apart(w: Writer, a: View, b: View) -> str:
     """Whether one view ends before the other starts."""
 
     def end(view: View, extreme: str) -> str:
-        spans = (f" + {extreme}(({side.text} - 1) * {stride.text}, 0)" for side, stride in zip(view.shape, view.strides))
+        spans = (
+            f" + {extreme}(({side.text} - 1) * {stride.text}, 0)" for side, stride in zip(view.shape, view.strides)
+        )
         return view.offset.text + "".join(spans)
 
     return f"{end(a, 'max')} < {end(b, 'min')} || {end(b, 'max')} < {end(a, 'min')} || {size_of(w, a).text} == 0"

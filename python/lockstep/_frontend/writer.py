@@ -37,7 +37,11 @@ class Source(str):
         if found is None:
             return error
         place = self.places[int(found[1] or 1) - 1]
-        problem = "an index of a stencil must be a constant, or count through a constant range" if "an index" in found[2] else found[2].partition(", or in mc")[0]
+        problem = (
+            "an index of a stencil must be a constant, or count through a constant range"
+            if "an index" in found[2]
+            else found[2].partition(", or in mc")[0]
+        )
         return TypingError(place.quote(problem), place.filename, place.line)
 
 
@@ -64,7 +68,11 @@ class Writer:
         self._names = 0
 
     def text(self, result: str = "") -> Source:
-        placed = [(place, line) for place, lines in (*self.declarations, *self.lines, (self.place, [result])) for line in lines]
+        placed = [
+            (place, line)
+            for place, lines in (*self.declarations, *self.lines, (self.place, [result]))
+            for line in lines
+        ]
         source = Source("\n".join(line for _, line in placed))
         source.places = [place for place, _ in placed]
         return source
@@ -116,7 +124,9 @@ class Writer:
     @staticmethod
     def _fits(x: Scalar, dtype: DType) -> bool:
         """Whether NumPy converts a constant as the library would."""
-        return x.known is not None and (0 <= x.known <= 127 or (dtype.kind in "if" and dtype.itemsize > 2 and abs(x.known) < 2**24))
+        return x.known is not None and (
+            0 <= x.known <= 127 or (dtype.kind in "if" and dtype.itemsize > 2 and abs(x.known) < 2**24)
+        )
 
     def assignment(self, pairs: Iterable[tuple[Scalar, Scalar]]) -> list[str]:
         """All at once."""
