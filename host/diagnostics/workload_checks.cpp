@@ -3,6 +3,7 @@
 #include "diagnostics/check.hpp"
 #include "life/life.hpp"
 #include "mandelbrot/mandelbrot.hpp"
+#include "montecarlo/device_values.hpp"
 #include "montecarlo/integrate.hpp"
 #include "montecarlo/pi.hpp"
 
@@ -63,6 +64,25 @@ Check integration_check(const std::string& name, const montecarlo::Request& requ
                 sized.samples = !trial.tiny ? 70'001 : request.method == montecarlo::Method::vegas ? 1000 : 16;
                 return Outcome::of(montecarlo::integrate(sized, trial.execution).report.verification.value());
             }};
+}
+
+/// What a GPU does with its sums and values. The chunks are short, so that a simulator can follow.
+Outcome folding_and_sorting(const Trial& trial) {
+    using namespace montecarlo;
+    const Model model = make_model({"x * x", {"x=-1..1"}});
+    const PointSource points{4};
+    const Batch batch{std::uint64_t{3} * chunk_length, 37, 2};
+    const BatchResult expected = make_reference_sampler(model)->run({&points, 1}, batch, {.values = true}).front();
+    if (make_device_sampler(model, Method::plain, trial.device)->run({&points, 1}, batch, {.values = true}).front() !=
+        expected)
+        return {Outcome::Status::failed, "the moments of 37 chunks differ"};
+    const std::vector probabilities{0.0, 0.3, 1.0};
+    const auto values = trial.device.buffer_of<double>(expected.values);
+    const Distribution found = distribution_of(*device_values(trial.device, values, 74, 74), probabilities);
+    const Distribution wanted = distribution_of(*host_values(expected.values), probabilities);
+    if (found.quantiles != wanted.quantiles || found.histogram != wanted.histogram)
+        return {Outcome::Status::failed, "the quantiles or the histogram of 74 values differ"};
+    return {Outcome::Status::passed, "equal for 74 samples"};
 }
 
 /// `grid` is a suffix in which W and H stand for the soup's sides.
@@ -140,6 +160,7 @@ void add_integration_checks(Checks& checks) {
                           {"a * b", {"a~lognormal(0,1)", "b~normal(1,2)"}, {"a,b=0.6"}, Method::sobol, 2}));
     checks.push_back(
         integration_check("mc: VEGAS, single", {"1 / (0.01 + x * x)", {"x=-1..1"}, {}, Method::vegas, 3, true}));
+    checks.push_back({"mc: folding and sorting", true, folding_and_sorting});
 }
 
 void add_life_checks(Checks& checks) {

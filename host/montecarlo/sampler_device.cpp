@@ -55,9 +55,14 @@ void check_device(const Model& model, Method method, const Device& device) {
             device.info().name));
 }
 
-/// A sample is one long chain of dependent operations. Vectors of two registers let two chains overlap.
-unsigned lanes_on(const Device& device) {
-    return runtime::compiles_vectors_slowly(device.info()) ? 1 : device.lanes(sizeof(float));
+constexpr unsigned wide_lanes = 32;
+
+/// A sample is one long chain of dependent operations. Vectors of two registers let two chains overlap, and wide ones
+/// four. A long formula has chains enough of its own, and would be slow to build.
+unsigned lanes_on(const Device& device, const SampleCost& cost) {
+    if (runtime::compiles_vectors_slowly(device.info())) return 1;
+    const unsigned lanes = device.lanes(sizeof(float));
+    return lanes == 16 && runtime::has_wide_vectors(device.info()) && cost.instructions <= 400 ? wide_lanes : lanes;
 }
 
 runtime::Kernel build(const Model& model, Method method, unsigned lanes, Device& device) {
@@ -71,7 +76,8 @@ runtime::Kernel build(const Model& model, Method method, unsigned lanes, Device&
         return formula::Read{parameter.length != 0 ? "draw(at, {} + i)" : of_scalar,
                              {static_cast<std::int32_t>(model.dimension_of(parameter))}};
     };
-    const std::string source = formula::library_source(doubles) + "#include \"montecarlo/integrate.cl\"\n" +
+    const std::string source = (lanes == wide_lanes ? "#include \"common/wide_vector.cl\"\n" : "") +
+                               formula::library_source(doubles) + "#include \"montecarlo/integrate.cl\"\n" +
                                function_source(model.integrand(), "integrand", "sample at", draw);
     return device.kernel({"montecarlo/formula", source}, "integrate",
                          {{"REAL", std::string(formula::opencl_type(model.real()))},
@@ -87,8 +93,8 @@ template <class Real>
 class DeviceSampler final : public Sampler {
 public:
     DeviceSampler(const Model& model, Method method, Device& device)
-        : model_(model), device_(device), lanes_(lanes_on(device)), kernel_(build(model, method, lanes_, device)),
-          cost_(sample_cost(model, method)),
+        : model_(model), device_(device), cost_(sample_cost(model, method)), lanes_(lanes_on(device, cost_)),
+          kernel_(build(model, method, lanes_, device)),
           pacer_(first_instructions * device.info().compute_units, std::uint64_t{1} << 56) {}
 
     [[nodiscard]] std::uint32_t parallel_chunks() const override {
@@ -258,9 +264,9 @@ private:
 
     const Model& model_;
     Device& device_;
+    SampleCost cost_;
     unsigned lanes_;
     runtime::Kernel kernel_;
-    SampleCost cost_;
     runtime::Pacer pacer_;  ///< of instructions
 };
 

@@ -19,6 +19,12 @@ inline bool compiles_vectors_slowly(const DeviceInfo& device) {
     return device.name.starts_with("llvmpipe");
 }
 
+/// PoCL hands a kernel straight to Clang, which has vectors of any length. Other drivers go through SPIR-V, which ends
+/// at 16 lanes.
+inline bool has_wide_vectors(const DeviceInfo& device) {
+    return device.platform == "Portable Computing Language" && device.type == DeviceType::cpu && device.fp64.available;
+}
+
 /// Oclgrind interprets kernels, some thousand times slower than a CPU runs them.
 inline bool is_simulator(const DeviceInfo& device) {
     return device.name.starts_with("Oclgrind");
