@@ -38,7 +38,7 @@ public:
     /// For a device that `borrows_host_memory`. Makes it a view of elements, with their padding, that kernels only
     /// read.
     void borrow(Layout layout, std::span<const std::byte> elements);
-    /// The same for any device, and the start of one of its buffers.
+    /// Makes it a view of the start of another buffer.
     void borrow(Layout layout, const runtime::Buffer<std::byte>& elements);
     /// For a device that `borrows_host_memory`. The next `resize` puts the elements at the start of `room`, if they and
     /// their padding fit.

@@ -30,6 +30,8 @@ public:
     void begin(const Layout& layout) override { next_.begin(layout); }
     [[nodiscard]] std::span<std::byte> room() const override { return next_.room(); }
 
+    [[nodiscard]] const runtime::Buffer<std::byte>* room_on_device() const override { return next_.room_on_device(); }
+
     void write(std::span<const std::byte> elements) override {
         const std::uint64_t first = std::exchange(written_, written_ + elements.size() / bytes_of(layout_.type));
         const auto from = [&](std::uint64_t index) {

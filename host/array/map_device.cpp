@@ -2,20 +2,34 @@
 #include "runtime/pacer.hpp"
 #include "runtime/quirks.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace lockstep::array {
+namespace {
+
+/// Whether one launch may go from the inputs' own buffers straight to the result's.
+bool needs_no_pieces(const MapPlan& plan, const runtime::Device& device, const Sink& sink) {
+    const std::uint64_t quick = std::uint64_t{1} << (device.info().type == runtime::DeviceType::cpu ? 31 : 35);
+    return sink.room_on_device() != nullptr && !plan.formula.has(formula::Operation::loop) &&
+           plan.result.count() <= quick / (plan.formula.cost() + 16) &&
+           std::ranges::all_of(plan.arrays, [](const Array& x) { return x.resident() != nullptr || x.count() == 1; });
+}
+
+}  // namespace
 
 void map_on_device(const MapPlan& plan, runtime::Device& device, Sink& sink, runtime::ComputeClock& clock,
                    const runtime::Progress& progress) {
     const std::uint64_t total = plan.result.count();
+    const bool whole = needs_no_pieces(plan, device, sink);
     Program program(device, "array/map.cl", {{"formula", &plan.formula}}, plan.result.type, total);
-    const std::uint64_t piece_size = program.piece_size(plan.arrays.size() + 1, plan.max_piece);
+    const std::uint64_t piece_size =
+        whole ? std::bit_ceil(total) : program.piece_size(plan.arrays.size() + 1, plan.max_piece);
     const Broadcast broadcast(plan, device, program, piece_size);
     const runtime::Kernel kernel = program.kernel("map");
 
     // The last piece has no padding behind it, and so cannot be used in place. A long job makes that one short.
-    const std::uint64_t tail = borrows_host_memory(device.info()) && total > (1U << 16)
+    const std::uint64_t tail = !whole && borrows_host_memory(device.info()) && total > (1U << 16)
                                    ? DeviceArray::padding + total % DeviceArray::padding
                                    : 0;
     // Only the clock can tell how long a formula's loops run.
@@ -28,7 +42,8 @@ void map_on_device(const MapPlan& plan, runtime::Device& device, Sink& sink, run
                      std::min(std::bit_floor(pacer.size()), (first + tail < total ? total - tail : total) - first)};
     };
     const auto compute = [&](const Piece& piece, DeviceArrays inputs, DeviceArrays outputs) {
-        outputs[0].resize({plan.result.type, {piece.count}});
+        const Layout layout{plan.result.type, {piece.count}};
+        whole ? outputs[0].borrow(layout, *sink.room_on_device()) : outputs[0].resize(layout);
         KernelArguments arguments;
         broadcast.add_to(arguments.add(outputs[0]), inputs, piece.first);
         const runtime::ComputeClock piece_clock(&device);

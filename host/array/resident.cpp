@@ -29,7 +29,8 @@ void ResidentSink::write(std::span<const std::byte> elements) {
 }
 
 bool ResidentSink::write_on_device(const DeviceArray& elements) {
-    buffer_.copy_from(elements.buffer(), 0, next_, elements.layout().bytes());
+    if (elements.buffer().memory().handle() != buffer_.memory().handle())
+        buffer_.copy_from(elements.buffer(), 0, next_, elements.layout().bytes());
     next_ += elements.layout().bytes();
     return true;
 }

@@ -28,13 +28,17 @@ class ResidentSink final : public Sink {
 public:
     ResidentSink(runtime::Buffer<std::byte>& buffer, std::uint64_t offset) : buffer_(buffer), next_(offset) {}
 
-    void begin(const Layout&) override {}
+    void begin(const Layout& layout) override { fills_ = layout.bytes() + DeviceArray::padding == buffer_.size(); }
     void write(std::span<const std::byte> elements) override;
     bool write_on_device(const DeviceArray& elements) override;
+    [[nodiscard]] const runtime::Buffer<std::byte>* room_on_device() const override {
+        return fills_ ? &buffer_ : nullptr;
+    }
 
 private:
     runtime::Buffer<std::byte>& buffer_;
     std::uint64_t next_;
+    bool fills_ = false;
 };
 
 }  // namespace lockstep::array

@@ -3,6 +3,7 @@
 
 #include "array/array.hpp"
 #include "io/output_file.hpp"
+#include "runtime/buffer.hpp"
 
 #include <array>
 
@@ -23,6 +24,9 @@ public:
     [[nodiscard]] virtual std::span<std::byte> room() const { return {}; }
     /// Takes the next elements without their leaving the device, in place of `write`, or returns false.
     virtual bool write_on_device(const DeviceArray&) { return false; }
+    /// A buffer that the result will fill but for its padding, if there is such. It may be computed there, as one
+    /// piece, and is then still passed to `write_on_device`.
+    [[nodiscard]] virtual const runtime::Buffer<std::byte>* room_on_device() const { return nullptr; }
 };
 
 /// Keeps a result in memory.

@@ -152,47 +152,52 @@ class DeviceArray(Strided, np.lib.mixins.NDArrayOperatorsMixin):
         text = terms[0] if ufunc is np.positive else f"{ufunc.__name__}({', '.join(terms)})"
         return compute("map", text, named, dtype=result, out=out)
 
-    def _reduced(
-        self, operation: str, axis: Axis, dtype: npt.DTypeLike = None, out: Any = None, kind: str = "reduce"
+    def _reduced(self, operation: str, axis: Axis, dtype: npt.DTypeLike, out: Any, keepdims: bool) -> Any:
+        result = reduce(self if dtype is None else self.astype(dtype), operation, axis)
+        if keepdims:
+            kept = [1 if axis in (None, each, each - self.ndim) else side for each, side in enumerate(self.shape)]
+            result = to_device(result, device=self.device).reshape(kept)
+        return delivered(result, out)
+
+    def sum(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None, keepdims: bool = False) -> Any:
+        return self._reduced("sum", axis, dtype, out, keepdims)
+
+    def prod(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None, keepdims: bool = False) -> Any:
+        return self._reduced("prod", axis, dtype, out, keepdims)
+
+    def mean(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None, keepdims: bool = False) -> Any:
+        return self._reduced("mean", axis, dtype, out, keepdims)
+
+    def var(
+        self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None, ddof: float = 0, keepdims: bool = False
     ) -> Any:
-        source = self if dtype is None else self.astype(dtype)
-        return reduce(source, operation, axis, out=out, is_scan=kind == "scan")
+        return self._reduced(f"var({ddof})", axis, dtype, out, keepdims)
 
-    def sum(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None) -> Any:
-        return self._reduced("sum", axis, dtype, out)
+    def std(
+        self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None, ddof: float = 0, keepdims: bool = False
+    ) -> Any:
+        return self._reduced(f"std({ddof})", axis, dtype, out, keepdims)
 
-    def prod(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None) -> Any:
-        return self._reduced("prod", axis, dtype, out)
+    def min(self, axis: Axis = None, out: Any = None, keepdims: bool = False) -> Any:
+        return self._reduced("min", axis, None, out, keepdims)
 
-    def mean(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None) -> Any:
-        return self._reduced("mean", axis, dtype, out)
+    def max(self, axis: Axis = None, out: Any = None, keepdims: bool = False) -> Any:
+        return self._reduced("max", axis, None, out, keepdims)
 
-    def var(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None, ddof: float = 0) -> Any:
-        return self._reduced(f"var({ddof})", axis, dtype, out)
+    def argmin(self, axis: Axis = None, out: Any = None, keepdims: bool = False) -> Any:
+        return self._reduced("argmin", axis, None, out, keepdims)
 
-    def std(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None, ddof: float = 0) -> Any:
-        return self._reduced(f"std({ddof})", axis, dtype, out)
+    def argmax(self, axis: Axis = None, out: Any = None, keepdims: bool = False) -> Any:
+        return self._reduced("argmax", axis, None, out, keepdims)
+
+    def any(self, axis: Axis = None, out: Any = None, keepdims: bool = False) -> Any:
+        return self._reduced("any", axis, None, out, keepdims)
+
+    def all(self, axis: Axis = None, out: Any = None, keepdims: bool = False) -> Any:
+        return self._reduced("all", axis, None, out, keepdims)
 
     def cumsum(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None) -> Any:
-        return self._reduced("sum", axis, dtype, out, "scan")
-
-    def min(self, axis: Axis = None, out: Any = None) -> Any:
-        return self._reduced("min", axis, out=out)
-
-    def max(self, axis: Axis = None, out: Any = None) -> Any:
-        return self._reduced("max", axis, out=out)
-
-    def argmin(self, axis: Axis = None, out: Any = None) -> Any:
-        return self._reduced("argmin", axis, out=out)
-
-    def argmax(self, axis: Axis = None, out: Any = None) -> Any:
-        return self._reduced("argmax", axis, out=out)
-
-    def any(self, axis: Axis = None, out: Any = None) -> Any:
-        return self._reduced("any", axis, out=out)
-
-    def all(self, axis: Axis = None, out: Any = None) -> Any:
-        return self._reduced("all", axis, out=out)
+        return reduce(self if dtype is None else self.astype(dtype), "sum", axis, is_scan=True, out=out)
 
 
 def _whole(index: Any) -> int:
@@ -260,6 +265,14 @@ def check_output(out: Any, shape: tuple[int, ...], dtype: DType) -> None:
         raise TypeError(f"the result is {dtype}, which an out of {out.dtype} cannot hold")
     if np.broadcast_shapes(shape, out.shape) != out.shape:
         raise ValueError(f"the result has the shape {shape}, and out has {out.shape}")
+
+
+def delivered(result: Any, out: Any) -> Any:
+    if out is None:
+        return result
+    check_output(out, result.shape, result.dtype)
+    out[...] = result
+    return out
 
 
 def _takes_result(out: Any, shape: tuple[int, ...], dtype: DType, inputs: Sequence[Any]) -> bool:

@@ -3,11 +3,8 @@ from __future__ import annotations
 
 import functools
 import io
-import json
 import os
 import re
-import subprocess
-import tempfile
 from pathlib import Path
 from typing import Any, Mapping, Sequence
 
@@ -75,6 +72,8 @@ class Pattern(Result):
 
 
 def as_text(value: Any, separator: str = ",") -> str:
+    if isinstance(value, float) and value.is_integer() and 0 < value < 2**64:  # 1e6 may be a count
+        value = int(value)
     if isinstance(value, complex):
         value = value.real, value.imag
     if isinstance(value, (tuple, list, np.ndarray)):
@@ -105,6 +104,10 @@ def _run(
     command: str, words: Sequence[str], options: Mapping[str, Any], files: Sequence[str] = (), given: bytes = b""
 ) -> tuple[dict[str, Any], list[bytes]]:
     """Also returns the contents of the outputs that are named in `files`."""
+    import json  # these three would make up a third of the package's import time
+    import subprocess
+    import tempfile
+
     options = {**options, "device": spec_of(options.get("device")) or None, "json": True}
     flags = [flag for name, value in options.items() for flag in _flags(name, value)]
     with tempfile.TemporaryDirectory() as folder:

@@ -7,7 +7,7 @@ from typing import Any, Callable, NamedTuple, Sequence, overload
 
 import numpy as np
 
-from ._arrays import DeviceArray, as_array, check_output, compute, empty, reduction_fields
+from ._arrays import as_array, check_output, compute, delivered, empty, reduction_fields
 from ._devices import DeviceSpec
 from ._frontend import numbers
 from ._frontend.interpreter import Translator
@@ -106,14 +106,14 @@ class UFunc(Compiled):
             length = math.prod(array.shape[each] for each in axes)
             array = array.transpose(*kept, *axes).reshape(*(array.shape[each] for each in kept), length)
         result = self._join(array, axes[0] if len(axes) == 1 else len(kept), False, device, verify)
-        return _delivered(result.reshape(shape) if shape else result, out)
+        return delivered(result.reshape(shape) if shape else result, out)
 
     def accumulate(
         self, array: Any, axis: int = 0, *, out: Any = None, device: DeviceSpec = None, verify: bool = False
     ) -> Any:
         """The same, keeping each running result."""
         array = as_array(array)
-        return _delivered(self._join(array, _axis(axis, array.ndim), True, device, verify), out)
+        return delivered(self._join(array, _axis(axis, array.ndim), True, device, verify), out)
 
     def _closed(self, dtype: DType) -> tuple[DType, Formula]:
         """The narrowest type, from this one up, in which it takes two numbers and gives one."""
@@ -169,14 +169,6 @@ def _axis(axis: int, ndim: int) -> int:
     if not -ndim <= operator.index(axis) < ndim:
         raise ValueError(f"axis {axis} is out of bounds for an array of {ndim} axes")
     return axis % ndim
-
-
-def _delivered(result: Any, out: Any) -> Any:
-    if out is None:
-        return result
-    check_output(out, result.shape, result.dtype)
-    out[...] = result if isinstance(out, DeviceArray) else np.asarray(result)
-    return out
 
 
 @overload

@@ -81,6 +81,7 @@ def test_arithmetic_has_numpys_types_and_values(dtype):
         "a.astype('i2')",
         "a.reshape(3, 3).sum(0)",
         "a.cumsum()",
+        "np.max(a.reshape(3, 3), -1, keepdims=True)",
     ]:
         ours, numpys = (eval(expression, {"a": a, "np": np, "host": host}) for a in (ls.to_device(host), host))
         assert isinstance(ours, ls.DeviceArray) and ours.dtype == numpys.dtype, expression

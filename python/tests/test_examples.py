@@ -98,7 +98,7 @@ class TestCommands:
         assert_array_equal(ls.life(torus, generations=4).cells, np.roll(torus, (1, 1), (0, 1)))
 
     def test_pi_takes_the_options_as_keywords(self):
-        assert ls.pi(32_000, rng="xoroshiro", streams=64, seed=42).hits == 24_938
+        assert ls.pi(32e3, rng="xoroshiro", streams=64, seed=42).hits == 24_938
         with pytest.raises(ValueError, match="rng"):
             ls.pi(10, rng="dice")
 

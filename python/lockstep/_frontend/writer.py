@@ -34,6 +34,9 @@ class Source(str):
     def blame(self, error: ValueError) -> Exception:
         """The same error at its line of Python, if the library has found it in this text."""
         found = re.match(r"(?:line (\d+), )?column \d+ of the formula \(.*?\): (.*)", str(error))
+        if str(error).startswith("the formula is longer"):
+            place = self.places[-1]
+            return TypingError(place.quote("it is too long; split it, or roll it into loops"), *place[:2])
         if found is None:
             return error
         place = self.places[int(found[1] or 1) - 1]
