@@ -87,10 +87,10 @@ Operands Compiler::inlined(const Definition& function, const Operands& arguments
 }
 
 void Compiler::run(const std::vector<Statement>& statements) {
-    if (statements.empty()) return;
-    if (++depth_ > 2 * max_nesting)
+    if (++depth_ > 2 * max_nesting && !statements.empty())
         fail_at(text_, statements[0].offset,
                 fmt::format("calls and blocks are nested more than {} deep", 2 * max_nesting));
+    steps_ += flow_.names().size() / 16;  // which each way to here has copied
     for (const Statement& statement : statements) {
         if (statement.kind == Statement::Kind::label)
             at(statement.offset, [&] { flow_.arrive(statement.word); });
