@@ -1,17 +1,14 @@
 #pragma once
 
+#include "io/encoder_queue.hpp"
 #include "io/output_file.hpp"
 #include "io/rgb.hpp"
 
-#include <exception>
-#include <memory>
 #include <vector>
-
-struct GifFileType;
 
 namespace lockstep::io {
 
-/// Writes an animated GIF that loops for ever.
+/// Writes an animated GIF that loops for ever. Frames are compressed on all cores.
 class GifWriter {
 public:
     GifWriter(OutputFile& file, std::uint32_t width, std::uint32_t height, std::span<const Rgb, 256> palette,
@@ -22,17 +19,10 @@ public:
     void finish();
 
 private:
-    struct Closer {
-        void operator()(GifFileType* gif) const;
-    };
-
-    void check(int status) const;
-
     OutputFile& file_;
     int width_, height_;
     int delay_;  ///< in hundredths of a second
-    std::exception_ptr failure_;
-    std::unique_ptr<GifFileType, Closer> gif_;
+    EncoderQueue<> frames_;
 };
 
 }  // namespace lockstep::io

@@ -1,88 +1,152 @@
+// The format is in the PNG Specification (W3C, second edition), and its zlib stream in RFC 1950 and 1951. As in pigz,
+// strips of a fixed size are deflated apart, and each ends on a byte boundary, so that they can simply be joined.
+
 #include "io/png_writer.hpp"
 
+#include "io/encoder_queue.hpp"
 #include "lockstep/error.hpp"
 
-#include <png.h>
+#include <fmt/core.h>
 #include <zlib.h>
 
 #include <array>
-#include <csetjmp>
 #include <new>
+#include <utility>
 #include <vector>
 
 namespace lockstep::io {
+namespace {
 
-PngWriter::Handles::~Handles() {
-    png_destroy_write_struct(&png, &info);
+/// A strip ends with the row that reaches this.
+constexpr std::size_t strip_bytes = std::size_t{256} << 10;
+
+std::string big_endian(std::uint64_t value) {
+    return {static_cast<char>(value >> 24), static_cast<char>(value >> 16), static_cast<char>(value >> 8),
+            static_cast<char>(value)};
 }
 
-/// libpng reports errors by longjmp, so `calls` must hold no object with a destructor.
-template <class Calls>
-void PngWriter::guarded(Calls&& calls) {
-    if (setjmp(png_jmpbuf(handles_.png)) != 0) std::rethrow_exception(failure_);
-    calls();
+std::string png_chunk(std::string_view type, std::string_view data) {
+    std::string chunk = big_endian(data.size()).append(type).append(data);
+    return chunk += big_endian(crc32_z(0, reinterpret_cast<const Bytef*>(&chunk[4]), chunk.size() - 4));
 }
+
+}  // namespace
+
+struct PngRowFormat {
+    std::size_t width, sample_bytes;
+    std::size_t given_bytes, stored_bytes;  ///< of a pixel
+    bool indexed;
+
+    /// Encoding costs more than computing. For colours, the one filter Sub and run-length matching are several times as
+    /// fast as libpng's defaults.
+    void filter(const Bytef* row, Bytef* out) const {
+        *out++ = indexed ? 0 : 1;
+        if (indexed) {
+            std::copy_n(row, width, out);
+            return;
+        }
+        const std::size_t swap = sample_bytes - 1, given = given_bytes, stored = stored_bytes, pixels = width;
+        for (std::size_t i = 0; i < stored; ++i) {
+            Bytef left = 0;
+            for (std::size_t x = 0; x < pixels; ++x) {
+                const Bytef here = row[x * given + (i ^ swap)];
+                out[x * stored + i] = here - std::exchange(left, here);
+            }
+        }
+    }
+};
+
+struct DeflatedStrip {
+    std::string chunk;
+    uLong checksum;  ///< Adler-32 of the filtered rows
+    std::size_t filtered_bytes;
+};
+
+namespace {
+
+DeflatedStrip deflate_strip(const PngRowFormat& format, const std::vector<std::byte>& rows) {
+    const std::size_t given = format.width * format.given_bytes, stored = 1 + format.width * format.stored_bytes;
+    std::vector<Bytef> filtered(rows.size() / given * stored);
+    for (std::size_t y = 0; y < rows.size() / given; ++y)
+        format.filter(reinterpret_cast<const Bytef*>(&rows[y * given]), &filtered[y * stored]);
+
+    z_stream stream{};
+    if (deflateInit2(&stream, 3, Z_DEFLATED, -MAX_WBITS, 8, format.indexed ? Z_DEFAULT_STRATEGY : Z_RLE) != Z_OK)
+        throw std::bad_alloc();
+    const std::unique_ptr<z_stream, decltype(&deflateEnd)> end(&stream, deflateEnd);
+    constexpr std::size_t flush_bytes = 16;  // which the bound leaves out
+    std::string packed(deflateBound(&stream, filtered.size()) + flush_bytes, '\0');
+    stream.next_in = filtered.data();
+    stream.avail_in = static_cast<uInt>(filtered.size());
+    stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+    stream.avail_out = static_cast<uInt>(packed.size());
+    if (deflate(&stream, Z_SYNC_FLUSH) != Z_OK || stream.avail_out == 0) throw SystemError("the PNG encoder failed");
+    packed.resize(stream.total_out);
+    return {png_chunk("IDAT", packed), adler32_z(1, filtered.data(), filtered.size()), filtered.size()};
+}
+
+}  // namespace
+
+struct PngWriter::Stream {
+    OutputFile& file;
+    PngRowFormat format;
+    std::vector<std::byte> rows;
+    uLong checksum = 1;
+    EncoderQueue<DeflatedStrip> strips{[this](const DeflatedStrip& strip) {
+        file.write(strip.chunk);
+        checksum = adler32_combine(checksum, strip.checksum, static_cast<z_off_t>(strip.filtered_bytes));
+    }};
+
+    Stream(OutputFile& target, const PngRowFormat& row_format) : file(target), format(row_format) {}
+
+    void end_strip() {
+        const std::size_t bytes = rows.size();
+        if (bytes == 0) return;
+        strips.add(bytes, [shape = format, strip = std::exchange(rows, {})] { return deflate_strip(shape, strip); });
+    }
+};
 
 PngWriter::PngWriter(OutputFile& file, std::uint32_t width, std::uint32_t height, Pixels pixels,
-                     std::span<const Rgb> palette, int bits, std::string comment)
-    : file_(file) {
-    const auto on_error = [](png_structp png, png_const_charp message) {
-        auto& self = *static_cast<PngWriter*>(png_get_error_ptr(png));
-        if (!self.failure_)
-            self.failure_ =
-                std::make_exception_ptr(SystemError("cannot write " + self.file_.path().string() + ": " + message));
-        png_longjmp(png, 1);
+                     std::span<const Rgb> palette, int bits, const std::string& comment) {
+    constexpr std::uint32_t max_side = 1'000'000;  // what libpng reads
+    if (std::min(width, height) == 0 || std::max(width, height) > max_side) {
+        throw SystemError(fmt::format("cannot write {}: a PNG cannot be {}x{}; each side is 1 to {} pixels",
+                                      file.path().string(), width, height, max_side));
+    }
+    struct Kind {
+        char colour_type;
+        std::size_t given, stored;  ///< samples
     };
-    const auto on_write = [](png_structp png, png_bytep data, std::size_t size) {
-        auto& self = *static_cast<PngWriter*>(png_get_io_ptr(png));
-        try {
-            self.file_.write_array(std::span(data, size));
-        } catch (...) {
-            self.failure_ = std::current_exception();
-        }
-        if (self.failure_) png_error(png, "write failed");
-    };
-    png_structp png =
-        png_create_write_struct(PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, png_const_charp) {});
-    handles_.png = png;
-    handles_.info = png_create_info_struct(png);
-    if (handles_.info == nullptr) throw std::bad_alloc();
+    static constexpr std::array<Kind, 6> kinds{{{3, 1, 1}, {2, 4, 3}, {0, 1, 1}, {4, 2, 2}, {2, 3, 3}, {6, 4, 4}}};
+    const Kind kind = kinds.at(static_cast<std::size_t>(pixels));
+    const std::size_t bytes = bits / 8;
+    const bool indexed = pixels == Pixels::indexed;
+    stream_ = std::make_unique<Stream>(file, PngRowFormat{width, bytes, kind.given * bytes, kind.stored * bytes, indexed});
 
-    std::vector<png_color> colours;
-    for (const Rgb& colour : palette) colours.push_back({colour.red, colour.green, colour.blue});
-
-    std::string key = "Comment";
-    const png_text text{.compression = PNG_TEXT_COMPRESSION_NONE, .key = key.data(), .text = comment.data()};
-
-    static constexpr std::array colour_types{PNG_COLOR_TYPE_PALETTE,    PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_GRAY,
-                                             PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
-    guarded([&] {
-        png_set_write_fn(png, this, on_write, [](png_structp) {});
-        png_set_IHDR(png, handles_.info, width, height, bits, colour_types.at(static_cast<std::size_t>(pixels)),
-                     PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-        if (pixels == Pixels::indexed) {
-            png_set_PLTE(png, handles_.info, colours.data(), static_cast<int>(colours.size()));
-            png_set_compression_level(png, 3);
-        } else {
-            // Encoding costs more than computing. One filter and run-length matching are several times as fast as
-            // libpng's defaults.
-            png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
-            png_set_compression_strategy(png, Z_RLE);
-        }
-        png_set_compression_buffer_size(png, std::size_t{1} << 16);
-        if (!comment.empty()) png_set_text(png, handles_.info, &text, 1);
-        png_write_info(png, handles_.info);
-        if (pixels == Pixels::rgbx) png_set_filler(png, 0, PNG_FILLER_AFTER);
-        png_set_swap(png);
-    });
+    file.write("\x89PNG\r\n\x1a\n");
+    file.write(png_chunk("IHDR", big_endian(width) + big_endian(height) +
+                                     std::string{static_cast<char>(bits), kind.colour_type, 0, 0, 0}));
+    if (indexed) file.write(png_chunk("PLTE", {reinterpret_cast<const char*>(palette.data()), palette.size_bytes()}));
+    if (!comment.empty()) file.write(png_chunk("tEXt", std::string("Comment") + '\0' + comment));
+    file.write(png_chunk("IDAT", "\x78\x01"));  // zlib's header
 }
 
+PngWriter::~PngWriter() = default;
+
 void PngWriter::write_row(std::span<const std::byte> row) {
-    guarded([&] { png_write_row(handles_.png, reinterpret_cast<png_const_bytep>(row.data())); });
+    std::vector<std::byte>& rows = stream_->rows;
+    const auto pixels = row.first(stream_->format.width * stream_->format.given_bytes);
+    rows.reserve(strip_bytes + pixels.size());
+    rows.insert(rows.end(), pixels.begin(), pixels.end());
+    if (rows.size() >= strip_bytes) stream_->end_strip();
 }
 
 void PngWriter::finish() {
-    guarded([&] { png_write_end(handles_.png, nullptr); });
+    stream_->end_strip();
+    stream_->strips.finish();
+    const std::string empty_last_block{3, 0};
+    stream_->file.write(png_chunk("IDAT", empty_last_block + big_endian(stream_->checksum)));
+    stream_->file.write(png_chunk("IEND", ""));
 }
 
 }  // namespace lockstep::io

@@ -4,15 +4,12 @@
 #include "io/rgb.hpp"
 
 #include <cstdint>
-#include <exception>
+#include <memory>
 #include <span>
-
-struct png_struct_def;
-struct png_info_def;
 
 namespace lockstep::io {
 
-/// Writes a PNG row by row, in constant memory.
+/// Writes a PNG row by row, in bounded memory. It compresses on all cores, and their number changes no byte.
 class PngWriter {
 public:
     enum class Pixels {
@@ -26,28 +23,18 @@ public:
 
     /// A sample has 8 `bits`, or 16 in little-endian order. `comment` becomes the text chunk "Comment".
     PngWriter(OutputFile& file, std::uint32_t width, std::uint32_t height, Pixels pixels,
-              std::span<const Rgb> palette = {}, int bits = 8, std::string comment = {});
+              std::span<const Rgb> palette = {}, int bits = 8, const std::string& comment = {});
+    ~PngWriter();
+    PngWriter(const PngWriter&) = delete;
+    PngWriter& operator=(const PngWriter&) = delete;
 
     void write_row(std::span<const std::byte> row);
     void finish();
 
 private:
-    struct Handles {
-        png_struct_def* png = nullptr;
-        png_info_def* info = nullptr;
+    struct Stream;
 
-        Handles() = default;
-        ~Handles();
-        Handles(const Handles&) = delete;
-        Handles& operator=(const Handles&) = delete;
-    };
-
-    template <class Calls>
-    void guarded(Calls&& calls);
-
-    OutputFile& file_;
-    Handles handles_;
-    std::exception_ptr failure_;
+    std::unique_ptr<Stream> stream_;
 };
 
 }  // namespace lockstep::io

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/encoder_queue.hpp"
 #include "io/output_file.hpp"
 #include "io/rgb.hpp"
 #include "os/process.hpp"
@@ -8,7 +9,8 @@
 
 namespace lockstep::io {
 
-/// Writes a video frame by frame: Y4M, which needs nothing else, or MP4 through ffmpeg.
+/// Writes a video frame by frame: Y4M, which needs nothing else, or MP4 through ffmpeg. Frames are converted on all
+/// cores.
 class VideoWriter {
 public:
     enum class Format { y4m, mp4 };
@@ -24,6 +26,7 @@ private:
 
     OutputFile& file_;
     std::optional<os::FilterProcess> ffmpeg_;
+    EncoderQueue<> frames_{[this](const std::string& frame) { write(frame); }};
 };
 
 }  // namespace lockstep::io

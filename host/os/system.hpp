@@ -12,6 +12,9 @@ namespace lockstep::os {
 /// or `ulimit` sets a limit.
 std::uint64_t memory_limit();
 
+/// Those that this process may run on; at least 1.
+std::size_t usable_cores();
+
 /// Page-aligned memory that a device can use in place. Large blocks ask for huge pages, because faulting in fresh small
 /// ones costs several times as much as a simple kernel.
 std::shared_ptr<std::byte> allocate_pages(std::size_t bytes);

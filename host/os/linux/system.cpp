@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 #include <pwd.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
@@ -52,6 +53,11 @@ std::uint64_t find_limit() {
 std::uint64_t memory_limit() {
     static const std::uint64_t bytes = find_limit();
     return bytes;
+}
+
+std::size_t usable_cores() {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;  // it fails past that
 }
 
 std::shared_ptr<std::byte> allocate_pages(std::size_t bytes) {
