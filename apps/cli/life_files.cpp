@@ -123,18 +123,17 @@ void LifeFiles::prepare(const life::Start& start, life::Request& request, const 
     }
     for (auto& [format, file] : outputs_) {
         if (format == "csv") {
-            recorders_.push_back(life::record_population(file));
+            request.populations.every = every_.value_or(1);
+            request.populations.all.push_back(life::record_population(file));
         } else if (format == "gif" || format == "mp4" || format == "y4m") {
             using life::FilmFormat;
             const FilmFormat film = format == "gif"   ? FilmFormat::gif
                                     : format == "mp4" ? FilmFormat::mp4
                                                       : FilmFormat::y4m;
             recorders_.push_back(life::record_film(file, film, {*view, states, scale_, film_side}, fps_));
-        } else {
-            continue;
+            request.observers.push_back(
+                {step, [&recorder = *recorders_.back()](life::Universe& now) { recorder.add(now); }});
         }
-        request.observers.push_back({format == "csv" ? every_.value_or(1) : step,
-                                     [&recorder = *recorders_.back()](life::Universe& now) { recorder.add(now); }});
     }
 }
 

@@ -91,7 +91,7 @@ void LifeDocument::draw(std::span<const life::Point> cells, unsigned state, Acti
 
 std::uint64_t LifeDocument::advance(std::uint64_t most, Action action) {
     if (most == 0) return 0;
-    if (!universe().automaton().grid.is_finite()) life::check_editable(universe().pattern());
+    life::check_editable(universe());
     // Within a run the cells stay on the device.
     Version before = last_action_ == action ? Version() : present();
     const std::uint64_t done = universe().advance(most);

@@ -106,9 +106,9 @@ Outcome several_slabs(const Trial& trial) {
     return Outcome::of(life::run({soup, {}}, {17}, trial.execution).verification.value());
 }
 
-Outcome windows(const Trial& trial) {
+Outcome windows(const Trial& trial, const life::Overrides& overrides) {
     const life::Soup soup{trial.tiny ? 37 : 1021, trial.tiny ? 6 : 146, 0.37, 7};
-    life::Universe universe({soup, {}}, trial.execution);
+    life::Universe universe({soup, overrides}, trial.execution);
     universe.advance(1);
     for (const unsigned shift : {0U, 2U, 6U}) {
         const life::Window window{{-9, -4}, 23, 11, shift};
@@ -171,7 +171,9 @@ void add_life_checks(Checks& checks) {
     checks.push_back(soup_check("life: Generations, hexagonal, dead edges", "345/2/6H", "PW,H"));
     checks.push_back(soup_check("life: Conway, plane", "B3/S23", ""));
     checks.push_back(soup_check("life: Hensel with B0, plane", "B02-a3ik/S12c4-wz", ""));
-    checks.push_back({"life: windows onto a grid", false, windows});
+    checks.push_back({"life: windows onto a grid", false, [](const Trial& trial) { return windows(trial, {}); }});
+    checks.push_back(
+        {"life: windows onto the plane", false, [](const Trial& trial) { return windows(trial, {"B3/S23:"}); }});
     checks.push_back({"life: R-pentomino, known population", false, r_pentomino});
 }
 

@@ -10,29 +10,31 @@
 namespace lockstep::life {
 namespace {
 
-/// The tiles, times their planes, that an engine holds for these cells.
-std::uint64_t tiles_needed(const Pattern& pattern) {
-    const Grid& grid = pattern.automaton.grid;
-    const Cells& cells = pattern.cells;
-    const unsigned planes = Cells(pattern.automaton.rule.states).planes();
-    if (grid.is_plane()) return cells.tiles().size() * planes;
-    const Box box = grid.is_finite() ? Box{} : cells.box().value_or(Box{});
-    const auto tiles = [](std::int64_t side, std::int64_t occupied) {
+/// `tiles` are the occupied ones on the plane, and `box` holds the cells on a grid with an infinite side.
+void check_size(const Automaton& automaton, std::uint64_t tiles, const Box& box, unsigned slack) {
+    constexpr std::uint64_t max_tiles = 1U << 16;
+    const Grid& grid = automaton.grid;
+    const auto along = [](std::int64_t side, std::int64_t occupied) {
         return runtime::divide_up(side != 0 ? side : std::min(occupied, Grid::max_side), Cells::tile_side);
     };
-    return tiles(grid.width, box.width()) * tiles(grid.height, box.height()) * planes;
+    if (!grid.is_plane()) tiles = along(grid.width, box.width()) * along(grid.height, box.height());
+    if (tiles * Cells(automaton.rule.states).planes() <= (grid.is_finite() ? 1 : slack) * max_tiles) return;
+    throw InputError(
+        fmt::format("the {} is too large to run live, where the limit is the area of 16384x16384 two-state "
+                    "cells; `lockstep life` runs larger ones",
+                    grid.is_finite() ? "grid" : "pattern"));
 }
 
 }  // namespace
 
 void check_editable(const Pattern& pattern, unsigned slack) {
-    constexpr std::uint64_t max_tiles = 1U << 16;
-    const bool finite = pattern.automaton.grid.is_finite();
-    if (tiles_needed(pattern) <= (finite ? 1 : slack) * max_tiles) return;
-    throw InputError(
-        fmt::format("the {} is too large to run live, where the limit is the area of 16384x16384 two-state "
-                    "cells; `lockstep life` runs larger ones",
-                    finite ? "grid" : "pattern"));
+    check_size(pattern.automaton, pattern.cells.tiles().size(), pattern.cells.box().value_or(Box{}), slack);
+}
+
+void check_editable(Universe& universe) {
+    const Grid& grid = universe.automaton().grid;
+    if (grid.is_finite()) return;  // it cannot have grown
+    check_size(universe.automaton(), grid.is_plane() ? universe.tiles() : 0, universe.count().box.value_or(Box{}), 1);
 }
 
 Transfer transferred(const Pattern& pattern, const Automaton& automaton) {

@@ -1,13 +1,15 @@
 #pragma once
 // For an editor, whose every call must be quick.
 
-#include "life/pattern.hpp"
+#include "life/universe.hpp"
 
 namespace lockstep::life {
 
 /// Throws InputError for a grid, or for cells on an infinite one, with more than `slack` times the area of 16384 x
 /// 16384 cells of two states.
 void check_editable(const Pattern& pattern, unsigned slack = 1);
+/// The same for cells that have evolved, without reading them.
+void check_editable(Universe& universe);
 
 struct Transfer {
     Pattern pattern;

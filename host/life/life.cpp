@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace lockstep::life {
@@ -58,7 +59,17 @@ private:
         for (const std::uint64_t stop : {first_ + sampled(), last_ - sampled()}) {
             if (verifier_.active() && now < stop) most = std::min(most, stop - now);
         }
-        const std::uint64_t done = now - first_ + universe_.advance(most);
+        const std::uint64_t every = request_.populations.every;
+        if (request_.populations.all.empty()) {
+            universe_.advance(most);
+        } else if (const std::uint64_t past = (now - first_) % every; past != 0 || finder_) {
+            universe_.advance(std::min(most, every - past));
+        } else {
+            Populations populations;
+            universe_.advance_counting(most, every, populations);
+            for (std::size_t i = 0; i < populations.size(); ++i) tell_population(now + (i + 1) * every, populations[i]);
+        }
+        const std::uint64_t done = universe_.generation() - first_;
         execution_.progress.report(static_cast<double>(done) / static_cast<double>(last_ - first_));
     }
 
@@ -76,7 +87,15 @@ private:
         for (const Observer& observer : request_.observers) {
             if ((now - first_) % observer.every == 0 || now == last_) observer.see(universe_);
         }
+        if (const auto& [every, all] = request_.populations;
+            !all.empty() && counted_ != now && ((now - first_) % every == 0 || now == last_))
+            tell_population(now, finder_ ? universe_.pattern().cells.population() : universe_.count().population);
         if (since_checkpoint_.seconds() >= request_.checkpoints.every_seconds) save_checkpoint();
+    }
+
+    void tell_population(std::uint64_t generation, std::uint64_t population) {
+        for (const auto& see : request_.populations.all) see(generation, population);
+        counted_ = generation;
     }
 
     void save_checkpoint() {
@@ -101,7 +120,8 @@ private:
     const runtime::Execution& execution_;
     std::uint64_t first_, last_;
     runtime::Verifier verifier_;
-    Pattern start_, early_, late_;  ///< only when verifying
+    Pattern start_, early_, late_;          ///< only when verifying
+    std::optional<std::uint64_t> counted_;  ///< the last generation whose population was told
     std::optional<CycleFinder> finder_;
     std::optional<Cycle> cycle_;
     runtime::Stopwatch since_checkpoint_;
@@ -114,10 +134,8 @@ Result run(Start start, const Request& request, const runtime::Execution& execut
     if (request.generations > Request::max_generations)
         throw InputError(fmt::format("{} generations are past the limit of 1e18; run fewer", request.generations));
     start.pattern.check_generations(request.generations);
-    for (const Observer& observer : request.observers) {
-        if (observer.every == 0)
-            throw InputError("the step between recorded generations cannot be 0; it is at least 1");
-    }
+    if (request.populations.every == 0 || std::ranges::count(request.observers, 0U, &Observer::every) != 0)
+        throw InputError("the step between recorded generations cannot be 0; it is at least 1");
     require_memory(start, request.generations, execution);
     const std::optional<Soup> soup = start.soup;
     Result result{Universe(std::move(start), execution)};

@@ -13,6 +13,14 @@ struct Observer {
     std::function<void(Universe&)> see;
 };
 
+/// Are told the population of such generations. The device counts many of them before it is waited for.
+struct PopulationObservers {
+    using See = std::function<void(std::uint64_t generation, std::uint64_t population)>;
+
+    std::uint64_t every = 1;
+    std::vector<See> all;
+};
+
 /// Is shown the pattern at intervals, and when the run ends or is cancelled.
 struct Checkpoints {
     double every_seconds = 60;
@@ -26,6 +34,7 @@ struct Request {
     bool until_stable = false;  ///< stop early at the first generation that repeats an earlier one
     std::vector<Observer> observers;
     Checkpoints checkpoints;
+    PopulationObservers populations;
 };
 
 struct Result {

@@ -22,7 +22,8 @@ std::uint64_t tiles_of(const Soup& soup) {
 }
 
 /// The bytes in which an engine holds the cells at the start. On a device they are compared with what it has.
-std::uint64_t require_engine(const Pattern& pattern, const Soup* soup, std::uint64_t slots, runtime::Device* device) {
+std::uint64_t require_engine(const Pattern& pattern, const Soup* soup, std::uint64_t tiles, std::uint64_t pools,
+                             runtime::Device* device) {
     const Grid& grid = pattern.automaton.grid;
     if (device == nullptr) {
         if (grid.is_finite()) return 2 * grid.width * grid.height;
@@ -32,9 +33,9 @@ std::uint64_t require_engine(const Pattern& pattern, const Soup* soup, std::uint
     }
     const std::uint64_t planes = Cells(pattern.automaton.rule.states).planes();
     if (grid.is_plane()) {
-        const std::uint64_t bytes = slots * planes * tile_cells / 8;
-        device->require_memory(bytes, bytes);
-        return bytes;
+        const std::uint64_t bytes = tiles * planes * tile_cells / 8;
+        device->require_memory(pools * bytes, bytes);
+        return pools * bytes;
     }
     // Without a soup to make first, the engine's own check comes soon enough.
     if (soup == nullptr) return planes * grid.width * grid.height / 8;
@@ -51,9 +52,9 @@ void require_memory(const Start& start, std::uint64_t generations, const runtime
     const Pattern& pattern = start.pattern;
     const Soup* const soup = start.soup ? &*start.soup : nullptr;
     const std::uint64_t tiles = soup != nullptr ? tiles_of(*soup) : pattern.cells.tiles().size();
-    // On the plane, a launch writes each tile to a new one.
-    const std::uint64_t slots = soup != nullptr && generations > 0 ? 2 * tiles : tiles;
-    const std::uint64_t engine = require_engine(pattern, soup, slots, execution.device);
+    // On the plane, a round reads one pool of tiles and writes another.
+    const std::uint64_t pools = generations > 0 ? 2 : 1;
+    const std::uint64_t engine = require_engine(pattern, soup, tiles, pools, execution.device);
     const bool on_host = execution.device == nullptr || execution.device->info().shares_host_memory;
     const std::uint64_t copies = execution.compares() ? 4 : 1;  // the verifier keeps three generations more
     io::require_host_memory((on_host ? engine : 0) + copies * tiles * Cells(pattern.automaton.rule.states).tile_bytes(),

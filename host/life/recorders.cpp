@@ -11,18 +11,6 @@
 namespace lockstep::life {
 namespace {
 
-class PopulationTable final : public Recorder {
-public:
-    explicit PopulationTable(io::OutputFile& file) : file_(file) { file.write("generation,population\n"); }
-
-    void add(Universe& universe) override {
-        file_.write(fmt::format("{},{}\n", universe.generation(), universe.count().population));
-    }
-
-private:
-    io::OutputFile& file_;
-};
-
 class Gif final : public Recorder {
 public:
     Gif(io::OutputFile& file, const Camera& camera, double fps)
@@ -59,8 +47,11 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Recorder> record_population(io::OutputFile& file) {
-    return std::make_unique<PopulationTable>(file);
+PopulationObservers::See record_population(io::OutputFile& file) {
+    file.write("generation,population\n");
+    return [&file](std::uint64_t generation, std::uint64_t population) {
+        file.write(fmt::format("{},{}\n", generation, population));
+    };
 }
 
 std::unique_ptr<Recorder> record_film(io::OutputFile& file, FilmFormat format, const Camera& camera, double fps) {

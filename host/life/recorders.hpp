@@ -1,23 +1,23 @@
 #pragma once
 
+#include "life/life.hpp"
 #include "life/picture.hpp"
-#include "life/universe.hpp"
 
 #include <memory>
 
 namespace lockstep::life {
 
-/// Writes a file from the generations that it is shown.
+/// Writes a film from the generations that it is shown.
 class Recorder {
 public:
     virtual ~Recorder() = default;
 
     virtual void add(Universe& universe) = 0;
-    virtual void finish() {}
+    virtual void finish() = 0;
 };
 
 /// CSV with the columns generation and population.
-std::unique_ptr<Recorder> record_population(io::OutputFile& file);
+PopulationObservers::See record_population(io::OutputFile& file);
 
 enum class FilmFormat { gif, y4m, mp4 };
 

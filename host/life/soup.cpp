@@ -12,24 +12,11 @@
 #include <cmath>
 
 namespace lockstep::life {
-namespace {
 
-/// Counted from the soup's top.
-struct Rows {
-    std::int64_t first, end;
-};
-
-void fill_serially(const Soup& soup, const Box& box, Rows rows, Cells& cells, const runtime::Progress& progress) {
-    for (std::int64_t y = rows.first; y < rows.end; ++y) {
-        for (std::int64_t x = 0; x < soup.width; ++x) {
-            if (soup.alive(y * soup.width + x)) cells.set({box.x0 + x, box.y0 + y}, 1);
-        }
-        progress.report(static_cast<double>(y + 1) / static_cast<double>(soup.height));
-    }
-}
-
-void fill_on_device(const Soup& soup, const Box& box, Rows rows, Cells& cells, const runtime::Execution& execution) {
-    runtime::Device& device = *execution.device;
+void for_each_soup_band(const Soup& soup, const Grid& grid, const Box& wanted, runtime::Device& device,
+                        const runtime::Progress& progress, const SoupBand& see) {
+    const Box box = soup.box(grid);
+    const std::int64_t end = std::min(wanted.y1, box.y1) + 1 - box.y0;
     const unsigned lanes = device.lanes(sizeof(std::uint64_t));
     const auto kernel = device.kernel("life/soup.cl", "soup", {{"LANES", lanes}});
     const auto threshold = static_cast<std::uint64_t>(std::ceil(soup.density * 0x1p32));
@@ -38,16 +25,15 @@ void fill_on_device(const Soup& soup, const Box& box, Rows rows, Cells& cells, c
     const std::int64_t band = std::clamp<std::int64_t>(cells_a_launch / soup.width, 1, soup.height);
     const auto words = static_cast<std::uint32_t>(runtime::round_up(band * soup.width / 32 + 2, 16));
     auto bits = device.buffer<std::uint64_t>(words / 2);
-    for (std::int64_t y = rows.first; y < rows.end; y += band) {
+    for (std::int64_t y = std::max(wanted.y0, box.y0) - box.y0, bands = 1; y < end; y += band, ++bands) {
         const std::uint64_t first_cell = y * soup.width;
         kernel({{words / lanes}, {64}}, bits, words, first_cell / 32, soup.seed, threshold);
-        cells.from_bits({box.x0, box.y0 + y, box.x1, box.y0 + std::min(y + band, rows.end) - 1}, bits.map_for_reading(),
-                        {first_cell % 32, static_cast<std::uint64_t>(soup.width)});
-        execution.progress.report(static_cast<double>(y) / static_cast<double>(soup.height));
+        see(bits, first_cell % 32, {box.x0, box.y0 + y, box.x1, box.y0 + std::min(y + band, end) - 1});
+        if (bands % 8 == 0) device.finish();  // so that the progress is true, and cancelling is quick
+        progress.report(static_cast<double>(y) / static_cast<double>(soup.height));
     }
+    device.finish();
 }
-
-}  // namespace
 
 Automaton Soup::automaton(const Overrides& overrides) const {
     if (width < 1 || height < 1)
@@ -77,20 +63,29 @@ bool Soup::alive(std::uint64_t index) const {
     return runtime::philox_block(index / 4, runtime::PhiloxStream::soup, seed)[index % 4] < density * 0x1p32;
 }
 
-Cells soup_cells(const Soup& soup, const Automaton& automaton, const Box& box, const runtime::Execution& execution) {
-    const Box own = soup.box(automaton.grid);
-    const Rows rows{std::max(box.y0, own.y0) - own.y0, std::min(box.y1, own.y1) + 1 - own.y0};
+Cells soup_cells(const Soup& soup, const Automaton& automaton, const runtime::Execution& execution) {
+    const Box box = soup.box(automaton.grid);
     Cells cells(automaton.rule.states);
-    if (execution.device != nullptr)
-        fill_on_device(soup, own, rows, cells, execution);
-    else
-        fill_serially(soup, own, rows, cells, execution.progress);
+    if (execution.device != nullptr) {
+        for_each_soup_band(
+            soup, automaton.grid, box, *execution.device, execution.progress,
+            [&](const auto& bits, std::uint32_t first_bit, const Box& band) {
+                cells.from_bits(band, bits.map_for_reading(), {first_bit, static_cast<std::uint64_t>(soup.width)});
+            });
+        return cells;
+    }
+    for (std::int64_t y = 0; y < soup.height; ++y) {
+        for (std::int64_t x = 0; x < soup.width; ++x) {
+            if (soup.alive(y * soup.width + x)) cells.set({box.x0 + x, box.y0 + y}, 1);
+        }
+        execution.progress.report(static_cast<double>(y + 1) / static_cast<double>(soup.height));
+    }
     return cells;
 }
 
 Pattern make_soup(const Soup& soup, const Overrides& overrides, const runtime::Execution& execution) {
     const Automaton automaton = soup.automaton(overrides);
-    return {automaton, soup_cells(soup, automaton, soup.box(automaton.grid), execution)};
+    return {automaton, soup_cells(soup, automaton, execution)};
 }
 
 std::string check_soup(const Soup& soup, const Pattern& made) {

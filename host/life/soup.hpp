@@ -1,7 +1,10 @@
 #pragma once
 
 #include "life/pattern.hpp"
+#include "runtime/buffer.hpp"
 #include "runtime/job.hpp"
+
+#include <functional>
 
 namespace lockstep::life {
 
@@ -21,8 +24,15 @@ struct Soup {
     [[nodiscard]] bool alive(std::uint64_t index) const;
 };
 
-/// The soup's cells in the rows of `box`.
-Cells soup_cells(const Soup& soup, const Automaton& automaton, const Box& box, const runtime::Execution& execution);
+/// Is shown the cells of a box, whose rows follow each other without gaps from bit `first_bit` on. The next band
+/// takes their place after the work that this call queues.
+using SoupBand = std::function<void(const runtime::Buffer<std::uint64_t>& bits, std::uint32_t first_bit, const Box&)>;
+
+/// Makes the soup's cells in the rows of `wanted`, some 2 MiB at a time.
+void for_each_soup_band(const Soup& soup, const Grid& grid, const Box& wanted, runtime::Device& device,
+                        const runtime::Progress& progress, const SoupBand& see);
+
+Cells soup_cells(const Soup& soup, const Automaton& automaton, const runtime::Execution& execution);
 
 Pattern make_soup(const Soup& soup, const Overrides& overrides, const runtime::Execution& execution);
 

@@ -13,38 +13,49 @@ Universe::Universe(Start start, const runtime::Execution& execution)
         engine_ = make_split_engine(now_, start.soup, execution);
         cells_are_current_ = false;
         now_.cells = Cells();
+    } else if (start.soup && device_ != nullptr && automaton().grid.is_finite()) {
+        engine_ = make_soup_engine(automaton(), *start.soup, *device_, execution.progress);
+        cells_are_current_ = false;
     } else {
-        if (start.soup) now_.cells = soup_cells(*start.soup, automaton(), start.soup->box(automaton().grid), execution);
+        if (start.soup) now_.cells = soup_cells(*start.soup, automaton(), execution);
         engine_ = make_engine(now_, device_);
     }
     clock_.stop();
 }
 
 std::uint64_t Universe::advance(std::uint64_t most) {
+    return advance_by(most, [&](std::uint64_t allowed) { return engine_->advance(allowed); });
+}
+
+std::uint64_t Universe::advance_counting(std::uint64_t most, std::uint64_t every, Populations& populations) {
+    return advance_by(most,
+                      [&](std::uint64_t allowed) { return engine_->advance_counting(allowed, every, populations); });
+}
+
+std::uint64_t Universe::advance_by(std::uint64_t most, const std::function<std::uint64_t(std::uint64_t)>& run) {
     if (most == 0) return 0;
     const std::uint64_t left = now_.generations_left();
     if (left == 0) now_.check_generations(1);
     return clock_.including([&] {
         now_.cells = Cells();
         cells_are_current_ = false;
-        const std::uint64_t done = engine_->advance(std::min(most, left));
+        const std::uint64_t done = run(std::min(most, left));
         now_.generation += done;
         return done;
     });
 }
 
-// The plane's engine gives only all its cells, so these two share one reading of them.
-
 CellCount Universe::count() {
-    return clock_.including(
-        [&] { return automaton().grid.is_plane() ? CellCount::of(pattern().cells) : engine_->count(); });
+    return clock_.including([&] { return engine_->count(); });
+}
+
+std::uint64_t Universe::tiles() {
+    return clock_.including([&] { return engine_->tiles(); });
 }
 
 std::vector<std::uint32_t> Universe::window_values(const Window& window) {
     window.validate();
-    return clock_.including([&] {
-        return automaton().grid.is_finite() ? engine_->window_values(window) : window.values_of(pattern().cells);
-    });
+    return clock_.including([&] { return engine_->window_values(window); });
 }
 
 Snapshot Universe::snapshot() {

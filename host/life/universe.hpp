@@ -29,9 +29,12 @@ public:
 
     /// Runs for about a tenth of a second: at least one generation unless `most` is 0. Returns how many it ran.
     std::uint64_t advance(std::uint64_t most);
+    /// As `Engine::advance_counting`.
+    std::uint64_t advance_counting(std::uint64_t most, std::uint64_t every, Populations& populations);
 
     // Ways to read the cells, from the cheapest to the dearest.
     CellCount count();
+    std::uint64_t tiles();  ///< the occupied ones, which is cheap only on the plane
     std::vector<std::uint32_t> window_values(const Window& window);
     /// For writing or drawing. It gathers nothing from several devices.
     Snapshot snapshot();
@@ -48,6 +51,8 @@ public:
     [[nodiscard]] Pattern copy() const { return {now_.automaton, engine_->cells(), now_.generation}; }
 
 private:
+    std::uint64_t advance_by(std::uint64_t most, const std::function<std::uint64_t(std::uint64_t)>& run);
+
     runtime::ComputeClock clock_;
     runtime::Device* device_;
     Pattern now_;

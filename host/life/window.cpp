@@ -8,6 +8,13 @@
 #include <limits>
 
 namespace lockstep::life {
+namespace {
+
+void add_saturating(std::uint32_t& value, std::uint32_t added) {
+    value += std::min(added, std::numeric_limits<std::uint32_t>::max() - value);
+}
+
+}  // namespace
 
 std::optional<Box> Window::blocks_meeting(const Box& cells) const {
     const Box blocks{std::max<std::int64_t>((cells.x0 >> shift) - corner.x, 0),
@@ -44,11 +51,21 @@ std::vector<std::uint32_t> Window::values_of(const Cells& cells) const {
                 left ^= found;
                 const std::int64_t column = ((first.x + x) >> shift) - corner.x;
                 if (column < 0 || column >= columns) continue;
-                std::uint32_t& value = values[row * columns + column];
-                const std::uint32_t added = shift == 0 ? cells.state_in(tile, x, y) : std::popcount(found);
-                value += std::min(added, std::numeric_limits<std::uint32_t>::max() - value);
+                add_saturating(values[row * columns + column],
+                               shift == 0 ? cells.state_in(tile, x, y) : std::popcount(found));
             }
         }
+    }
+    return values;
+}
+
+std::vector<std::uint32_t> Window::values_of(const Window& finer, std::span<const std::uint32_t> parts) const {
+    std::vector<std::uint32_t> values(size());
+    for (std::int64_t i = 0; i < std::ssize(parts); ++i) {
+        const std::int64_t column = ((finer.corner.x + i % finer.columns) >> (shift - finer.shift)) - corner.x;
+        const std::int64_t row = ((finer.corner.y + i / finer.columns) >> (shift - finer.shift)) - corner.y;
+        if (column >= 0 && column < columns && row >= 0 && row < rows)
+            add_saturating(values[row * columns + column], parts[i]);
     }
     return values;
 }

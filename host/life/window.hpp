@@ -25,6 +25,8 @@ struct Window {
 
     /// The blocks' values, row by row, worked out on the host.
     [[nodiscard]] std::vector<std::uint32_t> values_of(const Cells& cells) const;
+    /// The same from the populations of smaller blocks.
+    [[nodiscard]] std::vector<std::uint32_t> values_of(const Window& finer, std::span<const std::uint32_t> parts) const;
 };
 
 }  // namespace lockstep::life

@@ -34,23 +34,27 @@ INLINE row_pair rows_of_item(local const board* shared, int r, uint item) {
     return rows_around(shared, r, item, shared->word[r][0][item], shared->word[r][1][item]);
 }
 
-// One generation. Cells outside `columns`, and rows whose bit of `rows` is clear, stay dead.
-INLINE void step_block(uint cells[ROWS][2][PLANES], local board* shared, const uint columns[2], uint rows) {
+// One generation. Cells outside `columns`, and rows whose bit of `rows` is clear, stay dead. A work-item that is not
+// `needed` only takes part in the barriers.
+INLINE void step_block(uint cells[ROWS][2][PLANES], local board* shared, const uint columns[2], uint rows,
+                       bool needed) {
     const uint item = get_local_id(1) * GROUP_X + get_local_id(0);
     EACH_ROW EACH_HALF shared->word[r][h][item] = cells[r][h][0];
     barrier(CLK_LOCAL_MEM_FENCE);
-    row_pair above = rows_of_item(shared, ROWS - 1, (item + GROUP - GROUP_X) % GROUP);
-    row_pair here = rows_around(shared, 0, item, cells[0][0][0], cells[0][1][0]);
-    EACH_ROW {
-        const int next = (r + 1) % ROWS;
-        const row_pair below = next != 0 ? rows_around(shared, next, item, cells[next][0][0], cells[next][1][0])
-                                         : rows_of_item(shared, 0, (item + GROUP_X) % GROUP);
-        EACH_HALF {
-            evolve(cells[r][h], above.side[h], here.side[h], below.side[h], r % 2 == 0);
-            cells[r][h][0] &= (rows >> r & 1) != 0 ? columns[h] : 0;
+    if (needed) {
+        row_pair above = rows_of_item(shared, ROWS - 1, (item + GROUP - GROUP_X) % GROUP);
+        row_pair here = rows_around(shared, 0, item, cells[0][0][0], cells[0][1][0]);
+        EACH_ROW {
+            const int next = (r + 1) % ROWS;
+            const row_pair below = next != 0 ? rows_around(shared, next, item, cells[next][0][0], cells[next][1][0])
+                                             : rows_of_item(shared, 0, (item + GROUP_X) % GROUP);
+            EACH_HALF {
+                evolve(cells[r][h], above.side[h], here.side[h], below.side[h], r % 2 == 0);
+                cells[r][h][0] &= (rows >> r & 1) != 0 ? columns[h] : 0;
+            }
+            above = here;
+            here = below;
         }
-        above = here;
-        here = below;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 }

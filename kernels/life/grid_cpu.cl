@@ -15,8 +15,16 @@
 #define PREFETCH(address) (void)0
 #endif
 
-kernel void advance(global uint* restrict next, global const uint* restrict cells, slab_step job) {
+// Replaces the 32-bit word number `index`, if the vector has one.
+INLINE words with_word(words value, int index, uint word) {
+    const words lane = AS(ulong, LANE_NUMBERS(long) == (long)(index >> 1));
+    return GATE(MUX, lane & 0xffffffffUL << 32 * (index & 1), value, (words)upsample(word, word));
+}
+
+kernel void advance(global uint* restrict next, global const uint* restrict cells, slab_step parameters) {
+    const slab_step job = parameters;
     const uint pitch = job.pitch;
+    const int period_x = job.period_x, period_y = job.period_y;
     const int steps = job.steps, top = job.top, bottom = job.bottom;
     const int first_word = get_global_id(0) * WAYS * STRIP_WORDS, first = get_global_id(1) * job.band;
     const int rows = min(job.band, job.height - first);
@@ -38,8 +46,15 @@ kernel void advance(global uint* restrict next, global const uint* restrict cell
         line fresh;
         EACH_WAY EACH_PLANE {
             const words living = !DEAD_EDGES || (y >= top && y < bottom) ? columns.way[w][0] : NONE;
-            global const uint* source = cells + word_index(first_word + w * STRIP_WORDS, y, plane, pitch);
-            fresh.way[w][plane] = LOAD((global const ulong*)source) & living;
+            global const uint* source = cells + word_index(0, wrapped_row(y, period_y), plane, pitch);
+            const int start = first_word + w * STRIP_WORDS, last = period_x / 32;
+            words value = LOAD((global const ulong*)(source + start));
+            if (period_x != 0 && start == 0) value = with_word(value, 0, wrapped_word(source, 0, period_x));
+            if (period_x != 0 && start + 2 * LANES > last + 1) {
+                value = with_word(value, last + 1 - start, wrapped_word(source, last + 1, period_x));
+                value = with_word(value, last + 2 - start, wrapped_word(source, last + 2, period_x));
+            }
+            fresh.way[w][plane] = value & living;
         }
         regroup(&fresh);
         EACH_WAY EACH_PLANE strip[y + offset].way[w][plane] = fresh.way[w][plane];

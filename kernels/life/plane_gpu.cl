@@ -1,43 +1,74 @@
-// Advances tiles by `steps` generations. A work-group's block is one tile with its halo, so GROUP_X is 2 and
-// GROUP_Y * ROWS is 128.
+// Advances the listed chunks. A work-group's block is one chunk with its halo, so GROUP_X is 4 and GROUP_Y * ROWS is
+// 256. Of a chunk that is all awake, 56% of the computed cells are kept.
 
 #include "life/block.cl"
 #include "life/tiles.cl"
 
-kernel void advance(global uint* pool, global uint* outcomes, global const task* tasks, uint count, int steps,
-                    ulong flip_in, ulong flip_out) {
+// A work-item has the eastern half of a row of one tile, and the western half of the next tile's.
+#define HALF_WORD(slot, plane, y, h) (2 * TILE_WORD(slot, plane, y) + 1 - (h))
+
+kernel void advance(global uint* restrict next, global const uint* restrict pool, global chunk* table,
+                    global const uint* lists, global plane_status* status, plane_round parameters) {
     local board shared;
-    local uint seen[8];  // an outcome, in halves
-    const uint tile = get_group_id(1), side = get_local_id(0), item = get_local_id(1) * GROUP_X + side;
-    if (count == 0) return;
-    if (item < 8) seen[item] = 0;
-
-    // The western work-item has the neighbour's eastern half and the tile's western one. The other has the next two.
-    const int window_line = HALO + ROWS * get_local_id(1), line = window_line % TILE;
-    global const uint* slots = tasks[tile].source + window_line / TILE * 3 + side;
-    uint cells[ROWS][2][PLANES];
-    EACH_ROW EACH_HALF EACH_PLANE cells[r][h][plane] =
-        pool[2 * TILE_WORD(slots[h], plane, line + r) + 1 - h] ^ (uint)flip_in;
-
+    local uint sources[FRAME * FRAME], targets[FRAME * FRAME], awake, occupied, reached;
+    const plane_round round = parameters;
     const uint everywhere[2] = {~0U, ~0U};
-    _Pragma("unroll 1") for (int step = 0; step < steps; ++step) step_block(cells, &shared, everywhere, ~0U);
+    const uint end = min(begin_round(status, &round), round.first + round.size);
+    const int item = get_local_id(1) * GROUP_X + get_local_id(0);
+    const int frame_line = HALO + ROWS * get_local_id(1), line = frame_line % TILE;
+    const int place = frame_line / TILE * FRAME + get_local_id(0);
 
-    if (window_line / TILE == 1) {
-        uint changed_columns = 0, changed_rows = 0, occupied_columns = 0, occupied_rows = 0;
-        EACH_ROW EACH_PLANE {
-            const uint word = (side == 0 ? cells[r][1][plane] : cells[r][0][plane]) ^ (uint)flip_out;
-            const uint changed = word ^ pool[2 * TILE_WORD(tasks[tile].source[4], plane, line + r) + side];
-            pool[2 * TILE_WORD(tasks[tile].target, plane, line + r) + side] = word;
-            changed_columns |= changed;
-            changed_rows |= (uint)(changed != 0) << r;
-            occupied_columns |= word;
-            occupied_rows |= (uint)(word != 0) << r;
+    for (uint task = round.first + get_group_id(1); task < end; task += get_num_groups(1)) {
+        global chunk* own = table + lists[round.side * round.entries + task];
+        if (item < FRAME * FRAME) {
+            const int n = chunk_at(item);
+            const uint entry = find_chunk(table, round.entries, own->x + n % 3 - 1, own->y + n / 3 - 1);
+            sources[item] = entry == NO_ENTRY ? 0 : table[entry].slots[round.side][tile_at(item)];
         }
-        atomic_or(&seen[side], changed_columns);
-        atomic_or(&seen[2 + line / 32], changed_rows << line % 32);
-        atomic_or(&seen[4 + side], occupied_columns);
-        atomic_or(&seen[6 + line / 32], occupied_rows << line % 32);
+        if (item == 0) {
+            awake = own->awake;
+            occupied = 0;
+            reached = 0;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        uint cells[ROWS][2][PLANES];
+        EACH_HALF {
+            const uint slot = sources[place + h];
+            EACH_ROW EACH_PLANE cells[r][h][plane] =
+                (slot != 0 ? pool[HALF_WORD(slot, plane, line + r, h)] : 0) ^ (uint)round.flip_in;
+        }
+        const bool needed = (awake & reach_of(place, 1, line / HALO)) != 0;
+        _Pragma("unroll 1") for (int step = 0; step < round.steps; ++step)
+            step_block(cells, &shared, everywhere, ~0U, needed);
+
+        const uint wanted = awake >> place;
+        EACH_HALF {
+            if ((wanted >> h & 1) == 0) continue;
+            const uint slot = sources[place + h];
+            uint any_cell = 0, any_change = 0;
+            EACH_ROW EACH_PLANE {
+                const uint word = cells[r][h][plane] ^ (uint)round.flip_out;
+                any_cell |= word;
+                any_change |= word ^ (slot != 0 ? pool[HALF_WORD(slot, plane, line + r, h)] : 0);
+            }
+            if (any_cell != 0) atomic_or(&occupied, 1U << (place + h));
+            if (any_change != 0) atomic_or(&reached, reach_of(place + h, 1 - h, line / HALO));
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        if (item < 9 && (awake >> in_frame(item) & 1) != 0)
+            targets[in_frame(item)] = target_slot(own, item, (occupied >> in_frame(item) & 1) != 0, status, &round);
+        if (item == 0) {
+            own->awake = 0;
+            own->reached = reached;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        EACH_HALF {
+            const uint slot = (wanted >> h & 1) != 0 ? targets[place + h] : 0;
+            if (slot == 0) continue;
+            EACH_ROW EACH_PLANE next[HALF_WORD(slot, plane, line + r, h)] = cells[r][h][plane] ^ (uint)round.flip_out;
+        }
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < 8) outcomes[8 * tile + item] = seen[item];
 }

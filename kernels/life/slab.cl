@@ -3,25 +3,19 @@
 // The grid is cut into slabs of whole rows. A slab has GHOST rows above and below its own, and each row has one 32-bit
 // ghost word in front of its cells and at least 32 ghost cells behind them. Ghosts are copies of the cells that lie
 // there, so a slab can advance by up to GHOST generations alone. A row's planes follow each other, `pitch` words apart.
+// On a plain torus `advance` needs no ghosts beside the rows, nor above and below a single slab: it reads the
+// originals.
 //
 // DEAD_EDGES  1 if cells outside the grid are to be kept dead in every generation
 
 #include "common/vector.cl"
+#include "life/parameters.cl"
 
 #define GHOST 32
 
-// One launch of `advance`. slab_stepper.cpp has the same struct.
-typedef struct {
-    uint pitch;
-    int height;                    // of the slab
-    int band;                      // rows a work-item, in the CPU shape
-    int steps;                     // generations, at most GHOST
-    int left, top, right, bottom;  // only the cells from (left, top) up to (right, bottom) may live
-} slab_step;
-
 // Of word `word` (0 is the ghost) in row `y` (0 is the first that is no ghost).
 INLINE size_t word_index(int word, int y, int plane, uint pitch) {
-    return ((size_t)(y + GHOST) * PLANES + plane) * pitch + word;
+    return (size_t)(uint)((y + GHOST) * PLANES + plane) * pitch + word;
 }
 
 // The bits of word `word` that may live, given the columns from `left` up to `right` that may.
@@ -31,27 +25,34 @@ INLINE uint living_columns(int word, int left, int right) {
     return (uint)((1UL << clamp(right - x, 0, 32)) - (1UL << clamp(left - x, 0, 32)));
 }
 
-// Joins the left and right edges of a plain torus. A work-item takes one plane of one row.
-kernel void wrap_rows(global uint* cells, uint pitch, uint width, uint lines) {
-    if (get_global_id(0) >= lines) return;
-    global uint* line = cells + word_index(0, 0, 0, pitch) + get_global_id(0) * pitch;
-    const uint last = width / 32, spare = width % 32, first_cells = line[1];
-    line[0] = (uint)(upsample(line[last + 1], line[last]) >> spare);
-    const ulong joined = (ulong)first_cells << spare | (line[last + 1] & ((1U << spare) - 1));
-    line[last + 1] = (uint)joined;
-    if (spare != 0) line[last + 2] = (uint)(joined >> 32);
+// The row that is seen in row `y`, which is less than a period outside.
+INLINE int wrapped_row(int y, int period) {
+    return y < 0 ? y + period : y >= period ? y - period : y;
 }
 
-// A grid that is one slab, and how its edges are joined. grid_engine.cpp has the same struct.
-typedef struct {
-    uint pitch, ghost_words;
-    int width, height;
-    int depth;  // of the ghosts to refresh
-    int shift_x, shift_y;
-    uint twist_top;   // crossing the top or the bottom mirrors x
-    uint twist_side;  // crossing a side mirrors y
-    uint sphere;      // the top joins the left side, and the bottom the right
-} joined_grid;
+// Whether a word has cells from the other side of a torus, that the grid's own depend on.
+INLINE bool is_wrapped(int word, int period) {
+    return period != 0 && (word == 0 || (uint)(word - 1 - period / 32) < 2);
+}
+
+// Such a word, from one plane of its row. It is right as far as 32 cells, or one period, from the grid.
+INLINE uint wrapped_word(global const uint* line, int word, int period) {
+    const int last = period / 32, spare = period % 32;
+    const int low = word == 0 ? last : word == last + 1 ? word : 1, high = word == 0 ? last + 1 : 1;
+    return (uint)(upsample(line[high], line[low] << (word == last + 1 ? 32 - spare : 0)) >>
+                  (word == 0 ? spare : 32 - spare));
+}
+
+// Puts rows of bits into plane 0 of a slab that has no cells there. A work-item takes one word.
+kernel void paste(global uint* cells, global const uint* bits, slab_paste parameters) {
+    const slab_paste job = parameters;
+    const int word = job.left / 32 + get_global_id(0), y = get_global_id(1);
+    const int from = max(32 * word, job.left), count = min(32 * word + 32, job.left + job.width) - from;
+    if (count <= 0 || y >= job.height) return;
+    const int bit = job.first_bit + y * job.width + from - job.left;
+    const uint value = (uint)(upsample(bits[bit / 32 + 1], bits[bit / 32]) >> bit % 32) & ~0U >> (32 - count);
+    cells[word_index(word + 1, job.top + y, 0, job.pitch)] = value << from % 32;
+}
 
 // `along` after crossing an edge in `direction` (-1 or 1).
 INLINE int crossed(int along, int length, int direction, int shift, bool twisted) {
@@ -88,7 +89,8 @@ INLINE int2 ghost_word(uint number, int width, int height, int depth) {
 }
 
 // Joins the edges of any grid that is one slab, `depth` cells deep, in two launches: words are gathered, then stored.
-kernel void gather_ghosts(global uint* ghosts, global const uint* cells, joined_grid grid) {
+kernel void gather_ghosts(global uint* ghosts, global const uint* cells, joined_grid parameters) {
+    const joined_grid grid = parameters;
     const uint number = get_global_id(0), plane = get_global_id(1);
     if (number >= grid.ghost_words) return;
     const int2 at = ghost_word(number, grid.width, grid.height, grid.depth);
@@ -102,7 +104,8 @@ kernel void gather_ghosts(global uint* ghosts, global const uint* cells, joined_
     ghosts[number * PLANES + plane] = word;
 }
 
-kernel void store_ghosts(global uint* cells, global const uint* ghosts, joined_grid grid) {
+kernel void store_ghosts(global uint* cells, global const uint* ghosts, joined_grid parameters) {
+    const joined_grid grid = parameters;
     const uint number = get_global_id(0), plane = get_global_id(1);
     if (number >= grid.ghost_words) return;
     const int2 at = ghost_word(number, grid.width, grid.height, grid.depth);

@@ -24,17 +24,8 @@ INLINE uint population_in(global const uint* cells, uint pitch, int2 from, int2 
     return population;
 }
 
-// The blocks that meet one slab. grid_engine.cpp has the same struct.
-typedef struct {
-    uint pitch;
-    int width, height;  // of the slab
-    int columns, rows;  // of blocks
-    int left, top;      // the first block's corner in the slab
-    int shift;
-    uint first, stride;  // the first block's place in `values`, and the distance between rows there
-} window_part;
-
-kernel void window(global uint* values, global const uint* cells, window_part part) {
+kernel void window(global uint* values, global const uint* cells, window_part parameters) {
+    const window_part part = parameters;
     const int column = get_global_id(0), row = get_global_id(1);
     if (column >= part.columns || row >= part.rows) return;
     const int2 corner = (int2)(part.left + (column << part.shift), part.top + (row << part.shift));

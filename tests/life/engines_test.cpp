@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 using namespace lockstep;
 using namespace lockstep::life;
 
@@ -82,6 +84,64 @@ TEST_CASE("on the plane, sleeping tiles wake when a glider arrives or the launch
     check_equals_reference(collision, {1600});
 }
 
+TEST_CASE("a torus equals the reference at every width around a strip's") {
+    test::Random random(7);
+    for (const int width : {15, 17, 64, 416, 417, 447, 448, 464, 465, 479, 480, 481, 864, 895, 896, 944, 945})
+        check_equals_reference(test::random_pattern(fmt::format("B3/S23:T{},34", width), random), {33});
+}
+
+TEST_CASE("the plane equals a wide grid while it outgrows its pool and its table, and collects emptied tiles") {
+    // Under B1/S every cell starts a square that grows at the speed of light, and is nearly empty at each power of two.
+    Pattern plane{Overrides().apply("B1/S")};
+    for (std::int64_t i = 0; i < 300; ++i) plane.cells.set({i % 20 * 576 - 5761, i / 20 * 576 - 4224}, 1);
+    const Pattern grid{Overrides().apply("B1/S:P12000,9000"), plane.cells};
+    const auto expected = make_engine(grid, &test::device(runtime::Shape::cpu));
+    const std::array engines{make_engine(plane, &test::device(runtime::Shape::cpu)),
+                             make_engine(plane, &test::device(runtime::Shape::gpu))};
+    for (const std::uint64_t leg : {96, 33, 64}) {
+        expected->advance_exactly(leg);
+        for (const auto& engine : engines) {
+            engine->advance_exactly(leg);
+            CHECK(engine->cells() == expected->cells());
+            CHECK(engine->count() == expected->count());
+        }
+    }
+}
+
+TEST_CASE("the plane tells tiles apart whose places differ only in their high bits") {
+    Pattern far = test::glider();
+    for (const int bit : {31, 32, 52}) {
+        const std::int64_t distance = std::int64_t{192} << bit;
+        for (const Point by : {Point{distance, 0}, {0, distance}, {-distance, -distance}})
+            far.cells.add(test::glider().cells.moved(by));
+    }
+    check_equals_reference(far, {900});
+}
+
+TEST_CASE("populations that are counted on the way equal the reference's, at any step") {
+    test::Random random(8);
+    for (const char* rule : {"B3/S23", "B013468/S02", "345/2/3", "B3/S23:T70,41", "B3/S23:K40*,33", "B3/S23:T0,20"}) {
+        const Pattern start = test::random_pattern(rule, random);
+        const std::uint64_t last = start.automaton.grid.height == 20 ? 301 : 141;  // past the tube's room
+        const auto table = [&](std::uint64_t every, runtime::Device* device) {
+            std::map<std::uint64_t, std::uint64_t> rows;
+            const auto add = [&](std::uint64_t generation, std::uint64_t population) {
+                CHECK(rows.emplace(generation - start.generation, population).second);
+            };
+            run(start, {.generations = last, .observers = {{130, [](Universe&) {}}}, .populations = {every, {add}}},
+                {device});
+            return rows;
+        };
+        const auto all = table(1, nullptr);
+        for (const std::uint64_t every : {1, 7, 50, 64, 1000}) {
+            auto expected = all;
+            std::erase_if(expected, [&](const auto& row) { return row.first % every != 0 && row.first != last; });
+            INFO(rule, ", every ", every);
+            for (const auto shape : test::both_shapes) CHECK(table(every, &test::device(shape)) == expected);
+        }
+    }
+}
+
 TEST_CASE("the plane's time follows its activity, and not its extent or its generations") {
     Pattern far = test::glider();
     far.cells.set({-1'000'000'000'000, 0}, 1, 3);
@@ -94,8 +154,14 @@ TEST_CASE("the plane's time follows its activity, and not its extent or its gene
 TEST_CASE("a soup is the same from a kernel as from its definition") {
     for (const Soup& soup : {Soup{1, 1, 1}, Soup{67, 13, 0.37, ~0UL}, Soup{131, 70, 0}, Soup{4099, 4099, 0.01, 9}}) {
         const Pattern expected = make_soup(soup, {}, {});
-        for (const auto shape : test::both_shapes)
+        for (const auto shape : test::both_shapes) {
             CHECK(make_soup(soup, {}, {&test::device(shape)}).cells == expected.cells);
+            CHECK(Universe({soup, {}}, {&test::device(shape)}).pattern().cells == expected.cells);
+        }
+    }
+    for (const Soup& soup : {Soup{5, 3, 0.9}, Soup{131, 70}}) {
+        const Overrides wider{"345/2/4:P203,99"};
+        CHECK(Universe({soup, wider}, {&test::device()}).pattern().cells == make_soup(soup, wider, {}).cells);
     }
     CHECK(make_soup({9, 9, 1}, {}, {}).cells.population() == 81);
 }

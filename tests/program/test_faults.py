@@ -125,6 +125,18 @@ class SmallDevices(ProgramTest):
                 )
                 self.assertEqual(result["verification"]["share"], 1)
 
+    def test_the_plane_goes_on_in_a_full_pool_until_its_occupied_tiles_do_not_fit(self):
+        small = faulty(device="small-buffers")  # 511 tiles
+        gliders = ["bo$2bo$3o100$"] * 110
+        self.write("gliders.rle", "x = 3, y = 12000\n" + "".join(gliders) + "!")
+        job = ("life", "gliders.rle", "--generations", 2000, "--every", 50)
+        self.lockstep(*job, "-o", "small.csv", "-o", "small.rle", env=small)
+        self.lockstep(*job, "-o", "a.csv", "-o", "a.rle", "--device", "reference")
+        for kind in ("csv", "rle"):
+            self.assertEqual(*((self.folder / f"{name}.{kind}").read_text() for name in ("small", "a")))
+        growing = ("life", "gliders.rle", "--rule", "B1/S1", "--generations", 2000)
+        self.refused(*growing, saying="in one buffer", status=3, env=small)
+
     def test_a_grid_larger_than_pocls_smallest_buffer_runs(self):
         small = {"POCL_MEMORY_LIMIT": "1"}
         self.assertLess(self.json("devices", env=small)["devices"][0]["max_buffer_bytes"], 47000**2 / 8)

@@ -15,17 +15,31 @@ public:
     }
 
     std::uint64_t advance(std::uint64_t most) override {
-        if (room_ == 0) surround(cells());
-        const std::uint64_t done = inner_->advance(std::min(most, room_));
-        room_ -= done;
-        return done;
+        return within_room(most, [&](std::uint64_t fitting) { return inner_->advance(fitting); });
+    }
+
+    std::uint64_t advance_counting(std::uint64_t most, std::uint64_t every, Populations& populations) override {
+        return within_room(
+            most, [&](std::uint64_t fitting) { return inner_->advance_counting(fitting, every, populations); });
     }
 
     [[nodiscard]] Cells cells() const override { return inner_->cells(); }
 
     [[nodiscard]] CellCount count() const override { return inner_->count(); }
 
+    [[nodiscard]] std::vector<std::uint32_t> window_values(const Window& window) const override {
+        return inner_->window_values(window);
+    }
+
 private:
+    template <class Advance>
+    std::uint64_t within_room(std::uint64_t most, Advance&& advance_inner) {
+        if (room_ == 0) surround(cells());
+        const std::uint64_t done = advance_inner(std::min(most, room_));
+        room_ -= done;
+        return done;
+    }
+
     void surround(const Cells& cells) {
         const Grid& tube = automaton_.grid;
         const bool long_in_x = tube.width == 0;

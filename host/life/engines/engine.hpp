@@ -5,6 +5,7 @@
 #include "life/window.hpp"
 #include "runtime/tunable.hpp"
 
+#include <algorithm>
 #include <memory>
 
 namespace lockstep::runtime {
@@ -12,6 +13,8 @@ class Device;
 }
 
 namespace lockstep::life {
+
+using Populations = std::vector<std::uint64_t>;
 
 /// Holds a pattern and evolves it.
 class Engine {
@@ -21,8 +24,16 @@ public:
     /// Runs for about a tenth of a second: at least one generation, and at most `most`. Returns how many it ran.
     virtual std::uint64_t advance(std::uint64_t most) = 0;
 
+    /// The same, and adds the population after every `every` generations to `populations`, for as long as the engine
+    /// can do that without waiting for its device. It passes no such generation that it has not counted.
+    virtual std::uint64_t advance_counting(std::uint64_t most, std::uint64_t every, Populations& /*populations*/) {
+        return advance(std::min(most, every));
+    }
+
     [[nodiscard]] virtual Cells cells() const = 0;
     [[nodiscard]] virtual CellCount count() const { return CellCount::of(cells()); }
+    /// The occupied ones.
+    [[nodiscard]] virtual std::uint64_t tiles() const { return cells().tiles().size(); }
     [[nodiscard]] virtual std::vector<std::uint32_t> window_values(const Window& window) const {
         return window.values_of(cells());
     }
@@ -36,6 +47,10 @@ public:
 
 /// The engine that suits the pattern's grid; the serial reference if `device` is null.
 std::unique_ptr<Engine> make_engine(const Pattern& pattern, runtime::Device* device);
+
+/// For a finite grid with a soup, which never leaves the device.
+std::unique_ptr<Engine> make_soup_engine(const Automaton& automaton, const Soup& soup, runtime::Device& device,
+                                         const runtime::Progress& progress);
 
 std::unique_ptr<Engine> make_reference_engine(const Pattern& pattern);
 

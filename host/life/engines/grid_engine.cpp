@@ -2,6 +2,7 @@
 // grid, no buffer or launch grows with it, and on a CPU the buffer being written is still in the cache.
 
 #include "life/engines/halos.hpp"
+#include "life/engines/readback.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/job.hpp"
 #include "runtime/pacer.hpp"
@@ -14,20 +15,6 @@ namespace {
 
 using runtime::Buffer;
 using runtime::Device;
-
-/// As in kernels/life/slab.cl.
-struct JoinedGrid {
-    std::uint32_t pitch, ghost_words;
-    std::int32_t width, height, depth, shift_x, shift_y;
-    std::uint32_t twist_top, twist_side, sphere;
-};
-
-/// As in kernels/life/window.cl.
-struct WindowPart {
-    std::uint32_t pitch;
-    std::int32_t width, height, columns, rows, left, top, shift;
-    std::uint32_t first, stride;
-};
 
 /// How many cells deep the ghosts can be. Ghost cells evolve like their originals only where the joined edges are a
 /// symmetry of the rule, and the corners of a sphere and a cross-surface are none.
@@ -72,10 +59,10 @@ public:
     GridEngine(const Rule& rule, const Arena& arena, const Cells& cells, Device& device, const Halos* halos)
         : arena_(arena), device_(device), halos_(halos),
           strip_(halos != nullptr ? halos->strip() : Strip{.rows = arena.grid.height, .depth = Slab::ghost}),
-          states_(rule.states), planes_(cells.planes()), stepper_(rule, arena, device),
+          states_(rule.states), planes_(Cells(rule.states).planes()), stepper_(rule, arena, device),
           depth_(std::min({stepper_.depth(), ghost_depth(rule, arena), strip_.depth})),
           plan_(arena.grid, strip_.rows, std::size_t{planes_} * stepper_.pitch() / 2, halos != nullptr, device),
-          spare_(blank_slab()),
+          spare_(blank_slab()), tallies_(device), window_(device),
           pacer_((std::uint64_t{1} << 28) / (arena.grid.width * arena.grid.height), std::uint64_t{256} * depth_) {
         const auto first_row = [&](std::int64_t slab) {
             return static_cast<std::int32_t>(strip_.first_row + strip_.rows * slab / plan_.count);
@@ -83,40 +70,66 @@ public:
         for (std::int64_t i = 0; i < plan_.count; ++i) {
             Slab& slab = slabs_.emplace_back(
                 Slab{first_row(i), first_row(i + 1) - first_row(i), device.buffer<std::uint64_t>(plan_.slab_words)});
-            const auto words = slab.words.map_for_overwriting();
-            std::ranges::fill(words, 0);
-            cells.to_bits(box_of(slab), words, layout());
+            if (cells.tiles().empty()) {
+                slab.words.clear();
+                continue;
+            }
+            slab.words.overwrite(plan_.slab_words, [&](std::span<std::uint64_t> words) {
+                std::ranges::fill(words, 0);
+                cells.to_bits(box_of(slab), words, layout());
+            });
         }
         const runtime::Defines defines = slab_defines();
         if (!arena.grid.is_plain()) {
             gather_.emplace(Gather{device.kernel("life/slab.cl", "gather_ghosts", defines),
                                    device.kernel("life/slab.cl", "store_ghosts", defines),
                                    device.buffer<std::uint32_t>(std::size_t{ghost_words(depth_)} * planes_)});
-        } else if (!arena.dead_sides) {
-            wrap_rows_ = device.kernel("life/slab.cl", "wrap_rows", defines);
         }
     }
 
-    std::uint64_t advance(std::uint64_t most) override {
-        // Slabs keep each launch short already, so several of them always run at full depth.
-        const std::uint64_t paced = pacer_.size() < std::uint64_t(depth_) && slabs_.size() == 1
-                                        ? pacer_.size()
-                                        : runtime::round_up(pacer_.size(), depth_);
-        const std::uint64_t generations = halos_ != nullptr ? most : std::min(most, paced);
-        const runtime::ComputeClock clock(&device_);
-        for (std::uint64_t left = generations; left > 0;) {
-            const auto steps = static_cast<std::int32_t>(std::min<std::uint64_t>(left, depth_));
-            refresh_ghosts(steps);
-            if (halos_ != nullptr) {
-                advance_with_halos(steps);
-            } else {
-                for (Slab& slab : slabs_) advance_slab(slab, steps);
+    void fill(const Soup& soup, const runtime::Progress& progress) override {
+        const auto paste = device_.kernel("life/slab.cl", "paste", slab_defines());
+        const auto paste_band = [&](const Buffer<std::uint64_t>& bits, std::uint32_t first_bit, const Box& band) {
+            for (const Slab& slab : slabs_) {
+                const Box own = box_of(slab);
+                const std::int64_t top = std::max(own.y0, band.y0), rows = std::min(own.y1, band.y1) + 1 - top;
+                if (rows <= 0) continue;
+                paste({{std::size_t(band.width() / 32 + 2), std::size_t(rows)}, {32, 4}}, slab.words, bits,
+                      kernels::slab_paste{.pitch = stepper_.pitch(),
+                                          .first_bit = narrow(first_bit + (top - band.y0) * band.width()),
+                                          .left = narrow(band.x0 - own.x0),
+                                          .top = narrow(top - own.y0),
+                                          .width = narrow(band.width()),
+                                          .height = narrow(rows)});
             }
-            left -= steps;
-        }
+        };
+        for_each_soup_band(soup, arena_.grid, arena_.rows(strip_.first_row, strip_.rows), device_, progress,
+                           paste_band);
+    }
+
+    std::uint64_t advance(std::uint64_t most) override {
+        const std::uint64_t generations = halos_ != nullptr ? most : std::min(most, paced());
+        const runtime::ComputeClock clock(&device_);
+        queue_generations(generations);
         device_.finish();
         pacer_.record(generations, clock.seconds());
         return generations;
+    }
+
+    std::uint64_t advance_counting(std::uint64_t most, std::uint64_t every, Populations& populations) override {
+        // A row of few generations takes about as long as a whole round.
+        const std::uint64_t cost = runtime::round_up(every, depth_);
+        if (most < every || paced() < every) return advance(std::min(most, every));
+        const std::size_t rows =
+            tallies_.prepare(count_groups(), std::min(most / every, runtime::divide_up(paced(), cost)));
+        const runtime::ComputeClock clock(&device_);
+        for (std::size_t row = 0; row < rows; ++row) {
+            queue_generations(every);
+            queue_count(row);
+        }
+        for (const Tallies::Sum& row : tallies_.read(rows)) populations.push_back(row.count.population);
+        pacer_.record(rows * cost, clock.seconds());
+        return rows * every;
     }
 
     [[nodiscard]] Cells cells() const override { return cells_in(arena_.box); }
@@ -133,58 +146,94 @@ public:
     }
 
     [[nodiscard]] CellCount count() const override {
-        struct RowCount {
-            std::uint32_t population, first, last;
-        };
-        const auto width = static_cast<std::int32_t>(arena_.grid.width);
-        const std::int32_t stretches = (device_.shape() == runtime::Shape::cpu ? 1 : 8) * (1 + width / (1 << 18));
-        const auto count_rows = device_.kernel("life/count.cl", "count", slab_defines());
-        auto row_counts = device_.buffer<RowCount>(runtime::divide_up(strip_.rows, plan_.count) * stretches);
-        CellCount result;
-        for (const Slab& slab : slabs_) {
-            const auto items = static_cast<std::size_t>(slab.rows) * stretches;
-            count_rows({{items}, {64}}, row_counts, slab.words, stepper_.pitch(), width, slab.rows, stretches);
-            const auto found = row_counts.map_for_reading(items);
-            for (std::size_t i = 0; i < items; ++i) {
-                if (found[i].population == 0) continue;
-                const std::int64_t y = box_of(slab).y0 + static_cast<std::int64_t>(i) / stretches;
-                const Box row{arena_.box.x0 + found[i].first, y, arena_.box.x0 + found[i].last, y};
-                result = {result.population + found[i].population, row.joined(result.box.value_or(row))};
-            }
-        }
-        return result;
+        tallies_.prepare(count_groups(), 1);
+        queue_count(0);
+        return tallies_.read(1).front().count;
     }
 
     [[nodiscard]] std::vector<std::uint32_t> window_values(const Window& window) const override {
-        if (window.shift > max_shift_on_device) return Engine::window_values(window);
-        const auto add = device_.kernel("life/window.cl", "window", slab_defines());
-        auto values = device_.buffer<std::uint32_t>(window.size());
-        values.clear();
-        const auto narrow = [](std::int64_t value) { return static_cast<std::int32_t>(value); };
-        for (const Slab& slab : slabs_) {
-            const Box cells = box_of(slab);
-            const auto blocks = window.blocks_meeting(cells);
-            if (!blocks) continue;
-            const runtime::Extent items{std::size_t(blocks->width()), std::size_t(blocks->height())};
-            add({items, {64, 2}}, values, slab.words,
-                WindowPart{.pitch = stepper_.pitch(),
-                           .width = narrow(cells.width()),
-                           .height = slab.rows,
-                           .columns = narrow(blocks->width()),
-                           .rows = narrow(blocks->height()),
-                           .left = narrow(((window.corner.x + blocks->x0) << window.shift) - cells.x0),
-                           .top = narrow(((window.corner.y + blocks->y0) << window.shift) - cells.y0),
-                           .shift = narrow(window.shift),
-                           .first = static_cast<std::uint32_t>(blocks->y0 * window.columns + blocks->x0),
-                           .stride = window.columns});
-        }
-        const auto found = values.map_for_reading();
-        return {found.begin(), found.end()};
+        if (window.shift <= max_shift_on_device) return values_on_device(window);
+        // Larger blocks are summed from the grid's blocks of the largest size.
+        const Box& box = arena_.box;
+        const Point corner{box.x0 >> max_shift_on_device, box.y0 >> max_shift_on_device};
+        const Window finer{corner, static_cast<std::uint32_t>((box.x1 >> max_shift_on_device) - corner.x + 1),
+                           static_cast<std::uint32_t>((box.y1 >> max_shift_on_device) - corner.y + 1),
+                           max_shift_on_device};
+        return window.values_of(finer, values_on_device(finer));
     }
 
 private:
     /// A work-item counts a whole block, and a larger one would pass the shortest loop limit of any driver.
     static constexpr unsigned max_shift_on_device = 8;
+
+    static std::int32_t narrow(std::int64_t value) { return static_cast<std::int32_t>(value); }
+
+    /// Slabs keep each launch short already, so several of them always run at full depth.
+    [[nodiscard]] std::uint64_t paced() const {
+        return pacer_.size() < std::uint64_t(depth_) && slabs_.size() == 1 ? pacer_.size()
+                                                                           : runtime::round_up(pacer_.size(), depth_);
+    }
+
+    void queue_generations(std::uint64_t generations) {
+        for (std::uint64_t left = generations; left > 0;) {
+            const auto steps = static_cast<std::int32_t>(std::min<std::uint64_t>(left, depth_));
+            refresh_ghosts(steps);
+            if (halos_ != nullptr) {
+                advance_with_halos(steps);
+            } else {
+                for (Slab& slab : slabs_) advance_slab(slab, steps);
+            }
+            left -= steps;
+        }
+    }
+
+    /// A CPU's work-item takes whole rows, unless they are longer than a driver's limit on loops.
+    [[nodiscard]] runtime::Extent count_group() const {
+        const bool whole_rows = device_.shape() == runtime::Shape::cpu && arena_.grid.width < (1 << 18);
+        return whole_rows ? runtime::Extent{1, 64} : runtime::Extent{16, 8};
+    }
+
+    [[nodiscard]] std::size_t count_groups() const {
+        return std::min(runtime::divide_up(std::size_t(slabs_.front().rows), count_group().y), Tallies::max_groups);
+    }
+
+    void queue_count(std::size_t row) const {
+        const auto kernel = device_.kernel("life/count.cl", "count", slab_defines());
+        const runtime::Extent group = kernel.fit(count_group());
+        for (const Slab& slab : slabs_) {
+            kernel({{group.x, tallies_.groups() * group.y}, group}, tallies_.buffer(), slab.words,
+                   kernels::slab_count{.x0 = arena_.box.x0,
+                                       .y0 = box_of(slab).y0,
+                                       .pitch = stepper_.pitch(),
+                                       .width = narrow(arena_.grid.width),
+                                       .height = slab.rows,
+                                       .first = tallies_.first_of(row),
+                                       .adding = &slab != slabs_.data()});
+        }
+    }
+
+    [[nodiscard]] std::vector<std::uint32_t> values_on_device(const Window& window) const {
+        const auto add = device_.kernel("life/window.cl", "window", slab_defines());
+        return window_.values(window.size(), [&](const Buffer<std::uint32_t>& values) {
+            for (const Slab& slab : slabs_) {
+                const Box cells = box_of(slab);
+                const auto blocks = window.blocks_meeting(cells);
+                if (!blocks) continue;
+                const runtime::Extent items{std::size_t(blocks->width()), std::size_t(blocks->height())};
+                add({items, {64, 2}}, values, slab.words,
+                    kernels::window_part{.pitch = stepper_.pitch(),
+                                         .width = narrow(cells.width()),
+                                         .height = slab.rows,
+                                         .columns = narrow(blocks->width()),
+                                         .rows = narrow(blocks->height()),
+                                         .left = narrow(((window.corner.x + blocks->x0) << window.shift) - cells.x0),
+                                         .top = narrow(((window.corner.y + blocks->y0) << window.shift) - cells.y0),
+                                         .shift = narrow(window.shift),
+                                         .first = static_cast<std::uint32_t>(blocks->y0 * window.columns + blocks->x0),
+                                         .stride = window.columns});
+            }
+        });
+    }
 
     struct Gather {
         runtime::Kernel gather, store;
@@ -228,42 +277,33 @@ private:
         }
         advance_slab(top, steps);
         if (&bottom != &top) advance_slab(bottom, steps);
-        wrap_rows(top);
-        wrap_rows(bottom);
         halos_->send(top, bottom, layout);
         for (std::size_t i = 1; i + 1 < slabs_.size(); ++i) advance_slab(slabs_[i], steps);
         device_.flush();
         halos_->receive(top, bottom, layout);
     }
 
-    void wrap_rows(const Slab& slab) {
-        const std::uint32_t lines = slab.rows * planes_;
-        if (wrap_rows_)
-            (*wrap_rows_)({{lines}, {256}}, slab.words, stepper_.pitch(), static_cast<std::int32_t>(arena_.grid.width),
-                          lines);
-    }
-
     void refresh_ghosts(std::int32_t depth) {
         const Grid& grid = arena_.grid;
         if (gather_) {
             const Slab& slab = slabs_.front();
-            const JoinedGrid joined{.pitch = stepper_.pitch(),
-                                    .ghost_words = ghost_words(depth),
-                                    .width = static_cast<std::int32_t>(grid.width),
-                                    .height = slab.rows,
-                                    .depth = depth,
-                                    .shift_x = static_cast<std::int32_t>(grid.shift_x),
-                                    .shift_y = static_cast<std::int32_t>(grid.shift_y),
-                                    .twist_top = grid.twist_x,
-                                    .twist_side = grid.twist_y,
-                                    .sphere = grid.edges == Grid::Edges::sphere};
+            const kernels::joined_grid joined{.pitch = stepper_.pitch(),
+                                              .ghost_words = ghost_words(depth),
+                                              .width = static_cast<std::int32_t>(grid.width),
+                                              .height = slab.rows,
+                                              .depth = depth,
+                                              .shift_x = static_cast<std::int32_t>(grid.shift_x),
+                                              .shift_y = static_cast<std::int32_t>(grid.shift_y),
+                                              .twist_top = grid.twist_x,
+                                              .twist_side = grid.twist_y,
+                                              .sphere = grid.edges == Grid::Edges::sphere};
             const runtime::Grid launch{{joined.ghost_words, planes_}, {64}};
             gather_->gather(launch, gather_->ghosts, slab.words, joined);
             gather_->store(launch, slab.words, gather_->ghosts, joined);
             return;
         }
-        for (const Slab& slab : slabs_) wrap_rows(slab);
-        for (std::size_t i = arena_.dead_top || halos_ != nullptr ? 1 : 0; i < slabs_.size(); ++i) {
+        for (std::size_t i = arena_.dead_top || halos_ != nullptr || slabs_.size() == 1 ? 1 : 0; i < slabs_.size();
+             ++i) {
             Slab& lower = slabs_[i];
             Slab& upper = slabs_[(i + slabs_.size() - 1) % slabs_.size()];
             const auto row = [&](std::int32_t y) { return (y + Slab::ghost) * plan_.row_words; };
@@ -283,8 +323,9 @@ private:
     SlabPlan plan_;
     Buffer<std::uint64_t> spare_;
     std::vector<Slab> slabs_;
-    std::optional<runtime::Kernel> wrap_rows_;
     std::optional<Gather> gather_;
+    mutable Tallies tallies_;
+    mutable WindowBuffer window_;
     runtime::Pacer pacer_;  ///< of generations
 };
 
@@ -298,6 +339,13 @@ std::uint64_t require_grid_memory(const Rule& rule, const Arena& arena, std::int
 
 std::unique_ptr<Engine> make_grid_engine(const Rule& rule, const Arena& arena, const Cells& cells, Device& device) {
     return std::make_unique<GridEngine>(rule, arena, cells, device, nullptr);
+}
+
+std::unique_ptr<Engine> make_soup_engine(const Automaton& automaton, const Soup& soup, Device& device,
+                                         const runtime::Progress& progress) {
+    auto engine = make_strip_engine(automaton.rule, Arena::of(automaton.grid), Cells(), device, nullptr);
+    engine->fill(soup, progress);
+    return engine;
 }
 
 std::unique_ptr<StripEngine> make_strip_engine(const Rule& rule, const Arena& arena, const Cells& cells, Device& device,

@@ -42,6 +42,8 @@ class StripEngine : public Engine {
 public:
     /// Those in the rows of `box`.
     [[nodiscard]] virtual Cells cells_in(const Box& box) const = 0;
+    /// Makes the soup's part of an empty strip, on the device.
+    virtual void fill(const Soup& soup, const runtime::Progress& progress) = 0;
 };
 
 std::unique_ptr<StripEngine> make_strip_engine(const Rule& rule, const Arena& arena, const Cells& cells,

@@ -1,6 +1,7 @@
 #include "life/engines/slab_stepper.hpp"
 
 #include "life/engines/circuit.hpp"
+#include "life/engines/kernel_parameters.hpp"
 #include "lockstep/error.hpp"
 #include "runtime/arithmetic.hpp"
 
@@ -10,12 +11,6 @@ namespace lockstep::life {
 namespace {
 
 using runtime::Tunable;
-
-/// As in kernels/life/slab.cl.
-struct SlabStep {
-    std::uint32_t pitch;
-    std::int32_t height, band, steps, left, top, right, bottom;
-};
 
 struct CpuTunables {
     Tunable ways;
@@ -28,8 +23,8 @@ struct CpuTunables {
 
 struct GpuTunables {
     Tunable rows{"life.rows", 8, {4, 8, 16}};
-    Tunable group_y{"life.group_y", 16, {8, 16}};
-    Tunable steps{"life.steps", 8, {4, 8, 12, 16}};
+    Tunable group_y{"life.group_y", 32, {8, 16, 32}};
+    Tunable steps{"life.steps", 16, {4, 8, 12, 16}};
 };
 
 }  // namespace
@@ -43,7 +38,6 @@ SlabStepper::SlabStepper(const Rule& rule, const Arena& arena, runtime::Device& 
         build_cpu_shape(defines, planes, device);
     else
         build_gpu_shape(defines, planes, device);
-    strips_ = runtime::divide_up(static_cast<std::uint32_t>(arena.grid.width), 32 * strip_words_);
 }
 
 void SlabStepper::build_cpu_shape(runtime::Defines defines, unsigned planes, runtime::Device& device) {
@@ -52,7 +46,9 @@ void SlabStepper::build_cpu_shape(runtime::Defines defines, unsigned planes, run
     // Below four lanes, half of a strip would be halo.
     const unsigned lanes = std::max(4U, device.lanes(sizeof(std::uint64_t)));
     band_ = static_cast<std::int32_t>(std::max(128U, device.value_of(tunables.band) / planes));
-    strip_words_ = ways * (2 * lanes - 2);
+    const std::uint32_t strip_words = ways * (2 * lanes - 2);
+    strips_ = runtime::divide_up(static_cast<std::uint32_t>(arena_.grid.width), 32 * strip_words);
+    pitch_ = strips_ * strip_words + 2;
     depth_ = Slab::ghost;
     defines.emplace_back("LANES", lanes);
     defines.emplace_back("WAYS", ways);
@@ -62,9 +58,18 @@ void SlabStepper::build_cpu_shape(runtime::Defines defines, unsigned planes, run
 
 void SlabStepper::build_gpu_shape(const runtime::Defines& defines, unsigned planes, runtime::Device& device) {
     const GpuTunables tunables;
-    const unsigned rows = planes > 2 ? 4 : device.value_of(tunables.rows);  // every plane takes registers
+    const unsigned rows = rows_in_registers(planes, device.value_of(tunables.rows));
+    const unsigned steps = device.value_of(tunables.steps);
+    const auto width = static_cast<std::uint32_t>(arena_.grid.width);
+    // Blocks overlap by a word, and the first starts with half a word of ghosts.
+    const auto strips = [&] { return runtime::divide_up(width + 16, static_cast<std::uint32_t>(64 * group_.x - 32)); };
+    group_ = {8, device.value_of(tunables.group_y)};
+    // A high block has less halo. A lower one is better while there are too few to share out evenly.
+    while (group_.y * rows > 8 * std::size_t{steps} &&
+           strips() * arena_.grid.height / (group_.y * rows) < 4 * std::size_t{device.info().compute_units})
+        group_.y /= 2;
     // The group's sides are compiled in, and the kernel's own limit on them is known only once it is built.
-    for (group_ = {16, device.value_of(tunables.group_y)};; (group_.x > group_.y / 2 ? group_.x : group_.y) /= 2) {
+    for (;; (group_.x > group_.y / 2 ? group_.x : group_.y) /= 2) {
         if (group_.x < 2)
             throw SystemError(
                 fmt::format("\"{}\" has too small work-groups for Life; use --kernel-shape cpu", device.info().name));
@@ -77,25 +82,30 @@ void SlabStepper::build_gpu_shape(const runtime::Defines& defines, unsigned plan
         if (kernel_->fit(group_) == group_) break;
     }
     band_ = static_cast<std::int32_t>(group_.y * rows);
-    strip_words_ = static_cast<std::uint32_t>(2 * group_.x - 2);
-    depth_ = std::min(static_cast<std::int32_t>(device.value_of(tunables.steps)), band_ / 4);
+    strips_ = strips();
+    pitch_ = runtime::round_up(
+        std::max(strips_ * static_cast<std::uint32_t>(2 * group_.x - 1) + 1, runtime::divide_up(width, 32) + 2), 2);
+    depth_ = std::min(static_cast<std::int32_t>(steps), band_ / 4);
 }
 
 void SlabStepper::advance(runtime::Buffer<std::uint64_t>& next, const Slab& slab, std::int32_t steps) const {
     const auto width = static_cast<std::int32_t>(arena_.grid.width);
     const auto height = static_cast<std::int32_t>(arena_.grid.height);
+    const bool plain = arena_.grid.is_plain();
     const std::int32_t beyond_sides = arena_.dead_sides ? 0 : Slab::ghost;
     const std::int32_t beyond_top = arena_.dead_top ? 0 : Slab::ghost;
     const std::int32_t bands = runtime::divide_up(slab.rows, shape_ == runtime::Shape::cpu ? band_ : band_ - 2 * steps);
     (*kernel_)({{strips_ * group_.x, bands * group_.y}, group_}, next, slab.words,
-               SlabStep{.pitch = pitch(),
-                        .height = slab.rows,
-                        .band = runtime::divide_up(slab.rows, bands),
-                        .steps = steps,
-                        .left = -beyond_sides,
-                        .top = -slab.first_row - beyond_top,
-                        .right = width + beyond_sides,
-                        .bottom = height - slab.first_row + beyond_top});
+               kernels::slab_step{.pitch = pitch(),
+                                  .height = slab.rows,
+                                  .band = runtime::divide_up(slab.rows, bands),
+                                  .steps = steps,
+                                  .left = -beyond_sides,
+                                  .top = -slab.first_row - beyond_top,
+                                  .right = width + beyond_sides,
+                                  .bottom = height - slab.first_row + beyond_top,
+                                  .period_x = plain && !arena_.dead_sides ? width : 0,
+                                  .period_y = plain && !arena_.dead_top && slab.rows == height ? height : 0});
 }
 
 std::vector<Tunable> grid_tunables(const runtime::Device& device) {

@@ -19,11 +19,11 @@ public:
     SlabStepper(const Rule& rule, const Arena& arena, runtime::Device& device);
 
     /// 32-bit words from one plane of a row to the next. It is even.
-    [[nodiscard]] std::uint32_t pitch() const { return strips_ * strip_words_ + 2; }
+    [[nodiscard]] std::uint32_t pitch() const { return pitch_; }
     /// The most generations a launch.
     [[nodiscard]] std::int32_t depth() const { return depth_; }
 
-    /// Queues `steps` generations from `slab`, whose ghosts must be fresh, into `next`.
+    /// Queues `steps` generations from `slab`, into `next`. The ghosts that it needs must be fresh.
     void advance(runtime::Buffer<std::uint64_t>& next, const Slab& slab, std::int32_t steps) const;
 
 private:
@@ -34,7 +34,7 @@ private:
     runtime::Shape shape_;
     std::optional<runtime::Kernel> kernel_;
     runtime::Extent group_;
-    std::uint32_t strip_words_ = 0, strips_ = 0;
+    std::uint32_t strips_ = 0, pitch_ = 0;
     /// The most rows of a work-item (CPU shape), or those of a block with its halo (GPU shape).
     std::int32_t band_ = 0;
     std::int32_t depth_ = 0;

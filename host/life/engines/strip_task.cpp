@@ -23,15 +23,10 @@ double StripTask::measure() const {
 void StripTask::load(const Arguments& arguments) {
     const Arena arena = Arena::of(automaton_.grid);
     const Strip& strip = arguments.strip;
-    Cells soup;
-    if (arguments.soup) {
-        require_grid_memory(automaton_.rule, arena, strip.rows, *worker_.device());
-        soup = soup_cells(*arguments.soup, automaton_, arena.rows(strip.first_row, strip.rows),
-                          {worker_.device(), false, progress_});
-    }
     if (strip.above || strip.below) halos_.emplace(strip, worker_, progress_);
-    engine_ = make_strip_engine(automaton_.rule, arena, arguments.soup ? soup : arguments.cells, *worker_.device(),
-                                halos_ ? &*halos_ : nullptr);
+    engine_ =
+        make_strip_engine(automaton_.rule, arena, arguments.cells, *worker_.device(), halos_ ? &*halos_ : nullptr);
+    if (arguments.soup) engine_->fill(*arguments.soup, progress_);
 }
 
 StripTask::Result StripTask::run(const Arguments& arguments, runtime::Range /*range*/,
