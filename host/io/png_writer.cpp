@@ -121,7 +121,8 @@ PngWriter::PngWriter(OutputFile& file, std::uint32_t width, std::uint32_t height
     const Kind kind = kinds.at(static_cast<std::size_t>(pixels));
     const std::size_t bytes = bits / 8;
     const bool indexed = pixels == Pixels::indexed;
-    stream_ = std::make_unique<Stream>(file, PngRowFormat{width, bytes, kind.given * bytes, kind.stored * bytes, indexed});
+    stream_ =
+        std::make_unique<Stream>(file, PngRowFormat{width, bytes, kind.given * bytes, kind.stored * bytes, indexed});
 
     file.write("\x89PNG\r\n\x1a\n");
     file.write(png_chunk("IHDR", big_endian(width) + big_endian(height) +
