@@ -3,6 +3,7 @@
 
 #include "mandelbrot/big_float.hpp"
 #include "mandelbrot/deep/floatexp.hpp"
+#include "mandelbrot/deep/second_core.hpp"
 #include "mandelbrot/lattice.hpp"
 
 namespace lockstep::mandelbrot {
@@ -34,17 +35,29 @@ inline deep::FloatExp<double> derivative_at(const deep::FloatExp<double>& z) {
 class BigIteration {
 public:
     BigIteration(long bits, const Decimal& real, const Decimal& imaginary)
-        : c_re(bits, real), c_im(bits, imaginary), re(bits), im(bits), a_(bits), b_(bits) {}
+        : c_re(bits, real), c_im(bits, imaginary), re(bits), im(bits), a_(bits), b_(bits), next_im_(bits) {}
 
-    /// In two multiplications: (re + im)(re - im), and 2 re im.
-    void iterate() {
-        mpfr_add(a_, re, im, MPFR_RNDN);
-        mpfr_sub(b_, re, im, MPFR_RNDN);
-        mpfr_mul(im, re, im, MPFR_RNDN);
-        mpfr_mul_2ui(im, im, 1, MPFR_RNDN);
-        mpfr_add(im, im, c_im, MPFR_RNDN);
-        mpfr_mul(re, a_, b_, MPFR_RNDN);
-        mpfr_add(re, re, c_re, MPFR_RNDN);
+    /// In two multiplications, which a second core may share: (re + im)(re - im), and 2 re im.
+    void iterate(deep::SecondCore* helper = nullptr) {
+        const auto real_part = [this] {
+            mpfr_add(a_, re, im, MPFR_RNDN);
+            mpfr_sub(b_, re, im, MPFR_RNDN);
+            mpfr_mul(a_, a_, b_, MPFR_RNDN);
+            mpfr_add(a_, a_, c_re, MPFR_RNDN);
+        };
+        const auto imaginary_part = [this] {
+            mpfr_mul(next_im_, re, im, MPFR_RNDN);
+            mpfr_mul_2ui(next_im_, next_im_, 1, MPFR_RNDN);
+            mpfr_add(next_im_, next_im_, c_im, MPFR_RNDN);
+        };
+        if (helper != nullptr) {
+            helper->run_both(real_part, imaginary_part);
+        } else {
+            real_part();
+            imaginary_part();
+        }
+        mpfr_swap(re, a_);
+        mpfr_swap(im, next_im_);
     }
 
     /// 4 - |z|^2 from all of z's bits, which is negative once z has escaped. It lasts until the next call of any kind.
@@ -63,7 +76,9 @@ public:
     BigFloat c_re, c_im, re, im;
 
 private:
-    BigFloat a_, b_;
+    alignas(64) BigFloat a_;
+    BigFloat b_;
+    alignas(64) BigFloat next_im_;  // in a cache line of its own
 };
 
 }  // namespace lockstep::mandelbrot

@@ -47,7 +47,7 @@ TUNING_FILES = {
 ESCAPE_STEPS: dict[str, list[Step]] = {
     "double": [
         ("gpu", {}),
-        *[("cpu", {"mandelbrot.ways": w, "mandelbrot.steps": s}) for w, s in ((2, 8), (4, 8))],
+        *[("cpu", {"mandelbrot.ways": w, "mandelbrot.steps": s}) for w, s in ((2, 8), (6, 32))],
     ],
     "deep": [("gpu", {}), ("cpu", {"deep.ways": 1}), ("cpu", {"deep.ways": 2})],
 }

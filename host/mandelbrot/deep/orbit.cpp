@@ -13,6 +13,9 @@ namespace {
 /// Reaching the orbit's end takes a sample out of the fast loop, so it should not come round too often.
 constexpr std::uint32_t min_length = 256;
 
+/// From here on a multiplication takes longer than moving its operands between two cores.
+constexpr long least_shared_bits = 2560;
+
 FloatExp<double> to_floatexp(const BigFloat& x) {
     long exponent = 0;
     const double mantissa = mpfr_get_d_2exp(&exponent, x, MPFR_RNDN);
@@ -37,9 +40,9 @@ bool Orbit::is_for(const Center& center, long bits) const {
     return bits == bits_ && center.re == re_ && center.im == im_;
 }
 
-void Orbit::extend() {
+void Orbit::extend(SecondCore* helper) {
     derivative_ = derivative_at(entries_.back().z) * derivative_ + FloatExp<double>{1, 0, 0};
-    z_->iterate();
+    z_->iterate(helper);
     const FloatExp<double> y = to_floatexp(z_->im);
     Entry entry{to_floatexp(z_->re) + FloatExp<double>{0, y.re, y.exponent}};
     const FloatExp<double> plain = entry.z.aligned(0);
@@ -55,6 +58,7 @@ void Orbit::extend() {
 
 std::span<const Orbit::Entry> Orbit::part_for(int exponent, std::uint32_t limit, const runtime::Progress& progress) {
     const auto report_every = static_cast<std::uint32_t>(std::max(1L, (1L << 18) / bits_));
+    std::unique_ptr<SecondCore> helper;
     for (std::uint32_t n = 1;; ++n) {
         if (n > max_length) {
             throw InputError(fmt::format("the reference orbit is longer than the limit of {} iterations; lower "
@@ -62,7 +66,9 @@ std::span<const Orbit::Entry> Orbit::part_for(int exponent, std::uint32_t limit,
                                          io::with_commas(max_length)));
         }
         if (n == entries_.size()) {
-            extend();
+            if (!helper && bits_ >= least_shared_bits && n >= min_length && std::thread::hardware_concurrency() > 1)
+                helper = std::make_unique<SecondCore>();
+            extend(helper.get());
             if (n % report_every == 0) progress.report(static_cast<double>(n) / limit);
         }
         // Going on to |z| >= 4 serves the samples that stay within 2 where the centre only just leaves.

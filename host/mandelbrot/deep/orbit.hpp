@@ -13,6 +13,8 @@ class BigIteration;
 
 namespace lockstep::mandelbrot::deep {
 
+class SecondCore;
+
 /// The bits that keep rounding far below the sample spacing of any picture whose offsets have this exponent.
 long bits_for(int exponent);
 
@@ -39,7 +41,7 @@ public:
     std::span<const Entry> part_for(int exponent, std::uint32_t limit, const runtime::Progress& progress);
 
 private:
-    void extend();
+    void extend(SecondCore* helper);
 
     Decimal re_, im_;
     long bits_;
