@@ -199,6 +199,14 @@ private:
 
 }  // namespace
 
+std::uint8_t Rule::next_state(const std::array<std::uint8_t, 9>& cells) const {
+    unsigned alive = 0;
+    for (unsigned i = 0; i < cells.size(); ++i) alive |= (cells[i] == 1 ? 1U : 0U) << i;
+    const unsigned state = cells[4];
+    if (state <= 1 && lives[alive]) return 1;
+    return static_cast<std::uint8_t>(state == 0 || state + 1 == states ? 0 : state + 1);
+}
+
 Rule parse_rule(std::string_view text) {
     return RuleParser(text).parse();
 }

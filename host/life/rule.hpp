@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <bitset>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,6 +28,13 @@ struct Rule {
     std::optional<Counts> counts;     ///< if `lives` depends only on the number of neighbours
     unsigned neighbours = 8;          ///< 8, 6 (hexagonal) or 4 (von Neumann)
     unsigned states = 2;              ///< with more, a cell that does not survive decays through the others
+    unsigned range = 1;               ///< how far a cell sees
+
+    /// Whether `lives` says everything about the rule.
+    [[nodiscard]] bool is_two_state_table() const { return states == 2 && range == 1; }
+
+    /// The next state of the centre of 3 x 3 cells, given row by row from the north-west. For a range of 1.
+    [[nodiscard]] std::uint8_t next_state(const std::array<std::uint8_t, 9>& cells) const;
 
     /// B0: empty space comes alive.
     [[nodiscard]] bool fills_space() const { return lives[0]; }

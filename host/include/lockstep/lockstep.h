@@ -69,7 +69,8 @@ lockstep_status lockstep_device_count(size_t* count);
 lockstep_status lockstep_device_describe(size_t index, lockstep_device_info* info);
 
 /** `spec` is "reference" (the serial code, which needs no OpenCL), "cpu", "gpu", an index or part of a name; or several
- *  devices, as "all" or "0,1". With null or "" the environment's LOCKSTEP_DEVICE decides, and without that the best GPU is taken, else the CPU. */
+ *  devices, as "all" or "0,1". With null or "" the environment's LOCKSTEP_DEVICE decides, and without that the best GPU
+ * is taken, else the CPU. */
 lockstep_status lockstep_device_open(const char* spec, lockstep_device** device);
 
 /** Valid until the device is closed; "" for null. */
@@ -301,7 +302,7 @@ typedef struct lockstep_input {
     size_t bytes;
     const size_t* shape; /**< may be null for rank 0, which is one number */
     uint32_t rank;
-    uint32_t type; /**< LOCKSTEP_TYPE_... */
+    uint32_t type;           /**< LOCKSTEP_TYPE_... */
     lockstep_buffer* buffer; /**< if not null, the elements are there from the byte `offset` on, and `data` is null */
     size_t offset;
 } lockstep_input;
@@ -333,7 +334,8 @@ typedef struct lockstep_map_request {
     const char* scan;
     uint32_t has_axis; /**< if 0, all elements are reduced or scanned */
     int32_t axis;      /**< from the end if negative */
-    lockstep_buffer* output_buffer; /**< if not null, the result goes there from `output_offset` on, and `output` is null */
+    lockstep_buffer*
+        output_buffer; /**< if not null, the result goes there from `output_offset` on, and `output` is null */
     size_t output_offset;
 } lockstep_map_request;
 
@@ -360,10 +362,10 @@ typedef struct lockstep_stencil_request {
     const char* formula; /**< with relative indices: "(m[-1] + m[1]) / 2" */
     const lockstep_input* inputs;
     size_t input_count;
-    uint32_t type, precision; /**< as for lockstep_map */
-    double value;             /**< for the borders FILL and CONSTANT */
-    uint32_t border;          /**< LOCKSTEP_BORDER_... */
-    uint32_t steps;           /**< each replaces the first input by its result; by default 1 */
+    uint32_t type, precision;       /**< as for lockstep_map */
+    double value;                   /**< for the borders FILL and CONSTANT */
+    uint32_t border;                /**< LOCKSTEP_BORDER_... */
+    uint32_t steps;                 /**< each replaces the first input by its result; by default 1 */
     lockstep_buffer* output_buffer; /**< as for lockstep_map */
     size_t output_offset;
 } lockstep_stencil_request;
