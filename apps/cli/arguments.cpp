@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+#include <cmath>
+
 namespace lockstep::cli {
 
 std::span<const std::string> Arguments::all(std::string_view name) const {
@@ -35,7 +37,7 @@ std::optional<std::uint64_t> Arguments::count_up_to(std::string_view name, std::
     const auto given = text(name);
     if (!given) return std::nullopt;
     const auto value = io::to_count(io::trim(*given));
-    if (!value) reject(name, "a whole number below 2^64, such as 1000000, 1e6 or 1_000_000");
+    if (!value) reject(name, "a whole number below 2^64, such as 1000000, 1e6, 1_000_000 or 2^20");
     if (*value > most) reject(name, "a number below 2^32");
     return value;
 }
@@ -46,6 +48,21 @@ std::optional<double> Arguments::real(std::string_view name) const {
     const auto value = io::to_real(io::trim(*given));
     if (!value) reject(name, "a number within the range of a double, such as 0.25 or 1e6");
     return value;
+}
+
+std::optional<std::uint64_t> Arguments::bytes(std::string_view name) const {
+    const auto given = text(name);
+    if (!given) return std::nullopt;
+    const std::string size = io::lower_case(io::trim(*given));
+    const std::size_t unit = std::min(size.find_first_of("kmgt"), size.size());
+    const std::string_view number = io::trim(std::string_view(size).substr(0, unit));
+    const std::string rest = size.substr(std::min(unit + 1, size.size()));
+    const auto count = io::to_count(number);
+    const int shift = unit == size.size() ? 0 : 10 + 10 * static_cast<int>(std::string_view("kmgt").find(size[unit]));
+    const double value = std::ldexp(count ? static_cast<double>(*count) : io::to_real(number).value_or(-1), shift);
+    if (value < 0 || value >= 0x1p63 || (!rest.empty() && rest != "b" && rest != "ib"))
+        reject(name, "a size such as 500M or 4G");
+    return static_cast<std::uint64_t>(value);
 }
 
 std::optional<double> Arguments::seconds(std::string_view name) const {

@@ -24,13 +24,15 @@ public:
     [[nodiscard]] std::span<const std::string> all(std::string_view name) const;
     [[nodiscard]] std::optional<std::string> text(std::string_view name) const;
 
-    /// 1000000, 1e6 or 1_000_000.
+    /// 1000000, 1e6, 1_000_000 or 2^20.
     template <class T = std::uint64_t>
     [[nodiscard]] std::optional<T> count(std::string_view name) const {
         const auto value = count_up_to(name, std::numeric_limits<T>::max());
         return value ? std::optional(static_cast<T>(*value)) : std::nullopt;
     }
     [[nodiscard]] std::optional<double> real(std::string_view name) const;
+    /// A size in bytes, or with a unit: 500M, 4G or 4GiB.
+    [[nodiscard]] std::optional<std::uint64_t> bytes(std::string_view name) const;
     /// A positive time.
     [[nodiscard]] std::optional<double> seconds(std::string_view name) const;
     /// As many numbers, separated by commas, as `form` has: "RE,IM".

@@ -19,7 +19,7 @@ std::optional<life::Scale> read_scale(const Arguments& arguments) {
     if (!text) return std::nullopt;
     const bool shrinks = text->starts_with("1/");
     const auto factor = io::to_count(text->substr(shrinks ? 2 : 0));
-    if (!factor || *factor < 1 || *factor > std::uint64_t{1} << 40)
+    if (!factor || *factor < 1 || *factor > std::uint64_t{1} << 61)
         arguments.reject("--scale", "whole pixels a cell, such as 4, or 1/N for N cells a pixel");
     const auto value = static_cast<std::int64_t>(*factor);
     return shrinks ? life::Scale{1, value} : life::Scale{value, 1};
@@ -40,12 +40,13 @@ std::optional<Box> read_view(const Arguments& arguments) {
     return Box{edges[0], edges[1], edges[2], edges[3]};
 }
 
-/// The last checkpoint has the very bytes of an RLE output, so one name may be given for both.
+/// The last checkpoint has the very bytes of an RLE or macrocell output, so one name may be given for both.
 void check_checkpoint(const Arguments& arguments) {
     const auto checkpoint = arguments.text("--checkpoint");
     if (!checkpoint) return;
     for (const std::string& output : arguments.all("--output")) {
-        if (output != *checkpoint || !io::lower_case(output).ends_with(".rle"))
+        const std::string name = io::lower_case(output);
+        if (output != *checkpoint || !(name.ends_with(".rle") || name.ends_with(".mc")))
             check_distinct(std::array{output, *checkpoint});
     }
 }
@@ -77,7 +78,7 @@ TrialRun run_without_drawing(const life::Start& start, life::Request request, st
 }  // namespace
 
 LifeFiles::LifeFiles(const Arguments& arguments)
-    : outputs_(arguments.all("--output"), {"rle", "cells", "npy", "png", "gif", "mp4", "y4m", "csv"}),
+    : outputs_(arguments.all("--output"), {"rle", "mc", "cells", "npy", "png", "gif", "mp4", "y4m", "csv"}),
       scale_(read_scale(arguments)), view_(read_view(arguments)), every_(arguments.count("--every")),
       fps_(arguments.real("--fps").value_or(25)) {
     check_checkpoint(arguments);
@@ -138,7 +139,8 @@ void LifeFiles::prepare(const life::Start& start, life::Request& request, const 
 }
 
 void LifeFiles::finish(life::Universe& end) {
-    if (outputs_.has("rle") || outputs_.has("cells") || outputs_.has("npy") || outputs_.has("png"))
+    if (outputs_.has("rle") || outputs_.has("mc") || outputs_.has("cells") || outputs_.has("npy") ||
+        outputs_.has("png"))
         write(end.snapshot());
     for (const auto& recorder : recorders_) recorder->finish();
 }
@@ -146,6 +148,7 @@ void LifeFiles::finish(life::Universe& end) {
 void LifeFiles::write(const life::Snapshot& end) {
     for (auto& [format, file] : outputs_) {
         if (format == "rle") life::write_rle(file, end);
+        if (format == "mc") life::write_macrocell(file, end);
         if (format == "cells") life::write_plaintext(file, end);
         if (format == "npy") life::write_npy(file, end);
         if (format != "png") continue;

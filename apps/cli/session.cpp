@@ -114,7 +114,7 @@ Exit Session::finish(const runtime::Report& report, Outputs& outputs, Json json,
     const bool passed = !verification || verification->passed();
     const std::vector<std::string> files = passed ? outputs.commit() : std::vector<std::string>();
 
-    text += fmt::format(" on {}\n", device_name());
+    text += fmt::format(" on {}\n", place_.value_or(device_name()));
     if (verification) json["verification"] = to_json(*verification);
     if (verification && passed && execution_.device != nullptr)
         text += fmt::format("verified: equal to the serial reference in {}\n", verification->compared);

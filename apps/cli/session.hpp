@@ -22,6 +22,9 @@ public:
     /// For the top of a report on the device: its name, driver and kernel shape.
     [[nodiscard]] std::string heading() const;
 
+    /// For a job that did not all run on its device: the last line of its report names this in place of that.
+    void name_the_place(std::string place) { place_ = std::move(place); }
+
     /// Warns on standard error, and again in the JSON.
     void warn(const std::string& message);
 
@@ -40,6 +43,7 @@ private:
     ProgressBar bar_;
     std::optional<runtime::Backend> backend_;
     runtime::Execution execution_;
+    std::optional<std::string> place_;
     std::vector<std::string> warnings_;
 };
 

@@ -1,6 +1,7 @@
 #include "explorer/life_document.hpp"
 
 #include "life/editing.hpp"
+#include "life/quadtree.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -15,7 +16,8 @@ std::shared_ptr<const Pattern> shared(Pattern pattern) {
 }
 
 std::uint64_t bytes_of(const LifeDocument::Version& version) {
-    return version.pattern->cells.tiles().size() * version.pattern->cells.tile_bytes();
+    const Pattern& pattern = *version.pattern;
+    return pattern.tree ? pattern.tree->bytes() : pattern.cells.tiles().size() * pattern.cells.tile_bytes();
 }
 
 }  // namespace
@@ -26,7 +28,7 @@ LifeDocument::LifeDocument(std::function<runtime::Device*()> device) : device_(s
 
 life::Universe LifeDocument::load(const Pattern& pattern) const {
     life::check_editable(pattern, 2);  // one that has just outgrown the limit must still be able to change its device
-    return {pattern, {device_()}};
+    return {{pattern, {life::Algorithm::Kind::automatic}}, {device_()}};
 }
 
 life::Universe& LifeDocument::universe() {
@@ -38,7 +40,7 @@ const LifeDocument::Version& LifeDocument::present() {
     Version& now = history_.present;
     if (now.pattern) return now;
     try {
-        now.pattern = shared(universe().pattern());
+        now.pattern = shared(universe().copy());
     } catch (const std::exception&) {
         // A device that has failed cannot give the cells back. That loses the run, and not what it started from.
         now.pattern = now.restart_point;
@@ -83,6 +85,7 @@ void LifeDocument::edit(Pattern pattern, Action action) {
 
 void LifeDocument::draw(std::span<const life::Point> cells, unsigned state, Action action) {
     Version before = present();
+    life::check_drawable(*before.pattern);
     if (!universe().edit(cells, state)) return;
     remember(std::move(before), action);
     const auto drawn = shared(universe().pattern());

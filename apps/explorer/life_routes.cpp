@@ -14,7 +14,7 @@ namespace {
 using namespace life;
 
 constexpr std::int64_t max_coordinate = std::int64_t{1} << 53;
-constexpr std::uint64_t max_generations_a_frame = 1U << 20;
+constexpr std::uint64_t max_generations_a_frame = max_coordinate;
 
 Json to_json(const Box& box) {
     return {box.x0, box.y0, box.x1, box.y1};
@@ -26,7 +26,8 @@ Json describe(LifeDocument& document) {
     const Automaton& automaton = universe.automaton();
     const CellCount count = universe.count();
     return {{"generation", std::to_string(universe.generation())},  // may be past what the page's numbers hold
-            {"population", count.population},
+            {"population", count.population <= max_coordinate ? Json(static_cast<std::uint64_t>(count.population))
+                                                              : Json(static_cast<double>(count.population))},
             {"box", count.box ? to_json(*count.box) : Json()},
             {"rule", automaton.rule.name},
             {"states", automaton.rule.states},
@@ -128,7 +129,7 @@ void life_rule(const Work& work) {
     const Automaton automaton = Overrides{.rule = work.call.text("rule")}.apply(before);
     if (automaton.name() == before) return send_state(work);
     check_editable({automaton});
-    auto [pattern, lost] = transferred(document.universe().pattern(), automaton);
+    auto [pattern, lost] = transferred(document.universe().copy(), automaton);
     pattern.validate();
     if (lost != 0 && !work.call.flag("deleting"))
         return work.reply.send({{"wouldDelete", lost}, {"universe", automaton.name()}});
@@ -157,9 +158,11 @@ void life_recall(const Work& work) {
 }
 
 void life_rle(const Work& work) {
-    MemoryFile rle("the pattern");
-    write_rle(rle.file(), work.workbench.life().universe().pattern());
-    work.reply.send(Json::object(), rle.finish());
+    MemoryFile text("the pattern");
+    const Snapshot pattern = work.workbench.life().universe().snapshot();
+    const bool is_macrocell = is_best_as_macrocell(pattern);
+    is_macrocell ? write_macrocell(text.file(), pattern) : write_rle(text.file(), pattern);
+    work.reply.send({{"format", is_macrocell ? "mc" : "rle"}}, text.finish());
 }
 
 }  // namespace lockstep::explorer

@@ -1,9 +1,11 @@
 #include "life/life.hpp"
 #include "api/arguments.hpp"
 #include "api/job.hpp"
+#include "io/text.hpp"
 #include "life/formats/array.hpp"
 #include "life/formats/read.hpp"
 #include "life/formats/write.hpp"
+#include "life/quadtree.hpp"
 #include "lockstep/error.hpp"
 
 #include <fmt/core.h>
@@ -28,6 +30,15 @@ life::Box box_of(std::int64_t x, std::int64_t y, std::uint64_t width, std::uint6
     if (std::min(x, y) < -most || std::max(x, y) > most || std::max(width, height) > std::uint64_t{most})
         throw InputError(fmt::format("a rectangle of {}x{} at {},{} is past the limit of 2^61", width, height, x, y));
     return {x, y, x + static_cast<std::int64_t>(width) - 1, y + static_cast<std::int64_t>(height) - 1};
+}
+
+life::Algorithm algorithm_of(const lockstep_life_request& request) {
+    using Kind = life::Algorithm::Kind;
+    constexpr std::array kinds{Kind::automatic, Kind::cells, Kind::hashlife};
+    if (request.algorithm >= kinds.size())
+        throw InputError(fmt::format("the algorithm {} is none of LOCKSTEP_ALGORITHM_...", request.algorithm));
+    return {kinds.at(request.algorithm),
+            request.memory_bytes == 0 ? std::nullopt : std::optional(request.memory_bytes)};
 }
 
 }  // namespace
@@ -62,13 +73,15 @@ lockstep_status lockstep_pattern_describe(const lockstep_pattern* pattern, locks
         const Answer answer(&required(info, "info"), "info");
         const life::Pattern& contents = required(pattern, "pattern").contents;
         const life::Box box = life::extent_of(contents).value_or(life::Box{0, 0, -1, -1});
+        const life::Population population = contents.count().population;
         answer.set({.rule = pattern->rule.c_str(),
                     .generation = contents.generation,
-                    .population = contents.cells.population(),
+                    .population = static_cast<std::uint64_t>(population),
                     .x = box.x0,
                     .y = box.y0,
                     .width = static_cast<std::uint64_t>(box.width()),
-                    .height = static_cast<std::uint64_t>(box.height())});
+                    .height = static_cast<std::uint64_t>(box.height()),
+                    .population_high = static_cast<std::uint64_t>(population >> 64)});
     });
 }
 
@@ -77,7 +90,24 @@ lockstep_status lockstep_pattern_cells(const lockstep_pattern* pattern, int64_t 
     return call([&](Warnings&) {
         const life::Box box = box_of(x, y, width, height);
         check_room(cells, count, height, width, "cells", "states");
-        life::to_states(required(pattern, "pattern").contents.cells, box, {cells, width * height});
+        const life::Pattern& contents = required(pattern, "pattern").contents;
+        if (contents.tree)
+            life::to_states(contents.tree->cells_meeting(box), box, {cells, width * height});
+        else
+            life::to_states(contents.cells, box, {cells, width * height});
+    });
+}
+
+lockstep_status lockstep_pattern_save(const lockstep_pattern* pattern, const char* path) {
+    return call([&](Warnings&) {
+        const life::Pattern& contents = required(pattern, "pattern").contents;
+        check_not_null(path, "path");
+        const std::string name = io::lower_case(path);
+        if (!name.ends_with(".rle") && !name.ends_with(".mc"))
+            throw InputError(fmt::format("{} ends in neither .rle nor .mc", io::printable(path)));
+        io::OutputFile file(path);
+        name.ends_with(".mc") ? life::write_macrocell(file, contents) : life::write_rle(file, contents);
+        file.commit();
     });
 }
 
@@ -93,9 +123,10 @@ lockstep_status lockstep_life(lockstep_device* device, const lockstep_life_reque
         const lockstep_life_request wanted = read_struct(request, "request");
         const life::Pattern& start = required(wanted.start, "start").contents;
         const Job job(device, options, warnings);
-        life::Result outcome = life::run(start, {wanted.generations}, job.execution());
+        life::Result outcome = life::run({start, algorithm_of(wanted)}, {wanted.generations}, job.execution());
         life::Pattern cells = outcome.universe.clock().including([&] { return outcome.universe.copy(); });
-        answer.set(job.finish(outcome.report(), lockstep_life_result{}));
+        answer.set(job.finish(outcome.report(),
+                              lockstep_life_result{.hashed_generations = outcome.universe.hashed_generations()}));
         *end = new lockstep_pattern{std::move(cells)};
     });
 }

@@ -47,8 +47,8 @@ std::string printable(std::string_view text) {
     return text.size() > longest ? result + "..." : result;
 }
 
-std::string with_commas(std::uint64_t value) {
-    return value < 1000 ? std::to_string(value) : fmt::format("{},{:03}", with_commas(value / 1000), value % 1000);
+__extension__ std::string with_commas(unsigned __int128 value) {
+    return value < 1000 ? fmt::format("{}", value) : fmt::format("{},{:03}", with_commas(value / 1000), value % 1000);
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {
@@ -71,6 +71,10 @@ std::optional<double> to_real(std::string_view text) {
 std::optional<std::uint64_t> to_count(std::string_view text) {
     std::string digits = lower_case(text);
     std::erase(digits, '_');
+    if (digits.starts_with("2^")) {
+        const auto exponent = to_integer<std::uint8_t>(std::string_view(digits).substr(2));
+        return exponent && *exponent < 64 ? std::optional(std::uint64_t{1} << *exponent) : std::nullopt;
+    }
     std::ptrdiff_t zeros = 0;
     if (const std::size_t e = digits.find('e'); e != std::string::npos) {
         const auto exponent = to_integer<std::int8_t>(std::string_view(digits).substr(e + 1));

@@ -29,7 +29,7 @@ std::string_view without_byte_order_mark(std::string_view text);
 std::string printable(std::string_view text);
 
 /// 1234567 as "1,234,567".
-std::string with_commas(std::uint64_t value);
+__extension__ std::string with_commas(unsigned __int128 value);
 
 /// A count with its noun: "1 pixel", "2,048 pixels".
 std::string counted(std::uint64_t count, std::string_view noun);

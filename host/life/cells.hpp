@@ -117,8 +117,11 @@ private:
     Tiles tiles_;
 };
 
+/// A quadtree can hold more than 2^64 cells.
+__extension__ using Population = unsigned __int128;
+
 struct CellCount {
-    std::uint64_t population = 0;  ///< cells that are not in state 0
+    Population population = 0;  ///< cells that are not in state 0
     std::optional<Box> box;
 
     static CellCount of(const Cells& cells) { return {cells.population(), cells.box()}; }

@@ -1,5 +1,6 @@
 #include "life/editing.hpp"
 
+#include "life/hashlife/hashlife.hpp"
 #include "lockstep/error.hpp"
 #include "runtime/arithmetic.hpp"
 
@@ -10,15 +11,16 @@
 namespace lockstep::life {
 namespace {
 
+constexpr std::uint64_t max_live_tiles = 1U << 16;
+
 /// `tiles` are the occupied ones on the plane, and `box` holds the cells on a grid with an infinite side.
 void check_size(const Automaton& automaton, std::uint64_t tiles, const Box& box, unsigned slack) {
-    constexpr std::uint64_t max_tiles = 1U << 16;
     const Grid& grid = automaton.grid;
     const auto along = [](std::int64_t side, std::int64_t occupied) {
         return runtime::divide_up(side != 0 ? side : std::min(occupied, Grid::max_side), Cells::tile_side);
     };
     if (!grid.is_plane()) tiles = along(grid.width, box.width()) * along(grid.height, box.height());
-    if (tiles * Cells(automaton.rule.states).planes() <= (grid.is_finite() ? 1 : slack) * max_tiles) return;
+    if (tiles * Cells(automaton.rule.states).planes() <= (grid.is_finite() ? 1 : slack) * max_live_tiles) return;
     throw InputError(
         fmt::format("the {} is too large to run live, where the limit is the area of 16384x16384 two-state "
                     "cells; `lockstep life` runs larger ones",
@@ -28,16 +30,30 @@ void check_size(const Automaton& automaton, std::uint64_t tiles, const Box& box,
 }  // namespace
 
 void check_editable(const Pattern& pattern, unsigned slack) {
+    if (pattern.tree && !hashlife::obstacle(pattern.automaton)) return;
+    if (pattern.tree)
+        return check_size(pattern.automaton, static_cast<std::uint64_t>(std::min(pattern.tree->tiles(), 0x1p50)),
+                          *pattern.box(), slack);
     check_size(pattern.automaton, pattern.cells.tiles().size(), pattern.cells.box().value_or(Box{}), slack);
 }
 
 void check_editable(Universe& universe) {
     const Grid& grid = universe.automaton().grid;
-    if (grid.is_finite()) return;  // it cannot have grown
+    if (grid.is_finite() || universe.is_hashing()) return;  // it cannot have grown, or its size costs nothing
     check_size(universe.automaton(), grid.is_plane() ? universe.tiles() : 0, universe.count().box.value_or(Box{}), 1);
 }
 
+void check_drawable(const Pattern& pattern) {
+    if (pattern.tree && pattern.tree->tiles() * pattern.cells.planes() > max_live_tiles)
+        throw InputError("the pattern is too large to draw on; the limit is the area of 16384x16384 two-state cells");
+}
+
 Transfer transferred(const Pattern& pattern, const Automaton& automaton) {
+    if (pattern.tree) {
+        if (automaton.grid.is_plane() && automaton.rule.states == pattern.automaton.rule.states)
+            return {{automaton, pattern.cells, pattern.generation, pattern.tree}};
+        return transferred({pattern.automaton, pattern.tree->cells(), pattern.generation}, automaton);
+    }
     const Box room = automaton.grid.box(), box = pattern.cells.box().value_or(Box{});
     Point shift;
     if (!automaton.grid.is_plane() && (pattern.automaton.grid.is_plane() || !room.contains(box))) {

@@ -11,6 +11,9 @@ void check_editable(const Pattern& pattern, unsigned slack = 1);
 /// The same for cells that have evolved, without reading them.
 void check_editable(Universe& universe);
 
+/// Throws InputError for a tree that would be past that limit if it were expanded, as drawing on it needs.
+void check_drawable(const Pattern& pattern);
+
 struct Transfer {
     Pattern pattern;
     std::uint64_t lost = 0;  ///< cells that had no place, or no state

@@ -1,5 +1,6 @@
 #include "life/life.hpp"
 
+#include "life/hashlife/check.hpp"
 #include "life/memory.hpp"
 #include "life/run_check.hpp"
 #include "lockstep/error.hpp"
@@ -25,8 +26,15 @@ public:
     std::optional<Cycle> run() {
         verifier_.off_the_clock([&] { start_ = universe_.copy(); });
         try {
-            for (visit(); universe_.generation() < last_; visit()) advance();
+            visit();
+            while (universe_.generation() < last_) {
+                if (advance()) visit();
+                if (since_checkpoint_.seconds() >= request_.checkpoints.every_seconds) save_checkpoint();
+            }
         } catch (const Cancelled&) {
+            save_checkpoint();
+            throw;
+        } catch (const OutOfNodes&) {
             save_checkpoint();
             throw;
         }
@@ -39,10 +47,13 @@ public:
         const Pattern end = universe_.copy();
         verifier_.check(0, [&] { return soup ? check_soup(*soup, start_) : ""; });
         verifier_.check(0, [&] {
-            return universe_.count() == CellCount::of(end.cells) ? ""
-                                                                 : "the population or the bounding box is miscounted";
+            return universe_.count() == end.count() ? "" : "the population or the bounding box is miscounted";
         });
-        runtime::Verification run = check_run({start_, early_, late_, end}, execution_.progress.part(1, 1));
+        const Stages stages{start_, early_, late_, end};
+        const runtime::Execution checking = execution_.with(execution_.progress.part(1, 1));
+        runtime::Verification run = universe_.hashed_generations() != 0 || start_.tree || end.tree
+                                        ? hashlife::check_hashed_run(stages, universe_.algorithm(), checking)
+                                        : check_run(stages, checking.progress);
         verifier_.check(0, [&] { return run.difference; });
         run.difference = verifier_.result(0)->difference;
         return run;
@@ -51,7 +62,8 @@ public:
 private:
     [[nodiscard]] std::uint64_t sampled() const { return std::min(last_ - first_, sampled_generations); }
 
-    void advance() {
+    /// False if the generation is the same.
+    bool advance() {
         const std::uint64_t now = universe_.generation();
         std::uint64_t most = finder_ ? 1 : last_ - now;
         for (const Observer& observer : request_.observers)
@@ -71,6 +83,7 @@ private:
         }
         const std::uint64_t done = universe_.generation() - first_;
         execution_.progress.report(static_cast<double>(done) / static_cast<double>(last_ - first_));
+        return universe_.generation() != now;
     }
 
     /// Does what is due at the current generation.
@@ -90,10 +103,9 @@ private:
         if (const auto& [every, all] = request_.populations;
             !all.empty() && counted_ != now && ((now - first_) % every == 0 || now == last_))
             tell_population(now, finder_ ? universe_.pattern().cells.population() : universe_.count().population);
-        if (since_checkpoint_.seconds() >= request_.checkpoints.every_seconds) save_checkpoint();
     }
 
-    void tell_population(std::uint64_t generation, std::uint64_t population) {
+    void tell_population(std::uint64_t generation, Population population) {
         for (const auto& see : request_.populations.all) see(generation, population);
         counted_ = generation;
     }
@@ -108,9 +120,9 @@ private:
         const Pattern& now = universe_.pattern();
         const auto cycle = finder_->note(now.cells, now.generation);
         if (!cycle) return;
-        const auto copy = make_engine(now, execution_.device);
-        for (std::uint64_t left = cycle->period; left > 0; left -= copy->advance(left)) execution_.progress.report(1);
-        if (copy->cells() != now.cells.moved(cycle->displacement)) return;
+        Universe copy({now, universe_.algorithm()}, {execution_.device});
+        for (std::uint64_t left = cycle->period; left > 0; left -= copy.advance(left)) execution_.progress.report(1);
+        if (copy.pattern().cells != now.cells.moved(cycle->displacement)) return;
         cycle_ = cycle;
         last_ = now.generation;
     }
@@ -132,7 +144,7 @@ private:
 Result run(Start start, const Request& request, const runtime::Execution& execution) {
     start.pattern.validate();
     if (request.generations > Request::max_generations)
-        throw InputError(fmt::format("{} generations are past the limit of 1e18; run fewer", request.generations));
+        throw InputError(fmt::format("{} generations are past the limit of 2^61; run fewer", request.generations));
     start.pattern.check_generations(request.generations);
     if (request.populations.every == 0 || std::ranges::count(request.observers, 0U, &Observer::every) != 0)
         throw InputError("the step between recorded generations cannot be 0; it is at least 1");

@@ -15,7 +15,7 @@ struct Observer {
 
 /// Are told the population of such generations. The device counts many of them before it is waited for.
 struct PopulationObservers {
-    using See = std::function<void(std::uint64_t generation, std::uint64_t population)>;
+    using See = std::function<void(std::uint64_t generation, Population population)>;
 
     std::uint64_t every = 1;
     std::vector<See> all;
@@ -28,7 +28,7 @@ struct Checkpoints {
 };
 
 struct Request {
-    static constexpr std::uint64_t max_generations = 1'000'000'000'000'000'000;
+    static constexpr std::uint64_t max_generations = std::uint64_t{1} << 61;
 
     std::uint64_t generations = 0;
     bool until_stable = false;  ///< stop early at the first generation that repeats an earlier one

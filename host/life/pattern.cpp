@@ -1,6 +1,7 @@
 #include "life/pattern.hpp"
 
 #include "io/text.hpp"
+#include "life/quadtree.hpp"
 #include "lockstep/error.hpp"
 
 #include <fmt/core.h>
@@ -27,6 +28,26 @@ std::int64_t side_around(std::int64_t first, std::int64_t last) {
 
 }  // namespace
 
+void Pattern::assign(std::shared_ptr<const Quadtree> source) {
+    constexpr double max_expanded_tiles = 1 << 12;
+    tree = std::move(source);
+    cells = Cells(automaton.rule.states);
+    if (tree->tiles() <= max_expanded_tiles) expand();
+}
+
+void Pattern::expand() {
+    if (tree) cells = tree->cells();
+    tree.reset();
+}
+
+CellCount Pattern::count() const {
+    return tree ? tree->count() : CellCount::of(cells);
+}
+
+std::optional<Box> Pattern::box() const {
+    return tree ? tree->box() : cells.box();
+}
+
 void Pattern::validate() const {
     const Grid& grid = automaton.grid;
     if (automaton.rule.fills_space() && !grid.is_finite() && (automaton.rule.states > 2 || !grid.is_plane())) {
@@ -34,7 +55,7 @@ void Pattern::validate() const {
             "under {} empty space comes alive, which needs a finite grid; add one with --grid WxH", automaton.name()));
     }
     if (grid.is_plane()) return;
-    if (const auto box = cells.box(); box && !grid.box().contains(*box)) {
+    if (const auto box = this->box(); box && !grid.box().contains(*box)) {
         throw InputError(
             fmt::format("the pattern ({}x{} cells, from {},{} to {},{}) does not fit its grid {}, which is "
                         "centred on 0,0; choose a --grid of at least {}x{}, or --grid plane",
@@ -44,16 +65,23 @@ void Pattern::validate() const {
 }
 
 std::uint64_t Pattern::generations_left() const {
+    return life::generations_left(generation, automaton.grid.is_finite() ? std::nullopt : box());
+}
+
+void Pattern::check_generations(std::uint64_t generations) const {
+    life::check_generations(generations, generation, automaton.grid.is_finite() ? std::nullopt : box());
+}
+
+std::uint64_t generations_left(std::uint64_t generation, const std::optional<Box>& box) {
     const std::uint64_t left = std::numeric_limits<std::uint64_t>::max() - generation;
-    const auto box = automaton.grid.is_finite() ? std::nullopt : cells.box();
     if (!box) return left;
     // Nothing moves faster than one cell a generation.
     const std::int64_t room = Cells::max_coordinate - std::max({-box->x0, -box->y0, box->x1, box->y1});
     return std::min<std::uint64_t>(left, std::max<std::int64_t>(room, 0));
 }
 
-void Pattern::check_generations(std::uint64_t generations) const {
-    const std::uint64_t left = generations_left();
+void check_generations(std::uint64_t generations, std::uint64_t generation, const std::optional<Box>& box) {
+    const std::uint64_t left = generations_left(generation, box);
     if (generations <= left) return;
     const bool is_last = left == std::numeric_limits<std::uint64_t>::max() - generation;
     throw InputError(fmt::format("in {} {}, which is the limit; run at most {}, or lower the {} in its file",

@@ -4,6 +4,7 @@
 #include "life/grid.hpp"
 #include "life/rule.hpp"
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -18,10 +19,21 @@ struct Automaton {
     [[nodiscard]] std::string name() const { return rule.name + grid.suffix(); }
 };
 
+class Quadtree;
+
 struct Pattern {
     Automaton automaton;
     Cells cells;
     std::uint64_t generation = 0;
+    /// A large macrocell, or a large result of HashLife, has its cells here and none in `cells`.
+    std::shared_ptr<const Quadtree> tree;
+
+    /// Takes the cells of a tree, which it keeps if they would take much memory.
+    void assign(std::shared_ptr<const Quadtree> source);
+    /// Moves the tree's cells to `cells`. Throws InputError if they are too many.
+    void expand();
+    [[nodiscard]] CellCount count() const;
+    [[nodiscard]] std::optional<Box> box() const;
 
     /// Throws InputError if the cells do not fit the grid, or the rule cannot run on it.
     void validate() const;
@@ -31,6 +43,10 @@ struct Pattern {
     /// Throws InputError if `generations` is more than that.
     void check_generations(std::uint64_t generations) const;
 };
+
+/// The same two for cells within a box; on a finite grid, give none.
+std::uint64_t generations_left(std::uint64_t generation, const std::optional<Box>& box);
+void check_generations(std::uint64_t generations, std::uint64_t generation, const std::optional<Box>& box);
 
 /// What the user says in place of what a pattern's source says.
 struct Overrides {

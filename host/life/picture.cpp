@@ -2,6 +2,7 @@
 
 #include "io/png_writer.hpp"
 #include "io/text.hpp"
+#include "life/quadtree.hpp"
 #include "lockstep/error.hpp"
 #include "runtime/arithmetic.hpp"
 
@@ -46,6 +47,21 @@ void for_each_word(const Cells& cells, const Box& box, Visit&& visit) {
                 visit(tile, y, Point{corner.x, corner.y + y}, word);
         }
     }
+}
+
+/// Adds the populations of the squares of `size` cells that tile `view`, row by row.
+void count_cells(const Cells& cells, const Box& view, std::int64_t size, std::span<double> counts) {
+    const std::int64_t columns = runtime::divide_up(view.width(), size);
+    for_each_word(cells, view, [&](const Cells::Tile& /*tile*/, std::int64_t /*y*/, Point first, std::uint64_t word) {
+        double* const row = &counts[(first.y - view.y0) / size * columns];
+        while (word != 0) {
+            const std::int64_t column = (first.x + std::countr_zero(word) - view.x0) / size;
+            const std::uint64_t same_pixel =
+                low_bits(std::min<std::int64_t>(view.x0 + (column + 1) * size - first.x, 64));
+            row[column] += std::popcount(word & same_pixel);
+            word &= ~same_pixel;
+        }
+    });
 }
 
 }  // namespace
@@ -97,24 +113,15 @@ void Camera::draw_shrunk(const CellSource& source, std::int64_t first_row, std::
     const std::int64_t size = scale_.cells;
     const std::int64_t top = view_.y0 + first_row * size;
     const Box part{view_.x0, top, view_.x1, std::min(view_.y1, top + std::ssize(pixels) / width_ * size - 1)};
-    std::vector<std::uint64_t> counts(pixels.size());
-    source.for_each_part(part, [&](const Cells& cells) {
-        for_each_word(cells, part,
-                      [&](const Cells::Tile& /*tile*/, std::int64_t /*y*/, Point first, std::uint64_t word) {
-                          std::uint64_t* const row = &counts[(first.y - top) / size * width_];
-                          while (word != 0) {
-                              const std::int64_t column = (first.x + std::countr_zero(word) - view_.x0) / size;
-                              const std::uint64_t same_pixel =
-                                  low_bits(std::min<std::int64_t>(view_.x0 + (column + 1) * size - first.x, 64));
-                              row[column] += std::popcount(word & same_pixel);
-                              word &= ~same_pixel;
-                          }
-                      });
-    });
+    std::vector<double> counts(pixels.size());
+    if (const Quadtree* const tree = source.tree(); tree != nullptr && !tree->can_expand() && size > Bitmap::side)
+        tree->estimate_populations(part, size, counts);
+    else
+        source.for_each_part(part, [&](const Cells& cells) { count_cells(cells, part, size, counts); });
     // A single cell stays visible however far the picture is shrunk.
-    std::ranges::transform(counts, pixels.begin(), [&](std::uint64_t count) {
+    std::ranges::transform(counts, pixels.begin(), [&](double count) {
         return static_cast<std::uint8_t>(
-            count == 0 ? 0 : 80 + 175 * std::sqrt(static_cast<double>(count)) / static_cast<double>(size));
+            count == 0 ? 0 : std::min(80 + 175 * std::sqrt(count) / static_cast<double>(size), 255.0));
     });
 }
 

@@ -49,7 +49,7 @@ private:
 
 PopulationObservers::See record_population(io::OutputFile& file) {
     file.write("generation,population\n");
-    return [&file](std::uint64_t generation, std::uint64_t population) {
+    return [&file](std::uint64_t generation, Population population) {
         file.write(fmt::format("{},{}\n", generation, population));
     };
 }

@@ -139,8 +139,10 @@ runtime::Verification verify_patches(const Stages& stages, const runtime::Progre
             coverage.difference};
 }
 
-/// Nothing if the run turns out to be too long.
-std::optional<Cells> run_reference(const Pattern& start, const Pattern& end, const runtime::Progress& progress) {
+}  // namespace
+
+std::optional<runtime::Verification> check_whole_run(const Pattern& start, const Pattern& end,
+                                                     const runtime::Progress& progress) {
     const Grid& grid = start.automaton.grid;
     const std::uint64_t generations = end.generation - start.generation;
     const auto cost = [&](double cells) { return (cells + 50) * (static_cast<double>(generations) + 1); };
@@ -150,18 +152,15 @@ std::optional<Cells> run_reference(const Pattern& start, const Pattern& end, con
         return std::nullopt;
     const auto reference = make_reference_engine(start);
     for (std::uint64_t done = 0; done < generations; done += reference->advance(1)) progress.report(1);
-    return reference->cells();
+    const Cells expected = reference->cells();
+    const auto cell = end.cells.difference(expected);
+    return runtime::Verification{1, "all cells over " + io::counted(generations, "generation"),
+                                 cell ? describe(*cell, end, expected.at(*cell)) : ""};
 }
 
-}  // namespace
-
 runtime::Verification check_run(const Stages& stages, const runtime::Progress& progress) {
-    const auto& [start, early, late, end] = stages;
-    const auto expected = run_reference(start, end, progress);
-    if (!expected) return verify_patches(stages, progress);
-    const auto cell = end.cells.difference(*expected);
-    return {1, "all cells over " + io::counted(end.generation - start.generation, "generation"),
-            cell ? describe(*cell, end, expected->at(*cell)) : ""};
+    const auto whole = check_whole_run(stages.start, stages.end, progress);
+    return whole ? *whole : verify_patches(stages, progress);
 }
 
 }  // namespace lockstep::life

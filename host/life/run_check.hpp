@@ -13,7 +13,11 @@ struct Stages {
     const Pattern &start, &early, &late, &end;
 };
 
-/// Compares a run with the reference. If that takes more than a few seconds, it compares patches of `early` and of
+/// Compares a run with the reference. Nothing if that would take more than a few seconds.
+std::optional<runtime::Verification> check_whole_run(const Pattern& start, const Pattern& end,
+                                                     const runtime::Progress& progress);
+
+/// The same, but for a longer run it compares patches of `early` and of
 /// `end` with what the reference makes of the stage before.
 runtime::Verification check_run(const Stages& stages, const runtime::Progress& progress);
 

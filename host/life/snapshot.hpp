@@ -17,6 +17,8 @@ public:
     [[nodiscard]] virtual std::optional<Box> box() const = 0;
     /// Shows parts that have no row in common, from the top down. Together they hold at least the cells in `wanted`.
     virtual void for_each_part(const Box& wanted, const Visit& visit) const = 0;
+    /// Null unless the cells are a tree, which may hold too many to go through.
+    [[nodiscard]] virtual const Quadtree* tree() const { return nullptr; }
 };
 
 /// Cells that are in one place.
@@ -38,7 +40,7 @@ struct Snapshot {
     std::uint64_t generation;
     std::shared_ptr<const CellSource> cells;
 
-    Snapshot(const Pattern& pattern) : Snapshot(pattern, std::make_shared<WholeCells>(pattern.cells)) {}
+    Snapshot(const Pattern& pattern);
     /// With the cells of `source` in place of the pattern's own.
     Snapshot(const Pattern& pattern, std::shared_ptr<const CellSource> source)
         : automaton(pattern.automaton), generation(pattern.generation), cells(std::move(source)) {}

@@ -1,5 +1,7 @@
 #include "life/universe.hpp"
 
+#include "life/hashlife/engine.hpp"
+#include "life/quadtree.hpp"
 #include "lockstep/error.hpp"
 
 #include <fmt/core.h>
@@ -7,8 +9,14 @@
 namespace lockstep::life {
 
 Universe::Universe(Start start, const runtime::Execution& execution)
-    : clock_(execution), device_(execution.device), now_(std::move(start.pattern)) {
+    : clock_(execution), device_(execution.device), algorithm_(start.algorithm),
+      may_hash_(hashlife::may_hash(algorithm_, start.pattern.automaton, execution)), now_(std::move(start.pattern)) {
     now_.validate();
+    // Unless it is told to hash, the reference does so only with what it could not hold.
+    if (device_ == nullptr && algorithm_.kind == Algorithm::Kind::automatic)
+        may_hash_ = may_hash_ && now_.tree && !now_.tree->can_expand();
+    if (!may_hash_) now_.expand();
+    generations_left_ = now_.generations_left();
     if (execution.pool != nullptr) {
         engine_ = make_split_engine(now_, start.soup, execution);
         cells_are_current_ = false;
@@ -18,9 +26,14 @@ Universe::Universe(Start start, const runtime::Execution& execution)
         cells_are_current_ = false;
     } else {
         if (start.soup) now_.cells = soup_cells(*start.soup, automaton(), execution);
-        engine_ = make_engine(now_, device_);
+        engine_ = engine_for(now_);
+        cells_are_current_ = !std::exchange(now_.tree, nullptr);
     }
     clock_.stop();
+}
+
+std::unique_ptr<Engine> Universe::engine_for(const Pattern& pattern) const {
+    return may_hash_ ? hashlife::make_hashing_engine(pattern, algorithm_, device_) : make_engine(pattern, device_);
 }
 
 std::uint64_t Universe::advance(std::uint64_t most) {
@@ -34,12 +47,17 @@ std::uint64_t Universe::advance_counting(std::uint64_t most, std::uint64_t every
 
 std::uint64_t Universe::advance_by(std::uint64_t most, const std::function<std::uint64_t(std::uint64_t)>& run) {
     if (most == 0) return 0;
-    const std::uint64_t left = now_.generations_left();
-    if (left == 0) now_.check_generations(1);
+    // What is left shrinks by one a generation at worst, so the cells are seldom asked where they are.
+    if (generations_left_ < most) {
+        const auto box = automaton().grid.is_finite() ? std::nullopt : count().box;
+        generations_left_ = generations_left(generation(), box);
+        if (generations_left_ == 0) check_generations(1, generation(), box);
+    }
     return clock_.including([&] {
         now_.cells = Cells();
         cells_are_current_ = false;
-        const std::uint64_t done = run(std::min(most, left));
+        const std::uint64_t done = run(std::min(most, generations_left_));
+        generations_left_ -= done;
         now_.generation += done;
         return done;
     });
@@ -59,6 +77,7 @@ std::vector<std::uint32_t> Universe::window_values(const Window& window) {
 }
 
 Snapshot Universe::snapshot() {
+    if (auto tree = clock_.including([&] { return engine_->tree(); })) return {now_, std::move(tree)};
     const CellSource* const parts = engine_->parts();
     return parts == nullptr ? Snapshot(pattern()) : Snapshot(now_, {std::shared_ptr<void>(), parts});
 }
@@ -67,6 +86,15 @@ const Pattern& Universe::pattern() {
     if (!cells_are_current_) now_.cells = clock_.including([&] { return engine_->cells(); });
     cells_are_current_ = true;
     return now_;
+}
+
+Pattern Universe::copy() const {
+    Pattern copied{now_.automaton, {}, now_.generation};
+    if (auto tree = engine_->tree())
+        copied.assign(std::move(tree));
+    else
+        copied.cells = engine_->cells();
+    return copied;
 }
 
 bool Universe::edit(std::span<const Point> cells, unsigned state) {
@@ -83,8 +111,9 @@ bool Universe::edit(std::span<const Point> cells, unsigned state) {
     }
     if (!changed) return false;
     edited.validate();
-    engine_ = make_engine(edited, device_);
+    engine_ = engine_for(edited);
     now_ = std::move(edited);
+    generations_left_ = now_.generations_left();
     return true;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "life/algorithm.hpp"
 #include "life/engines/engine.hpp"
 
 namespace lockstep::life {
@@ -8,13 +9,14 @@ namespace lockstep::life {
 struct Start {
     Pattern pattern;
     std::optional<Soup> soup;  ///< in place of the pattern's cells; each device makes its own part
+    Algorithm algorithm;
 
-    Start(Pattern given) : pattern(std::move(given)) {}
+    Start(Pattern given, Algorithm chosen = {}) : pattern(std::move(given)), algorithm(chosen) {}
     Start(const Soup& random, const Overrides& overrides) : pattern{random.automaton(overrides)}, soup(random) {}
 };
 
-/// Cells that evolve, whatever the algorithm and wherever they are kept: the reference, one device, or strips on
-/// several. It is what Golly calls a universe. A call that throws InputError changes nothing.
+/// Cells that evolve, whatever the algorithm and wherever they are kept: the reference, one device, strips on
+/// several, or HashLife. It is what Golly calls a universe. A call that throws InputError changes nothing.
 ///
 ///     Universe universe(pattern, execution);
 ///     universe.advance(100);
@@ -27,7 +29,13 @@ public:
     [[nodiscard]] const Automaton& automaton() const { return now_.automaton; }
     [[nodiscard]] std::uint64_t generation() const { return now_.generation; }
 
-    /// Runs for about a tenth of a second: at least one generation unless `most` is 0. Returns how many it ran.
+    [[nodiscard]] const Algorithm& algorithm() const { return algorithm_; }
+    /// Of those that it has run since it was made or edited.
+    [[nodiscard]] std::uint64_t hashed_generations() const { return engine_->hashed_generations(); }
+    /// Whether HashLife has the cells now.
+    [[nodiscard]] bool is_hashing() const { return engine_->tree() != nullptr; }
+
+    /// As `Engine::advance`.
     std::uint64_t advance(std::uint64_t most);
     /// As `Engine::advance_counting`.
     std::uint64_t advance_counting(std::uint64_t most, std::uint64_t every, Populations& populations);
@@ -39,6 +47,7 @@ public:
     /// For writing or drawing. It gathers nothing from several devices.
     Snapshot snapshot();
     /// The host has the cells only from this call to the next `advance`, which keeps memory near two bits a cell.
+    /// Throws InputError if HashLife has too many to expand.
     const Pattern& pattern();
 
     /// Gives the cells a state, on one device. Those outside the grid are left out. Returns whether any has changed.
@@ -47,16 +56,21 @@ public:
     /// It runs during the calls above, and stands between them.
     [[nodiscard]] const runtime::ComputeClock& clock() const { return clock_; }
     [[nodiscard]] runtime::ComputeClock& clock() { return clock_; }
-    /// As `pattern`, but off that clock, for verifying.
-    [[nodiscard]] Pattern copy() const { return {now_.automaton, engine_->cells(), now_.generation}; }
+    /// As `pattern`, but off that clock, and a large tree stays one.
+    [[nodiscard]] Pattern copy() const;
 
 private:
     std::uint64_t advance_by(std::uint64_t most, const std::function<std::uint64_t(std::uint64_t)>& run);
 
+    [[nodiscard]] std::unique_ptr<Engine> engine_for(const Pattern& pattern) const;
+
     runtime::ComputeClock clock_;
     runtime::Device* device_;
+    Algorithm algorithm_;
+    bool may_hash_;
     Pattern now_;
     bool cells_are_current_ = true;
+    std::uint64_t generations_left_ = 0;  ///< at least
     std::unique_ptr<Engine> engine_;
 };
 

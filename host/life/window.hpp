@@ -9,7 +9,7 @@ namespace lockstep::life {
 ///
 /// A block's value is its population, which stops at 2^32 - 1, or for a single cell its state.
 struct Window {
-    static constexpr unsigned max_shift = 44;
+    static constexpr unsigned max_shift = 56;
     static constexpr std::uint32_t max_side = 4096;
 
     Point corner;  ///< counted in blocks

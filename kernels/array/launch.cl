@@ -68,8 +68,8 @@ INLINE bool any_in_group(local uint* vote, long truth) {
     ARGUMENTS(TAKE_ARGUMENT)                                                                                           \
     SHARED(TAKE_SHARED)                                                                                                \
     PRIVATE(TAKE_PRIVATE)                                                                                              \
-    SCALARS(TAKE_SCALAR) global struct Fault *fault, local uint *vote, uint thread, uint group, uint groups_x,         \
-        uint groups_y
+    SCALARS(TAKE_SCALAR)                                                                                               \
+    global struct Fault *fault, local uint *vote, uint thread, uint group, uint groups_x, uint groups_y
 INLINE long body(BODY_PARAMETERS);
 
 #define TAKE_MEMORY(number, tag) global Stored_##tag *memory##number, ulong offset##number,

@@ -49,14 +49,21 @@ class Picture(Result):
 
 
 class Pattern(Result):
-    """The result of life, which can start another run. `rle` is its text; `cells` and `png` are made on demand."""
+    """The result of life, which can start another run.
 
-    def __init__(self, fields: Mapping[str, Any], rle: str) -> None:
-        super().__init__(fields)
-        self.rle = rle
+    `macrocell` is its text in the format that holds any size; `rle`, `cells` and `png` are made on demand.
+    """
+
+    def __init__(self, fields: Mapping[str, Any], macrocell: str) -> None:
+        super().__init__({**fields, "population": int(fields["population"])})
+        self.macrocell = macrocell
 
     def _as(self, name: str) -> bytes:
-        return _run("life", ["-"], {"generations": 0, "device": "reference"}, [name], self.rle.encode())[1][0]
+        return _run("life", ["-"], {"generations": 0, "device": "reference"}, [name], self.macrocell.encode())[1][0]
+
+    @functools.cached_property
+    def rle(self) -> str:
+        return self._as("cells.rle").decode()
 
     @functools.cached_property
     def cells(self) -> Array:
@@ -149,7 +156,7 @@ def life(pattern: Any = None, *, device: DeviceSpec = None, **options: Any) -> P
 
     `pattern` is a file's name, a pattern's text, an array of states with two axes, or an earlier result.
     """
-    pattern = pattern.rle if isinstance(pattern, Pattern) else pattern
+    pattern = pattern.macrocell if isinstance(pattern, Pattern) else pattern
     words, given = ["-"], io.BytesIO()
     if isinstance(pattern, str) and ("\n" in pattern or pattern.endswith("!")):
         given.write(pattern.encode())
@@ -157,8 +164,8 @@ def life(pattern: Any = None, *, device: DeviceSpec = None, **options: Any) -> P
         words = [] if pattern is None else [as_text(pattern)]
     else:
         np.save(given, np.asarray(pattern))
-    fields, (rle,) = _run("life", words, {**options, "device": device}, ["end.rle"], given.getvalue())
-    return Pattern(fields, rle.decode(errors="replace"))
+    fields, (end,) = _run("life", words, {**options, "device": device}, ["end.mc"], given.getvalue())
+    return Pattern(fields, end.decode(errors="replace"))
 
 
 def pi(samples: int | float | None = None, *, device: DeviceSpec = None, **options: Any) -> Result:

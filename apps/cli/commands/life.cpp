@@ -37,6 +37,15 @@ std::optional<life::Soup> read_soup(const Arguments& arguments) {
     return std::nullopt;
 }
 
+life::Algorithm read_algorithm(const Arguments& arguments) {
+    using Kind = life::Algorithm::Kind;
+    const auto kind = arguments.choice<Kind>(
+        "--algorithm", {{"auto", Kind::automatic}, {"cells", Kind::cells}, {"hashlife", Kind::hashlife}});
+    // Whoever chooses a shape for the kernels wants them to run.
+    return {kind.value_or(arguments.has("--kernel-shape") ? Kind::cells : Kind::automatic),
+            arguments.bytes("--memory")};
+}
+
 std::uint64_t read_generations(const Arguments& arguments, std::uint64_t first) {
     arguments.exclude("--generations", "--to-generation");
     if (const auto count = arguments.count("--generations")) return *count;
@@ -63,7 +72,7 @@ std::string resuming_command(const Arguments& arguments, std::uint64_t last_gene
         if (arguments.has(flag)) command += fmt::format(" {}", flag);
     }
     for (const char* option : {"--checkpoint", "--checkpoint-every", "--output", "--scale", "--view", "--every",
-                               "--fps", "--device", "--kernel-shape"}) {
+                               "--fps", "--device", "--kernel-shape", "--algorithm", "--memory"}) {
         for (const std::string& value : arguments.all(option))
             command += fmt::format(" {} {}", option, shell_word(value));
     }
@@ -79,7 +88,10 @@ life::Checkpoints read_checkpoints(const Arguments& arguments, std::uint64_t las
     return {seconds,
             [path = *path, command = resuming_command(arguments, last_generation)](const life::Snapshot& pattern) {
                 io::OutputFile file(path);
-                life::write_rle(file, pattern);
+                if (io::lower_case(path).ends_with(".mc") || life::is_best_as_macrocell(pattern))
+                    life::write_macrocell(file, pattern);
+                else
+                    life::write_rle(file, pattern);
                 file.commit();
                 if (interrupted())
                     fmt::print(stderr, "saved generation {}; go on with: {}\n", pattern.generation, command);
@@ -107,10 +119,15 @@ Exit report(Session& session, Outputs& outputs, const life::Request& request, li
     life::Universe& end = result.universe;
     const life::Grid& grid = end.automaton().grid;
     const auto [population, box] = end.count();
+    const std::uint64_t run = end.generation() - first, hashed = end.hashed_generations();
+    const bool mostly_hashed = run == 0 ? end.is_hashing() : hashed > run / 2;
     Json json{{"generation", end.generation()},
-              {"population", population},
+              {"population", population >> 63 == 0 ? Json(static_cast<std::uint64_t>(population))
+                                                   : Json(fmt::format("{}", population))},
               {"bounding_box", box ? Json{box->x0, box->y0, box->x1, box->y1} : Json()},
-              {"rule", end.automaton().name()}};
+              {"rule", end.automaton().name()},
+              {"algorithm", mostly_hashed ? "hashlife" : "cells"},
+              {"hashed_generations", hashed}};
     std::string text = fmt::format(
         "generation {} of {}: population {}{}\n", end.generation(), end.automaton().name(), io::with_commas(population),
         box ? fmt::format(", from ({}, {}) to ({}, {})", box->x0, box->y0, box->x1, box->y1) : "");
@@ -123,16 +140,22 @@ Exit report(Session& session, Outputs& outputs, const life::Request& request, li
         text += cycle ? describe(*cycle) : "no generation has repeated (one with an escaping spaceship never does)\n";
     }
     if (end.generation() != first) warn_of_background(session, end.automaton(), end.generation());
-    const auto generations = static_cast<double>(end.generation() - first);
+    const auto generations = static_cast<double>(run);
     const double seconds = result.report().compute_seconds;
     text += grid.is_finite() ? speed(generations * static_cast<double>(grid.width * grid.height), "cells", seconds)
                              : speed(generations, "generations", seconds);
+    if (hashed == run && mostly_hashed)
+        session.name_the_place("the host, by HashLife");
+    else if (hashed != 0)
+        session.name_the_place(fmt::format("{}, and for {} on the host by HashLife", session.device_name(),
+                                           io::counted(hashed, "generation")));
     return session.finish(result.report(), outputs, std::move(json), std::move(text));
 }
 
 Exit run_life(const Arguments& arguments) {
     const life::Overrides overrides = read_overrides(arguments);
     const auto soup = read_soup(arguments);
+    const life::Algorithm algorithm = read_algorithm(arguments);
     LifeFiles files(arguments);
     std::vector<std::string> doubts;
     life::Start start = [&]() -> life::Start {
@@ -141,6 +164,7 @@ Exit run_life(const Arguments& arguments) {
         return life::read_pattern(file, overrides, doubts);
     }();
     start.pattern.validate();
+    start.algorithm = algorithm;
     const std::uint64_t first = start.pattern.generation;
     life::Request request{.until_stable = arguments.has("--until-stable")};
     request.generations = read_generations(arguments, first);
@@ -159,33 +183,35 @@ Exit run_life(const Arguments& arguments) {
 }  // namespace
 
 Command life_command() {
-    return {
-        "life",
-        "Run Conway's Life, or a rule like it",
-        with_job_options({
-            {"PATTERN", "", "RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell or .npy; - for standard input"},
-            {"--soup", "WxH", "Start from random cells, on a torus of that size"},
-            {"--density", "D", "The soup's share of live cells (default 0.5)"},
-            {"--seed", "S", "The soup's seed (default 0)"},
-            {"--generations", "N", "Run this many generations"},
-            {"--to-generation", "G", "Run up to this generation"},
-            {"--until-stable", "", "Stop when a generation repeats (by default within 100000)"},
-            {"--rule", "RULE", "Such as B36/S23, 345/2/4, B2-a/S12 or B3/S23:T64,64 (default: the pattern's)"},
-            {"--grid", "WxH|plane", "A bounded grid, or the unbounded plane"},
-            {"--edges", "wrap|dead", "Of a bounded grid (default wrap)"},
-            output_option("Cells as .rle, .cells or .npy; a .png; a film as .gif, .mp4 or .y4m; populations as .csv"),
-            {"--scale", "N|1/N", "Pixels a cell in a picture or a film (default: fitted)"},
-            {"--view", "X0,Y0,X1,Y1", "The cells in a picture or a film (default: all)"},
-            {"--every", "N", "Generations between frames or rows (default: at most 300 frames, every row)"},
-            {"--fps", "F", "Frames a second (default 25)"},
-            {"--checkpoint", "FILE", "Save the pattern there as RLE, at intervals, on Ctrl-C and at the end"},
-            {"--checkpoint-every", "T", "Seconds between checkpoints (default 60)"},
-        }),
-        {"--soup 1024x1024 --density 0.37 --generations 1000 -o soup.png",
-         "--soup 200x200 --rule 345/2/4 --generations 300 -o star-wars.gif",
-         "--soup 64x64 --until-stable -o population.csv"},
-        run_life,
-        true};
+    return {"life",
+            "Run Conway's Life, or a rule like it",
+            with_job_options({
+                {"PATTERN", "", "RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell or .npy; - for standard input"},
+                {"--soup", "WxH", "Start from random cells, on a torus of that size"},
+                {"--density", "D", "The soup's share of live cells (default 0.5)"},
+                {"--seed", "S", "The soup's seed (default 0)"},
+                {"--generations", "N", "Run this many generations, such as 1000 or 2^40"},
+                {"--to-generation", "G", "Run up to this generation"},
+                {"--until-stable", "", "Stop when a generation repeats (by default within 100000)"},
+                {"--rule", "RULE", "Such as B36/S23, 345/2/4, B2-a/S12 or B3/S23:T64,64 (default: the pattern's)"},
+                {"--grid", "WxH|plane", "A bounded grid, or the unbounded plane"},
+                {"--edges", "wrap|dead", "Of a bounded grid (default wrap)"},
+                {"--algorithm", "auto|cells|hashlife", "On the device or by hashing (default: whichever is faster)"},
+                {"--memory", "SIZE", "The most for HashLife, such as 500M or 4G (default: a quarter of the machine's)"},
+                output_option(
+                    "Cells as .rle, .mc, .cells or .npy; a .png; a film as .gif, .mp4 or .y4m; populations as .csv"),
+                {"--scale", "N|1/N", "Pixels a cell in a picture or a film (default: fitted)"},
+                {"--view", "X0,Y0,X1,Y1", "The cells in a picture or a film (default: all)"},
+                {"--every", "N", "Generations between frames or rows (default: at most 300 frames, every row)"},
+                {"--fps", "F", "Frames a second (default 25)"},
+                {"--checkpoint", "FILE", "Save the pattern there (.rle or .mc) at intervals, on Ctrl-C and at the end"},
+                {"--checkpoint-every", "T", "Seconds between checkpoints (default 60)"},
+            }),
+            {"--soup 1024x1024 --density 0.37 --generations 1000 -o soup.png",
+             "--soup 200x200 --rule 345/2/4 --generations 300 -o star-wars.gif",
+             "--soup 64x64 --until-stable -o population.csv"},
+            run_life,
+            true};
 }
 
 }  // namespace lockstep::cli

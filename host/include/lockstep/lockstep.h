@@ -170,6 +170,7 @@ typedef struct lockstep_pattern_info {
     /** The whole of a finite grid, else the bounding box; all 0 if that is empty. */
     int64_t x, y;
     uint64_t width, height;
+    uint64_t population_high; /**< the population's bits from 2^64 up, which only HashLife reaches */
 } lockstep_pattern_info;
 
 /** From the contents of any file that `lockstep life` reads. `rule`, unless null or "", replaces the file's. */
@@ -188,18 +189,27 @@ lockstep_status lockstep_pattern_describe(const lockstep_pattern* pattern, locks
 lockstep_status lockstep_pattern_cells(const lockstep_pattern* pattern, int64_t x, int64_t y, uint64_t width,
                                        uint64_t height, uint8_t* cells, size_t count);
 
+/** Writes a file whose name ends in .rle, or in .mc for a macrocell, which holds a regular pattern of any size. */
+lockstep_status lockstep_pattern_save(const lockstep_pattern* pattern, const char* path);
+
 /** Does nothing for null. */
 void lockstep_pattern_free(lockstep_pattern* pattern);
+
+/** It changes no cell. By default a run moves between the device and HashLife, to whichever is faster. */
+enum { LOCKSTEP_ALGORITHM_AUTO, LOCKSTEP_ALGORITHM_CELLS, LOCKSTEP_ALGORITHM_HASHLIFE };
 
 typedef struct lockstep_life_request {
     size_t struct_size;
     const lockstep_pattern* start;
     uint64_t generations;
+    uint64_t algorithm;    /**< LOCKSTEP_ALGORITHM_... */
+    uint64_t memory_bytes; /**< the most for HashLife; 0 is a quarter of the machine's */
 } lockstep_life_request;
 
 typedef struct lockstep_life_result {
     size_t struct_size;
     double compute_seconds, verified_share;
+    uint64_t hashed_generations; /**< those that HashLife ran */
 } lockstep_life_result;
 
 /** Makes a new pattern, for the caller to free. */

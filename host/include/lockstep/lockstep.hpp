@@ -110,10 +110,14 @@ public:
     [[nodiscard]] std::string rule() const { return info_.rule; }
     [[nodiscard]] std::uint64_t generation() const { return info_.generation; }
     [[nodiscard]] std::uint64_t population() const { return info_.population; }
+    /// The population's bits from 2^64 up, which only HashLife reaches.
+    [[nodiscard]] std::uint64_t population_high() const { return info_.population_high; }
     /// The whole of a finite grid, else the bounding box.
     [[nodiscard]] Rectangle extent() const { return {info_.x, info_.y, info_.width, info_.height}; }
     /// Writes the states of any rectangle, row by row.
     void cells(const Rectangle& rectangle, std::span<std::uint8_t> states) const;
+    /// Writes a file whose name ends in .rle, or in .mc for a macrocell.
+    void save(const std::string& path) const;
     /// Signs that the contents it was parsed from were not whole.
     [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -126,9 +130,14 @@ private:
     std::vector<std::string> warnings_;
 };
 
+/// It changes no cell.
+enum class Algorithm : std::uint32_t { automatic, cells, hashlife };
+
 struct LifeRequest {
     Pattern start;
     std::uint64_t generations = 0;
+    Algorithm algorithm = Algorithm::automatic;
+    std::uint64_t memory_bytes = 0;  ///< the most for HashLife; 0 is a quarter of the machine's
 };
 
 struct LifeResult {

@@ -1,5 +1,6 @@
 #include "life/engines/engine.hpp"
 
+#include "life/quadtree.hpp"
 #include "lockstep/error.hpp"
 
 #include <fmt/core.h>
@@ -70,6 +71,7 @@ private:
 }  // namespace
 
 std::unique_ptr<Engine> make_engine(const Pattern& pattern, runtime::Device* device) {
+    if (pattern.tree) return make_engine({pattern.automaton, pattern.tree->cells(), pattern.generation}, device);
     const Grid& grid = pattern.automaton.grid;
     if (device == nullptr) return make_reference_engine(pattern);
     if (grid.is_plane()) return make_plane_engine(pattern, *device);

@@ -14,14 +14,15 @@ class Device;
 
 namespace lockstep::life {
 
-using Populations = std::vector<std::uint64_t>;
+using Populations = std::vector<Population>;
 
 /// Holds a pattern and evolves it.
 class Engine {
 public:
     virtual ~Engine() = default;
 
-    /// Runs for about a tenth of a second: at least one generation, and at most `most`. Returns how many it ran.
+    /// Runs for about a tenth of a second: at most `most` generations. Returns how many it ran. Only HashLife may
+    /// return 0, while it is in the middle of a long step.
     virtual std::uint64_t advance(std::uint64_t most) = 0;
 
     /// The same, and adds the population after every `every` generations to `populations`, for as long as the engine
@@ -39,13 +40,16 @@ public:
     }
     /// Null unless the cells lie on several devices, and so should not be gathered without need.
     [[nodiscard]] virtual const CellSource* parts() const { return nullptr; }
+    /// Null unless HashLife has the cells.
+    [[nodiscard]] virtual std::shared_ptr<const Quadtree> tree() const { return nullptr; }
+    [[nodiscard]] virtual std::uint64_t hashed_generations() const { return 0; }
 
     void advance_exactly(std::uint64_t generations) {
         while (generations > 0) generations -= advance(generations);
     }
 };
 
-/// The engine that suits the pattern's grid; the serial reference if `device` is null.
+/// The cell engine that suits the pattern's grid; the serial reference if `device` is null.
 std::unique_ptr<Engine> make_engine(const Pattern& pattern, runtime::Device* device);
 
 /// For a finite grid with a soup, which never leaves the device.

@@ -120,7 +120,7 @@ Pattern read_pattern(io::InputFile& file, const Overrides& overrides, std::vecto
     } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {}", file.name(), error.what()));
     }
-    if (pattern.cells.tiles().empty()) warnings.push_back(file.name() + " holds no cells");
+    if (!pattern.tree && pattern.cells.tiles().empty()) warnings.push_back(file.name() + " holds no cells");
     return pattern;
 }
 

@@ -79,8 +79,9 @@ void Source::add(Point start, unsigned state, std::int64_t length) {
     // Any file may expand to 128 MiB of cells, and a long one to a tile for every two bytes more.
     const std::uint64_t allowed = std::max((1U << 18) / cells.planes() + text_bytes_ / 2, expected_tiles_);
     if (tiles > allowed) {
-        fail(fmt::format("the pattern is too large: with this run of {} it needs over {} MiB; use Golly for it",
-                         io::counted(length, "cell"), allowed * cells.planes() >> 11));
+        fail(fmt::format(
+            "the pattern is too large: with this run of {} it needs over {} MiB; save it as a macrocell (.mc)",
+            io::counted(length, "cell"), allowed * cells.planes() >> 11));
     }
     if (tiles > 1U << 18) io::require_host_memory(tiles * cells.tile_bytes(), name_, "use a machine with more");
     cells.set(start, state, length);

@@ -2,6 +2,7 @@
 
 #include "io/npy.hpp"
 #include "io/text.hpp"
+#include "life/quadtree.hpp"
 #include "lockstep/error.hpp"
 
 #include <fmt/format.h>
@@ -125,7 +126,15 @@ std::optional<Box> extent_of(const Snapshot& pattern) {
     return pattern.automaton.grid.is_finite() ? pattern.automaton.grid.box() : pattern.cells->box();
 }
 
+bool is_best_as_macrocell(const Snapshot& pattern) {
+    return pattern.cells->tree() != nullptr && !pattern.cells->tree()->can_expand();
+}
+
 void write_rle(io::OutputFile& file, const Snapshot& pattern) {
+    if (const Quadtree* const tree = pattern.cells->tree(); tree != nullptr && tree->tiles() > 0x1p24) {
+        throw InputError(fmt::format("the pattern is too large for RLE, with {:.4g} cells; write .mc in place of {}",
+                                     static_cast<double>(tree->count().population), file.path().string()));
+    }
     const Box box = pattern.cells->box().value_or(Box{0, 0, -1, -1});
     file.write(fmt::format("#CXRLE Pos={},{} Gen={}\nx = {}, y = {}, rule = {}\n", box.x0, box.y0, pattern.generation,
                            box.width(), box.height(), pattern.automaton.name()));

@@ -8,9 +8,10 @@
  */
 
 const MOST_SCALE = 96;
-const LEAST_SCALE = 2 ** -40;
-/** Beyond this a double no longer tells cells apart. */
-const FURTHEST = 2 ** 51;
+const LEAST_SCALE = 2 ** -53;
+const FURTHEST = 2 ** 61;
+/** Beyond this a double no longer tells cells apart, so a pixel must stand for several. */
+const FURTHEST_CELL = 2 ** 51;
 const MAX_WINDOW_SIDE = 4096;
 /** The pixels that the controls cover, at the top and again at the bottom. */
 const MARGIN = 68;
@@ -69,6 +70,13 @@ export class Camera {
         this.x = clamp(this.x + (from.x - width / 2) / this.scale - (to.x - width / 2) / scale, -FURTHEST, FURTHEST);
         this.y = clamp(this.y + (from.y - height / 2) / this.scale - (to.y - height / 2) / scale, -FURTHEST, FURTHEST);
         this.scale = scale;
+        this.keepPixelsApart();
+    }
+
+    /** @private */
+    keepPixelsApart() {
+        const distance = Math.max(Math.abs(this.x), Math.abs(this.y));
+        if (distance > FURTHEST_CELL) this.scale = Math.min(this.scale, FURTHEST_CELL / distance);
     }
 
     /** @param {Box} box */
@@ -81,6 +89,7 @@ export class Camera {
         this.scale = clamp(room > 2 ? Math.floor(room) : room, LEAST_SCALE, 14);
         this.x = clamp((x0 + x1 + 1) / 2, -FURTHEST, FURTHEST);
         this.y = clamp((y0 + y1 + 1) / 2, -FURTHEST, FURTHEST);
+        this.keepPixelsApart();
     }
 
     /** The least that makes a block about a pixel or more. */
@@ -98,8 +107,9 @@ export class Camera {
         const shift = this.shift();
         const first = this.cellAt({ x: 0, y: 0 });
         const last = this.cellAt({ x: this.screen.width, y: this.screen.height });
-        const [left, right] = [first.x, last.x].map((x) => Math.floor(clamp(x, x0, x1) / 2 ** shift));
-        const [top, bottom] = [first.y, last.y].map((y) => Math.floor(clamp(y, y0, y1) / 2 ** shift));
+        const blockOf = (/** @type {number} */ cell) => Math.floor(clamp(cell, -FURTHEST, FURTHEST) / 2 ** shift);
+        const [left, right] = [first.x, last.x].map((x) => blockOf(clamp(x, x0, x1)));
+        const [top, bottom] = [first.y, last.y].map((y) => blockOf(clamp(y, y0, y1)));
         return { left, top, columns: right - left + 1, rows: bottom - top + 1, shift };
     }
 }

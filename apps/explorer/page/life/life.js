@@ -10,7 +10,7 @@ import { Camera, boxOfGrid } from "./camera.js";
 import { LifeDocument } from "./document.js";
 import { enableGridSize, readSoup, readUniverse, showUniverse } from "./forms.js";
 import { Painter } from "./painter.js";
-import { Player, SPEEDS } from "./player.js";
+import { nameOfSpeed, Player, SPEEDS } from "./player.js";
 import { Plot } from "./plot.js";
 import { PATTERNS } from "./patterns.js";
 import { emptySource, fileSource, menuSource, soupSource } from "./sources.js";
@@ -325,7 +325,7 @@ export class Life {
      */
     setSpeed(place) {
         const speed = SPEEDS[place] ?? this.player.speed;
-        const text = `${speed >= 6000 ? `${speed / 1000}k` : speed} gen/s`;
+        const text = `${nameOfSpeed(speed)} gen/s`;
         this.player.speed = speed;
         input("speed").value = String(SPEEDS.indexOf(speed));
         input("speed").setAttribute("aria-valuetext", `${speed} generations a second`);
@@ -361,8 +361,9 @@ export class Life {
 
     /** @private */
     async save() {
-        download("pattern.rle", (await this.player.enqueue(() => this.connection.call("life/rle"))).body);
-        inform("Saved pattern.rle");
+        const { head, body } = await this.player.enqueue(() => this.connection.call("life/rle"));
+        download(`pattern.${head.format}`, body);
+        inform(`Saved pattern.${head.format}`);
     }
 
     /** @private */

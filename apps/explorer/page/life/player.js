@@ -3,9 +3,18 @@
 
 import { complain, withdraw } from "../notices.js";
 
-/** Generations a second. Past the frame rate, a frame runs several. */
-export const SPEEDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 6000, 18000, 60000, 600000];
 const FRAME_RATE = 60;
+/** Generations a second. Past the frame rate, a frame runs several; HashLife is fastest at powers of two. */
+export const SPEEDS = [
+    ...[1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 6000, 18000, 60000, 600000],
+    ...[17, 21, 25, 29, 35, 41, 47, 53].map((power) => FRAME_RATE * 2 ** power),
+];
+
+/** @param {number} speed */
+export function nameOfSpeed(speed) {
+    if (speed >= 1e6) return speed.toExponential(0).replace("+", "");
+    return speed >= 6000 ? `${speed / 1000}k` : String(speed);
+}
 
 export class Player {
     /**

@@ -235,6 +235,10 @@ inline void Pattern::cells(const Rectangle& rectangle, std::span<std::uint8_t> s
                                          states.data(), states.size()));
 }
 
+inline void Pattern::save(const std::string& path) const {
+    detail::check(lockstep_pattern_save(handle_.get(), path.c_str()));
+}
+
 inline Layout map_layout(const MapRequest& request, Type type) {
     return detail::ArrayCall<lockstep_map_request>(request, type).layout(lockstep_map_layout);
 }
@@ -264,6 +268,8 @@ inline LifeResult Device::life(const LifeRequest& request, const Options& option
     auto plain = detail::blank<lockstep_life_request>();
     plain.start = request.start.handle_.get();
     plain.generations = request.generations;
+    plain.algorithm = detail::code_of(request.algorithm);
+    plain.memory_bytes = request.memory_bytes;
     detail::JobCall<lockstep_life_result> call(options);
     lockstep_pattern* end = nullptr;
     return {call.finish(lockstep_life(handle_.get(), &plain, &call.options, &end, &call.result)), Pattern(end)};

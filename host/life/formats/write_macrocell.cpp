@@ -1,0 +1,70 @@
+#include "life/formats/write.hpp"
+#include "life/hashlife/forest.hpp"
+
+#include <fmt/format.h>
+
+namespace lockstep::life {
+namespace {
+
+/// Gives each distinct node a line, after those of its quarters.
+class MacrocellWriter {
+public:
+    MacrocellWriter(io::OutputFile& file, const Quadtree& tree) : file_(file), tree_(tree), numbers_(tree.size()) {}
+
+    /// Returns the node's number, or a single cell's state.
+    std::uint32_t write(Quadtree::Id id) {
+        if (id < Quadtree::cell_ids) return id;
+        if (numbers_[id] != 0) return numbers_[id];
+        const Quadtree::Node& node = tree_[id];
+        if (node.bitmap != 0) return numbers_[id] = write_part(tree_.bitmap(id), node.level, {});
+        Quadtree::Quarters quarters{};
+        for (unsigned i = 0; i < 4; ++i) quarters[i] = write(node.quarters[i]);
+        return numbers_[id] = write_line(branch(node.level, quarters));
+    }
+
+private:
+    static std::string branch(int level, const Quadtree::Quarters& quarters) {
+        return fmt::format("{} {}\n", level, fmt::join(quarters, " "));
+    }
+
+    static std::string leaf(const Bitmap& cells, Point corner) {
+        std::string line;
+        for (std::int64_t y = corner.y; y < corner.y + 8; ++y) {
+            for (unsigned row = cells.rows[y] >> corner.x & 0xFF; row != 0; row /= 2) line += row % 2 == 1 ? '*' : '.';
+            line += '$';
+        }
+        const std::size_t last = line.rfind('*');
+        return last == std::string::npos ? "" : line.substr(0, last + 2) + '\n';
+    }
+
+    std::uint32_t write_part(const Bitmap& cells, int level, Point corner) {
+        Quadtree::Quarters quarters{};
+        for (unsigned i = 0; i < 4 && level > 3; ++i)
+            quarters[i] = write_part(cells, level - 1, Quadtree::corner_of_quarter(corner, level, i));
+        if (level > 3 && quarters == Quadtree::Quarters{}) return 0;
+        const auto [entry, fresh] = parts_.try_emplace(level == 3 ? leaf(cells, corner) : branch(level, quarters));
+        if (fresh) entry->second = write_line(entry->first);
+        return entry->second;
+    }
+
+    std::uint32_t write_line(const std::string& line) {
+        file_.write(line);
+        return ++lines_;
+    }
+
+    io::OutputFile& file_;
+    const Quadtree& tree_;
+    std::vector<std::uint32_t> numbers_;
+    std::unordered_map<std::string, std::uint32_t> parts_{{"", 0}};  ///< of bitmaps, by their lines
+    std::uint32_t lines_ = 0;
+};
+
+}  // namespace
+
+void write_macrocell(io::OutputFile& file, const Snapshot& pattern) {
+    file.write(fmt::format("[M2] (Lockstep)\n#R {}\n#G {}\n", pattern.automaton.name(), pattern.generation));
+    const auto tree = hashlife::to_quadtree(pattern);
+    MacrocellWriter(file, *tree).write(tree->root());
+}
+
+}  // namespace lockstep::life

@@ -1,0 +1,141 @@
+// The square's rows are dealt out to the lanes in blocks, so that the rows above and below a vector are the vectors
+// before and after it. Only the first and the last need their lanes moved. What comes in round the edges is wrong, and
+// spreads a cell a generation, which is as far as the centre's edge.
+
+#include "life/hashlife/bitmap_stepper.hpp"
+
+namespace lockstep::life::hashlife {
+namespace {
+
+using WideRow = std::uint64_t;
+using Rows [[gnu::vector_size(32)]] = WideRow;
+constexpr int lanes = sizeof(Rows) / sizeof(WideRow);
+constexpr int vectors = 2 * Bitmap::side / lanes;
+
+/// With room for a vector before the first and after the last.
+struct Board {
+    Rows rows[vectors + 2];  // NOLINT(modernize-avoid-c-arrays): a template argument would lose the vector's size
+
+    [[gnu::always_inline]] void wrap() {
+        rows[0] = __builtin_shufflevector(rows[vectors], rows[vectors], 3, 0, 1, 2);
+        rows[vectors + 1] = __builtin_shufflevector(rows[1], rows[1], 1, 2, 3, 0);
+    }
+};
+
+/// The sum of each cell and the two beside it.
+struct RowSum {
+    Rows ones, twos;
+
+    [[gnu::always_inline]] explicit RowSum(const Rows& cells) {
+        const Rows west = cells + cells, east = cells >> 1, either = west ^ east;
+        ones = either ^ cells;
+        twos = (either & cells) | (west & east);
+    }
+};
+
+/// Two rows at a time, which share the sum of the two rows that both see.
+[[gnu::always_inline]] inline void step_conway(Board& board) {
+    RowSum above(board.rows[0]), upper(board.rows[1]);
+#pragma GCC unroll 8
+    for (int i = 1; i <= vectors; i += 2) {
+        const RowSum lower(board.rows[i + 1]), below(board.rows[i + 2]);
+        const Rows ones = upper.ones ^ lower.ones, carry = upper.ones & lower.ones, odd_twos = upper.twos ^ lower.twos;
+        const Rows twos = odd_twos ^ carry, fours = (upper.twos & lower.twos) | (odd_twos & carry);
+        // A cell lives if its block holds 3, or 4 with itself.
+        const auto update = [&](Rows & cells, const RowSum& third) __attribute__((always_inline)) {
+            const Rows bit0 = ones ^ third.ones, carried = ones & third.ones, odd = twos ^ third.twos;
+            const Rows bit1 = odd ^ carried, bit2 = fours ^ ((twos & third.twos) | (odd & carried));
+            cells = (bit0 | cells) & (bit0 ^ bit2) & (bit1 ^ bit2);
+        };
+        update(board.rows[i], above);
+        update(board.rows[i + 1], below);
+        above = lower;
+        upper = below;
+    }
+}
+
+[[gnu::always_inline]] inline void step_by_diagram(Board& board, const DecisionDiagram& diagram) {
+    // No function of nine inputs needs more.
+    constexpr std::size_t max_signals = DecisionDiagram::first_gate + 141;
+    std::array<Board, 3> columns;            // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<Board, max_signals> signals;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    for (int i = 0; i < vectors + 2; ++i) {
+        columns[0].rows[i] = board.rows[i] << 1;
+        columns[1].rows[i] = board.rows[i];
+        columns[2].rows[i] = board.rows[i] >> 1;
+        signals[0].rows[i] = Rows{};
+        signals[1].rows[i] = ~Rows{};
+    }
+    Board* output = &signals[DecisionDiagram::first_gate];
+    for (const DecisionDiagram::Gate& gate : diagram.gates) {
+        const Rows* const cell = &columns[gate.cell % 3].rows[gate.cell / 3];
+        const Board &if_clear = signals[gate.if_clear], &if_set = signals[gate.if_set];
+        for (int i = 0; i < vectors; ++i) output->rows[i] = (cell[i] & if_set.rows[i]) | (~cell[i] & if_clear.rows[i]);
+        ++output;
+    }
+    for (int i = 0; i < vectors; ++i) board.rows[i + 1] = signals[diagram.output].rows[i];
+}
+
+template <bool IsConway>
+[[gnu::always_inline]] inline void step_square(const BitmapStepper::Diagrams& diagrams,
+                                               const BitmapStepper::Square& square, int generations, bool odd,
+                                               Bitmap& centre) {
+    Board board;
+    const auto row = [&](int west, int y) __attribute__((always_inline)) {
+        return square[west]->rows[y] | WideRow{square[west + 1]->rows[y]} << Bitmap::side;
+    };
+    for (int i = 0; i < vectors; ++i)
+        board.rows[i + 1] = Rows{row(0, i), row(0, vectors + i), row(2, i), row(2, vectors + i)};
+    for (int generation = odd ? 1 : 0, end = generation + generations; generation < end; ++generation) {
+        board.wrap();
+        if constexpr (IsConway)
+            step_conway(board);
+        else
+            step_by_diagram(board, diagrams[generation % 2]);
+    }
+    for (int y = 0; y < Bitmap::side; ++y)
+        centre.rows[y] = static_cast<Bitmap::Row>(board.rows[y % vectors + 1][y / vectors + 1] >> Bitmap::side / 2);
+}
+
+template <bool IsConway, class... Arguments>
+void step_anywhere(Arguments... arguments) {
+    step_square<IsConway>(arguments...);
+}
+
+#ifdef __x86_64__
+template <bool IsConway, class... Arguments>
+[[gnu::target("avx2")]] void step_with_avx2(Arguments... arguments) {
+    step_square<IsConway>(arguments...);
+}
+
+template <bool IsConway, class... Arguments>
+[[gnu::target("avx512vl")]] void step_with_avx512(Arguments... arguments) {
+    step_square<IsConway>(arguments...);
+}
+#endif
+
+template <bool IsConway>
+BitmapStepper::Step fastest_step() {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512vl")) return step_with_avx512<IsConway>;
+    if (__builtin_cpu_supports("avx2")) return step_with_avx2<IsConway>;
+#endif
+    return step_anywhere<IsConway>;
+}
+
+DecisionDiagram diagram_for(const Rule& rule, std::uint64_t generation) {
+    std::bitset<block::count> table;
+    for (unsigned cells = 0; cells < block::count; ++cells) {
+        table[cells] = rule.lives[rule.background_alive(generation) ? cells ^ block::all : cells] !=
+                       rule.background_alive(generation + 1);
+    }
+    return DecisionDiagram::of(table);
+}
+
+}  // namespace
+
+BitmapStepper::BitmapStepper(const Rule& rule)
+    : diagrams_{diagram_for(rule, 0), diagram_for(rule, 1)},
+      step_(rule.lives == parse_rule("B3/S23").lives ? fastest_step<true>() : fastest_step<false>()) {}
+
+}  // namespace lockstep::life::hashlife
