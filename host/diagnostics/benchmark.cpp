@@ -68,8 +68,8 @@ Benchmark life_benchmark() {
                 const life::Soup soup{length, length, 0.37};
                 const std::uint64_t generations = std::uint64_t{300 * 300 * 96} * scale / (length * length);
                 auto result = life::run({soup, {}}, {generations}, execution);
-                return Sample{static_cast<double>(generations * length * length), result.universe.count().population,
-                              result.report()};
+                return Sample{static_cast<double>(generations * length * length),
+                              static_cast<std::uint64_t>(result.universe.count().population), result.report()};
             }};
 }
 

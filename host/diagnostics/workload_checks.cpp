@@ -123,7 +123,8 @@ Outcome r_pentomino(const Trial& trial) {
     life::Pattern pattern{life::Overrides().apply("B3/S23")};
     for (const life::Point cell : {life::Point{1, 0}, {2, 0}, {0, 1}, {1, 1}, {1, 2}}) pattern.cells.set(cell, 1);
     auto result = life::run(pattern, {.generations = 1103}, trial.execution);
-    return Outcome::of(result.verification.value(), result.universe.count().population, 116);
+    return Outcome::of(result.verification.value(), static_cast<std::uint64_t>(result.universe.count().population),
+                       116);
 }
 
 }  // namespace
