@@ -34,16 +34,31 @@ void check_splitting(const Command& command, const Arguments& arguments) {
         throw InputError(fmt::format("{} cannot be split over devices; name one with --device", command.name));
 }
 
-Session::Session(const Arguments& arguments, const runtime::Needs& needs)
+Session::Session(const Arguments& arguments, const runtime::Needs& needs, Opening opening)
     : json_(arguments.has("--json")), bar_(!arguments.has("--quiet")) {
-    std::vector<std::string> warnings;
-    backend_.emplace(runtime::BackendOptions{device_spec(arguments), read_shape(arguments), needs}, warnings, ranks());
-    for (const std::string& warning : warnings) warn(warning);
-    execution_ = backend_->execution(arguments.has("--verify"), runtime::Progress([this](double done) {
-                                         bar_.show(done);
-                                         return !interrupted();
-                                     }));
+    const runtime::BackendOptions options{device_spec(arguments), read_shape(arguments), needs};
+    const bool verify = arguments.has("--verify");
+    const runtime::Progress progress([this](double done) {
+        bar_.show(done);
+        return !interrupted();
+    });
+    if (opening == Opening::deferred && options.spec.empty() && !verify && ranks() == nullptr) {
+        deferred_.emplace([this, options]() -> runtime::Device& {
+            open_backend(options);
+            return *backend_->device();
+        });
+        execution_ = {.progress = progress, .deferred = &*deferred_};
+        return;
+    }
+    open_backend(options);
+    execution_ = backend_->execution(verify, progress);
     if (execution_.pool != nullptr) execution_.pool->on_interrupt = os::interrupt_self;
+}
+
+void Session::open_backend(const runtime::BackendOptions& options) {
+    std::vector<std::string> warnings;
+    backend_.emplace(options, warnings, ranks());
+    for (const std::string& warning : warnings) warn(warning);
 }
 
 runtime::Device& Session::device(std::string_view command) const {
@@ -54,7 +69,7 @@ runtime::Device& Session::device(std::string_view command) const {
 }
 
 std::string Session::device_name() const {
-    if (execution_.pool == nullptr) return runtime::name_of(execution_.device);
+    if (execution_.pool == nullptr) return backend_ ? runtime::name_of(backend_->device()) : "host";
     if (ranks() != nullptr) return io::counted(execution_.pool->workers.size(), "rank");
     std::vector<std::string> parts;
     for (const Json& device : shares())
@@ -64,8 +79,7 @@ std::string Session::device_name() const {
 }
 
 Json Session::shares() const {
-    if (execution_.pool == nullptr)
-        return Json::array({{{"name", runtime::name_of(execution_.device)}, {"share", 1.0}}});
+    if (execution_.pool == nullptr) return Json::array({{{"name", device_name()}, {"share", 1.0}}});
     double all = 0;
     for (const auto& worker : execution_.pool->workers) all += worker.work;
     Json list = Json::array();

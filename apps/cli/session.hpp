@@ -11,7 +11,12 @@ namespace lockstep::cli {
 /// What the commands that compute share: the devices that the options choose, the progress bar, and the report.
 class Session {
 public:
-    explicit Session(const Arguments& arguments, const runtime::Needs& needs = {});
+    enum class Opening {
+        at_once,
+        deferred,  ///< unless the user has named a device, or wants it verified
+    };
+
+    explicit Session(const Arguments& arguments, const runtime::Needs& needs = {}, Opening opening = Opening::at_once);
 
     [[nodiscard]] const runtime::Execution& execution() const { return execution_; }
     /// As if --verify had been given.
@@ -36,12 +41,14 @@ public:
     Exit finish(const runtime::Report& report, Outputs& outputs, Json json, std::string text);
 
 private:
+    void open_backend(const runtime::BackendOptions& options);
     /// Each device's name and share of the work.
     [[nodiscard]] Json shares() const;
 
     bool json_;
     ProgressBar bar_;
     std::optional<runtime::Backend> backend_;
+    std::optional<runtime::DeferredDevice> deferred_;
     runtime::Execution execution_;
     std::optional<std::string> place_;
     std::vector<std::string> warnings_;

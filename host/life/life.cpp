@@ -120,7 +120,7 @@ private:
         const Pattern& now = universe_.pattern();
         const auto cycle = finder_->note(now.cells, now.generation);
         if (!cycle) return;
-        Universe copy({now, universe_.algorithm()}, {execution_.device});
+        Universe copy({now, universe_.algorithm()}, {.device = execution_.device, .deferred = execution_.deferred});
         for (std::uint64_t left = cycle->period; left > 0; left -= copy.advance(left)) execution_.progress.report(1);
         if (copy.pattern().cells != now.cells.moved(cycle->displacement)) return;
         cycle_ = cycle;

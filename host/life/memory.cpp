@@ -48,8 +48,9 @@ std::uint64_t require_engine(const Pattern& pattern, const Soup* soup, std::uint
 }  // namespace
 
 void require_memory(const Start& start, std::uint64_t generations, const runtime::Execution& execution) {
-    if (execution.pool != nullptr) return;                                         // each worker checks its own strip
-    if (start.algorithm.kind == Algorithm::Kind::hashlife && !start.soup) return;  // which has its own cap
+    if (execution.pool != nullptr) return;  // each worker checks its own strip
+    // HashLife has its own cap.
+    if (execution.deferred != nullptr || (start.algorithm.kind == Algorithm::Kind::hashlife && !start.soup)) return;
     const Pattern& pattern = start.pattern;
     const Soup* const soup = start.soup ? &*start.soup : nullptr;
     const std::uint64_t tiles = soup != nullptr ? tiles_of(*soup) : pattern.cells.tiles().size();

@@ -9,11 +9,12 @@
 namespace lockstep::life {
 
 Universe::Universe(Start start, const runtime::Execution& execution)
-    : clock_(execution), device_(execution.device), algorithm_(start.algorithm),
-      may_hash_(hashlife::may_hash(algorithm_, start.pattern.automaton, execution)), now_(std::move(start.pattern)) {
+    : clock_(execution), devices_{.device = execution.device, .deferred = execution.deferred},
+      algorithm_(start.algorithm), may_hash_(hashlife::may_hash(algorithm_, start.pattern.automaton, execution)),
+      now_(std::move(start.pattern)) {
     now_.validate();
     // Unless it is told to hash, the reference does so only with what it could not hold.
-    if (device_ == nullptr && algorithm_.kind == Algorithm::Kind::automatic)
+    if (execution.device == nullptr && execution.deferred == nullptr && algorithm_.kind == Algorithm::Kind::automatic)
         may_hash_ = may_hash_ && now_.tree && !now_.tree->can_expand();
     if (!may_hash_) now_.expand();
     generations_left_ = now_.generations_left();
@@ -21,8 +22,8 @@ Universe::Universe(Start start, const runtime::Execution& execution)
         engine_ = make_split_engine(now_, start.soup, execution);
         cells_are_current_ = false;
         now_.cells = Cells();
-    } else if (start.soup && device_ != nullptr && automaton().grid.is_finite()) {
-        engine_ = make_soup_engine(automaton(), *start.soup, *device_, execution.progress);
+    } else if (start.soup && execution.device != nullptr && automaton().grid.is_finite()) {
+        engine_ = make_soup_engine(automaton(), *start.soup, *execution.device, execution.progress);
         cells_are_current_ = false;
     } else {
         if (start.soup) now_.cells = soup_cells(*start.soup, automaton(), execution);
@@ -33,7 +34,8 @@ Universe::Universe(Start start, const runtime::Execution& execution)
 }
 
 std::unique_ptr<Engine> Universe::engine_for(const Pattern& pattern) const {
-    return may_hash_ ? hashlife::make_hashing_engine(pattern, algorithm_, device_) : make_engine(pattern, device_);
+    return may_hash_ ? hashlife::make_hashing_engine(pattern, algorithm_, devices_)
+                     : make_engine(pattern, devices_.device);
 }
 
 std::uint64_t Universe::advance(std::uint64_t most) {

@@ -19,10 +19,23 @@ Progress Progress::part(double from, double to) const {
     return result;
 }
 
-ComputeClock::ComputeClock(const Device* device, const WorkerPool* pool)
-    : device_(device), pool_(pool), counted_until_(now()) {}
+Device& DeferredDevice::open() {
+    if (device_ != nullptr) return *device_;
+    const Stopwatch watch;
+    device_ = &open_();
+    opening_seconds_ = watch.seconds() - device_->build_seconds();
+    return *device_;
+}
+
+double DeferredDevice::setup_seconds() const {
+    return device_ != nullptr ? opening_seconds_ + device_->build_seconds() : 0;
+}
+
+ComputeClock::ComputeClock(const Device* device, const WorkerPool* pool, const DeferredDevice* deferred)
+    : device_(device), pool_(pool), deferred_(deferred), counted_until_(now()) {}
 
 double ComputeClock::now() const {
+    if (deferred_ != nullptr) return stopwatch_.seconds() - deferred_->setup_seconds();
     if (pool_ != nullptr) return stopwatch_.seconds() - pool_->build_seconds;
     return stopwatch_.seconds() - (device_ != nullptr ? device_->build_seconds() : 0);
 }

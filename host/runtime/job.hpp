@@ -37,21 +37,44 @@ private:
     double span_ = 1;
 };
 
+/// A device that is opened when it is first needed, for a job that may be done without one. Loading a driver costs more
+/// time and memory than many such jobs.
+class DeferredDevice {
+public:
+    explicit DeferredDevice(std::function<Device&()> open) : open_(std::move(open)) {}
+
+    Device& open();
+    /// Null until then.
+    [[nodiscard]] Device* opened() const { return device_; }
+    /// Spent on opening it, and on building its kernels.
+    [[nodiscard]] double setup_seconds() const;
+
+private:
+    std::function<Device&()> open_;
+    Device* device_ = nullptr;
+    double opening_seconds_ = 0;
+};
+
 /// Where and how a job runs.
 struct Execution {
     Device* device = nullptr;  ///< null for the serial reference
     bool verify = false;       ///< also run the reference, or a sample of it, and compare
     Progress progress;
-    WorkerPool* pool = nullptr;  ///< if several devices share the job; `device` is then the first of them
-    bool into_memory = false;    ///< the results go to the caller's memory, and not to files
+    WorkerPool* pool = nullptr;          ///< if several devices share the job; `device` is then the first of them
+    bool into_memory = false;            ///< the results go to the caller's memory, and not to files
+    DeferredDevice* deferred = nullptr;  ///< in place of `device`, for a workload that has asked for it
 
     /// Whether there is something to verify: the reference cannot vouch for itself.
     [[nodiscard]] bool compares() const { return verify && device != nullptr; }
 
     /// For a part of the job.
-    [[nodiscard]] Execution with(Progress part) const { return {device, verify, std::move(part), pool, into_memory}; }
+    [[nodiscard]] Execution with(Progress part) const {
+        return {device, verify, std::move(part), pool, into_memory, deferred};
+    }
     /// For work that only prepares the job.
-    [[nodiscard]] Execution unverified(Progress part) const { return {device, false, std::move(part), pool, true}; }
+    [[nodiscard]] Execution unverified(Progress part) const {
+        return {device, false, std::move(part), pool, true, deferred};
+    }
 };
 
 struct Verification {
@@ -74,8 +97,10 @@ struct Report {
 /// Wall time, less the time that was spent building kernels.
 class ComputeClock {
 public:
-    explicit ComputeClock(const Device* device, const WorkerPool* pool = nullptr);
-    explicit ComputeClock(const Execution& execution) : ComputeClock(execution.device, execution.pool) {
+    explicit ComputeClock(const Device* device, const WorkerPool* pool = nullptr,
+                          const DeferredDevice* deferred = nullptr);
+    explicit ComputeClock(const Execution& execution)
+        : ComputeClock(execution.device, execution.pool, execution.deferred) {
         into_memory_ = execution.into_memory;
     }
 
@@ -125,6 +150,7 @@ private:
 
     const Device* device_;
     const WorkerPool* pool_;
+    const DeferredDevice* deferred_;
     Stopwatch stopwatch_;
     bool into_memory_ = false, running_ = true;
     double counted_ = 0, counted_until_;

@@ -16,7 +16,7 @@ DRIVERS = Path(os.environ["LOCKSTEP_TEST_DRIVERS"])
 SHAPES = ("cpu", "gpu")
 SANITIZED = "LOCKSTEP_SANITIZED" in os.environ
 # These keys say how a job ran, not what it gave.
-INCIDENTAL = {"compute_seconds", "devices", "files", "warnings"}
+INCIDENTAL = {"algorithm", "compute_seconds", "devices", "files", "warnings"}
 # Jobs for a test to stop, which take a CPU days. Orbits near -0.75 are too slow to escape or to be caught in a cycle.
 ENDLESS = {
     "mandelbrot": "mandelbrot --center -0.75,0 --zoom 1e10 --size 1024x1024 --iterations 2e9 --cycle 99 -o a.png",

@@ -6,6 +6,7 @@
 #include "io/text.hpp"
 #include "life/formats/read.hpp"
 #include "life/formats/write.hpp"
+#include "life/hashlife/engine.hpp"
 #include "lockstep/error.hpp"
 
 #include <fmt/format.h>
@@ -126,8 +127,7 @@ Exit report(Session& session, Outputs& outputs, const life::Request& request, li
                                                    : Json(fmt::format("{}", population))},
               {"bounding_box", box ? Json{box->x0, box->y0, box->x1, box->y1} : Json()},
               {"rule", end.automaton().name()},
-              {"algorithm", mostly_hashed ? "hashlife" : "cells"},
-              {"hashed_generations", hashed}};
+              {"algorithm", mostly_hashed ? "hashlife" : "cells"}};
     std::string text = fmt::format(
         "generation {} of {}: population {}{}\n", end.generation(), end.automaton().name(), io::with_commas(population),
         box ? fmt::format(", from ({}, {}) to ({}, {})", box->x0, box->y0, box->x1, box->y1) : "");
@@ -170,7 +170,8 @@ Exit run_life(const Arguments& arguments) {
     request.generations = read_generations(arguments, first);
     request.checkpoints = read_checkpoints(arguments, first + request.generations);
 
-    Session session(arguments);
+    const bool may_need_no_device = !soup && life::hashlife::may_hash(algorithm, start.pattern.automaton, {});
+    Session session(arguments, {}, may_need_no_device ? Session::Opening::deferred : Session::Opening::at_once);
     for (const std::string& doubt : doubts) session.warn(doubt);
     warn_of_background(session, start.pattern.automaton, first);
     const SavingTime saving(arguments.has("--checkpoint"));

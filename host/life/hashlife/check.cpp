@@ -77,7 +77,7 @@ Followed follow_with_cells(const Pattern& start, const Pattern& end, Algorithm a
         got = end.tree ? end.tree->cells() : end.cells;
     } else {
         algorithm.kind = Algorithm::Kind::hashlife;
-        const auto hashing = make_hashing_engine(start, algorithm, nullptr);
+        const auto hashing = make_hashing_engine(start, algorithm, {});
         for (std::uint64_t left = done; left > 0; left -= hashing->advance(left)) execution.progress.report(1);
         if (!hashing->tree()->can_expand()) return {};
         got = hashing->cells();

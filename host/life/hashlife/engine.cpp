@@ -37,14 +37,12 @@ bool looks_random(const Cells& cells) {
 class HashingEngine final : public Engine {
 public:
     /// Without a device it only hashes.
-    HashingEngine(const Pattern& pattern, std::uint64_t memory, runtime::Device* device)
-        : now_{pattern.automaton, {}, pattern.generation}, memory_(memory), device_(device) {
-        if (device != nullptr) {
-            tile_seconds_ = cell_cost::of_a_tile_on_a_unit * pattern.cells.planes() / device->info().compute_units;
-            tiles_ = pattern.tree ? pattern.tree->tiles() : static_cast<double>(pattern.cells.tiles().size());
-        }
-        if ((device != nullptr && looks_random(pattern.cells)) || !start_hashing(pattern))
-            cells_ = make_engine(pattern, device);
+    HashingEngine(const Pattern& pattern, std::uint64_t memory, const runtime::Execution& execution)
+        : now_{pattern.automaton, {}, pattern.generation}, memory_(memory), device_(execution.device),
+          deferred_(execution.deferred), has_device_(device_ != nullptr || deferred_ != nullptr),
+          tiles_(pattern.tree ? pattern.tree->tiles() : static_cast<double>(pattern.cells.tiles().size())) {
+        if ((has_device_ && looks_random(pattern.cells)) || !start_hashing(pattern))
+            cells_ = make_engine(pattern, &open_device());
     }
 
     std::uint64_t advance(std::uint64_t most) override {
@@ -79,7 +77,7 @@ private:
     std::uint64_t advance_by(std::uint64_t most, std::uint64_t span, AdvanceCells&& advance_cells) {
         if (!cells_ && std::exchange(is_first_call_, false))
             credit_ = first_trial_seconds + std::min(trial_share * cell_seconds(most), max_earned_seconds);
-        if (device_ != nullptr && !cells_ && has_lost()) stop_hashing();
+        if (has_device_ && !cells_ && has_lost()) stop_hashing();
         if (cells_ && span >= min_trial_generations && credit_ >= trial_seconds_) try_hashing();
         if (!cells_) return hash(span);
 
@@ -92,14 +90,22 @@ private:
         return done;
     }
 
+    runtime::Device& open_device() {
+        if (device_ == nullptr) device_ = &deferred_->open();
+        return *device_;
+    }
+
     [[nodiscard]] double cell_seconds(std::uint64_t generations) const {
-        return static_cast<double>(generations) * std::max(cell_cost::of_a_generation, tile_seconds_ * tiles_);
+        // Until it is opened, the device may be a large GPU.
+        const double units = device_ != nullptr ? device_->info().compute_units : 128;
+        const double of_a_tile = tile_seconds_.value_or(cell_cost::of_a_tile_on_a_unit / units);
+        return static_cast<double>(generations) * std::max(cell_cost::of_a_generation, of_a_tile * tiles_);
     }
 
     std::uint64_t hash(std::uint64_t most) {
         const runtime::Stopwatch watch;
         double seconds = runtime::Pacer::target_seconds;
-        if (device_ != nullptr) seconds = std::clamp(credit_, first_trial_seconds / 4, seconds);
+        if (has_device_) seconds = std::clamp(credit_, first_trial_seconds / 4, seconds);
         try {
             const std::uint64_t done = hashlife_->advance(most, seconds);
             now_.generation += done;
@@ -108,7 +114,7 @@ private:
                                std::max(max_earned_seconds, trial_seconds_));
             return done;
         } catch (const OutOfNodes&) {
-            if (device_ == nullptr || !tree()->can_expand()) throw;
+            if (!has_device_ || !tree()->can_expand()) throw;
             stop_hashing();
             hashlife_.reset();
             return 0;
@@ -123,11 +129,12 @@ private:
         if (!is_behind()) return false;
         tiles_ = tree()->tiles();
         if (!tree()->can_expand()) credit_ = max_earned_seconds;
+        if (is_behind()) open_device();
         return is_behind();
     }
 
     void stop_hashing() {
-        cells_ = make_engine({now_.automaton, tree()->cells(), now_.generation}, device_);
+        cells_ = make_engine({now_.automaton, tree()->cells(), now_.generation}, &open_device());
         credit_ = 0;
         trial_seconds_ *= 2;
     }
@@ -153,7 +160,7 @@ private:
             hashlife_->load(pattern);
             return true;
         } catch (const OutOfNodes&) {
-            if (device_ == nullptr || (pattern.tree && !pattern.tree->can_expand())) throw;
+            if (!has_device_ || (pattern.tree && !pattern.tree->can_expand())) throw;
             hashlife_.reset();
             return false;
         }
@@ -162,6 +169,9 @@ private:
     Pattern now_;  ///< without cells
     std::uint64_t memory_;
     runtime::Device* device_;
+    runtime::DeferredDevice* deferred_;
+    bool has_device_;
+    double tiles_;                      ///< when they were last counted
     std::unique_ptr<Engine> cells_;     ///< null while it hashes
     std::optional<HashLife> hashlife_;  ///< kept between trials, with its results
     std::uint64_t hashed_ = 0;
@@ -169,9 +179,8 @@ private:
     bool is_first_call_ = true;
     mutable double credit_ = 0;
     double trial_seconds_ = first_trial_seconds;
-    double tiles_ = 0;             ///< when they were last counted
-    double tile_seconds_ = 0;      ///< of the cell engine, for one generation
-    double measured_seconds_ = 0;  ///< of its last generations
+    std::optional<double> tile_seconds_;  ///< of the cell engine, for one generation
+    double measured_seconds_ = 0;         ///< of its last generations
 };
 
 }  // namespace
@@ -188,10 +197,10 @@ bool may_hash(const Algorithm& algorithm, const Automaton& automaton, const runt
 }
 
 std::unique_ptr<Engine> make_hashing_engine(const Pattern& pattern, const Algorithm& algorithm,
-                                            runtime::Device* device) {
+                                            const runtime::Execution& execution) {
     const std::uint64_t memory = algorithm.memory.value_or(std::max(os::memory_limit() / 4, Algorithm::min_memory));
-    return std::make_unique<HashingEngine>(pattern, memory,
-                                           algorithm.kind == Algorithm::Kind::hashlife ? nullptr : device);
+    return std::make_unique<HashingEngine>(
+        pattern, memory, algorithm.kind == Algorithm::Kind::hashlife ? runtime::Execution() : execution);
 }
 
 }  // namespace lockstep::life::hashlife

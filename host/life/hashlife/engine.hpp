@@ -8,8 +8,8 @@ namespace lockstep::life::hashlife {
 /// Whether the algorithm may hash the automaton. Throws InputError if it must and cannot, or has too little memory.
 bool may_hash(const Algorithm& algorithm, const Automaton& automaton, const runtime::Execution& execution);
 
-/// For such an algorithm. The automatic one moves the cells to `device` whenever they run faster there.
+/// For such an algorithm. The automatic one moves the cells to the execution's device whenever they run faster there.
 std::unique_ptr<Engine> make_hashing_engine(const Pattern& pattern, const Algorithm& algorithm,
-                                            runtime::Device* device);
+                                            const runtime::Execution& execution);
 
 }  // namespace lockstep::life::hashlife
