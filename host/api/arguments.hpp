@@ -19,6 +19,12 @@ inline constexpr std::size_t first_size = sizeof(Struct);
 template <>
 inline constexpr std::size_t first_size<lockstep_mandelbrot_request> = offsetof(lockstep_mandelbrot_request, location);
 template <>
+inline constexpr std::size_t first_size<lockstep_pattern_info> = offsetof(lockstep_pattern_info, population_high);
+template <>
+inline constexpr std::size_t first_size<lockstep_life_request> = offsetof(lockstep_life_request, algorithm);
+template <>
+inline constexpr std::size_t first_size<lockstep_life_result> = offsetof(lockstep_life_result, hashed_generations);
+template <>
 inline constexpr std::size_t first_size<lockstep_input> = offsetof(lockstep_input, buffer);
 template <>
 inline constexpr std::size_t first_size<lockstep_map_request> = offsetof(lockstep_map_request, output_buffer);

@@ -10,6 +10,8 @@
 #include <algorithm>
 #include <cfenv>
 #include <cmath>
+#include <filesystem>
+#include <fstream>
 #include <future>
 #include <numeric>
 #include <ostream>
@@ -159,6 +161,19 @@ TEST_CASE("a glider moves one cell diagonally in four generations, and its start
     CHECK(cells_of(end, end.extent()) == Bytes{0, 1, 0, 0, 0, 1, 1, 1, 1});
     CHECK(cells_of(start, {1, -1, 2, 3}) == Bytes{0, 0, 1, 0, 0, 1});
     CHECK(Pattern::parse("x = 0, y = 0\n!").warnings() == std::vector<std::string>{"the pattern holds no cells"});
+}
+
+TEST_CASE("a glider is hashed to generation 2^60, and saved as a macrocell") {
+    const Pattern start = Pattern::parse("bo$2bo$3o!");
+    const Pattern end = device().life({start, 1ULL << 60, Algorithm::hashlife, 16 << 20}).end;
+    CHECK(end.extent().x == 1LL << 58);
+    const auto path = std::filesystem::temp_directory_path() / ("lockstep-" + std::to_string(getpid()) + ".mc");
+    end.save(path);
+    std::ifstream file(path);
+    CHECK(Pattern::parse(std::string(std::istreambuf_iterator<char>(file), {})).extent().y == 1LL << 58);
+    std::filesystem::remove(path);
+    CHECK_THROWS_WITH_AS(end.save("a.png"), doctest::Contains("neither .rle nor .mc"), InputError);
+    CHECK_THROWS_WITH_AS(device().life({start, 1, Algorithm::hashlife, 5}), doctest::Contains("16 MiB"), InputError);
 }
 
 TEST_CASE("the caller's cells lie on a torus of their size, unless the rule says otherwise") {

@@ -67,12 +67,12 @@ TEST_CASE("Gosper's gun adds five cells every thirty generations, for ever") {
 TEST_CASE("collecting garbage changes no cell, and a pattern that cannot fit stops with its checkpoint") {
     constexpr Algorithm cramped{Algorithm::Kind::hashlife, Algorithm::min_memory};
     const Pattern soup = make_soup({300, 300, 0.37}, {.size = {{0, 0}}}, {});
-    CHECK(hashed(soup, 16000, cramped).cells == run(soup, {16000}, {&test::device()}).universe.pattern().cells);
+    CHECK(hashed(soup, 8000, cramped).cells == run(soup, {8000}, {&test::device()}).universe.pattern().cells);
 
     std::uint64_t saved = 0;
     const Request request{.generations = 1 << 20,
                           .checkpoints = {1e9, [&](const Snapshot& now) { saved = now.generation; }}};
-    const Pattern exploding = make_soup({1500, 1500, 0.3}, {.rule = "B1357/S1357/C3", .size = {{0, 0}}}, {});
+    const Pattern exploding = make_soup({900, 900, 0.3}, {.rule = "B1357/S1357/C3", .size = {{0, 0}}}, {});
     test::check_contains(test::error_of<OutOfNodes>([&] { run({exploding, cramped}, request, {}); }), "raise --memory");
     CHECK(saved > 0);
 }

@@ -23,6 +23,7 @@ constexpr std::uint64_t min_trial_generations = 64;
 
 /// What the cell engine takes at its best, in seconds. The cost of a tile is measured once it has run.
 namespace cell_cost {
+constexpr double of_opening_the_device = 0.1;
 constexpr double of_a_call = 1e-4;
 constexpr double of_a_generation = 5e-7;
 constexpr double of_a_tile_on_a_unit = 5e-8;
@@ -124,7 +125,9 @@ private:
     /// Whether hashing is behind by more than its present step can earn and moving the cells would cost.
     bool has_lost() {
         const auto is_behind = [&] {
-            return credit_ + cell_seconds(hashlife_->step()) + tiles_ * cell_cost::of_moving_a_tile < 0;
+            const double moving =
+                tiles_ * cell_cost::of_moving_a_tile + (device_ == nullptr ? cell_cost::of_opening_the_device : 0);
+            return credit_ + cell_seconds(hashlife_->step()) + moving < 0;
         };
         if (!is_behind()) return false;
         tiles_ = tree()->tiles();
