@@ -1,4 +1,5 @@
 find_package(OpenCL REQUIRED)
+find_package(OpenEXR REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Boost REQUIRED)
 find_package(cereal REQUIRED)
@@ -35,6 +36,6 @@ target_link_libraries(lockstep_core
     PUBLIC cereal::cereal fmt::fmt Threads::Threads
     PRIVATE Boost::headers OpenCL::OpenCL PNG::PNG GIF::GIF ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
             tomlplusplus::tomlplusplus ${MPFR_LIBRARY})
-target_link_libraries(lockstep_core PRIVATE ${ZIP_LIBRARY})
+target_link_libraries(lockstep_core PRIVATE ${ZIP_LIBRARY} OpenEXR::OpenEXR)
 
 add_subdirectory(api)

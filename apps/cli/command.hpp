@@ -50,6 +50,7 @@ Command rows_command();
 Command stencil_command();
 Command selftest_command();
 Command tune_command();
+Command locate_command();
 Command zoom_command();
 
 }  // namespace lockstep::cli

@@ -14,15 +14,16 @@ namespace {
 
 using namespace mandelbrot;
 
-/// Reads FILE, or FILE:NAME. Both parts may hold colons.
-PaletteFile read_palette_file(const std::string& word) {
+/// Calls `read(file, name)` for FILE, or FILE:NAME. Both parts may hold colons.
+template <class Read>
+auto read_entry(const std::string& word, Read&& read) {
     std::error_code absent;
     std::size_t end = word.size();
     while (end != std::string::npos && end != 0 && !std::filesystem::exists(word.substr(0, end), absent))
         end = word.rfind(':', end - 1);
     if (end == std::string::npos || end == 0) end = word.size();
     io::InputFile file(word.substr(0, end));
-    return read_palette(file, std::string_view(word).substr(std::min(end + 1, word.size())));
+    return read(file, std::string_view(word).substr(std::min(end + 1, word.size())));
 }
 
 /// Takes a palette that is no built-in one out of the settings, and reads it as a file.
@@ -37,7 +38,7 @@ std::optional<PaletteFile> take_palette_file(Settings& settings) {
                                      io::printable(name), fmt::join(names, ", ")));
     }
     settings.erase("palette");
-    return read_palette_file(word);
+    return read_entry(word, read_palette);
 }
 
 std::string option_for(const Setting& setting) {
@@ -48,32 +49,43 @@ std::string option_for(const Setting& setting) {
 
 std::vector<Option> with_location_options(std::vector<Option> own) {
     std::vector<Option> options{
-        {"LOCATION", "", "A .kfr, a .f3.toml, or a PNG that carries either; options override it"}};
+        {"LOCATION", "", "A .kfr, .f3.toml, .png, .exr, .xpf, .par or .par:NAME; options override it"}};
     for (const Setting& setting : all_settings()) {
         if (!setting.help.empty()) options.push_back({option_for(setting), std::string(setting.form), setting.help});
     }
     options.push_back({"--no-shading", "", "Do not, whatever the location says"});
+    options.push_back({"--no-distance", "", "Use the neighbours' counts, whatever the location says"});
     options.insert(options.end(), own.begin(), own.end());
     return options;
 }
 
 Location read_location(const Arguments& arguments) {
     std::optional<Location> location;
-    if (const auto path = arguments.text("LOCATION")) {
-        io::InputFile file(*path);
-        location = mandelbrot::read_location(file);
-    }
+    if (const auto path = arguments.text("LOCATION")) location = read_entry(*path, mandelbrot::read_location);
     Settings settings;
     for (const Setting& setting : all_settings()) {
         if (const std::string option = option_for(setting); arguments.has(option))
             settings.emplace(setting.name, setting.form.empty() ? "true" : arguments.text(option).value_or(""));
     }
     arguments.exclude("--shading", "--no-shading");
+    arguments.exclude("--distance", "--no-distance");
     if (arguments.has("--no-shading")) settings["shading"] = "false";
+    if (arguments.has("--no-distance")) settings["distance"] = "false";
     if (arguments.has("--flip") && location && location->fractal.view.center().transform.flip)
         settings["flip"] = "false";
     const auto palette = take_palette_file(settings);
     return combine(std::move(location), palette, std::move(settings), "--");
+}
+
+void write_locations(Session& session, Outputs& outputs, const Fractal& fractal, std::uint32_t limit) {
+    for (auto& [format, file] : outputs) {
+        if (format == "toml") file.write(to_fraktaler(fractal, limit));
+        if (format != "kfr") continue;
+        file.write(to_kfr(fractal, limit));
+        if (!is_known_to_kalles_fraktaler(fractal.formula))
+            session.warn("Kalles Fraktaler does not have this formula, so only Lockstep draws it from " +
+                         file.path().string());
+    }
 }
 
 }  // namespace lockstep::cli

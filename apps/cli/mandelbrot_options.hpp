@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "cli/session.hpp"
 #include "mandelbrot/formats/location.hpp"
 
 namespace lockstep::cli {
@@ -10,5 +11,8 @@ std::vector<Option> with_location_options(std::vector<Option> own);
 
 /// The location file, if one is named, with the options over it. The fractal is valid.
 mandelbrot::Location read_location(const Arguments& arguments);
+
+/// Fills the outputs that are a .kfr or a .f3.toml. `limit` is the one that was found for a fractal without one.
+void write_locations(Session& session, Outputs& outputs, const mandelbrot::Fractal& fractal, std::uint32_t limit);
 
 }  // namespace lockstep::cli

@@ -39,7 +39,7 @@ void mandelbrot_render(const Work& work) {
         work.reply.send_array({{"row", band.first_row}, {"rows", band.rows}},
                               channels.colours ? band.all_colours : band.all_counts);
     };
-    const Result result = render(fractal, channels, execution, send_band, &work.workbench.orbits());
+    const Result result = render(fractal, channels, execution, send_band, {&work.workbench.orbits()});
     work.reply.send({{"precision", to_string(result.precision)},
                      {"iterations", result.iterations},
                      {"total", result.total_iterations},
@@ -68,7 +68,7 @@ void mandelbrot_png(const Work& work) {
     const Fractal fractal = read_fractal(work.call);
     MemoryFile png("the picture");
     render(fractal, {.counts = false, .colours = true}, work.execution(), png_sink(png.file(), fractal),
-           &work.workbench.orbits());
+           {&work.workbench.orbits()});
     work.reply.send(Json::object(), png.finish());
 }
 

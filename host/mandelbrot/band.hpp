@@ -1,6 +1,8 @@
 #pragma once
 
 #include "mandelbrot/fractal.hpp"
+#include "mandelbrot/palette.hpp"
+#include "mandelbrot/sample_image.hpp"
 
 #include <functional>
 #include <memory>
@@ -16,6 +18,8 @@ struct Channels {
     /// Without colours and fractions: in place of its count, a pixel gets the steps that the device made for it.
     /// Shortcuts make those fewer, and they differ between devices.
     bool work = false;
+    bool samples = false;    ///< with colours: what they were made from
+    bool distances = false;  ///< in those samples, even if the colouring has no use for them
 };
 
 /// Some finished rows.
@@ -28,6 +32,9 @@ struct Band {
     std::span<const Colour> all_colours;
     std::span<const float> all_fractions;
     std::shared_ptr<const void> storage;  ///< keeps the spans valid
+    const SampleImage* samples = nullptr;
+    Precision precision = Precision::single;
+    Quantiles quantiles;  ///< with samples: those that a palette would be fitted to
 
     /// `row` counts from the band's first.
     [[nodiscard]] std::span<const std::uint32_t> counts(std::uint32_t row) const {

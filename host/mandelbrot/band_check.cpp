@@ -22,9 +22,10 @@ std::string describe(const Pixel& pixel, bool coloured) {
 
 }  // namespace
 
-/// What the reference takes for the first samples of the band's pixels. Deep counts say little about that.
+/// What the reference takes for the first samples of the band's pixels. Only plain, shallow counts tell that.
 double BandCheck::work(const Band& band, std::uint64_t band_iterations, const runtime::Progress& progress) const {
-    if (!is_deep(scene_.precision)) return static_cast<double>(band_iterations);
+    if (scene_.precision <= Precision::double_ && scene_.formula.is_plain() && !scene_.stored && !scene_.distances)
+        return static_cast<double>(band_iterations);
     constexpr std::uint32_t trials = 16;
     const std::uint32_t side = scene_.lattice.side();
     Reference reference(scene_, progress);
@@ -41,7 +42,7 @@ void BandCheck::check(const Band& band, const Rows& rows, const runtime::Progres
         return fmt::format("the totals of the rows from {} on are not those of their counts", band.first_row);
     });
     const std::uint64_t pixels = std::uint64_t{band.rows} * band.width;
-    const double samples = scene_.lattice.side() * scene_.lattice.side() * (scene_.shading != 0 ? 4 : 1);
+    const double samples = scene_.lattice.side() * scene_.lattice.side() * (scene_.has_halo() ? 4 : 1);
     const double cost =
         (work(band, rows.iterations, progress) + sample_overhead * static_cast<double>(pixels)) * samples;
     allowance_ += budget_iterations * band.rows / scene_.lattice.height();
@@ -59,6 +60,11 @@ void BandCheck::check(const Band& band, const Rows& rows, const runtime::Progres
         Reference reference(scene_, progress);
         verifier_.check(1, [&]() -> std::string {
             const Pixel expected = reference.pixel(x, band.first_row + row);
+            const std::uint32_t side = scene_.lattice.side();
+            if (got == expected && band.samples != nullptr &&
+                band.samples->at(x * side, row * side) != reference.sample(x * side, (band.first_row + row) * side))
+                return fmt::format("pixel ({}, {}) has another fraction or distance than the reference gives", x,
+                                   band.first_row + row);
             if (got == expected) return "";
             return fmt::format("pixel ({}, {}) has {}, and the reference gives {}", x, band.first_row + row,
                                describe(got, coloured), describe(expected, coloured));

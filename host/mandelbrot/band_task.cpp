@@ -27,7 +27,10 @@ Band BandTask::band_of(const Scene& scene, runtime::Range rows, const Result& re
             result->counts,
             result->colours,
             result->fractions,
-            result};
+            result,
+            scene.keeps_samples ? &result->samples : nullptr,
+            scene.precision,
+            scene.quantiles};
 }
 
 }  // namespace lockstep::mandelbrot

@@ -17,11 +17,11 @@ auto terms(std::uint32_t first, std::uint32_t count, std::uint32_t last, auto te
 }  // namespace
 
 runtime::Buffer<std::byte> reals(const Scene& scene, runtime::Device& device, std::size_t count) {
-    return device.buffer<std::byte>(count * (needs_doubles(scene.precision) ? sizeof(double) : sizeof(float)));
+    return device.buffer<std::byte>(count * (scene.has_doubles() ? sizeof(double) : sizeof(float)));
 }
 
 Coordinates::Coordinates(const Scene& scene, runtime::Device& device, Kind kind, const BandShape& largest)
-    : lattice_(scene.lattice), device_(device), kind_(kind), doubles_(needs_doubles(scene.precision)),
+    : lattice_(scene.lattice), device_(device), kind_(kind), doubles_(scene.has_doubles()),
       separable(kind == Kind::points ? lattice_.upright() : lattice_.has_separable_offsets()),
       re(reals(scene, device, std::size_t{largest.width} * (separable ? 1 : largest.height))),
       im(reals(scene, device, std::size_t{largest.height} * (separable ? 1 : largest.width))) {

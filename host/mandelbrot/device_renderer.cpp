@@ -11,8 +11,10 @@ namespace {
 class DeviceRenderer final : public Renderer {
 public:
     DeviceRenderer(const Scene& scene, runtime::Device& device, bool alone)
-        : scene_(scene), samples_(scene, device, is_deep(scene.precision) ? 1 : direct_tile_height(device)),
-          iterator_((is_deep(scene.precision) ? make_deep_iterator : make_direct_iterator)(scene, samples_, device)),
+        : scene_(scene), samples_(scene, device, scene.stored || scene.is_perturbed() ? 1 : direct_tile_height(device)),
+          iterator_((scene.stored           ? make_stored_iterator
+                     : scene.is_perturbed() ? make_deep_iterator
+                                            : make_direct_iterator)(scene, samples_, device)),
           looks_ahead_(alone && device.info().type != runtime::DeviceType::cpu),
           group_(device.shape() == runtime::Shape::cpu ? 1 : 64),
           runs_(runtime::divide_up(scene.lattice.width(), run_length)),
@@ -41,6 +43,7 @@ public:
             result.iterations += run.iterations;
             result.inside += run.inside;
         }
+        if (scene_.keeps_samples) result.samples = image_of(band.samples);
         return result;
     }
 
@@ -51,13 +54,41 @@ private:
         std::uint64_t iterations, inside;
     };
 
+    struct SampleDownloads {
+        BandShape shape;
+        runtime::Download<std::uint32_t> counts;
+        runtime::Download<float> fractions, distances;
+    };
+
     /// A band whose last commands are queued.
     struct Started {
         std::uint32_t first_row, rows;
         runtime::Download<Totals> totals;
         runtime::Download<std::uint32_t> counts;
         Painter::Painted painted;
+        SampleDownloads samples;
     };
+
+    [[nodiscard]] SampleDownloads download_samples() const {
+        const std::size_t size = std::size_t{samples_.band.width} * samples_.band.height;
+        return {samples_.band, samples_.counts.download(size), samples_.fractions.download(size),
+                samples_.distances.download(scene_.distances ? 2 * size : 0)};
+    }
+
+    static SampleImage image_of(const SampleDownloads& downloads) {
+        const BandShape& shape = downloads.shape;
+        const auto counts = downloads.counts.get();
+        const auto fractions = downloads.fractions.get(), distances = downloads.distances.get();
+        SampleImage image{shape.last_column + 1};
+        image.samples.reserve(counts.size());
+        for (std::size_t row = 0; row <= shape.last_row - shape.first_row; ++row) {
+            for (std::size_t i = row * shape.width; i < row * shape.width + image.columns; ++i) {
+                image.samples.push_back({counts[i], fractions[i]});
+                if (!distances.empty()) image.samples.back().distance = {distances[i], distances[counts.size() + i]};
+            }
+        }
+        return image;
+    }
 
     [[nodiscard]] std::size_t pixels(std::uint32_t rows) const { return std::size_t{scene_.lattice.width()} * rows; }
 
@@ -72,9 +103,12 @@ private:
                                          .pitch = samples_.band.width,
                                          .limit = scene_.limit,
                                          .keep_counts = scene_.counts});
-        return {first_row, rows, totals_.download(std::size_t{runs_} * rows),
+        return {first_row,
+                rows,
+                totals_.download(std::size_t{runs_} * rows),
                 pixel_counts_.download(scene_.counts ? pixels(rows) : 0),
-                painter_ ? painter_->paint(rows) : Painter::Painted()};
+                painter_ ? painter_->paint(rows) : Painter::Painted(),
+                scene_.keeps_samples ? download_samples() : SampleDownloads()};
     }
 
     const Scene& scene_;
@@ -92,7 +126,7 @@ private:
 }  // namespace
 
 std::unique_ptr<Renderer> make_device_renderer(const Scene& scene, runtime::Device& device, bool alone) {
-    check_device(scene.precision, &device);
+    if (!scene.stored) check_device(scene.precision, &device);
     return std::make_unique<DeviceRenderer>(scene, device, alone);
 }
 

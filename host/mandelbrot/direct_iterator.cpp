@@ -1,4 +1,5 @@
 #include "lockstep/error.hpp"
+#include "mandelbrot/formula_defines.hpp"
 #include "mandelbrot/kernel_parameters.hpp"
 #include "mandelbrot/renderer.hpp"
 #include "mandelbrot/samples.hpp"
@@ -67,24 +68,33 @@ public:
         const auto launch = [&](std::uint64_t size) -> runtime::LaunchLoop::Launched {
             const auto stop = static_cast<std::uint32_t>(std::min<std::uint64_t>(start + size, scene_.limit));
             if (stop < scene_.limit) unfinished_.clear();
-            escape_(grid, samples_.counts, samples_.z_re, samples_.z_im, unfinished_, c.re, c.im,
-                    kernels::escape_parameters{.width = width,
+            escape_(grid, samples_.counts, samples_.z_re, samples_.z_im, samples_.tangents, unfinished_, c.re, c.im,
+                    kernels::escape_parameters{.julia_re = bits_of(scene_.constant().re),
+                                               .julia_im = bits_of(scene_.constant().im),
+                                               .width = width,
                                                .height = height,
                                                .start = static_cast<int>(std::exchange(start, stop)),
                                                .stop = static_cast<int>(stop),
                                                .limit = static_cast<int>(scene_.limit),
                                                .keep_z = scene_.needs_z(),
-                                               .upright = c.separable});
+                                               .upright = c.separable,
+                                               .unit = scene_.unit()});
             return {size, stop < scene_.limit ? std::optional(unfinished_.download(1)) : std::nullopt};
         };
         const auto report = [&](std::uint32_t) { progress.report(static_cast<double>(start) / scene_.limit); };
-        const std::uint64_t safe_work = (std::uint64_t{1} << 25) * lanes_ * device_.info().compute_units;
-        runtime::LaunchLoop{launch, report}.run(device_,
-                                                {std::min<std::uint64_t>(safe_work / (width * height), 1U << 16),
-                                                 runtime::max_loop_passes(device_.info()) / ways_});
+        const std::uint64_t safe_work =
+            (std::uint64_t{1} << 25) * lanes_ * device_.info().compute_units / cost_of(scene_);
+        runtime::LaunchLoop{launch, report}.run(
+            device_, {std::min<std::uint64_t>(safe_work / (width * height), 1U << 16),
+                      runtime::max_loop_passes(device_.info()) / ways_ / std::min(cost_of(scene_), 2U)});
     }
 
 private:
+    [[nodiscard]] std::uint64_t bits_of(double value) const {
+        return scene_.has_doubles() ? std::bit_cast<std::uint64_t>(value)
+                                    : std::bit_cast<std::uint32_t>(static_cast<float>(value));
+    }
+
     [[nodiscard]] runtime::Kernel build(unsigned steps) const {
         const bool doubles = scene_.precision == Precision::double_;
         const runtime::FloatSupport& support = doubles ? device_.info().fp64 : device_.info().fp32;
@@ -96,12 +106,13 @@ private:
                             device_.info().name));
         }
         return device_.kernel("mandelbrot/escape.cl", "escape",
-                              {{"DOUBLE", doubles},
-                               {"FUSED", support.fma && !tiny},
-                               {"LANES", lanes_},
-                               {"WAYS", ways_},
-                               {"STEPS", steps},
-                               {"WORK", scene_.count_work}});
+                              with_formula(scene_, {{"DOUBLE", doubles},
+                                                    {"FUSED", support.fma && !tiny && scene_.formula.is_plain()},
+                                                    {"PLAIN_SET", scene_.formula.is_plain()},
+                                                    {"LANES", lanes_},
+                                                    {"WAYS", ways_},
+                                                    {"STEPS", steps},
+                                                    {"WORK", scene_.count_work}}));
     }
 
     const Scene& scene_;

@@ -1,84 +1,83 @@
 #pragma once
-// z^2 + c in each form that the host needs. kernels/mandelbrot/formula.cl has those of the kernels.
 
-#include "mandelbrot/big_float.hpp"
-#include "mandelbrot/deep/floatexp.hpp"
-#include "mandelbrot/deep/second_core.hpp"
-#include "mandelbrot/lattice.hpp"
+#include "mandelbrot/decimal.hpp"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
 
 namespace lockstep::mandelbrot {
 
-/// One iteration. The order of its roundings defines the counts.
-template <class Real>
-Complex<Real> iterate(Complex<Real> z, Complex<Real> c) {
-    return {(z.re * z.re - z.im * z.im) + c.re, 2 * z.re * z.im + c.im};
+/// What an iteration does to z before it adds c. The names are those of Fraktaler 3's opcodes. A formula is a list of
+/// these, so a new one needs only a row in formula.cpp. iteration.hpp carries them out for the reference, and
+/// kernels/mandelbrot/formula.cl for the devices.
+enum class Opcode : std::uint8_t {
+    store,  ///< remembers z
+    sqr,
+    mul,  ///< by what was stored, which at first is z
+    absx,
+    absy,
+    negx,
+    negy,
+};
+
+inline constexpr std::array<std::string_view, 7> opcode_names{"store", "sqr", "mul", "absx", "absy", "negx", "negy"};
+
+/// The opcodes of one iteration.
+using Line = std::vector<Opcode>;
+
+constexpr bool is_fold(Opcode opcode) {
+    return opcode == Opcode::absx || opcode == Opcode::absy;
 }
 
-/// One iteration of a sample's difference from the reference orbit Z. `sum` is z + Z, which is 2Z + dz.
-template <class Real>
-Complex<Real> iterate_difference(Complex<Real> sum, Complex<Real> dz, Complex<Real> dc) {
-    return {(sum.re * dz.re - sum.im * dz.im) + dc.re, (sum.re * dz.im + sum.im * dz.re) + dc.im};
-}
+/// The power of |z| that a line gives.
+unsigned degree_of(const Line& line);
 
-template <class Real>
-deep::FloatExp<Real> iterate_difference(const deep::FloatExp<Real>& sum, const deep::FloatExp<Real>& dz,
-                                        const deep::FloatExp<Real>& dc) {
-    return sum * dz + dc;
-}
+struct Formula {
+    static constexpr unsigned max_power = 16, max_lines = 16, max_folds = 4, max_opcodes = 32;
 
-/// Of one iteration, by z.
-inline deep::FloatExp<double> derivative_at(const deep::FloatExp<double>& z) {
-    return {z.re, z.im, z.exponent + 1};
-}
+    struct Constant {
+        Decimal re, im;
 
-/// An orbit from z = 0 in MPFR.
-class BigIteration {
-public:
-    BigIteration(long bits, const Decimal& real, const Decimal& imaginary)
-        : c_re(bits, real), c_im(bits, imaginary), re(bits), im(bits), a_(bits), b_(bits), next_im_(bits) {}
+        bool operator==(const Constant&) const = default;
+        void serialize(auto& archive) { archive(re, im); }
+    };
 
-    /// In two multiplications, which a second core may share: (re + im)(re - im), and 2 re im.
-    void iterate(deep::SecondCore* helper = nullptr) {
-        const auto real_part = [this] {
-            mpfr_add(a_, re, im, MPFR_RNDN);
-            mpfr_sub(b_, re, im, MPFR_RNDN);
-            mpfr_mul(a_, a_, b_, MPFR_RNDN);
-            mpfr_add(a_, a_, c_re, MPFR_RNDN);
-        };
-        const auto imaginary_part = [this] {
-            mpfr_mul(next_im_, re, im, MPFR_RNDN);
-            mpfr_mul_2ui(next_im_, next_im_, 1, MPFR_RNDN);
-            mpfr_add(next_im_, next_im_, c_im, MPFR_RNDN);
-        };
-        if (helper != nullptr) {
-            helper->run_both(real_part, imaginary_part);
-        } else {
-            real_part();
-            imaginary_part();
-        }
-        mpfr_swap(re, a_);
-        mpfr_swap(im, next_im_);
+    std::string name = "mandelbrot";         ///< empty for a hybrid
+    unsigned power = 2;                      ///< with a name
+    std::vector<Line> lines{{Opcode::sqr}};  ///< iterations take them in turn
+    std::optional<Constant> julia;           ///< c; z then starts at the sample's point
+
+    static std::vector<std::string_view> names();
+    /// These throw InputError for what is unknown or past the limits.
+    static Formula named(std::string_view name, unsigned power = 2);
+    /// It gets a name if it has a named formula's opcodes.
+    static Formula hybrid(std::vector<Line> lines);
+    /// A name, which gets the power, or lines of opcodes with ';' between: "absx absy sqr; sqr".
+    static Formula parse(std::string_view text, unsigned power = 2);
+    /// Opcodes with spaces between, and perhaps "add" at the end.
+    static Line parse_line(std::string_view text);
+    /// A line that applies `before`, raises z to a power, and applies `after`.
+    static Line power_line(Line before, unsigned power, const Line& after = {});
+
+    /// As `parse` reads it, without the power and the constant.
+    [[nodiscard]] std::string text() const;
+    static std::string text_of(const Line& line);
+
+    /// Whether it is z^2 + c from z = 0.
+    [[nodiscard]] bool is_plain() const { return *this == Formula(); }
+    /// Whether it has a complex derivative. Otherwise that is a 2 x 2 matrix.
+    [[nodiscard]] bool is_conformal() const;
+    /// The most of any line.
+    [[nodiscard]] unsigned degree() const;
+    [[nodiscard]] unsigned folds() const;
+    [[nodiscard]] const Line& line_at(std::uint64_t iteration) const {
+        return lines[lines.size() == 1 ? 0 : iteration % lines.size()];
     }
 
-    /// 4 - |z|^2 from all of z's bits, which is negative once z has escaped. It lasts until the next call of any kind.
-    const BigFloat& margin() {
-        mpfr_fmma(a_, re, re, im, im, MPFR_RNDN);
-        mpfr_ui_sub(a_, 4, a_, MPFR_RNDN);
-        return a_;
-    }
-
-    /// Doubles decide that, except close to the bailout.
-    bool has_escaped() {
-        const double norm = Point{mpfr_get_d(re, MPFR_RNDN), mpfr_get_d(im, MPFR_RNDN)}.norm();
-        return std::abs(norm - 4) < 0x1p-8 ? mpfr_cmp_d(margin(), 0) < 0 : norm > 4;
-    }
-
-    BigFloat c_re, c_im, re, im;
-
-private:
-    alignas(64) BigFloat a_;
-    BigFloat b_;
-    alignas(64) BigFloat next_im_;  // in a cache line of its own
+    bool operator==(const Formula&) const = default;
+    void serialize(auto& archive) { archive(name, power, lines, julia); }
 };
 
 }  // namespace lockstep::mandelbrot

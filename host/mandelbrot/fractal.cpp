@@ -25,8 +25,13 @@ void validate_colouring(const Colouring& colouring, std::uint32_t width) {
         throw InputError(fmt::format("a palette has at most {} colours", Colouring::max_colours));
     if (colouring.cycle && !(*colouring.cycle >= 0x1p-7 && *colouring.cycle <= 1e15))
         throw InputError(fmt::format("the palette cannot cycle in {} iterations; give 0.01 to 1e15", *colouring.cycle));
-    if (colouring.cycle && !(std::abs(colouring.phase) <= 1e6))
+    if (!(std::abs(colouring.phase) <= 1e6))
         throw InputError(fmt::format("the palette cannot be shifted by {} rounds; the limit is 1e6", colouring.phase));
+    const auto [strength, angle, power] = colouring.slope;
+    if (!(strength >= 0 && strength <= 100))
+        throw InputError(fmt::format("the slopes' strength cannot be {}; it is 0 to 100 percent", strength));
+    if (!(std::abs(angle) <= 1e6 && power > 0 && power <= 1e9))
+        throw InputError("the slopes' angle is in degrees, and their power is above 0 and at most 1e9");
     const std::uint32_t side = colouring.supersample;
     if (side < 1 || side > Colouring::max_supersample)
         throw InputError(fmt::format("supersampling cannot be {}; it is 1 to {}", side, Colouring::max_supersample));
@@ -47,6 +52,13 @@ void Fractal::validate() const {
     if (std::uint64_t{view.width} * view.height > std::numeric_limits<std::uint64_t>::max() / limit)
         throw InputError("the sum of the counts could pass 2^64; lower the size or the iteration limit");
     validate_colouring(colouring, view.width);
+    if (formula.julia && !(std::hypot(formula.julia->re.rounded(), formula.julia->im.rounded()) <= 1e3))
+        throw InputError("a Julia set's constant is at most 1000 from the origin; those with any detail are within 2");
+}
+
+bool Fractal::has_samples_of(const Fractal& other) const {
+    return view == other.view && iterations == other.iterations && precision == other.precision &&
+           formula == other.formula && colouring.supersample == other.colouring.supersample;
 }
 
 }  // namespace lockstep::mandelbrot

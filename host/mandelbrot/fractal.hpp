@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mandelbrot/formula.hpp"
 #include "mandelbrot/precision.hpp"
 #include "mandelbrot/view.hpp"
 
@@ -10,6 +11,15 @@ namespace lockstep::mandelbrot {
 
 /// sRGB, with red in the low byte and 0 in the high one.
 using Colour = std::uint32_t;
+
+/// Light from the side on the counts as a landscape, in Kalles Fraktaler's terms.
+struct Slope {
+    double strength = 0;  ///< percent; its SlopeRatio
+    double angle = 45;    ///< degrees, clockwise from the left, from which the light comes
+    double power = 50;    ///< how steep the landscape is
+
+    bool operator==(const Slope&) const = default;
+};
 
 struct Colouring {
     static constexpr std::uint32_t max_supersample = 8;
@@ -22,12 +32,15 @@ struct Colouring {
     std::vector<Colour> colours;    ///< if not empty, a cycle that replaces the named palette
     /// The iterations in which the palette goes round once. Without it, the palette is fitted to the view.
     std::optional<double> cycle;
-    double phase = 0;  ///< with `cycle`: the share of the palette that comes before count 0
+    double phase = 0;  ///< the share of the palette by which its colours are shifted
+    /// Shading and slopes follow each sample's own estimate of its distance, and not its neighbours' counts.
+    bool analytic = false;
+    Slope slope;
 
     bool operator==(const Colouring&) const = default;
 };
 
-/// All that a picture depends on. settings.hpp reads and writes it as text, and formula.hpp has the iteration.
+/// All that a picture depends on. settings.hpp reads and writes it as text.
 struct Fractal {
     static constexpr std::uint32_t max_iterations = 2'000'000'000;
 
@@ -35,9 +48,13 @@ struct Fractal {
     std::optional<std::uint32_t> iterations;  ///< without it, enough for the place
     Precision precision = Precision::automatic;
     Colouring colouring;
+    Formula formula;
 
     /// Throws InputError if it cannot be rendered.
     void validate() const;
+
+    /// Whether the two differ at most in how their samples are coloured.
+    [[nodiscard]] bool has_samples_of(const Fractal& other) const;
 
     bool operator==(const Fractal&) const = default;
 };

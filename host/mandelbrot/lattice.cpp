@@ -12,11 +12,6 @@ namespace {
 using formula::elementary;
 using formula::Operation;
 
-/// Products with a smaller coordinate could underflow in a float, which devices do not all do alike.
-double flush_tiny(double coordinate) {
-    return std::abs(coordinate) < 0x1p-70 ? 0 : coordinate;
-}
-
 }  // namespace
 
 Point direction(double turns) {
@@ -95,6 +90,12 @@ Point Lattice::point(std::uint32_t column, std::uint32_t row) const {
     }
     const double spacing = 4 / (center_.zoom.rounded() * height());
     return {re + (x - width() / 2.0) * spacing, im - (y - height() / 2.0) * spacing * matrix_[3]};
+}
+
+Lattice::Steps Lattice::steps() const {
+    int exponent = 0;
+    const double size = std::frexp(scale_ / (height() * side_), &exponent);
+    return {{matrix_[0] * size, -matrix_[1] * size, matrix_[2] * size, -matrix_[3] * size}, exponent_ + exponent};
 }
 
 double Lattice::largest_coordinate() const {

@@ -2,6 +2,7 @@
 
 #include "mandelbrot/view.hpp"
 
+#include <cmath>
 #include <optional>
 #include <vector>
 
@@ -13,9 +14,15 @@ struct Complex {
     Real re = 0, im = 0;
 
     [[nodiscard]] Real norm() const { return re * re + im * im; }
+    bool operator==(const Complex&) const = default;
 };
 
 using Point = Complex<double>;
+
+/// Products with a smaller coordinate could underflow in a float, which devices do not all do alike.
+inline double flush_tiny(double coordinate) {
+    return std::abs(coordinate) < 0x1p-70 ? 0 : coordinate;
+}
 
 /// The cosine and sine of a part of a whole turn: the same on every machine, and exact for quarters.
 Point direction(double turns);
@@ -61,6 +68,13 @@ public:
     [[nodiscard]] const std::array<double, 4>& matrix() const { return matrix_; }
     /// Whether an offset's real part depends on its column alone, and its imaginary part on its row.
     [[nodiscard]] bool has_separable_offsets() const { return !octave_ && matrix_[1] == 0 && matrix_[2] == 0; }
+
+    /// Of a view: a matrix, row by row, from samples rightwards and downwards to the plane, in units of 2^exponent.
+    struct Steps {
+        std::array<double, 4> matrix;
+        int exponent;
+    };
+    [[nodiscard]] Steps steps() const;
 
     [[nodiscard]] double largest_coordinate() const;
     /// The pixel spacing divided by the largest coordinate (at least 1): how much precision the samples need.

@@ -1,5 +1,6 @@
 #include "mandelbrot/mandelbrot.hpp"
 
+#include "mandelbrot/band_store.hpp"
 #include "mandelbrot/deep/accuracy.hpp"
 #include "mandelbrot/preview.hpp"
 
@@ -17,43 +18,70 @@ runtime::Needs needs_of(const Fractal& fractal, Channels channels) {
             shallow ? "--precision single" : "--precision deep-single"};
 }
 
+bool Rendered::serves(const Fractal& wanted, Channels channels) const {
+    const bool wants_distances = channels.distances || (channels.colours && wanted.colouring.analytic);
+    return wanted.has_samples_of(fractal) && !channels.work && (has_distances || !wants_distances);
+}
+
+namespace {
+
+/// Finds the limit, the reference orbit and the quantiles that the picture needs.
+Scene scene_to_iterate(const Fractal& fractal, const Colouring& colouring, bool needs_quantiles, OrbitCache& cache,
+                       const runtime::Execution& execution, std::vector<std::string>& warnings) {
+    const Lattice lattice(fractal.view, colouring.supersample);
+    const Precision precision = resolve(fractal.precision, lattice.relative_spacing(), execution.device, warnings);
+    SceneMaker maker(fractal.formula, lattice, cache);
+    const runtime::Progress progress = execution.progress.part(0, is_deep(precision) ? 1 : 0);
+    Preview preview{fractal.iterations.value_or(0)};
+    if (!fractal.iterations || needs_quantiles)
+        preview = take_preview(maker, lattice, fractal.iterations, precision, execution.unverified(progress));
+    Scene scene = maker.make(lattice, fractal.iterations.value_or(preview.limit), precision, progress);
+    scene.quantiles = preview.quantiles;
+    return scene;
+}
+
+}  // namespace
+
 Result render(const Fractal& fractal, Channels channels, const runtime::Execution& execution, const BandSink& sink,
-              OrbitCache* cache) {
+              const Reuse& reuse) {
+    constexpr double orbit_share = 0.2;  // of a deep picture's work
     fractal.validate();
     runtime::ComputeClock clock(execution);
+    const bool recolours = reuse.rendered != nullptr && reuse.rendered->serves(fractal, channels);
     // Fractions come out of the kernels that colour, so on their own they take the cheapest colouring.
-    const Colouring colouring = channels.colours ? fractal.colouring : Colouring{.cycle = 1};
-    const Lattice lattice(fractal.view, colouring.supersample);
+    const Colouring colouring =
+        channels.colours ? fractal.colouring
+                         : Colouring{.supersample = recolours ? fractal.colouring.supersample : 1, .cycle = 1};
     std::vector<std::string> warnings;
-    const Precision precision = resolve(fractal.precision, lattice.relative_spacing(), execution.device, warnings);
-
     OrbitCache own_cache;
-    SceneMaker maker(lattice, cache != nullptr ? *cache : own_cache);
-    const double share = is_deep(precision) ? 0.2 : 0;  // of the work, before the first band
-    Preview preview{fractal.iterations.value_or(0)};
-    if (!fractal.iterations || is_fitted(colouring)) {
-        preview = take_preview(maker, lattice, fractal.iterations, precision,
-                               execution.unverified(execution.progress.part(0, share)));
-    }
-    const std::uint32_t limit = fractal.iterations.value_or(preview.limit);
-    Scene scene = maker.make(lattice, limit, precision, execution.progress.part(0, share));
-    if (channels.colours || channels.fractions)
-        scene.set_colouring(colouring, std::make_shared<Palette>(make_palette(colouring, limit, preview.quantiles)));
+    Scene scene = recolours ? Scene::of(*reuse.rendered)
+                            : scene_to_iterate(fractal, colouring, is_fitted(colouring) || channels.samples,
+                                               reuse.orbits != nullptr ? *reuse.orbits : own_cache,
+                                               execution.with(execution.progress.part(0, orbit_share)), warnings);
+    if (channels.colours || channels.fractions || recolours)
+        scene.set_colouring(colouring,
+                            std::make_shared<Palette>(make_palette(colouring, scene.limit, scene.quantiles)));
     scene.counts = channels.counts || execution.verify;
     scene.fractions = channels.fractions;
+    scene.keeps_samples = channels.samples;
+    scene.distances = scene.distances || channels.distances;
     scene.count_work = channels.work && !scene.palette;
 
-    Result result = draw(scene, execution.with(execution.progress.part(share, 1)), clock, sink);
+    BandStore* const bands = execution.verify || recolours ? nullptr : reuse.bands;
+    if (bands != nullptr) bands->open(fractal, scene);
+    const runtime::Progress drawing = execution.progress.part(scene.is_perturbed() ? orbit_share : 0, 1);
+    Result result = draw(scene, execution.with(drawing), clock, sink, bands);
+    result.recoloured = recolours;
     result.report.compute_seconds = clock.seconds();
-    if (result.inside == std::uint64_t{lattice.width()} * lattice.height())
+    if (result.inside == std::uint64_t{fractal.view.width} * fractal.view.height)
         warnings.emplace_back(
             "every pixel is inside the set; if there should be more to see, give a higher iteration limit");
     result.report.warnings = std::move(warnings);
     auto& verification = result.report.verification;
-    if (execution.verify && is_deep(precision) && (!verification || verification->passed())) {
+    if (execution.verify && scene.is_perturbed() && (!verification || verification->passed())) {
         result.accuracy = deep::measure_accuracy(scene, 200, execution.progress.part(1, 1));
         if (!verification) verification = runtime::Verification::nothing();
-        verification->difference = deep::shortfall(*result.accuracy, precision);
+        verification->difference = deep::shortfall(*result.accuracy, scene.precision);
     }
     return result;
 }

@@ -6,6 +6,19 @@
 namespace lockstep::mandelbrot {
 
 struct KeptOrbit;
+class BandStore;
+
+/// A picture's samples, from which it can be coloured in any way without iterating.
+struct Rendered {
+    Fractal fractal;
+    std::uint32_t limit = 0;
+    Precision precision = Precision::single;
+    Quantiles quantiles;
+    bool has_distances = false;
+    std::shared_ptr<const SampleImage> samples;
+
+    [[nodiscard]] bool serves(const Fractal& wanted, Channels channels) const;
+};
 
 /// How a sample of a deep picture's pixels compares with direct iteration in MPFR.
 struct Accuracy {
@@ -22,17 +35,27 @@ struct Result {
     std::uint64_t inside = 0;            ///< pixels whose count is the limit
     std::optional<Accuracy> accuracy;    ///< when a deep picture is verified
     runtime::Report report;
+    bool recoloured = false;         ///< from samples that were there
+    std::uint32_t resumed_rows = 0;  ///< from a run that was interrupted
 };
 
 /// Keeps the latest reference orbit and its tables for the next picture with the same centre and depth. It changes no
 /// result.
 struct OrbitCache {
     std::shared_ptr<KeptOrbit> kept;
+    std::optional<std::uint32_t> compress_after;  ///< iterations; only tests give this, since it does change results
+};
+
+/// Work that has been done before. Each may be null.
+struct Reuse {
+    OrbitCache* orbits = nullptr;
+    const Rendered* rendered = nullptr;  ///< is left alone unless it serves
+    BandStore* bands = nullptr;
 };
 
 runtime::Needs needs_of(const Fractal& fractal, Channels channels);
 
 Result render(const Fractal& fractal, Channels channels, const runtime::Execution& execution, const BandSink& sink = {},
-              OrbitCache* cache = nullptr);
+              const Reuse& reuse = {});
 
 }  // namespace lockstep::mandelbrot

@@ -1,26 +1,30 @@
 #include "mandelbrot/painter.hpp"
 
+#include "mandelbrot/formula_defines.hpp"
 #include "mandelbrot/kernel_parameters.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace lockstep::mandelbrot {
 namespace {
 
+/// Only smoothing depends on the formula and the precision, so the others are built once for all.
 runtime::Kernel build(runtime::Device& device, const Scene& scene, unsigned lanes, const std::string& name) {
     return device.kernel("mandelbrot/paint.cl", name,
-                         {{"DOUBLE", needs_doubles(scene.precision)},
-                          {"LANES", lanes},
-                          {"CYCLE_BITS", Palette::cycle_bits},
-                          {"SEGMENTS", Palette::segment_count}});
+                         with_formula(scene, {{"DOUBLE", scene.has_doubles()},
+                                              {"LANES", lanes},
+                                              {"CYCLE_BITS", Palette::cycle_bits},
+                                              {"SEGMENTS", Palette::segment_count}}));
 }
 
 }  // namespace
 
 Painter::Painter(const Scene& scene, const Samples& samples, runtime::Device& device)
     : scene_(scene), palette_(*scene.palette), samples_(samples), lanes_(device.lanes(sizeof(float))),
-      smooth_(build(device, scene, lanes_, "smooth_counts")), shade_(build(device, scene, lanes_, "shade")),
-      paint_(build(device, scene, lanes_, "paint")), fractions_(device.buffer<float>(samples.capacity)),
-      shades_(device.buffer<std::int32_t>(samples.capacity)), colours_(device.buffer_of<Colour>(palette_.colours)),
+      smooth_(build(device, scene, lanes_, "smooth_counts")), shade_(build(device, Scene(), lanes_, "shade")),
+      paint_(build(device, Scene(), lanes_, "paint")), leads_(device.buffer_of<float>(scene.smoothing.leads)),
+      shades_(device.buffer<std::int32_t>(samples.capacity)),
+      tilts_(device.buffer<std::int32_t>(scene.slope_strength != 0 ? samples.capacity : 0)),
+      colours_(device.buffer_of<Colour>(palette_.colours)),
       segments_(device.buffer_of<Palette::Segment>(palette_.segments)),
       ramp_starts_(device.buffer_of<std::int64_t>(palette_.ramp_starts)),
       to_linear_(device.buffer_of<std::uint16_t>(light_tables().to_linear)),
@@ -31,6 +35,7 @@ Painter::Painter(const Scene& scene, const Samples& samples, runtime::Device& de
 
 Painter::Painted Painter::paint(std::uint32_t rows) {
     const Lattice& lattice = scene_.lattice;
+    const auto step = [matrix = lattice.steps().matrix](std::size_t i) { return static_cast<float>(matrix.at(i)); };
     const kernels::paint_parameters p{.step = palette_.step,
                                       .phase = palette_.phase,
                                       .width = lattice.width(),
@@ -46,16 +51,27 @@ Painter::Painted Painter::paint(std::uint32_t rows) {
                                       .kind = static_cast<std::uint32_t>(palette_.kind),
                                       .base = static_cast<int>(palette_.base),
                                       .rate = palette_.rate,
-                                      .ramp_steps = static_cast<std::uint32_t>(ramp_starts_.size())};
+                                      .ramp_steps = static_cast<std::uint32_t>(ramp_starts_.size()),
+                                      .julia_re = static_cast<float>(scene_.constant().re),
+                                      .julia_im = static_cast<float>(scene_.constant().im),
+                                      .far_norm = scene_.smoothing.far_norm,
+                                      .per_octave = scene_.smoothing.per_octave,
+                                      .unit = scene_.unit(),
+                                      .steps = {step(0), step(1), step(2), step(3)},
+                                      .analytic = scene_.analytic,
+                                      .slope_x = scene_.light.re,
+                                      .slope_y = scene_.light.im,
+                                      .slope_strength = scene_.slope_strength};
     const runtime::Extent group{lanes_ == 1 ? 128U : 16U};
-    if (scene_.needs_z()) {
-        smooth_({{p.pitch / lanes_, p.padded_rows}, group}, fractions_, samples_.counts, samples_.z_re, samples_.z_im,
-                samples_.c.value().re, samples_.c.value().im, p);
+    if (scene_.needs_z() && !scene_.stored) {
+        smooth_({{p.pitch / lanes_, p.padded_rows}, group}, samples_.fractions, samples_.distances, samples_.counts,
+                samples_.z_re, samples_.z_im, samples_.tangents, samples_.c.value().re, samples_.c.value().im, leads_,
+                p);
     }
-    shade_({{runtime::divide_up(p.width * p.side, lanes_), rows * p.side}, group}, shades_, samples_.counts, fractions_,
-           segments_, p);
-    paint_({{p.width, rows}, {128}}, pixel_colours_, pixel_fractions_, samples_.counts, fractions_, shades_, colours_,
-           ramp_starts_, to_linear_, from_linear_, p);
+    shade_({{runtime::divide_up(p.width * p.side, lanes_), rows * p.side}, group}, shades_, tilts_, samples_.counts,
+           samples_.fractions, samples_.distances, segments_, p);
+    paint_({{p.width, rows}, {128}}, pixel_colours_, pixel_fractions_, samples_.counts, samples_.fractions, shades_,
+           tilts_, colours_, ramp_starts_, to_linear_, from_linear_, p);
     const std::size_t count = std::size_t{lattice.width()} * rows;
     return {pixel_colours_.download(count), pixel_fractions_.download(scene_.fractions ? count : 0)};
 }

@@ -24,8 +24,8 @@ private:
     const Samples& samples_;
     unsigned lanes_;
     runtime::Kernel smooth_, shade_, paint_;
-    runtime::Buffer<float> fractions_;
-    runtime::Buffer<std::int32_t> shades_;
+    runtime::Buffer<float> leads_;
+    runtime::Buffer<std::int32_t> shades_, tilts_;
     runtime::Buffer<Colour> colours_;
     runtime::Buffer<Palette::Segment> segments_;
     runtime::Buffer<std::int64_t> ramp_starts_;

@@ -99,8 +99,11 @@ Palette classic_ramp(std::uint32_t limit) {
 
 }  // namespace
 
-Quantiles::Quantiles(std::span<const std::uint32_t> counts) : least(counts.front()) {
-    for (std::size_t i = 0; i < upper.size(); ++i) upper.at(i) = counts[counts.size() * upper_percents.at(i) / 100];
+Quantiles Quantiles::of(std::span<const std::uint32_t> counts) {
+    Quantiles found{counts.front()};
+    for (std::size_t i = 0; i < found.upper.size(); ++i)
+        found.upper.at(i) = counts[counts.size() * upper_percents.at(i) / 100];
+    return found;
 }
 
 std::vector<std::string> palette_names() {
@@ -129,6 +132,8 @@ Palette make_palette(const Colouring& colouring, std::uint32_t limit, const Quan
         palette.phase = fixed_point(colouring.phase);
         return palette;
     }
+    const auto shift = static_cast<std::ptrdiff_t>(fixed_point(colouring.phase) >> (64 - Palette::cycle_bits));
+    std::ranges::rotate(palette.colours, palette.colours.begin() + shift);
     // The preview may have missed the lowest counts, so the scale starts somewhat below its least.
     const std::uint32_t median = quantiles.upper[0], range = median - quantiles.least;
     palette.base = quantiles.least - std::min(quantiles.least, range / 4 + 2);

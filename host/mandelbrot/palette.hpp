@@ -40,9 +40,8 @@ struct Quantiles {
     std::uint32_t least = 0;
     std::array<std::uint32_t, Palette::segment_count + 1> upper{};  ///< quantiles, from the median up
 
-    Quantiles() = default;
     /// Of counts in rising order.
-    explicit Quantiles(std::span<const std::uint32_t> counts);
+    static Quantiles of(std::span<const std::uint32_t> counts);
 };
 
 /// The first is the default.

@@ -46,7 +46,7 @@ Preview take_preview(SceneMaker& maker, const Lattice& lattice, std::optional<st
         }
         const auto late = static_cast<std::size_t>(counts.end() - std::ranges::upper_bound(counts, limit / growth));
         if (limit == end || (late * late_escape_ratio <= samples && late < counts.size()))
-            return {limit, Quantiles(counts)};
+            return {limit, Quantiles::of(counts)};
     }
 }
 

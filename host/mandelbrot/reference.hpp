@@ -20,21 +20,16 @@ public:
 
     Pixel pixel(std::uint32_t x, std::uint32_t y);
     /// Of one sample.
-    std::uint32_t count(std::uint32_t column, std::uint32_t row) { return level(column, row).count; }
+    std::uint32_t count(std::uint32_t column, std::uint32_t row) { return sample(column, row).count; }
+    Sample sample(std::uint32_t column, std::uint32_t row);
 
     /// What it has done so far, in the time of plain iterations.
     [[nodiscard]] std::uint64_t work() const { return work_; }
 
 private:
-    /// A count, and what makes it continuous.
-    struct Level {
-        std::uint32_t count;
-        float fraction;
-    };
-
-    Level level(std::uint32_t column, std::uint32_t row);
     /// How much of its colour a sample keeps, in 256ths.
-    std::uint32_t light(const Level& own, std::uint32_t column, std::uint32_t row);
+    std::uint32_t light(const Sample& own, std::uint32_t column, std::uint32_t row);
+    Colour lit_from_the_side(Colour colour, const Sample& own, std::uint32_t column, std::uint32_t row);
 
     const Scene& scene_;
     const runtime::Progress& progress_;
@@ -45,5 +40,7 @@ std::unique_ptr<Renderer> make_reference_renderer(const Scene& scene);
 
 /// The logarithm that colouring uses in place of a driver's, for x >= 1. Within 1e-5 of the true one.
 float own_log2(float x);
+/// The same for 1 / x, to within a few roundings.
+float own_reciprocal(float x);
 
 }  // namespace lockstep::mandelbrot

@@ -13,8 +13,9 @@ struct Rows {
     runtime::Mapped<const float> fractions;
     std::uint64_t iterations = 0;  ///< the sum of the counts
     std::uint64_t inside = 0;      ///< pixels whose count is the limit
+    SampleImage samples;
 
-    void serialize(auto& archive) { archive(counts, colours, fractions, iterations, inside); }
+    void serialize(auto& archive) { archive(counts, colours, fractions, iterations, inside, samples); }
 };
 
 /// Computes any rows of a scene.

@@ -16,13 +16,17 @@ std::uint32_t rows_for(const Lattice& lattice, const runtime::Device& device, st
 }  // namespace
 
 Samples::Samples(const Scene& scene, runtime::Device& device, std::uint32_t tile_height)
-    : lattice_(scene.lattice), tile_height_(tile_height), halo_(scene.shading != 0 ? 1 : 0),
+    : lattice_(scene.lattice), tile_height_(tile_height), halo_(scene.has_halo() ? 1 : 0),
       width_(runtime::round_up(lattice_.width() * lattice_.side(), device.lanes(sizeof(float))) +
              halo_ * device.lanes(sizeof(float))),
       band_rows(rows_for(lattice_, device, width_, tile_height)), band(shape_of(0, band_rows)),
       capacity(std::size_t{band.width} * band.height), counts(device.buffer<std::uint32_t>(capacity)),
-      z_re(reals(scene, device, capacity)), z_im(reals(scene, device, capacity)) {
-    if (!is_deep(scene.precision) || scene.needs_z()) c.emplace(scene, device, Coordinates::Kind::points, band);
+      z_re(reals(scene, device, capacity)), z_im(reals(scene, device, capacity)),
+      tangents(reals(scene, device, capacity * 2 * scene.tangents())),
+      fractions(device.buffer<float>(scene.palette ? capacity : 0)),
+      distances(device.buffer<float>(scene.distances ? 2 * capacity : 0)) {
+    if (!scene.stored && (!is_deep(scene.precision) || scene.needs_z()))
+        c.emplace(scene, device, Coordinates::Kind::points, band);
 }
 
 BandShape Samples::shape_of(std::uint32_t first_row, std::uint32_t rows) const {

@@ -4,6 +4,7 @@
 #include "mandelbrot/mandelbrot.hpp"
 #include "mandelbrot/palette.hpp"
 
+#include <deque>
 #include <thread>
 
 namespace lockstep::mandelbrot {
@@ -12,13 +13,23 @@ template <class Real>
 using SharedTables = std::shared_ptr<const deep::Tables<Real>>;
 using AnyTables = std::variant<std::monostate, SharedTables<float>, SharedTables<double>>;
 
-/// The reference orbit of a centre, and the tables that were last made from it.
+/// The reference orbits of a centre, and the tables that were last made from them.
 struct KeptOrbit {
-    deep::Orbit orbit;
+    std::tuple<Formula, Decimal, Decimal, long> key;  ///< with the centre and the bits
+    std::deque<deep::Orbit> orbits;
     AnyTables tables;
-    std::tuple<std::size_t, int, Precision> made_for;  ///< the length of orbit, and the exponent
+    std::tuple<std::vector<std::uint32_t>, int, Precision> made_for;  ///< the lengths of the orbits, and the exponent
+};
 
-    KeptOrbit(const Center& center, long bits) : orbit(center, bits) {}
+/// How a formula's counts are made continuous. With z far out after n iterations, that is
+/// n + 2 + leads[n mod lines] - per_octave * log2 log2 |z|^2.
+struct Smoothing {
+    float far_norm = 0;
+    float per_octave = 0;  ///< the iterations in which log |z| doubles, on average
+    std::vector<float> leads;
+
+    static Smoothing of(const Formula& formula);
+    void serialize(auto& archive) { archive(far_norm, per_octave, leads); }
 };
 
 /// A valid fractal with its open choices made.
@@ -26,21 +37,44 @@ struct Scene {
     Lattice lattice;
     std::uint32_t limit = 0;
     Precision precision = Precision::single;
-    AnyTables tables;  ///< for the deep precisions
+    Formula formula;
+    AnyTables tables;                           ///< for the deep precisions
+    std::shared_ptr<const SampleImage> stored;  ///< if there is nothing to iterate
+    Quantiles quantiles;
 
     std::shared_ptr<const Palette> palette;  ///< without it, only counts
+    Smoothing smoothing;
     bool smooth = false;
-    float shading = 0;  ///< the samples in the length by which shading measures distances; 0 for none
-    bool counts = true, fractions = false;
+    float shading = 0;     ///< the samples in the length by which shading measures distances; 0 for none
+    Complex<float> light;  ///< this and the next two: as in `paint_parameters`
+    float slope_strength = 0;
+    bool analytic = false;
+    bool counts = true, fractions = false, distances = false, keeps_samples = false;
     bool count_work = false;  ///< as `Channels::work`
 
+    static Scene of(const Rendered& rendered);
+
+    [[nodiscard]] bool is_perturbed() const { return tables.index() != 0; }
+    /// Whether its samples are iterated in doubles.
+    [[nodiscard]] bool has_doubles() const { return needs_doubles(precision) && !stored; }
+    /// Whether it needs a further column and row of samples.
+    [[nodiscard]] bool has_halo() const {
+        return keeps_samples || (!analytic && (shading != 0 || slope_strength != 0));
+    }
     /// Whether anything needs the z at which a sample escaped.
-    [[nodiscard]] bool needs_z() const { return smooth || shading != 0 || fractions; }
+    [[nodiscard]] bool needs_z() const { return smooth || fractions || distances || has_halo(); }
+    /// As in `Tangents`.
+    [[nodiscard]] unsigned tangents() const { return !distances || stored ? 0 : formula.is_conformal() ? 1 : 2; }
+    /// Their step in the plane, as a float: 0 in a deep view.
+    [[nodiscard]] float unit() const;
+    /// A Julia set's c, rounded like a sample's point; else 0.
+    [[nodiscard]] Point constant() const;
 
     void set_colouring(const Colouring& colouring, std::shared_ptr<const Palette> colours);
 
     void serialize(auto& archive) {
-        archive(lattice, limit, precision, tables, palette, smooth, shading, counts, fractions, count_work);
+        archive(lattice, limit, precision, formula, tables, stored, palette, smoothing, smooth, shading, light,
+                slope_strength, analytic, counts, fractions, distances, keeps_samples, count_work);
     }
 };
 
@@ -48,7 +82,7 @@ struct Scene {
 class SceneMaker {
 public:
     /// `deepest` is the lattice that needs the most digits.
-    SceneMaker(const Lattice& deepest, OrbitCache& cache);
+    SceneMaker(Formula formula, const Lattice& deepest, OrbitCache& cache);
 
     /// One that gives counts alone. `precision` is not `automatic`.
     Scene make(Lattice lattice, std::uint32_t limit, Precision precision, const runtime::Progress& progress);
@@ -58,12 +92,13 @@ public:
     [[nodiscard]] std::jthread extend_meanwhile(const Scene& scene, std::uint32_t limit);
 
 private:
+    Formula formula_;
     long bits_;
     OrbitCache& cache_;
 };
 
 /// Computes a scene band by band, and verifies it if the execution asks for that. It leaves the time to the caller.
-Result draw(const Scene& scene, const runtime::Execution& execution, runtime::ComputeClock& clock,
-            const BandSink& sink);
+Result draw(const Scene& scene, const runtime::Execution& execution, runtime::ComputeClock& clock, const BandSink& sink,
+            BandStore* store = nullptr);
 
 }  // namespace lockstep::mandelbrot

@@ -154,8 +154,58 @@ std::vector<Setting> view_settings() {
     };
 }
 
+void set_formula(Fractal& fractal, Formula formula) {
+    formula.julia = fractal.formula.julia;
+    fractal.formula = std::move(formula);
+}
+
+void read_power(const Value& value, Fractal& fractal) {
+    if (!fractal.formula.name.empty())
+        return set_formula(fractal, Formula::named(fractal.formula.name, count_of(value)));
+    if (count_of(value) != fractal.formula.power)
+        throw InputError(
+            fmt::format("{} does not apply to a hybrid formula, whose opcodes give its powers", value.label));
+}
+
+void read_julia(const Value& value, Fractal& fractal) {
+    fractal.formula.julia.reset();
+    if (word_of(value) == "none") return;
+    const auto parts = decimals_of(value, "RE,IM");
+    fractal.formula.julia = {parts[0], parts[1]};
+}
+
+void read_gradient(const Value& value, Fractal& fractal) {
+    std::string digits;
+    for (std::string_view colour : io::split(value.text, ',')) {
+        colour = io::trim(colour);
+        if (colour.starts_with('#')) colour.remove_prefix(1);
+        if (colour.size() != 6 || colour.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos)
+            reject(value, "colours of six hexadecimal digits with commas between, such as 001040,ffc060,ffffff");
+        digits += colour;
+    }
+    read_hex_colours({value.label, digits}, fractal);
+}
+
+/// The view of a whole set.
+Center home_of(const Formula& formula) {
+    if (formula.is_plain()) return {};
+    if (formula.julia || formula.degree() > 2) return {0, 0, 1.3};
+    return {-0.45, formula.name == "burning-ship" ? -0.45 : 0, 1.1};
+}
+
 std::vector<Setting> iteration_settings() {
     return {
+        {"formula", "NAME|OPCODES",
+         fmt::format("{} (default: the first), or a hybrid such as 'absx absy sqr; sqr'",
+                     fmt::join(Formula::names(), ", ")),
+         [](const Value& v, Fractal& f) { set_formula(f, Formula::parse(v.text, f.formula.power)); },
+         [](const Fractal& f) { return f.formula.text(); }},
+        {"power", "P", "Raise z to this power, from 2 to 16 (default 2)", read_power,
+         [](const Fractal& f) { return fmt::to_string(f.formula.power); }},
+        {"julia", "RE,IM|none", "Draw the Julia set of this constant", read_julia,
+         [](const Fractal& f) {
+             return f.formula.julia ? f.formula.julia->re.text() + "," + f.formula.julia->im.text() : "none";
+         }},
         {"iterations", "N|auto", "The limit at which a point counts as inside (default: enough for the place)",
          [](const Value& v, Fractal& f) {
              f.iterations = word_of(v) == "auto" ? std::nullopt : std::optional(count_of(v));
@@ -179,6 +229,8 @@ std::vector<Setting> colour_settings() {
          },
          [](const Fractal& f) { return f.colouring.colours.empty() ? f.colouring.palette : ""; }},
         {"colours", "RRGGBB...", "", read_hex_colours, write_hex_colours},
+        {"gradient", "RRGGBB,RRGGBB,...", "A palette that goes round through these colours", read_gradient,
+         [](const Fractal&) { return std::string(); }},
         {"coloring", "smooth|bands", "Blend between counts, or not (default smooth; bands for classic)",
          [](const Value& v, Fractal& f) {
              f.colouring.smooth = choice_of(v, {"smooth", "bands"}) == 0;
@@ -191,6 +243,24 @@ std::vector<Setting> colour_settings() {
          [](const Fractal& f) { return number_or_auto(f.colouring.cycle); }},
         {"phase", "SHARE", "", [](const Value& v, Fractal& f) { f.colouring.phase = real_of(v); },
          [](const Fractal& f) { return fmt::to_string(f.colouring.phase); }},
+        {"offset", "SHARE", "Shift the colours by this share of the palette, such as 0.25",
+         [](const Value& v, Fractal& f) { f.colouring.phase = real_of(v); },
+         [](const Fractal&) { return std::string(); }},
+        {"slope", "PERCENT", "Light the picture from the side, this strongly (default 0)",
+         [](const Value& v, Fractal& f) { f.colouring.slope.strength = real_of(v); },
+         [](const Fractal& f) { return fmt::to_string(f.colouring.slope.strength); }},
+        {"slope-angle", "DEGREES", "Of that light, clockwise from the left (default 45)",
+         [](const Value& v, Fractal& f) { f.colouring.slope.angle = real_of(v); },
+         [](const Fractal& f) { return fmt::to_string(f.colouring.slope.angle); }},
+        {"slope-power", "P", "How steep the slopes are (default 50)",
+         [](const Value& v, Fractal& f) { f.colouring.slope.power = real_of(v); },
+         [](const Fractal& f) { return fmt::to_string(f.colouring.slope.power); }},
+        {"distance", "", "Shade, and light slopes, by analytic distance estimates: crisp filaments, but slower",
+         [](const Value& v, Fractal& f) {
+             f.colouring.analytic = switch_of(v);
+             f.colouring.shading = f.colouring.shading || f.colouring.analytic;
+         },
+         [](const Fractal& f) { return fmt::to_string(f.colouring.analytic); }},
         {"supersample", "N", "Average N x N samples for each pixel of the picture (1 to 8)",
          [](const Value& v, Fractal& f) { f.colouring.supersample = count_of(v); },
          [](const Fractal& f) { return fmt::to_string(f.colouring.supersample); }},
@@ -243,6 +313,7 @@ Fractal with_settings(Fractal fractal, const Settings& settings, std::string_vie
     };
     for (const char* name : center_settings) exclude("region", name);
     exclude("palette", "colours");
+    exclude("palette", "gradient");
     for (const auto& entry : settings) find_setting(entry.first);
     for (const Setting& setting : all_settings()) {
         if (const auto given = settings.find(setting.name); given != settings.end())
@@ -255,16 +326,24 @@ Fractal with_settings(Fractal fractal, const Settings& settings, std::string_vie
 Location combine(std::optional<Location> location, const std::optional<PaletteFile>& palette, Settings settings,
                  std::string_view prefix) {
     if (!location && settings.contains("center")) settings.try_emplace("zoom", "1");
-    auto [fractal, warnings] = std::move(location).value_or(Location());
+    const bool shows_whole_set = !location && !settings.contains("center") && !settings.contains("region");
+    Location combined = std::move(location).value_or(Location());
+    Fractal& fractal = combined.fractal;
+    std::vector<std::string>& warnings = combined.warnings;
+    if (shows_whole_set) fractal.view.place = home_of(with_settings(fractal, settings, prefix).formula);
+    if (palette && settings.contains("gradient"))
+        throw InputError(fmt::format("{0}palette and {0}gradient do not go together; drop one", prefix));
     if (palette) {
         set_palette(fractal.colouring, palette->name, palette->colours);
         warnings.insert(warnings.end(), palette->warnings.begin(), palette->warnings.end());
     }
     fractal = with_settings(std::move(fractal), settings, prefix);
-    if (settings.contains("cycle") && is_classic(fractal.colouring))
-        throw InputError(
-            fmt::format("{}cycle applies only to a palette that cycles, which is any but classic", prefix));
-    return {std::move(fractal), std::move(warnings)};
+    for (const char* name : {"cycle", "offset"}) {
+        if (settings.contains(name) && is_classic(fractal.colouring))
+            throw InputError(
+                fmt::format("{}{} applies only to a palette that cycles, which is any but classic", prefix, name));
+    }
+    return combined;
 }
 
 }  // namespace lockstep::mandelbrot

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numbers>
 
 namespace lockstep::mandelbrot {
 namespace {
@@ -61,6 +62,18 @@ std::array<double, 4> Transform::matrix() const {
     const double excess = grow - shrink;
     const double xx = shrink + excess * x * x, xy = excess * x * y, yy = shrink + excess * y * y;
     return {xx * cos + xy * sin, (xy * cos - xx * sin) * up, xy * cos + yy * sin, (yy * cos - xy * sin) * up};
+}
+
+Transform Transform::of(const std::array<double, 4>& matrix) {
+    const bool flip = matrix[0] * matrix[3] < matrix[1] * matrix[2];
+    const double a = matrix[0], b = flip ? -matrix[1] : matrix[1], c = matrix[2], d = flip ? -matrix[3] : matrix[3];
+    // It is the sum of a rotation and of a smaller reflection.
+    const double turn = std::atan2(c - b, a + d), mirror = std::atan2(b + c, a - d);
+    const double rotation = std::hypot(a + d, c - b), reflection = std::hypot(a - d, b + c);
+    const auto rounded = [](double value) { return std::round(value * 1e9) / 1e9 + 0.0; };
+    const double amount = rounded(std::log2((rotation + reflection) / (rotation - reflection)) / 2);
+    constexpr double degrees = 180 / std::numbers::pi;
+    return {flip, rounded(turn * degrees), amount == 0 ? 0 : rounded((turn + mirror) / 2 * degrees), amount};
 }
 
 Center View::center() const {

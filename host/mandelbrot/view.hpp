@@ -19,6 +19,8 @@ struct Transform {
 
     /// Row by row. It takes (right, up) to (re, im).
     [[nodiscard]] std::array<double, 4> matrix() const;
+    /// The one that is a multiple of `matrix`, to nine decimal places. That must have an inverse.
+    static Transform of(const std::array<double, 4>& matrix);
     /// Whether the picture's rows run along the real axis.
     [[nodiscard]] bool upright() const { return rotate == 0 && stretch_amount == 0; }
 

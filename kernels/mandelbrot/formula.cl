@@ -1,7 +1,18 @@
-// z^2 + c in each form that the kernels need, on LANES samples of the type REAL. host/mandelbrot/formula.hpp has those
-// of the reference.
+// A formula's iteration on LANES samples of the type REAL. The host spells the formula out as a macro, in the opcodes
+// of host/mandelbrot/formula.hpp, and each opcode is one function here and two in difference.cl.
 //
-// FUSED  1 where fma(2, zr*zi, ci) equals 2*zr*zi + ci, which it does unless ci is close to underflow
+// FORMULA(LINE, OP)  such as LINE(0, OP(absx) OP(absy) OP(sqr)) LINE(1, OP(sqr)); iterations take the LINES in turn
+// JULIA     1 if c is a constant, and z starts at the sample's point
+// TANGENTS  the derivatives of z by that point that are followed: none, a complex one, or one along each axis
+// SHORT_LINE  1 if an iteration is only a few operations
+// FUSED     1 for z^2 + c where fma(2, zr*zi, ci) equals 2*zr*zi + ci, which it does unless ci is close to underflow
+
+// A long iteration hides the cost of a loop by itself, and would take long to compile many times over.
+#if SHORT_LINE
+#define UNROLLED_IF_SHORT UNROLLED
+#else
+#define UNROLLED_IF_SHORT _Pragma("unroll 1")
+#endif
 
 typedef VECTOR(REAL) reals;
 typedef VECTOR(COUNT) integers;
@@ -10,39 +21,81 @@ typedef struct {
     reals re, im;
 } point;
 
+#define TANGENT_ROOM (TANGENTS > 0 ? TANGENTS : 1)
+#define EACH_TANGENT UNROLLED for (int i = 0; i < TANGENTS; ++i)
+
+typedef struct {
+    point z, tangents[TANGENT_ROOM];
+} dual;
+
 INLINE reals norm(point z) {
     return z.re * z.re + z.im * z.im;
+}
+
+INLINE point plus(point a, point b) {
+    return (point){a.re + b.re, a.im + b.im};
+}
+
+INLINE point times(point a, point b) {
+    return (point){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
 INLINE point choose(integers first, point a, point b) {
     return (point){first ? a.re : b.re, first ? a.im : b.im};
 }
 
-INLINE point iterate(point z, point c) {
+INLINE dual choose_dual(integers first, dual a, dual b) {
+    a.z = choose(first, a.z, b.z);
+    EACH_TANGENT a.tangents[i] = choose(first, a.tangents[i], b.tangents[i]);
+    return a;
+}
+
+// The tangent of the sample's own point.
+INLINE point unit_along(int axis, REAL unit) {
+    return (point){(reals)(axis == 0 ? unit : 0), (reals)(axis == 0 ? 0 : unit)};
+}
+
+INLINE void direct_store(dual* now, dual* stored) {
+    *stored = *now;
+}
+
+INLINE void direct_sqr(dual* now, dual* stored) {
+    const point z = now->z;
+    EACH_TANGENT now->tangents[i] = times(plus(z, z), now->tangents[i]);
+    now->z = (point){z.re * z.re - z.im * z.im, (z.re + z.re) * z.im};
+}
+
+INLINE void direct_mul(dual* now, dual* stored) {
+    EACH_TANGENT now->tangents[i] = plus(times(now->tangents[i], stored->z), times(now->z, stored->tangents[i]));
+    now->z = times(now->z, stored->z);
+}
+
+#define DEFINE_DIRECT_MIRRORS(axis, part)                                                                              \
+    INLINE void direct_abs##axis(dual* now, dual* stored) {                                                            \
+        EACH_TANGENT now->tangents[i].part = now->z.part < 0 ? -now->tangents[i].part : now->tangents[i].part;         \
+        now->z.part = fabs(now->z.part);                                                                               \
+    }                                                                                                                  \
+    INLINE void direct_neg##axis(dual* now, dual* stored) {                                                            \
+        EACH_TANGENT now->tangents[i].part = -now->tangents[i].part;                                                   \
+        now->z.part = -now->z.part;                                                                                    \
+    }
+DEFINE_DIRECT_MIRRORS(x, re)
+DEFINE_DIRECT_MIRRORS(y, im)
+
+#define IF_LINE(number, opcodes)                                                                                       \
+    if (LINES == 1 || line == number) {                                                                                \
+        opcodes                                                                                                        \
+    }
+#define DIRECTLY(opcode) direct_##opcode(&now, &stored);
+
+// `unit` is the step of the tangents.
+INLINE dual iterate(dual before, point c, REAL unit, int line) {
+    dual now = before, stored = before;
+    FORMULA(IF_LINE, DIRECTLY)
+    now.z = plus(now.z, c);
 #if FUSED
-    const reals im = fma((reals)2, z.re * z.im, c.im);
-#else
-    const reals im = (z.re + z.re) * z.im + c.im;
+    now.z.im = fma((reals)2, before.z.re * before.z.im, c.im);
 #endif
-    return (point){(z.re * z.re - z.im * z.im) + c.re, im};
+    EACH_TANGENT now.tangents[i] = plus(now.tangents[i], unit_along(i, JULIA ? 0 : unit));
+    return now;
 }
-
-// The main cardioid and the period-2 disc, less a margin. Inside the margin the cycle attracts far more strongly than
-// rounding pushes, so the rounded orbit is trapped like the exact one.
-INLINE integers surely_inside(point c) {
-    const REAL margin = 0x1p-12f;
-    const reals x = c.re - (REAL)0.25f, yy = c.im * c.im, q = x * x + yy, left = c.re + 1;
-    return (q * (q + x) + margin < (REAL)0.25f * yy) | (left * left + yy + margin < (REAL)0.0625f);
-}
-
-// One iteration of a sample's difference from the reference orbit Z. `factor` is z + Z, which is 2Z + dz.
-// It gives both parts, of vectors or of scalars.
-#define NEXT_DIFFERENCE(factor_re, factor_im, dz_re, dz_im, dc_re, dc_im)                                              \
-    (factor_re * dz_re - factor_im * dz_im) + dc_re, (factor_re * dz_im + factor_im * dz_re) + dc_im
-
-INLINE point iterate_difference(point factor, point dz, point dc) {
-    return (point){NEXT_DIFFERENCE(factor.re, factor.im, dz.re, dz.im, dc.re, dc.im)};
-}
-
-// The same for the numbers of floatexp.cl.
-#define ITERATE_FLOATEXP_DIFFERENCE(factor, dz, dc) sum(product(factor, dz), dc)

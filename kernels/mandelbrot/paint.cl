@@ -38,33 +38,77 @@ INLINE reals own_log2(reals x) {
     return CONVERT(float, (bits >> 23) - 127) + (t + t * (1.0f - t) * bend);
 }
 
-// What to add to a count to make it continuous. A few more iterations take z far enough out for the formula.
-INLINE reals smoothing(point z, point c) {
-    reals offset = 2.0f;
-    UNROLLED for (int i = 0; i < EXTRA_ITERATIONS; ++i) {
-        const integers near = norm(z) < 1024.0f;
-        z = choose(near, iterate(z, c), z);
-        offset = near ? offset + 1.0f : offset;
-    }
-    return offset - own_log2(own_log2(norm(z) > 2.0f ? norm(z) : (reals)2.0f));
+// For a normal x below 2^125, to within a few roundings: a guess from its bits, and three of Newton's steps.
+INLINE reals own_reciprocal(reals x) {
+    reals r = AS(float, 0x7ef311c7 - AS(int, x));
+    UNROLLED for (int i = 0; i < 3; ++i) r = r * (2.0f - x * r);
+    return r;
 }
 
-// Gives each sample its fraction, which is 0 inside.
-kernel void smooth_counts(global float* fractions, global const int* counts, global const STORED* z_re,
-                          global const STORED* z_im, global const STORED* c_re, global const STORED* c_im,
+// The way from the set's edge to the sample, in samples rightwards and downwards: log |z| over its gradient.
+INLINE point distance_of(dual last, integers is_steep, const float steps[4]) {
+    const reals size = norm(last.z), inverse = own_reciprocal(size);
+    const point direction = {last.z.re * inverse, last.z.im * inverse};
+    const point along_re = last.tangents[0];
+    const point along_im = TANGENTS == 2 ? last.tangents[TANGENT_ROOM - 1] : (point){-along_re.im, along_re.re};
+    const reals by_re = direction.re * along_re.re + direction.im * along_re.im;
+    const reals by_im = direction.re * along_im.re + direction.im * along_im.im;
+    const point gradient = {by_re * steps[0] + by_im * steps[2], by_re * steps[1] + by_im * steps[3]};
+    const reals steepness = norm(gradient);
+    const reals factor = 0.34657359f * own_log2(size) * own_reciprocal(steepness);
+    const integers is_sound = (is_steep == 0) & (size < 0x1p124f) & (steepness > 0x1p-100f) & (steepness < 0x1p100f);
+    const reals bound =
+        (is_steep == 0) & ((steepness <= 0x1p-100f) | (size >= 0x1p124f)) ? (reals)0x1p30f : (reals)0x1p-30f;
+    return (point){is_sound ? gradient.re * factor + 0.0f : bound,
+                   is_sound ? gradient.im * factor + 0.0f : (reals)0.0f};  // without -0
+}
+
+// Gives each sample its fraction, which makes its count continuous, and with TANGENTS its distance. Both are 0 inside.
+// A few more iterations take z far enough out for their formulas. `leads` is as in host/mandelbrot/scene.hpp.
+kernel void smooth_counts(global float* fractions, global float* distances, global const int* counts,
+                          global const STORED* z_re, global const STORED* z_im, global const STORED* tangents,
+                          global const STORED* c_re, global const STORED* c_im, global const float* leads,
                           paint_parameters p) {
     const uint x = get_global_id(0) * LANES, y = get_global_id(1);
     if (x >= p.pitch || y >= p.padded_rows) return;
-    const uint i = y * p.pitch + x;
-    const integers k = LOAD(counts + i);
+    const uint at = y * p.pitch + x, plane = p.pitch * p.padded_rows;
+    const float steps[4] = {p.steps[0], p.steps[1], p.steps[2], p.steps[3]};
+    const float julia_re = p.julia_re, julia_im = p.julia_im, far_norm = p.far_norm, per_octave = p.per_octave,
+                unit = p.unit;
+    const integers k = LOAD(counts + at), is_outside = k < p.limit;
     reals fraction = 0.0f;
-    if (ANY(k < p.limit)) {
-        const reals cr = CONVERT(float, LOAD(c_re + (p.upright ? x : i)));
-        const reals ci = p.upright ? (reals)(float)c_im[y] : CONVERT(float, LOAD(c_im + i));
-        fraction = smoothing((point){CONVERT(float, LOAD(z_re + i)), CONVERT(float, LOAD(z_im + i))}, (point){cr, ci});
-        fraction = k < p.limit ? fraction : (reals)0.0f;
+    point distance = {0.0f, 0.0f};
+    if (ANY(is_outside)) {
+        const reals cr = CONVERT(float, LOAD(c_re + (p.upright ? x : at)));
+        const reals ci = p.upright ? (reals)(float)c_im[y] : CONVERT(float, LOAD(c_im + at));
+        const point c = JULIA ? (point){(reals)julia_re, (reals)julia_im} : (point){cr, ci};
+        dual now = {{CONVERT(float, LOAD(z_re + at)), CONVERT(float, LOAD(z_im + at))}};
+        integers is_steep = 0, line = k % LINES;
+        EACH_TANGENT {
+            now.tangents[i] = (point){CONVERT(float, LOAD(tangents + 2 * i * plane + at)),
+                                      CONVERT(float, LOAD(tangents + (2 * i + 1) * plane + at))};
+            is_steep |= (norm(now.tangents[i]) < 0x1p60f) == 0;
+        }
+        reals offset = 2.0f;
+        UNROLLED_IF_SHORT for (int extra = 0; extra < EXTRA_ITERATIONS; ++extra) {
+            const integers near = norm(now.z) < far_norm;
+            const dual before = now;
+            UNROLLED for (int n = 0; n < LINES; ++n) now =
+                choose_dual(near & (line == n), iterate(before, c, unit, n), now);
+            offset = near ? offset + 1.0f : offset;
+            line = near ? (line + 1) % LINES : line;
+        }
+        reals lead = 0.0f;
+        UNROLLED for (int n = 0; n < LINES; ++n) lead = line == n ? (reals)leads[n] : lead;
+        const reals size = norm(now.z) > 2.0f ? norm(now.z) : (reals)2.0f;
+        fraction = is_outside ? (offset + lead) - own_log2(own_log2(size)) * per_octave : fraction;
+        if (TANGENTS) distance = choose(is_outside, distance_of(now, is_steep, steps), distance);
     }
-    STORE(fraction, fractions + i);
+    STORE(fraction, fractions + at);
+    if (TANGENTS) {
+        STORE(distance.re, distances + at);
+        STORE(distance.im, distances + plane + at);
+    }
 }
 
 // How much the smooth count grows from one sample to another.
@@ -82,10 +126,25 @@ INLINE integers light(global const int* counts, global const float* fractions, u
     return CONVERT(int, 4.0f + 252.0f * (squared * squared));
 }
 
-// Gives each sample its shade. The high half is its light. The low half is its place in a fitted palette, or else its
-// fraction in 256ths.
-kernel void shade(global int* shades, global const int* counts, global const float* fractions,
-                  global const segment* segments, paint_parameters p) {
+// From an analytic distance: half the light is gone a quarter of a pixel from the set.
+INLINE integers light_at(point distance, float shading) {
+    const reals squared = norm(distance);
+    return CONVERT(int, 4.5f + 252.0f * (squared * own_reciprocal(squared + 0.0625f * (shading * shading))));
+}
+
+// By how many 256ths a slope turns a sample's colour white, or if negative black, as in Kalles Fraktaler. `fall` is
+// the count's, rightwards and downwards. The quotient is within 0.002 of 2/pi atan.
+INLINE integers tilt(point fall, float light_x, float light_y, float strength) {
+    const reals facing = fall.re * light_x + fall.im * light_y, x = fabs(facing) < 1e6f ? fabs(facing) : (reals)1e6f;
+    const integers amount =
+        CONVERT(int, (0.596227f * x + x * x) * own_reciprocal((1.0f + 1.192454f * x) + x * x) * strength);
+    return facing < 0.0f ? amount : -amount;
+}
+
+// Gives each sample its shade, and with slopes its tilt. The shade's high half is its light. The low half is its place
+// in a fitted palette, or else its fraction in 256ths.
+kernel void shade(global int* shades, global int* tilts, global const int* counts, global const float* fractions,
+                  global const float* distances, global const segment* segments, paint_parameters p) {
     const uint x = get_global_id(0) * LANES, y = get_global_id(1);
     if (x >= p.width * p.side || y >= p.height * p.side) return;
     const uint i = y * p.pitch + x;
@@ -98,7 +157,19 @@ kernel void shade(global int* shades, global const int* counts, global const flo
         turned += ((above < from ? from : above < to ? above : to) - from) * segments[n].slope;
     }
     const integers place = CONVERT(int, turned) & ((1 << CYCLE_BITS) - 1);
-    const integers kept = p.shading != 0 ? light(counts, fractions, i, p.pitch, p.shading) : (integers)FULL_LIGHT;
+    integers kept = FULL_LIGHT;
+    point fall = {0.0f, 0.0f};
+    if (p.analytic) {
+        const point distance = {LOAD(distances + i), LOAD(distances + p.pitch * p.padded_rows + i)};
+        const reals inverse = own_reciprocal(norm(distance) + 0x1p-100f);
+        fall = (point){distance.re * inverse, distance.im * inverse};
+        if (p.shading != 0) kept = light_at(distance, p.shading);
+    } else {
+        if (p.slope_strength != 0)
+            fall = (point){rise(counts, fractions, i + 1, i), rise(counts, fractions, i + p.pitch, i)};
+        if (p.shading != 0) kept = light(counts, fractions, i, p.pitch, p.shading);
+    }
+    if (p.slope_strength != 0) STORE(tilt(fall, p.slope_x, p.slope_y, p.slope_strength), tilts + i);
     STORE(kept << 16 | (p.kind == FITTED ? place : CONVERT(int, 256.0f * fraction) & 0xffff), shades + i);
 }
 
@@ -111,11 +182,20 @@ INLINE uint ramp_step(global const long* starts, uint steps, long level) {
     return low;
 }
 
+INLINE uint tilted(uint colour, int amount) {
+    uint result = 0;
+    UNROLLED for (int shift = 0; shift < 24; shift += 8) {
+        const int byte = colour >> shift & 255;
+        result |= (amount < 0 ? byte - (byte * -amount >> 8) : byte + ((255 - byte) * amount >> 8)) << shift;
+    }
+    return result;
+}
+
 // Averages the colours of `side` x `side` samples in linear light. A pixel's fraction is its first sample's.
 kernel void paint(global uint* pixels, global float* pixel_fractions, global const int* counts,
-                  global const float* fractions, global const int* shades, global const uint* colours,
-                  global const long* ramp_starts, global const ushort* to_linear, global const uchar* from_linear,
-                  paint_parameters p) {
+                  global const float* fractions, global const int* shades, global const int* tilts,
+                  global const uint* colours, global const long* ramp_starts, global const ushort* to_linear,
+                  global const uchar* from_linear, paint_parameters p) {
     const uint x = get_global_id(0), y = get_global_id(1);
     if (x >= p.width || y >= p.height) return;
     const uint first = (y * p.pitch + x) * p.side;
@@ -127,7 +207,7 @@ kernel void paint(global uint* pixels, global float* pixel_fractions, global con
             const long level = 256L * counts[i] + place;
             if (p.kind == EVEN) place = (level * p.step + p.phase) >> (64 - CYCLE_BITS);
             if (p.kind == RAMP) place = ramp_step(ramp_starts, p.ramp_steps, level);
-            colour = colours[place];
+            colour = p.slope_strength != 0 ? tilted(colours[place], tilts[i]) : colours[place];
             const uint kept = shades[i] >> 16;
             red += to_linear[colour & 255] * kept;
             green += to_linear[colour >> 8 & 255] * kept;

@@ -2,11 +2,13 @@
 // No struct has padding, and a kernel does nothing when all the fields are zero.
 
 typedef struct {
-    uint width, height;  // in samples
-    int start, stop;     // the iterations of this launch
+    ulong julia_re, julia_im;  // the bits of a float or a double
+    uint width, height;        // in samples
+    int start, stop;           // the iterations of this launch
     int limit;
     uint keep_z;   // store every sample's last z, and not only those of unfinished tiles
-    uint upright;  // `c_re` has a value for each column and `c_im` one for each row; else both have one for each sample
+    uint upright;  // `point_re` has a value for each column and `point_im` one for each row; else one for each sample
+    float unit;    // the step of the tangents
 } escape_parameters;
 
 typedef struct {
@@ -15,7 +17,8 @@ typedef struct {
     uint launch;          // its number
     uint strip;           // samples a work-item
     int exponent;         // dc is a sample's offset times 2^exponent
-    int last;             // the index of the reference orbit's last entry
+    int unit_exponent;    // of the step of the tangents
+    int last;             // the place of the first reference orbit's last entry
     int top_level;        // of the BLAs
     int limit;
     int budget;  // the steps that a work-item may make in this launch
@@ -43,4 +46,13 @@ typedef struct {
     int base;   // of a fitted palette, with its rate
     float rate;
     uint ramp_steps;
+    float julia_re, julia_im;
+    float far_norm;          // smoothing iterates up to this |z|^2
+    float per_octave;        // iterations in which the formula doubles log |z|
+    float unit;              // as in escape_parameters
+    float steps[4];          // a matrix, row by row, from samples rightwards and downwards to the plane, in units
+    uint analytic;           // shading and slopes follow the distance estimates, and not the neighbours' counts
+    float slope_x, slope_y;  // the direction of the light, times how steep the slopes are
+    float slope_strength;    // in 256ths; 0 for none
+    uint unused;
 } paint_parameters;

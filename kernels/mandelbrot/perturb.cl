@@ -6,60 +6,58 @@
 // owns a strip of samples, as perturb_sweep.cl describes. Each launch lists the samples that it leaves unfinished, and
 // the next takes only those, so that its work-items are all busy.
 //
-// LANES  samples a vector
-// WAYS   independent vectors interleaved, to hide the latency of each
-// STRIP  the most samples that a work-item owns
-// WORK   1 to give a finished sample the steps that it took in place of its count
+// LANES       samples a vector
+// WAYS        independent vectors interleaved, to hide the latency of each
+// STRIP       the most samples that a work-item owns
+// WORK        1 to give a finished sample the steps that it took in place of its count
+// MATRICES    1 if the formula is not conformal, so that a BLA has two columns
+// LEAST_NORM  the exponent of the least |z|^2 for a plain iteration; 0 for any
 
 #include "common/vector.cl"
-#include "mandelbrot/floatexp.cl"
-#include "mandelbrot/formula.cl"
+#include "mandelbrot/difference.cl"
 #include "mandelbrot/parameters.cl"
 
-#define BLOCK_LENGTH 4
 #define SEGMENT 8  // with several lanes: the plain iterations that vectors make at a time, from iteration 1 on
 #define FINISHED (-1)
 
-typedef struct __attribute__((aligned(16))) {
-    REAL re, im, min_norm, unused;
-} plain_entry;
-
-typedef struct {
-    REAL re, im, margin;
-    int exponent, margin_exponent;
-} exact_entry;
-
-typedef struct {
-    REAL a_re, a_im, b_re, b_im;
-    int a_exponent, b_exponent;
-} bla_entry;
-
-typedef struct {
-    global const plain_entry* plain;
-    global const exact_entry* exact;
-    global const bla_entry* blas;
-    global const int* max_exponents;
-    int last, top_level, limit;
-} tables;
+#if LANES == 1
+#define FIRST_LANE(vector) (vector)
+#else
+#define FIRST_LANE(vector) (vector).s0
+#endif
 
 typedef struct {
     floatexp dz, dc;
     REAL c_re, c_im;      // dc as plain numbers
-    int n, m;             // the sample's iteration, and the reference's
+    int n, m;             // the sample's iteration, and its place in the tables
     floatexp checkpoint;  // an earlier dz
     int checkpoint_m;
     uint rebases;
     int skipped;  // with WORK: the iterations that took no step
+#if TANGENTS
+    int unused;
+    floatexp tangents[TANGENTS];
+#endif
+#if COMPRESSED
+    cursor cursor;
+#endif
 } sample;
 
-// The samples' state between launches. An escaped sample leaves its z in `re` and `im`.
+#if TANGENTS
+#define TANGENT(s, i) (s)->tangents[i]
+#else
+#define TANGENT(s, i) (s)->checkpoint  // never reached
+#endif
+
+// The samples' state between launches. An escaped sample leaves its z in `re` and `im`, and its tangents as plain
+// numbers. Their parts and their exponents lie in planes of `samples` each; the exponents follow those of dz.
 typedef struct {
     global int *counts, *exponents, *positions, *skipped;
-    global REAL *re, *im;
+    global REAL *re, *im, *tangents;
     global const REAL *offset_re, *offset_im;
     global const uint* pending;  // the samples of this launch, unless it is the first
     global uint *unfinished, *unfinished_count;
-    uint width, separable, is_first;
+    uint samples, width, separable, is_first;
     int exponent;
 } band;
 
@@ -67,48 +65,93 @@ INLINE uint place_of(const band* b, uint number) {
     return b->is_first ? number : b->pending[number];
 }
 
-INLINE void load(sample* s, const band* b, uint i) {
-    const uint column = b->separable ? i % b->width : i, row = b->separable ? i / b->width : i;
-    s->dc = normalised((floatexp){b->offset_re[column], b->offset_im[row], b->exponent});
-    const floatexp c = aligned(s->dc, 0, 3 * PLAIN);
+INLINE floatexp as_plain(floatexp x) {
+    x.exponent = min(x.exponent, MAX_TANGENT);
+    return aligned(x, 0, 3 * PLAIN);
+}
+
+// What an iteration adds to a tangent.
+INLINE floatexp unit_of(const tables* t, int axis) {
+    return JULIA ? (floatexp){0, 0, ZERO_EXPONENT} : (floatexp){1 - axis, axis, t->unit_exponent};
+}
+
+INLINE void load(sample* s, const band* b, const tables* t, uint at) {
+    const uint column = b->separable ? at % b->width : at, row = b->separable ? at / b->width : at;
+    s->dz = normalised((floatexp){b->offset_re[column], b->offset_im[row], b->exponent});
+    s->dc = JULIA ? (floatexp){0, 0, ZERO_EXPONENT} : s->dz;
+    const floatexp c = as_plain(s->dc);
     s->c_re = c.re;
     s->c_im = c.im;
-    s->dz = s->dc;
-    s->n = s->m = 1;
+    s->n = JULIA ? 0 : 1;
+    s->m = JULIA ? start_of_orbit(t, LINES) : 1;
     s->skipped = 0;
+    EACH_TANGENT TANGENT(s, i) = (floatexp){1 - i, i, t->unit_exponent};
     if (!b->is_first) {
-        s->dz = (floatexp){b->re[i], b->im[i], b->exponents[i]};
-        s->n = b->counts[i];
-        s->m = b->positions[i];
-        if (WORK) s->skipped = b->skipped[i];
+        s->dz = (floatexp){b->re[at], b->im[at], b->exponents[at]};
+        s->n = b->counts[at];
+        s->m = b->positions[at];
+        if (WORK) s->skipped = b->skipped[at];
+        EACH_TANGENT {
+            global const REAL* parts = b->tangents + 2 * i * b->samples + at;
+            TANGENT(s, i) = (floatexp){parts[0], parts[b->samples], b->exponents[(i + 1) * b->samples + at]};
+        }
     }
     s->checkpoint = s->dz;
     s->checkpoint_m = -1;
     s->rebases = 0;
+#if COMPRESSED
+    s->cursor = (cursor){0, 0, 0, 0};
+#endif
 }
 
-INLINE void store(const sample* s, const band* b, uint i, bool finished, int limit) {
-    b->counts[i] = WORK && finished ? s->n - s->skipped : min(s->n, limit);
-    b->re[i] = s->dz.re;
-    b->im[i] = s->dz.im;
+INLINE void store(const sample* s, const band* b, uint at, bool finished, int limit) {
+    b->counts[at] = WORK && finished ? s->n - s->skipped : min(s->n, limit);
+    b->re[at] = s->dz.re;
+    b->im[at] = s->dz.im;
+    EACH_TANGENT {
+        const floatexp tangent = finished ? as_plain(TANGENT(s, i)) : TANGENT(s, i);
+        b->tangents[2 * i * b->samples + at] = tangent.re;
+        b->tangents[(2 * i + 1) * b->samples + at] = tangent.im;
+        b->exponents[(i + 1) * b->samples + at] = tangent.exponent;
+    }
     if (finished) return;
-    b->exponents[i] = s->dz.exponent;
-    b->positions[i] = s->m;
-    if (WORK) b->skipped[i] = s->skipped;
+    b->exponents[at] = s->dz.exponent;
+    b->positions[at] = s->m;
+    if (WORK) b->skipped[at] = s->skipped;
+}
+
+// Plain iterations may have taken a tangent to any size, or to NaN.
+INLINE floatexp bounded(floatexp tangent) {
+    const REAL most = POWER_OF_TWO(MAX_TANGENT);
+    tangent = fabs(tangent.re) < most && fabs(tangent.im) < most ? normalised(tangent) : (floatexp){1, 0, MAX_TANGENT};
+    tangent.exponent = min(tangent.exponent, MAX_TANGENT);
+    return tangent;
+}
+
+// A x + B y.
+INLINE floatexp approximated(const tables* t, int index, floatexp x, floatexp y) {
+    global const bla_entry *e = t->blas + index, *f = t->second_columns + index;
+    if (!MATRICES) {
+        return sum(product((floatexp){e->a_re, e->a_im, e->a_exponent}, x),
+                   product((floatexp){e->b_re, e->b_im, e->b_exponent}, y));
+    }
+    return sum(
+        (floatexp){e->a_re * x.re + f->a_re * x.im, e->a_im * x.re + f->a_im * x.im, e->a_exponent + x.exponent},
+        (floatexp){e->b_re * y.re + f->b_re * y.im, e->b_im * y.re + f->b_im * y.im, e->b_exponent + y.exponent});
 }
 
 // Takes the longest valid bilinear approximation (BLA), if there is one. A BLA is valid for no more than its first half
 // is.
 INLINE bool bla_step(sample* s, const tables* t) {
-    const int block = s->m / BLOCK_LENGTH;
+    const int block = s->m / BLOCK_LENGTH, last = last_of(t, s->m);
     global const int* max_exponents = t->max_exponents + 2 * block;
-    if (s->m % BLOCK_LENGTH != 1 || s->m == t->last || s->dz.exponent > max_exponents[0]) return false;
-    int blocks = block == 0 ? 1 << t->top_level : block & -block;
+    if (s->m % BLOCK_LENGTH != 1 || s->m == last || s->dz.exponent > max_exponents[0]) return false;
+    const int marked = block | 1 << t->top_level;
+    int blocks = marked & -marked;
     while (s->dz.exponent > max_exponents[blocks - 1]) blocks >>= 1;
-    global const bla_entry* e = t->blas + 2 * block + blocks - 1;
-    s->dz = sum(product((floatexp){e->a_re, e->a_im, e->a_exponent}, s->dz),
-                product((floatexp){e->b_re, e->b_im, e->b_exponent}, s->dc));
-    const int length = min(blocks * BLOCK_LENGTH, t->last - s->m);
+    s->dz = approximated(t, 2 * block + blocks - 1, s->dz, s->dc);
+    EACH_TANGENT TANGENT(s, i) = approximated(t, 2 * block + blocks - 1, TANGENT(s, i), unit_of(t, i));
+    const int length = min((uint)blocks * BLOCK_LENGTH, (uint)(last - s->m));
     if (WORK) s->skipped += length - 1;
     s->n += length;
     s->m += length;
@@ -117,22 +160,41 @@ INLINE bool bla_step(sample* s, const tables* t) {
 
 // One iteration with exponents. False if the sample has escaped instead, and then dz holds z.
 INLINE bool exact_iteration(sample* s, const tables* t) {
-    global const exact_entry* e = t->exact + s->m;
-    const floatexp reference = {e->re, e->im, e->exponent}, z = sum(reference, s->dz);
-    floatexp factor = sum(z, reference);
-    const floatexp rise = {factor.re * s->dz.re + factor.im * s->dz.im, 0, factor.exponent + s->dz.exponent};
-    if (sum(rise, (floatexp){-e->margin, 0, e->margin_exponent}).re > 0) {
-        s->dz = aligned(z, 0, NEGLIGIBLE);
+    const exact_entry e = EXACT_AT(s, t);
+    exact_state now = {{e.re, e.im, e.exponent}, s->dz};
+    now.z = sum(now.reference, s->dz);
+    now.both = sum(now.z, now.reference);
+    const floatexp rise = {now.both.re * s->dz.re + now.both.im * s->dz.im, 0, now.both.exponent + s->dz.exponent};
+    if (sum(rise, (floatexp){-e.margin, 0, e.margin_exponent}).re > 0) {
+        s->dz = aligned(now.z, 0, NEGLIGIBLE);
         return false;
     }
-    if (s->m == t->last || z.exponent < s->dz.exponent + REBASE) {
-        factor = s->dz = z;
-        s->m = 0;
+    if (s->m == last_of(t, s->m) || now.z.exponent < s->dz.exponent + REBASE) {
+        now.both = now.dz = now.z;
+        now.reference = (floatexp){0, 0, ZERO_EXPONENT};
+        s->m = start_of_orbit(t, s->n % LINES);
     }
-    s->dz = ITERATE_FLOATEXP_DIFFERENCE(factor, s->dz, s->dc);
+    now.is_fresh = 1;
+    now.fold = t->folds + FOLDS * s->m;
+    EACH_TANGENT now.tangents[i] = TANGENT(s, i);
+    now = apply_exactly(now, s->n % LINES);
+    s->dz = sum(now.dz, s->dc);
+    EACH_TANGENT TANGENT(s, i) = sum(now.tangents[i], unit_of(t, i));
     ++s->n;
     ++s->m;
     return true;
+}
+
+// One iteration of a sample whose dz and tangents are plain numbers.
+INLINE void plain_iteration(sample* s, const tables* t, plain_entry e) {
+    plain_state now = {{(reals)e.re, (reals)e.im}, {(reals)s->dz.re, (reals)s->dz.im}};
+    now.fold = t->folds + FOLDS * s->m;
+    EACH_TANGENT now.tangents[i] = (point){(reals)TANGENT(s, i).re, (reals)TANGENT(s, i).im};
+    now = iterate_plain(now, (point){(reals)s->c_re, (reals)s->c_im}, as_plain(unit_of(t, 0)).re, s->n % LINES);
+    s->dz = (floatexp){FIRST_LANE(now.dz.re), FIRST_LANE(now.dz.im), 0};
+    EACH_TANGENT TANGENT(s, i) = (floatexp){FIRST_LANE(now.tangents[i].re), FIRST_LANE(now.tangents[i].im), 0};
+    ++s->n;
+    ++s->m;
 }
 
 // A sample whose state comes back exactly never escapes (Brent's cycle detection, as in escape.cl).
@@ -156,31 +218,28 @@ INLINE bool advance(sample* s, const tables* t, int* budget, bool must_step) {
         if (*budget <= 0) return false;
         if (s->dz.exponent >= PLAIN) {
             const floatexp dz = aligned(s->dz, 0, NEGLIGIBLE);
-            const plain_entry e = t->plain[s->m];
+            const plain_entry e = PLAIN_AT(s, t);
             const REAL re = e.re + dz.re, im = e.im + dz.im;
             const REAL difference = dz.re * dz.re + dz.im * dz.im, z_norm = re * re + im * im;
-            if (difference >= e.min_norm && z_norm <= 4) {
+            if (difference >= e.min_norm && z_norm <= 4 && (LEAST_NORM == 0 || z_norm >= POWER_OF_TWO(LEAST_NORM))) {
                 if (z_norm < difference * POWER_OF_TWO(2 * REBASE)) {
                     s->dz = (floatexp){re, im, 0};
-                    s->m = 0;
+                    s->m = start_of_orbit(t, s->n % LINES);
                     detect_cycle(s, t->limit);
                     continue;
                 }
-                if (LANES > 1 && s->m % SEGMENT == 1 && !must_step) {
-                    s->dz = dz;
-                    return false;
-                }
-                const REAL factor_re = re + e.re, factor_im = im + e.im;
-                s->dz = (floatexp){NEXT_DIFFERENCE(factor_re, factor_im, dz.re, dz.im, s->c_re, s->c_im), 0};
-                ++s->n;
-                ++s->m;
+                s->dz = dz;
+                EACH_TANGENT TANGENT(s, i) = as_plain(TANGENT(s, i));
+                if (LANES > 1 && s->m % SEGMENT == 1 && !must_step) return false;
+                plain_iteration(s, t, e);
                 continue;
             }
             s->dz = normalised(s->dz);
         }
+        EACH_TANGENT TANGENT(s, i) = bounded(TANGENT(s, i));
         if (bla_step(s, t)) continue;
         if (!exact_iteration(s, t)) return true;
-        if (s->m == 1) detect_cycle(s, t->limit);
+        if (s->m == start_of_orbit(t, orbit_at(t, s->m)) + 1) detect_cycle(s, t->limit);
     }
     return true;
 }
@@ -192,7 +251,7 @@ INLINE bool advance(sample* s, const tables* t, int* budget, bool must_step) {
 INLINE void run_strip(const band* b, const tables* t, uint first, uint end, int budget) {
     const uint i = place_of(b, first);
     sample s;
-    load(&s, b, i);
+    load(&s, b, t, i);
     const bool finished = advance(&s, t, &budget, false);
     store(&s, b, i, finished, t->limit);
     if (!finished) b->unfinished[atomic_inc(b->unfinished_count)] = i;
@@ -209,27 +268,19 @@ INLINE void run_strip(const band* b, const tables* t, uint first, uint end, int 
 
 // Launch number j finds the length of `pending` in lengths[j % 3], counts `unfinished` in the next of the three, and
 // zeroes the last for its successor.
-kernel NARROW void perturb(global int* counts, global REAL* z_re, global REAL* z_im, global int* exponents,
-                           global int* positions, global int* skipped, global uint* lengths, global const uint* pending,
-                           global uint* unfinished, global const REAL* offset_re, global const REAL* offset_im,
-                           global const plain_entry* plain, global const exact_entry* exact,
-                           global const bla_entry* blas, global const int* max_exponents, perturb_parameters p) {
-    const band b = {counts,
-                    exponents,
-                    positions,
-                    skipped,
-                    z_re,
-                    z_im,
-                    offset_re,
-                    offset_im,
-                    pending,
-                    unfinished,
-                    lengths + (p.launch + 1) % 3,
-                    p.width,
-                    p.separable,
-                    p.launch == 0,
-                    p.exponent};
-    const tables t = {plain, exact, blas, max_exponents, p.last, p.top_level, p.limit};
+kernel NARROW void perturb(global int* counts, global REAL* z_re, global REAL* z_im, global REAL* tangents,
+                           global int* exponents, global int* positions, global int* skipped, global uint* lengths,
+                           global const uint* pending, global uint* unfinished, global const REAL* offset_re,
+                           global const REAL* offset_im, global const plain_entry* plain,
+                           global const exact_entry* exact, global const fold_entry* folds,
+                           global const bla_entry* blas, global const bla_entry* second_columns,
+                           global const int* max_exponents, global const int* lasts, global const int* waypoints,
+                           global const int* first_waypoints, perturb_parameters p) {
+    const band b = {counts,    exponents, positions,   skipped,       z_re,       z_im,
+                    tangents,  offset_re, offset_im,   pending,       unfinished, lengths + (p.launch + 1) % 3,
+                    p.samples, p.width,   p.separable, p.launch == 0, p.exponent};
+    const tables t = {plain,     exact,           folds,  blas,        second_columns, max_exponents,  lasts,
+                      waypoints, first_waypoints, p.last, p.top_level, p.limit,        p.unit_exponent};
     const uint strip = p.strip, first = get_global_id(0) * strip, launch = p.launch, all = p.samples;
     const int budget = p.budget;
     if (all == 0) return;

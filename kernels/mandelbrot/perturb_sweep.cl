@@ -6,6 +6,11 @@
 #define TILE (LANES * WAYS)
 #define EACH_WAY UNROLLED for (int w = 0; w < WAYS; ++w)
 #define NOWHERE INT_MAX
+#define STORE_UNLESS(mask, value, pointer) STORE((mask) ? LOAD(pointer) : (value), pointer)
+
+typedef struct {
+    REAL re[TANGENTS > 0 ? STRIP + TILE : 1], im[TANGENTS > 0 ? STRIP + TILE : 1];
+} point_parts;
 
 typedef struct {
     sample samples[STRIP];
@@ -17,6 +22,7 @@ typedef struct {
     // The pack. Lanes beyond `packed` hold stale numbers.
     REAL re[STRIP + TILE], im[STRIP + TILE], c_re[STRIP + TILE], c_im[STRIP + TILE];
     COUNT ends[STRIP + TILE];  // the `m` at which a sample reaches the limit
+    point_parts tangents[TANGENT_ROOM];
     int members[STRIP + TILE];
     int packed;
 } sweep;
@@ -38,6 +44,7 @@ INLINE sample unpacked(const sweep* s, int lane) {
     sample own = s->samples[s->members[lane]];
     own.dz.re = s->re[lane];
     own.dz.im = s->im[lane];
+    EACH_TANGENT TANGENT(&own, i) = (floatexp){s->tangents[i].re[lane], s->tangents[i].im[lane], 0};
     own.n += s->m - own.m;
     own.m = s->m;
     return own;
@@ -52,15 +59,19 @@ INLINE void pack_waiting(sweep* s, int limit) {
         const VECTOR(int) at = LOAD(s->waits_at + first);
         next = (at > m) & (at < next) ? at : next;
         for (uint here = LANE_BITS(at == m); here != 0; here &= here - 1, ++packed) {
-            const int i = first + LOWEST_BIT(here);
-            const sample* own = s->samples + i;
+            const int member = first + LOWEST_BIT(here);
+            const sample* own = s->samples + member;
+            EACH_TANGENT {
+                s->tangents[i].re[packed] = TANGENT(own, i).re;
+                s->tangents[i].im[packed] = TANGENT(own, i).im;
+            }
             s->re[packed] = own->dz.re;
             s->im[packed] = own->dz.im;
             s->c_re[packed] = own->c_re;
             s->c_im[packed] = own->c_im;
             s->ends[packed] = m + (limit - own->n);
-            s->members[packed] = i;
-            s->waits_at[i] = NOWHERE;
+            s->members[packed] = member;
+            s->waits_at[member] = NOWHERE;
         }
     }
     int lanes[LANES];
@@ -73,29 +84,39 @@ INLINE void pack_waiting(sweep* s, int limit) {
 // Takes a tile of the pack through the segment. Gives a bit for each lane that needs another step on the way, and
 // leaves those at its start.
 INLINE ulong iterate_segment(sweep* s, int first, const tables* t) {
-    point start[WAYS], dz[WAYS], dc[WAYS];
+    plain_state now[WAYS];
+    point dc[WAYS];
     integers stops[WAYS];
     const int m = s->m;
+    const REAL unit = as_plain(unit_of(t, 0)).re;
     EACH_WAY {
         const int at = first + w * LANES;
-        start[w] = dz[w] = (point){LOAD(s->re + at), LOAD(s->im + at)};
+        now[w].dz = (point){LOAD(s->re + at), LOAD(s->im + at)};
+        EACH_TANGENT now[w].tangents[i] = (point){LOAD(s->tangents[i].re + at), LOAD(s->tangents[i].im + at)};
         dc[w] = (point){LOAD(s->c_re + at), LOAD(s->c_im + at)};
         stops[w] = LOAD(s->ends + at) < (COUNT)m + SEGMENT;
     }
-    UNROLLED for (int step = 0; step < SEGMENT; ++step) {
+    UNROLLED_IF_SHORT for (int step = 0; step < SEGMENT; ++step) {
         global const plain_entry* e = t->plain + m + step;
+        const int line = line_at(t, m + step);
         EACH_WAY {
-            const point z = {e->re + dz[w].re, e->im + dz[w].im};
-            const reals difference = norm(dz[w]), z_norm = norm(z);
+            now[w].reference = (point){(reals)e->re, (reals)e->im};
+            now[w].fold = t->folds + FOLDS * (m + step);
+            const reals difference = norm(now[w].dz), z_norm = norm(plus(now[w].reference, now[w].dz));
             stops[w] |= (difference < e->min_norm) | (z_norm > 4) | (z_norm < difference * POWER_OF_TWO(2 * REBASE));
-            dz[w] = iterate_difference((point){z.re + e->re, z.im + e->im}, dz[w], dc[w]);
+            if (LEAST_NORM != 0) stops[w] |= z_norm < POWER_OF_TWO(LEAST_NORM);
+            now[w] = iterate_plain(now[w], dc[w], unit, line);
         }
     }
     ulong bits = 0;
     EACH_WAY {
-        const point kept = choose(stops[w], start[w], dz[w]);
-        STORE(kept.re, s->re + first + w * LANES);
-        STORE(kept.im, s->im + first + w * LANES);
+        const int at = first + w * LANES;
+        STORE_UNLESS(stops[w], now[w].dz.re, s->re + at);
+        STORE_UNLESS(stops[w], now[w].dz.im, s->im + at);
+        EACH_TANGENT {
+            STORE_UNLESS(stops[w], now[w].tangents[i].re, s->tangents[i].re + at);
+            STORE_UNLESS(stops[w], now[w].tangents[i].im, s->tangents[i].im + at);
+        }
         bits |= (ulong)LANE_BITS(stops[w]) << w * LANES;
     }
     return bits;
@@ -105,12 +126,12 @@ INLINE ulong iterate_segment(sweep* s, int first, const tables* t) {
 INLINE void sweep_segment(sweep* s, const band* b, const tables* t, int* budget) {
     for (int first = (s->packed - 1) / TILE * TILE; first >= 0; first -= TILE) {
         *budget -= SEGMENT;
-        ulong leaving = s->m + SEGMENT <= t->last ? iterate_segment(s, first, t) : ~0UL;
+        ulong leaving = s->m + SEGMENT <= last_of(t, s->m) ? iterate_segment(s, first, t) : ~0UL;
         leaving &= ~0UL >> (64 - min(s->packed - first, TILE));
         while (leaving != 0) {
-            const int bit = 63 - clz(leaving), lane = first + bit, i = s->members[lane], last = --s->packed;
+            const int bit = 63 - clz(leaving), lane = first + bit, member = s->members[lane], last = --s->packed;
             leaving ^= 1UL << bit;
-            const int at = s->waits_at[i] = advance_alone(s, i, unpacked(s, lane), true, b, t, budget);
+            const int at = s->waits_at[member] = advance_alone(s, member, unpacked(s, lane), true, b, t, budget);
             if (at > s->m) s->next_wait = min(s->next_wait, at);
             s->re[lane] = s->re[last];
             s->im[lane] = s->im[last];
@@ -118,6 +139,10 @@ INLINE void sweep_segment(sweep* s, const band* b, const tables* t, int* budget)
             s->c_im[lane] = s->c_im[last];
             s->ends[lane] = s->ends[last];
             s->members[lane] = s->members[last];
+            EACH_TANGENT {
+                s->tangents[i].re[lane] = s->tangents[i].re[last];
+                s->tangents[i].im[lane] = s->tangents[i].im[last];
+            }
         }
     }
     s->m += SEGMENT;
@@ -129,10 +154,13 @@ INLINE void run_strip(const band* b, const tables* t, uint first, uint end, int 
     s.packed = 0;
     s.next_wait = NOWHERE;
     for (int i = 0; i < s.size + TILE; ++i) s.ends[i] = s.re[i] = s.im[i] = s.c_re[i] = s.c_im[i] = 0;
+    EACH_TANGENT {
+        for (int lane = 0; lane < s.size + TILE; ++lane) s.tangents[i].re[lane] = s.tangents[i].im[lane] = 0;
+    }
     for (int i = s.size; i % LANES != 0; ++i) s.waits_at[i] = NOWHERE;
     for (int i = 0; i < s.size; ++i) {
         sample own;
-        load(&own, b, s.places[i] = place_of(b, first + i));
+        load(&own, b, t, s.places[i] = place_of(b, first + i));
         s.waits_at[i] = advance_alone(&s, i, own, false, b, t, &budget);
     }
 

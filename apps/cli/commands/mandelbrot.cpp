@@ -1,9 +1,12 @@
 #include "mandelbrot/mandelbrot.hpp"
 #include "cli/figures.hpp"
+#include "cli/interrupts.hpp"
 #include "cli/mandelbrot_options.hpp"
 #include "cli/session.hpp"
 #include "io/text.hpp"
+#include "mandelbrot/band_store.hpp"
 #include "mandelbrot/files.hpp"
+#include "mandelbrot/formats/exr.hpp"
 
 #include <fmt/format.h>
 
@@ -38,6 +41,14 @@ Exit print_result(Session& session, Outputs& outputs, const View& view, const Re
     std::string text = fmt::format("{}x{} in {} precision, up to {}: {} in all, {} inside\n", view.width, view.height,
                                    to_string(result.precision), io::counted(result.iterations, "iteration"),
                                    io::with_commas(result.total_iterations), io::counted(result.inside, "pixel"));
+    if (result.recoloured) {
+        json["recoloured"] = true;
+        text += "coloured from the file's samples, with no iteration\n";
+    }
+    if (result.resumed_rows != 0) {
+        json["resumed_rows"] = result.resumed_rows;
+        text += fmt::format("went on from {} of an interrupted run\n", io::counted(result.resumed_rows, "row"));
+    }
     if (const auto& accuracy = result.accuracy) {
         json["accuracy"] = {{"sampled", accuracy->sampled},
                             {"stable", accuracy->stable},
@@ -48,50 +59,79 @@ Exit print_result(Session& session, Outputs& outputs, const View& view, const Re
                             accuracy->conclusive ? "" : "inconclusive, with too few pixels to fail: ", accuracy->equal,
                             io::counted(accuracy->stable, "stable pixel"), accuracy->sampled);
     }
-    text += speed(static_cast<double>(result.total_iterations), "iterations", result.report.compute_seconds);
+    text += result.recoloured
+                ? speed(1.0 * view.width * view.height, "pixels", result.report.compute_seconds)
+                : speed(static_cast<double>(result.total_iterations), "iterations", result.report.compute_seconds);
     return session.finish(result.report, outputs, std::move(json), std::move(text));
 }
 
+/// Beside the first output, unless that is a device or a pipe.
+std::optional<BandStore> store_for(Outputs& outputs) {
+    if (outputs.begin() == outputs.end()) return std::nullopt;
+    const std::filesystem::path first = outputs.begin()->file.path(), parts = first.string() + ".parts";
+    std::error_code absent;
+    if (std::filesystem::exists(first, absent) && !std::filesystem::is_regular_file(first, absent)) return std::nullopt;
+    return BandStore(parts, [parts, has_advised = false]() mutable {
+        if (!std::exchange(has_advised, true))
+            advise_on_interrupt(
+                fmt::format("run the same command again to go on from the finished bands in {}", parts.string()));
+    });
+}
+
 Exit run_mandelbrot(const Arguments& arguments) {
-    auto [fractal, warnings] = read_location(arguments);
+    Location location = read_location(arguments);
+    Fractal& fractal = location.fractal;
     if (is_showpiece(arguments)) fractal.colouring.supersample = 3;
 
-    Outputs outputs(output_paths(arguments), {"png", "npy", "kfr"});
+    Outputs outputs(output_paths(arguments), {"png", "npy", "exr", "kfr", "toml"});
     const auto smooth_path = arguments.text("--smooth-counts");
-    const Channels channels{
-        .counts = outputs.has("npy"), .colours = outputs.has("png"), .fractions = smooth_path.has_value()};
+    const Channels channels{.counts = outputs.has("npy"),
+                            .colours = outputs.has("png") || outputs.has("exr"),
+                            .fractions = smooth_path.has_value(),
+                            .samples = outputs.has("exr"),
+                            .distances = outputs.has("exr")};
     std::vector<BandSink> sinks;
     for (auto& [format, file] : outputs) {
         if (format == "png") sinks.push_back(png_sink(file, fractal));
+        if (format == "exr") sinks.push_back(exr_sink(file, fractal));
         if (format == "npy")
             sinks.push_back((smooth_path == file.path().string() ? smooth_npy_sink : npy_sink)(file, fractal.view));
+        if (format == "toml") check_fraktaler_has(fractal.formula);
     }
 
-    Session session(arguments, needs_of(fractal, channels));
-    for (const std::string& warning : warnings) session.warn(warning);
-    const Result result = render(fractal, channels, session.execution(), [&](const Band& band) {
+    const bool recolours = location.rendered && location.rendered->serves(fractal, channels);
+    Session session(arguments, recolours ? runtime::Needs() : needs_of(fractal, channels));
+    for (const std::string& warning : location.warnings) session.warn(warning);
+    if (location.rendered && !recolours)
+        session.warn("the options ask for other samples than the EXR has, so its location is computed again");
+    auto store = store_for(outputs);
+    const auto to_all_sinks = [&](const Band& band) {
         for (const BandSink& sink : sinks) sink(band);
-    });
-    for (auto& [format, file] : outputs) {
-        if (format == "kfr") file.write(to_kfr(fractal, result.iterations));
-    }
-    return print_result(session, outputs, fractal.view, result);
+    };
+    const Result result = render(fractal, channels, session.execution(), to_all_sinks,
+                                 {.rendered = location.rendered.get(), .bands = store ? &*store : nullptr});
+    write_locations(session, outputs, fractal, result.iterations);
+    const Exit exit = print_result(session, outputs, fractal.view, result);
+    if (store && exit == Exit::done) store->remove();
+    return exit;
 }
 
 }  // namespace
 
 Command mandelbrot_command() {
-    return {"mandelbrot",
-            "Draw the Mandelbrot set, at any depth",
-            with_job_options(with_location_options({
-                output_option("A .png picture, .npy counts or .kfr location (default mandelbrot.png)"),
-                {"--smooth-counts", "FILE", "Also write continuous counts as a float64 .npy, for use in NumPy"},
-            })),
-            {"--center -0.7436438,0.1318259 --zoom 4e4 --iterations 3000 --supersample 2 -o spiral.png",
-             "--center 0,1 --zoom 1e500 --size 960x540 --shading -o deep.png -o deep.kfr",
-             "--size 900x600 --iterations 200 --region -2.2,0.8,-1,1 --verify -o counts.npy"},
-            run_mandelbrot,
-            true};
+    return {
+        "mandelbrot",
+        "Draw the Mandelbrot set or a related fractal, at any depth",
+        with_job_options(with_location_options({
+            output_option("A .png picture, .npy counts, .exr samples, or a .kfr or .f3.toml (default mandelbrot.png)"),
+            {"--smooth-counts", "FILE", "Also write continuous counts as a float64 .npy, for use in NumPy"},
+        })),
+        {"--center -0.7436438,0.1318259 --zoom 4e4 --iterations 3000 --supersample 2 -o spiral.png",
+         "--center 0,1 --zoom 1e500 --size 960x540 --shading -o deep.png -o deep.kfr",
+         "--formula burning-ship --flip --center -1.762,-0.03 --zoom 45 --size 960x540 --distance -o ship.png",
+         "--size 900x600 --iterations 200 --region -2.2,0.8,-1,1 --verify -o counts.npy"},
+        run_mandelbrot,
+        true};
 }
 
 }  // namespace lockstep::cli

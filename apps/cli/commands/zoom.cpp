@@ -78,7 +78,7 @@ Film read_film(const Arguments& arguments, const mandelbrot::Fractal& last, doub
 Exit run_zoom(const Arguments& arguments) {
     if (!arguments.has("LOCATION") && !arguments.has("--center") && !arguments.has("--region"))
         throw InputError("say where to zoom: name a location file, or give --center and --zoom");
-    const auto [last, warnings] = read_location(arguments);
+    const auto [last, warnings, samples] = read_location(arguments);
     const double fps = arguments.real("--fps").value_or(30);
     if (!(fps >= 0.01 && fps <= 1000)) arguments.reject("--fps", "a number from 0.01 to 1000");
     const Film film = read_film(arguments, last, fps);

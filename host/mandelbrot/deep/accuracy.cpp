@@ -1,6 +1,6 @@
 #include "mandelbrot/deep/accuracy.hpp"
 
-#include "mandelbrot/formula.hpp"
+#include "mandelbrot/deep/big_iteration.hpp"
 #include "mandelbrot/reference.hpp"
 
 #include <fmt/core.h>
@@ -25,16 +25,12 @@ double tolerated(const Accuracy& accuracy, Precision precision) {
     return 2 + (precision == Precision::deep ? 0.2 : 0.5) * accuracy.stable;
 }
 
-std::uint32_t direct_count(const Lattice& lattice, Point offset, long bits, std::uint32_t limit,
-                           const runtime::Progress& progress) {
-    BigIteration z(bits, lattice.center().re, lattice.center().im);
-    for (const auto& [part, shift] : {std::pair(&z.c_re, offset.re), std::pair(&z.c_im, offset.im)}) {
-        BigFloat scaled(bits, shift);
-        mpfr_mul_2si(scaled, scaled, lattice.exponent(), MPFR_RNDN);
-        mpfr_add(*part, *part, scaled, MPFR_RNDN);
-    }
+std::uint32_t direct_count(const Scene& scene, Point offset, long bits, const runtime::Progress& progress) {
+    const Lattice& lattice = scene.lattice;
+    BigIteration z(bits, scene.formula);
+    z.place_at(lattice.center().re, lattice.center().im).add({offset.re, offset.im, lattice.exponent()});
     std::uint32_t k = 0;
-    while (k < limit && !z.has_escaped()) {
+    while (k < scene.limit && !z.has_escaped()) {
         z.iterate();
         if (++k % 256 == 0) progress.report(0);
     }
@@ -57,9 +53,9 @@ Accuracy measure_accuracy(const Scene& scene, std::uint32_t most, const runtime:
         const Point here = lattice.offset(column, row), next = lattice.offset(column + lattice.side(), row);
         const Point shifted{here.re + 0x1p-12 * (next.re - here.re), here.im + 0x1p-12 * (next.im - here.im)};
 
-        const std::uint32_t count = direct_count(lattice, here, bits, scene.limit, progress);
-        spent += 2 * iteration_cost(bits) * count;
-        if (direct_count(lattice, shifted, bits, scene.limit, progress) != count) continue;
+        const std::uint32_t count = direct_count(scene, here, bits, progress);
+        spent += 2 * iteration_cost(bits) * (2 * scene.formula.degree() - 3) * count;
+        if (direct_count(scene, shifted, bits, progress) != count) continue;
         ++accuracy.stable;
         if (Reference(scene, progress).count(column, row) == count) ++accuracy.equal;
     }

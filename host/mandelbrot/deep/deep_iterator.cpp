@@ -1,3 +1,4 @@
+#include "mandelbrot/formula_defines.hpp"
 #include "mandelbrot/kernel_parameters.hpp"
 #include "mandelbrot/renderer.hpp"
 #include "mandelbrot/samples.hpp"
@@ -25,14 +26,20 @@ public:
 
     DeepIterator(const Scene& scene, const std::shared_ptr<const Tables>& tables, Samples& samples, Device& device)
         : scene_(scene), tables_(*tables), samples_(samples), device_(device),
-          lanes_(runtime::compiles_vectors_slowly(device.info()) ? 1 : device.lanes(sizeof(Real))),
+          lanes_(runtime::compiles_vectors_slowly(device.info()) || tables->is_compressed()
+                     ? 1
+                     : device.lanes(sizeof(Real))),
           longest_strip_(lanes_ == 1                                      ? 1
                          : device.info().type == runtime::DeviceType::cpu ? 256
                                                                           : 32),
           perturb_(build()), plain_(device.constant(tables, tables->plain)),
-          exact_(device.constant(tables, tables->exact)), blas_(device.constant(tables, tables->blas)),
+          exact_(device.constant(tables, tables->exact)), folds_(device.constant(tables, tables->folds)),
+          blas_(device.constant(tables, tables->blas)),
+          second_columns_(device.constant(tables, tables->second_columns)),
+          lasts_(device.constant(tables, tables->lasts)), waypoints_(device.constant(tables, tables->waypoints)),
+          first_waypoints_(device.constant(tables, tables->first_waypoints)),
           max_exponents_(device.constant(tables, tables->max_exponents)),
-          exponents_(device.buffer<std::int32_t>(samples.capacity)),
+          exponents_(device.buffer<std::int32_t>(samples.capacity * (1 + scene.tangents()))),
           positions_(device.buffer<std::int32_t>(samples.capacity)),
           skipped_(device.buffer<std::int32_t>(scene.count_work ? samples.capacity : 0)),
           offsets_(scene, device, Coordinates::Kind::offsets, samples.band),
@@ -48,7 +55,8 @@ public:
                                                .width = samples_.band.width,
                                                .separable = offsets_.separable,
                                                .exponent = scene_.lattice.exponent(),
-                                               .last = static_cast<int>(tables_.last()),
+                                               .unit_exponent = scene_.lattice.steps().exponent,
+                                               .last = static_cast<int>(tables_.last(0)),
                                                .top_level = static_cast<int>(tables_.top_level),
                                                .limit = static_cast<int>(scene_.limit)};
         std::uint32_t left = count;  // at most
@@ -56,8 +64,9 @@ public:
             parameters.strip = strip_for(left);
             parameters.budget = static_cast<int>(budget);
             perturb_({{runtime::divide_up(left, parameters.strip)}, {group}}, samples_.counts, samples_.z_re,
-                     samples_.z_im, exponents_, positions_, skipped_, lengths_, pending_, unfinished_, offsets_.re,
-                     offsets_.im, plain_, exact_, blas_, max_exponents_, parameters);
+                     samples_.z_im, samples_.tangents, exponents_, positions_, skipped_, lengths_, pending_,
+                     unfinished_, offsets_.re, offsets_.im, plain_, exact_, folds_, blas_, second_columns_,
+                     max_exponents_, lasts_, waypoints_, first_waypoints_, parameters);
             std::swap(pending_, unfinished_);
             return {budget, lengths_.download(1, ++parameters.launch % 3)};
         };
@@ -68,7 +77,7 @@ public:
         // Steps follow one another, so a few samples on a large device take as long as many. A step may hold a loop
         // over the levels of BLAs. With one lane, a finished sample's stays idle until the next launch, so those grow
         // slowly.
-        const std::uint64_t safe_steps = (std::uint64_t{1} << 22) * device_.info().compute_units;
+        const std::uint64_t safe_steps = (std::uint64_t{1} << 22) * device_.info().compute_units / cost_of(scene_);
         runtime::Pacer pacer(
             std::min<std::uint64_t>(safe_steps / runtime::divide_up(count, strip_for(count)), 1U << 14),
             runtime::max_loop_passes(device_.info()) / 32);
@@ -84,16 +93,24 @@ private:
 
     [[nodiscard]] runtime::Kernel build() const {
         using Limits = deep::Tolerances<Real>;
+        const unsigned degree = scene_.formula.degree();
         return device_.kernel("mandelbrot/perturb.cl", "perturb",
-                              {{"DOUBLE", Limits::doubles},
-                               {"LANES", lanes_},
-                               {"WAYS", lanes_ == 1 ? 1 : device_.value_of(tunable(Shape::cpu))},
-                               {"STRIP", longest_strip_},
-                               {"PLAIN", Limits::plain},
-                               {"NEGLIGIBLE", Limits::negligible},
-                               {"FLUSH", Limits::flush},
-                               {"REBASE", Limits::rebase},
-                               {"WORK", scene_.count_work}});
+                              with_formula(scene_, {{"DOUBLE", Limits::doubles},
+                                                    {"LANES", lanes_},
+                                                    {"WAYS", lanes_ == 1 ? 1 : device_.value_of(tunable(Shape::cpu))},
+                                                    {"STRIP", longest_strip_},
+                                                    {"PLAIN", Limits::plain},
+                                                    {"NEGLIGIBLE", Limits::negligible},
+                                                    {"FLUSH", Limits::flush},
+                                                    {"REBASE", Limits::rebase},
+                                                    {"MAX_TANGENT", Limits::max_tangent},
+                                                    {"LEAST_NORM", degree > 2 ? Limits::least_norm(degree) : 0},
+                                                    {"ORBITS", tables_.lasts.size()},
+                                                    {"FOLDS", scene_.formula.folds()},
+                                                    {"MATRICES", !scene_.formula.is_conformal()},
+                                                    {"BLOCK_LENGTH", tables_.block_length()},
+                                                    {"COMPRESSED", tables_.is_compressed()},
+                                                    {"WORK", scene_.count_work}}));
     }
 
     const Scene& scene_;
@@ -104,7 +121,9 @@ private:
     runtime::Kernel perturb_;
     Buffer<typename Tables::Plain> plain_;
     Buffer<typename Tables::Exact> exact_;
-    Buffer<typename Tables::Bla> blas_;
+    Buffer<typename Tables::Fold> folds_;
+    Buffer<typename Tables::Bla> blas_, second_columns_;
+    Buffer<std::uint32_t> lasts_, waypoints_, first_waypoints_;
     Buffer<std::int32_t> max_exponents_, exponents_, positions_, skipped_;
     Coordinates offsets_;
     Buffer<std::uint32_t> pending_, unfinished_, lengths_;

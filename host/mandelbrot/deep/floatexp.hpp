@@ -27,6 +27,11 @@ struct Tolerances {
     static constexpr int rebase = doubles ? -6 : 0;
     /// Where the reference's squared length is this close to 4, a plain test cannot tell an escape.
     static constexpr int near_bailout = doubles ? -26 : -10;
+    /// Tangents stop growing here, where the distance is as good as zero.
+    static constexpr int max_tangent = 100;
+
+    /// Below this |z|^2, a plain iteration of a higher power could underflow.
+    static constexpr int least_norm(unsigned degree) { return 2 * plain / static_cast<int>(degree - 1); }
 };
 
 inline constexpr std::int32_t zero_exponent = -(1 << 28);
@@ -52,6 +57,15 @@ struct FloatExp {
         const int excess = std::ilogb(larger);
         if (exponent + excess <= zero_exponent) return {};
         return {re * power_of_two<Real>(-excess), im * power_of_two<Real>(-excess), exponent + excess};
+    }
+
+    /// A part far below the other is dropped, so that no product of two parts is a denormal.
+    template <class To = Real>
+    [[nodiscard]] FloatExp<To> without_negligible_part() const {
+        const auto kept = [](Real part) {
+            return std::abs(part) < power_of_two<Real>(Tolerances<To>::negligible) ? 0 : static_cast<To>(part);
+        };
+        return {kept(re), kept(im), exponent};
     }
 
     /// The mantissa that goes with the exponent `wanted`, which is not far below this one's.

@@ -2,7 +2,9 @@
 
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
-#include "mandelbrot/formula.hpp"
+#include "mandelbrot/deep/big_iteration.hpp"
+#include "mandelbrot/deep/second_core.hpp"
+#include "os/system.hpp"
 #include "runtime/arithmetic.hpp"
 
 #include <fmt/core.h>
@@ -16,11 +18,13 @@ constexpr std::uint32_t min_length = 256;
 /// From here on a multiplication takes longer than moving its operands between two cores.
 constexpr long least_shared_bits = 2560;
 
-FloatExp<double> to_floatexp(const BigFloat& x) {
-    long exponent = 0;
-    const double mantissa = mpfr_get_d_2exp(&exponent, x, MPFR_RNDN);
-    if (mantissa == 0 || exponent < zero_exponent) return {};
-    return {mantissa, 0, static_cast<std::int32_t>(exponent)};
+/// The square of the relative error that a compressed orbit may have: well below what a BLA neglects.
+constexpr double compression_error = 0x1p-72;
+
+[[noreturn]] void refuse_length(std::string_view limit) {
+    throw InputError(fmt::format("the reference orbit is longer than the limit of {}; lower the iteration limit, or "
+                                 "centre the view on a minibrot",
+                                 limit));
 }
 
 }  // namespace
@@ -30,21 +34,37 @@ long bits_for(int exponent) {
     return runtime::round_up(std::max(-exponent, 0) + 64, 64);
 }
 
-Orbit::Orbit(const Center& center, long bits)
-    : re_(center.re), im_(center.im), bits_(bits), z_(std::make_unique<BigIteration>(bits, center.re, center.im)),
-      entries_(1) {}
+Orbit::Entry Orbit::Entry::of(Point z, std::uint32_t iteration) {
+    return {FloatExp<double>{z.re, z.im, 0}.normalised(), 4 - z.norm(), 0, iteration};
+}
+
+Point Orbit::Entry::plain() const {
+    const FloatExp<double> value = z.without_negligible_part().aligned(0, 2 * Tolerances<double>::plain);
+    return {value.re, value.im};
+}
+
+Orbit::Orbit(const Formula& formula, const Center& center, unsigned number, long bits, std::uint32_t most_whole)
+    : formula_(formula), center_(center), number_(number), folds_(formula.folds()), bits_(bits),
+      most_whole_(most_whole), is_plain_(formula.is_plain()) {
+    restart();
+}
 
 Orbit::~Orbit() = default;
 
-bool Orbit::is_for(const Center& center, long bits) const {
-    return bits == bits_ && center.re == re_ && center.im == im_;
+void Orbit::restart() {
+    z_ = std::make_unique<BigIteration>(bits_, formula_, number_);
+    if (!formula_.julia || number_ == formula_.lines.size()) z_->place_at(center_.re, center_.im);
+    derivative_ = {};
+    jacobian_ = {};
+    latest_ = current_entry(0);
+    entries_ = std::vector{latest_};
+    folded_.assign(folds_, {});
+    nearest_nuclei_.clear();
+    compressed_c_.reset();
 }
 
-void Orbit::extend(SecondCore* helper) {
-    derivative_ = derivative_at(entries_.back().z) * derivative_ + FloatExp<double>{1, 0, 0};
-    z_->iterate(helper);
-    const FloatExp<double> y = to_floatexp(z_->im);
-    Entry entry{to_floatexp(z_->re) + FloatExp<double>{0, y.re, y.exponent}};
+Orbit::Entry Orbit::current_entry(std::uint32_t iteration) const {
+    Entry entry{.z = z_->z.rounded(), .iteration = iteration};
     const FloatExp<double> plain = entry.z.aligned(0);
     entry.margin = 4 - (plain.re * plain.re + plain.im * plain.im);
     if (std::abs(entry.margin) < 0x1p-8) {
@@ -52,30 +72,84 @@ void Orbit::extend(SecondCore* helper) {
         entry.margin = margin.re;
         entry.margin_exponent = margin.exponent;
     }
-    entry.nucleus = entry.z.exponent - derivative_.exponent + 2;
-    entries_.push_back(entry);
+    return entry;
 }
 
-std::span<const Orbit::Entry> Orbit::part_for(int exponent, std::uint32_t limit, const runtime::Progress& progress) {
+std::int32_t Orbit::next_nucleus(const Entry& before, const Entry& entry) {
+    const FloatExp<double> one{1, 0, 0};
+    if (formula_.julia) return std::numeric_limits<std::int32_t>::max();
+    if (is_plain_) {
+        derivative_ = FloatExp<double>{before.z.re, before.z.im, before.z.exponent + 1} * derivative_ + one;
+        return entry.z.exponent - derivative_.exponent + 2;
+    }
+    const Line& line = formula_.line_at(number_ + before.iteration);
+    jacobian_ = linearise(line, before.z, z_->folded()).jacobian * jacobian_ + Matrix::of(one);
+    return entry.z.exponent - jacobian_.least_growth().exponent + 2;
+}
+
+void Orbit::extend(SecondCore* helper) {
+    if (latest_.iteration == most_whole_) compress();
+    z_->iterate(helper);
+    const Entry entry = current_entry(latest_.iteration + 1);
+    const std::int32_t nucleus = next_nucleus(latest_, entry);
+    if (entry.iteration >= min_length && (nearest_nuclei_.empty() || nucleus < nearest_nuclei_.back().first))
+        nearest_nuclei_.emplace_back(nucleus, entry.iteration);
+    latest_ = entry;
+    if (compressed_c_) return add_if_waypoint(entry, entries_);
+    entries_.push_back(entry);
+    std::ranges::copy(z_->folded(), folded_.end() - folds_);
+    folded_.resize(folded_.size() + folds_);
+}
+
+void Orbit::compress() {
+    if (!is_plain_) refuse_length(io::counted(most_whole_, "iteration") + " for this formula");
+    compressed_c_ = entries_.at(1).plain();
+    std::vector waypoints{entries_.front()};
+    for (const Entry& entry : std::span(entries_).subspan(1)) add_if_waypoint(entry, waypoints);
+    entries_ = std::move(waypoints);
+}
+
+void Orbit::add_if_waypoint(const Entry& entry, std::vector<Entry>& waypoints) {
+    in_doubles_ = next_in_doubles(in_doubles_, compressed_c_.value());
+    const Point z = entry.plain();
+    const double error = Point{in_doubles_.re - z.re, in_doubles_.im - z.im}.norm();
+    if (entry.iteration % waypoint_spacing != 1 && error < compression_error * z.norm() && z.norm() < 4 - 0x1p-8)
+        return;
+    if (waypoints.size() == max_waypoints) refuse_length(io::counted(max_waypoints, "waypoint") + " when compressed");
+    waypoints.push_back(entry);
+    in_doubles_ = z;
+}
+
+std::optional<std::uint32_t> Orbit::end_for(int exponent, std::uint32_t limit) const {
+    if (!nearest_nuclei_.empty() && nearest_nuclei_.back().first <= exponent) {
+        const auto is_near = [&](const auto& record) { return record.first <= exponent; };
+        return std::min(limit, std::ranges::find_if(nearest_nuclei_, is_near)->second);
+    }
+    // Going on to |z| >= 4 serves the samples that stay within 2 where the centre only just leaves.
+    if (latest_.iteration >= limit || (latest_.iteration > 0 && latest_.z.exponent >= 2))
+        return std::min(limit, latest_.iteration);
+    return std::nullopt;
+}
+
+Orbit::Part Orbit::part_for(int exponent, std::uint32_t limit, const runtime::Progress& progress) {
+    // A short part is whole, whatever was asked for before.
+    if (compressed_c_ && end_for(exponent, limit).value_or(limit) <= most_whole_) restart();
     const auto report_every = static_cast<std::uint32_t>(std::max(1L, (1L << 18) / bits_));
     std::unique_ptr<SecondCore> helper;
-    for (std::uint32_t n = 1;; ++n) {
-        if (n > max_length) {
-            throw InputError(fmt::format("the reference orbit is longer than the limit of {} iterations; lower "
-                                         "the iteration limit, or centre the view on a minibrot",
-                                         io::with_commas(max_length)));
-        }
-        if (n == entries_.size()) {
-            if (!helper && bits_ >= least_shared_bits && n >= min_length && std::thread::hardware_concurrency() > 1)
-                helper = std::make_unique<SecondCore>();
+    std::optional<std::uint32_t> last;
+    while (!(last = end_for(exponent, limit))) {
+        if (!helper && bits_ >= least_shared_bits && latest_.iteration >= min_length && os::usable_cores() > 1)
+            helper = std::make_unique<SecondCore>();
+        try {
             extend(helper.get());
-            if (n % report_every == 0) progress.report(static_cast<double>(n) / limit);
+        } catch (const InputError&) {
+            restart();  // the iteration has gone one step further than the entries
+            throw;
         }
-        // Going on to |z| >= 4 serves the samples that stay within 2 where the centre only just leaves.
-        const Entry& entry = entries_[n];
-        if (n == limit || entry.z.exponent >= 2 || (n >= min_length && entry.nucleus <= exponent))
-            return std::span(entries_).first(n + 1);
+        if (latest_.iteration % report_every == 0) progress.report(static_cast<double>(latest_.iteration) / limit);
     }
+    const auto end = std::ranges::upper_bound(entries_, *last, {}, &Entry::iteration);
+    return {{entries_.begin(), end}, std::span(folded_).first(folds_ * (*last + std::size_t{1})), *last, compressed_c_};
 }
 
 }  // namespace lockstep::mandelbrot::deep

@@ -6,18 +6,26 @@
 // zoom theory and practice (again)", mathr.co.uk, 2022.
 
 #include "mandelbrot/deep/tables.hpp"
+#include "mandelbrot/iteration.hpp"
 
 namespace lockstep::mandelbrot::deep {
 
 struct Escape {
     std::uint32_t count = 0;
-    float re = 0, im = 0;     ///< the last z, if it escaped
+    Dual<float> last;         ///< if it escaped
     std::uint32_t steps = 0;  ///< the work that it took: a BLA is one
 };
 
-/// Follows the sample whose dc is `offset` times 2^exponent.
+/// A sample whose dc is `offset` times 2^exponent. Its tangents, if it has any, are for a step of 2^unit_exponent.
+struct Start {
+    Point offset;
+    int exponent = 0;
+    unsigned tangents = 0;
+    int unit_exponent = 0;
+};
+
 template <class Real>
-Escape perturb(const Tables<Real>& tables, Point offset, int exponent, std::uint32_t limit,
+Escape perturb(const Formula& formula, const Tables<Real>& tables, const Start& start, std::uint32_t limit,
                const runtime::Progress& progress);
 
 }  // namespace lockstep::mandelbrot::deep

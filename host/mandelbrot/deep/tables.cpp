@@ -1,7 +1,10 @@
 #include "mandelbrot/deep/tables.hpp"
 
-#include "mandelbrot/formula.hpp"
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
 #include "runtime/arithmetic.hpp"
+
+#include <fmt/core.h>
 
 namespace lockstep::mandelbrot::deep {
 namespace {
@@ -10,110 +13,231 @@ using Number = FloatExp<double>;
 
 constexpr std::int32_t never = std::numeric_limits<std::int32_t>::min();
 /// A shorter BLA saves less than it costs to leave the plain loop for it.
-constexpr std::uint32_t min_norm_level = 4;
+constexpr std::uint32_t min_norm_iterations = 64;
+/// Of several orbits. A place plus an iteration limit then fits an int.
+constexpr std::uint64_t max_places = std::uint64_t{1} << 27;
 
-/// A BLA in full precision. It is valid while |dz| is below `radius`, which is real and not negative.
+/// A BLA in full precision, of complex factors or of matrices. It is valid while |dz| is below `radius`, which is real
+/// and not negative.
+template <class Map>
 struct PreciseBla {
-    Number a, b, radius;
+    Map a, b;
+    Number radius;
 };
 
-Number length(const Number& x) {
-    return Number{std::sqrt(x.re * x.re + x.im * x.im), 0, x.exponent}.normalised();
-}
+using deep::length;
 
-Number smaller(const Number& x, const Number& y) {
-    return std::pair(x.exponent, x.re) < std::pair(y.exponent, y.re) ? x : y;
-}
-
-/// Within its radius a sample does not escape either, so a BLA passes over no escape.
-PreciseBla single(const Orbit::Entry& entry, int tolerance) {
-    const Number linear = length({entry.z.re, entry.z.im, entry.z.exponent + tolerance});
-    const Number inside = Number{std::max(entry.margin, 0.0), 0, entry.margin_exponent - 3}.normalised();
-    return {derivative_at(entry.z), {1, 0, 0}, smaller(linear, inside)};
+Number length(const Matrix& map) {
+    return map.norm();
 }
 
 /// `first` and then `second`, for |dc| up to 2^exponent.
-PreciseBla merged(const PreciseBla& first, const PreciseBla& second, int exponent) {
+template <class Map>
+PreciseBla<Map> merged(const PreciseBla<Map>& first, const PreciseBla<Map>& second, int exponent) {
+    if (first.radius.re == 0) return {};
     const Number room = second.radius + Number{-1, 0, exponent} * length(first.b), growth = length(first.a);
-    if (room.re <= 0 || first.radius.re == 0) return {};
+    if (room.re <= 0) return {};
     const Number radius =
         growth.re == 0 ? first.radius : Number{room.re / growth.re, 0, room.exponent - growth.exponent}.normalised();
     return {(second.a * first.a).normalised(), second.a * first.b + second.b, smaller(first.radius, radius)};
 }
 
-/// A part far below the other is dropped, so that no product of two parts is a denormal.
-template <class Real>
-Real part(double mantissa) {
-    return std::abs(mantissa) < power_of_two<double>(Tolerances<Real>::negligible) ? 0 : static_cast<Real>(mantissa);
-}
-
-template <class Real>
+/// For one orbit, whose entries it reads in order.
+template <class Real, class Map>
 class BlaBuilder {
 public:
     using Table = Tables<Real>;
 
-    BlaBuilder(Table& tables, std::span<const Orbit::Entry> orbit, int exponent, const runtime::Progress& progress)
-        : tables_(tables), orbit_(orbit), exponent_(exponent), progress_(progress) {}
+    BlaBuilder(Table& tables, const Formula& formula, const Orbit::Part& orbit, std::uint32_t number, int exponent,
+               const runtime::Progress& progress)
+        : tables_(tables), formula_(formula), orbit_(orbit), number_(number), folds_(formula.folds()),
+          first_block_(number << tables.top_level), exponent_(formula.julia ? zero_exponent : exponent),
+          progress_(progress) {}
 
-    /// Stores the BLA of a level at a block, and all that lie within it.
-    PreciseBla build(std::uint32_t block, std::uint32_t level) {
-        const std::uint32_t start = start_of(block);
-        PreciseBla bla = level == 0 ? step(start) : build(block, level - 1);
+    /// Stores the BLA of a level at a block of the orbit, and all that lie within it.
+    PreciseBla<Map> build(std::uint32_t block, std::uint32_t level) {
+        PreciseBla<Map> bla = level == 0 ? step(start_of(block)) : build(block, level - 1);
         if (level == 0) {
-            for (std::uint32_t n = start + 1; n < std::min(start_of(block + 1), tables_.last()); ++n)
+            for (std::uint32_t n = start_of(block) + 1; n < std::min(start_of(block + 1), orbit_.last); ++n)
                 bla = merged(bla, step(n), exponent_);
-        } else if (const std::uint32_t half = block + (1U << (level - 1)); start_of(half) < tables_.last()) {
+        } else if (const std::uint32_t half = block + (1U << (level - 1)); start_of(half) < orbit_.last) {
             bla = merged(bla, build(half, level - 1), exponent_);
         }
-        if (level == 14) progress_.report(1);
-        if (bla.radius.re == 0) return bla;
-
-        // A normalised dz is shorter than 2^(exponent + 2).
-        const std::int32_t max_exponent = bla.radius.exponent - 2;
-        const std::uint32_t index = Table::bla_index(block, level);
-        tables_.max_exponents[index] = max_exponent;
-        tables_.blas[index] = {part<Real>(bla.a.re), part<Real>(bla.a.im), part<Real>(bla.b.re),
-                               part<Real>(bla.b.im), bla.a.exponent,       bla.b.exponent};
-        if (level == min_norm_level && max_exponent > Tolerances<Real>::plain) {
-            Real& min_norm = tables_.plain[start].min_norm;
-            min_norm = std::max(min_norm, power_of_two<Real>(2 * (max_exponent + 1)));
-        }
+        if (tables_.block_length() << level == 1U << 16) progress_.report(1);
+        if (bla.radius.re != 0) store(bla, first_block_ + block, level);
         return bla;
     }
 
 private:
-    static std::uint32_t start_of(std::uint32_t block) { return 1 + block * Table::block_length; }
-    [[nodiscard]] PreciseBla step(std::uint32_t n) const { return single(orbit_[n], Tolerances<Real>::linear); }
+    [[nodiscard]] std::uint32_t start_of(std::uint32_t block) const { return 1 + block * tables_.block_length(); }
+
+    /// Each block starts at a waypoint, and each other call is for the iteration after the last.
+    Orbit::Entry entry_at(std::uint32_t n) {
+        if (!orbit_.c) return orbit_.entries[n];
+        if (waypoint_ + 1 < orbit_.entries.size() && orbit_.entries[waypoint_ + 1].iteration == n) {
+            z_ = orbit_.entries[++waypoint_].plain();
+            return orbit_.entries[waypoint_];
+        }
+        z_ = next_in_doubles(z_, *orbit_.c);
+        return Orbit::Entry::of(z_, n);
+    }
+
+    /// Within its radius a sample does not escape either, so a BLA passes over no escape.
+    PreciseBla<Map> step(std::uint32_t n) {
+        const Orbit::Entry entry = entry_at(n);
+        const Number one{1, 0, 0}, z = entry.z;
+        const Number inside = Number{std::max(entry.margin, 0.0), 0, entry.margin_exponent - 3}.normalised();
+        if constexpr (std::is_same_v<Map, Number>) {
+            const Number linear = length(Number{z.re, z.im, z.exponent + Tolerances<Real>::linear});
+            return {{z.re, z.im, z.exponent + 1}, one, smaller(linear, inside)};
+        } else {
+            // What is neglected grows with the degree less one.
+            const Line& line = formula_.line_at(number_ + n);
+            const int tolerance = Tolerances<Real>::linear - static_cast<int>(std::bit_width(degree_of(line) - 2));
+            const Number linear = length(Number{z.re, z.im, z.exponent + tolerance});
+            const auto [jacobian, unfolded] = linearise(line, z, orbit_.folded.subspan(n * folds_, folds_));
+            return {jacobian, Matrix::of(one), smaller(smaller(linear, inside), unfolded)};
+        }
+    }
+
+    static typename Table::Bla rounded(const Number& a, const Number& b) {
+        const FloatExp<Real> x = a.without_negligible_part<Real>(), y = b.without_negligible_part<Real>();
+        return {x.re, x.im, y.re, y.im, a.exponent, b.exponent};
+    }
+
+    void store(const PreciseBla<Map>& bla, std::uint32_t block, std::uint32_t level) {
+        // A normalised dz is shorter than 2^(exponent + 2).
+        const std::int32_t max_exponent = bla.radius.exponent - 2;
+        const std::uint32_t index = Table::bla_index(block, level);
+        tables_.max_exponents[index] = max_exponent;
+        if constexpr (std::is_same_v<Map, Number>) {
+            tables_.blas[index] = rounded(bla.a, bla.b);
+        } else {
+            const auto column = [](const Matrix& m, int i) { return Number{m.terms[i], m.terms[i + 2], m.exponent}; };
+            tables_.blas[index] = rounded(column(bla.a, 0), column(bla.b, 0));
+            if (!tables_.second_columns.empty())
+                tables_.second_columns[index] = rounded(column(bla.a, 1), column(bla.b, 1));
+        }
+        const std::uint32_t iterations = tables_.block_length() << level;
+        if (iterations == std::max(min_norm_iterations, tables_.block_length()) &&
+            max_exponent > Tolerances<Real>::plain) {
+            Real& min_norm = tables_.plain[orbit_.c ? tables_.first_waypoints[block + 1] : start_of(block)].min_norm;
+            min_norm = std::max(min_norm, power_of_two<Real>(2 * (max_exponent + 1)));
+        }
+    }
 
     Table& tables_;
-    std::span<const Orbit::Entry> orbit_;
+    const Formula& formula_;
+    const Orbit::Part& orbit_;
+    std::uint32_t number_;
+    std::size_t folds_;
+    std::uint32_t first_block_;
     int exponent_;
     const runtime::Progress& progress_;
+    std::size_t waypoint_ = 0;
+    Point z_;
 };
+
+template <class Real>
+typename Tables<Real>::Exact exact_of(const Orbit::Entry& entry) {
+    const FloatExp<Real> z = entry.z.without_negligible_part<Real>();
+    const Number margin = Number{entry.margin, 0, entry.margin_exponent}.normalised();
+    return {z.re, z.im, static_cast<Real>(margin.re), z.exponent, margin.exponent};
+}
 
 }  // namespace
 
 template <class Real>
-Tables<Real>::Tables(std::span<const Orbit::Entry> orbit, int exponent, const runtime::Progress& progress) {
+void Tables<Real>::add_entries(const Orbit::Part& orbit, std::size_t folds_a_place) {
     using Limits = Tolerances<Real>;
-    constexpr Real closed = std::numeric_limits<Real>::infinity();
-    plain.reserve(orbit.size());
-    exact.reserve(orbit.size());
-    for (const Orbit::Entry& entry : orbit) {
-        const FloatExp<Real> z{part<Real>(entry.z.re), part<Real>(entry.z.im), entry.z.exponent};
-        const Number margin = Number{entry.margin, 0, entry.margin_exponent}.normalised();
-        exact.push_back({z.re, z.im, static_cast<Real>(margin.re), z.exponent, margin.exponent});
-        const FloatExp<Real> value = z.aligned(0, 2 * Limits::plain);
+    const std::size_t first = lasts.size() * stride();
+    plain.resize(first);
+    exact.resize(first);
+    folds.resize(first * folds_a_place);
+    for (const Orbit::Entry& entry : orbit.entries) {
+        const Exact z = exact.emplace_back(exact_of<Real>(entry));
+        const FloatExp<Real> value = FloatExp<Real>{z.re, z.im, z.exponent}.aligned(0, 2 * Limits::plain);
+        const bool is_closed = z.margin_exponent < Limits::near_bailout || entry.iteration == orbit.last;
         plain.push_back({value.re, value.im,
-                         margin.exponent < Limits::near_bailout ? closed : power_of_two<Real>(2 * Limits::plain), 0});
+                         is_closed ? std::numeric_limits<Real>::infinity() : power_of_two<Real>(2 * Limits::plain), 0});
     }
-    plain.back().min_norm = closed;
+    for (const Number& operand : orbit.folded) {
+        const FloatExp<Real> x = operand.normalised().template without_negligible_part<Real>();
+        folds.push_back({x.aligned(0, 2 * Limits::plain).re, x.re, x.exponent, 0});
+    }
+    lasts.push_back(static_cast<std::uint32_t>(first + orbit.last));
+}
 
-    const std::uint32_t blocks = runtime::divide_up(last() - 1, block_length);
+template <class Real>
+Tables<Real>::Tables(const Formula& formula, std::span<const Orbit::Part> orbits, int exponent,
+                     const runtime::Progress& progress) {
+    if (orbits.front().c) {
+        if (!Tolerances<Real>::doubles) {
+            throw InputError(fmt::format("the reference orbit is longer than deep-single's limit of {} iterations; use "
+                                         "deep precision, lower the iteration limit, or centre the view on a minibrot",
+                                         io::with_commas(Orbit::max_whole_length)));
+        }
+        for (const Orbit::Entry& entry : orbits.front().entries) {
+            if (entry.iteration == 0 || entry.iteration % Orbit::waypoint_spacing == 1)
+                first_waypoints.push_back(static_cast<std::uint32_t>(waypoints.size()));
+            waypoints.push_back(entry.iteration);
+        }
+        waypoints.push_back(std::numeric_limits<std::int32_t>::max());
+    }
+    const std::uint32_t longest = std::ranges::max(orbits, {}, &Orbit::Part::last).last;
+    // Several orbits need room for their first and last entries too, and start on a segment of the kernel's sweep.
+    const std::uint32_t blocks =
+        runtime::divide_up(orbits.size() == 1 ? longest - 1 : std::max(longest + 1, 8U), block_length());
     top_level = blocks > 1 ? static_cast<std::uint32_t>(std::bit_width(blocks - 1)) : 0;
-    blas.resize(std::size_t{2} << top_level);
+    if (orbits.size() > 1 && orbits.size() * stride() > max_places) {
+        throw InputError(fmt::format(
+            "the formula's {} reference orbits are too long together; lower the iteration limit", orbits.size()));
+    }
+    plain.reserve((orbits.size() - 1) * stride() + orbits.back().entries.size());
+    exact.reserve(plain.capacity());
+    for (const Orbit::Part& orbit : orbits) add_entries(orbit, formula.folds());
+
+    blas.resize(orbits.size() * (std::size_t{2} << top_level));
+    second_columns.resize(formula.is_conformal() ? 0 : blas.size());
     max_exponents.resize(blas.size(), never);
-    if (blocks > 0) BlaBuilder<Real>(*this, orbit, exponent, progress).build(0, top_level);
+    for (std::uint32_t i = 0; i < orbits.size(); ++i) {
+        if (orbits[i].last == 1) continue;
+        if (formula.lines == Formula().lines)
+            BlaBuilder<Real, Number>(*this, formula, orbits[i], i, exponent, progress).build(0, top_level);
+        else
+            BlaBuilder<Real, Matrix>(*this, formula, orbits[i], i, exponent, progress).build(0, top_level);
+    }
+}
+
+template <class Real>
+std::optional<std::uint32_t> Tables<Real>::Cursor::seek(std::uint32_t place) {
+    if (!tables_.is_compressed()) return place;
+    const auto z_at = [&](std::uint32_t index) {
+        return Point{static_cast<double>(tables_.plain[index].re), static_cast<double>(tables_.plain[index].im)};
+    };
+    if (place != place_ && place != place_ + 1) {
+        waypoint_ = tables_.first_waypoints[runtime::divide_up(place, Orbit::waypoint_spacing)];
+        place_ = tables_.waypoints[waypoint_];
+        z_ = z_at(waypoint_);
+    }
+    while (place_ < place)
+        z_ = ++place_ == tables_.waypoints[waypoint_ + 1] ? z_at(++waypoint_) : next_in_doubles(z_, z_at(1));
+    return tables_.waypoints[waypoint_] == place ? std::optional(waypoint_) : std::nullopt;
+}
+
+template <class Real>
+auto Tables<Real>::Cursor::plain(std::uint32_t place) -> Plain {
+    if (const auto index = seek(place)) return tables_.plain[*index];
+    const Real min_norm = place == tables_.last(place) ? std::numeric_limits<Real>::infinity()
+                                                       : power_of_two<Real>(2 * Tolerances<Real>::plain);
+    return {static_cast<Real>(z_.re), static_cast<Real>(z_.im), min_norm, 0};
+}
+
+template <class Real>
+auto Tables<Real>::Cursor::exact(std::uint32_t place) -> Exact {
+    if (const auto index = seek(place)) return tables_.exact[*index];
+    const Number z = Number{z_.re, z_.im, 0}.normalised();
+    return {static_cast<Real>(z.re), static_cast<Real>(z.im), static_cast<Real>(4 - z_.norm()), z.exponent, 0};
 }
 
 template struct Tables<float>;

@@ -42,30 +42,40 @@ Decimal decimal_or(const toml::table& table, std::string_view path, const std::s
     return Decimal::read(text, path);
 }
 
-/// What a [[formula]] is called, if it is not z^2 + c.
-std::string other_name(const toml::table& formula) {
-    if (const auto opcodes = value_or<std::string>(formula, "opcodes", "", "text"); !opcodes.empty()) {
-        const bool square = io::trim(opcodes) == "sqr add" || io::trim(opcodes) == "store mul add";
-        return square ? "" : fmt::format("the formula '{}'", io::printable(opcodes));
+Line read_line(const toml::table& formula) {
+    if (const auto opcodes = value_or<std::string>(formula, "opcodes", "", "text"); !opcodes.empty())
+        return Formula::parse_line(opcodes);
+    Line before;
+    for (const auto& [key, opcode] : {std::pair("abs_x", Opcode::absx),
+                                      {"abs_y", Opcode::absy},
+                                      {"neg_x", Opcode::negx},
+                                      {"neg_y", Opcode::negy}}) {
+        if (flag(formula, key)) before.push_back(opcode);
     }
-    const bool abs_x = flag(formula, "abs_x"), abs_y = flag(formula, "abs_y");
-    if (abs_x && abs_y) return "the Burning Ship";
-    if (abs_x || abs_y) return abs_x ? "a formula with abs_x" : "a formula with abs_y";
-    if (flag(formula, "neg_x") != flag(formula, "neg_y")) return "the Mandelbar";
     const std::uint32_t power = count_or(formula, "power", 2);
-    return power == 2 ? "" : fmt::format("the Multibrot set of power {}", power);
+    // An even power does not see the sign of z.
+    if (power % 2 == 0 && flag(formula, "neg_x")) {
+        std::erase(before, Opcode::negx);
+        if (std::erase(before, Opcode::negy) == 0) before.push_back(Opcode::negy);
+    }
+    return Formula::power_line(before, power);
 }
 
-void check_formula(const toml::table& table) {
+Formula read_hybrid(const toml::table& table) {
     const toml::node* node = table.get("formula");
-    if (node == nullptr) return;
-    if (!node->is_array_of_tables())
-        throw InputError(fmt::format("{}: a formula starts with [[formula]]", node->source().begin.line));
-    for (const toml::node& formula : *node->as_array()) {
-        if (const std::string name = other_name(*formula.as_table()); !name.empty()) {
-            throw InputError(fmt::format("{}: this is {}, and Lockstep draws only the Mandelbrot set, z^2 + c",
-                                         formula.source().begin.line, name));
+    if (node == nullptr) return {};
+    auto line = node->source().begin.line;
+    if (!node->is_array_of_tables()) throw InputError(fmt::format("{}: a formula starts with [[formula]]", line));
+    try {
+        std::vector<Line> lines;
+        for (const toml::node& formula : *node->as_array()) {
+            line = formula.source().begin.line;
+            lines.push_back(read_line(*formula.as_table()));
         }
+        return Formula::hybrid(std::move(lines));
+    } catch (const InputError& error) {
+        if (io::is_digit(*error.what())) throw;
+        throw InputError(fmt::format("{}: {}", line, error.what()));
     }
 }
 
@@ -137,21 +147,50 @@ toml::table parse_toml(std::string_view text) {
 Location parse_fraktaler(std::string_view text) {
     const toml::table table = parse_toml(text);
     check_keys(table);
-    check_formula(table);
     const Center center{decimal_or(table, "location.real", "0"), decimal_or(table, "location.imag", "0"),
                         decimal_or(table, "location.zoom", "1"), read_transform(table)};
     // Its subframes are samples a pixel, and 0 is "without end".
     const double side = std::round(std::sqrt(count_or(table, "image.subframes", 1)));
-    Location location{{{count_or(table, "image.width", 1024), count_or(table, "image.height", 576), center},
-                       std::nullopt,
-                       Precision::automatic,
-                       Colouring{.supersample = static_cast<std::uint32_t>(
-                                     std::clamp<double>(side, 1, Colouring::max_supersample))}}};
+    const std::uint32_t subsampling = std::max(count_or(table, "image.subsampling", 1), 1U);
+    Location location{
+        {{count_or(table, "image.width", 1024) / subsampling, count_or(table, "image.height", 576) / subsampling,
+          center},
+         std::nullopt,
+         Precision::automatic,
+         Colouring{.supersample = static_cast<std::uint32_t>(std::clamp<double>(side, 1, Colouring::max_supersample))},
+         read_hybrid(table)}};
     location.set_iterations(value_or(table, "bailout.iterations", std::uint64_t{1024}, "a whole number"));
     warn_of_unknown_keys(table, location.warnings);
     if (flag(table, "transform.exponential_map"))
         location.warnings.emplace_back("its exponential map is drawn as a flat picture; `lockstep zoom` makes a video");
     return location;
+}
+
+void check_fraktaler_has(const Formula& formula) {
+    if (formula.julia)
+        throw InputError("Fraktaler 3 has no Julia sets, so a .f3.toml cannot hold this location; write a .kfr");
+}
+
+std::string to_fraktaler(const Fractal& fractal, std::uint32_t limit) {
+    check_fraktaler_has(fractal.formula);
+    const auto [re, im, zoom, transform] = fractal.view.center();
+    const std::uint32_t side = fractal.colouring.supersample;
+    std::string text = fmt::format(
+        "program = \"fraktaler-3\"\nlocation.real = \"{}\"\nlocation.imag = \"{}\"\nlocation.zoom = \"{}\"\n",
+        re.text(), im.text(), zoom.text());
+    for (const char* key :
+         {"iterations", "maximum_reference_iterations", "maximum_perturb_iterations", "maximum_bla_steps"})
+        text += fmt::format("bailout.{} = {}\n", key, limit);
+    text += fmt::format("image.width = {}\nimage.height = {}\nimage.subframes = {}\n", fractal.view.width,
+                        fractal.view.height, side * side);
+    text += fmt::format("transform.reflect = {}\ntransform.rotate = {:#}\ntransform.stretch_angle = "
+                        "{:#}\ntransform.stretch_amount = {:#}\n",
+                        transform.flip, (transform.flip ? -transform.rotate : transform.rotate) + 0.0,
+                        transform.stretch_amount == 0 ? 0 : transform.stretch_angle - transform.rotate,
+                        transform.stretch_amount * 100);
+    for (const Line& line : fractal.formula.lines)
+        text += fmt::format("[[formula]]\nopcodes = \"{} add\"\n", Formula::text_of(line));
+    return text;
 }
 
 }  // namespace lockstep::mandelbrot

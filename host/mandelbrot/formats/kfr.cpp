@@ -16,7 +16,10 @@
 namespace lockstep::mandelbrot {
 namespace {
 
-constexpr std::uint32_t format_version = 1;
+/// Version 2 adds other formulas, slopes, analytic distances and a fitted palette's offset. A file without them is
+/// written as version 1.
+constexpr std::uint32_t format_version = 2;
+constexpr std::uint32_t kf_analytic_differences = 7;
 constexpr double kf_cycle = 1024;  // the entries of its palette
 
 class Fields {
@@ -96,28 +99,52 @@ private:
     std::map<std::string, Field> fields_;
 };
 
-void check_formula(const Fields& fields) {
+/// By FractalType. Its Mandelbar of power 3 mirrors the other part, and so is the tricorn turned by 45 degrees.
+std::optional<Formula> kf_formula(std::uint32_t type, unsigned power) {
+    constexpr std::array names{"mandelbrot", "burning-ship", "", "celtic", "tricorn"};
+    if (type >= names.size() || type == 2 || power < 2 || power > Formula::max_power) return std::nullopt;
+    if (type == 4 && power == 3) return Formula::hybrid({Formula::power_line({Opcode::negx}, 3)});
+    return Formula::named(names.at(type), power);
+}
+
+std::optional<std::uint32_t> kf_type(Formula formula) {
+    formula.julia.reset();
+    for (const std::uint32_t type : {0U, 1U, 3U, 4U}) {
+        if (kf_formula(type, formula.degree()) == formula) return type;
+    }
+    return std::nullopt;
+}
+
+void read_formula(const Fields& fields, Fractal& fractal) {
     const auto refuse = [&](std::string_view key, std::string_view name) {
-        fields.fail(key, fmt::format("this is {} ({}: {}), and Lockstep draws only the Mandelbrot set, z^2 + c", name,
-                                     key, io::printable(fields.text(key))));
+        fields.fail(
+            key,
+            fmt::format("this is {} ({}: {}), and from a .kfr Lockstep draws the Mandelbrot set, the Burning Ship, "
+                        "the Celtic and the Mandelbar, of powers 2 to 16",
+                        name, key, io::printable(fields.text(key))));
     };
     constexpr std::array names{"",
-                               "the Burning Ship",
+                               "",
                                "the Buffalo",
-                               "the Celtic",
-                               "the Mandelbar",
+                               "",
+                               "",
                                "the Mandelbar Celtic",
                                "the Perpendicular Mandelbrot",
                                "the Perpendicular Burning Ship",
                                "the Perpendicular Celtic",
                                "the Perpendicular Buffalo"};
-    if (const std::uint32_t type = fields.count_or("FractalType", 0); type != 0)
-        refuse("FractalType", type < names.size() ? names.at(type) : "another fractal");
-    if (fields.real_or("Power", 2) != 2) refuse("Power", "a Multibrot set");
     if (fields.count_or("UseHybridFormula", 0) != 0) refuse("UseHybridFormula", "a hybrid formula");
     for (const std::string_view key : {"SeedR", "SeedI"}) {
         if (fields.real_or(key, 0) != 0) refuse(key, "a set whose orbits do not start at 0");
     }
+    const std::uint32_t type = fields.count_or("FractalType", 0);
+    const double power = fields.real_or("Power", 2);
+    if (!kf_formula(type, 2)) refuse("FractalType", type < names.size() ? names.at(type) : "another fractal");
+    if (power != std::floor(power) || power < 2 || power > Formula::max_power) refuse("Power", "another power");
+    fractal.formula = kf_formula(type, static_cast<unsigned>(power)).value();
+    if (fields.has("LockstepFormula"))
+        fractal.formula = Formula::parse(fields.text("LockstepFormula"), static_cast<unsigned>(power));
+    fields.read_setting("LockstepJulia", "julia", fractal);
 }
 
 Center read_center(const Fields& fields) {
@@ -164,6 +191,14 @@ Colouring read_colouring(const Fields& fields, std::vector<std::string>& warning
     const std::uint32_t method = fields.count_or("ColorMethod", 0);
     const bool by_distance = method >= 5 && method <= 8;
     colouring.shading = fields.count_or("LockstepShading", by_distance ? 1 : 0) != 0;
+    if (fields.count_or("Slopes", 0) != 0) {
+        colouring.slope = {std::clamp(fields.real_or("SlopeRatio", 50), 0.0, 100.0), fields.real_or("SlopeAngle", 45),
+                           fields.real_or("SlopePower", 50)};
+        if (colouring.slope.power <= 0) colouring.slope.power = 1;
+    }
+    colouring.analytic = fields.count_or("Differences", 0) == kf_analytic_differences &&
+                         (colouring.shading || colouring.slope.strength != 0 || fields.has("LockstepVersion"));
+    if (fields.count_or("LockstepFitted", 0) != 0) colouring.phase = fields.real_or("ColorOffset", 0) / kf_cycle;
     if (method != 0) {
         warnings.push_back(fmt::format("in place of its ColorMethod {}, its colours are fitted to the view{}", method,
                                        by_distance ? " and shaded by distance" : ""));
@@ -181,10 +216,10 @@ Location parse_kfr(std::string_view text) {
     const Fields fields(text);
     if (fields.count_or("LockstepVersion", format_version) > format_version)
         fields.fail("LockstepVersion", "a later Lockstep wrote this file; use that one");
-    check_formula(fields);
 
     Location location;
     Fractal& fractal = location.fractal;
+    read_formula(fields, fractal);
     fractal.view = {fields.count_or("LockstepWidth", fractal.view.width),
                     fields.count_or("LockstepHeight", fractal.view.height), read_center(fields)};
     if (fields.has("LockstepRegion")) {
@@ -203,6 +238,11 @@ Location parse_kfr(std::string_view text) {
     if (fields.count_or("ExponentialMap", 0) != 0)
         location.warnings.emplace_back("its exponential map is drawn as a flat picture; `lockstep zoom` makes a video");
     return location;
+}
+
+bool is_known_to_kalles_fraktaler(const Formula& formula) {
+    const auto type = kf_type(formula);
+    return type && !formula.julia && formula.degree() <= (type == 0U ? 10 : 5);
 }
 
 /// A .kfp is a .kfr, of any place in any fractal, of which only the colouring counts.
@@ -227,8 +267,9 @@ std::string to_kfr(const Fractal& fractal, std::optional<std::uint32_t> limit) {
     add("Im", im.text());
     add("Zoom", zoom.text());
     if (fractal.iterations || limit) add("Iterations", fractal.iterations ? *fractal.iterations : *limit);
-    add("Power", 2);
-    add("FractalType", 0);
+    const Formula& formula = fractal.formula;
+    add("Power", formula.degree());
+    add("FractalType", kf_type(formula).value_or(0));
     add("ImagPointsUp", transform.flip ? 0 : 1);
     const double sense = transform.flip ? 1 : -1;
     add("RotateAngle", sense * transform.rotate + 0.0);  // which turns -0 into 0
@@ -240,13 +281,22 @@ std::string to_kfr(const Fractal& fractal, std::optional<std::uint32_t> limit) {
     for (const Colour colour : colouring.colours)
         colours += fmt::format("{},{},{},", colour >> 16, colour >> 8 & 255, colour & 255);
     if (!colours.empty()) add("Colors", colours);
-    if (colouring.cycle) {
-        add("IterDiv", *colouring.cycle / kf_cycle);
-        add("ColorOffset", colouring.phase * kf_cycle);
-    }
+    if (colouring.cycle) add("IterDiv", *colouring.cycle / kf_cycle);
+    if (colouring.cycle || colouring.phase != 0) add("ColorOffset", colouring.phase * kf_cycle);
     add("Smooth", colouring.smooth ? 1 : 0);
+    if (colouring.slope.strength != 0) {
+        add("Slopes", 1);
+        add("SlopePower", colouring.slope.power);
+        add("SlopeRatio", colouring.slope.strength);
+        add("SlopeAngle", colouring.slope.angle);
+    }
+    if (colouring.analytic) add("Differences", kf_analytic_differences);
 
-    add("LockstepVersion", format_version);
+    const bool is_version_1 = formula.is_plain() && colouring.slope.strength == 0 && !colouring.analytic &&
+                              (colouring.cycle || colouring.phase == 0);
+    add("LockstepVersion", is_version_1 ? 1 : format_version);
+    if (!kf_type(formula)) add("LockstepFormula", formula.text());
+    if (formula.julia) add("LockstepJulia", find_setting("julia").write(fractal));
     if (!fractal.iterations && limit) add("LockstepAutomatic", *limit);
     add("LockstepWidth", fractal.view.width);
     add("LockstepHeight", fractal.view.height);

@@ -3,6 +3,8 @@
 #include "io/png_reader.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
+#include "mandelbrot/formats/exr.hpp"
+#include "os/system.hpp"
 
 #include <fmt/core.h>
 
@@ -12,11 +14,17 @@ namespace lockstep::mandelbrot {
 namespace {
 
 /// Decides by the first line that could only be one or the other. A title may come before it.
-Location parse_either(std::string_view text) {
+Location parse_any(std::string_view text, std::string_view entry) {
     if (text.find('\0') != std::string_view::npos)
-        throw InputError("it is not plain text; a location is a .kfr or .f3.toml in UTF-8, or a PNG");
+        throw InputError("it is not plain text; a location is a .kfr or .f3.toml in UTF-8, a PNG or an EXR");
+    const std::string lower = io::lower_case(text);
+    const bool has_types = lower.find("type=") != std::string::npos || lower.find("reset") != std::string::npos;
     for (io::Lines lines(text); lines.next();) {
         const std::string line = io::lower_case(io::trim(lines.text()));
+        if (line.starts_with(';')) continue;
+        if (line.starts_with("(initstate") || line.starts_with("(view ") || line.starts_with("(formula "))
+            return parse_xaos(text);
+        if (has_types && line.find('{') < line.find_first_of(":=#")) return parse_fractint(text, entry);
         const std::size_t mark = line.find_first_of(":=]");
         if (mark == std::string::npos) continue;
         const std::string_view key = io::trim(std::string_view(line).substr(0, mark));
@@ -27,7 +35,8 @@ Location parse_either(std::string_view text) {
             if (line[mark] != ':' && name.substr(0, name.find('.')) == table) return parse_fraktaler(text);
         }
     }
-    throw InputError("it holds no location: neither the Re, Im and Zoom of a .kfr nor the keys of a .f3.toml");
+    throw InputError(
+        "it holds no location: neither the Re, Im and Zoom of a .kfr nor the keys of a .f3.toml, a .par or an .xpf");
 }
 
 }  // namespace
@@ -52,10 +61,12 @@ std::string in_file(const io::InputFile& file, std::string_view message) {
     return fmt::format("{}:{}{}", file.name(), io::is_digit(message.front()) ? "" : " ", message);
 }
 
-Location read_location(io::InputFile& file) {
-    const std::string text = read_text_or_comment(file, Location::max_bytes);
+Location read_location(io::InputFile& file, std::string_view entry) {
+    const bool is_exr = file.starts_with(exr_magic);
+    const std::string contents =
+        is_exr ? file.read_rest(os::memory_limit()) : read_text_or_comment(file, Location::max_bytes);
     try {
-        Location location = parse_either(text);
+        Location location = is_exr ? parse_exr(contents) : parse_any(contents, entry);
         location.fractal.validate();
         for (std::string& warning : location.warnings) warning = fmt::format("{}: {}", file.name(), warning);
         return location;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/input_file.hpp"
-#include "mandelbrot/fractal.hpp"
+#include "mandelbrot/mandelbrot.hpp"
 
 namespace lockstep::mandelbrot {
 
@@ -11,13 +11,15 @@ struct Location {
 
     Fractal fractal;
     std::vector<std::string> warnings;
+    std::shared_ptr<const Rendered> rendered;  ///< if the file has the samples too
 
     /// Other programs allow higher limits. Such a one is lowered, with a warning.
     void set_iterations(std::uint64_t limit);
 };
 
-/// Reads a .kfr, a .f3.toml, or a PNG with either as its comment, whatever the file is called.
-Location read_location(io::InputFile& file);
+/// Reads a .kfr, a .f3.toml, a PNG or an EXR that carries either, a .par or an .xpf, whatever the file is called.
+/// `entry` names one of a .par's pictures, and is empty for the first.
+Location read_location(io::InputFile& file, std::string_view entry = {});
 
 /// The text of a file, or of a PNG's comment, without a byte-order mark.
 std::string read_text_or_comment(io::InputFile& file, std::size_t max_bytes);
@@ -25,12 +27,21 @@ std::string read_text_or_comment(io::InputFile& file, std::size_t max_bytes);
 /// A parser's message, which may start with a line number, with the file's name before it.
 std::string in_file(const io::InputFile& file, std::string_view message);
 
-/// These two leave it to the caller to name the file in an error, and to validate.
+/// These leave it to the caller to name the file in an error, and to validate.
 Location parse_kfr(std::string_view text);
 Location parse_fraktaler(std::string_view text);
+Location parse_fractint(std::string_view text, std::string_view entry);
+Location parse_xaos(std::string_view text);
 
 /// Text that Kalles Fraktaler and Fraktaler 3 open, and that `parse_kfr` turns back into `fractal`.
 /// `limit` is the one that was found for a fractal that has none.
 std::string to_kfr(const Fractal& fractal, std::optional<std::uint32_t> limit = {});
+/// Whether that program draws the formula, and so the same picture from that text.
+bool is_known_to_kalles_fraktaler(const Formula& formula);
+
+/// Throws InputError if a .f3.toml cannot hold the formula.
+void check_fraktaler_has(const Formula& formula);
+/// A .f3.toml of the place and the formula.
+std::string to_fraktaler(const Fractal& fractal, std::uint32_t limit);
 
 }  // namespace lockstep::mandelbrot

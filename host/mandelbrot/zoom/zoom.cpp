@@ -21,7 +21,14 @@ public:
     FilmRenderer(const Film& film, const std::filesystem::path& parts, const runtime::Execution& execution)
         : film_(film), colouring_(film.last.colouring), execution_(execution), clock_(execution), map_(film),
           store_(parts, film, map_),
-          maker_(lattice(map_.ring_count() - 1), cache_), result_{.rings = map_.ring_count()} {}
+          maker_(film.last.formula, lattice(map_.ring_count() - 1), cache_), result_{.rings = map_.ring_count()} {
+        // Both are defined on a flat picture, and the rings are not.
+        if (std::exchange(colouring_.slope, {}).strength != 0)
+            result_.report.warnings.emplace_back("a video has no slope lighting");
+        if (std::exchange(colouring_.analytic, false))
+            result_.report.warnings.emplace_back(
+                "a video is shaded by the neighbours' counts, and not by analytic distances");
+    }
 
     /// Chooses each ring's precision and limit, and the palette.
     void plan(const runtime::Progress& progress) {
@@ -110,7 +117,7 @@ private:
     [[nodiscard]] Lattice lattice(std::uint32_t ring) const { return Lattice(map_.ring(ring), colouring_.supersample); }
 
     const Film& film_;
-    const Colouring& colouring_;
+    Colouring colouring_;
     const runtime::Execution& execution_;
     runtime::ComputeClock clock_;
     ExponentialMap map_;

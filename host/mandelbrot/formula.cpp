@@ -1,0 +1,146 @@
+#include "mandelbrot/formula.hpp"
+
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace lockstep::mandelbrot {
+namespace {
+
+struct NamedFormula {
+    std::string_view name;
+    Line before, after;  ///< the power
+};
+
+const std::vector<NamedFormula>& named_formulas() {
+    static const std::vector<NamedFormula> all{
+        {"mandelbrot"},
+        {"burning-ship", {Opcode::absx, Opcode::absy}},
+        {"tricorn", {Opcode::negy}},
+        {"celtic", {}, {Opcode::absx}},
+    };
+    return all;
+}
+
+void validate_line(const Line& line) {
+    if (line.size() > Formula::max_opcodes || std::ranges::count_if(line, is_fold) > Formula::max_folds) {
+        throw InputError(fmt::format("a line of a formula has at most {} opcodes, of which {} may be absx or absy",
+                                     Formula::max_opcodes, Formula::max_folds));
+    }
+    if (const unsigned degree = degree_of(line); degree < 2 || degree > Formula::max_power) {
+        throw InputError(fmt::format("'{}' raises z to the power {}; a line's power is 2 to {}", Formula::text_of(line),
+                                     degree, Formula::max_power));
+    }
+}
+
+}  // namespace
+
+unsigned degree_of(const Line& line) {
+    unsigned degree = 1, stored = 1;
+    for (const Opcode opcode : line) {
+        if (opcode == Opcode::store) stored = degree;
+        if (opcode == Opcode::sqr || opcode == Opcode::mul)
+            degree = std::min(degree + (opcode == Opcode::sqr ? degree : stored), 1U << 30);
+    }
+    return degree;
+}
+
+std::vector<std::string_view> Formula::names() {
+    std::vector<std::string_view> all;
+    for (const NamedFormula& formula : named_formulas()) all.push_back(formula.name);
+    return all;
+}
+
+Line Formula::power_line(Line before, unsigned power, const Line& after) {
+    if (power < 2 || power > max_power)
+        throw InputError(fmt::format("the power cannot be {}; it is 2 to {}", power, max_power));
+    if (power > 2) before.push_back(Opcode::store);
+    before.push_back(Opcode::sqr);
+    before.insert(before.end(), power - 2, Opcode::mul);
+    before.insert(before.end(), after.begin(), after.end());
+    return before;
+}
+
+Formula Formula::named(std::string_view name, unsigned power) {
+    const auto found = std::ranges::find(named_formulas(), name, &NamedFormula::name);
+    if (found == named_formulas().end()) {
+        throw InputError(
+            fmt::format("there is no formula '{}'; choose from {}, or give opcodes such as 'absx sqr; sqr'",
+                        io::printable(name), fmt::join(names(), ", ")));
+    }
+    return {std::string(name), power, {power_line(found->before, power, found->after)}};
+}
+
+Formula Formula::hybrid(std::vector<Line> lines) {
+    if (lines.empty() || lines.size() > max_lines)
+        throw InputError(fmt::format("a hybrid formula has 1 to {} lines", max_lines));
+    std::ranges::for_each(lines, validate_line);
+    if (std::ranges::count(lines, lines.front()) == std::ssize(lines)) lines.resize(1);
+    for (const std::string_view name : names()) {
+        if (Formula known = named(name, degree_of(lines.front())); known.lines == lines) return known;
+    }
+    return {"", 2, std::move(lines)};
+}
+
+Line Formula::parse_line(std::string_view text) {
+    std::string lower = io::lower_case(text);
+    std::ranges::replace_if(
+        lower, [](char c) { return c == '\t' || c == '\n' || c == '\r'; }, ' ');
+    auto words = io::split(lower, ' ');
+    std::erase(words, "");
+    if (!words.empty() && words.back() == "add") words.pop_back();
+    Line line;
+    for (const std::string_view word : words) {
+        const auto* const found = std::ranges::find(opcode_names, word);
+        if (found == opcode_names.end()) {
+            throw InputError(fmt::format("a formula has no opcode '{}'; choose from {}", io::printable(word),
+                                         fmt::join(opcode_names, ", ")));
+        }
+        line.push_back(static_cast<Opcode>(found - opcode_names.begin()));
+    }
+    // z times itself has the same bits either way.
+    return line == Line{Opcode::store, Opcode::mul} || line == Line{Opcode::mul} ? Line{Opcode::sqr} : line;
+}
+
+Formula Formula::parse(std::string_view text, unsigned power) {
+    std::string word = io::lower_case(io::trim(text));
+    if (word.find("sqr") == std::string::npos && word.find("mul") == std::string::npos) {
+        std::ranges::replace_if(
+            word, [](char c) { return c == ' ' || c == '_'; }, '-');
+        return named(word, power);
+    }
+    std::vector<Line> lines;
+    for (const std::string_view line : io::split(word, ';')) lines.push_back(parse_line(line));
+    return hybrid(std::move(lines));
+}
+
+std::string Formula::text_of(const Line& line) {
+    std::vector<std::string_view> words;
+    for (const Opcode opcode : line) words.push_back(opcode_names.at(static_cast<std::size_t>(opcode)));
+    return fmt::format("{}", fmt::join(words, " "));
+}
+
+std::string Formula::text() const {
+    std::vector<std::string> texts;
+    for (const Line& line : lines) texts.push_back(text_of(line));
+    return name.empty() ? fmt::format("{}", fmt::join(texts, "; ")) : name;
+}
+
+bool Formula::is_conformal() const {
+    return std::ranges::all_of(lines, [](const Line& line) { return std::ranges::max(line) <= Opcode::mul; });
+}
+
+unsigned Formula::degree() const {
+    return degree_of(std::ranges::max(lines, {}, degree_of));
+}
+
+unsigned Formula::folds() const {
+    std::ptrdiff_t most = 0;
+    for (const Line& line : lines) most = std::max(most, std::ranges::count_if(line, is_fold));
+    return static_cast<unsigned>(most);
+}
+
+}  // namespace lockstep::mandelbrot
