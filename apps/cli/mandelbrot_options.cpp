@@ -2,6 +2,7 @@
 
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
+#include "mandelbrot/files.hpp"
 #include "mandelbrot/palette.hpp"
 #include "mandelbrot/settings.hpp"
 
@@ -78,14 +79,11 @@ Location read_location(const Arguments& arguments) {
 }
 
 void write_locations(Session& session, Outputs& outputs, const Fractal& fractal, std::uint32_t limit) {
+    std::vector<std::string> warnings;
     for (auto& [format, file] : outputs) {
-        if (format == "toml") file.write(to_fraktaler(fractal, limit));
-        if (format != "kfr") continue;
-        file.write(to_kfr(fractal, limit));
-        if (!is_known_to_kalles_fraktaler(fractal.formula))
-            session.warn("Kalles Fraktaler does not have this formula, so only Lockstep draws it from " +
-                         file.path().string());
+        if (format == "kfr" || format == "toml") file.write(location_text(format, fractal, limit, warnings));
     }
+    for (const std::string& warning : warnings) session.warn(warning);
 }
 
 }  // namespace lockstep::cli

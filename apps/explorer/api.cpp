@@ -29,6 +29,7 @@ constexpr std::array routes{
     Route{"device", choose_device},
     Route{"mandelbrot/render", mandelbrot_render},
     Route{"mandelbrot/stop", [](const Work& work) { work.reply.send(Json::object()); }},  // a view of nothing
+    Route{"mandelbrot/locate", mandelbrot_locate},
     Route{"mandelbrot/open", mandelbrot_open},
     Route{"mandelbrot/palette", mandelbrot_palette},
     Route{"mandelbrot/png", mandelbrot_png},
@@ -56,6 +57,7 @@ Json greeting(const std::string& tab, const Devices& devices) {
             {"devices", list},
             {"device", devices.first ? Json(*devices.first) : Json()},
             {"palettes", mandelbrot::palette_names()},
+            {"formulas", mandelbrot::Formula::names()},
             {"maxBodyBytes", max_body_bytes}};
 }
 

@@ -41,7 +41,8 @@ Json to_view(Fractal fractal) {
     fractal.colouring.supersample = std::min(fractal.colouring.supersample, max_supersample);
     Json view{{"palette", ""}, {"colours", ""}};
     view.update(Json(settings_of(fractal)));
-    for (const char* name : {"flip", "rotate", "iterations", "cycle", "phase", "shading", "supersample"})
+    for (const char* name : {"flip", "rotate", "iterations", "cycle", "phase", "shading", "supersample", "power",
+                             "distance", "slope", "slope-angle", "slope-power"})
         view[name] = view[name] == "auto" ? Json(0) : Json::parse(view[name].get<std::string>());
     view.erase("size");
     view.erase("center");

@@ -6,6 +6,7 @@
 #include "mandelbrot/files.hpp"
 #include "mandelbrot/formats/location.hpp"
 #include "mandelbrot/formats/palette_file.hpp"
+#include "mandelbrot/locate.hpp"
 #include "mandelbrot/renderer.hpp"
 #include "mandelbrot/samples.hpp"
 
@@ -13,6 +14,14 @@ namespace lockstep::explorer {
 namespace {
 
 using namespace mandelbrot;
+
+/// 512 MB, which holds a window of 1440 x 2560 with 3 x 3 samples a pixel.
+constexpr std::uint64_t max_kept_samples = 1U << 25;
+
+Reuse reuse_in(Workbench& workbench) {
+    auto& rendered = workbench.rendered();
+    return {&workbench.orbits(), rendered ? &*rendered : nullptr};
+}
 
 /// The width and height of the pixels that wait for each other: a work-item's tile on a CPU, and a work-group on a GPU.
 /// Null for the reference, which has no lanes, and for the deep kernel, which does not work in tiles.
@@ -33,20 +42,35 @@ Json waiting_group(const runtime::Device* device, Precision precision) {
 void mandelbrot_render(const Work& work) {
     const Fractal fractal = read_fractal(work.call);
     const bool counts = work.call.flag("counts");
-    const Channels channels{.counts = counts, .colours = !counts, .work = counts};
+    Channels channels{.counts = counts, .colours = !counts, .work = counts};
+    std::optional<Rendered>& rendered = work.workbench.rendered();
+    const std::uint64_t side = fractal.colouring.supersample;
+    channels.samples = work.call.flag("keep") && !counts && !(rendered && rendered->serves(fractal, channels)) &&
+                       side * side * fractal.view.width * fractal.view.height <= max_kept_samples;
+    if (channels.samples) rendered.reset();
+    SampleKeeper keeper(fractal, channels);
     const runtime::Execution execution = work.execution();
     const auto send_band = [&](const Band& band) {
         work.reply.send_array({{"row", band.first_row}, {"rows", band.rows}},
                               channels.colours ? band.all_colours : band.all_counts);
+        if (channels.samples) keeper.add(band);
     };
-    const Result result = render(fractal, channels, execution, send_band, {&work.workbench.orbits()});
+    const Result result = render(fractal, channels, execution, send_band, reuse_in(work.workbench));
+    if (channels.samples) rendered = keeper.rendered();
     work.reply.send({{"precision", to_string(result.precision)},
                      {"iterations", result.iterations},
                      {"total", result.total_iterations},
                      {"seconds", result.report.compute_seconds},
+                     {"recoloured", result.recoloured},
+                     {"kept", result.recoloured || channels.samples},
                      {"warnings", result.report.warnings},
                      {"matrix", fractal.view.center().transform.matrix()},
                      {"group", waiting_group(execution.device, result.precision)}});
+}
+
+void mandelbrot_locate(const Work& work) {
+    const Minibrot found = locate(read_fractal(work.call), {.depth = work.call.real("depth")}, work.progress);
+    work.reply.send({{"location", to_view(found.fractal)}, {"period", found.period}});
 }
 
 void mandelbrot_open(const Work& work) {
@@ -68,7 +92,7 @@ void mandelbrot_png(const Work& work) {
     const Fractal fractal = read_fractal(work.call);
     MemoryFile png("the picture");
     render(fractal, {.counts = false, .colours = true}, work.execution(), png_sink(png.file(), fractal),
-           {&work.workbench.orbits()});
+           reuse_in(work.workbench));
     work.reply.send(Json::object(), png.finish());
 }
 

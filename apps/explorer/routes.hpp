@@ -16,8 +16,10 @@ struct Work {
     [[nodiscard]] runtime::Execution execution() const { return {.device = workbench.device(), .progress = progress}; }
 };
 
-/// Bands of colours or of counts, and then the totals.
+/// Bands of colours or of counts, and then the totals. With `keep`, other colours will then need no iteration.
 void mandelbrot_render(const Work& work);
+/// The view of the minibrot of the lowest period, or of a share of its `depth`.
+void mandelbrot_locate(const Work& work);
 /// The view in an attached location file.
 void mandelbrot_open(const Work& work);
 /// The colours in an attached palette file.

@@ -32,6 +32,7 @@ void Workbench::choose_device(DeviceChoice choice) {
 }
 
 void Workbench::release_device() {
+    rendered_.reset();
     life_.release_device();
     orbits_ = {};
     device_.reset();

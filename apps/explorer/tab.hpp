@@ -28,6 +28,8 @@ public:
     void recover();
 
     mandelbrot::OrbitCache& orbits() { return orbits_; }
+    /// The samples of the latest finished picture.
+    std::optional<mandelbrot::Rendered>& rendered() { return rendered_; }
     LifeDocument& life() { return life_; }
 
 private:
@@ -35,6 +37,7 @@ private:
     DeviceChoice choice_;
     std::unique_ptr<runtime::Device> device_;
     mandelbrot::OrbitCache orbits_;
+    std::optional<mandelbrot::Rendered> rendered_;
     LifeDocument life_{[this] { return device(); }};
 };
 

@@ -30,6 +30,9 @@ private:
 
 namespace lockstep::api {
 
+/// With no device yet.
+runtime::Execution execution_of(const lockstep_options* given);
+
 /// Throws SystemError in a forked child of `owner`, which lacks the threads that a job would wait for.
 void check_not_forked(std::int64_t owner);
 

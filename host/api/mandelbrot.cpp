@@ -3,6 +3,8 @@
 #include "api/job.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
+#include "mandelbrot/files.hpp"
+#include "mandelbrot/locate.hpp"
 #include "mandelbrot/settings.hpp"
 
 #include <fmt/core.h>
@@ -28,7 +30,7 @@ std::string decimal(const char* text, std::string_view name) {
 }
 
 /// The request's fields and its list, as one set of settings.
-mandelbrot::Settings settings_in(const lockstep_mandelbrot_request& request, bool coloured) {
+mandelbrot::Settings settings_in(const lockstep_mandelbrot_request& request, bool coloured, bool needs_size) {
     mandelbrot::Settings settings;
     const auto add = [&](std::string_view name, std::string_view text) {
         if (!settings.emplace(name, text).second)
@@ -41,7 +43,8 @@ mandelbrot::Settings settings_in(const lockstep_mandelbrot_request& request, boo
             throw InputError(fmt::format("a setting cannot be '{}'; it is NAME=VALUE", io::printable(text)));
         add(io::lower_case(io::trim(text.substr(0, mark))), io::trim(text.substr(mark + 1)));
     }
-    add("size", fmt::format("{}x{}", request.width, request.height));
+    if (needs_size || request.width != 0 || request.height != 0)
+        add("size", fmt::format("{}x{}", request.width, request.height));
     if (request.iterations != 0) add("iterations", std::to_string(request.iterations));
     if (request.precision != 0) add("precision", to_string(chosen(request.precision, precisions, "precision")));
     if (!optional_text(request.center_re).empty() || !optional_text(request.center_im).empty())
@@ -60,7 +63,8 @@ mandelbrot::Settings settings_in(const lockstep_mandelbrot_request& request, boo
     return settings;
 }
 
-mandelbrot::Fractal fractal_of(const lockstep_mandelbrot_request& request, Channels channels, Warnings& warnings) {
+mandelbrot::Location location_of(const lockstep_mandelbrot_request& request, bool coloured, bool needs_size,
+                                 Warnings& warnings) {
     const auto file = [](const void* contents, std::size_t bytes, const char* name) {
         check_not_null(contents, name);
         return io::InputFile(name, {static_cast<const char*>(contents), bytes});
@@ -71,21 +75,24 @@ mandelbrot::Fractal fractal_of(const lockstep_mandelbrot_request& request, Chann
         location = mandelbrot::read_location(contents);
     }
     std::optional<mandelbrot::PaletteFile> palette;
-    if (channels.colours && (request.palette_file != nullptr || request.palette_file_bytes != 0)) {
+    if (coloured && (request.palette_file != nullptr || request.palette_file_bytes != 0)) {
         io::InputFile contents = file(request.palette_file, request.palette_file_bytes, "palette_file");
         palette = mandelbrot::read_palette(contents, optional_text(request.palette));
     }
-    mandelbrot::Location whole = combine(std::move(location), palette, settings_in(request, channels.colours));
+    mandelbrot::Location whole = combine(std::move(location), palette, settings_in(request, coloured, needs_size));
     warnings.insert(warnings.end(), whole.warnings.begin(), whole.warnings.end());
-    return std::move(whole.fractal);
+    return whole;
 }
 
-lockstep_mandelbrot_result render(lockstep_device* device, const lockstep_mandelbrot_request& request,
+lockstep_mandelbrot_result render(lockstep_device* device, const mandelbrot::Location& location,
                                   const lockstep_options* options, Channels channels, Warnings& warnings,
                                   const mandelbrot::BandSink& sink) {
-    const mandelbrot::Fractal fractal = fractal_of(request, channels, warnings);
-    const Job job(device, options, warnings, [&] { return needs_of(fractal, channels); });
-    const mandelbrot::Result result = mandelbrot::render(fractal, channels, job.execution(), sink);
+    const auto& [fractal, ignored, rendered] = location;
+    const bool recolours = rendered && rendered->serves(fractal, channels);
+    const Job job(device, options, warnings,
+                  [&] { return recolours ? runtime::Needs() : needs_of(location.fractal, channels); });
+    const mandelbrot::Result result =
+        mandelbrot::render(fractal, channels, job.execution(), sink, {.rendered = rendered.get()});
     const auto precision = std::ranges::find(precisions, result.precision) - precisions.begin();
     return job.finish(result.report, lockstep_mandelbrot_result{.total_iterations = result.total_iterations,
                                                                 .inside = result.inside,
@@ -102,9 +109,10 @@ lockstep_status lockstep_mandelbrot_counts(lockstep_device* device, const lockst
         const Answer answer(result, "result");
         const lockstep_mandelbrot_request wanted = read_struct(request, "request");
         check_room(counts, count, wanted.height, wanted.width, "counts", "counts");
-        answer.set(render(device, wanted, options, {}, warnings, [&](const Band& band) {
-            std::ranges::copy(band.all_counts, counts + std::size_t{band.first_row} * band.width);
-        }));
+        answer.set(
+            render(device, location_of(wanted, false, true, warnings), options, {}, warnings, [&](const Band& band) {
+                std::ranges::copy(band.all_counts, counts + std::size_t{band.first_row} * band.width);
+            }));
     });
 }
 
@@ -115,14 +123,52 @@ lockstep_status lockstep_mandelbrot_picture(lockstep_device* device, const locks
         const Answer answer(result, "result");
         const lockstep_mandelbrot_request wanted = read_struct(request, "request");
         check_room(rgba, bytes, wanted.height, std::uint64_t{4} * wanted.width, "rgba", "bytes");
-        answer.set(render(device, wanted, options, {.counts = false, .colours = true}, warnings, [&](const Band& band) {
-            std::uint8_t* pixel = rgba + std::size_t{4} * band.first_row * band.width;
-            for (std::uint32_t row = 0; row < band.rows; ++row) {
-                for (const mandelbrot::Colour colour : band.colours(row)) {
-                    const std::uint32_t opaque = colour | 0xff000000;
-                    for (int byte = 0; byte < 4; ++byte) *pixel++ = static_cast<std::uint8_t>(opaque >> 8 * byte);
+        const mandelbrot::Location location = location_of(wanted, true, true, warnings);
+        answer.set(
+            render(device, location, options, {.counts = false, .colours = true}, warnings, [&](const Band& band) {
+                std::uint8_t* pixel = rgba + std::size_t{4} * band.first_row * band.width;
+                for (std::uint32_t row = 0; row < band.rows; ++row) {
+                    for (const mandelbrot::Colour colour : band.colours(row)) {
+                        const std::uint32_t opaque = colour | 0xff000000;
+                        for (int byte = 0; byte < 4; ++byte) *pixel++ = static_cast<std::uint8_t>(opaque >> 8 * byte);
+                    }
                 }
-            }
-        }));
+            }));
+    });
+}
+
+lockstep_status lockstep_mandelbrot_save(lockstep_device* device, const lockstep_mandelbrot_request* request,
+                                         const lockstep_options* options, const char* path,
+                                         lockstep_mandelbrot_result* result) {
+    return call([&](Warnings& warnings) {
+        const Answer answer(result, "result");
+        const std::string name = io::lower_case(required_text(path, "path")), format = name.substr(name.rfind('.') + 1);
+        const Channels channels = mandelbrot::channels_for([&](std::string_view other) { return other == format; });
+        const bool is_text = format == "kfr" || format == "toml";
+        if (!channels.counts && !channels.colours && !is_text)
+            throw InputError(fmt::format("{} ends in none of .png, .exr, .npy, .kfr and .toml", io::printable(path)));
+        const mandelbrot::Location location = location_of(read_struct(request, "request"), true, false, warnings);
+        io::OutputFile file(path);
+        const auto done =
+            render(device, location, options, channels, warnings, sink_for(format, file, location.fractal));
+        if (is_text) file.write(location_text(format, location.fractal, done.iterations, warnings));
+        file.commit();
+        answer.set(done);
+    });
+}
+
+lockstep_status lockstep_locate(const lockstep_mandelbrot_request* view, uint32_t period, double depth,
+                                const lockstep_options* options, lockstep_minibrot* minibrot) {
+    return call([&](Warnings& warnings) {
+        const Answer answer(&required(minibrot, "minibrot"), "minibrot");
+        const mandelbrot::Minibrot found =
+            locate(location_of(read_struct(view, "view"), true, false, warnings).fractal,
+                   {period != 0 ? std::optional(period) : std::nullopt, depth != 0 ? depth : 1},
+                   execution_of(options).progress);
+        const mandelbrot::Center center = found.fractal.view.center();
+        thread_local std::array<std::string, 5> texts;
+        texts = {center.re.text(), center.im.text(), found.size.text(), center.zoom.text(), to_kfr(found.fractal)};
+        answer.set({0, found.period, texts[0].c_str(), texts[1].c_str(), texts[2].c_str(), texts[3].c_str(),
+                    texts[4].c_str()});
     });
 }

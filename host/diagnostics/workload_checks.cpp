@@ -13,10 +13,10 @@ namespace {
 using mandelbrot::Precision;
 
 Check picture_check(const std::string& name, Precision precision, const mandelbrot::Center& center,
-                    const mandelbrot::Colouring& colouring) {
+                    const mandelbrot::Colouring& colouring, const mandelbrot::Formula& formula = {}) {
     return {name, needs_doubles(precision), [=](const Trial& trial) {
                 const mandelbrot::View view{trial.tiny ? 7U : 211U, trial.tiny ? 5U : 131U, center};
-                const auto result = mandelbrot::render({view, trial.tiny ? 40U : 700U, precision, colouring},
+                const auto result = mandelbrot::render({view, trial.tiny ? 40U : 700U, precision, colouring, formula},
                                                        {.colours = true}, trial.execution);
                 return Outcome::of(result.report.verification.value());
             }};
@@ -140,6 +140,13 @@ void add_mandelbrot_checks(Checks& checks) {
     checks.push_back(deep_check("mandelbrot: deep-single, rotated, shaded", Precision::deep_single));
     checks.push_back(picture_check("mandelbrot: deep-single, below a float's range", Precision::deep_single,
                                    {0, 1, 1e100}, {.cycle = 40}));
+    // One formula with every opcode, since each is a program of its own to build.
+    const auto hybrid = mandelbrot::Formula::parse("absx absy sqr; negy store sqr mul negx");
+    const mandelbrot::Colouring lit{.shading = true, .analytic = true, .slope = {40}};
+    checks.push_back(picture_check("mandelbrot: single, a hybrid with distances and slopes", Precision::single,
+                                   {0, 0, 1.5}, lit, hybrid));
+    checks.push_back(
+        picture_check("mandelbrot: deep-single, that hybrid", Precision::deep_single, {0, 0, 1.5}, lit, hybrid));
 }
 
 void add_pi_checks(Checks& checks) {

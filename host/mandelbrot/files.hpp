@@ -5,15 +5,22 @@
 
 namespace lockstep::mandelbrot {
 
+/// What the files whose formats `has` tells need: "png", "npy", "exr", "kfr" or "toml".
+Channels channels_for(const std::function<bool(std::string_view)>& has);
+
+/// For a file of any of those formats.
+BandSink sink_for(std::string_view format, io::OutputFile& file, const Fractal& fractal);
+
+/// The text of a "kfr" or a "toml". It adds a warning if the other program will draw something else.
+std::string location_text(std::string_view format, const Fractal& fractal, std::uint32_t limit,
+                          std::vector<std::string>& warnings);
+
 // Each sink completes its file's contents with the last band. The caller commits the file.
 
 /// The picture, with the fractal as its comment.
 BandSink png_sink(io::OutputFile& file, const Fractal& fractal);
 
-/// The counts as uint32, in the shape (height, width).
-BandSink npy_sink(io::OutputFile& file, const View& view);
-
-/// The counts with their fractions as float64, in that shape.
+/// The counts with their fractions as float64, in the shape (height, width).
 BandSink smooth_npy_sink(io::OutputFile& file, const View& view);
 
 }  // namespace lockstep::mandelbrot

@@ -37,6 +37,8 @@ struct Colouring {
     bool analytic = false;
     Slope slope;
 
+    [[nodiscard]] bool uses_distances() const { return analytic && (shading || slope.strength != 0); }
+
     bool operator==(const Colouring&) const = default;
 };
 

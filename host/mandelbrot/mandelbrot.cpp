@@ -5,6 +5,13 @@
 #include "mandelbrot/preview.hpp"
 
 namespace lockstep::mandelbrot {
+namespace {
+
+bool wants_distances(const Fractal& fractal, Channels channels) {
+    return channels.distances || (channels.colours && fractal.colouring.uses_distances());
+}
+
+}  // namespace
 
 runtime::Needs needs_of(const Fractal& fractal, Channels channels) {
     using Doubles = runtime::Needs::Doubles;
@@ -19,8 +26,22 @@ runtime::Needs needs_of(const Fractal& fractal, Channels channels) {
 }
 
 bool Rendered::serves(const Fractal& wanted, Channels channels) const {
-    const bool wants_distances = channels.distances || (channels.colours && wanted.colouring.analytic);
-    return wanted.has_samples_of(fractal) && !channels.work && (has_distances || !wants_distances);
+    return wanted.has_samples_of(fractal) && !channels.work && (has_distances || !wants_distances(wanted, channels));
+}
+
+SampleKeeper::SampleKeeper(Fractal fractal, Channels channels) {
+    rendered_.has_distances = wants_distances(fractal, channels);
+    rendered_.fractal = std::move(fractal);
+    rendered_.samples = image_;
+}
+
+void SampleKeeper::add(const Band& band) {
+    const std::size_t rows = rendered_.fractal.view.height * std::size_t{rendered_.fractal.colouring.supersample};
+    image_->samples.reserve((rows + 1) * band.samples->columns);
+    image_->append(*band.samples);
+    rendered_.limit = band.limit;
+    rendered_.precision = band.precision;
+    rendered_.quantiles = band.quantiles;
 }
 
 namespace {

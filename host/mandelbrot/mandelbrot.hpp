@@ -20,6 +20,20 @@ struct Rendered {
     [[nodiscard]] bool serves(const Fractal& wanted, Channels channels) const;
 };
 
+/// Gathers the samples of a picture's bands.
+class SampleKeeper {
+public:
+    SampleKeeper(Fractal fractal, Channels channels);
+
+    void add(const Band& band);
+    /// After the last band.
+    [[nodiscard]] const Rendered& rendered() const { return rendered_; }
+
+private:
+    std::shared_ptr<SampleImage> image_ = std::make_shared<SampleImage>();
+    Rendered rendered_;
+};
+
 /// How a sample of a deep picture's pixels compares with direct iteration in MPFR.
 struct Accuracy {
     std::uint32_t sampled = 0;

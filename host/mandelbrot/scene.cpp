@@ -78,7 +78,7 @@ void Scene::set_colouring(const Colouring& colouring, std::shared_ptr<const Pale
     const Point towards = direction(colouring.slope.angle / 360);
     light = {static_cast<float>(towards.re * steepness), static_cast<float>(towards.im * steepness)};
     slope_strength = static_cast<float>(colouring.slope.strength * 2.56);
-    distances = analytic = colouring.analytic && (shading != 0 || slope_strength != 0);
+    distances = analytic = colouring.uses_distances();
 }
 
 SceneMaker::SceneMaker(Formula formula, const Lattice& deepest, OrbitCache& cache)

@@ -238,6 +238,7 @@ std::vector<Setting> colour_settings() {
          [](const Fractal& f) { return std::string(f.colouring.smooth ? "smooth" : "bands"); }},
         {"cycle", "N|auto", "Go round the palette once in N iterations (default: fitted to the view)",
          [](const Value& v, Fractal& f) {
+             if (word_of(v) == "auto" && f.colouring.cycle) f.colouring.phase = 0;  // which belonged to that cycle
              f.colouring.cycle = word_of(v) == "auto" ? std::nullopt : std::optional(real_of(v));
          },
          [](const Fractal& f) { return number_or_auto(f.colouring.cycle); }},

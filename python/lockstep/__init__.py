@@ -13,7 +13,7 @@ import sys as _sys
 
 from . import _formulas, random
 from ._arrays import DeviceArray, device_array, device_array_like, to_device
-from ._commands import Pattern, Picture, Result, life, mandelbrot, pi, run
+from ._commands import Minibrot, Pattern, Picture, Result, life, locate, mandelbrot, pi, run
 from ._devices import Device, DeviceInfo, devices, is_available, synchronize, use
 from ._errors import TypingError, VerificationError
 from ._formulas import evaluate, histogram
@@ -64,6 +64,6 @@ __all__ = [
     "lognormal", "mandelbrot", "mean", "nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanprod", "nanstd",
     "nansum", "nanvar", "normal", "pi", "prod", "random", "run", "shared", "std", "stencil", "student_t", "synchronize",
     "syncthreads", "threadIdx", "to_device", "triangular", "uint16", "uint32", "uint64", "uint8", "uniform", "use",
-    "var", "vectorize", "void",
+    "var", "vectorize", "void", "Minibrot", "locate",
 ]
 # fmt: on

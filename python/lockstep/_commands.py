@@ -6,7 +6,7 @@ import io
 import os
 import re
 from pathlib import Path
-from typing import Any, Mapping, Sequence
+from typing import Any, Mapping, Sequence, Union
 
 import numpy as np
 
@@ -46,6 +46,14 @@ class Picture(Result):
 
     def _repr_png_(self) -> bytes:
         return self.png
+
+
+class Minibrot(Result):
+    """The result of locate, which mandelbrot draws. `kfr` is its location's text."""
+
+    def __init__(self, fields: Mapping[str, Any], kfr: str) -> None:
+        super().__init__(fields)
+        self.kfr = kfr
 
 
 class Pattern(Result):
@@ -141,14 +149,33 @@ def run(command: str, *arguments: Any, **options: Any) -> Result:
     return Result(_run(command, [as_text(argument) for argument in arguments], options)[0])
 
 
-def mandelbrot(location: str | os.PathLike[str] | None = None, *, device: DeviceSpec = None, **options: Any) -> Picture:
+Location = Union[str, "os.PathLike[str]", Picture, Minibrot, None]
+
+
+def _location(location: Location) -> tuple[list[str], bytes]:
+    """The words that name it, and the program's standard input."""
+    if isinstance(location, (Picture, Minibrot)):
+        return ["-"], location.png if isinstance(location, Picture) else location.kfr.encode()
+    return [] if location is None else [os.path.abspath(location)], b""
+
+
+def mandelbrot(location: Location = None, *, device: DeviceSpec = None, **options: Any) -> Picture:
     """`lockstep mandelbrot`, with its options as keywords: mandelbrot(size=(800, 600), center=-0.75 + 0.1j, zoom=50).
 
-    Give a deep zoom's numbers as text, so that they lose no digit.
+    `location` is a file's name, or a result of this or of locate. Give a deep zoom's numbers as text, so that they lose
+    no digit. output="samples.exr" keeps the samples, from which a later call colours with no iteration.
     """
-    words = [] if location is None else [os.path.abspath(location)]
-    fields, (counts, png) = _run("mandelbrot", words, {**options, "device": device}, ["counts.npy", "picture.png"])
+    words, given = _location(location)
+    files = ["counts.npy", "picture.png"]
+    fields, (counts, png) = _run("mandelbrot", words, {**options, "device": device}, files, given)
     return Picture(fields, np.load(io.BytesIO(counts)), png)
+
+
+def locate(location: Location = None, **options: Any) -> Minibrot:
+    """`lockstep locate`, with its options as keywords: locate(center=-1.75 + 0j, zoom=50).period is 3."""
+    words, given = _location(location)
+    fields, (kfr,) = _run("locate", words, options, ["minibrot.kfr"], given)
+    return Minibrot(fields, kfr.decode())
 
 
 def life(pattern: Any = None, *, device: DeviceSpec = None, **options: Any) -> Pattern:

@@ -45,7 +45,8 @@ void check_place(Fractal fractal) {
 
         const Lattice lattice(fractal.view);
         OrbitCache cache;
-        const Scene scene = SceneMaker(lattice, cache).make(lattice, fractal.iterations.value(), precision, {});
+        const Scene scene =
+            SceneMaker(fractal.formula, lattice, cache).make(lattice, fractal.iterations.value(), precision, {});
         const Accuracy accuracy = deep::measure_accuracy(scene, 60, {});
         CHECK(accuracy.stable >= 20);
         CHECK(accuracy.equal >= (precision == Precision::deep ? 0.99 : 0.9) * accuracy.stable);
@@ -149,6 +150,21 @@ TEST_CASE("a cached orbit changes no result") {
     }
 }
 
+TEST_CASE("a compressed orbit keeps few waypoints, and gives the whole one's counts on every device") {
+    Fractal fractal = minibrot("below-doubles");
+    fractal.view.width = 23;
+    fractal.view.height = 14;
+    const auto whole = image_of(fractal, nullptr).counts;
+    OrbitCache cache{.compress_after = 100};
+    const auto counts = image_of(fractal, nullptr, {}, &cache).counts;
+    const auto& tables = *std::get<SharedTables<double>>(cache.kept->tables);
+    CHECK(tables.is_compressed());
+    CHECK(tables.plain.size() < tables.last(0) / 4);
+    CHECK(std::inner_product(whole.begin(), whole.end(), counts.begin(), 0, std::plus(), std::equal_to()) >
+          0.95 * 23 * 14);
+    CHECK(image_of(fractal, &test::device(), {}, &cache).counts == counts);
+}
+
 TEST_CASE("the automatic limit does not depend on the size, and a higher one changes next to nothing") {
     Fractal fractal = minibrot("below-floats");
     fractal = {{64, 36, fractal.view.place}};
@@ -169,7 +185,7 @@ TEST_CASE("the accuracy check notices the orbit of another place") {
     const Fractal fractal = minibrot("small");
     const Lattice right(View{16, 9, fractal.view.place}), wrong(View{16, 9, shifted(fractal, 0.5).view.place});
     OrbitCache cache;
-    Scene scene = SceneMaker(wrong, cache).make(wrong, fractal.iterations.value(), Precision::deep, {});
+    Scene scene = SceneMaker({}, wrong, cache).make(wrong, fractal.iterations.value(), Precision::deep, {});
     scene.lattice = right;
     CHECK_FALSE(deep::shortfall(deep::measure_accuracy(scene, 60, {}), Precision::deep).empty());
 }

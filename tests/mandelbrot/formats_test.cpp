@@ -20,6 +20,11 @@ const std::string ugr = "; two gradients\nRed and blue {\ngradient:\n  title=\"R
                         "  color=16711680 index=100 color=255\nopacity:\n  smooth=no index=0 opacity=255\n}\n"
                         "Soft {\ngradient:\n  smooth=yes index=0 color=0 index=200 color=160}\n";
 
+const std::string par =
+    "; two places\nValley { ; seahorses\n  reset=2004 type=mandel center-mag=-0.75/0.1/50 maxiter=9\\\n"
+    "  00 colors=000<2>z00\n}\nDust {\n type=julia params=-0.8/0.156 corners=-2/2/-1.5/1.5 }\n";
+const std::string xpf = ";Position file\n(initstate)\n(formula 'mandel3)\n(maxiter 300)\n(view 0.25 -0.5 0.5 0.5)\n";
+
 Fractal read(const std::string& text) {
     io::InputFile file("place", text);
     return read_location(file).fractal;
@@ -62,10 +67,13 @@ Fractal any_fractal() {
     colouring.shading = between(0, 1) == 0;
     for (int count = between(0, 3); count > 0; --count) colouring.colours.push_back(between(0U, 0xffffffU));
     if (colouring.colours.empty()) colouring.palette = "ember";
-    if (between(0, 1) == 0) {
-        colouring.cycle = between(1, 99'999) / 3.0;
-        colouring.phase = between(0, 99) / 100.0;
-    }
+    if (between(0, 1) == 0) colouring.cycle = between(1, 99'999) / 3.0;
+    colouring.phase = between(0, 99) / 100.0;
+    if (between(0, 1) == 0) colouring.slope = {between(1, 100) / 1.0, between(0, 360) / 7.0, between(1, 900) / 3.0};
+    colouring.analytic = between(0, 1) == 0;
+    fractal.formula = between(0, 3) == 0 ? Formula::parse("absx sqr; negy store sqr mul absy")
+                                         : Formula::named(*rc::gen::elementOf(Formula::names()), between(2U, 16U));
+    if (between(0, 3) == 0) fractal.formula.julia = {any_coordinate(), any_coordinate()};
     return fractal;
 }
 
@@ -93,7 +101,7 @@ TEST_CASE("a damaged location or palette is read or refused, and nothing else") 
     const std::string saved = to_kfr({{9, 9, Region{-2, 1, -1, 1}}, 9, {}, Colouring{.colours = {1, 2}, .cycle = 9}});
     const std::string turned = toml + "[transform]\nrotate = 3.0\nreflect = true\n[[formula]]\npower = 2\n";
     test::check_property([&] {
-        for (const std::string& text : {kfr + "Rotate: 1\nRatio: 300\n", saved, turned})
+        for (const std::string& text : {kfr + "Rotate: 1\nRatio: 300\n", saved, turned, par, xpf})
             test::error_of([&] { read(test::mutated(text)).validate(); });
         test::error_of([&] { RC_ASSERT(!colours_of(test::mutated("0 0 0 black\n255 128 7\n")).empty()); });
     });
@@ -137,11 +145,40 @@ TEST_CASE("a .kfr's colours are blue, green and red, and cycle in 1024 times Ite
     CHECK(colouring.phase == 0.25);
 }
 
-TEST_CASE("another formula is refused by name") {
-    check_refused(kfr + "FractalType: 1\n", "place:5: this is the Burning Ship");
-    check_refused(kfr + "Power: 3\n", "Multibrot");
-    check_refused(toml + "[[formula]]\nabs_x = true\nabs_y = true\n", "place:6: this is the Burning Ship");
-    check_refused(toml + "[[formula]]\npower = 4\n", "Multibrot set of power 4");
+TEST_CASE("other formulas are read, or refused by name") {
+    CHECK(read(kfr + "FractalType: 1\n").formula == Formula::named("burning-ship"));
+    CHECK(read(kfr + "FractalType: 3\nPower: 5\n").formula == Formula::named("celtic", 5));
+    CHECK(read(toml + "[[formula]]\nabs_x = true\nabs_y = true\n").formula == Formula::named("burning-ship"));
+    CHECK(read(toml + "[[formula]]\nneg_y = true\n[[formula]]\nopcodes = 'store sqr mul add'\n").formula.text() ==
+          "negy sqr; store sqr mul");
+    check_refused(kfr + "FractalType: 2\n", "place:5: this is the Buffalo");
+    check_refused(kfr + "Power: 17\n", "another power");
+    check_refused(toml + "[[formula]]\nopcodes = 'sqr rot{3} add'\n", "place:6: a formula has no opcode 'rot{3}'");
+    check_refused("a {\n type=lambda\n}\n", "Fractint's type 'lambda'");
+    check_refused("(initstate)\n(formula 'newton)\n", "place:2: this is XaoS's formula 'newton'");
+}
+
+TEST_CASE("Fraktaler's subsampling makes the picture smaller") {
+    const View view = read(toml + "image.width = 1920\nimage.height = 1080\nimage.subsampling = 4\n").view;
+    CHECK(std::pair(view.width, view.height) == std::pair(480U, 270U));
+}
+
+TEST_CASE("a .par gives the place, the formula and the colours of any of its entries") {
+    const Fractal first = read(par);
+    CHECK(first.view.center() == Center{-0.75, 0.1, Decimal(50).scaled(1)});
+    CHECK(first.iterations == 900U);
+    CHECK(first.colouring.colours == std::vector<Colour>{0, 0x000055, 0x0000aa, 0x0000ff});
+    const Fractal second = parse_fractint(par, "dust").fractal;
+    CHECK(second.formula.julia == Formula::Constant{-0.8, 0.156});
+    CHECK(std::get<Region>(second.view.place) == Region{-2, 2, -1.5, 1.5});
+    check_refused(par.substr(0, par.find('}')), "cut short");
+}
+
+TEST_CASE("an .xpf gives the place and the formula") {
+    const Fractal fractal = read(xpf);
+    CHECK(fractal.formula == Formula::named("mandelbrot", 3));
+    CHECK(fractal.view.center() == Center{0.25, -0.5, 8, {.flip = true}});
+    CHECK(fractal.iterations == 300U);
 }
 
 TEST_CASE("a fault in a location is named, with its line") {
@@ -151,7 +188,7 @@ TEST_CASE("a fault in a location is named, with its line") {
     check_refused(kfr + "Re: 0\n", "given twice");
     check_refused("Re: 0\nIm: 0\nZoom: 1e100001\n", "a zoom of 1e100000");
     check_refused("Re: 0." + std::string(120'001, '1') + "\nIm: 0\nZoom: 1\n", "the limit is 120,000");
-    check_refused(kfr + "LockstepVersion: 2\n", "a later Lockstep");
+    check_refused(kfr + "LockstepVersion: 3\n", "a later Lockstep");
     check_refused("location.real = -1.25\n", "in quotes");
     check_refused("location.rael = \"1\"\n", "no key location.rael");
     check_refused("location.real = \"1\n", "not TOML");

@@ -26,7 +26,7 @@ inline Image image_of(const mandelbrot::Fractal& fractal, runtime::Device* devic
             if (channels.fractions) std::ranges::copy(band.fractions(row), std::back_inserter(image.fractions));
         }
     };
-    render(fractal, channels, {device}, keep, cache);
+    render(fractal, channels, {device}, keep, {cache});
     return image;
 }
 

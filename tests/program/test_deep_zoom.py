@@ -125,6 +125,49 @@ class Locations(Pictures):
         self.refused("mandelbrot", "bare.png", saying="carries no location")
 
 
+class Samples(Pictures):
+    PLACE = ("--center", "-0.7453,0.1127", "--zoom", 500, "--size", "101x57", "--supersample", 2)
+
+    def test_an_exr_is_coloured_to_the_pixels_of_a_direct_render_with_no_iteration(self):
+        self.lockstep("mandelbrot", *self.PLACE, "-o", "a.exr", "-o", "a.npy")
+        for colours in (
+            "--palette ember --shading --offset 0.3 --slope 60",
+            "--gradient #001040,ffc060,ffffff --cycle 40 --coloring bands",
+            "--distance --slope 40 --slope-angle 200",
+        ):
+            with self.subTest(colours):
+                self.lockstep("mandelbrot", *self.PLACE, *colours.split(), "-o", "direct.png")
+                trace = self.trace("mandelbrot", "a.exr", *colours.split(), "-o", "again.png", "-o", "again.npy")
+                self.assertEqual({line[1] for line in trace.all("launch")}, {"tally", "shade", "paint"})
+                np.testing.assert_array_equal(self.pixels("again.png"), self.pixels("direct.png"))
+                np.testing.assert_array_equal(np.load(self.folder / "again.npy"), np.load(self.folder / "a.npy"))
+        self.assertIn("computed again", self.lockstep("mandelbrot", "a.exr", "--zoom", 9, "--json").stderr)
+        self.write("short.exr", (self.folder / "a.exr").read_bytes()[:-999])
+        self.refused("mandelbrot", "short.exr", saying="short.exr: this EXR is damaged")
+
+    def test_an_interrupted_picture_goes_on_from_its_finished_bands(self):
+        # The reference is slow enough for its bands to be worth keeping.
+        job = "mandelbrot --center -0.2,0 --zoom 2 --size 512x640 --iterations 6000 -o a.png".split()
+        process = self.start(*job, "--device", "reference")
+        while not list(self.folder.glob("a.png.parts/*.band")):
+            self.assertIsNone(process.poll())
+            time.sleep(0.02)
+        process.send_signal(signal.SIGINT)
+        self.assertIn("run the same command again", process.communicate()[1])
+        self.assertGreater(self.json(*job)["resumed_rows"], 0)
+        self.assertEqual(self.files(), ["a.png"])
+        resumed = self.pixels("a.png")
+        self.assertNotIn("resumed_rows", self.json(*job))
+        np.testing.assert_array_equal(self.pixels("a.png"), resumed)
+
+    def test_locate_writes_a_location_that_frames_the_minibrot(self):
+        found = self.json("locate", "--center", "-1.75,0", "--zoom", 50, "-o", "a.kfr", "-o", "a.f3.toml")
+        self.assertEqual((found["period"], found["center_re"][:22]), (3, "-1.7548776662466927600"))
+        counts = self.counts("a.kfr", "--size", "40x40")
+        self.assertTrue(0.07 < np.mean(counts == found["iterations"]) < 0.12)  # the set's area is 1.5 of 16
+        np.testing.assert_array_equal(self.counts("a.f3.toml", "--size", "40x40"), counts)
+
+
 class Videos(Pictures):
     SIZE = ("--size", "64x36")
     FILM = ("zoom", MINIBROT, *SIZE, "--from", "1e12", "--seconds", 1, "--fps", 6)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from urllib.parse import parse_qsl
 
 import numpy as np
-from page_support import ENTER, ESCAPE, HEIGHT, WIDTH, PageTest, pixels_of
+from page_support import ENTER, ESCAPE, HEIGHT, WIDTH, PageTest, pixels_of, pointer
 from support import PROGRAM, faulty
 
 LOCATION = """Re: -0.7453
@@ -97,6 +97,35 @@ class Mandelbrot(PageTest):
         self.drop(self.downloaded("mandelbrot.kfr"))
         self.until(lambda: self.text("location-name") == "mandelbrot.kfr")
         self.assertEqual(self.place(), place)
+
+    def test_a_click_goes_to_a_minibrot_or_a_julia_set(self):
+        self.visit("#mandelbrot?re=-1.7&im=0&zoom=4&palette=ember")
+        self.keys("m")
+        self.act(pointer("mouse", "mouse", (WIDTH // 2 - 30, HEIGHT // 2)))
+        self.until(lambda: self.text("location-name") == "Period 3")
+        self.assertAlmostEqual(float(self.place()[0]), -1.7548776662466927)
+        place, point = self.place(), self.point_at(300, 200)
+        self.keys("j")
+        self.until(lambda: self.text("julia-constant").startswith("c = -1.75488"))
+        self.act(pointer("mouse", "mouse", (300, 200)))
+        constant = dict(parse_qsl(self.browser.current_url))["julia"].split(",")
+        np.testing.assert_allclose(list(map(float, constant)), list(map(float, point)), atol=1e-7)
+        self.assert_copied_command_draws_the_page()
+        self.keys("j")
+        self.assertEqual(self.place(), place)
+
+    def test_a_change_of_colours_iterates_nothing_in_any_formula(self):
+        trace = self.aside / "trace"
+        self.serve("--port", 0, "--no-open", env=faulty(trace=trace))
+        self.visit()
+        self.click("detail-menu")
+        self.choose("formula", "burning-ship")
+        launches = trace.read_text().count("launch escape")
+        self.assertGreater(launches, 0)
+        self.click("colour-menu", "shading", "slope", "phase")
+        self.choose("palette", "ocean")
+        self.assertEqual(trace.read_text().count("launch escape"), launches)
+        self.assert_copied_command_draws_the_page()
 
     def test_a_dropped_location_opens_and_its_name_stays_text(self):
         name = "<img src=x> it's $(late).kfr"

@@ -6,7 +6,6 @@
 #include "io/text.hpp"
 #include "mandelbrot/band_store.hpp"
 #include "mandelbrot/files.hpp"
-#include "mandelbrot/formats/exr.hpp"
 
 #include <fmt/format.h>
 
@@ -85,19 +84,12 @@ Exit run_mandelbrot(const Arguments& arguments) {
 
     Outputs outputs(output_paths(arguments), {"png", "npy", "exr", "kfr", "toml"});
     const auto smooth_path = arguments.text("--smooth-counts");
-    const Channels channels{.counts = outputs.has("npy"),
-                            .colours = outputs.has("png") || outputs.has("exr"),
-                            .fractions = smooth_path.has_value(),
-                            .samples = outputs.has("exr"),
-                            .distances = outputs.has("exr")};
+    Channels channels = channels_for([&](std::string_view format) { return outputs.has(format); });
+    channels.fractions = smooth_path.has_value();
     std::vector<BandSink> sinks;
-    for (auto& [format, file] : outputs) {
-        if (format == "png") sinks.push_back(png_sink(file, fractal));
-        if (format == "exr") sinks.push_back(exr_sink(file, fractal));
-        if (format == "npy")
-            sinks.push_back((smooth_path == file.path().string() ? smooth_npy_sink : npy_sink)(file, fractal.view));
-        if (format == "toml") check_fraktaler_has(fractal.formula);
-    }
+    for (auto& [format, file] : outputs)
+        sinks.push_back(smooth_path == file.path().string() ? smooth_npy_sink(file, fractal.view)
+                                                            : sink_for(format, file, fractal));
 
     const bool recolours = location.rendered && location.rendered->serves(fractal, channels);
     Session session(arguments, recolours ? runtime::Needs() : needs_of(fractal, channels));

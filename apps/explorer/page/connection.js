@@ -7,6 +7,7 @@
  * @property {{index: number, name: string, type: string}[]} devices
  * @property {number | null} device null is the serial reference
  * @property {string[]} palettes
+ * @property {string[]} formulas
  * @property {number} maxBodyBytes
  */
 

@@ -9,7 +9,12 @@ import { holdAddress } from "./address.js";
  * @property {() => boolean} isDrawing whether one pointer draws, and does not move
  * @property {() => void} [beginStroke]
  * @property {(from: Point, to: Point) => void} [stroke] one of its segments
+ * @property {(at: Point) => void} [hover]
+ * @property {(at: Point, withShift: boolean) => void} [click] a press and release that moved nothing
  */
+
+/** In CSS pixels: how far a hand strays during a click. */
+const CLICK_SLACK = 4;
 
 const pointOf = (/** @type {MouseEvent} */ event) => ({ x: event.clientX, y: event.clientY });
 
@@ -31,9 +36,11 @@ export function watchGestures(target, surface) {
     /** @type {Map<number, Point>} */
     const pointers = new Map();
     let stroking = false;
+    let pressedAt = { x: 0, y: 0 };
 
     target.addEventListener("pointerdown", (event) => {
         const point = pointOf(event);
+        pressedAt = point;
         target.setPointerCapture(event.pointerId);
         pointers.set(event.pointerId, point);
         stroking = pointers.size === 1 && event.button === 0 && surface().isDrawing();
@@ -44,7 +51,10 @@ export function watchGestures(target, surface) {
     });
     target.addEventListener("pointermove", (event) => {
         const last = pointers.get(event.pointerId);
-        if (!last) return;
+        if (!last) {
+            surface().hover?.(pointOf(event));
+            return;
+        }
         const before = middleAndSpread([...pointers.values()]);
         pointers.set(event.pointerId, pointOf(event));
         const after = middleAndSpread([...pointers.values()]);
@@ -64,6 +74,10 @@ export function watchGestures(target, surface) {
             if (pointers.delete(event.pointerId) && pointers.size === 0) holdAddress(false);
         });
     }
+    target.addEventListener("click", (event) => {
+        const { spread } = middleAndSpread([pressedAt, pointOf(event)]);
+        if (spread <= CLICK_SLACK) surface().click?.(pointOf(event), event.shiftKey);
+    });
     target.addEventListener("contextmenu", (event) => surface().isDrawing() && event.preventDefault());
     target.addEventListener("dblclick", (event) => {
         if (!surface().isDrawing()) surface().move(pointOf(event), pointOf(event), event.shiftKey ? 1 / 4 : 4);

@@ -24,7 +24,7 @@ import { Stage } from "./stage.js";
  * @typedef {"mandelbrot" | "life"} Name
  */
 
-const LOCATION_FILE = /\.(kfr|toml|png|kfp|map|ugr)$/i;
+const LOCATION_FILE = /\.(kfr|toml|png|exr|par|xpf|kfp|map|ugr)$/i;
 const PATTERN_FILE = /\.(rle|cells|lif|life|mc|mcl|npy|gz)$/i;
 
 class Explorer {

@@ -11,7 +11,7 @@ function sentence(/** @type {string} */ text) {
 let timer = 0;
 /** @type {unknown} */
 let source = null;
-/** @type {{text: string, controller: AbortController} | null} work that the user is waiting for */
+/** @type {{text: string, cancelled: string, controller: AbortController} | null} work that the user is waiting for */
 let task = null;
 
 /**
@@ -37,9 +37,10 @@ export function dismiss() {
 
 export function cancelTask() {
     if (!task) return;
-    task.controller.abort();
+    const { controller, cancelled } = task;
+    controller.abort();
     task = null;
-    inform("Cancelled; nothing was saved");
+    inform(cancelled);
 }
 
 /**
@@ -49,9 +50,9 @@ export function cancelTask() {
  * @param {(signal: AbortSignal) => Promise<T>} work
  * @returns {Promise<T | null>} null if it was cancelled
  */
-export async function runTask(text, work) {
+export async function runTask(text, work, cancelled = "Cancelled; nothing was saved") {
     cancelTask();
-    const own = { text, controller: new AbortController() };
+    const own = { text, cancelled, controller: new AbortController() };
     task = own;
     show([text], false, own);
     try {

@@ -126,12 +126,12 @@ typedef struct lockstep_mandelbrot_request {
     const char* palette;  /**< the name of a built-in one */
     uint32_t coloring;    /**< LOCKSTEP_COLORING_... */
     uint32_t supersample; /**< samples along each side of a pixel, up to 8 */
-    /* Each of these may be null. A field above that is not 0 overrides the location; the size is always needed. */
-    const void* location; /**< the contents of a .kfr, a .f3.toml, or a PNG that carries either */
+    /* Each of these may be null. A field above that is not 0 overrides the location. */
+    const void* location; /**< the contents of any location file; an EXR is coloured with no iteration */
     size_t location_bytes;
     const void* palette_file; /**< the contents of a .map, .kfp or .ugr; `palette` may then name a .ugr's gradient */
     size_t palette_file_bytes;
-    /** Any options of `lockstep mandelbrot` that say what to draw: "rotate=30", "shading=true", "cycle=200". */
+    /** Any options of `lockstep mandelbrot` that say what to draw: "formula=tricorn", "shading=true", "cycle=200". */
     const char* const* settings;
     size_t setting_count;
 } lockstep_mandelbrot_request;
@@ -155,6 +155,27 @@ lockstep_status lockstep_mandelbrot_counts(lockstep_device* device, const lockst
 lockstep_status lockstep_mandelbrot_picture(lockstep_device* device, const lockstep_mandelbrot_request* request,
                                             const lockstep_options* options, uint8_t* rgba, size_t bytes,
                                             lockstep_mandelbrot_result* result);
+
+/** Writes a file whose name ends in .png, .exr, .npy, .kfr or .toml. A size of 0 x 0 takes the location's. */
+lockstep_status lockstep_mandelbrot_save(lockstep_device* device, const lockstep_mandelbrot_request* request,
+                                         const lockstep_options* options, const char* path,
+                                         lockstep_mandelbrot_result* result);
+
+/** Its texts last until the thread's next call of lockstep_locate. */
+typedef struct lockstep_minibrot {
+    size_t struct_size;
+    uint64_t period;
+    const char* center_re;
+    const char* center_im;
+    const char* size; /**< that of the whole set is 1 */
+    const char* zoom;
+    const char* location; /**< a .kfr that frames it, for a request's `location` */
+} lockstep_minibrot;
+
+/** Finds a minibrot on the host: the nearest of `period`, or for 0 that of the lowest period in the view. `depth` is
+ *  the share of its depth to go to, and 0 counts as 1. A size of 0 x 0 takes the location's. */
+lockstep_status lockstep_locate(const lockstep_mandelbrot_request* view, uint32_t period, double depth,
+                                const lockstep_options* options, lockstep_minibrot* minibrot);
 
 /* ---- Life ---- */
 

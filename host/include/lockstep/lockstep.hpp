@@ -89,6 +89,18 @@ struct MandelbrotResult {
     Precision precision = Precision::automatic;
 };
 
+struct Minibrot {
+    std::uint64_t period = 0;
+    std::string center_re, center_im, size, zoom;
+    std::string location;  ///< a .kfr that frames it, for a request's `location`
+    std::vector<std::string> warnings;
+};
+
+/// The nearest minibrot of `period`, or for 0 that of the lowest period in the view. `depth` is the share of its depth
+/// to go to.
+inline Minibrot locate(const MandelbrotRequest& view, std::uint32_t period = 0, double depth = 1,
+                       const Options& options = {});
+
 // ---- Life ----
 
 /// Cells from (x, y) rightwards and downwards.
@@ -295,6 +307,9 @@ public:
     /// Both write width * height pixels, row by row from the top: an escape count, or red, green, blue and 255.
     MandelbrotResult mandelbrot_counts(const MandelbrotRequest& request, std::span<std::uint32_t> counts,
                                        const Options& options = {});
+    /// Writes a .png, .exr, .npy, .kfr or .toml. A size of 0 x 0 takes the location's.
+    MandelbrotResult mandelbrot_save(const MandelbrotRequest& request, const std::string& path,
+                                     const Options& options = {});
     MandelbrotResult mandelbrot_picture(const MandelbrotRequest& request, std::span<std::uint8_t> rgba,
                                         const Options& options = {});
     LifeResult life(const LifeRequest& request, const Options& options = {});

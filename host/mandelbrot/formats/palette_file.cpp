@@ -47,7 +47,7 @@ PaletteFile parse_map(std::string_view text) {
 }
 
 /// Decides by the first line that could only be of one format. A title may come before it.
-PaletteFile parse_any(std::string_view text, std::string_view entry) {
+PaletteFile parse_any_palette(std::string_view text, std::string_view entry) {
     bool is_location = false;
     for (io::Lines lines(text); lines.next() && (is_location || !colour_at_start(lines.text()));) {
         const std::string line = io::lower_case(io::trim(lines.text()));
@@ -70,7 +70,7 @@ PaletteFile parse_any(std::string_view text, std::string_view entry) {
 PaletteFile read_palette(io::InputFile& file, std::string_view entry) {
     const std::string text = read_text_or_comment(file, PaletteFile::max_bytes);
     try {
-        PaletteFile palette = parse_any(text, entry);
+        PaletteFile palette = parse_any_palette(text, entry);
         Fractal{.colouring = {.palette = palette.name, .colours = palette.colours}}.validate();
         for (std::string& warning : palette.warnings) warning = in_file(file, warning);
         return palette;

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <future>
+#include <utility>
 
 namespace lockstep::mandelbrot::zoom {
 namespace {

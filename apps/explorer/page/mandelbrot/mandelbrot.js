@@ -8,6 +8,7 @@ import { download } from "../files.js";
 import { withCommas } from "../format.js";
 import { attempt, cancelTask, complain, inform, runTask } from "../notices.js";
 import { commandFor } from "./command.js";
+import { JuliaInset } from "./julia-inset.js";
 import { PLACES } from "./places.js";
 import { Renderer } from "./renderer.js";
 import { HOME, MAPS, depthOf, fromAddress, mended, moved, toAddress, zoomText } from "./view.js";
@@ -19,6 +20,10 @@ import { HOME, MAPS, depthOf, fromAddress, mended, moved, toAddress, zoomText } 
 
 const PALETTE_FILE = /\.(kfp|map|ugr)$/i;
 const MAX_ITERATIONS = 2e9;
+/** What a click on the picture does. */
+const TOOLS = ["none", "minibrot", "julia"];
+/** A click seeks a minibrot in a view that is this many times smaller. */
+const SEARCH_ZOOM = 12;
 
 /** @param {readonly string[]} list @param {string} item */
 const after = (list, item) => list[(list.indexOf(item) + 1) % list.length];
@@ -56,9 +61,15 @@ export class Mandelbrot {
         /** @type {View | null} the view that used that limit */
         this.finished = null;
         this.warned = "";
+        this.tool = "none";
+        this.inset = new JuliaInset(connection);
+        /** @type {View | null} the view from which the Julia set was picked */
+        this.beforeJulia = null;
         /** @type {Record<string, () => unknown>} */
         this.keys = {
-            "f": () => this.visit(PLACES[0]),
+            "f": () => this.change(this.wholeSet(this.view)),
+            "m": () => this.toggleTool("minibrot"),
+            "j": () => this.toggleTool("julia"),
             "s": () => attempt(() => this.save("png")),
             "c": () => attempt(() => this.copyCommand()),
             "p": () => this.change({ palette: after(this.palettes(), this.view.palette) }),
@@ -82,6 +93,7 @@ export class Mandelbrot {
 
     leave() {
         this.isShown = false;
+        this.setTool("none");
         cancelTask();
         this.renderer.stop();
     }
@@ -106,13 +118,22 @@ export class Mandelbrot {
      * @param {number} factor
      */
     move(from, to, factor) {
-        const { width, height } = this.stage;
-        const centred = (/** @type {Point} */ { x, y }) => ({
-            x: (x - width / 2) / height,
-            y: (height / 2 - y) / height,
-        });
-        const view = moved(this.view, this.renderer.matrix, centred(from), centred(to), factor);
-        this.change({ ...view, file: "" }, "once settled");
+        this.change(this.movedView(from, to, factor), "once settled");
+    }
+
+    /** @param {Point} at */
+    hover(at) {
+        if (this.tool === "julia") this.inset.show(this.juliaAt(at));
+    }
+
+    /** @param {Point} at @param {boolean} withShift */
+    click(at, withShift) {
+        const { tool } = this;
+        this.setTool("none");
+        if (tool === "minibrot") attempt(() => this.locate(at, withShift ? 3 / 4 : 1));
+        if (tool !== "julia") return;
+        this.beforeJulia = this.view;
+        this.change(this.juliaAt(at));
     }
 
     /** @param {File} file */
@@ -141,6 +162,75 @@ export class Mandelbrot {
         if (!this.isShown) return;
         writeAddress("mandelbrot", toAddress(this.view), when);
         this.refresh();
+    }
+
+    /**
+     * @private
+     * @param {Point} from
+     * @param {Point | null} to null for the middle
+     * @param {number} factor
+     */
+    movedView(from, to, factor) {
+        const { width, height } = this.stage;
+        const centred = (/** @type {Point} */ { x, y }) => ({
+            x: (x - width / 2) / height,
+            y: (height / 2 - y) / height,
+        });
+        const target = to ? centred(to) : { x: 0, y: 0 };
+        return { ...moved(this.view, this.renderer.matrix, centred(from), target, factor), file: "" };
+    }
+
+    /**
+     * @private
+     * @param {string} tool
+     */
+    setTool(tool) {
+        this.tool = tool;
+        press("click", TOOLS.slice(1), tool);
+        this.stage.canvas.classList.toggle("drawing", tool !== "none");
+        this.inset.hide();
+    }
+
+    /**
+     * In a Julia set, either tool first leads back to the set that its constant is from.
+     * @private
+     * @param {string} tool
+     */
+    toggleTool(tool) {
+        if (this.view.julia !== "none") this.change(this.beforeJulia ?? this.wholeSet({ ...this.view, julia: "none" }));
+        this.beforeJulia = null;
+        this.setTool(this.tool === tool ? "none" : tool);
+        if (this.tool === "minibrot") inform("Click near the set's edge; with Shift, stop at 3/4 of the depth");
+        this.hover({ x: this.stage.width / 2, y: this.stage.height / 2 });
+    }
+
+    /**
+     * @private
+     * @param {Point} at
+     */
+    juliaAt(at) {
+        const { re, im } = this.movedView(at, null, 1);
+        return this.wholeSet({ ...this.view, julia: `${re},${im}`, map: "none" });
+    }
+
+    /**
+     * @private
+     * @param {Point} at
+     * @param {number} depth
+     */
+    async locate(at, depth) {
+        const values = { ...this.movedView(at, null, SEARCH_ZOOM), width: 1024, height: 1024, depth };
+        this.renderer.stop(); // a picture that is still being computed would keep the search waiting
+        let reply = null;
+        try {
+            reply = await runTask(
+                "Finding the minibrot…",
+                (signal) => this.connection.call("mandelbrot/locate", values, undefined, signal),
+                "Cancelled the search",
+            );
+        } finally {
+            this.change(reply ? { ...reply.head.location, file: `Period ${withCommas(reply.head.period)}` } : {});
+        }
     }
 
     /**
@@ -201,15 +291,26 @@ export class Mandelbrot {
     }
 
     /**
-     * Only the colouring and the work map are kept.
+     * The whole of a view's set. Only the formula, the colouring and the work map are kept.
+     * @private
+     * @param {View} view
+     * @returns {View}
+     */
+    wholeSet(view) {
+        const { flip, rotate, stretch, stretchAngle, iterations, precision, colours, cycle, phase, file } = HOME;
+        const reset = { flip, rotate, stretch, stretchAngle, iterations, precision, colours, cycle, phase, file };
+        const isPlain = view.formula === HOME.formula && view.power === HOME.power && view.julia === HOME.julia;
+        const place = isPlain ? { re: HOME.re, zoom: this.wholeSetZoom() } : { re: "0", zoom: "1.1" };
+        return { ...view, ...reset, ...place, im: "0", palette: view.palette || HOME.palette };
+    }
+
+    /**
      * @private
      * @param {(typeof PLACES)[number]} place
      */
     visit(place) {
-        const { palette, coloring, shading, supersample, map } = this.view;
-        const zoom = place === PLACES[0] ? this.wholeSetZoom() : place.zoom;
-        const kept = { palette: palette || HOME.palette, coloring, shading, supersample, map };
-        this.change({ ...HOME, ...kept, re: place.re, im: place.im, zoom });
+        const whole = this.wholeSet({ ...this.view, formula: HOME.formula, power: HOME.power, julia: HOME.julia });
+        this.change(place === PLACES[0] ? whole : { ...whole, re: place.re, im: place.im, zoom: place.zoom });
     }
 
     /** @private */
@@ -249,20 +350,28 @@ export class Mandelbrot {
     /** @private */
     bindControls() {
         for (const place of PLACES) {
-            addMenuItem("places", place.name, place === PLACES[0] ? "F" : `× ${place.zoom}`, () => this.visit(place));
+            addMenuItem("places", place.name, place === PLACES[0] ? "" : `× ${place.zoom}`, () => this.visit(place));
         }
         for (const map of MAPS) onClicks({ [`map-${map}`]: () => this.change({ map }) });
         onClicks({
             "save-png": this.keys.s,
             "save-kfr": () => attempt(() => this.save("kfr")),
             "copy-command": this.keys.c,
+            "click-minibrot": this.keys.m,
+            "click-julia": this.keys.j,
         });
         select("palette").append(...this.palettes().map((name) => new Option(name)), new Option("the file's own", ""));
+        const { formulas } = this.connection.greeting;
+        select("formula").append(...formulas.map((name) => new Option(name)), new Option("the file's hybrid", ""));
         const onChange = (/** @type {string} */ id, /** @type {() => Partial<View>} */ read) =>
             element(id).addEventListener("change", () => attempt(() => this.propose(read)));
         for (const id of ["palette", "coloring", "precision"]) onChange(id, () => ({ [id]: select(id).value }));
         onChange("supersample", () => ({ supersample: Number(select("supersample").value) }));
         onChange("shading", () => ({ shading: input("shading").checked }));
+        onChange("distance", () => ({ distance: input("distance").checked, shading: true }));
+        for (const id of ["phase", "slope", "slope-angle"]) onChange(id, () => ({ [id]: input(id).valueAsNumber }));
+        onChange("formula", () => this.wholeSet({ ...this.view, formula: select("formula").value }));
+        onChange("power", () => this.wholeSet({ ...this.view, power: typedNumber("power") }));
         onChange("cycle", () => this.readCycle());
         onChange("iterations", () => this.readIterations());
     }
@@ -282,8 +391,16 @@ export class Mandelbrot {
         select("precision").value = view.precision;
         select("supersample").value = String(view.supersample);
         input("shading").checked = view.shading;
+        input("distance").checked = view.distance;
+        for (const id of /** @type {const} */ (["phase", "slope", "slope-angle"])) input(id).value = String(view[id]);
+        const isNamed = this.connection.greeting.formulas.includes(view.formula);
+        const formulas = select("formula");
+        formulas.options[formulas.length - 1].hidden = isNamed;
+        formulas.value = isNamed ? view.formula : "";
+        setField("power", String(view.power));
+        input("power").disabled = !isNamed;
         setField("cycle", view.cycle ? String(view.cycle) : "");
-        input("cycle").disabled = view.palette === "classic";
+        for (const id of ["cycle", "phase"]) input(id).disabled = view.palette === "classic";
         setField("iterations", view.iterations ? String(view.iterations) : "");
         setText("save-png-note", view.map === "none" ? "PNG" : "not the work map");
         find("command", HTMLTextAreaElement).value = commandFor(view, this.stage.canvas);

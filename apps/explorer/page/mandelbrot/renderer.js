@@ -5,6 +5,7 @@ import { Refused, Superseded } from "../connection.js";
 import { rate } from "../format.js";
 import { complain, withdraw } from "../notices.js";
 import { Layer, Layers } from "./layers.js";
+import { samplesOf } from "./view.js";
 import { idleMap, iterationMap, showLegend } from "./work-map.js";
 
 /**
@@ -14,6 +15,8 @@ import { idleMap, iterationMap, showLegend } from "./work-map.js";
  * @property {number} iterations the limit that was used
  * @property {number} total
  * @property {number} seconds
+ * @property {boolean} recoloured whether it was coloured from samples that the server had
+ * @property {boolean} kept whether the server has them now
  * @property {number[]} matrix
  * @property {number[] | null} group the pixels that wait for each other, where they form a rectangle
  * @property {string[]} warnings
@@ -54,6 +57,8 @@ export class Renderer {
         /** What a full picture of the latest view took, or would take. */
         this.fullSeconds = 0;
         this.drawIsDue = false;
+        /** Names the samples that the server has. */
+        this.kept = "";
     }
 
     /** @param {View} view */
@@ -85,20 +90,29 @@ export class Renderer {
         this.drawIsDue = true;
     }
 
+    /**
+     * @private
+     * @param {View} view
+     */
+    samplesName(view) {
+        return [samplesOf(view), this.stage.canvas.width, this.stage.canvas.height, this.connection.device].join();
+    }
+
     /** @private */
     async start() {
         const view = this.wanted;
         if (!view) return;
         this.number += 1;
         const divisor = [4, 8].find((d) => this.fullSeconds / d ** 2 < PREVIEW_SECONDS) ?? 16;
-        const preview = this.pass(view, divisor);
+        const onlyColours = this.kept === this.samplesName(view);
+        const preview = onlyColours ? this.pass(view, 1, view.supersample) : this.pass(view, divisor);
         this.grace = Promise.race([preview.catch(() => {}), sleep(PREVIEW_GRACE_MILLISECONDS)]).then(() => {
             this.grace = null;
             if (this.wanted !== view) this.start();
         });
         try {
             await preview;
-            await this.sharpen(view, divisor);
+            if (!onlyColours) await this.sharpen(view, divisor);
         } catch (error) {
             if (error instanceof Superseded || this.wanted !== view) return;
             if (error instanceof Refused && (await this.listener.recover().catch(() => false))) return;
@@ -135,7 +149,10 @@ export class Renderer {
         const width = Math.ceil((this.stage.canvas.width * height) / this.stage.canvas.height);
         const layer = new Layer(view, width, height);
         const counts = view.map === "none" ? null : { values: new Uint32Array(width * height), width, height };
-        const values = { ...view, supersample, width, height, counts: counts !== null, view: number };
+        const keep = divisor === 1 && supersample === view.supersample && !counts;
+        const samples = this.samplesName(view);
+        if (keep && this.kept !== samples) this.kept = "";
+        const values = { ...view, supersample, width, height, counts: counts !== null, keep, view: number };
 
         const reply = await this.connection.call("mandelbrot/render", values, ({ head, body }) => {
             if (body.byteLength === 0 || number !== this.number) return;
@@ -164,7 +181,8 @@ export class Renderer {
             layer.context.putImageData(imageOf(map.pixels, width), 0, 0);
             if (divisor === 1 && this.wanted === view) showLegend(map.legend);
         }
-        if (supersample === 1) this.fullSeconds = totals.seconds * divisor ** 2;
+        if (keep && totals.kept) this.kept = samples;
+        if (supersample === 1 && !totals.recoloured) this.fullSeconds = totals.seconds * divisor ** 2;
         this.matrix = totals.matrix;
         this.layers.finish(layer, divisor > 1);
         this.draw();

@@ -17,6 +17,11 @@ export const HOME = {
     /** In doublings. */
     stretch: 0,
     stretchAngle: 0,
+    /** A name, or a hybrid's opcodes. */
+    formula: "mandelbrot",
+    power: 2,
+    /** The constant of a Julia set, as RE,IM. */
+    julia: "none",
     /** 0 is automatic. */
     iterations: 0,
     precision: "auto",
@@ -29,6 +34,12 @@ export const HOME = {
     phase: 0,
     coloring: "smooth",
     shading: false,
+    /** Whether shading and slopes follow analytic distance estimates. */
+    distance: false,
+    /** In percent. */
+    slope: 0,
+    "slope-angle": 45,
+    "slope-power": 50,
     supersample: 1,
     /** The name of the file that the view came from. */
     file: "",
@@ -167,4 +178,14 @@ export function placement(other, view, [a, b, c, d]) {
  */
 export function lookOf(view) {
     return JSON.stringify({ ...view, re: "", im: "", zoom: "" });
+}
+
+/**
+ * Equal for views whose pictures are coloured from the same samples.
+ * @param {View} view
+ */
+export function samplesOf(view) {
+    const colouring = { palette: 0, colours: 0, cycle: 0, phase: 0, coloring: 0, shading: 0, file: 0 };
+    const distance = view.distance && (view.shading || view.slope !== 0);
+    return JSON.stringify({ ...view, ...colouring, distance, "slope": 0, "slope-angle": 0, "slope-power": 0 });
 }

@@ -56,9 +56,13 @@ public:
     JobCall(const JobCall&) = delete;
     JobCall& operator=(const JobCall&) = delete;
 
-    [[nodiscard]] Report finish(lockstep_status status) const {
+    void throw_if_failed(lockstep_status status) const {
         if (thrown_) std::rethrow_exception(thrown_);
         check(status);
+    }
+
+    [[nodiscard]] Report finish(lockstep_status status) const {
+        throw_if_failed(status);
         return {result.compute_seconds, result.verified_share, last_warnings()};
     }
 
@@ -86,9 +90,8 @@ inline std::vector<const char*> pointers_to(const std::vector<std::string>& text
     return pointers;
 }
 
-template <class Function, class Element>
-MandelbrotResult render(Function function, lockstep_device* device, const MandelbrotRequest& request,
-                        std::span<Element> pixels, const Options& options) {
+/// `settings` points to the request's.
+inline lockstep_mandelbrot_request plain_request(const MandelbrotRequest& request, const std::vector<const char*>& settings) {
     auto plain = blank<lockstep_mandelbrot_request>();
     plain.width = request.width;
     plain.height = request.height;
@@ -108,11 +111,18 @@ MandelbrotResult render(Function function, lockstep_device* device, const Mandel
     plain.location_bytes = request.location.size();
     plain.palette_file = request.palette_file.empty() ? nullptr : request.palette_file.data();
     plain.palette_file_bytes = request.palette_file.size();
-    const std::vector settings = pointers_to(request.settings);
     plain.settings = settings.data();
     plain.setting_count = settings.size();
+    return plain;
+}
+
+template <class Function, class... Destination>
+MandelbrotResult render(Function function, lockstep_device* device, const MandelbrotRequest& request,
+                        const Options& options, Destination... destination) {
+    const std::vector settings = pointers_to(request.settings);
+    const lockstep_mandelbrot_request plain = plain_request(request, settings);
     JobCall<lockstep_mandelbrot_result> call(options);
-    return {call.finish(function(device, &plain, &call.options, pixels.data(), pixels.size(), &call.result)),
+    return {call.finish(function(device, &plain, &call.options, destination..., &call.result)),
             call.result.total_iterations, call.result.inside, call.result.iterations,
             static_cast<Precision>(call.result.precision)};
 }
@@ -256,12 +266,25 @@ inline Device::Device(const std::string& spec) {
 
 inline MandelbrotResult Device::mandelbrot_counts(const MandelbrotRequest& request, std::span<std::uint32_t> counts,
                                                   const Options& options) {
-    return detail::render(lockstep_mandelbrot_counts, handle_.get(), request, counts, options);
+    return detail::render(lockstep_mandelbrot_counts, handle_.get(), request, options, counts.data(), counts.size());
 }
 
 inline MandelbrotResult Device::mandelbrot_picture(const MandelbrotRequest& request, std::span<std::uint8_t> rgba,
                                                    const Options& options) {
-    return detail::render(lockstep_mandelbrot_picture, handle_.get(), request, rgba, options);
+    return detail::render(lockstep_mandelbrot_picture, handle_.get(), request, options, rgba.data(), rgba.size());
+}
+
+inline MandelbrotResult Device::mandelbrot_save(const MandelbrotRequest& request, const std::string& path, const Options& options) {
+    return detail::render(lockstep_mandelbrot_save, handle_.get(), request, options, path.c_str());
+}
+
+inline Minibrot locate(const MandelbrotRequest& view, std::uint32_t period, double depth, const Options& options) {
+    const std::vector settings = detail::pointers_to(view.settings);
+    const lockstep_mandelbrot_request plain = detail::plain_request(view, settings);
+    detail::JobCall<lockstep_minibrot> call(options);
+    call.throw_if_failed(lockstep_locate(&plain, period, depth, &call.options, &call.result));
+    const lockstep_minibrot& found = call.result;
+    return {found.period, found.center_re, found.center_im, found.size, found.zoom, found.location, detail::last_warnings()};
 }
 
 inline LifeResult Device::life(const LifeRequest& request, const Options& options) {

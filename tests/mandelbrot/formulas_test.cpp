@@ -1,0 +1,188 @@
+#include "mandelbrot/deep/accuracy.hpp"
+#include "mandelbrot/deep/big_iteration.hpp"
+#include "mandelbrot/images.hpp"
+#include "mandelbrot/locate.hpp"
+
+#include <set>
+
+using namespace lockstep;
+using namespace lockstep::mandelbrot;
+
+namespace {
+
+/// The loop of the manual.
+template <class Real>
+std::uint32_t documented_count(const Formula& formula, Point point, std::uint32_t limit) {
+    const Point c = formula.julia ? Point{formula.julia->re.rounded(), formula.julia->im.rounded()} : point;
+    Real zr = formula.julia ? static_cast<Real>(point.re) : 0, zi = formula.julia ? static_cast<Real>(point.im) : 0;
+    std::uint32_t k = 0;
+    for (; k < limit && zr * zr + zi * zi <= 4; ++k) {
+        if (formula.name == "burning-ship") std::tie(zr, zi) = std::pair(std::abs(zr), std::abs(zi));
+        if (formula.name == "tricorn") zi = -zi;
+        Real ar = zr * zr - zi * zi, ai = 2 * zr * zi;
+        for (unsigned power = 2; power < formula.power; ++power)
+            std::tie(ar, ai) = std::pair(ar * zr - ai * zi, ar * zi + ai * zr);
+        zr = (formula.name == "celtic" ? std::abs(ar) : ar) + static_cast<Real>(c.re);
+        zi = ai + static_cast<Real>(c.im);
+    }
+    return k;
+}
+
+Formula with_julia(Formula formula, double re, double im) {
+    formula.julia = {re, im};
+    return formula;
+}
+
+/// A deep view with detail: each step goes to the pixel that took the longest to escape.
+Fractal dive(const Formula& formula, unsigned steps) {
+    Fractal fractal{{15, 11, Center{0.01, 0.02, 1}}, 400, Precision::deep, {}, formula};
+    for (unsigned step = 0; step < steps; ++step) {
+        auto counts = test::image_of(fractal, nullptr).counts;
+        std::ranges::replace(counts, *fractal.iterations, 0U);
+        const auto best = static_cast<std::uint32_t>(std::ranges::max_element(counts) - counts.begin());
+        const Lattice lattice(fractal.view);
+        auto& center = std::get<Center>(fractal.view.place);
+        deep::BigComplex c(400);
+        c.set(center.re, center.im);
+        const Point offset = lattice.offset(best % 15, best / 15);
+        c.add({offset.re, offset.im, lattice.exponent()});
+        center = {c.re.to_decimal(100), c.im.to_decimal(100), center.zoom.scaled(3)};
+        fractal.iterations = counts[best] + 200;
+    }
+    return fractal;
+}
+
+/// Whether the centre's orbit comes back to 0 after `period`, and no sooner. After a shift by the minibrot's `size`, z
+/// is then about its square root.
+bool is_nucleus(const Minibrot& found) {
+    const Center center = found.fractal.view.center();
+    const double log_size = found.size.log2();
+    deep::BigIteration orbit(static_cast<long>(-2 * log_size) + 256, found.fractal.formula);
+    orbit.place_at(center.re, center.im);
+    const double small = log_size * (found.fractal.formula.degree() - 1) / found.fractal.formula.degree() - 20;
+    for (std::uint32_t n = 1; n <= found.period; ++n) {
+        orbit.iterate();
+        if (orbit.z.rounded().exponent < std::max(small, log_size / 2 - 20)) return n == found.period;
+    }
+    return false;
+}
+
+}  // namespace
+
+TEST_CASE("the reference gives the counts of the manual's loop for every formula, power and Julia set") {
+    for (const std::string_view name : Formula::names()) {
+        for (unsigned power = 2; power <= Formula::max_power; ++power) {
+            for (const Formula& formula :
+                 {Formula::named(name, power), with_julia(Formula::named(name, power), -0.4, 0.3)}) {
+                INFO(name, " of power ", power);
+                Fractal fractal{{17, 13, Center{0, 0, 1.2}}, 60, Precision::single, {}, formula};
+                const auto singles = test::image_of(fractal, nullptr).counts;
+                fractal.precision = Precision::double_;
+                const auto doubles = test::image_of(fractal, nullptr).counts;
+                const Lattice lattice(fractal.view);
+                std::vector<std::uint32_t> in_singles, in_doubles;
+                for (std::uint32_t i = 0; i < 17 * 13; ++i) {
+                    in_singles.push_back(documented_count<float>(formula, lattice.point(i % 17, i / 17), 60));
+                    in_doubles.push_back(documented_count<double>(formula, lattice.point(i % 17, i / 17), 60));
+                }
+                CHECK(singles == in_singles);
+                CHECK(doubles == in_doubles);
+            }
+        }
+    }
+}
+
+TEST_CASE("deep views of other formulas are as close to direct iteration as the manual says") {
+    for (const Formula& formula :
+         {Formula::named("mandelbrot", 3), Formula::named("burning-ship"), Formula::named("tricorn"),
+          Formula::named("celtic", 4), Formula::parse("absx absy sqr; sqr; sqr"), with_julia({}, -0.8, 0.156),
+          with_julia(Formula::named("burning-ship"), -0.6, -0.7)}) {
+        const Fractal fractal = dive(formula, 35);
+        for (const Precision precision : {Precision::deep, Precision::deep_single}) {
+            INFO(formula.text(), " of power ", formula.power, " in ", to_string(precision));
+            const Lattice lattice(fractal.view);
+            OrbitCache cache;
+            const Scene scene = SceneMaker(formula, lattice, cache).make(lattice, *fractal.iterations, precision, {});
+            const Accuracy accuracy = deep::measure_accuracy(scene, 60, {});
+            const auto counts = test::image_of(fractal, nullptr).counts;
+            CHECK(std::set(counts.begin(), counts.end()).size() > 3);
+            CHECK(accuracy.stable >= 15);
+            CHECK(accuracy.equal >= (precision == Precision::deep ? 0.99 : 0.9) * accuracy.stable);
+        }
+    }
+}
+
+TEST_CASE("devices equal the reference on other formulas, with distances and slopes") {
+    const auto check = [](Fractal fractal, Precision precision, runtime::Shape shape, bool analytic) {
+        INFO(fractal.formula.text(), " in ", to_string(precision));
+        fractal.view.width = 37;
+        fractal.view.height = 21;
+        fractal.precision = precision;
+        fractal.colouring = {.shading = true, .analytic = analytic, .slope = {60}};
+        const Channels channels{.colours = true, .fractions = true, .samples = true};
+        const Result result = render(fractal, channels, {&test::device(shape), true});
+        CHECK(result.report.verification.value().difference == "");
+    };
+    const auto whole = [](const Formula& formula) { return Fractal{{1, 1, Center{0, 0, 1.2}}, 300, {}, {}, formula}; };
+    check(whole(Formula::named("burning-ship")), Precision::double_, runtime::Shape::cpu, false);
+    check(whole(with_julia(Formula::named("celtic", 5), -0.4, 0.3)), Precision::single, runtime::Shape::gpu, true);
+    check(dive(Formula::named("burning-ship"), 35), Precision::deep, runtime::Shape::cpu, false);
+    check(dive(with_julia(Formula::named("mandelbrot", 3), 0.4, 0.1), 35), Precision::deep, runtime::Shape::gpu, true);
+}
+
+TEST_CASE("the distance estimate is within Koebe's factor of 4 of the way to the set's tip") {
+    const Fractal fractal{{4, 2, Center{-2.01, 0, 2000}}, 100, Precision::double_};
+    const Channels channels{.colours = true, .samples = true, .distances = true};
+    SampleKeeper keeper(fractal, channels);
+    render(fractal, channels, {}, [&](const Band& band) { keeper.add(band); });
+    const auto [right, down] = keeper.rendered().samples->at(2, 1).distance;
+    CHECK(-right > 10 / 4.0);  // pixels are 0.001 wide
+    CHECK(-right < 10 * 4.0);
+    CHECK(down == 0);
+}
+
+TEST_CASE("locate finds the known minibrot of period 3") {
+    const Minibrot found = locate({{16, 9, Center{-1.75, 0, 50}}}, {}, {});
+    CHECK(found.period == 3);
+    CHECK(found.fractal.view.center().re.text().starts_with("-1.7548776662466927600"));
+    CHECK(found.fractal.view.center().im.rounded() == 0);
+    CHECK(found.size.rounded() == doctest::Approx(0.019).epsilon(0.01));
+}
+
+TEST_CASE("a nucleus past a zoom of 1e1000 has its period in MPFR, and can be reached part of the way") {
+    const Fractal start{{16, 9, Center{0, 1, Decimal::read("1e600", "")}}};
+    const Minibrot found = locate(start, {}, {});
+    const double depth = found.fractal.view.center().zoom.log2();
+    CHECK(depth > 3400);
+    CHECK(is_nucleus(found));
+    CHECK(locate(start, {.depth = 0.75}, {}).fractal.view.center().zoom.log2() == doctest::Approx(0.75 * depth));
+}
+
+TEST_CASE("a located minibrot of any formula lies as the whole set does") {
+    for (const Formula& formula : {Formula(), Formula::named("mandelbrot", 3), Formula::named("burning-ship")}) {
+        INFO(formula.text(), " of power ", formula.power);
+        Fractal start = dive(formula, 12);
+        if (formula.name == "burning-ship") start.view.place = Center{-1.8613, -0.0012, 4000};
+        Minibrot found = locate(start, {}, {});
+        CHECK(is_nucleus(found));
+        found.fractal.view.width = found.fractal.view.height = 40;
+        const auto small = test::image_of(found.fractal, nullptr).counts;
+        const auto large = test::image_of({{40, 40, Center{0, 0, 1}}, 300, {}, {}, formula}, nullptr).counts;
+        unsigned both = 0, either = 0;
+        for (std::size_t i = 0; i < small.size(); ++i) {
+            both += small[i] == found.fractal.iterations && large[i] == 300 ? 1 : 0;
+            either += small[i] == found.fractal.iterations || large[i] == 300 ? 1 : 0;
+        }
+        CHECK(both > 0.8 * either);
+    }
+}
+
+TEST_CASE("locate says when there is nothing to find, and can be cancelled") {
+    test::check_contains(test::error_of([] {
+                             locate({{16, 9, Center{1, 1, 100}}}, {}, {});
+                         }),
+                         "no minibrot in the view");
+    test::check_contains(test::error_of([] { locate({{16, 9, Center{1, 1, 100}}}, {99}, {}); }), "does not converge");
+    const Fractal slow{{16, 9, Center{0, 1, Decimal::read("1e40000", "")}}};
+    CHECK_THROWS_AS(locate(slow, {}, runtime::Progress([](double) { return false; })), Cancelled);
+}
