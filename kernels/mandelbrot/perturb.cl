@@ -189,7 +189,10 @@ INLINE bool exact_iteration(sample* s, const tables* t) {
 INLINE void plain_iteration(sample* s, const tables* t, plain_entry e) {
     plain_state now = {{(reals)e.re, (reals)e.im}, {(reals)s->dz.re, (reals)s->dz.im}};
     now.fold = t->folds + FOLDS * s->m;
-    EACH_TANGENT now.tangents[i] = (point){(reals)TANGENT(s, i).re, (reals)TANGENT(s, i).im};
+    EACH_TANGENT {
+        const floatexp tangent = TANGENT(s, i);
+        now.tangents[i] = (point){(reals)tangent.re, (reals)tangent.im};
+    }
     now = iterate_plain(now, (point){(reals)s->c_re, (reals)s->c_im}, as_plain(unit_of(t, 0)).re, s->n % LINES);
     s->dz = (floatexp){FIRST_LANE(now.dz.re), FIRST_LANE(now.dz.im), 0};
     EACH_TANGENT TANGENT(s, i) = (floatexp){FIRST_LANE(now.tangents[i].re), FIRST_LANE(now.tangents[i].im), 0};
