@@ -1,5 +1,6 @@
 find_package(OpenCL REQUIRED)
-find_package(OpenEXR REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(OpenEXR REQUIRED IMPORTED_TARGET GLOBAL OpenEXR)
 find_package(PNG REQUIRED)
 find_package(Boost REQUIRED)
 find_package(cereal REQUIRED)
@@ -36,6 +37,6 @@ target_link_libraries(lockstep_core
     PUBLIC cereal::cereal fmt::fmt Threads::Threads
     PRIVATE Boost::headers OpenCL::OpenCL PNG::PNG GIF::GIF ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
             tomlplusplus::tomlplusplus ${MPFR_LIBRARY})
-target_link_libraries(lockstep_core PRIVATE ${ZIP_LIBRARY} OpenEXR::OpenEXR)
+target_link_libraries(lockstep_core PRIVATE ${ZIP_LIBRARY} PkgConfig::OpenEXR)
 
 add_subdirectory(api)

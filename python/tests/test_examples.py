@@ -85,6 +85,12 @@ class TestCommands:
         assert picture._repr_png_().startswith(b"\x89PNG") and "inside=" in repr(picture)
         assert_array_equal(ls.mandelbrot(tmp_path / "a.kfr", size="30x20").counts, picture.counts)
 
+    def test_a_located_minibrot_is_a_location(self):
+        found = ls.locate(center=-1.75 + 0j, zoom=50)
+        picture = ls.mandelbrot(found, size=(30, 20))
+        assert found.period == 3 and picture.counts[10, 15] == found.iterations
+        assert_array_equal(ls.mandelbrot(picture, palette="ember").counts, picture.counts)
+
     def test_life_starts_from_text_an_array_or_a_result(self):
         first = ls.life(GLIDER, generations=4)
         second = ls.life(first, generations=4)

@@ -4,6 +4,10 @@
 
 #include <doctest/doctest.h>
 
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -107,6 +111,25 @@ TEST_CASE("a picture is opaque, black exactly inside, and the reference's") {
         REQUIRE(rgba[4 * i + 3] == 255);
         REQUIRE((rgba[4 * i] + rgba[4 * i + 1] + rgba[4 * i + 2] == 0) == (counts[i] == 50));
     }
+}
+
+TEST_CASE("a located minibrot is saved as samples, which give its picture in other colours") {
+    const Minibrot found = locate({.center_re = "-1.75", .center_im = "0", .zoom = "50"});
+    CHECK(found.period == 3);
+    CHECK(found.center_re.starts_with("-1.7548776662466927600"));
+    MandelbrotRequest request{.width = 40, .height = 30, .location = found.location};
+    const auto path = std::filesystem::temp_directory_path() / ("lockstep-" + std::to_string(getpid()) + ".exr");
+    Device reference("reference");
+    reference.mandelbrot_save(request, path);
+    CHECK_THROWS_AS(reference.mandelbrot_save(request, "a.jpg"), InputError);
+    request.palette = "ember";
+    Bytes direct(std::size_t{4} * 40 * 30), recoloured(direct.size());
+    reference.mandelbrot_picture(request, direct);
+    std::ifstream file(path, std::ios::binary);
+    request.location.assign(std::istreambuf_iterator<char>(file), {});
+    std::filesystem::remove(path);
+    reference.mandelbrot_picture(request, recoloured);
+    CHECK(recoloured == direct);
 }
 
 TEST_CASE("a location file, a palette file and settings give the pixels that their values mean") {

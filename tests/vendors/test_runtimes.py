@@ -16,6 +16,7 @@ JOBS = [
     "mandelbrot --size 333x217 --iterations 500 --precision single --supersample 2 -o a.png -o a.npy",
     "mandelbrot --size 900x600 --iterations 200 --region -2.2,0.8,-1,1 --precision double -o a.png -o a.npy",
     "mandelbrot --size 97x55 --center 0,1 --zoom 1e400 --rotate 9 --shading --precision deep -o a.png -o a.npy",
+    "mandelbrot --size 97x55 --formula burning-ship --center 1,-1 --zoom 1e90 --precision deep --distance -o a.exr",
     "mandelbrot --size 97x55 --center -2,0 --zoom 1e60 --precision deep-single -o a.png -o a.npy",
     "zoom --size 32x18 --center 0,1 --from 1e9 --zoom 1e10 --seconds 0.2 --precision deep-single -o a.y4m",
     "pi --samples 2e6",

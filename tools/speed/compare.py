@@ -8,6 +8,8 @@ same program on a tiny job. A function's time is that of a call, after one that 
 
 import json
 import math
+import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -94,6 +96,24 @@ def mandelbrot() -> None:
         plain, *vectors = (yardstick(total, [kind, *view], [2560, 1440], [64, 36]) for kind in ("plain", 256, 512))
         peers = {"threaded C++": plain, "hand-vectorised C++": min(vectors)}
         row(f"Mandelbrot, {name}, {precision}", ours, peers, (total, "iterations"))
+
+
+def deep() -> None:
+    """Whole processes. FRAKTALER3, if it is set, is the command that starts Fraktaler 3 with its fastest settings."""
+    peer = shlex.split(os.environ.get("FRAKTALER3", ""))
+    for name in ("rosette", "compass", "ship", "cubic"):
+        job = [LOCKSTEP, "mandelbrot", ROOT / f"examples/locations/{name}.kfr", "--size", "640x360", "--supersample", 1]
+        run(*job, "-o", "place.f3.toml")
+        Path(SCRATCH.name, "render.f3.toml").write_text(
+            'render.filename = "theirs"\nopencl.tile_width = 160\nopencl.tile_height = 90\n'
+            + Path(SCRATCH.name, "place.f3.toml").read_text()
+        )
+        peers = {"Fraktaler 3": whole(*peer, "-b", "-q", "-P", "render.f3.toml")} if peer else {}
+        row(f"deep zoom, {name}", whole(*job, "-o", "ours.exr", repeats=3), peers)
+    place = [LOCKSTEP, "mandelbrot", ROOT / "examples/locations/minibrot.kfr", "--size", "1920x1080"]
+    run(*place, "-o", "a.exr")
+    again = whole(LOCKSTEP, "mandelbrot", "a.exr", "--palette", "ember", repeats=3)
+    row("recolouring 1080p from an EXR", again, {"its deep render": whole(*place)})
 
 
 def pi() -> None:
@@ -255,7 +275,7 @@ def start() -> None:
 
 
 if __name__ == "__main__":
-    groups = {group.__name__: group for group in (mandelbrot, pi, life, plane, arrays, mc, zoom, ranks, start)}
+    groups = {group.__name__: group for group in (mandelbrot, deep, pi, life, plane, arrays, mc, zoom, ranks, start)}
     print("| job | Lockstep | speed over the peers |\n| --- | --- | --- |")
     for chosen in sys.argv[2:] or groups:
         groups[chosen]()
