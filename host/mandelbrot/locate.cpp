@@ -15,7 +15,7 @@ using deep::BigIteration;
 using deep::Matrix;
 using Wide = deep::FloatExp<double>;
 
-constexpr unsigned max_newton_steps = 64, max_candidates = 24;
+constexpr unsigned max_newton_steps = 64, max_candidates = 48;
 /// The nucleus is found to this many bits of the minibrot's size.
 constexpr int spare_bits = 48;
 /// A minibrot's edge is sharp after this many periods.
@@ -105,8 +105,9 @@ public:
             goes_on = walk.step();
             if (walk.n % report_every(centre_) == 0) progress_.report(0);
             const Matrix inverse = walk.by_c.inverse();
-            // The estimate is only of the first order, so it gets some room.
-            if (!walk.ends_a_round() || inverse.exponent == deep::zero_exponent || !is_in_view(inverse * walk.z, 2))
+            // The estimate is only of the first order, so it gets some room, and less once it has often been wrong.
+            const double room = std::ldexp(2.0, -static_cast<int>(tried.size() / 8));
+            if (!walk.ends_a_round() || inverse.exponent == deep::zero_exponent || !is_in_view(inverse * walk.z, room))
                 continue;
             if (const auto period = converge(walk.n); period && is_in_view(offset_of_nucleus(), 1)) return *period;
             tried.push_back(walk.n);

@@ -165,7 +165,7 @@ TEST_CASE("a nucleus past a zoom of 1e1000 has its period in MPFR, and can be re
 }
 
 TEST_CASE("a nucleus of a period past 10,000 has it in MPFR") {
-    const Minibrot found = locate({{16, 9, Center{-0.75, 2.5e-4, 1e9}}}, {}, {});
+    const Minibrot found = locate({{16, 9, Center{-0.75, 2.5e-4, 1e8}}}, {}, {});
     CHECK(found.period > 10'000);
     CHECK(is_nucleus(found));
 }
