@@ -3,6 +3,7 @@ import base64
 import importlib.util
 import io
 import os
+import re
 import tempfile
 import time
 from pathlib import Path
@@ -11,9 +12,11 @@ import numpy as np
 from browser import find_geckodriver, resize, start_chromium, start_firefox
 from explorer_support import PATIENCE, ExplorerTest
 from PIL import Image
-from support import SANITIZED
+from support import SANITIZED, THOROUGH
 
 WIDTH, HEIGHT = 800, 500
+# The tests of what browsers do differently: input, files, the clipboard, layout and the end of a page.
+IN_EVERY_BROWSER = re.compile("gestures|drawn_glider|saved_files$|dropped_and_pasted|a_phone|closed_tab|a_reload")
 CONTROL, ENTER, ESCAPE = "\ue009", "\ue007", "\ue00c"
 DROP = """const [name, bytes] = arguments;
 const dataTransfer = new DataTransfer();
@@ -44,6 +47,8 @@ class PageTest(ExplorerTest):
     def setUp(self):
         if SANITIZED:
             self.skipTest("the sanitizers see only the server, whose own tests reach every route")
+        if self.in_firefox and not THOROUGH and not IN_EVERY_BROWSER.search(self.id()):
+            self.skipTest("Chromium runs it; set LOCKSTEP_THOROUGH=1 for Firefox too")
         firefox = ("firefox-esr", find_geckodriver() or "geckodriver")
         for program in firefox if self.in_firefox else ("chromium", "chromedriver"):
             self.need(program)

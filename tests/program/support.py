@@ -15,6 +15,8 @@ DATA = ROOT / "tests" / "data"
 DRIVERS = Path(os.environ["LOCKSTEP_TEST_DRIVERS"])
 SHAPES = ("cpu", "gpu")
 SANITIZED = "LOCKSTEP_SANITIZED" in os.environ
+THOROUGH = "LOCKSTEP_THOROUGH" in os.environ
+thorough_only = unittest.skipUnless(THOROUGH, "it nearly repeats another test; set LOCKSTEP_THOROUGH=1 to run it")
 # These keys say how a job ran, not what it gave.
 INCIDENTAL = {"algorithm", "compute_seconds", "devices", "files", "warnings"}
 # Jobs for a test to stop, which take a CPU days. Orbits near -0.75 are too slow to escape or to be caught in a cycle.

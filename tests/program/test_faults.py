@@ -52,7 +52,7 @@ class Faults(ProgramTest):
 
     def test_verify_notices_a_wrong_result_and_writes_no_file(self):
         for job, right, wrong, saying in [
-            (JOBS[0], "(norm(z[w]) <= 4)", "(norm(z[w]) <= 5)", "pixel ("),
+            (JOBS[0], "(norm(now[w].z) <= 4)", "(norm(now[w].z) <= 5)", "pixel ("),
             (JOBS[1], "round < 10", "round < 9", "hits, and the reference gives"),
             (
                 "life --soup 40x40 --generations 3 -o a.rle",

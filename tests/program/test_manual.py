@@ -31,7 +31,6 @@ class Commands(ProgramTest):
         for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"):
             self.environment.pop(name, None)
         self.environment["PATH"] = os.pathsep.join([str(Path(PROGRAM).parent), "/usr/bin", os.environ["PATH"]])
-        self.environment["LOCKSTEP_CACHE_DIR"] = str(self.aside / "cache")
 
         for folder in ("examples", "docs", "tests/data"):
             shutil.copytree(ROOT / folder, self.folder / folder)

@@ -34,6 +34,9 @@ class Report(ProgramTest):
         for row in bench["peaks"] + bench["workloads"]:
             self.assertTrue(row["verified"] and row["rate"] > 0, row)
             self.assertIn(f"\n| {row['name']} | ", text)
+        released = {"name", "rate", "unit", "limit", "share_of_peak", "speedup", "verified", "verification"}
+        self.assertLessEqual(released, bench["workloads"][0].keys())
+        self.assertGreater(bench["launch_latency_seconds"], 0)
         for row in bench["workloads"]:
             self.assertTrue(row["kernel_seconds"] > 0 and row["host_seconds"] >= 0, row)
 

@@ -6,6 +6,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from compilers import CUDA, amd, intel, nvidia, ptx, run, source_of, sources, title
+from support import THOROUGH, thorough_only
 
 # A kernel that needs more registers than any GPU has.
 HOG = """kernel void hog(global float* a, int passes) {
@@ -43,15 +44,18 @@ class Compilers(unittest.TestCase):
     def test_gfx1030(self):
         self.check(amd, "gfx1030")
 
+    @thorough_only
     def test_gfx90a(self):
         self.check(amd, "gfx90a")
 
+    @thorough_only
     def test_sm_75(self):
         self.check(nvidia, "sm_75", inexact=[*INEXACT, THROUGH_DOUBLES])
 
     def test_sm_90(self):
         self.check(nvidia, "sm_90")
 
+    @thorough_only
     def test_dg2_which_has_no_doubles(self):
         self.check(intel, "dg2", "gpu no-doubles")
 
@@ -62,7 +66,7 @@ class Compilers(unittest.TestCase):
         device = "gpu no-doubles approximate-divide"
         dividing = [source for source in sources(device) if "divide_f32(" in source.read_text()]
         self.assertGreater(len(dividing), 5)
-        for compiler, chip in ((amd, "gfx1030"), (nvidia, "sm_90"), (intel, "dg2")):
+        for compiler, chip in ((amd, "gfx1030"), (nvidia, "sm_90"), (intel, "dg2"))[: 3 if THOROUGH else 2]:
             self.check_sources(compiler, chip, dividing)
 
     def test_nvidia_makes_no_fma_beside_those_that_are_written(self):

@@ -6,7 +6,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from support import PROGRAM, SHAPES, SPLIT_JOBS, ProgramTest
+from support import PROGRAM, SHAPES, SPLIT_JOBS, THOROUGH, ProgramTest
 
 VENDORS = Path(os.environ["LOCKSTEP_VENDORS"])
 POCL = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd"}
@@ -58,15 +58,19 @@ class Runtime:
                 self.assertEqual(skipped, set() if self.doubles else {"the device has no double precision"})
 
     def test_results_and_files_equal_the_references(self):
-        for job in JOBS:
-            with self.subTest(job):
-                if {"double", "deep"} & set(job.split()) and not self.doubles:
-                    self.refused(*job.split(), saying="no double precision")
-                    continue
-                expected = self.outcome(job, "--device", "reference")
-                with ThreadPoolExecutor() as pool:
-                    for got in pool.map(lambda shape: self.outcome(job, "--kernel-shape", shape), SHAPES):
-                        self.assertEqual(got, expected)
+        """Unless thorough, the jobs take the two shapes in turn. `selftest` has every kernel in both."""
+        def outcomes(job, shape):
+            return self.outcome(job, "--kernel-shape", shape), self.outcome(job, "--device", "reference")
+
+        refused = [] if self.doubles else [job for job in JOBS if {"double", "deep"} & set(job.split())]
+        for job in refused:
+            self.refused(*job.split(), saying="no double precision")
+        cases = [(job, shape) for i, job in enumerate(JOBS) for shape in (SHAPES if THOROUGH else [SHAPES[i % 2]])]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            runs = {case: pool.submit(outcomes, *case) for case in cases if case[0] not in refused}
+            for case, run in runs.items():
+                with self.subTest(case):
+                    self.assertEqual(*run.result())
 
 
 class Pocl3(Runtime, ProgramTest):
