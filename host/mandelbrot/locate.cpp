@@ -23,6 +23,20 @@ constexpr std::uint64_t periods_to_draw = 300;
 
 const Matrix identity = Matrix::of({1, 0, 0});
 
+/// 0.25 for 2.5e-1, and so on where that takes only a few zeros.
+Decimal positional(const Decimal& number) {
+    const std::string_view text = number.text();
+    const std::size_t mark = text.find('e'), sign = text.starts_with('-') ? 1 : 0;
+    const int exponent = mark == std::string_view::npos ? 0 : io::to_integer<int>(text.substr(mark + 1)).value();
+    if (exponent == 0 || std::abs(exponent) > 5 || text.size() + 5 > Decimal::max_digits) return number;
+    std::string digits(text.substr(sign, mark - sign));
+    std::erase(digits, '.');
+    const auto point = static_cast<std::size_t>(std::max(exponent, 0)) + 1;
+    digits.insert(0, std::max(-exponent, 0), '0');
+    digits.resize(std::max(digits.size(), point + 1), '0');
+    return Decimal::read(std::string(text.substr(0, sign)) + digits.insert(point, "."), "");
+}
+
 /// An orbit from 0, with its derivatives in low precision.
 struct Walk {
     BigIteration big;
@@ -163,16 +177,16 @@ public:
         const auto decimal = [&](const BigFloat& part) {
             const long exponent = deep::to_floatexp(part).exponent;
             if (static_cast<double>(exponent) < log_size_ - spare_bits) return Decimal(0);
-            return part.to_decimal(std::min(digits, Decimal::max_digits));
+            return positional(part.to_decimal(std::min(digits, Decimal::max_digits)));
         };
-        Minibrot found{period, Decimal(1).scaled(log_size_), fractal_, steps_};
+        Minibrot found{period, positional(Decimal(1).scaled(log_size_)), fractal_, steps_};
         const Transform before = lattice_.center().transform;
         auto shape = shape_.terms;
         if (before.flip) shape = {shape[0], -shape[1], shape[2], -shape[3]};
         Transform transform = Transform::of(shape);
         transform.stretch_amount = std::min(transform.stretch_amount, Transform::max_stretch);
-        found.fractal.view.place =
-            Center{decimal(nucleus_.re), decimal(nucleus_.im), Decimal(1).scaled(-log_size_ * depth), transform};
+        found.fractal.view.place = Center{decimal(nucleus_.re), decimal(nucleus_.im),
+                                          positional(Decimal(1).scaled(-log_size_ * depth)), transform};
         found.fractal.iterations = std::clamp<std::uint64_t>(periods_to_draw * period, 1000, Fractal::max_iterations);
         found.fractal.precision = Precision::automatic;
         return found;
