@@ -54,9 +54,9 @@ class DirectIterator final : public Iterator {
 public:
     DirectIterator(const Scene& scene, Samples& samples, Device& device, const Tunables& tunables)
         : scene_(scene), samples_(samples), device_(device),
-          lanes_(device.lanes(scene.precision == Precision::double_ ? 8 : 4)), ways_(device.value_of(tunables.ways)),
-          group_side_(device.value_of(tunables.group_side)), escape_(build(device.value_of(tunables.steps))),
-          unfinished_(device.buffer<std::uint32_t>(1)) {}
+          lanes_(formula_lanes(scene, device, scene.precision == Precision::double_ ? 8 : 4)),
+          ways_(device.value_of(tunables.ways)), group_side_(device.value_of(tunables.group_side)),
+          escape_(build(device.value_of(tunables.steps))), unfinished_(device.buffer<std::uint32_t>(1)) {}
 
     /// The first launch is short even if no sample escapes. After it, samples only drop out, so each launch's time
     /// bounds the next one's.

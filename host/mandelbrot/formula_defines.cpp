@@ -1,8 +1,22 @@
 #include "mandelbrot/formula_defines.hpp"
 
+#include "runtime/quirks.hpp"
+
 #include <fmt/core.h>
 
 namespace lockstep::mandelbrot {
+namespace {
+
+bool has_short_line(const Scene& scene) {
+    return scene.formula.lines.size() == 1 && scene.formula.degree() == 2 && scene.tangents() == 0;
+}
+
+}  // namespace
+
+/// Mesa takes minutes for a long iteration in vectors, and then gives some lanes wrong counts.
+unsigned formula_lanes(const Scene& scene, const runtime::Device& device, unsigned bytes) {
+    return runtime::compiles_vectors_slowly(device.info()) && !has_short_line(scene) ? 1 : device.lanes(bytes);
+}
 
 runtime::Defines with_formula(const Scene& scene, runtime::Defines own) {
     const Formula& formula = scene.formula;
@@ -12,12 +26,11 @@ runtime::Defines with_formula(const Scene& scene, runtime::Defines own) {
         for (const Opcode opcode : formula.lines[i]) macro += fmt::format(" OP({})", Formula::text_of({opcode}));
         macro += ") ";
     }
-    const bool is_short = formula.lines.size() == 1 && formula.degree() == 2 && scene.tangents() == 0;
     own.insert(own.end(), {{"FORMULA(LINE, OP)", macro},
                            {"LINES", formula.lines.size()},
                            {"JULIA", formula.julia.has_value()},
                            {"TANGENTS", scene.tangents()},
-                           {"SHORT_LINE", is_short}});
+                           {"SHORT_LINE", has_short_line(scene)}});
     return own;
 }
 

@@ -1,12 +1,15 @@
 #pragma once
 
 #include "mandelbrot/scene.hpp"
-#include "runtime/kernel_source.hpp"
+#include "runtime/device.hpp"
 
 namespace lockstep::mandelbrot {
 
 /// `own`, and those that compile the scene's formula into kernels/mandelbrot/formula.cl.
 runtime::Defines with_formula(const Scene& scene, runtime::Defines own);
+
+/// The samples a vector in a kernel that iterates the scene's formula, in numbers of this size.
+unsigned formula_lanes(const Scene& scene, const runtime::Device& device, unsigned bytes);
 
 /// Roughly, of one of its iterations in those of z^2 + c.
 inline unsigned cost_of(const Scene& scene) {

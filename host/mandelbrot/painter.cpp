@@ -20,7 +20,8 @@ runtime::Kernel build(runtime::Device& device, const Scene& scene, unsigned lane
 
 Painter::Painter(const Scene& scene, const Samples& samples, runtime::Device& device)
     : scene_(scene), palette_(*scene.palette), samples_(samples), lanes_(device.lanes(sizeof(float))),
-      smooth_(build(device, scene, lanes_, "smooth_counts")), shade_(build(device, Scene(), lanes_, "shade")),
+      smoothing_lanes_(formula_lanes(scene, device, sizeof(float))),
+      smooth_(build(device, scene, smoothing_lanes_, "smooth_counts")), shade_(build(device, Scene(), lanes_, "shade")),
       paint_(build(device, Scene(), lanes_, "paint")), leads_(device.buffer_of<float>(scene.smoothing.leads)),
       shades_(device.buffer<std::int32_t>(samples.capacity)),
       tilts_(device.buffer<std::int32_t>(scene.slope_strength != 0 ? samples.capacity : 0)),
@@ -64,9 +65,9 @@ Painter::Painted Painter::paint(std::uint32_t rows) {
                                       .slope_strength = scene_.slope_strength};
     const runtime::Extent group{lanes_ == 1 ? 128U : 16U};
     if (scene_.needs_z() && !scene_.stored) {
-        smooth_({{p.pitch / lanes_, p.padded_rows}, group}, samples_.fractions, samples_.distances, samples_.counts,
-                samples_.z_re, samples_.z_im, samples_.tangents, samples_.c.value().re, samples_.c.value().im, leads_,
-                p);
+        smooth_({{p.pitch / smoothing_lanes_, p.padded_rows}, group}, samples_.fractions, samples_.distances,
+                samples_.counts, samples_.z_re, samples_.z_im, samples_.tangents, samples_.c.value().re,
+                samples_.c.value().im, leads_, p);
     }
     shade_({{runtime::divide_up(p.width * p.side, lanes_), rows * p.side}, group}, shades_, tilts_, samples_.counts,
            samples_.fractions, samples_.distances, segments_, p);

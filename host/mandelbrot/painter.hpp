@@ -22,7 +22,7 @@ private:
     const Scene& scene_;
     const Palette& palette_;
     const Samples& samples_;
-    unsigned lanes_;
+    unsigned lanes_, smoothing_lanes_;
     runtime::Kernel smooth_, shade_, paint_;
     runtime::Buffer<float> leads_;
     runtime::Buffer<std::int32_t> shades_, tilts_;
