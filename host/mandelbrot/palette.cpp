@@ -133,7 +133,7 @@ Palette make_palette(const Colouring& colouring, std::uint32_t limit, const Quan
         return palette;
     }
     const auto shift = static_cast<std::ptrdiff_t>(fixed_point(colouring.phase) >> (64 - Palette::cycle_bits));
-    std::ranges::rotate(palette.colours, palette.colours.begin() + shift);
+    std::rotate(palette.colours.begin(), palette.colours.begin() + shift, palette.colours.end());
     // The preview may have missed the lowest counts, so the scale starts somewhat below its least.
     const std::uint32_t median = quantiles.upper[0], range = median - quantiles.least;
     palette.base = quantiles.least - std::min(quantiles.least, range / 4 + 2);

@@ -116,7 +116,7 @@ Scene SceneMaker::make(Lattice lattice, std::uint32_t limit, Precision precision
     return scene;
 }
 
-std::jthread SceneMaker::extend_meanwhile(const Scene& scene, std::uint32_t limit) {
+std::jthread SceneMaker::extend_meanwhile(const Scene& scene, std::uint32_t limit) const {
     return std::jthread([kept = cache_.kept, exponent = scene.lattice.exponent(), limit](const std::stop_token& stop) {
         try {
             const runtime::Progress progress([&](double) { return !stop.stop_requested(); });

@@ -89,7 +89,7 @@ public:
 
     /// After `make` of a deep scene: extends its orbit towards a higher limit on another thread, for as long as the
     /// result lives. Meanwhile the maker must not be used.
-    [[nodiscard]] std::jthread extend_meanwhile(const Scene& scene, std::uint32_t limit);
+    [[nodiscard]] std::jthread extend_meanwhile(const Scene& scene, std::uint32_t limit) const;
 
 private:
     Formula formula_;

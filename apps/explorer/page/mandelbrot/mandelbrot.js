@@ -360,9 +360,9 @@ export class Mandelbrot {
             "click-minibrot": this.keys.m,
             "click-julia": this.keys.j,
         });
-        select("palette").append(...this.palettes().map((name) => new Option(name, name)), new Option("the file's own", ""));
-        const { formulas } = this.connection.greeting;
-        select("formula").append(...formulas.map((name) => new Option(name, name)), new Option("the file's hybrid", ""));
+        const optionsFor = (/** @type {string[]} */ names) => names.map((name) => new Option(name, name));
+        select("palette").append(...optionsFor(this.palettes()), new Option("the file's own", ""));
+        select("formula").append(...optionsFor(this.connection.greeting.formulas), new Option("the file's hybrid", ""));
         const onChange = (/** @type {string} */ id, /** @type {() => Partial<View>} */ read) =>
             element(id).addEventListener("change", () => attempt(() => this.propose(read)));
         for (const id of ["palette", "coloring", "precision"]) onChange(id, () => ({ [id]: select(id).value }));
