@@ -102,9 +102,6 @@ public:
     [[nodiscard]] Mapped<const T> map_for_reading(std::size_t count) const {
         return {memory_.map(Memory::Access::read, count * sizeof(T)), count};
     }
-    [[nodiscard]] Mapped<T> map_for_overwriting() {
-        return {memory_.map(Memory::Access::overwrite, size_ * sizeof(T)), size_};
-    }
 
     /// These only queue their work. The exception is a write that is too long to stage, which waits.
     void write(std::span<const T> values, std::size_t offset = 0) {

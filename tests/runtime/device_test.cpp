@@ -103,7 +103,7 @@ TEST_CASE("a small and a large buffer keep what was written, before a kernel's f
     for (const std::size_t size : {10, 100'000}) {
         auto buffer = device.buffer<std::uint32_t>(size);
         for (const std::uint32_t value : {7, 8}) {
-            std::ranges::fill(buffer.map_for_overwriting(), value);
+            buffer.overwrite(size, [&](std::span<std::uint32_t> values) { std::ranges::fill(values, value); });
             CHECK(buffer.map_for_reading()[1] == value);
             number({{2}, {2}}, buffer, 2U);
             CHECK(buffer.map_for_reading()[1] == 3);
