@@ -141,7 +141,7 @@ void add_mandelbrot_checks(Checks& checks) {
     checks.push_back(picture_check("mandelbrot: deep-single, below a float's range", Precision::deep_single,
                                    {0, 1, 1e100}, {.cycle = 40}));
     // One formula with every opcode, since each is a program of its own to build.
-    const auto hybrid = mandelbrot::Formula::parse("absx absy sqr; negy store sqr mul negx");
+    const auto hybrid = mandelbrot::Formula::parse("absx absy sqr rot{20}; negy store sqr mul negx");
     const mandelbrot::Colouring lit{.shading = true, .analytic = true, .slope = {40}};
     checks.push_back(picture_check("mandelbrot: single, a hybrid with distances and slopes", Precision::single,
                                    {0, 0, 1.5}, lit, hybrid));

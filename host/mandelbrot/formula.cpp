@@ -1,11 +1,14 @@
 #include "mandelbrot/formula.hpp"
 
+#include "formula/elementary.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 namespace lockstep::mandelbrot {
 namespace {
@@ -36,7 +39,36 @@ void validate_line(const Line& line) {
     }
 }
 
+Instruction parse_instruction(std::string_view word) {
+    if (word.starts_with("rot")) {
+        const bool has_braces = word.starts_with("rot{") && word.ends_with('}');
+        const auto degrees = has_braces ? io::to_real(word.substr(4, word.size() - 5)) : std::nullopt;
+        if (!degrees || !(std::abs(*degrees) <= 1e6))
+            throw InputError(fmt::format("'{}' needs an angle in degrees, as in rot{{30}}", io::printable(word)));
+        return Instruction::rotation(static_cast<float>(*degrees));
+    }
+    const auto* const found = std::ranges::find(opcode_names, word);
+    if (found == opcode_names.end()) {
+        throw InputError(fmt::format("a formula has no opcode '{}'; choose from {}", io::printable(word),
+                                     fmt::join(opcode_names, ", ")));
+    }
+    return static_cast<Opcode>(found - opcode_names.begin());
+}
+
 }  // namespace
+
+Instruction Instruction::rotation(float degrees) {
+    const double radians = degrees * std::numbers::pi_v<float> / 180;
+    const auto part = [&](formula::Operation function) {
+        const double value = formula::elementary(function, radians);
+        return std::abs(value) < 0x1p-30 ? 0 : static_cast<float>(value);  // so that no product is a denormal
+    };
+    Instruction instruction(Opcode::rot);
+    instruction.degrees = degrees;
+    instruction.cos = part(formula::Operation::cos);
+    instruction.sin = part(formula::Operation::sin);
+    return instruction;
+}
 
 unsigned degree_of(const Line& line) {
     unsigned degree = 1, stored = 1;
@@ -93,14 +125,7 @@ Line Formula::parse_line(std::string_view text) {
     std::erase(words, "");
     if (!words.empty() && words.back() == "add") words.pop_back();
     Line line;
-    for (const std::string_view word : words) {
-        const auto* const found = std::ranges::find(opcode_names, word);
-        if (found == opcode_names.end()) {
-            throw InputError(fmt::format("a formula has no opcode '{}'; choose from {}", io::printable(word),
-                                         fmt::join(opcode_names, ", ")));
-        }
-        line.push_back(static_cast<Opcode>(found - opcode_names.begin()));
-    }
+    std::ranges::transform(words, std::back_inserter(line), parse_instruction);
     // z times itself has the same bits either way.
     return line == Line{Opcode::store, Opcode::mul} || line == Line{Opcode::mul} ? Line{Opcode::sqr} : line;
 }
@@ -118,8 +143,11 @@ Formula Formula::parse(std::string_view text, unsigned power) {
 }
 
 std::string Formula::text_of(const Line& line) {
-    std::vector<std::string_view> words;
-    for (const Opcode opcode : line) words.push_back(opcode_names.at(static_cast<std::size_t>(opcode)));
+    std::vector<std::string> words;
+    for (const Instruction& instruction : line) {
+        words.emplace_back(opcode_names.at(static_cast<std::size_t>(instruction.opcode)));
+        if (instruction.opcode == Opcode::rot) words.back() += fmt::format("{{{}}}", instruction.degrees);
+    }
     return fmt::format("{}", fmt::join(words, " "));
 }
 
@@ -130,7 +158,8 @@ std::string Formula::text() const {
 }
 
 bool Formula::is_conformal() const {
-    return std::ranges::all_of(lines, [](const Line& line) { return std::ranges::max(line) <= Opcode::mul; });
+    return std::ranges::all_of(
+        lines, [](const Line& line) { return std::ranges::max(line, {}, &Instruction::opcode).opcode <= Opcode::rot; });
 }
 
 unsigned Formula::degree() const {

@@ -16,16 +16,31 @@ enum class Opcode : std::uint8_t {
     store,  ///< remembers z
     sqr,
     mul,  ///< by what was stored, which at first is z
+    rot,
     absx,
     absy,
     negx,
     negy,
 };
 
-inline constexpr std::array<std::string_view, 7> opcode_names{"store", "sqr", "mul", "absx", "absy", "negx", "negy"};
+inline constexpr std::array<std::string_view, 8> opcode_names{"store", "sqr",  "mul",  "rot",
+                                                              "absx",  "absy", "negx", "negy"};
 
-/// The opcodes of one iteration.
-using Line = std::vector<Opcode>;
+struct Instruction {
+    Opcode opcode;
+    /// For `rot`: its angle, and its factor in the floats of Fraktaler 3, on whose very bits a deep place depends.
+    float degrees = 0, cos = 1, sin = 0;
+
+    Instruction(Opcode code = Opcode::store) : opcode(code) {}
+    static Instruction rotation(float degrees);
+
+    operator Opcode() const { return opcode; }
+    void serialize(auto& archive) { archive(opcode, degrees, cos, sin); }
+    bool operator==(const Instruction&) const = default;
+};
+
+/// Those of one iteration.
+using Line = std::vector<Instruction>;
 
 constexpr bool is_fold(Opcode opcode) {
     return opcode == Opcode::absx || opcode == Opcode::absy;

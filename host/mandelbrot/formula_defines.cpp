@@ -23,10 +23,13 @@ runtime::Defines with_formula(const Scene& scene, runtime::Defines own) {
     std::string macro;
     for (std::size_t i = 0; i < formula.lines.size(); ++i) {
         macro += fmt::format("LINE({},", i);
-        for (const Opcode opcode : formula.lines[i]) macro += fmt::format(" OP({})", Formula::text_of({opcode}));
+        for (const Instruction& each : formula.lines[i]) {
+            macro += each.opcode == Opcode::rot ? fmt::format(" ROT({:a}f, {:a}f)", each.cos, each.sin)
+                                                : fmt::format(" OP({})", Formula::text_of({each}));
+        }
         macro += ") ";
     }
-    own.insert(own.end(), {{"FORMULA(LINE, OP)", macro},
+    own.insert(own.end(), {{"FORMULA(LINE, OP, ROT)", macro},
                            {"LINES", formula.lines.size()},
                            {"JULIA", formula.julia.has_value()},
                            {"TANGENTS", scene.tangents()},

@@ -48,6 +48,10 @@ struct Tangents {
         }
     }
 
+    void rotate(const Number& factor) {
+        for (Number& tangent : all()) tangent = tangent * factor;
+    }
+
     void add(const Tangents& units) {
         for (unsigned i = 0; i < count; ++i) along[i] = along[i] + units.along[i];
     }
@@ -68,7 +72,12 @@ struct Dual {
 template <class Real>
 Dual<Real> iterate(const Line& line, Dual<Real> now, const Dual<Real>& c) {
     Dual<Real> stored = now;
-    for (const Opcode opcode : line) {
+    for (const Instruction& instruction : line) {
+        const Opcode opcode = instruction.opcode;
+        if (opcode == Opcode::rot) {
+            now.z = now.z * Complex<Real>{instruction.cos, instruction.sin};
+            now.tangents.rotate({instruction.cos, instruction.sin});
+        }
         const bool negates = is_fold(opcode) ? part_for(opcode, now.z) < 0 : opcode >= Opcode::negx;
         now.tangents.apply(opcode, now.z, stored.z, stored.tangents, negates);
         if (opcode == Opcode::store) stored = now;

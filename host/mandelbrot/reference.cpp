@@ -41,7 +41,8 @@ Escape iterate_directly(const Scene& scene, Point point, const runtime::Progress
         return k;
     };
     // The commonest case is several times faster written out.
-    const bool is_square = scene.tangents() == 0 && scene.formula.degree() == 2 && scene.formula.is_conformal();
+    static const Formula plain;
+    const bool is_square = scene.tangents() == 0 && scene.formula.lines == plain.lines;
     const std::uint32_t k = is_square
                                 ? count_by([&](std::uint32_t) { now.z = squared(now.z) + c.z; })
                                 : count_by([&](std::uint32_t n) { now = iterate(scene.formula.line_at(n), now, c); });

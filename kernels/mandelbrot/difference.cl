@@ -31,6 +31,13 @@ INLINE void plain_mul(plain_state* now, plain_state* stored) {
     now->reference = times(now->reference, stored->reference);
 }
 
+INLINE void plain_rot(plain_state* now, REAL re, REAL im) {
+    const point factor = {(reals)re, (reals)im};
+    EACH_TANGENT now->tangents[i] = times(now->tangents[i], factor);
+    now->dz = times(now->dz, factor);
+    now->reference = times(now->reference, factor);
+}
+
 typedef struct {
     floatexp reference, dz, tangents[TANGENT_ROOM];
     floatexp z, both;  // Z + dz, and that plus Z, which the test for an escape has found already
@@ -63,6 +70,14 @@ INLINE void exact_mul(exact_state* now, exact_state* stored) {
     now->is_fresh = 0;
 }
 
+INLINE void exact_rot(exact_state* now, REAL re, REAL im) {
+    const floatexp factor = {re, im, 0};
+    EACH_TANGENT now->tangents[i] = product(now->tangents[i], factor);
+    now->dz = product(now->dz, factor);
+    now->reference = normalised(product(now->reference, factor));
+    now->is_fresh = 0;
+}
+
 // A fold's operand on the scale of dz's mantissa. Any that is much larger does what a little larger would.
 INLINE REAL operand_for(global const fold_entry* fold, floatexp dz) {
     return aligned((floatexp){fold->mantissa, 0, min(fold->exponent, dz.exponent + 10)}, dz.exponent, NEGLIGIBLE).re;
@@ -90,10 +105,12 @@ DEFINE_MIRRORS(exact, REAL, y, im, operand_for(now->fold, now->dz), now->is_fres
 
 #define PLAINLY(opcode) plain_##opcode(&now, &stored);
 #define EXACTLY(opcode) exact_##opcode(&now, &stored);
+#define ROTATE_PLAINLY(re, im) plain_rot(&now, re, im);
+#define ROTATE_EXACTLY(re, im) exact_rot(&now, re, im);
 
 INLINE plain_state iterate_plain(plain_state now, point dc, REAL unit, int line) {
     plain_state stored = now;
-    FORMULA(IF_LINE, PLAINLY)
+    FORMULA(IF_LINE, PLAINLY, ROTATE_PLAINLY)
     now.dz = plus(now.dz, dc);
     EACH_TANGENT now.tangents[i] = plus(now.tangents[i], unit_along(i, unit));
     return now;
@@ -102,6 +119,6 @@ INLINE plain_state iterate_plain(plain_state now, point dc, REAL unit, int line)
 // Leaves adding dc to the caller.
 INLINE exact_state apply_exactly(exact_state now, int line) {
     exact_state stored = now;
-    FORMULA(IF_LINE, EXACTLY)
+    FORMULA(IF_LINE, EXACTLY, ROTATE_EXACTLY)
     return now;
 }

@@ -1,7 +1,7 @@
 // A formula's iteration on LANES samples of the type REAL. The host spells the formula out as a macro, in the opcodes
 // of host/mandelbrot/formula.hpp, and each opcode is one function here and two in difference.cl.
 //
-// FORMULA(LINE, OP)  such as LINE(0, OP(absx) OP(absy) OP(sqr)) LINE(1, OP(sqr)); iterations take the LINES in turn
+// FORMULA(LINE, OP, ROT)  such as LINE(0, OP(absx) OP(sqr)) LINE(1, OP(sqr) ROT(cos, sin)), for LINES taken in turn
 // JULIA     1 if c is a constant, and z starts at the sample's point
 // TANGENTS  the derivatives of z by that point that are followed: none, a complex one, or one along each axis
 // SHORT_LINE  1 if an iteration is only a few operations
@@ -70,6 +70,12 @@ INLINE void direct_mul(dual* now, dual* stored) {
     now->z = times(now->z, stored->z);
 }
 
+INLINE void direct_rot(dual* now, REAL re, REAL im) {
+    const point factor = {(reals)re, (reals)im};
+    EACH_TANGENT now->tangents[i] = times(now->tangents[i], factor);
+    now->z = times(now->z, factor);
+}
+
 #define DEFINE_DIRECT_MIRRORS(axis, part)                                                                              \
     INLINE void direct_abs##axis(dual* now, dual* stored) {                                                            \
         EACH_TANGENT now->tangents[i].part = now->z.part < 0 ? -now->tangents[i].part : now->tangents[i].part;         \
@@ -87,11 +93,12 @@ DEFINE_DIRECT_MIRRORS(y, im)
         opcodes                                                                                                        \
     }
 #define DIRECTLY(opcode) direct_##opcode(&now, &stored);
+#define ROTATE_DIRECTLY(re, im) direct_rot(&now, re, im);
 
 // `unit` is the step of the tangents.
 INLINE dual iterate(dual before, point c, REAL unit, int line) {
     dual now = before, stored = before;
-    FORMULA(IF_LINE, DIRECTLY)
+    FORMULA(IF_LINE, DIRECTLY, ROTATE_DIRECTLY)
     now.z = plus(now.z, c);
 #if FUSED
     now.z.im = fma((reals)2, before.z.re * before.z.im, c.im);

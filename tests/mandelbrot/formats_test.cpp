@@ -71,7 +71,7 @@ Fractal any_fractal() {
     colouring.phase = between(0, 99) / 100.0;
     if (between(0, 1) == 0) colouring.slope = {between(1, 100) / 1.0, between(0, 360) / 7.0, between(1, 900) / 3.0};
     colouring.analytic = between(0, 1) == 0;
-    fractal.formula = between(0, 3) == 0 ? Formula::parse("absx sqr; negy store sqr mul absy")
+    fractal.formula = between(0, 3) == 0 ? Formula::parse("absx sqr rot{-0.1}; negy store sqr mul absy")
                                          : Formula::named(*rc::gen::elementOf(Formula::names()), between(2U, 16U));
     if (between(0, 3) == 0) fractal.formula.julia = {any_coordinate(), any_coordinate()};
     return fractal;
@@ -153,7 +153,7 @@ TEST_CASE("other formulas are read, or refused by name") {
           "negy sqr; store sqr mul");
     check_refused(kfr + "FractalType: 2\n", "place:5: this is the Buffalo");
     check_refused(kfr + "Power: 17\n", "another power");
-    check_refused(toml + "[[formula]]\nopcodes = 'sqr rot{3} add'\n", "place:6: a formula has no opcode 'rot{3}'");
+    check_refused(toml + "[[formula]]\nopcodes = 'sqr cube add'\n", "place:6: a formula has no opcode 'cube'");
     check_refused("a {\n type=lambda\n}\n", "Fractint's type 'lambda'");
     check_refused("(initstate)\n(formula 'newton)\n", "place:2: this is XaoS's formula 'newton'");
 }

@@ -101,7 +101,8 @@ TEST_CASE("the reference gives the counts of the manual's loop for every formula
 TEST_CASE("deep views of other formulas are as close to direct iteration as the manual says") {
     for (const Formula& formula :
          {Formula::named("mandelbrot", 3), Formula::named("burning-ship"), Formula::named("tricorn"),
-          Formula::named("celtic", 4), Formula::parse("sqr; absx absy sqr; store sqr mul"), with_julia({}, -0.8, 0.156),
+          Formula::named("celtic", 4), Formula::parse("sqr; absx absy sqr; store sqr mul"),
+          Formula::parse("sqr; sqr rot{-1}"), with_julia({}, -0.8, 0.156),
           with_julia(Formula::named("burning-ship"), -0.6, -0.7)}) {
         const Fractal fractal = dive(formula, 45);
         for (const Precision precision : {Precision::deep, Precision::deep_single}) {

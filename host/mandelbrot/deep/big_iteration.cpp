@@ -95,6 +95,8 @@ void BigIteration::apply_to_tangents(Opcode opcode) {
             const BigComplex& other = opcode == Opcode::mul ? term_ : tangent;
             mpfr_add(tangent.re, tangent.re, other.re, MPFR_RNDN);
             mpfr_add(tangent.im, tangent.im, other.im, MPFR_RNDN);
+        } else if (opcode == Opcode::rot) {
+            multiply(tangent, term_);
         } else if (!is_fold(opcode) || mpfr_sgn(part_for(opcode, z)) < 0) {
             mpfr_neg(part_for(opcode, tangent), part_for(opcode, tangent), MPFR_RNDN);
         }
@@ -104,17 +106,24 @@ void BigIteration::apply_to_tangents(Opcode opcode) {
 void BigIteration::iterate(SecondCore* helper) {
     const Line& line = formula_.line_at(line_++);
     folded_.clear();
-    if (std::ranges::find(line, Opcode::mul) < std::ranges::find(line, Opcode::store)) {
+    if (std::ranges::find(line, Opcode::mul, &Instruction::opcode) <
+        std::ranges::find(line, Opcode::store, &Instruction::opcode)) {
         apply_to_tangents(Opcode::store);
         stored_.set(z);
     }
-    for (const Opcode& opcode : line) {
+    for (const Instruction& instruction : line) {
+        const Opcode opcode = instruction.opcode;
+        if (opcode == Opcode::rot) {
+            mpfr_set_flt(term_.re, instruction.cos, MPFR_RNDN);
+            mpfr_set_flt(term_.im, instruction.sin, MPFR_RNDN);
+        }
         apply_to_tangents(opcode);
         BigFloat& part = part_for(opcode, z);
         switch (opcode) {
         case Opcode::store: stored_.set(z); break;
-        case Opcode::sqr: square(helper, &opcode == &line.back()); break;
+        case Opcode::sqr: square(helper, &instruction == &line.back()); break;
         case Opcode::mul: multiply(z, stored_); break;
+        case Opcode::rot: multiply(z, term_); break;
         case Opcode::absx:
         case Opcode::absy:
             folded_.push_back(to_floatexp(part));
@@ -124,7 +133,7 @@ void BigIteration::iterate(SecondCore* helper) {
         case Opcode::negy: mpfr_neg(part, part, MPFR_RNDN); break;
         }
     }
-    if (line.back() != Opcode::sqr) {
+    if (line.back().opcode != Opcode::sqr) {
         mpfr_add(z.re, z.re, c.re, MPFR_RNDN);
         mpfr_add(z.im, z.im, c.im, MPFR_RNDN);
     }

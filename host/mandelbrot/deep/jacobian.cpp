@@ -71,7 +71,8 @@ Linearised linearise(const Line& line, FloatExp<double> z, std::span<const Float
     Matrix& jacobian = result.jacobian;
     Matrix stored_jacobian = jacobian;
     FloatExp<double> stored = z;
-    for (auto operand = folded.begin(); const Opcode opcode : line) {
+    for (auto operand = folded.begin(); const Instruction& instruction : line) {
+        const Opcode opcode = instruction.opcode;
         bool negates = opcode >= Opcode::negx;
         if (opcode == Opcode::store) {
             stored = z;
@@ -82,6 +83,10 @@ Linearised linearise(const Line& line, FloatExp<double> z, std::span<const Float
         } else if (opcode == Opcode::mul) {
             jacobian = Matrix::of(stored) * jacobian + Matrix::of(z) * stored_jacobian;
             z = (z * stored).normalised();
+        } else if (opcode == Opcode::rot) {
+            const FloatExp<double> factor{instruction.cos, instruction.sin, 0};
+            jacobian = Matrix::of(factor) * jacobian;
+            z = (z * factor).normalised();
         } else if (is_fold(opcode)) {
             const FloatExp<double> x = *operand++, growth = jacobian.norm();
             const FloatExp<double> radius{growth.re == 0 ? 0 : std::abs(x.re) / growth.re, 0,

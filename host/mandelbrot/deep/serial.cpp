@@ -27,6 +27,16 @@ FloatExp<Real> tidied(const FloatExp<Real>& z) {
     return z.normalised();
 }
 
+template <class Real>
+Complex<Real> factor_of(const Instruction& rotation, const Complex<Real>& /*dz*/) {
+    return {rotation.cos, rotation.sin};
+}
+
+template <class Real>
+FloatExp<Real> factor_of(const Instruction& rotation, const FloatExp<Real>& /*dz*/) {
+    return {rotation.cos, rotation.sin, 0};
+}
+
 /// A fold's operand on the scale of dz's mantissa. Any that is much larger does what a little larger would.
 template <class Real>
 Real operand_for(const typename Tables<Real>::Fold& fold, const FloatExp<Real>& dz) {
@@ -42,9 +52,15 @@ Real operand_for(const typename Tables<Real>::Fold& fold, const Complex<Real>& /
 template <class Number, class Fold>
 Perturbed<Number> apply_line(const Line& line, Perturbed<Number> now, const Fold* fold) {
     Perturbed<Number> stored = now;
-    for (const Opcode opcode : line) {
+    for (const Instruction& instruction : line) {
+        const Opcode opcode = instruction.opcode;
         if (opcode == Opcode::store) {
             stored = now;
+        } else if (opcode == Opcode::rot) {
+            const Number factor = factor_of(instruction, now.dz);
+            now.tangents.rotate(factor);
+            now.dz = now.dz * factor;
+            now.reference = tidied(now.reference * factor);
         } else if (opcode == Opcode::sqr) {
             const Number z = now.reference + now.dz;
             now.tangents.apply(opcode, z, {}, {}, false);

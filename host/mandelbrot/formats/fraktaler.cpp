@@ -55,8 +55,8 @@ Line read_line(const toml::table& formula) {
     const std::uint32_t power = count_or(formula, "power", 2);
     // An even power does not see the sign of z.
     if (power % 2 == 0 && flag(formula, "neg_x")) {
-        std::erase(before, Opcode::negx);
-        if (std::erase(before, Opcode::negy) == 0) before.push_back(Opcode::negy);
+        std::erase(before, Instruction(Opcode::negx));
+        if (std::erase(before, Instruction(Opcode::negy)) == 0) before.push_back(Opcode::negy);
     }
     return Formula::power_line(before, power);
 }
