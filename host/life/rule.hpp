@@ -1,11 +1,17 @@
 #pragma once
 
+#include "io/rgb.hpp"
+
 #include <array>
 #include <bitset>
 #include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace lockstep::life {
 
@@ -14,9 +20,22 @@ namespace block {
 inline constexpr unsigned count = 512;
 inline constexpr unsigned centre = 1U << 4;
 inline constexpr unsigned all = count - 1;
+
+/// The cells of a neighbourhood of 8, 6 or 4.
+constexpr unsigned neighbours(unsigned size) {
+    return size == 8 ? 0b111'101'111 : size == 6 ? 0b110'101'011 : 0b010'101'010;
+}
 }  // namespace block
 
-/// A Life-like, Generations or isotropic non-totalistic rule.
+struct LargerThanLife;
+struct RuleFile;
+struct RuleTree;
+
+using Colours = std::map<unsigned, io::Rgb>;
+using RuleFolders = std::vector<std::filesystem::path>;
+
+/// A transition function, in one of three forms: the table `lives`, a `tree`, or `larger_than_life`. With the latter two,
+/// only `lives[0]` has a meaning.
 struct Rule {
     /// Bit n stands for n live neighbours.
     struct Counts {
@@ -29,6 +48,12 @@ struct Rule {
     unsigned neighbours = 8;          ///< 8, 6 (hexagonal) or 4 (von Neumann)
     unsigned states = 2;              ///< with more, a cell that does not survive decays through the others
     unsigned range = 1;               ///< how far a cell sees
+    bool isotropic = true;  ///< known to commute with all rotations and reflections of the square
+
+    std::shared_ptr<const RuleTree> tree;  ///< for states that do more than decay
+    std::shared_ptr<const LargerThanLife> larger_than_life;  ///< for a range above 1
+    std::shared_ptr<const RuleFile> file;  ///< that it was read from
+    Colours colours;  ///< of the states that have their own
 
     /// Whether `lives` says everything about the rule.
     [[nodiscard]] bool is_two_state_table() const { return states == 2 && range == 1; }
@@ -36,18 +61,24 @@ struct Rule {
     /// The next state of the centre of 3 x 3 cells, given row by row from the north-west. For a range of 1.
     [[nodiscard]] std::uint8_t next_state(const std::array<std::uint8_t, 9>& cells) const;
 
+    /// Without a tree: the next state of a cell, given whether its neighbours would let it be born or survive.
+    [[nodiscard]] std::uint8_t after(unsigned state, bool favoured) const {
+        if (state <= 1 && favoured) return 1;
+        return static_cast<std::uint8_t>(state == 0 || state + 1 == states ? 0 : state + 1);
+    }
+
     /// B0: empty space comes alive.
     [[nodiscard]] bool fills_space() const { return lives[0]; }
 
     /// Under B0, an unbounded pattern is kept as its difference from the background, as in Golly.
     /// This says whether the background is alive in a generation.
     [[nodiscard]] bool background_alive(std::uint64_t generation) const {
-        return fills_space() && (lives[block::all] || generation % 2 == 1);
+        return fills_space() && !tree && range == 1 && (lives[block::all] || generation % 2 == 1);
     }
 };
 
-/// Reads any usual spelling, without a grid suffix. Throws InputError, naming the family of a rule that is not
-/// supported.
-Rule parse_rule(std::string_view text);
+/// Reads any usual spelling, without a grid suffix. Another name is that of a rule file, which is sought in `folders`
+/// and then in Golly's. Throws InputError.
+Rule parse_rule(std::string_view text, const RuleFolders& folders = {});
 
 }  // namespace lockstep::life

@@ -1,0 +1,118 @@
+#include "life/rules/rule_file.hpp"
+
+#include "io/input_file.hpp"
+#include "life/rules/families.hpp"
+#include "life/rules/rule_text.hpp"
+#include "lockstep/error.hpp"
+#include "os/process.hpp"
+
+#include <algorithm>
+
+namespace lockstep::life {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t max_rule_file_bytes = std::size_t{64} << 20;
+
+/// A line is a state and its colour, or the two ends of a gradient over all live states. Words may follow.
+void read_colour_line(const RuleText& text, unsigned states, Colours& colours) {
+    const auto words = text.words(",");
+    const auto numbers = std::ranges::find_if_not(words, io::to_integer<int>) - words.begin();
+    if (numbers == 0) return;  // a remark
+    if (numbers < 4) text.fail_at_end("expected a state with its red, green and blue, or two colours for a gradient");
+    const auto level = [&](std::size_t i) { return static_cast<int>(text.number(words[i], 0, 255, "a brightness")); };
+    if (numbers < 6) {
+        const io::Rgb colour{static_cast<std::uint8_t>(level(1)), static_cast<std::uint8_t>(level(2)),
+                             static_cast<std::uint8_t>(level(3))};
+        if (const auto state = io::to_integer<unsigned>(words[0]); state && *state < states) colours[*state] = colour;
+        return;
+    }
+    const int steps = std::max(static_cast<int>(states) - 2, 1);
+    for (unsigned state = 1; state < states; ++state) {
+        const auto mixed = [&](std::size_t i) {
+            return static_cast<std::uint8_t>(level(i) + (level(i + 3) - level(i)) * static_cast<int>(state - 1) / steps);
+        };
+        colours[state] = {mixed(0), mixed(1), mixed(2)};
+    }
+}
+
+Colours colours_in(const RuleFile& file, unsigned states) {
+    const std::string name = file.path.string();
+    RuleText text(name, file.text);
+    Colours colours;
+    for (std::string section; !(section = text.next_section()).empty();) {
+        while (section == "@colors" && text.next_line()) read_colour_line(text, states, colours);
+    }
+    return colours;
+}
+
+std::optional<Rule> rule_in(const RuleFile& file) {
+    const std::string name = file.path.string();
+    RuleText text(name, file.text);
+    std::string section = text.next_section();
+    if (section != "@rule") text.fail_section("a rule file starts with @RULE and the rule's name");
+    while (!section.empty() && section != "@table" && section != "@tree") section = text.next_section();
+    if (section.empty()) return std::nullopt;
+    Rule rule = rule_of_tree(file.path.stem().string(),
+                             section == "@table" ? read_table_section(text) : read_tree_section(text));
+    rule.file = std::make_shared<RuleFile>(file);
+    return rule;
+}
+
+/// Letter case counts only between files of one folder, since patterns come from systems that ignore it.
+std::vector<RuleFile> files_named(std::string_view name, const RuleFolders& folders) {
+    const std::string wanted = std::string(name) + ".rule";
+    std::vector<RuleFile> files;
+    for (const fs::path& folder : folders) {
+        std::error_code ignored;
+        std::optional<fs::path> best;
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+            const std::string found = entry.path().filename().string();
+            if (io::lower_case(found) != io::lower_case(wanted) || !entry.is_regular_file(ignored)) continue;
+            if (!best || found == wanted || (best->filename() != wanted && entry.path() < *best)) best = entry.path();
+        }
+        if (best) files.push_back({*best, io::read_file(*best, max_rule_file_bytes)});
+    }
+    return files;
+}
+
+}  // namespace
+
+Rule read_rule_file(const RuleFile& file) {
+    auto rule = rule_in(file);
+    if (!rule) throw InputError(file.path.string() + " has neither a @TABLE nor a @TREE");
+    rule->colours = colours_in(file, rule->states);
+    return *rule;
+}
+
+RuleFolders golly_rule_folders() {
+    RuleFolders folders;
+    if (const fs::path home = os::environment("HOME"); !home.empty())
+        folders = {home / ".golly/Rules", home / "Library/Application Support/Golly/Rules"};
+    if (const fs::path data = os::environment("APPDATA"); !data.empty()) folders.push_back(data / "Golly/Rules");
+    folders.insert(folders.end(), {"/usr/local/share/golly/Rules", "/usr/share/golly/Rules"});
+    return folders;
+}
+
+bool is_rule_file_name(std::string_view name) {
+    return !name.empty() && name.size() <= 250 && name.find_first_of("/\\") == std::string_view::npos;
+}
+
+std::optional<Rule> find_rule_file(std::string_view name, const RuleFolders& folders) {
+    std::vector<RuleFile> files = files_named(name, folders);
+    std::optional<Rule> rule;
+    for (const RuleFile& file : files) {
+        if (!rule) rule = rule_in(file);
+    }
+    if (!rule && !files.empty()) return read_rule_file(files.front());  // which says what it lacks
+    if (!rule) return std::nullopt;
+    if (const std::size_t hyphen = name.rfind('-'); hyphen != std::string_view::npos)
+        std::ranges::move(files_named(std::string(name.substr(0, hyphen)) + "-shared", folders), std::back_inserter(files));
+    for (const RuleFile& file : files) {
+        if (rule->colours.empty()) rule->colours = colours_in(file, rule->states);
+    }
+    return rule;
+}
+
+}  // namespace lockstep::life
