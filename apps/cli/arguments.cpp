@@ -42,6 +42,14 @@ std::optional<std::uint64_t> Arguments::count_up_to(std::string_view name, std::
     return value;
 }
 
+std::vector<std::filesystem::path> Arguments::folders(std::string_view name) const {
+    for (const std::string& folder : all(name)) {
+        if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored))
+            throw InputError(fmt::format("{} takes a folder, and '{}' is none", name, io::printable(folder)));
+    }
+    return {all(name).begin(), all(name).end()};
+}
+
 std::optional<double> Arguments::real(std::string_view name) const {
     const auto given = text(name);
     if (!given) return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <limits>
 #include <map>
 #include <optional>
@@ -37,6 +38,8 @@ public:
     [[nodiscard]] std::optional<double> seconds(std::string_view name) const;
     /// As many numbers, separated by commas, as `form` has: "RE,IM".
     [[nodiscard]] std::optional<std::vector<double>> reals(std::string_view name, std::string_view form) const;
+    /// All that are given. Each must exist.
+    [[nodiscard]] std::vector<std::filesystem::path> folders(std::string_view name) const;
     /// WxH.
     [[nodiscard]] std::optional<std::array<std::uint32_t, 2>> size(std::string_view name) const;
 

@@ -101,12 +101,12 @@ std::optional<Box> LifeFiles::fixed_view(const life::Grid& grid) const {
 }
 
 void LifeFiles::prepare(const life::Start& start, life::Request& request, const runtime::Execution& execution) {
-    const unsigned states = start.pattern.automaton.rule.states;
-    if (outputs_.has("cells") && states > 2)
+    const life::Rule& rule = start.pattern.automaton.rule;
+    if (outputs_.has("cells") && rule.states > 2)
         throw InputError("plaintext (.cells) holds only two states; write .rle instead");
     auto view = fixed_view(start.pattern.automaton.grid);
     // A picture that is too large is refused now, and not after the run.
-    if (view && outputs_.has("png")) static_cast<void>(life::Camera(*view, states, scale_, picture_side));
+    if (view && outputs_.has("png")) static_cast<void>(life::Camera(*view, rule, scale_, picture_side));
 
     for (auto& [format, file] : outputs_) {
         if (format == "npy" && start.pattern.automaton.grid.is_finite())
@@ -131,7 +131,7 @@ void LifeFiles::prepare(const life::Start& start, life::Request& request, const 
             const FilmFormat film = format == "gif"   ? FilmFormat::gif
                                     : format == "mp4" ? FilmFormat::mp4
                                                       : FilmFormat::y4m;
-            recorders_.push_back(life::record_film(file, film, {*view, states, scale_, film_side}, fps_));
+            recorders_.push_back(life::record_film(file, film, {*view, rule, scale_, film_side}, fps_));
             request.observers.push_back(
                 {step, [&recorder = *recorders_.back()](life::Universe& now) { recorder.add(now); }});
         }
@@ -153,7 +153,7 @@ void LifeFiles::write(const life::Snapshot& end) {
         if (format == "npy") life::write_npy(file, end);
         if (format != "png") continue;
         const Box view = fixed_view(end.automaton.grid).value_or(framed(end.cells->box()));
-        life::Camera(view, end.automaton.rule.states, scale_, picture_side).write_png(file, *end.cells);
+        life::Camera(view, end.automaton.rule, scale_, picture_side).write_png(file, *end.cells);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "life/editing.hpp"
 #include "life/formats/read.hpp"
 #include "life/formats/write.hpp"
+#include "life/picture.hpp"
 #include "life/soup.hpp"
 
 #include <algorithm>
@@ -18,6 +19,14 @@ constexpr std::uint64_t max_generations_a_frame = max_coordinate;
 
 Json to_json(const Box& box) {
     return {box.x0, box.y0, box.x1, box.y1};
+}
+
+/// As 0xRRGGBB.
+Json colours_of(const Rule& rule) {
+    Json colours;
+    for (const io::Rgb colour : state_colours(rule))
+        colours.push_back(colour.red << 16 | colour.green << 8 | colour.blue);
+    return colours;
 }
 
 /// Every call that changes the pattern answers with this.
@@ -44,6 +53,10 @@ void send_state(const Work& work, const std::vector<std::string>& warnings = {})
     const LifeDocument::Origin& origin = work.workbench.life().origin();
     head.update({{"warnings", warnings}, {"id", origin.id}, {"label", origin.label}});
     work.reply.send(head);
+}
+
+Overrides rule_given(const Work& work) {
+    return {.rule = work.call.text("rule"), .rule_folders = work.workbench.rule_folders()};
 }
 
 LifeDocument::Action action_of(const Call& call) {
@@ -87,7 +100,8 @@ void life_frame(const Work& work) {
     const std::uint64_t advanced = document.advance(generations, action_of(call));
     const double seconds = clock.seconds();
     Json head = describe(document);
-    head.update({{"advanced", advanced}, {"seconds", seconds}});
+    head.update(
+        {{"advanced", advanced}, {"seconds", seconds}, {"colours", colours_of(document.universe().automaton().rule)}});
     const std::vector<std::uint8_t> bytes = to_bytes(document.universe().window_values(window), window.shift);
     work.reply.send_array(head, std::span(bytes));
 }
@@ -95,7 +109,7 @@ void life_frame(const Work& work) {
 void life_open(const Work& work) {
     io::InputFile file(io::printable(work.call.text("name")), work.call.attachment());
     std::vector<std::string> warnings;
-    Pattern pattern = read_pattern(file, {}, warnings);
+    Pattern pattern = read_pattern(file, {.rule_folders = work.workbench.rule_folders()}, warnings);
     start(work, std::move(pattern), warnings);
 }
 
@@ -104,13 +118,13 @@ void life_soup(const Work& work) {
     const Soup soup{call.integer<std::int64_t>("width", 1, Grid::max_side),
                     call.integer<std::int64_t>("height", 1, Grid::max_side), call.real("density"),
                     call.integer<std::uint64_t>("seed", 0, max_coordinate)};
-    const Overrides overrides{.rule = call.text("rule")};
+    const Overrides overrides = rule_given(work);
     check_editable({{soup.automaton(overrides).rule, {soup.width, soup.height}}});
     start(work, make_soup(soup, overrides, work.execution()));
 }
 
 void life_empty(const Work& work) {
-    const Automaton automaton = Overrides().apply(work.call.text("rule"));
+    const Automaton automaton = Overrides{.rule_folders = work.workbench.rule_folders()}.apply(work.call.text("rule"));
     start(work, {automaton, Cells(automaton.rule.states)});
 }
 
@@ -126,7 +140,7 @@ void life_draw(const Work& work) {
 void life_rule(const Work& work) {
     LifeDocument& document = work.workbench.life();
     const std::string before = document.universe().automaton().name();
-    const Automaton automaton = Overrides{.rule = work.call.text("rule")}.apply(before);
+    const Automaton automaton = rule_given(work).apply(before);
     if (automaton.name() == before) return send_state(work);
     check_editable({automaton});
     auto [pattern, lost] = transferred(document.universe().copy(), automaton);

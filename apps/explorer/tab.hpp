@@ -29,6 +29,7 @@ public:
 
     mandelbrot::OrbitCache& orbits() { return orbits_; }
     LifeDocument& life() { return life_; }
+    [[nodiscard]] const life::RuleFolders& rule_folders() const { return devices_.rule_folders; }
 
 private:
     const Devices& devices_;

@@ -20,8 +20,11 @@ struct lockstep_pattern {
 
 namespace {
 
-life::Overrides overrides_of(const char* rule) {
-    return optional_text(rule).empty() ? life::Overrides() : life::Overrides{.rule = rule};
+life::Overrides overrides_of(const char* rule, const char* const* folders) {
+    life::Overrides overrides;
+    if (!optional_text(rule).empty()) overrides.rule = rule;
+    for (; folders != nullptr && *folders != nullptr; ++folders) overrides.rule_folders.emplace_back(*folders);
+    return overrides;
 }
 
 /// Keeps the arithmetic on a caller's rectangle from overflowing.
@@ -45,24 +48,35 @@ life::Algorithm algorithm_of(const lockstep_life_request& request) {
 
 lockstep_status lockstep_pattern_parse(const void* contents, size_t bytes, const char* rule,
                                        lockstep_pattern** pattern) {
+    return lockstep_pattern_parse_with_rules(contents, bytes, rule, nullptr, pattern);
+}
+
+lockstep_status lockstep_pattern_parse_with_rules(const void* contents, size_t bytes, const char* rule,
+                                                  const char* const* folders, lockstep_pattern** pattern) {
     return call([&](Warnings& warnings) {
         required(pattern, "pattern") = nullptr;
         if (bytes == 0) throw InputError("the pattern is empty; give the contents of a pattern file");
         check_not_null(contents, "contents");
         io::InputFile file("the pattern", {static_cast<const char*>(contents), bytes});
-        *pattern = new lockstep_pattern{life::read_pattern(file, overrides_of(rule), warnings)};
+        *pattern = new lockstep_pattern{life::read_pattern(file, overrides_of(rule, folders), warnings)};
     });
 }
 
 lockstep_status lockstep_pattern_from_cells(const uint8_t* cells, size_t count, uint64_t width, uint64_t height,
                                             const char* rule, lockstep_pattern** pattern) {
+    return lockstep_pattern_from_cells_with_rules(cells, count, width, height, rule, nullptr, pattern);
+}
+
+lockstep_status lockstep_pattern_from_cells_with_rules(const uint8_t* cells, size_t count, uint64_t width,
+                                                       uint64_t height, const char* rule, const char* const* folders,
+                                                       lockstep_pattern** pattern) {
     return call([&](Warnings&) {
         required(pattern, "pattern") = nullptr;
         if (width == 0 || height == 0)
             throw InputError(fmt::format("the cells cannot be {}x{}; each side is at least 1", width, height));
         const life::Box box = box_of(0, 0, width, height);
         check_room(cells, count, height, width, "cells", "states");
-        life::Pattern made = life::from_states(cells, box.width(), box.height(), overrides_of(rule));
+        life::Pattern made = life::from_states(cells, box.width(), box.height(), overrides_of(rule, folders));
         made.validate();
         *pattern = new lockstep_pattern{std::move(made)};
     });

@@ -1,5 +1,6 @@
 #include "life/life.hpp"
 
+#include "life/growth_watch.hpp"
 #include "life/hashlife/check.hpp"
 #include "life/memory.hpp"
 #include "life/run_check.hpp"
@@ -19,7 +20,9 @@ class Driver {
 public:
     Driver(Universe& universe, const Request& request, const runtime::Execution& execution)
         : universe_(universe), request_(request), execution_(execution), first_(universe.generation()),
-          last_(first_ + request.generations), verifier_(execution, universe.clock(), "cell update") {
+          last_(first_ + request.generations), verifier_(execution, universe.clock(), "cell update"),
+          most_sampled_(sampled_generations_of(universe.automaton().rule)),
+          growth_(universe, request.generations, execution.device) {
         if (request.until_stable) finder_.emplace(universe.automaton());
     }
 
@@ -29,6 +32,10 @@ public:
             visit();
             while (universe_.generation() < last_) {
                 if (advance()) visit();
+                if (const auto objection = growth_.objection(universe_)) {
+                    save_checkpoint();
+                    throw SystemError(*objection);
+                }
                 if (since_checkpoint_.seconds() >= request_.checkpoints.every_seconds) save_checkpoint();
             }
         } catch (const Cancelled&) {
@@ -60,7 +67,7 @@ public:
     }
 
 private:
-    [[nodiscard]] std::uint64_t sampled() const { return std::min(last_ - first_, sampled_generations); }
+    [[nodiscard]] std::uint64_t sampled() const { return std::min(last_ - first_, most_sampled_); }
 
     /// False if the generation is the same.
     bool advance() {
@@ -91,7 +98,7 @@ private:
         if (finder_) universe_.clock().including([&] { look_for_cycle(); });
         const std::uint64_t now = universe_.generation();
         // Where the last generation is not known beforehand, one of the recent ones has to be at hand.
-        const bool recent = finder_ ? (now < last_ || last_ == first_) && (now - first_) % sampled_generations == 0
+        const bool recent = finder_ ? (now < last_ || last_ == first_) && (now - first_) % most_sampled_ == 0
                                     : now == last_ - sampled();
         verifier_.off_the_clock([&] {
             if (recent) late_ = universe_.copy();
@@ -132,6 +139,8 @@ private:
     const runtime::Execution& execution_;
     std::uint64_t first_, last_;
     runtime::Verifier verifier_;
+    std::uint64_t most_sampled_;
+    GrowthWatch growth_;
     Pattern start_, early_, late_;          ///< only when verifying
     std::optional<std::uint64_t> counted_;  ///< the last generation whose population was told
     std::optional<CycleFinder> finder_;

@@ -50,11 +50,20 @@ std::optional<Box> Pattern::box() const {
 
 void Pattern::validate() const {
     const Grid& grid = automaton.grid;
-    if (automaton.rule.fills_space() && !grid.is_finite() && (automaton.rule.states > 2 || !grid.is_plane())) {
+    if (automaton.rule.fills_space() && !grid.is_finite() &&
+        (!automaton.rule.is_two_state_table() || !grid.is_plane())) {
         throw InputError(fmt::format(
             "under {} empty space comes alive, which needs a finite grid; add one with --grid WxH", automaton.name()));
     }
     if (grid.is_plane()) return;
+    if (const std::int64_t least = 2 * std::int64_t{automaton.rule.range}; least > 2) {
+        const auto is_short = [&](std::int64_t side) { return side != 0 && side < least; };
+        if (!grid.is_plain() || is_short(grid.width) || is_short(grid.height)) {
+            throw InputError(
+                fmt::format("{} needs the plane, or a torus or a grid with dead edges of at least {}x{}, and not {}",
+                            automaton.rule.name, least, least, grid.suffix()));
+        }
+    }
     if (const auto box = this->box(); box && !grid.box().contains(*box)) {
         throw InputError(
             fmt::format("the pattern ({}x{} cells, from {},{} to {},{}) does not fit its grid {}, which is "
@@ -65,23 +74,25 @@ void Pattern::validate() const {
 }
 
 std::uint64_t Pattern::generations_left() const {
-    return life::generations_left(generation, automaton.grid.is_finite() ? std::nullopt : box());
+    return life::generations_left(generation, automaton.grid.is_finite() ? std::nullopt : box(), automaton.rule.range);
 }
 
 void Pattern::check_generations(std::uint64_t generations) const {
-    life::check_generations(generations, generation, automaton.grid.is_finite() ? std::nullopt : box());
+    life::check_generations(generations, generation, automaton.grid.is_finite() ? std::nullopt : box(),
+                            automaton.rule.range);
 }
 
-std::uint64_t generations_left(std::uint64_t generation, const std::optional<Box>& box) {
+std::uint64_t generations_left(std::uint64_t generation, const std::optional<Box>& box, unsigned range) {
     const std::uint64_t left = std::numeric_limits<std::uint64_t>::max() - generation;
     if (!box) return left;
-    // Nothing moves faster than one cell a generation.
+    // Nothing moves further than the range in a generation.
     const std::int64_t room = Cells::max_coordinate - std::max({-box->x0, -box->y0, box->x1, box->y1});
-    return std::min<std::uint64_t>(left, std::max<std::int64_t>(room, 0));
+    return std::min<std::uint64_t>(left, std::max<std::int64_t>(room, 0) / range);
 }
 
-void check_generations(std::uint64_t generations, std::uint64_t generation, const std::optional<Box>& box) {
-    const std::uint64_t left = generations_left(generation, box);
+void check_generations(std::uint64_t generations, std::uint64_t generation, const std::optional<Box>& box,
+                       unsigned range) {
+    const std::uint64_t left = generations_left(generation, box, range);
     if (generations <= left) return;
     const bool is_last = left == std::numeric_limits<std::uint64_t>::max() - generation;
     throw InputError(fmt::format("in {} {}, which is the limit; run at most {}, or lower the {} in its file",
@@ -95,7 +106,10 @@ Automaton Overrides::apply(std::string_view source_rule, const Grid& source_grid
     const RuleText source(source_rule);
     const RuleText given(rule ? std::string_view(*rule) : std::string_view());
     const bool only_a_suffix = given.rule.empty() && given.suffix;
-    Automaton automaton{parse_rule(rule && !only_a_suffix ? given.rule : source.rule.empty() ? "B3/S23" : source.rule)};
+    Automaton automaton{parse_rule(rule && !only_a_suffix ? given.rule
+                                   : source.rule.empty()  ? "B3/S23"
+                                                          : source.rule,
+                                   rule_folders)};
 
     if ((size || wrap) && given.suffix)
         throw InputError("--rule has a grid suffix, and --grid or --edges describes the grid too; drop one of them");

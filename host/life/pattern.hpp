@@ -45,8 +45,9 @@ struct Pattern {
 };
 
 /// The same two for cells within a box; on a finite grid, give none.
-std::uint64_t generations_left(std::uint64_t generation, const std::optional<Box>& box);
-void check_generations(std::uint64_t generations, std::uint64_t generation, const std::optional<Box>& box);
+std::uint64_t generations_left(std::uint64_t generation, const std::optional<Box>& box, unsigned range);
+void check_generations(std::uint64_t generations, std::uint64_t generation, const std::optional<Box>& box,
+                       unsigned range);
 
 /// What the user says in place of what a pattern's source says.
 struct Overrides {
@@ -57,6 +58,7 @@ struct Overrides {
     std::optional<std::string> rule;  ///< without a suffix, it keeps the source's grid
     std::optional<Size> size;
     std::optional<bool> wrap;  ///< edges wrap or are dead; a new size wraps unless this says otherwise
+    RuleFolders rule_folders;  ///< where a rule file is sought before Golly's folders
 
     /// The automaton for a source with its own rule (empty for Conway's), and its own grid if that has no suffix.
     [[nodiscard]] Automaton apply(std::string_view source_rule, const Grid& source_grid = {}) const;

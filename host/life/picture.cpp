@@ -66,8 +66,16 @@ void count_cells(const Cells& cells, const Box& view, std::int64_t size, std::sp
 
 }  // namespace
 
-Camera::Camera(const Box& view, unsigned states, std::optional<Scale> scale, std::int64_t fitted_side)
-    : view_(view), states_(states), scale_(scale ? *scale : fitted(view, fitted_side)) {
+std::vector<io::Rgb> state_colours(const Rule& rule) {
+    std::vector<io::Rgb> colours{background, alive};
+    for (unsigned state = 2; state < rule.states; ++state)
+        colours.push_back(blend({{{255, 190, 70}, {214, 64, 72}, {58, 30, 96}}}, (state - 1.5) / (rule.states - 2)));
+    for (const auto& [state, colour] : rule.colours) colours.at(state) = colour;
+    return colours;
+}
+
+Camera::Camera(const Box& view, const Rule& rule, std::optional<Scale> scale, std::int64_t fitted_side)
+    : view_(view), colours_(state_colours(rule)), scale_(scale ? *scale : fitted(view, fitted_side)) {
     const std::int64_t columns = runtime::divide_up(view.width(), scale_.cells);
     const std::int64_t rows = runtime::divide_up(view.height(), scale_.cells);
     if (std::max(columns, rows) > max_side / scale_.pixels) {
@@ -82,12 +90,9 @@ Camera::Camera(const Box& view, unsigned states, std::optional<Scale> scale, std
 
 std::array<io::Rgb, 256> Camera::palette() const {
     std::array<io::Rgb, 256> colours{background, alive};
-    for (unsigned i = 1; i < colours.size(); ++i) {
-        if (scale_.cells > 1)
-            colours.at(i) = blend({background, {38, 140, 200}, alive}, i / 255.0);
-        else if (i > 1 && i < states_)
-            colours.at(i) = blend({{{255, 190, 70}, {214, 64, 72}, {58, 30, 96}}}, (i - 1.5) / (states_ - 2));
-    }
+    if (scale_.cells == 1) std::ranges::copy(colours_, colours.begin());
+    for (unsigned i = 1; i < colours.size() && scale_.cells > 1; ++i)
+        colours.at(i) = blend({background, {38, 140, 200}, alive}, i / 255.0);
     return colours;
 }
 

@@ -13,6 +13,9 @@ struct Scale {
     std::int64_t pixels = 1, cells = 1;
 };
 
+/// A colour for each state: the rule's own where it has one.
+std::vector<io::Rgb> state_colours(const Rule& rule);
+
 /// Draws a box of cells. Enlarged cells show their states, and shrunk ones their density.
 class Camera {
 public:
@@ -20,7 +23,7 @@ public:
 
     /// Without a scale, the picture's longer side comes close to `fitted_side` from below.
     /// Throws InputError if the picture would be too large.
-    Camera(const Box& view, unsigned states, std::optional<Scale> scale, std::int64_t fitted_side);
+    Camera(const Box& view, const Rule& rule, std::optional<Scale> scale, std::int64_t fitted_side);
 
     [[nodiscard]] std::uint32_t width() const { return static_cast<std::uint32_t>(width_); }
     [[nodiscard]] std::uint32_t height() const { return static_cast<std::uint32_t>(height_); }
@@ -37,7 +40,7 @@ private:
     void draw_shrunk(const CellSource& source, std::int64_t first_row, std::span<std::uint8_t> pixels) const;
 
     Box view_;
-    unsigned states_;
+    std::vector<io::Rgb> colours_;
     Scale scale_;
     std::int64_t width_ = 0, height_ = 0;
 };

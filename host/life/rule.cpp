@@ -123,7 +123,8 @@ Rule parse_rule(std::string_view text, const RuleFolders& folders) {
     if (compact.empty()) throw error("it is empty; give a rule such as B3/S23");
 
     // Golly knows only Life by such a name, so for the others it would take the user's file.
-    const auto alias = std::ranges::find(well_known, io::lower_case(name), [](const auto& known) { return known.first; });
+    const auto alias =
+        std::ranges::find(well_known, io::lower_case(name), [](const auto& known) { return known.first; });
     if (alias != well_known.end() && alias->first != "life") {
         if (auto rule = find_rule_file(name, folders)) return *rule;
     }

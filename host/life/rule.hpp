@@ -34,8 +34,8 @@ struct RuleTree;
 using Colours = std::map<unsigned, io::Rgb>;
 using RuleFolders = std::vector<std::filesystem::path>;
 
-/// A transition function, in one of three forms: the table `lives`, a `tree`, or `larger_than_life`. With the latter two,
-/// only `lives[0]` has a meaning.
+/// A transition function, in one of three forms: the table `lives`, a `tree`, or `larger_than_life`. With the latter
+/// two, only `lives[0]` has a meaning.
 struct Rule {
     /// Bit n stands for n live neighbours.
     struct Counts {
@@ -48,12 +48,12 @@ struct Rule {
     unsigned neighbours = 8;          ///< 8, 6 (hexagonal) or 4 (von Neumann)
     unsigned states = 2;              ///< with more, a cell that does not survive decays through the others
     unsigned range = 1;               ///< how far a cell sees
-    bool isotropic = true;  ///< known to commute with all rotations and reflections of the square
+    bool isotropic = true;            ///< known to commute with all rotations and reflections of the square
 
-    std::shared_ptr<const RuleTree> tree;  ///< for states that do more than decay
+    std::shared_ptr<const RuleTree> tree;                    ///< for states that do more than decay
     std::shared_ptr<const LargerThanLife> larger_than_life;  ///< for a range above 1
-    std::shared_ptr<const RuleFile> file;  ///< that it was read from
-    Colours colours;  ///< of the states that have their own
+    std::shared_ptr<const RuleFile> file;                    ///< that it was read from
+    Colours colours;                                         ///< of the states that have their own
 
     /// Whether `lives` says everything about the rule.
     [[nodiscard]] bool is_two_state_table() const { return states == 2 && range == 1; }

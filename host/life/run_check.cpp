@@ -3,11 +3,13 @@
 #include "io/text.hpp"
 #include "life/engines/engine.hpp"
 #include "life/engines/reference.hpp"
+#include "life/rules/larger_than_life.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <random>
 
 namespace lockstep::life {
@@ -57,10 +59,11 @@ public:
         for (std::uint64_t generation = from.generation; generation < end.generation; ++generation) {
             std::vector<unsigned> next(within_[end.generation - generation - 1]);
             for (std::size_t i = 0; i < next.size(); ++i) {
-                unsigned block = 0;
-                for (int n = 0; n < 9; ++n)
-                    block |= (blocks_[i][n] != beyond_the_edge && states[blocks_[i][n]] == 1 ? 1U : 0U) << n;
-                next[i] = next_state(from.automaton, generation, states[i], block);
+                std::array<std::uint8_t, 9> around{};
+                for (int n = 0; n < 9; ++n) {
+                    if (blocks_[i][n] != beyond_the_edge) around[n] = static_cast<std::uint8_t>(states[blocks_[i][n]]);
+                }
+                next[i] = next_state(from.automaton, generation, around);
             }
             states = std::move(next);
         }
@@ -78,6 +81,14 @@ private:
     std::vector<std::size_t> within_;  ///< how many cells are within each distance
     std::vector<std::array<std::uint32_t, 9>> blocks_;
 };
+
+std::string patch_difference(const Box& patch, const Pattern& from, const Pattern& to) {
+    const std::uint64_t generations = to.generation - from.generation;
+    if (to.automaton.rule.range == 1) return LightCone(to.automaton.grid, patch, generations).difference(from, to);
+    const Cells expected = evolve_patch(from, patch, generations);
+    const auto cell = to.cells.tiles_meeting(patch).difference(expected);
+    return cell ? describe(*cell, to, expected.at(*cell)) : "";
+}
 
 std::vector<Point> tiles_in_use(const Pattern& from, const Pattern& to) {
     std::vector<Point> tiles;
@@ -116,7 +127,7 @@ struct Coverage {
         for (const Point tile : choose_patches(grid, in_use)) {
             const Box patch{std::max(tile.x * side, all.x0), std::max(tile.y * side, all.y0),
                             std::min(tile.x * side + side - 1, all.x1), std::min(tile.y * side + side - 1, all.y1)};
-            if (difference.empty()) difference = LightCone(grid, patch, generations).difference(from, to);
+            if (difference.empty()) difference = patch_difference(patch, from, to);
             updates += patch.width() * patch.height() * std::max<std::uint64_t>(generations, 1);
             progress.report(1);
         }
@@ -129,7 +140,7 @@ runtime::Verification verify_patches(const Stages& stages, const runtime::Progre
     const std::uint64_t run = stages.end.generation - stages.start.generation;
     Coverage coverage;
     coverage.add(stages.start, stages.early, progress);
-    if (run > sampled_generations) coverage.add(stages.late, stages.end, progress);
+    if (run > sampled_generations_of(stages.end.automaton.rule)) coverage.add(stages.late, stages.end, progress);
     const double all =
         std::max(1.0, static_cast<double>(coverage.most_cells)) * std::max(1.0, static_cast<double>(run));
     const double share = std::min(1.0, static_cast<double>(coverage.updates) / all);
@@ -147,9 +158,18 @@ std::optional<runtime::Verification> check_whole_run(const Pattern& start, const
     const std::uint64_t generations = end.generation - start.generation;
     const auto cost = [&](double cells) { return (cells + 50) * (static_cast<double>(generations) + 1); };
     const double population = static_cast<double>(start.cells.population() + end.cells.population()) / 2;
-    if (grid.is_finite() ? cost(static_cast<double>(grid.width * grid.height)) > max_grid_updates
-                         : cost(population) > max_plane_updates)
+    if (const std::int64_t range = start.automaton.rule.range; range > 1) {
+        const Box around = start.box().value_or(Box{}).joined(end.box().value_or(Box{})).grown(range, range);
+        const double area = static_cast<double>(grid.width != 0 ? grid.width : around.width()) *
+                            static_cast<double>(grid.height != 0 ? grid.height : around.height());
+        const auto& weights = start.automaton.rule.larger_than_life->weights;
+        const auto edges = std::inner_product(weights.begin() + 1, weights.end(), weights.begin(), 2 * range + 8,
+                                              std::plus(), std::not_equal_to());
+        if (cost(area * static_cast<double>(edges) / 4) > max_grid_updates) return std::nullopt;
+    } else if (grid.is_finite() ? cost(static_cast<double>(grid.width * grid.height)) > max_grid_updates
+                                : cost(population) > max_plane_updates) {
         return std::nullopt;
+    }
     const auto reference = make_reference_engine(start);
     for (std::uint64_t done = 0; done < generations; done += reference->advance(1)) progress.report(1);
     const Cells expected = reference->cells();

@@ -50,8 +50,8 @@ std::uint64_t Universe::advance_by(std::uint64_t most, const std::function<std::
     // What is left shrinks by one a generation at worst, so the cells are seldom asked where they are.
     if (generations_left_ < most) {
         const auto box = automaton().grid.is_finite() ? std::nullopt : count().box;
-        generations_left_ = generations_left(generation(), box);
-        if (generations_left_ == 0) check_generations(1, generation(), box);
+        generations_left_ = generations_left(generation(), box, automaton().rule.range);
+        if (generations_left_ == 0) check_generations(1, generation(), box, automaton().rule.range);
     }
     return clock_.including([&] {
         now_.cells = Cells();

@@ -61,6 +61,26 @@ typedef struct {
     uint first, stride;  // the first block's place in `values`, and the distance between rows there
 } window_part;
 
+// ---- Larger than Life: see range.cl.
+
+// Table 0 is summed along the rows. Each of the others goes so many columns to the east a row.
+#define MAX_TABLES 4
+#define TABLE_SLOPE(table) ((table) == 1 ? 1 : (table) == 2 ? -1 : 0)
+
+typedef struct {
+    uint pitch;
+    int width, height;
+    uint wraps_x, wraps_y;
+    uint fills_space;
+    int parity;  // of x + y, for the first cell
+    int block_width, block_height;
+    int columns;             // of blocks
+    int first, end;          // the blocks of this launch
+    int margin_x, margin_y;  // of a table, around its block
+    int tables, table_pitch, table_size;
+    int taps, odd_taps, births, survivals;
+} range_step;
+
 // ---- The plane: see tiles.cl.
 
 typedef struct {

@@ -4,16 +4,12 @@
 // The neighbours are counted by a network of full adders that works on all bits of a word at once: see Knuth, The Art
 // of Computer Programming, volume 4A, section 7.1.3.
 //
-// PLANES    words a cell is spread over. Plane 0 marks state 1. The others hold, in binary, a dying cell's state - 1.
-// STATES    2, or more for a Generations rule
 // BIRTH     bit n is set if a dead cell with n live neighbours is born
 // SURVIVAL  the same for a live cell
 // NEIGHBOURS  8, 6 (hexagonal: no north-east and south-west) or 4
 // CIRCUIT   for a rule that looks at more than the count: statements that return the new plane 0
 
-#define EACH_PLANE UNROLLED for (int plane = 0; plane < PLANES; ++plane)
-#define NONE ((words)0)
-#define ALL (~NONE)
+#include "life/decay.cl"
 
 // A function of three words. GPUs and AVX-512 have one instruction for any such function, but LLVM's x86 back end finds
 // only half of them by itself.
@@ -116,21 +112,5 @@ INLINE words next_alive(row above, row here, row below, bool upper) {
 }
 
 INLINE void evolve(words cell[PLANES], row above, row here, row below, bool upper) {
-    const words alive = next_alive(above, here, below, upper);
-#if PLANES == 1
-    cell[0] = alive;
-#else
-    words dying = NONE, last = ALL;
-    UNROLLED for (int plane = 1; plane < PLANES; ++plane) {
-        dying |= cell[plane];
-        if ((STATES - 2) >> (plane - 1) & 1) last &= cell[plane];
-    }
-    words carry = dying | (here.centre & ~alive);
-    UNROLLED for (int plane = 1; plane < PLANES; ++plane) {
-        const words bit = cell[plane];
-        cell[plane] = (bit ^ carry) & ~last;
-        carry &= bit;
-    }
-    cell[0] = alive & ~dying;
-#endif
+    decay(cell, here.centre, next_alive(above, here, below, upper));
 }

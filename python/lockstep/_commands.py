@@ -58,8 +58,12 @@ class Pattern(Result):
         super().__init__({**fields, "population": int(fields["population"])})
         self.macrocell = macrocell
 
+    def _rule_folders(self) -> list[str]:
+        return [os.path.dirname(self.rule_file)] if "rule_file" in self._fields else []
+
     def _as(self, name: str) -> bytes:
-        return _run("life", ["-"], {"generations": 0, "device": "reference"}, [name], self.macrocell.encode())[1][0]
+        options = {"generations": 0, "device": "reference", "rules": self._rule_folders()}
+        return _run("life", ["-"], options, [name], self.macrocell.encode())[1][0]
 
     @functools.cached_property
     def rle(self) -> str:
@@ -154,9 +158,14 @@ def mandelbrot(location: str | os.PathLike[str] | None = None, *, device: Device
 def life(pattern: Any = None, *, device: DeviceSpec = None, **options: Any) -> Pattern:
     """`lockstep life`, with its options as keywords: life(soup=(256, 256), generations=100).
 
-    `pattern` is a file's name, a pattern's text, an array of states with two axes, or an earlier result.
+    `pattern` is a file's name, a pattern's text, an array of states with two axes, or an earlier result. `rules` is a
+    folder of .rule files, or a list of them.
     """
-    pattern = pattern.macrocell if isinstance(pattern, Pattern) else pattern
+    rules = options.get("rules") or []
+    options["rules"] = [rules] if isinstance(rules, (str, os.PathLike)) else list(rules)
+    if isinstance(pattern, Pattern):
+        options["rules"] += pattern._rule_folders()
+        pattern = pattern.macrocell
     words, given = ["-"], io.BytesIO()
     if isinstance(pattern, str) and ("\n" in pattern or pattern.endswith("!")):
         given.write(pattern.encode())

@@ -39,7 +39,7 @@ Part show_life(const runtime::Execution& execution, io::OutputFile& file) {
     const life::Soup soup{1280, 720, 0.37};
     constexpr std::uint64_t generations = 400;
     auto result = life::run({soup, {}}, {generations}, execution);
-    life::Camera(result.universe.automaton().grid.box(), 2, life::Scale(), 0)
+    life::Camera(result.universe.automaton().grid.box(), result.universe.automaton().rule, life::Scale(), 0)
         .write_png(file, *result.universe.snapshot().cells);
     return {"life", io::with_commas(result.universe.count().population) + " cells alive",
             static_cast<double>(soup.width * soup.height * generations), "cells", result.report()};

@@ -13,6 +13,7 @@ namespace {
 explorer::Devices read_devices(const Arguments& arguments) {
     const Session session(arguments);
     explorer::Devices devices{.all = runtime::inventory().devices};
+    devices.rule_folders = arguments.folders("--rules");
     if (const runtime::Device* device = session.execution().device) {
         devices.first = device->info().index;
         if (arguments.has("--kernel-shape")) devices.shape = device->shape();
@@ -50,6 +51,7 @@ Command explore_command() {
                  fmt::format("Listen on this port of 127.0.0.1; 0 is any (default {}, or any if that is in use)",
                              explorer::Server::usual_port)},
                 {"--no-open", "", "Only print the address"},
+                {"--rules", "DIR", "A folder of .rule files for Life, besides Golly's", Option::Times::repeatable},
             }),
             {"--device gpu", "--port 9000 --no-open"},
             run_explore};

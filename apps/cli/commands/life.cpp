@@ -6,6 +6,7 @@
 #include "io/text.hpp"
 #include "life/formats/read.hpp"
 #include "life/formats/write.hpp"
+#include "life/rules/rule_file.hpp"
 #include "lockstep/error.hpp"
 
 #include <fmt/format.h>
@@ -22,6 +23,10 @@ life::Overrides read_overrides(const Arguments& arguments) {
         overrides.size = {0, 0};
     else if (const auto size = arguments.size("--grid"))
         overrides.size = {(*size)[0], (*size)[1]};
+    overrides.rule_folders = arguments.folders("--rules");
+    if (const std::filesystem::path pattern = arguments.text("PATTERN").value_or("-"); pattern != "-")
+        overrides.rule_folders.insert(overrides.rule_folders.begin(),
+                                      pattern.has_parent_path() ? pattern.parent_path() : ".");
     return overrides;
 }
 
@@ -65,7 +70,7 @@ std::string shell_word(const std::string& word) {
 }
 
 /// The same job, from the checkpoint on.
-std::string resuming_command(const Arguments& arguments, std::uint64_t last_generation) {
+std::string resuming_command(const Arguments& arguments, const life::Rule& rule, std::uint64_t last_generation) {
     std::string command = fmt::format("lockstep life {} --to-generation {}",
                                       shell_word(*arguments.text("--checkpoint")), last_generation);
     for (const char* flag : {"--until-stable", "--verify", "--json", "--quiet"}) {
@@ -76,17 +81,18 @@ std::string resuming_command(const Arguments& arguments, std::uint64_t last_gene
         for (const std::string& value : arguments.all(option))
             command += fmt::format(" {} {}", option, shell_word(value));
     }
+    if (rule.file) command += " --rules " + shell_word(rule.file->path.parent_path().string());
     return command;
 }
 
-life::Checkpoints read_checkpoints(const Arguments& arguments, std::uint64_t last_generation) {
+life::Checkpoints read_checkpoints(const Arguments& arguments, const life::Rule& rule, std::uint64_t last_generation) {
     const auto path = arguments.text("--checkpoint");
     arguments.only_with("--checkpoint-every", path.has_value(), "--checkpoint");
     if (!path) return {};
     const double seconds = arguments.seconds("--checkpoint-every").value_or(life::Checkpoints().every_seconds);
     const io::OutputFile writable(*path);
-    return {seconds,
-            [path = *path, command = resuming_command(arguments, last_generation)](const life::Snapshot& pattern) {
+    return {seconds, [path = *path,
+                      command = resuming_command(arguments, rule, last_generation)](const life::Snapshot& pattern) {
                 io::OutputFile file(path);
                 if (io::lower_case(path).ends_with(".mc") || life::is_best_as_macrocell(pattern))
                     life::write_macrocell(file, pattern);
@@ -131,6 +137,8 @@ Exit report(Session& session, Outputs& outputs, const life::Request& request, li
     std::string text = fmt::format(
         "generation {} of {}: population {}{}\n", end.generation(), end.automaton().name(), io::with_commas(population),
         box ? fmt::format(", from ({}, {}) to ({}, {})", box->x0, box->y0, box->x1, box->y1) : "");
+    if (const auto& file = end.automaton().rule.file)
+        json["rule_file"] = std::filesystem::absolute(file->path).string();
     if (request.until_stable) {
         const auto& cycle = result.cycle;
         json["stable"] = cycle.has_value();
@@ -168,7 +176,7 @@ Exit run_life(const Arguments& arguments) {
     const std::uint64_t first = start.pattern.generation;
     life::Request request{.until_stable = arguments.has("--until-stable")};
     request.generations = read_generations(arguments, first);
-    request.checkpoints = read_checkpoints(arguments, first + request.generations);
+    request.checkpoints = read_checkpoints(arguments, start.pattern.automaton.rule, first + request.generations);
 
     Session session(arguments);
     for (const std::string& doubt : doubts) session.warn(doubt);
@@ -183,35 +191,37 @@ Exit run_life(const Arguments& arguments) {
 }  // namespace
 
 Command life_command() {
-    return {"life",
-            "Run Conway's Life, or a rule like it",
-            with_job_options({
-                {"PATTERN", "", "RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell or .npy; - for standard input"},
-                {"--soup", "WxH", "Start from random cells, on a torus of that size"},
-                {"--density", "D", "The soup's share of live cells (default 0.5)"},
-                {"--seed", "S", "The soup's seed (default 0)"},
-                {"--generations", "N", "Run this many generations, such as 1000 or 2^40"},
-                {"--to-generation", "G", "Run up to this generation"},
-                {"--until-stable", "", "Stop when a generation repeats (by default within 100000)"},
-                {"--rule", "RULE", "Such as B36/S23, 345/2/4, B2-a/S12 or B3/S23:T64,64 (default: the pattern's)"},
-                {"--grid", "WxH|plane", "A bounded grid, or the unbounded plane"},
-                {"--edges", "wrap|dead", "Of a bounded grid (default wrap)"},
-                {"--algorithm", "auto|cells|hashlife", "On the device or by hashing (default: whichever is faster)"},
-                {"--memory", "SIZE", "The most for HashLife, such as 500M or 4G (default: a quarter of the machine's)"},
-                output_option(
-                    "Cells as .rle, .mc, .cells or .npy; a .png; a film as .gif, .mp4 or .y4m; populations as .csv"),
-                {"--scale", "N|1/N", "Pixels a cell in a picture or a film (default: fitted)"},
-                {"--view", "X0,Y0,X1,Y1", "The cells in a picture or a film (default: all)"},
-                {"--every", "N", "Generations between frames or rows (default: at most 300 frames, every row)"},
-                {"--fps", "F", "Frames a second (default 25)"},
-                {"--checkpoint", "FILE", "Save the pattern there (.rle or .mc) at intervals, on Ctrl-C and at the end"},
-                {"--checkpoint-every", "T", "Seconds between checkpoints (default 60)"},
-            }),
-            {"--soup 1024x1024 --density 0.37 --generations 1000 -o soup.png",
-             "--soup 200x200 --rule 345/2/4 --generations 300 -o star-wars.gif",
-             "--soup 64x64 --until-stable -o population.csv"},
-            run_life,
-            true};
+    return {
+        "life",
+        "Run Conway's Life, or a rule like it",
+        with_job_options({
+            {"PATTERN", "", "RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell or .npy; - for standard input"},
+            {"--soup", "WxH", "Start from random cells, on a torus of that size"},
+            {"--density", "D", "The soup's share of live cells (default 0.5)"},
+            {"--seed", "S", "The soup's seed (default 0)"},
+            {"--generations", "N", "Run this many generations, such as 1000 or 2^40"},
+            {"--to-generation", "G", "Run up to this generation"},
+            {"--until-stable", "", "Stop when a generation repeats (by default within 100000)"},
+            {"--rule", "RULE", "Such as B36/S23, 345/2/4, WireWorld or B3/S23:T64,64 (default: the pattern's)"},
+            {"--rules", "DIR", "A folder of .rule files, besides the pattern's and Golly's", Option::Times::repeatable},
+            {"--grid", "WxH|plane", "A bounded grid, or the unbounded plane"},
+            {"--edges", "wrap|dead", "Of a bounded grid (default wrap)"},
+            {"--algorithm", "auto|cells|hashlife", "On the device or by hashing (default: whichever is faster)"},
+            {"--memory", "SIZE", "The most for HashLife, such as 500M or 4G (default: a quarter of the machine's)"},
+            output_option(
+                "Cells as .rle, .mc, .cells or .npy; a .png; a film as .gif, .mp4 or .y4m; populations as .csv"),
+            {"--scale", "N|1/N", "Pixels a cell in a picture or a film (default: fitted)"},
+            {"--view", "X0,Y0,X1,Y1", "The cells in a picture or a film (default: all)"},
+            {"--every", "N", "Generations between frames or rows (default: at most 300 frames, every row)"},
+            {"--fps", "F", "Frames a second (default 25)"},
+            {"--checkpoint", "FILE", "Save the pattern there (.rle or .mc) at intervals, on Ctrl-C and at the end"},
+            {"--checkpoint-every", "T", "Seconds between checkpoints (default 60)"},
+        }),
+        {"--soup 1024x1024 --density 0.37 --generations 1000 -o soup.png",
+         "--soup 200x200 --rule 345/2/4 --generations 300 -o star-wars.gif",
+         "--soup 64x64 --until-stable -o population.csv"},
+        run_life,
+        true};
 }
 
 }  // namespace lockstep::cli

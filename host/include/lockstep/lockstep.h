@@ -183,6 +183,14 @@ lockstep_status lockstep_pattern_parse(const void* contents, size_t bytes, const
 lockstep_status lockstep_pattern_from_cells(const uint8_t* cells, size_t count, uint64_t width, uint64_t height,
                                             const char* rule, lockstep_pattern** pattern);
 
+/** The same two, where a rule may be a .rule file in one of `folders`: a list that ends with null. Golly's own folders
+ *  are searched last, and by all four. */
+lockstep_status lockstep_pattern_parse_with_rules(const void* contents, size_t bytes, const char* rule,
+                                                  const char* const* folders, lockstep_pattern** pattern);
+lockstep_status lockstep_pattern_from_cells_with_rules(const uint8_t* cells, size_t count, uint64_t width,
+                                                       uint64_t height, const char* rule, const char* const* folders,
+                                                       lockstep_pattern** pattern);
+
 lockstep_status lockstep_pattern_describe(const lockstep_pattern* pattern, lockstep_pattern_info* info);
 
 /** Writes the states of any rectangle, row by row from its top left cell (x, y). */

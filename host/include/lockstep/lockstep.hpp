@@ -100,12 +100,14 @@ struct Rectangle {
 /// Cells with their rule, grid and generation. A pattern never changes, so copies share it.
 class Pattern {
 public:
-    /// From the contents of any file that `lockstep life` reads. `rule` replaces the file's.
-    static Pattern parse(std::string_view contents, const std::string& rule = {});
+    /// From the contents of any file that `lockstep life` reads. `rule` replaces the file's. A .rule file is sought in
+    /// `rule_folders`, and then in Golly's.
+    static Pattern parse(std::string_view contents, const std::string& rule = {},
+                         const std::vector<std::string>& rule_folders = {});
     /// From exactly width * height states, row by row, on a torus of that size unless `rule` has a suffix. The first is
     /// the cell (-(width / 2), -(height / 2)), or (0, 0) on the unbounded plane.
     static Pattern from_cells(std::span<const std::uint8_t> cells, std::uint64_t width, std::uint64_t height,
-                              const std::string& rule = {});
+                              const std::string& rule = {}, const std::vector<std::string>& rule_folders = {});
 
     [[nodiscard]] std::string rule() const { return info_.rule; }
     [[nodiscard]] std::uint64_t generation() const { return info_.generation; }

@@ -58,8 +58,12 @@ ChunkStore::ChunkStore(const Rule& rule, const Cells& cells, runtime::Device& de
 }
 
 void ChunkStore::build(const Rule& rule) {
-    runtime::Defines defines = rule_defines(rule);
     wake_ = table_kernel("wake");
+    if (rule.tree) {
+        tree_.emplace("life/plane_tree.cl", rule, device_);
+        return;
+    }
+    runtime::Defines defines = rule_defines(rule);
     if (device_.shape() == Shape::cpu) {
         defines.emplace_back("LANES", std::max(4U, device_.lanes(sizeof(std::uint64_t))));
         defines.emplace_back("BIRTH_ON_ZERO", rule.fills_space());
@@ -142,7 +146,7 @@ void ChunkStore::queue_round(std::uint64_t generation, std::int32_t steps, bool 
     const auto flip = [&](std::uint64_t at) { return rule_.background_alive(at) ? ~std::uint64_t{0} : 0; };
     // Only the device knows how long the list is, so the launches allow for the longest. Each is short enough for a
     // watchdog, and no work-group takes more chunks than the driver's limit on loops allows.
-    const std::uint32_t size = std::min(most_chunks_, 1U << 15);
+    const std::uint32_t size = std::min(most_chunks_, tree_ ? 1U << 12 : 1U << 15);
     const std::uint32_t filling = device_.info().compute_units * (device_.shape() == Shape::cpu ? 1 : 8);
     const std::uint32_t groups =
         std::max(std::min(filling, size), runtime::divide_up(size, runtime::max_loop_passes(device_.info()) / 10'000));
@@ -159,9 +163,13 @@ void ChunkStore::queue_round(std::uint64_t generation, std::int32_t steps, bool 
     const std::size_t waking = 9 * std::size_t{wake_all ? entries() : most_chunks_};
     (*wake_)({{std::clamp(device_.items_to_fill(), waking / 256, waking)}, {64}}, table_, lists_, status_,
              pools_.at(side_), round);
-    for (; round.first < most_chunks_; round.first += round.size)
-        (*advance_)({{group_.x, groups * group_.y}, group_}, pools_.at(1 - side_), pools_.at(side_), table_, lists_,
-                    status_, round);
+    for (; round.first < most_chunks_; round.first += round.size) {
+        const auto &next = pools_.at(1 - side_), &pool = pools_.at(side_);
+        if (tree_)
+            (*tree_)({1, groups}, next, pool, table_, lists_, status_, round);
+        else
+            (*advance_)({{group_.x, groups * group_.y}, group_}, next, pool, table_, lists_, status_, round);
+    }
     side_ = 1 - side_;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "life/engines/readback.hpp"
-#include "life/rule.hpp"
+#include "life/engines/tree_kernel.hpp"
 #include "life/window.hpp"
 
 namespace lockstep::life {
@@ -9,9 +9,10 @@ namespace lockstep::life {
 /// The plane's cells on a device, laid out as kernels/life/tiles.cl describes, and the launches that work on them.
 class ChunkStore {
 public:
-    static constexpr std::int32_t depth = 32;  ///< the most generations a round
-
     ChunkStore(const Rule& rule, const Cells& cells, runtime::Device& device);
+
+    /// The most generations a round.
+    [[nodiscard]] std::int32_t depth() const { return tree_ ? tree_->depth : 32; }
 
     /// For calling before rounds are queued. Returns whether it has moved the tiles: the next round must then wake all.
     bool make_room();
@@ -39,6 +40,7 @@ private:
     unsigned planes_;
     std::size_t tile_words_;
     std::optional<runtime::Kernel> advance_, wake_;
+    std::optional<TreeKernel> tree_;  ///< in place of `advance_`
     runtime::Extent group_;
 
     std::array<runtime::Buffer<std::uint64_t>, 2> pools_;

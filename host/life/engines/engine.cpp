@@ -1,21 +1,26 @@
 #include "life/engines/engine.hpp"
 
+#include "io/text.hpp"
 #include "life/quadtree.hpp"
 #include "lockstep/error.hpp"
 
 #include <fmt/core.h>
 
+#include <limits>
+
 namespace lockstep::life {
 namespace {
 
-/// For a grid with one infinite side: a finite one with room for the pattern, replaced when it may run out of room.
-class TubeEngine final : public Engine {
+/// For a grid with one infinite side, and for Larger than Life on the plane: a finite grid with room for the pattern,
+/// replaced when it may run out of room.
+class GrowingEngine final : public Engine {
 public:
-    TubeEngine(const Pattern& pattern, runtime::Device& device) : automaton_(pattern.automaton), device_(device) {
+    GrowingEngine(const Pattern& pattern, runtime::Device& device) : automaton_(pattern.automaton), device_(device) {
         surround(pattern.cells);
     }
 
     std::uint64_t advance(std::uint64_t most) override {
+        if (is_empty_) return most;
         return within_room(most, [&](std::uint64_t fitting) { return inner_->advance(fitting); });
     }
 
@@ -35,37 +40,72 @@ public:
 private:
     template <class Advance>
     std::uint64_t within_room(std::uint64_t most, Advance&& advance_inner) {
-        if (room_ == 0) surround(cells());
+        if (room_ == 0) find_room();
         const std::uint64_t done = advance_inner(std::min(most, room_));
         room_ -= done;
         return done;
     }
 
-    void surround(const Cells& cells) {
-        const Grid& tube = automaton_.grid;
-        const bool long_in_x = tube.width == 0;
-        const Box occupied = cells.box().value_or(Box{});
-        const std::int64_t margin = std::max<std::int64_t>(256, (long_in_x ? occupied.width() : occupied.height()) / 8);
-        const Box wide = occupied.grown(margin, margin);
-        const Box box = long_in_x ? Box{wide.x0, tube.box().y0, wide.x1, tube.box().y1}
-                                  : Box{tube.box().x0, wide.y0, tube.box().x1, wide.y1};
-        const bool dead = tube.edges == Grid::Edges::dead;
-        const Arena arena{{box.width(), box.height(), tube.edges}, box, dead || long_in_x, dead || !long_in_x};
-        if (box.width() > Grid::max_side || box.height() > Grid::max_side) {
-            throw InputError(fmt::format("the pattern is near or past the limit of {} cells along the infinite side of "
-                                         "{}; run fewer generations, or on the unbounded plane",
-                                         Grid::max_side, tube.suffix()));
+    /// The finite grid for cells within a box.
+    [[nodiscard]] Box box_around(const Box& occupied) const {
+        const Grid& grid = automaton_.grid;
+        const std::int64_t range = automaton_.rule.range;
+        const auto margin = [&](std::int64_t side) {
+            return std::max({range == 1 ? std::int64_t{256} : 64, 2 * range, side / 8});
+        };
+        const Box all = grid.box(), wide = occupied.grown(margin(occupied.width()), margin(occupied.height()));
+        const Box &across = grid.width == 0 ? wide : all, &down = grid.height == 0 ? wide : all;
+        return {across.x0, down.y0, across.x1, down.y1};
+    }
+
+    /// The generations in which no cell can leave `box`. Nothing moves further than the range in one.
+    [[nodiscard]] std::uint64_t room_in(const Box& box, const Box& occupied) const {
+        std::int64_t cells = Grid::max_side;
+        if (automaton_.grid.width == 0) cells = std::min({cells, occupied.x0 - box.x0, box.x1 - occupied.x1});
+        if (automaton_.grid.height == 0) cells = std::min({cells, occupied.y0 - box.y0, box.y1 - occupied.y1});
+        return cells / automaton_.rule.range;
+    }
+
+    /// Most patterns are slower than they could be, so the grid often serves for longer.
+    void find_room() {
+        const auto occupied = inner_->count().box;
+        is_empty_ = !occupied;
+        if (occupied) {
+            const Box wanted = box_around(*occupied);
+            const std::uint64_t room = room_in(box_, *occupied);
+            if (4 * room <= room_in(wanted, *occupied) || box_.width() > 2 * wanted.width() ||
+                box_.height() > 2 * wanted.height())
+                return surround(cells());
+            room_ = room;
+        } else {
+            room_ = std::numeric_limits<std::uint64_t>::max();
         }
-        arena.grid.validate();
-        inner_.reset();
+    }
+
+    void surround(const Cells& cells) {
+        const Grid& grid = automaton_.grid;
+        const Box occupied = cells.box().value_or(Box{}), box = box_around(occupied);
+        if (box.width() > Grid::max_side || box.height() > Grid::max_side ||
+            box.width() * box.height() > Grid::max_cells) {
+            throw InputError(
+                fmt::format("under {} a pattern's bounding box is limited to {} cells a side and 2^36 in all, and "
+                            "this one is near or past that; run fewer generations",
+                            automaton_.name(), io::with_commas(Grid::max_side)));
+        }
+        const bool dead = grid.edges == Grid::Edges::dead;
+        const Arena arena{
+            {box.width(), box.height(), grid.edges}, box, dead || grid.width == 0, dead || grid.height == 0};
         inner_ = make_grid_engine(automaton_.rule, arena, cells, device_);
-        room_ = margin;  // nothing moves faster than one cell a generation
+        box_ = box;
+        room_ = room_in(box, occupied);
     }
 
     Automaton automaton_;
     runtime::Device& device_;
     std::unique_ptr<Engine> inner_;
+    Box box_;
     std::uint64_t room_ = 0;
+    bool is_empty_ = false;
 };
 
 }  // namespace
@@ -74,8 +114,8 @@ std::unique_ptr<Engine> make_engine(const Pattern& pattern, runtime::Device* dev
     if (pattern.tree) return make_engine({pattern.automaton, pattern.tree->cells(), pattern.generation}, device);
     const Grid& grid = pattern.automaton.grid;
     if (device == nullptr) return make_reference_engine(pattern);
-    if (grid.is_plane()) return make_plane_engine(pattern, *device);
-    if (!grid.is_finite()) return std::make_unique<TubeEngine>(pattern, *device);
+    if (grid.is_plane() && pattern.automaton.rule.range == 1) return make_plane_engine(pattern, *device);
+    if (!grid.is_finite()) return std::make_unique<GrowingEngine>(pattern, *device);
     return make_grid_engine(pattern.automaton.rule, Arena::of(grid), pattern.cells, *device);
 }
 

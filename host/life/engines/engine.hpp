@@ -57,6 +57,8 @@ std::unique_ptr<Engine> make_soup_engine(const Automaton& automaton, const Soup&
                                          const runtime::Progress& progress);
 
 std::unique_ptr<Engine> make_reference_engine(const Pattern& pattern);
+/// Its part for Larger than Life.
+std::unique_ptr<Engine> make_range_reference(const Pattern& pattern);
 
 /// For a finite `grid` whose cells lie in `box`, with an option to keep one pair of its edges dead.
 struct Arena {
@@ -82,7 +84,7 @@ std::uint64_t require_grid_memory(const Rule& rule, const Arena& arena, std::int
 std::unique_ptr<Engine> make_split_engine(const Pattern& pattern, const std::optional<Soup>& soup,
                                           const runtime::Execution& execution);
 
-/// For the unbounded plane.
+/// For the unbounded plane, and a range of 1.
 std::unique_ptr<Engine> make_plane_engine(const Pattern& pattern, runtime::Device& device);
 
 std::vector<runtime::Tunable> grid_tunables(const runtime::Device& device);

@@ -21,8 +21,7 @@ using runtime::Device;
 std::int32_t ghost_depth(const Rule& rule, const Arena& arena) {
     const Grid& grid = arena.grid;
     const bool twisted = grid.twist_x || grid.twist_y;
-    if (grid.edges == Grid::Edges::sphere || (grid.twist_x && grid.twist_y) || (twisted && rule.neighbours == 6))
-        return 1;
+    if (grid.edges == Grid::Edges::sphere || (grid.twist_x && grid.twist_y) || (twisted && !rule.isotropic)) return 1;
     return static_cast<std::int32_t>(std::min<std::int64_t>(
         {Slab::ghost, arena.dead_sides ? Slab::ghost : grid.width, arena.dead_top ? Slab::ghost : grid.height}));
 }
@@ -33,9 +32,11 @@ struct SlabPlan {
     std::int64_t count = 1;
     std::size_t slab_words;
 
-    /// A twisted or shifted edge meets rows anywhere in the grid, so such a grid is one slab. A strip with halos has a
-    /// slab between its outer ones. Throws SystemError if the device cannot hold them.
-    SlabPlan(const Grid& grid, std::int64_t rows, std::size_t words_a_row, bool has_halos, const Device& device)
+    /// A twisted or shifted edge meets rows anywhere in the grid, so such a grid is one slab, as is one whose rule sees
+    /// further than the ghosts go. A strip with halos has a slab between its outer ones. Throws SystemError if the
+    /// device cannot hold them.
+    SlabPlan(const Rule& rule, const Grid& grid, std::int64_t rows, std::size_t words_a_row, bool has_halos,
+             const Device& device)
         : row_words(words_a_row) {
         const runtime::DeviceInfo& info = device.info();
         constexpr std::int64_t ghosts = 2 * std::int64_t{Slab::ghost};
@@ -45,7 +46,7 @@ struct SlabPlan {
         const std::int64_t most_rows = std::max(
             ghosts, std::min(fitting, std::max<std::int64_t>(512, static_cast<std::int64_t>(wanted / row_bytes))));
         const std::int64_t fewest = has_halos ? std::min<std::int64_t>(3, rows / Slab::ghost) : 1;
-        if (grid.is_plain()) count = std::max(runtime::divide_up(rows, most_rows), fewest);
+        if (grid.is_plain() && rule.range == 1) count = std::max(runtime::divide_up(rows, most_rows), fewest);
         slab_words = (runtime::divide_up(rows, count) + ghosts) * row_words;
         device.require_memory(bytes(), 8 * slab_words);
     }
@@ -61,9 +62,10 @@ public:
           strip_(halos != nullptr ? halos->strip() : Strip{.rows = arena.grid.height, .depth = Slab::ghost}),
           states_(rule.states), planes_(Cells(rule.states).planes()), stepper_(rule, arena, device),
           depth_(std::min({stepper_.depth(), ghost_depth(rule, arena), strip_.depth})),
-          plan_(arena.grid, strip_.rows, std::size_t{planes_} * stepper_.pitch() / 2, halos != nullptr, device),
+          plan_(rule, arena.grid, strip_.rows, std::size_t{planes_} * stepper_.pitch() / 2, halos != nullptr, device),
           spare_(blank_slab()), tallies_(device), window_(device),
-          pacer_((std::uint64_t{1} << 28) / (arena.grid.width * arena.grid.height), std::uint64_t{256} * depth_) {
+          pacer_((std::uint64_t{1} << (rule.tree || rule.range > 1 ? 23 : 28)) / (arena.grid.width * arena.grid.height),
+                 std::uint64_t{256} * depth_) {
         const auto first_row = [&](std::int64_t slab) {
             return static_cast<std::int32_t>(strip_.first_row + strip_.rows * slab / plan_.count);
         };
@@ -334,7 +336,7 @@ private:
 std::uint64_t require_grid_memory(const Rule& rule, const Arena& arena, std::int64_t rows, Device& device) {
     const std::size_t row_words =
         std::size_t{Cells(rule.states).planes()} * SlabStepper(rule, arena, device).pitch() / 2;
-    return SlabPlan(arena.grid, rows, row_words, rows != arena.grid.height, device).bytes();
+    return SlabPlan(rule, arena.grid, rows, row_words, rows != arena.grid.height, device).bytes();
 }
 
 std::unique_ptr<Engine> make_grid_engine(const Rule& rule, const Arena& arena, const Cells& cells, Device& device) {

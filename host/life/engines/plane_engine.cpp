@@ -19,7 +19,8 @@ public:
     PlaneEngine(const Pattern& pattern, runtime::Device& device)
         : device_(device), strobes_(pattern.automaton.rule.fills_space()), generation_(pattern.generation),
           store_(pattern.automaton.rule, pattern.cells, device), tallies_(device), window_(device),
-          pacer_(0, std::uint64_t{1} << 40, std::uint64_t{2048} * device.info().compute_units) {}
+          pacer_(0, std::uint64_t{1} << 40,
+                 std::uint64_t{pattern.automaton.rule.tree ? 64U : 2048U} * device.info().compute_units) {}
 
     std::uint64_t advance(std::uint64_t most) override {
         const runtime::ComputeClock clock(&device_);
@@ -44,7 +45,6 @@ public:
     }
 
 private:
-    static constexpr std::int32_t depth = ChunkStore::depth;
     /// These bound the time of a batch in which much more wakes up than was awake before it.
     static constexpr std::size_t max_rounds = 1024;
     static constexpr std::uint64_t max_generations = 4096;
@@ -60,6 +60,7 @@ private:
 
     /// Returns the generations that were run, which are none if the first round had no room.
     std::uint64_t run_batch(std::uint64_t most, std::uint64_t every, Populations* populations) {
+        const std::int32_t depth = store_.depth();
         sum_.reset();
         if (store_.make_room()) {
             last_steps_ = 0;

@@ -50,11 +50,9 @@ public:
         }
         for (std::int64_t y = box_.y0; y <= box_.y1; ++y) {
             for (std::int64_t x = box_.x0; x <= box_.x1; ++x) {
-                unsigned block = 0;
-                for (int n = 0; n < 9; ++n)
-                    block |= (states_[index({x + n % 3 - 1, y + n / 3 - 1})] == 1 ? 1U : 0U) << n;
-                next_[index({x, y})] =
-                    static_cast<std::uint8_t>(next_state(automaton_.rule, states_[index({x, y})], block));
+                std::array<std::uint8_t, 9> around{};
+                for (int n = 0; n < 9; ++n) around[n] = states_[index({x + n % 3 - 1, y + n / 3 - 1})];
+                next_[index({x, y})] = automaton_.rule.next_state(around);
             }
         }
         states_.swap(next_);
@@ -94,21 +92,17 @@ public:
     }
 
     std::uint64_t advance(std::uint64_t /*most*/) override {
-        struct Surroundings {
-            unsigned state = 0, block = 0;
-        };
-        std::unordered_map<Point, Surroundings, PointHash> touched(4 * occupied_.size());
+        std::unordered_map<Point, std::array<std::uint8_t, 9>, PointHash> touched(4 * occupied_.size());
         for (const auto& [cell, state] : occupied_) {
-            touched[cell].state = state;
-            for (int n = 0; n < 9 && state == 1; ++n) {
+            for (int n = 0; n < 9; ++n) {
+                if (n != 4 && state != 1 && !automaton_.rule.tree) continue;  // nobody sees a dying cell
                 if (const auto viewer = cell_seen_at(automaton_.grid, {cell.x + 1 - n % 3, cell.y + 1 - n / 3}))
-                    touched[*viewer].block |= 1U << n;
+                    touched[*viewer][n] = static_cast<std::uint8_t>(state);
             }
         }
         occupied_.clear();
         for (const auto& [cell, around] : touched) {
-            if (const unsigned state = next_state(automaton_, generation_, around.state, around.block))
-                occupied_.emplace_back(cell, state);
+            if (const unsigned state = next_state(automaton_, generation_, around)) occupied_.emplace_back(cell, state);
         }
         ++generation_;
         return 1;
@@ -145,19 +139,17 @@ std::optional<Point> cell_seen_at(const Grid& grid, Point place) {
     return Point{at.x - grid.width / 2, at.y - grid.height / 2};
 }
 
-unsigned next_state(const Rule& rule, unsigned state, unsigned block) {
-    if (state <= 1 && rule.lives[block]) return 1;
-    return state == 0 || state + 1 == rule.states ? 0 : state + 1;
-}
-
-unsigned next_state(const Automaton& automaton, std::uint64_t generation, unsigned state, unsigned block) {
+unsigned next_state(const Automaton& automaton, std::uint64_t generation, std::array<std::uint8_t, 9> cells) {
     const Rule& rule = automaton.rule;
-    if (!automaton.grid.is_plane() || !rule.fills_space()) return next_state(rule, state, block);
-    const bool alive = rule.lives[rule.background_alive(generation) ? block ^ block::all : block];
-    return alive != rule.background_alive(generation + 1) ? 1 : 0;
+    if (!automaton.grid.is_plane() || !rule.fills_space()) return rule.next_state(cells);
+    if (rule.background_alive(generation)) {
+        for (std::uint8_t& state : cells) state ^= 1;
+    }
+    return rule.next_state(cells) ^ (rule.background_alive(generation + 1) ? 1 : 0);
 }
 
 std::unique_ptr<Engine> make_reference_engine(const Pattern& pattern) {
+    if (pattern.automaton.rule.larger_than_life) return make_range_reference(pattern);
     if (pattern.automaton.grid.is_finite()) return std::make_unique<FiniteReference>(pattern);
     return std::make_unique<InfiniteReference>(pattern);
 }

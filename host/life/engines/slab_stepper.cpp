@@ -31,6 +31,17 @@ struct GpuTunables {
 
 SlabStepper::SlabStepper(const Rule& rule, const Arena& arena, runtime::Device& device)
     : arena_(arena), shape_(device.shape()) {
+    if (rule.tree || rule.larger_than_life) {
+        strips_ = static_cast<std::uint32_t>(runtime::divide_up(arena.grid.width, Cells::tile_side));
+        pitch_ = 2 * strips_ + 2;
+        band_ = Cells::tile_side;
+        if (rule.tree)
+            tree_.emplace("life/grid_tree.cl", rule, device);
+        else
+            range_.emplace(rule, arena, pitch_, device);
+        depth_ = tree_ ? tree_->depth : 1;
+        return;
+    }
     runtime::Defines defines = rule_defines(rule);
     defines.emplace_back("DEAD_EDGES", arena.dead_sides || arena.dead_top);
     const unsigned planes = Cells(rule.states).planes();
@@ -89,23 +100,26 @@ void SlabStepper::build_gpu_shape(const runtime::Defines& defines, unsigned plan
 }
 
 void SlabStepper::advance(runtime::Buffer<std::uint64_t>& next, const Slab& slab, std::int32_t steps) const {
+    if (range_) return range_->advance(next, slab.words);
     const auto width = static_cast<std::int32_t>(arena_.grid.width);
     const auto height = static_cast<std::int32_t>(arena_.grid.height);
     const bool plain = arena_.grid.is_plain();
     const std::int32_t beyond_sides = arena_.dead_sides ? 0 : Slab::ghost;
     const std::int32_t beyond_top = arena_.dead_top ? 0 : Slab::ghost;
-    const std::int32_t bands = runtime::divide_up(slab.rows, shape_ == runtime::Shape::cpu ? band_ : band_ - 2 * steps);
-    (*kernel_)({{strips_ * group_.x, bands * group_.y}, group_}, next, slab.words,
-               kernels::slab_step{.pitch = pitch(),
-                                  .height = slab.rows,
-                                  .band = runtime::divide_up(slab.rows, bands),
-                                  .steps = steps,
-                                  .left = -beyond_sides,
-                                  .top = -slab.first_row - beyond_top,
-                                  .right = width + beyond_sides,
-                                  .bottom = height - slab.first_row + beyond_top,
-                                  .period_x = plain && !arena_.dead_sides ? width : 0,
-                                  .period_y = plain && !arena_.dead_top && slab.rows == height ? height : 0});
+    const std::int32_t bands =
+        runtime::divide_up(slab.rows, tree_ || shape_ == runtime::Shape::cpu ? band_ : band_ - 2 * steps);
+    const kernels::slab_step job{.pitch = pitch(),
+                                 .height = slab.rows,
+                                 .band = runtime::divide_up(slab.rows, bands),
+                                 .steps = steps,
+                                 .left = -beyond_sides,
+                                 .top = -slab.first_row - beyond_top,
+                                 .right = width + beyond_sides,
+                                 .bottom = height - slab.first_row + beyond_top,
+                                 .period_x = plain && !arena_.dead_sides ? width : 0,
+                                 .period_y = plain && !arena_.dead_top && slab.rows == height ? height : 0};
+    if (tree_) return (*tree_)({strips_, std::size_t(bands)}, next, slab.words, job);
+    (*kernel_)({{strips_ * group_.x, bands * group_.y}, group_}, next, slab.words, job);
 }
 
 std::vector<Tunable> grid_tunables(const runtime::Device& device) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "life/engines/engine.hpp"
-#include "runtime/device.hpp"
+#include "life/engines/range_stepper.hpp"
+#include "life/engines/tree_kernel.hpp"
 
 namespace lockstep::life {
 
@@ -13,7 +13,7 @@ struct Slab {
     runtime::Buffer<std::uint64_t> words;
 };
 
-/// Launches the kernel that advances a slab, in the device's shape.
+/// Launches the kernel that advances a slab, in the rule's form and the device's shape.
 class SlabStepper {
 public:
     SlabStepper(const Rule& rule, const Arena& arena, runtime::Device& device);
@@ -32,7 +32,9 @@ private:
 
     Arena arena_;
     runtime::Shape shape_;
-    std::optional<runtime::Kernel> kernel_;
+    std::optional<runtime::Kernel> kernel_;  ///< or one of the next two
+    std::optional<TreeKernel> tree_;
+    std::optional<RangeStepper> range_;
     runtime::Extent group_;
     std::uint32_t strips_ = 0, pitch_ = 0;
     /// The most rows of a work-item (CPU shape), or those of a block with its halo (GPU shape).

@@ -24,8 +24,8 @@ constexpr std::int64_t most_cells = std::int64_t{1} << 25;
 class SplitEngine final : public Engine, private CellSource {
 public:
     SplitEngine(const Pattern& pattern, const std::optional<Soup>& soup, const runtime::Execution& execution)
-        : arena_(Arena::of(pattern.automaton.grid)), states_(pattern.automaton.rule.states),
-          setup_(pattern.automaton.name()), scheduler_(execution, setup_),
+        : arena_(Arena::of(pattern.automaton.grid)), states_(pattern.automaton.rule.states), setup_(pattern.automaton),
+          scheduler_(execution, setup_),
           strips_(std::clamp<std::size_t>(arena_.grid.height / Slab::ghost, 1, scheduler_.pool().workers.size())),
           pacer_((std::uint64_t{1} << 28) / (arena_.grid.width * arena_.grid.height),
                  std::uint64_t{256} * Slab::ghost) {
@@ -124,7 +124,7 @@ private:
 
     Arena arena_;
     unsigned states_;
-    std::string setup_;
+    StripTask::Setup setup_;
     mutable runtime::Scheduler<StripTask> scheduler_;
     std::vector<Strip> strips_;
     runtime::Pacer pacer_;  ///< of generations
@@ -135,6 +135,7 @@ private:
 std::unique_ptr<Engine> make_split_engine(const Pattern& pattern, const std::optional<Soup>& soup,
                                           const runtime::Execution& execution) {
     const Grid& grid = pattern.automaton.grid;
+    if (pattern.automaton.rule.range > 1) throw InputError("Larger than Life cannot be split; use one device");
     if (execution.device == nullptr || !grid.is_finite() || !grid.is_plain()) {
         throw InputError(
             fmt::format("Life {} cannot be split; use one device, or a --grid WxH whose edges wrap or are dead",

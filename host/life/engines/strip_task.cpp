@@ -1,11 +1,20 @@
 #include "life/engines/strip_task.hpp"
 
+#include "life/rules/rule_file.hpp"
+
 #include <algorithm>
 
 namespace lockstep::life {
 
-StripTask::StripTask(const std::string& automaton, runtime::Worker& worker)
-    : automaton_(Overrides().apply(automaton)), worker_(worker) {}
+StripTask::Setup::Setup(const Automaton& automaton)
+    : rule(automaton.rule.name), rule_file(automaton.rule.file ? automaton.rule.file->text : ""), grid(automaton.grid) {
+}
+
+StripTask::StripTask(const Setup& setup, runtime::Worker& worker)
+    : automaton_{setup.rule_file.empty() ? parse_rule(setup.rule)
+                                         : read_rule_file({setup.rule + ".rule", setup.rule_file}),
+                 setup.grid},
+      worker_(worker) {}
 
 /// On an empty grid of the same width: the kernels take as long for any cells.
 double StripTask::measure() const {

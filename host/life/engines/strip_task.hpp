@@ -9,7 +9,17 @@ namespace lockstep::life {
 class StripTask {
 public:
     static constexpr std::string_view name = "life";
-    using Setup = std::string;  ///< the rule, with its grid
+
+    /// An automaton on its way to another machine, which may lack its rule file.
+    struct Setup {
+        std::string rule, rule_file;
+        Grid grid;
+
+        Setup() = default;
+        explicit Setup(const Automaton& automaton);
+
+        void serialize(auto& archive) { archive(rule, rule_file, grid); }
+    };
 
     struct Arguments {
         enum class Kind { tell_depth, measure, load, advance, count, fetch };
@@ -33,7 +43,7 @@ public:
         void serialize(auto& archive) { archive(depth, rate, count, cells); }
     };
 
-    StripTask(const std::string& automaton, runtime::Worker& worker);
+    StripTask(const Setup& setup, runtime::Worker& worker);
 
     [[nodiscard]] static runtime::RangeLimits limits() { return {}; }
     Result run(const Arguments& arguments, runtime::Range range, const runtime::Progress& progress);

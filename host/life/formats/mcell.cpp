@@ -41,7 +41,7 @@ struct Preamble {
 
     void start_cells(Source& source) {
         if (const std::string family = io::lower_case(game);
-            !has_golly_rule && family != "life" && family != "generations")
+            !has_golly_rule && family != "life" && family != "generations" && family != "larger than life")
             source.fail(fmt::format("MCell's \"{}\" rules are not supported; use Golly for them", io::printable(game)));
         if (!board.is_plane() && wraps) board.edges = Grid::Edges::joined;
         source.pattern(board);

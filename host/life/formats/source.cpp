@@ -35,7 +35,10 @@ void Source::fail_unexpected(const char* at, std::string_view context) const {
 }
 
 void Source::set_rule(std::string_view rule) {
-    rule = io::trim(rule.substr(0, rule.find_first_of("(#;")));
+    std::size_t remark = rule.find_first_of("(#;");
+    if (remark != std::string_view::npos && io::lower_case(rule.substr(0, remark + 1)).ends_with(",n#"))
+        remark = rule.find_first_of("(#;", remark + 1);  // a neighbourhood of Larger than Life
+    rule = io::trim(rule.substr(0, remark));
     if (pattern_ && rule != rule_) fail("a rule after the cells have begun; move it above them");
     rule_ = rule;
     rule_line_ = lines_.number();

@@ -83,7 +83,8 @@ private:
     static int number(std::string_view digits, int least, int most, std::string_view what) {
         const auto value = io::to_integer<int>(digits);
         if (!value || *value < least || *value > most)
-            throw RuleError(fmt::format("{} is a number from {} to {}, and not '{}'", what, least, most, io::printable(digits)));
+            throw RuleError(
+                fmt::format("{} is a number from {} to {}, and not '{}'", what, least, most, io::printable(digits)));
         return *value;
     }
 
@@ -98,7 +99,8 @@ private:
         for (const std::string_view item : items) {
             const std::size_t dots = item.find(".."), mark = std::min(dots, item.find('-'));
             const int first = number(item.substr(0, mark), 0, most, "a count");
-            const std::string_view last = mark == std::string_view::npos ? item : item.substr(mark + (mark == dots ? 2 : 1));
+            const std::string_view last =
+                mark == std::string_view::npos ? item : item.substr(mark + (mark == dots ? 2 : 1));
             listed.push_back({first, number(last, first, most, "the end of an interval")});
         }
         std::ranges::sort(listed, {}, &LargerThanLife::Interval::first);
@@ -114,7 +116,8 @@ private:
         const char kind = shape[0];
         const bool is_listed = kind == '@' || kind == 'w';
         if (!is_listed && (shape.size() != 1 || !named_weight(kind, 1, 0, 0)))
-            throw RuleError("N is followed by one of M N C 2 B D + X * # H A 3 L G, or by @ or W and hexadecimal digits");
+            throw RuleError(
+                "N is followed by one of M N C 2 B D + X * # H A 3 L G, or by @ or W and hexadecimal digits");
         if (const int most = kind == 'l' ? 250 : kind == 'g' ? 50 : 500; range_ > most)
             throw RuleError(fmt::format("the range of this neighbourhood is at most {}", most));
         counting_.is_triangular = shape.ends_with('l');
@@ -138,8 +141,9 @@ private:
         const int side = 2 * range_ + 1, cells = side * side;
         const int bits = kind == '@' ? 1 : std::ssize(digits) == cells ? 4 : 8;
         if (std::ssize(digits) != cells * bits / 4 || digits.find_first_not_of(hexadecimal) != std::string_view::npos) {
-            throw RuleError(kind == '@' ? fmt::format("at this range N@ takes {} hexadecimal digits", cells / 4)
-                                        : fmt::format("at this range NW takes {} or {} hexadecimal digits", cells, 2 * cells));
+            throw RuleError(kind == '@'
+                                ? fmt::format("at this range N@ takes {} hexadecimal digits", cells / 4)
+                                : fmt::format("at this range NW takes {} or {} hexadecimal digits", cells, 2 * cells));
         }
         int next_bit = 0;
         for (int cell = 0; cell < cells; ++cell) {
@@ -185,7 +189,8 @@ private:
     [[nodiscard]] Rule as_table(Rule rule) const {
         for (unsigned cells = 0; cells < block::count; ++cells) {
             int count = 0;
-            for (unsigned place = 0; place < 9; ++place) count += (cells >> place & 1) != 0 ? counting_.weights[place] : 0;
+            for (unsigned place = 0; place < 9; ++place)
+                count += (cells >> place & 1) != 0 ? counting_.weights[place] : 0;
             rule.lives[cells] = counting_.lives((cells & block::centre) != 0, count);
         }
         classify_table(rule);

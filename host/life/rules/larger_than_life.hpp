@@ -22,8 +22,9 @@ struct LargerThanLife {
 
     /// Whether a cell is born or survives with that count.
     [[nodiscard]] bool lives(bool alive, std::int32_t count) const {
-        return std::ranges::any_of(alive ? survival : birth,
-                                   [&](const Interval& counts) { return count >= counts.first && count <= counts.last; });
+        return std::ranges::any_of(alive ? survival : birth, [&](const Interval& counts) {
+            return count >= counts.first && count <= counts.last;
+        });
     }
 };
 

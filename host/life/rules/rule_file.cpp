@@ -31,7 +31,8 @@ void read_colour_line(const RuleText& text, unsigned states, Colours& colours) {
     const int steps = std::max(static_cast<int>(states) - 2, 1);
     for (unsigned state = 1; state < states; ++state) {
         const auto mixed = [&](std::size_t i) {
-            return static_cast<std::uint8_t>(level(i) + (level(i + 3) - level(i)) * static_cast<int>(state - 1) / steps);
+            return static_cast<std::uint8_t>(level(i) +
+                                             (level(i + 3) - level(i)) * static_cast<int>(state - 1) / steps);
         };
         colours[state] = {mixed(0), mixed(1), mixed(2)};
     }
@@ -108,7 +109,8 @@ std::optional<Rule> find_rule_file(std::string_view name, const RuleFolders& fol
     if (!rule && !files.empty()) return read_rule_file(files.front());  // which says what it lacks
     if (!rule) return std::nullopt;
     if (const std::size_t hyphen = name.rfind('-'); hyphen != std::string_view::npos)
-        std::ranges::move(files_named(std::string(name.substr(0, hyphen)) + "-shared", folders), std::back_inserter(files));
+        std::ranges::move(files_named(std::string(name.substr(0, hyphen)) + "-shared", folders),
+                          std::back_inserter(files));
     for (const RuleFile& file : files) {
         if (rule->colours.empty()) rule->colours = colours_in(file, rule->states);
     }

@@ -10,7 +10,8 @@
 namespace lockstep::life {
 
 std::string RuleText::next_section() {
-    while (next_line()) {}
+    while (next_line()) {
+    }
     if (!std::exchange(at_next_section_, false)) return {};
     section_line_ = lines_.number();
     return io::lower_case(words("").front());
@@ -47,7 +48,8 @@ unsigned RuleText::number(std::string_view word, unsigned least, unsigned most, 
 }
 
 void RuleText::fail_at(std::string_view word, std::string_view problem) const {
-    throw InputError(fmt::format("{}:{}:{}: {}", name_, lines_.number(), word.data() - lines_.text().data() + 1, problem));
+    throw InputError(
+        fmt::format("{}:{}:{}: {}", name_, lines_.number(), word.data() - lines_.text().data() + 1, problem));
 }
 
 void RuleText::fail_section(std::string_view problem) const {

@@ -51,9 +51,9 @@ struct Term {
 };
 
 struct Transition {
-    std::vector<Term> terms;                         ///< the inputs, then the output
+    std::vector<Term> terms;                          ///< the inputs, then the output
     std::vector<const std::vector<unsigned>*> bound;  ///< the variables that occur more than once, by name
-    std::uint64_t cases = 1;                         ///< the combinations of their values
+    std::uint64_t cases = 1;                          ///< the combinations of their values
 };
 
 class Compiler {
@@ -210,7 +210,8 @@ private:
     const std::vector<unsigned>* values_of(std::string_view word) {
         if (const auto found = variables_.find(word); found != variables_.end()) return found->second;
         if (!io::is_digit(word[0]))
-            text_.fail_at(word, fmt::format("'{}' is neither a state nor a variable defined above", io::printable(word)));
+            text_.fail_at(word,
+                          fmt::format("'{}' is neither a state nor a variable defined above", io::printable(word)));
         return &*lists_.insert({text_.number(word, 0, states_ - 1, "a state")}).first;
     }
 
@@ -257,7 +258,8 @@ private:
             transition.cases *= variables_[name]->size();
         }
         if (transition.cases > max_cases)
-            text_.fail_at(text_.line(), "the repeated variables stand for more than 2^20 transitions, which is the limit");
+            text_.fail_at(text_.line(),
+                          "the repeated variables stand for more than 2^20 transitions, which is the limit");
         for (std::size_t i = 0; i < words.size(); ++i) {
             if (bound.contains(words[i])) transition.terms[i].bound = bound[words[i]];
         }

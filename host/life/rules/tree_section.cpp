@@ -44,7 +44,8 @@ RuleTree read_tree_section(RuleText& text) {
         if (nodes.size() == header.nodes) text.fail_at(words[0], "this node is one more than num_nodes says");
         const unsigned depth = text.number(words[0], 1, header.neighbours + 1, "a depth");
         if (words.size() != header.states + 1)
-            text.fail_at_end(fmt::format("a node is its depth and {} numbers, not {}", header.states, words.size() - 1));
+            text.fail_at_end(
+                fmt::format("a node is its depth and {} numbers, not {}", header.states, words.size() - 1));
         for (unsigned state = 0; state < header.states; ++state) {
             const std::string_view word = words[state + 1];
             if (depth == 1) {

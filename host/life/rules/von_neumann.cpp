@@ -47,7 +47,8 @@ bool points_inwards(unsigned state, unsigned side) {
     return transmits(state) && direction(state) == (side + 2) % 4;
 }
 bool confluent_signals(unsigned state, unsigned side) {
-    return state == confluent + 2 || state == confluent + 3 || (state > crossing && ((state - crossing) >> side % 2 & 1) != 0);
+    return state == confluent + 2 || state == confluent + 3 ||
+           (state > crossing && ((state - crossing) >> side % 2 & 1) != 0);
 }
 
 struct Cell {

@@ -260,7 +260,7 @@ export class Life {
         const { head, body } = await this.connection.call("life/frame", { ...window, generations, action });
         this.document.state = head;
         this.document.noteOwnership(this.player.playing);
-        this.painter.take(window, new Uint8Array(body), head.states);
+        this.painter.take(window, new Uint8Array(body), head.colours);
         this.plot.add(BigInt(head.generation), head.population);
         if (!this.player.isShown) return;
         this.draw();

@@ -12,7 +12,6 @@ import { newCanvas } from "../dom.js";
 // The colours of `lockstep life -o picture.png`.
 const DEAD = 0x0a0e1a;
 const ALIVE = 0xecf6ff;
-const DECAYING = [0xffbe46, 0xd64048, 0x3a1e60];
 /** A single cell stays visible however far the picture is shrunk. */
 const DENSITIES = Uint32Array.from({ length: 256 }, (_, level) =>
     blend([DEAD, 0x268cc8, ALIVE], level === 0 ? 0 : 0.25 + 0.75 * Math.sqrt(level / 255)),
@@ -20,13 +19,6 @@ const DENSITIES = Uint32Array.from({ length: 256 }, (_, level) =>
 const LEAST_SCALE_FOR_LINES = 6;
 
 const css = (/** @type {number} */ colour) => `#${colour.toString(16).padStart(6, "0")}`;
-
-/** @param {number} states */
-function stateColours(states) {
-    return Uint32Array.from({ length: states }, (_, state) =>
-        state < 2 ? blend([DEAD, ALIVE], state) : blend(DECAYING, (state - 1.5) / (states - 2)),
-    );
-}
 
 export class Painter {
     /** @param {import("../stage.js").Stage} stage @param {Camera} camera */
@@ -37,24 +29,26 @@ export class Painter {
         this.pixels = new Uint32Array(1);
         /** @type {Window | null} */
         this.window = null;
+        this.background = DEAD;
     }
 
     /**
      * @param {Window} window
      * @param {Uint8Array} blocks
-     * @param {number} states
+     * @param {number[]} stateColours as 0xRRGGBB
      */
-    take(window, blocks, states) {
+    take(window, blocks, stateColours) {
         const { canvas } = this.image;
         if (canvas.width !== window.columns || canvas.height !== window.rows) {
             Object.assign(canvas, { width: window.columns, height: window.rows });
             this.pixels = new Uint32Array(blocks.length);
         }
         const { pixels } = this;
-        const colours = window.shift === 0 ? stateColours(states) : DENSITIES;
+        const colours = window.shift === 0 ? Uint32Array.from(stateColours, (rgb) => 0xff000000 | rgb) : DENSITIES;
         for (let i = 0; i < blocks.length; i += 1) pixels[i] = colours[blocks[i]];
         this.image.putImageData(imageOf(pixels, window.columns), 0, 0);
         this.window = window;
+        this.background = window.shift === 0 ? stateColours[0] : DEAD;
     }
 
     /** @param {import("./camera.js").Box} grid @param {Point | null} cursor a cell to outline */
@@ -70,7 +64,7 @@ export class Painter {
         const isVisible = left < right && top < bottom;
         context.fillStyle = "#030409";
         context.fillRect(0, 0, width, height);
-        context.fillStyle = css(DEAD);
+        context.fillStyle = css(this.background);
         if (isVisible) context.fillRect(left, top, right - left, bottom - top);
 
         if (window) {

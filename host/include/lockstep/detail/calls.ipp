@@ -209,9 +209,19 @@ inline Pattern::Pattern(lockstep_pattern* owned)
     detail::check(lockstep_pattern_describe(owned, &info_));
 }
 
-inline Pattern Pattern::parse(std::string_view contents, const std::string& rule) {
+namespace detail {
+
+inline std::vector<const char*> ended_with_null(const std::vector<std::string>& texts) {
+    std::vector<const char*> list(texts.size() + 1);
+    for (std::size_t i = 0; i < texts.size(); ++i) list[i] = texts[i].c_str();
+    return list;
+}
+
+}  // namespace detail
+
+inline Pattern Pattern::parse(std::string_view contents, const std::string& rule, const std::vector<std::string>& rule_folders) {
     lockstep_pattern* made = nullptr;
-    detail::check(lockstep_pattern_parse(contents.data(), contents.size(), rule.c_str(), &made));
+    detail::check(lockstep_pattern_parse_with_rules(contents.data(), contents.size(), rule.c_str(), detail::ended_with_null(rule_folders).data(), &made));
     std::vector<std::string> warnings = detail::last_warnings();
     Pattern pattern(made);
     pattern.warnings_ = std::move(warnings);
@@ -219,9 +229,9 @@ inline Pattern Pattern::parse(std::string_view contents, const std::string& rule
 }
 
 inline Pattern Pattern::from_cells(std::span<const std::uint8_t> cells, std::uint64_t width, std::uint64_t height,
-                                   const std::string& rule) {
+                                   const std::string& rule, const std::vector<std::string>& rule_folders) {
     lockstep_pattern* made = nullptr;
-    detail::check(lockstep_pattern_from_cells(cells.data(), cells.size(), width, height, rule.c_str(), &made));
+    detail::check(lockstep_pattern_from_cells_with_rules(cells.data(), cells.size(), width, height, rule.c_str(), detail::ended_with_null(rule_folders).data(), &made));
     Pattern pattern(made);
     if (cells.size() != width * height) {
         throw InputError("cells has " + std::to_string(cells.size()) + " states, and the width and height cover only " +

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "life/universe.hpp"
+
+namespace lockstep::life {
+
+/// Tells early that a pattern on the plane will outgrow the memory. An exploding rule would take hours to get there,
+/// since the time grows with the cube of the generations.
+class GrowthWatch {
+public:
+    /// For a run from the universe's present generation.
+    GrowthWatch(const Universe& universe, std::uint64_t generations, const runtime::Device* device);
+
+    /// For calling as the run goes on. Says why it should stop, if it should.
+    std::optional<std::string> objection(Universe& universe);
+
+private:
+    struct Sample {
+        double generations = 0, tiles = 0;
+    };
+
+    std::uint64_t first_, generations_, memory_;
+    std::vector<Sample> samples_;  ///< each at least twice as late as the one before
+};
+
+}  // namespace lockstep::life
