@@ -18,7 +18,8 @@ constexpr std::size_t max_rule_file_bytes = std::size_t{64} << 20;
 /// A line is a state and its colour, or the two ends of a gradient over all live states. Words may follow.
 void read_colour_line(const RuleText& text, unsigned states, Colours& colours) {
     const auto words = text.words(",");
-    const auto numbers = std::ranges::find_if_not(words, io::to_integer<int>) - words.begin();
+    const auto numbers =
+        std::ranges::find_if(words, [](auto word) { return !io::to_integer<int>(word); }) - words.begin();
     if (numbers == 0) return;  // a remark
     if (numbers < 4) text.fail_at_end("expected a state with its red, green and blue, or two colours for a gradient");
     const auto level = [&](std::size_t i) { return static_cast<int>(text.number(words[i], 0, 255, "a brightness")); };
