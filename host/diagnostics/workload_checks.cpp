@@ -172,6 +172,9 @@ void add_life_checks(Checks& checks) {
     checks.push_back(soup_check("life: Generations, hexagonal, dead edges", "345/2/6H", "PW,H"));
     checks.push_back(soup_check("life: Conway, plane", "B3/S23", ""));
     checks.push_back(soup_check("life: Hensel with B0, plane", "B02-a3ik/S12c4-wz", ""));
+    checks.push_back(soup_check("life: a rule tree, shifted torus", "LifeHistory", "TW+5,H"));
+    checks.push_back(soup_check("life: a rule tree, plane", "LifeHistory", ""));
+    checks.push_back(soup_check("life: Larger than Life, torus", "R3,C3,S6-12,B7-9,NN", "TW,H"));
     checks.push_back({"life: windows onto a grid", false, [](const Trial& trial) { return windows(trial, {}); }});
     checks.push_back(
         {"life: windows onto the plane", false, [](const Trial& trial) { return windows(trial, {"B3/S23:"}); }});

@@ -29,7 +29,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 12> well_kno
 }};
 
 /// Nothing if the text does not even start like a rule of these families.
-std::optional<Rule> parse_plain_rule(std::string_view text) {
+std::optional<Rule> parse_plain_rule(std::string_view text, bool is_base) {
     const std::string lower = io::lower_case(text);
     for (const auto& [name, spelling] : well_known) {
         if (lower == name) return parse_life_like(spelling);
@@ -38,7 +38,7 @@ std::optional<Rule> parse_plain_rule(std::string_view text) {
     if (numbered('r') || (lower.find_first_of("0123456789") == 0 && std::ranges::count(lower, ',') == 4))
         return parse_larger_than_life(lower);
     if (numbered('w')) return parse_wolfram(text.substr(1));
-    if (lower.starts_with("map")) return parse_map(text.substr(3));
+    if (lower.starts_with("map")) return parse_map(text.substr(3), is_base);
     const bool foreign_letter = lower.find_first_not_of("0123456789/_-bsgvhaceijknqrtwyz") != std::string::npos;
     const bool starts_well = lower.find_first_of("0123456789/bsg") == 0;
     if (foreign_letter || !starts_well || (lower.find_first_of("0123456789/") == std::string::npos && lower != "bs"))
@@ -51,10 +51,10 @@ std::optional<Rule> parse_built_in_rule(std::string_view text) {
     using Form = std::pair<std::string_view, Rule (*)(const Rule&)>;
     for (const auto& [suffix, form] : {Form{"history", with_history}, Form{"super", with_super_states}}) {
         if (!lower.ends_with(suffix)) continue;
-        if (const auto base = parse_plain_rule(text.substr(0, text.size() - suffix.size()))) return form(*base);
+        if (const auto base = parse_plain_rule(text.substr(0, text.size() - suffix.size()), true)) return form(*base);
     }
     if (auto rule = von_neumann_rule(lower)) return rule;
-    return parse_plain_rule(text);
+    return parse_plain_rule(text, false);
 }
 
 std::optional<Rule::Counts> counts_of(const Rule& rule, unsigned neighbours) {

@@ -5,6 +5,7 @@
 #include "formula/opencl.hpp"
 #include "io/text.hpp"
 #include "life/formats/read.hpp"
+#include "life/rules/rule_file.hpp"
 #include "lockstep/error.hpp"
 #include "mandelbrot/formats/location.hpp"
 #include "mandelbrot/formats/palette_file.hpp"
@@ -26,6 +27,10 @@ void pattern(std::string_view text) {
 
 void rule(std::string_view text) {
     [[maybe_unused]] const auto name = life::Overrides().apply(text).name();
+}
+
+void rule_file(std::string_view text) {
+    life::read_rule_file({"fuzz.rule", std::string(text)});
 }
 
 void numbers(std::string_view text) {
@@ -88,8 +93,8 @@ void settings(std::string_view text) {
     settings_of(mandelbrot::with_settings({}, given));
 }
 
-constexpr std::array parsers{pattern, rule,      numbers,  tuning,   formula_text, array_file,
-                             list,    signature, integral, location, palette,      settings};
+constexpr std::array parsers{pattern,   rule,     numbers,  tuning,  formula_text, array_file, list,
+                             signature, integral, location, palette, settings,     rule_file};
 
 }  // namespace
 

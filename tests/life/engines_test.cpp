@@ -76,6 +76,32 @@ TEST_CASE("every family of rules equals the reference, on a grid and on the plan
         check_equals_reference(test::random_pattern(rule, random), {1, 1, 1, 2, 2, 64});
 }
 
+TEST_CASE("a rule that is not isotropic equals the reference on a twisted grid") {
+    test::Random random(11);
+    check_equals_reference(test::random_pattern("MAPF3b5kg:K40*,33", random), {1, 40});
+}
+
+TEST_CASE("a rule tree equals the reference on every kind of grid") {
+    test::Random random(12);
+    for (const char* grid : {"", ":T1,1", ":T3,70", ":T64,64", ":T129,65", ":P97,130", ":T70+5,37", ":K37,70*", ":C9,7",
+                             ":S65", ":T0,37", ":P33,0"})
+        check_equals_reference(test::random_pattern(std::string("LifeHistory") + grid, random), {1, 2, 16, 45});
+    check_equals_reference(test::random_pattern("B013/S23History:P70,41", random), {1, 20});
+    check_equals_reference(test::glider("LifeHistory"), {1000});
+}
+
+TEST_CASE("Larger than Life equals the reference in every neighbourhood") {
+    test::Random random(13);
+    for (const char* rule :
+         {"R5,C2,S33-57,B34-45:T10,10", "R5,C2,S33-57,B34-45", "R9,C2,S50-80,B60-75,NN:T531,45",
+          "R7,C2,S50-80,B60-75,NC:P45,531", "R7,C2,S20-50,B40-50,NB:T0,33", "R6,C2,S30-60,B40-50,NH:P70,0",
+          "R8,C2,S9-30,B22-30,N#:T65,33", "R8,C2,S9-30,B22-30,N*:P65,33", "R3,C2,S20-33,B24-30,NL:T37,35",
+          "R3,C2,S20-33,B24-30,NL", "R9,C2,S3000-4500,B3900-4400,NG:T40,41", "R2,C2,S2-9,B0,7:P33,9",
+          "R2,C2,S0-9,B3,5,9-12,NW12f4567012349670123456701:T33,9"})
+        check_equals_reference(test::random_pattern(rule, random), {1, 1, 25});
+    check_equals_reference(test::random_pattern("R140,C3,S20000-32300,B32000-39000:T300,290", random), {1, 1});
+}
+
 TEST_CASE("on the plane, sleeping tiles wake when a glider arrives or the launches change their length") {
     test::Random random(6);
     check_equals_reference(test::random_pattern("B3/S23", random), {0, 3, 3, 640, 1, 95, 700});

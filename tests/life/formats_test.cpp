@@ -202,20 +202,15 @@ TEST_CASE("the usual spellings of a rule are one rule") {
     }
 }
 
-TEST_CASE("another family of rules, or an impossible rule or grid, is refused by name") {
-    for (const auto& [rule, cause] :
-         std::map<std::string, std::string>{{"LifeHistory", "LifeHistory"},
-                                            {"R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"},
-                                            {"WireWorld", "rule tables"},
-                                            {"W110", "Wolfram"},
-                                            {"B5/S2V", "only 4 neighbours"},
-                                            {"B1a/S", "no letter 'a'"},
-                                            {"2/3/257", "256 states"},
-                                            {"JvN29", "rule tables"},
-                                            {"B3/S23:T8+1,8+1", "only one side"},
-                                            {"B3/S23:K0,8", "infinite side"},
-                                            {"B3/S23:X8", "write it as"},
-                                            {"B3/S23:T9999999,1", "past the limits"}})
+TEST_CASE("an impossible rule or grid is refused with the reason") {
+    for (const auto& [rule, cause] : std::map<std::string, std::string>{{"B5/S2V", "only 4 neighbours"},
+                                                                        {"B1a/S", "no letter 'a'"},
+                                                                        {"2/3/257", "256 states"},
+
+                                                                        {"B3/S23:T8+1,8+1", "only one side"},
+                                                                        {"B3/S23:K0,8", "infinite side"},
+                                                                        {"B3/S23:X8", "write it as"},
+                                                                        {"B3/S23:T9999999,1", "past the limits"}})
         check_contains(test::error_of([text = rule] { return Overrides().apply(text); }), cause);
 }
 

@@ -1,6 +1,6 @@
 """Cell for cell against bgolly, on the patterns of Debian's golly package and on random soups.
 
-A sample is run. LOCKSTEP_ALL_PATTERNS=1 runs every file, and ten times the soups.
+A sample is run. LOCKSTEP_ALL_PATTERNS=1 runs every file, and ten times the soups. tools/golly-sweep does more.
 """
 import os
 import random
@@ -11,6 +11,7 @@ from pathlib import Path
 from support import SHAPES, ProgramTest
 
 PATTERNS = Path("/usr/share/golly/Patterns")
+RULES = PATTERNS.parent / "Rules"
 EVERYTHING = bool(os.environ.get("LOCKSTEP_ALL_PATTERNS"))
 SAMPLE = [
     "Life/Methuselahs/iwona.rle",
@@ -35,6 +36,17 @@ def runs_of(path):
     return body.translate(bytes.maketrans(b"bo", b".A"), b"\n")
 
 
+def algorithm_for(pattern, rule):
+    name = rule.partition(":")[0]
+    if (RULES / f"{name}.rule").exists():
+        return "RuleLoader"
+    if name in ("JvN29", "Nobili32", "Hutton32"):
+        return "JvN"
+    if name.startswith("R"):
+        return "Larger than Life"
+    return "Generations" if name.count("/") == 2 else "HashLife" if ".mc" in pattern.suffixes else "QuickLife"
+
+
 def random_rule(chance, family):
     neighbours = {"V": 4, "H": 6}.get(family, 8)
 
@@ -57,9 +69,8 @@ class Golly(ProgramTest):
         self.need("bgolly")
 
     def bgolly(self, pattern, rule, *words, script=None):
-        algorithm = "Generations" if rule.count("/") == 2 else "HashLife" if ".mc" in pattern.suffixes else "QuickLife"
         return subprocess.run(
-            ["bgolly", "-q", "-q", "-a", algorithm, *map(str, words), pattern],
+            ["bgolly", "-q", "-q", "-a", algorithm_for(pattern, rule), "-s", f"{RULES}/", *map(str, words), pattern],
             input=script,
             cwd=self.folder,
             capture_output=True,
@@ -93,13 +104,22 @@ class Golly(ProgramTest):
             with self.subTest(str(path.relative_to(PATTERNS))):
                 done = self.lockstep("life", path, "--generations", 0, status=None)
                 if done.returncode != 0:
-                    self.assertRegex(done.stderr, "not supported|too large to expand|zip archive|not a Life pattern")
-                    if "cannot run the rule" in done.stderr:
-                        self.assertRegex(done.stderr, r"the rule '(R\d|W\d|MAP|[A-Za-z][\w-]+')")
+                    self.assertRegex(done.stderr, "zip archive|not a Life pattern")
                     continue
                 self.compare(path, 2000 if path.name == "iwona.rle" else 101, re.search(r" of (\S+): ", done.stdout)[1])
                 compared += 1
         print(f"{compared} of {len(files)} files compared")
+
+    def test_von_neumanns_rules_end_as_in_bgolly_from_random_states(self):
+        chance = random.Random(2)
+        letters = ["."] + [prefix + chr(ord("A") + i) for prefix in ("", "p") for i in range(24)]
+        for rule, states in ("JvN29", 29), ("Nobili32", 32), ("Hutton32", 32):
+            with self.subTest(rule):
+                rows = "$\n".join("".join(chance.choices(letters[:states], k=300)) for _ in range(300))
+                soup = self.write("soup.rle", f"x = 300, y = 300, rule = {rule}\n{rows}!")
+                self.lockstep("life", soup, "--generations", 2, "--device", "reference", "-o", "ours.rle")
+                self.bgolly(soup, rule, "-m", 2, "-o", "golly.rle")
+                self.assertTrue(runs_of(self.folder / "ours.rle") == runs_of(self.folder / "golly.rle"))
 
     def test_the_rarer_spellings_end_as_in_bgolly(self):
         for text in (

@@ -93,8 +93,11 @@ private:
                             automaton_.name(), io::with_commas(Grid::max_side)));
         }
         const bool dead = grid.edges == Grid::Edges::dead;
-        const Arena arena{
-            {box.width(), box.height(), grid.edges}, box, dead || grid.width == 0, dead || grid.height == 0};
+        const Arena arena{{box.width(), box.height(), grid.edges},
+                          box,
+                          dead || grid.width == 0,
+                          dead || grid.height == 0,
+                          (box.x0 + grid.width / 2 + box.y0 + grid.height / 2) % 2 != 0};
         inner_ = make_grid_engine(automaton_.rule, arena, cells, device_);
         box_ = box;
         room_ = room_in(box, occupied);

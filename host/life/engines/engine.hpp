@@ -65,6 +65,7 @@ struct Arena {
     Grid grid;
     Box box;
     bool dead_sides = false, dead_top = false;
+    bool starts_odd = false;  ///< whether the first cell is an odd one of a triangular grid
 
     static Arena of(const Grid& grid) {
         return {grid, grid.box(), grid.edges == Grid::Edges::dead, grid.edges == Grid::Edges::dead};

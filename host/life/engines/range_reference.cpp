@@ -59,7 +59,10 @@ Region next_region(const Automaton& automaton, const Region& now) {
     next.for_each_place([&](Point place) {
         const auto cell = cell_seen_at(automaton.grid, place);
         if (!cell) return;
-        const int down = rule.is_triangular && (cell->x + cell->y) % 2 != 0 ? -1 : 1;
+        const int down =
+            rule.is_triangular && (cell->x + automaton.grid.width / 2 + cell->y + automaton.grid.height / 2) % 2 != 0
+                ? -1
+                : 1;
         std::int32_t count = 0;
         for (const WeightRun& run : runs) {
             const std::int64_t middle = now.index({place.x, place.y + down * run.dy});

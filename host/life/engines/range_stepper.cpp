@@ -27,7 +27,7 @@ RangeStepper::RangeStepper(const Rule& rule, const Arena& arena, std::uint32_t p
            .wraps_x = !arena.dead_sides,
            .wraps_y = !arena.dead_top,
            .fills_space = rule.fills_space(),
-           .parity = static_cast<std::int32_t>((arena.box.x0 + arena.box.y0) & 1)} {
+           .parity = arena.starts_odd} {
     const LargerThanLife& counting = *rule.larger_than_life;
     const Taps taps(counting);
     const auto [lowest, highest] = possible_sums(counting, taps);

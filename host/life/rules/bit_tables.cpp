@@ -7,7 +7,7 @@
 
 namespace lockstep::life {
 
-Rule parse_map(std::string_view text) {
+Rule parse_map(std::string_view text, bool is_base) {
     constexpr std::string_view base64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     // A slash is also a digit, so only the length tells where the number of states starts.
     const std::size_t length = text.size() >= 86 ? 86 : text.size() >= 22 ? 22 : 6;
@@ -22,12 +22,17 @@ Rule parse_map(std::string_view text) {
     rule.states = rest.empty() ? 2 : io::to_integer<unsigned>(rest.substr(1)).value_or(0);
     if (rule.states < 2 || rule.states > 256) throw RuleError("a Generations rule has 2 to 256 states");
     rule.neighbours = length == 86 ? 8 : length == 22 ? 6 : 4;
-    const unsigned seen = block::neighbours(rule.neighbours) | block::centre;
+    std::vector<unsigned> places;  // from an index's highest bit to its lowest
+    for (unsigned place = 0; place < 9; ++place) {
+        if (((block::neighbours(rule.neighbours) | block::centre) >> place & 1) != 0) places.push_back(place);
+    }
+    // Golly's algorithms for two states, and only those, mirror the hexagon.
+    using namespace compass;
+    if (rule.neighbours == 6 && rule.states == 2 && !is_base)
+        places = {south, south_east, west, centre, east, north_west, north};
     for (unsigned cells = 0; cells < block::count; ++cells) {
-        unsigned index = 0;  // the north-west is its highest bit
-        for (unsigned place = 0; place < 9; ++place) {
-            if ((seen >> place & 1) != 0) index = 2 * index + (cells >> place & 1);
-        }
+        unsigned index = 0;
+        for (const unsigned place : places) index = 2 * index + (cells >> place & 1);
         rule.lives[cells] = (base64.find(digits[index / 6]) >> (5 - index % 6) & 1) != 0;
     }
     digits.back() = base64[base64.find(digits.back()) & 0b110000];  // the other bits mean nothing

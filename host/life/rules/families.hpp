@@ -15,8 +15,8 @@ struct RuleError : std::runtime_error {
 
 /// Life-like, Generations and isotropic non-totalistic rules, in lower case.
 Rule parse_life_like(std::string_view text);
-/// What follows "MAP".
-Rule parse_map(std::string_view text);
+/// What follows "MAP". `is_base` says that History or Super follows.
+Rule parse_map(std::string_view text, bool is_base);
 /// What follows "W".
 Rule parse_wolfram(std::string_view number);
 /// Larger than Life, in any of its three notations, in lower case.

@@ -29,7 +29,7 @@ std::optional<int> named_weight(char shape, int range, int dx, int dy) {
     case 'h': return std::abs(dx - dy) <= range;
     case 'a': return x == 0 || y == 0 || dx == dy;
     case '3': return (dx == 0 && dy < 0) || (dy == 0 && dx < 0) || (dx == dy && dx > 0);
-    case 'l': return y <= range && x <= 2 * range - (dy > 0 ? y - 1 : y);
+    case 'l': return y <= range && x <= 2 * range - (dy < 0 ? y - 1 : y);
     case 'g': return (range + 1 - x) * (range + 1 - y);
     default: return std::nullopt;
     }
@@ -132,7 +132,7 @@ private:
                     set_weight(dx, dy, *named_weight(kind, range_, dx, dy));
             }
         }
-        if (kind != 'w') set_weight(0, 0, middle * std::max(1, counting_.weight(0, 0)));
+        if (kind != 'w') set_weight(0, 0, middle + (kind == 'g' ? counting_.weight(0, 0) : 0));
     }
 
     /// A bit for each cell but the middle one after @; a sign and a magnitude of one or two digits after W.
@@ -179,7 +179,7 @@ private:
         };
         std::string letters(shape);
         for (char& c : letters) {
-            if (c >= 'a' && c <= 'z' && (&c == letters.data() || c > 'f')) c = static_cast<char>(c - 'a' + 'A');
+            if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
         }
         return fmt::format("R{},C{},{}S{},B{}{}", range_, middle && states == 2 ? 0 : states,
                            middle ? fmt::format("M{},", *middle) : "", spelled(counting_.survival),

@@ -116,7 +116,7 @@ unsigned hutton_construction(unsigned state, const Sides& sides) {
     if (next == ground && signals != 0) return ordinary + turn;
     if (!transmits(next)) return next;
     if (signals == 0) return state == s01 ? s11 : state == s10 ? special : state == s11 ? ordinary + excited + 2 : s000;
-    if (next == special && sides.special_signals != 0) return confluent + turn;
+    if (next == special && (sides.special_signals >> (turn + 2) % 4 & 1) != 0) return confluent + turn;
     return next - direction(next) + (direction(next) + turn) % 4;
 }
 
