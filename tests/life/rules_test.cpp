@@ -4,7 +4,7 @@
 #include "life/rules/rule_file.hpp"
 #include "life/rules/tree.hpp"
 #include "life/run_check.hpp"
-#include "support/properties.hpp"
+#include "support/property.hpp"
 
 #include <fmt/format.h>
 
