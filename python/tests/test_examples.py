@@ -85,6 +85,13 @@ class TestCommands:
         assert picture._repr_png_().startswith(b"\x89PNG") and "inside=" in repr(picture)
         assert_array_equal(ls.mandelbrot(tmp_path / "a.kfr", size="30x20").counts, picture.counts)
 
+    def test_a_result_remembers_the_folder_of_its_rule_file(self, tmp_path):
+        table = "@RULE Age\n@TABLE\nn_states:4\nneighborhood:oneDimensional\nsymmetries:none\n1002\n2003\n"
+        (tmp_path / "Age.rule").write_text(table)
+        first = ls.life("o!", rule="Age", rules=tmp_path, generations=1, device="reference")
+        assert first.cells.tolist() == [[2]]
+        assert ls.life(first, generations=1, device="reference").cells.tolist() == [[3]]
+
     def test_life_starts_from_text_an_array_or_a_result(self):
         first = ls.life(GLIDER, generations=4)
         second = ls.life(first, generations=4)

@@ -176,6 +176,18 @@ TEST_CASE("a glider is hashed to generation 2^60, and saved as a macrocell") {
     CHECK_THROWS_WITH_AS(device().life({start, 1, Algorithm::hashlife, 5}), doctest::Contains("16 MiB"), InputError);
 }
 
+TEST_CASE("a rule file is found in the caller's folders") {
+    const auto folder = std::filesystem::temp_directory_path() / ("lockstep-rules-" + std::to_string(getpid()));
+    std::filesystem::create_directory(folder);
+    std::ofstream(folder / "Age.rule")
+        << "@RULE Age\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n1002";
+    const Pattern parsed = Pattern::parse("o!", "Age", {folder});
+    CHECK(Pattern::from_cells(Bytes{0, 2}, 2, 1, "Age", {folder}).rule() == "Age:T2,1");
+    std::filesystem::remove_all(folder);
+    CHECK(cells_of(Device("reference").life({parsed, 1}).end, {0, 0, 1, 1}) == Bytes{2});
+    CHECK_THROWS_WITH_AS(Pattern::parse("o!", "Age"), doctest::Contains("no Age.rule"), InputError);
+}
+
 TEST_CASE("the caller's cells lie on a torus of their size, unless the rule says otherwise") {
     Bytes blinker(5 * 4);
     blinker[1] = blinker[2] = blinker[3] = 1;

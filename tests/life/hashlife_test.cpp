@@ -95,7 +95,7 @@ TEST_CASE("a field of 2^40 cells a side is counted, drawn, run and written witho
     CHECK(end.tree->window_values({{-1, 7}, 2, 1, 10}) == std::vector<std::uint32_t>{1 << 18, 1 << 18});
 
     // A quarter of the cells are alive, which is half the range of shades.
-    const Camera camera(Box{}.grown(half / 3, half / 3), 2, std::nullopt, 50);
+    const Camera camera(Box{}.grown(half / 3, half / 3), Rule(), std::nullopt, 50);
     const auto pixels = camera.draw(*end.tree, 0, camera.height());
     CHECK(std::ranges::count(pixels, 80 + 175 / 2) >= 49 * 49);
 }
@@ -111,7 +111,7 @@ TEST_CASE("a tree shows the windows and the pictures that its cells do") {
             CHECK(tree->window_values(window) == window.values_of(pattern.cells));
         }
         for (const Scale scale : {Scale{2, 1}, {1, 3}, {1, 100}}) {
-            const Camera camera({-70, -300, 260, 70}, pattern.automaton.rule.states, scale, 0);
+            const Camera camera({-70, -300, 260, 70}, pattern.automaton.rule, scale, 0);
             CHECK(camera.draw(*tree, 0, camera.height()) == camera.draw(WholeCells(pattern.cells), 0, camera.height()));
         }
     }

@@ -1,6 +1,6 @@
 """Cell for cell against bgolly, on the patterns of Debian's golly package and on random soups.
 
-A sample is run. LOCKSTEP_ALL_PATTERNS=1 runs every file, and ten times the soups. tools/golly-sweep does more.
+A sample is run. LOCKSTEP_ALL_PATTERNS=1 runs every file, and ten times the soups. tools/golly_sweep.py does more.
 """
 import os
 import random

@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Runs every pattern file of Golly's in Lockstep and in bgolly, and compares the cells.
 
-    tools/golly-sweep [--generations N] [--only GLOB] [options for lockstep life...]
+    tools/golly_sweep.py [--generations N] [--only GLOB] [options for lockstep life...]
 
 Patterns in zip archives are run too, with the rule files beside them. The exit status is 1 if any file differs or fails.
 """
