@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace lockstep::life {
@@ -26,21 +27,26 @@ GrowthWatch::GrowthWatch(const Universe& universe, std::uint64_t generations, co
 }
 
 std::optional<std::string> GrowthWatch::objection(Universe& universe) {
-    // A forecast needs an area that has grown faster than its side for long, and must be far past the memory.
-    constexpr double least_exponent = 1.5, least_tiles = 1024, least_excess = 4;
+    // A forecast needs an area that has grown much faster than its side while the generations doubled twice, and must
+    // be far past the memory. A run that has been quick so far can go on for a better one.
+    constexpr double least_exponent = 1.5, least_tiles = 256, least_excess = 4, least_seconds = 1;
     const std::uint64_t done = universe.generation() - first_;
     const auto now = static_cast<double>(done);
-    if (!universe.automaton().grid.is_plane() || done == 0 || universe.hashed_generations() > done / 2 ||
-        (!samples_.empty() && now < 2 * samples_.back().generations) || done > generations_ / 2)
+    if (!universe.automaton().grid.is_plane() || done == 0 || done > generations_ / 2 ||
+        (!samples_.empty() && now < 1.2 * samples_.back().generations))
         return std::nullopt;
     const double tiles = std::max(tiles_held(universe), 1.0);
     samples_.push_back({now, tiles});
-    if (samples_.size() < 3 || tiles < least_tiles) return std::nullopt;
+    // HashLife's memory does not follow the area, and has a limit of its own.
+    if (tiles < least_tiles || universe.clock().seconds() < least_seconds || universe.is_hashing()) return std::nullopt;
 
     double exponent = 2;
-    for (std::size_t i = samples_.size() - 2; i < samples_.size(); ++i) {
-        const Sample &from = samples_[i - 1], &to = samples_[i];
-        exponent = std::min(exponent, std::log(to.tiles / from.tiles) / std::log(to.generations / from.generations));
+    auto to = samples_.rbegin();
+    for (int doubling = 0; doubling < 2; ++doubling) {
+        const auto from = std::find_if(to, samples_.rend(), [&](const Sample& earlier) { return 2 * earlier.generations <= to->generations; });
+        if (from == samples_.rend()) return std::nullopt;
+        exponent = std::min(exponent, std::log(to->tiles / from->tiles) / std::log(to->generations / from->generations));
+        to = from;
     }
     if (exponent < least_exponent) return std::nullopt;
     const double bytes = 2 * tiles * static_cast<double>(Cells(universe.automaton().rule.states).tile_bytes());

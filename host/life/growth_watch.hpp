@@ -20,7 +20,7 @@ private:
     };
 
     std::uint64_t first_, generations_, memory_;
-    std::vector<Sample> samples_;  ///< each at least twice as late as the one before
+    std::vector<Sample> samples_;
 };
 
 }  // namespace lockstep::life

@@ -17,7 +17,7 @@ namespace {
 class PlaneEngine final : public Engine {
 public:
     PlaneEngine(const Pattern& pattern, runtime::Device& device)
-        : device_(device), strobes_(pattern.automaton.rule.fills_space()), generation_(pattern.generation),
+        : device_(device), strobes_(pattern.automaton.rule.fills_space()), generation_(pattern.generation), batch_generations_(pattern.automaton.rule.tree ? 64 : 512),
           store_(pattern.automaton.rule, pattern.cells, device), tallies_(device), window_(device),
           pacer_(0, std::uint64_t{1} << 40,
                  std::uint64_t{pattern.automaton.rule.tree ? 64U : 2048U} * device.info().compute_units) {}
@@ -73,7 +73,7 @@ private:
         std::vector<std::uint64_t> ends{0};  // of the rounds
         std::uint64_t work = 0;
         for (std::uint64_t queued = 0; queued < most; ends.push_back(queued)) {
-            const bool enough = work >= pacer_.size() || queued >= max_generations || ends.size() > max_rounds;
+            const bool enough = work >= pacer_.size() || queued >= batch_generations_ || ends.size() > max_rounds;
             if (enough && (queued < every || queued % every == 0)) break;
             // The odd generations come first, so that the rounds after them are all alike.
             const auto odd = static_cast<std::int32_t>(std::min(most - queued, every - queued % every) % depth);
@@ -95,12 +95,14 @@ private:
             if (awake_ == 0 && last_steps_ == depth && done < every) done = std::min(most, every);  // settled for good
         }
         generation_ += done;
+        batch_generations_ = std::min(batch_generations_ + std::min(done, batch_generations_) / 2, max_generations);
         return done;
     }
 
     runtime::Device& device_;
     bool strobes_;
     std::uint64_t generation_;
+    std::uint64_t batch_generations_;  ///< few at first, since a small pattern may explode
     ChunkStore store_;
     std::int32_t last_steps_ = 0;
     std::uint32_t awake_ = 0;  ///< the chunks that a round is expected to compute

@@ -216,7 +216,7 @@ private:
     }
 
     void read_variable(const std::vector<std::string_view>& words) {
-        if (words.size() < 3 || text_.line().find('=') == std::string_view::npos)
+        if (words.size() < 3)
             text_.fail_at_end("write a variable as var a={0,1,2}");
         std::vector<unsigned> values;
         StateSet listed;
