@@ -20,6 +20,16 @@ typedef VECTOR(COUNT) counts;
 #define WHERE(comparison) AS(COUNT, comparison)
 #define ROWS_AT_ONCE 32  // whose cache lines serve the next vector too
 
+// PoCL's vstore writes 16-bit lanes one at a time.
+#if ALONE
+typedef struct __attribute__((packed)) {
+    counts lanes;
+} unaligned_counts;
+#define STORE_COUNTS(value, pointer) (((global unaligned_counts*)(pointer))->lanes = (value))
+#else
+#define STORE_COUNTS STORE
+#endif
+
 INLINE int modulo(int value, int period) {
     return value >= 0 && value < period ? value : (value % period + period) % period;
 }
@@ -56,11 +66,11 @@ INLINE void start_row(global COUNT* row, global const uint* slab, const range_st
         const uint word = live_cells(slab, job, left + x, y);
         UNROLLED for (int bit = 0; bit < 32; bit += LANES) {
             const uint bits = word >> bit & ((1U << LANES) - 1);
-            STORE(SPLAT(COUNT, before) + running_count(bits), row + x + bit);
+            STORE_COUNTS(SPLAT(COUNT, before) + running_count(bits), row + x + bit);
             before += popcount(bits);
             const counts alive = SPLAT(COUNT, bits) >> LANE_NUMBERS(COUNT) & SPLAT(COUNT, 1);
             UNROLLED for (int table = 1; table < MAX_TABLES; ++table) {
-                if (table < job->tables) STORE(alive, row + table * job->table_size + x + bit);
+                if (table < job->tables) STORE_COUNTS(alive, row + table * job->table_size + x + bit);
             }
         }
     }
@@ -82,7 +92,7 @@ INLINE void sum_downwards(global COUNT* table, int pitch, int columns, int rows,
             for (int y = from + 1; y < end; ++y) {
                 entry += pitch + slope;
                 sum += LOAD(entry);
-                STORE(sum, entry);
+                STORE_COUNTS(sum, entry);
             }
         }
     }
