@@ -10,6 +10,7 @@ find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_library(MPFR_LIBRARY mpfr REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
+find_library(MD_LIBRARY md REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
@@ -35,6 +36,6 @@ target_link_libraries(lockstep_core
     PUBLIC cereal::cereal fmt::fmt Threads::Threads
     PRIVATE Boost::headers OpenCL::OpenCL PNG::PNG GIF::GIF ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
             tomlplusplus::tomlplusplus ${MPFR_LIBRARY})
-target_link_libraries(lockstep_core PRIVATE ${ZIP_LIBRARY})
+target_link_libraries(lockstep_core PRIVATE ${ZIP_LIBRARY} ${MD_LIBRARY})
 
 add_subdirectory(api)

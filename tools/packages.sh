@@ -5,7 +5,7 @@
 build_packages=(
     g++ cmake ninja-build ccache
     ocl-icd-opencl-dev opencl-clhpp-headers
-    libpng-dev libgif-dev zlib1g-dev libzip-dev
+    libpng-dev libgif-dev zlib1g-dev libzip-dev libmd-dev
     libcereal-dev libcli11-dev libfmt-dev nlohmann-json3-dev librandom123-dev libboost-dev
     libmpfr-dev libtomlplusplus-dev libcpp-httplib-dev pkgconf
 )

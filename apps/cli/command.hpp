@@ -35,6 +35,7 @@ std::vector<Option> with_job_options(std::vector<Option> own);
 Option output_option(const std::string& help);
 
 Command bench_command();
+Command census_command();
 Command demo_command();
 Command devices_command();
 Command doctor_command();

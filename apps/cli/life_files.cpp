@@ -152,7 +152,7 @@ void LifeFiles::write(const life::Snapshot& end) {
         if (format == "cells") life::write_plaintext(file, end);
         if (format == "npy") life::write_npy(file, end);
         if (format != "png") continue;
-        const Box view = fixed_view(end.automaton.grid).value_or(framed(end.cells->box()));
+        const Box view = fixed_view(end.automaton.grid).value_or(framed(pictured_ ? pictured_ : end.cells->box()));
         life::Camera(view, end.automaton.rule.states, scale_, picture_side).write_png(file, *end.cells);
     }
 }

@@ -14,6 +14,9 @@ public:
 
     Outputs& outputs() { return outputs_; }
 
+    /// Unless --view says otherwise, the picture shows these cells, if there are any, and not all.
+    void frame_picture(const std::optional<life::Box>& cells) { pictured_ = cells; }
+
     /// Adds to `request` what the files that follow the run need. To frame a film on an infinite grid, this runs the
     /// pattern once beforehand.
     void prepare(const life::Start& start, life::Request& request, const runtime::Execution& execution);
@@ -28,7 +31,7 @@ private:
 
     Outputs outputs_;
     std::optional<life::Scale> scale_;
-    std::optional<life::Box> view_;
+    std::optional<life::Box> view_, pictured_;
     std::optional<std::uint64_t> every_;
     double fps_;
     std::vector<std::unique_ptr<life::Recorder>> recorders_;

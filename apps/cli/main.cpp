@@ -13,11 +13,11 @@ namespace lockstep::cli {
 namespace {
 
 Exit run(std::vector<std::string> words) {
-    const std::array commands{demo_command(),    devices_command(), mandelbrot_command(), zoom_command(),
-                              pi_command(),      mc_command(),      life_command(),       map_command(),
-                              stencil_command(), rows_command(),    doctor_command(),     selftest_command(),
-                              bench_command(),   report_command(),  tune_command(),       launch_command(),
-                              explore_command()};
+    const std::array commands{demo_command(),     devices_command(), mandelbrot_command(), zoom_command(),
+                              pi_command(),       mc_command(),      life_command(),       census_command(),
+                              map_command(),      stencil_command(), rows_command(),       doctor_command(),
+                              selftest_command(), bench_command(),   report_command(),     tune_command(),
+                              launch_command(),   explore_command()};
     const auto invocation = parse_command_line(commands, std::move(words));
     if (invocation) check_splitting(*invocation->command, invocation->arguments);
     const Exit status = invocation ? invocation->command->run(invocation->arguments) : Exit::done;

@@ -1,6 +1,7 @@
 #include "life/life.hpp"
 #include "cli/figures.hpp"
 #include "cli/interrupts.hpp"
+#include "cli/life_analysis.hpp"
 #include "cli/life_files.hpp"
 #include "cli/session.hpp"
 #include "io/text.hpp"
@@ -33,8 +34,8 @@ std::optional<life::Soup> read_soup(const Arguments& arguments) {
     if (size)
         return life::Soup{(*size)[0], (*size)[1], arguments.real("--density").value_or(0.5),
                           arguments.count("--seed").value_or(0)};
-    if (!arguments.has("PATTERN"))
-        throw InputError("life needs a pattern file (or - for standard input) or --soup WxH");
+    if (!arguments.has("PATTERN") && !arguments.has("--hash-soup"))
+        throw InputError("life needs a pattern file (or - for standard input), an apgcode or --soup WxH");
     return std::nullopt;
 }
 
@@ -56,7 +57,8 @@ std::uint64_t read_generations(const Arguments& arguments, std::uint64_t first) 
         return *last - first;
     }
     if (arguments.has("--until-stable")) return standard_stability_limit;
-    throw InputError("say how far to run: --generations N, --to-generation G or --until-stable");
+    if (arguments.has("--analyze")) return life::analysis::Analysis::standard_generations;
+    throw InputError("say how far to run: --generations N, --to-generation G, --until-stable or --analyze");
 }
 
 std::string shell_word(const std::string& word) {
@@ -115,8 +117,8 @@ std::string describe(const life::Cycle& cycle) {
                        dx == 0 && dy == 0 ? "" : fmt::format(" and displacement ({}, {})", dx, dy));
 }
 
-Exit report(Session& session, Outputs& outputs, const life::Request& request, life::Result& result,
-            std::uint64_t first) {
+Exit report(Session& session, Outputs& outputs, const life::Request& request, life::Result& result, std::uint64_t first,
+            const std::optional<life::analysis::Analysis>& analysis) {
     life::Universe& end = result.universe;
     const life::Grid& grid = end.automaton().grid;
     const auto [population, box] = end.count();
@@ -139,9 +141,12 @@ Exit report(Session& session, Outputs& outputs, const life::Request& request, li
         json["displacement"] = cycle ? Json{cycle->displacement.x, cycle->displacement.y} : Json();
         text += cycle ? describe(*cycle) : "no generation has repeated (one with an escaping spaceship never does)\n";
     }
+    if (analysis) text += report_analysis(*analysis, end.automaton().rule, json);
     if (end.generation() != first) warn_of_background(session, end.automaton(), end.generation());
     const auto generations = static_cast<double>(run);
-    const double seconds = result.report().compute_seconds;
+    runtime::Report whole = result.report();
+    if (analysis) whole.compute_seconds += analysis->seconds;
+    const double seconds = whole.compute_seconds;
     text += grid.is_finite() ? speed(generations * static_cast<double>(grid.width * grid.height), "cells", seconds)
                              : speed(generations, "generations", seconds);
     if (hashed == run && mostly_hashed)
@@ -149,18 +154,20 @@ Exit report(Session& session, Outputs& outputs, const life::Request& request, li
     else if (hashed != 0)
         session.name_the_place(fmt::format("{}, and for {} on the host by HashLife", session.device_name(),
                                            io::counted(hashed, "generation")));
-    return session.finish(result.report(), outputs, std::move(json), std::move(text));
+    return session.finish(whole, outputs, std::move(json), std::move(text));
 }
 
 Exit run_life(const Arguments& arguments) {
     const life::Overrides overrides = read_overrides(arguments);
     const auto soup = read_soup(arguments);
     const life::Algorithm algorithm = read_algorithm(arguments);
+    for (const char* other : {"--until-stable", "--checkpoint"}) arguments.exclude("--analyze", other);
     LifeFiles files(arguments);
     std::vector<std::string> doubts;
     life::Start start = [&]() -> life::Start {
+        if (auto hashed = read_hash_soup(arguments, overrides)) return std::move(*hashed);
         if (soup) return {*soup, overrides};
-        io::InputFile file(*arguments.text("PATTERN"));
+        io::InputFile file = open_pattern(arguments.all("PATTERN").front());
         return life::read_pattern(file, overrides, doubts);
     }();
     start.pattern.validate();
@@ -175,10 +182,16 @@ Exit run_life(const Arguments& arguments) {
     for (const std::string& doubt : doubts) session.warn(doubt);
     warn_of_background(session, start.pattern.automaton, first);
     const SavingTime saving(arguments.has("--checkpoint"));
+    std::optional<life::analysis::Analysis> analysis;
+    if (arguments.has("--analyze")) {
+        analysis = life::analysis::analyze(start, request.generations, session.execution().progress);
+        request.generations = analysis->generation - first;
+        files.frame_picture(analysis->ash);
+    }
     files.prepare(start, request, session.execution());
     life::Result result = life::run(std::move(start), request, session.execution());
     files.finish(result.universe);
-    return report(session, files.outputs(), request, result, first);
+    return report(session, files.outputs(), request, result, first, analysis);
 }
 
 }  // namespace
@@ -187,13 +200,17 @@ Command life_command() {
     return {"life",
             "Run Conway's Life, or a rule like it",
             with_job_options({
-                {"PATTERN", "", "RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell or .npy; - for standard input"},
+                {"PATTERN", "",
+                 "RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell or .npy; an apgcode; - for standard input"},
                 {"--soup", "WxH", "Start from random cells, on a torus of that size"},
                 {"--density", "D", "The soup's share of live cells (default 0.5)"},
                 {"--seed", "S", "The soup's seed (default 0)"},
+                {"--hash-soup", "TEXT", "Start from a census's soup: its seed, followed by its number"},
+                {"--symmetry", "NAME", "That soup's symmetry (default C1)"},
                 {"--generations", "N", "Run this many generations, such as 1000 or 2^40"},
                 {"--to-generation", "G", "Run up to this generation"},
                 {"--until-stable", "", "Stop when a generation repeats (by default within 100000)"},
+                {"--analyze", "", "Run until it settles (by default within 100000), and name what is left"},
                 {"--rule", "RULE", "Such as B36/S23, 345/2/4, B2-a/S12 or B3/S23:T64,64 (default: the pattern's)"},
                 {"--grid", "WxH|plane", "A bounded grid, or the unbounded plane"},
                 {"--edges", "wrap|dead", "Of a bounded grid (default wrap)"},
@@ -210,7 +227,7 @@ Command life_command() {
             }),
             {"--soup 1024x1024 --density 0.37 --generations 1000 -o soup.png",
              "--soup 200x200 --rule 345/2/4 --generations 300 -o star-wars.gif",
-             "--soup 64x64 --until-stable -o population.csv"},
+             "--soup 64x64 --until-stable -o population.csv", "--hash-soup k_mine17 --analyze -o ash.png"},
             run_life,
             true};
 }

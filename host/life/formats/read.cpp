@@ -3,6 +3,7 @@
 #include "io/gzip.hpp"
 #include "io/host_memory.hpp"
 #include "io/npy.hpp"
+#include "life/analysis/apgcode.hpp"
 #include "life/formats/array.hpp"
 #include "life/formats/source.hpp"
 #include "lockstep/error.hpp"
@@ -78,6 +79,11 @@ Pattern read_text(const std::string& name, std::string_view text, const Override
                          " is binary or UTF-16, and not a pattern as it stands; save a pattern as ASCII or UTF-8 text");
     if (text.ends_with('\x1a')) text.remove_suffix(1);  // DOS's end of file
     Source source(name, io::without_byte_order_mark(text), overrides, warnings);
+    if (const auto word = io::trim(io::without_byte_order_mark(text));
+        analysis::starts_as_apgcode(word) && word.find_first_of("\r\n") == std::string_view::npos) {
+        for (const Point cell : analysis::cells_of_apgcode(word)) source.add(cell, 1);
+        return source.centred();
+    }
     const auto format = detect(source);
     if (!format) {
         throw InputError(name +

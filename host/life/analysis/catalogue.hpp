@@ -1,0 +1,45 @@
+#pragma once
+
+#include "life/analysis/orbit.hpp"
+
+#include <memory>
+#include <string>
+
+namespace lockstep::life::analysis {
+
+/// Remembers the clusters that it has been asked about, since ash is the same few again and again. For one thread.
+class Catalogue {
+public:
+    struct Entry {
+        Orbit orbit;  ///< with the box of its first phase at (0, 0)
+        Track track;
+        std::vector<std::string> apgcodes;  ///< empty until `apgcodes` has been asked
+    };
+
+    /// An entry in its place.
+    struct Cluster {
+        std::shared_ptr<Entry> entry;
+        Point corner;
+
+        [[nodiscard]] const Orbit& orbit() const { return entry->orbit; }
+        [[nodiscard]] Track track() const { return entry->track.moved(corner); }
+        [[nodiscard]] Box box() const;
+    };
+
+    /// `rule` outlives it.
+    explicit Catalogue(const RuleTable& rule) : rule_(rule) {}
+
+    [[nodiscard]] const RuleTable& rule() const { return rule_; }
+
+    /// Nothing unless the cells, alone, come back within `longest` generations.
+    std::optional<Cluster> find(const CellList& cells, std::uint64_t longest);
+    /// Of the objects in it.
+    [[nodiscard]] const std::vector<std::string>& apgcodes(const Cluster& cluster) const;
+
+private:
+    const RuleTable& rule_;
+    std::unordered_map<CellList, std::shared_ptr<Entry>, CellListHash> entries_;
+    std::size_t cells_kept_ = 0;
+};
+
+}  // namespace lockstep::life::analysis

@@ -1,0 +1,98 @@
+#include "life/analysis/cell_list.hpp"
+
+#include <algorithm>
+
+namespace lockstep::life::analysis {
+
+std::size_t CellListHash::operator()(const CellList& cells) const noexcept {
+    std::size_t hash = cells.size();
+    for (const Point cell : cells) hash = std::rotl(hash, 23) * 0xD6E8FEB86659FD93 + PointHash()(cell);
+    return hash;
+}
+
+CellList in_order(std::vector<Point> cells) {
+    std::ranges::sort(cells, ReadingOrder());
+    cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
+    return cells;
+}
+
+CellList list_of(const Cells& cells) {
+    std::vector<Point> all;
+    cells.for_each([&](Point cell, unsigned /*state*/) { all.push_back(cell); });
+    return in_order(std::move(all));
+}
+
+std::optional<std::size_t> place_in(const CellList& cells, Point cell) {
+    const auto found = std::ranges::lower_bound(cells, cell, ReadingOrder());
+    if (found == cells.end() || *found != cell) return std::nullopt;
+    return found - cells.begin();
+}
+
+Box box_of(const CellList& cells) {
+    const auto [west, east] = std::ranges::minmax(cells, {}, &Point::x);
+    return {west.x, cells.front().y, east.x, cells.back().y};
+}
+
+CellList moved(CellList cells, Point by) {
+    for (Point& cell : cells) cell = {cell.x + by.x, cell.y + by.y};
+    return cells;
+}
+
+CellList at_origin(CellList cells) {
+    const Box box = box_of(cells);
+    return moved(std::move(cells), {-box.x0, -box.y0});
+}
+
+std::size_t DisjointSets::find(std::size_t member) {
+    while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
+    return member;
+}
+
+bool DisjointSets::join(std::size_t a, std::size_t b) {
+    const auto [low, high] = std::minmax({find(a), find(b)});
+    parents_[high] = low;
+    return low != high;
+}
+
+DisjointSets connect(const CellList& cells, int distance) {
+    DisjointSets sets(cells.size());
+    for (int up = 0; up <= distance; ++up) {
+        std::size_t first = 0;
+        for (std::size_t i = 0; i < cells.size(); ++i) {
+            const Point from{cells[i].x - distance, cells[i].y - up}, to{cells[i].x + distance, from.y};
+            while (ReadingOrder()(cells[first], from)) ++first;
+            for (std::size_t j = first; j < i && !ReadingOrder()(to, cells[j]); ++j) sets.join(i, j);
+        }
+    }
+    return sets;
+}
+
+std::vector<CellList> clusters_of(const CellList& cells, const CellList& envelope) {
+    DisjointSets sets = connect(envelope, 2);
+    std::unordered_map<std::size_t, std::size_t> numbers;
+    std::vector<CellList> clusters;
+    std::size_t place = 0;
+    for (const Point cell : cells) {
+        while (envelope[place] != cell) ++place;
+        const auto [entry, is_new] = numbers.try_emplace(sets.find(place), clusters.size());
+        if (is_new) clusters.emplace_back();
+        clusters[entry->second].push_back(cell);
+    }
+    std::ranges::stable_sort(clusters, std::greater(), &CellList::size);
+    return clusters;
+}
+
+void for_each_block(const CellList& cells, const std::function<void(Point, const Neighbours&)>& visit) {
+    std::unordered_map<Point, Neighbours, PointHash> blocks;
+    Neighbours none{};
+    none.fill(-1);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        for (int bit = 0; bit < 9; ++bit) {
+            const Point centre{cells[i].x + 1 - bit % 3, cells[i].y + 1 - bit / 3};
+            blocks.try_emplace(centre, none).first->second.at(bit) = static_cast<int>(i);
+        }
+    }
+    for (const auto& [centre, neighbours] : blocks) visit(centre, neighbours);
+}
+
+}  // namespace lockstep::life::analysis

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "life/cells.hpp"
+
+#include <array>
+#include <functional>
+#include <numeric>
+
+namespace lockstep::life::analysis {
+
+/// Live cells in reading order: by row, then by column.
+using CellList = std::vector<Point>;
+
+struct ReadingOrder {
+    bool operator()(Point a, Point b) const { return a.y != b.y ? a.y < b.y : a.x < b.x; }
+};
+
+struct CellListHash {
+    std::size_t operator()(const CellList& cells) const noexcept;
+};
+
+/// Puts cells in reading order, and drops those that repeat.
+CellList in_order(std::vector<Point> cells);
+CellList list_of(const Cells& cells);
+/// The cell's index, if it is there.
+std::optional<std::size_t> place_in(const CellList& cells, Point cell);
+
+/// For a list that is not empty.
+Box box_of(const CellList& cells);
+CellList moved(CellList cells, Point by);
+/// Moved so that its box starts at (0, 0).
+CellList at_origin(CellList cells);
+
+class DisjointSets {
+public:
+    explicit DisjointSets(std::size_t size) : parents_(size) { std::iota(parents_.begin(), parents_.end(), 0); }
+
+    /// The lowest member of its set.
+    std::size_t find(std::size_t member);
+    /// Returns whether they were apart.
+    bool join(std::size_t a, std::size_t b);
+
+private:
+    std::vector<std::size_t> parents_;
+};
+
+/// The indices of `cells`, joined where two are at most `distance` apart along both axes.
+DisjointSets connect(const CellList& cells, int distance);
+
+/// Splits `cells` as their `envelope`, which holds them, falls into clusters: parts with two dead cells between them,
+/// which no cell can see both of. The largest comes first.
+std::vector<CellList> clusters_of(const CellList& cells, const CellList& envelope);
+
+/// For bit 3 * row + column of a block, the index of the live cell there, or -1.
+using Neighbours = std::array<int, 9>;
+
+/// Visits every place that has a live cell in its block of 3 x 3.
+void for_each_block(const CellList& cells, const std::function<void(Point, const Neighbours&)>& visit);
+
+}  // namespace lockstep::life::analysis

@@ -1,0 +1,79 @@
+#include "life/analysis/gun.hpp"
+
+#include "life/analysis/settling.hpp"
+
+#include <algorithm>
+
+namespace lockstep::life::analysis {
+namespace {
+
+constexpr std::uint64_t max_period_of_emitted_ship = 128;
+
+/// A generation as the ships that are on their own, and the rest.
+struct Peeled {
+    std::vector<Catalogue::Cluster> ships;
+    CellList rest;
+
+    Peeled(Catalogue& catalogue, const CellList& cells) {
+        for (const CellList& part : clusters_of(cells, cells)) {
+            const auto cluster = catalogue.find(part, max_period_of_emitted_ship);
+            if (cluster && cluster->orbit().moves())
+                ships.push_back(*cluster);
+            else
+                rest.insert(rest.end(), part.begin(), part.end());
+        }
+        rest = in_order(std::move(rest));
+    }
+};
+
+CellList cells_within(CellList cells, const Box& box) {
+    std::erase_if(cells, [&](Point cell) { return !box.contains(cell); });
+    return cells;
+}
+
+/// Whether the ships that are not within `inside` keep clear of `core`, and of each other.
+bool all_leave(const std::vector<Catalogue::Cluster>& ships, const Box& core, const Box& inside) {
+    std::vector<Track> outside;
+    for (const auto& ship : ships) {
+        if (inside.contains(ship.box())) continue;
+        const Track track = ship.track();
+        const auto collides = [&](const Track& other) { return !track.keeps_pace_with(other) && track.meets(other); };
+        if (track.meets(Track(core)) || std::ranges::any_of(outside, collides)) return false;
+        outside.push_back(track);
+    }
+    return true;
+}
+
+}  // namespace
+
+std::optional<Gun> find_gun(Catalogue& catalogue, SerialPlane plane, const runtime::Progress& progress) {
+    const CellList cells = plane.cells();
+    const Peeled before(catalogue, cells);
+    if (before.rest.empty() || before.ships.empty()) return std::nullopt;
+    Gun gun{0, box_of(before.rest)};
+    // Orthogonal and diagonal paths from within a box cross no further from it than this.
+    const std::int64_t reach = gun.box.width() + gun.box.height() + 32;
+    const Box near = gun.box.grown(reach, reach);
+    const CellList periodic = cells_within(cells, near);
+    do {
+        if (++gun.period > Bounds::max_period) return std::nullopt;
+        if (gun.period % 32 == 0) progress.report(1);
+        plane.step();
+    } while (!std::ranges::all_of(periodic, [&](Point cell) { return plane.is_alive(cell); }) ||
+             cells_within(plane.cells(), near) != periodic);
+
+    const Peeled after(catalogue, plane.cells());
+    if (after.rest != before.rest || !all_leave(after.ships, gun.box, near)) return std::nullopt;
+    for (const auto& ship : after.ships) {
+        for (const std::string& code : catalogue.apgcodes(ship)) ++gun.emits[code];
+    }
+    for (const auto& ship : before.ships) {
+        for (const std::string& code : catalogue.apgcodes(ship)) {
+            if (gun.emits[code]-- == 0) return std::nullopt;
+        }
+    }
+    std::erase_if(gun.emits, [](const auto& entry) { return entry.second == 0; });
+    return gun.emits.empty() ? std::nullopt : std::optional(gun);
+}
+
+}  // namespace lockstep::life::analysis

@@ -1,0 +1,79 @@
+// What the census kernel and the host exchange. The host includes this file too, so it is both OpenCL C and C++.
+
+enum {
+    CENSUS_ROUND = 6,        // generations
+    CENSUS_TILE = 20,        // cells a side; with a halo of a round, that is 32
+    CENSUS_ARENA = 64,       // tiles a side
+    CENSUS_MAX_TILES = 640,  // that one soup can have
+    CENSUS_MAX_ROUNDS = 10000,
+    CENSUS_MAX_PERIOD = 512,  // in rounds
+    CENSUS_MAX_SHIPS = 96,
+    CENSUS_RECORD_WORDS = 6144,
+    CENSUS_SCRATCH_WORDS = 1024,
+};
+
+// The output of a launch starts with these words, and goes on with a record for each soup that has ended.
+enum { OUTPUT_UNFINISHED, OUTPUT_RESERVED, OUTPUT_USED, OUTPUT_HEADER_WORDS };
+
+// A record starts with these words. Then come its clusters, the ships first: a count, and a word x | y << 16 for each
+// of so many cells. x and y count from the cluster's own origin, plus RECORD_ORIGIN.
+enum {
+    RECORD_LENGTH,
+    RECORD_SOUP,
+    RECORD_PERIOD,  // a multiple of the period of all but the ships; 0 if the soup is left to the host
+    RECORD_SHIPS,
+    RECORD_HEADER_WORDS,
+    RECORD_ORIGIN = 0x4000,
+};
+
+typedef struct {
+    ulong first_soup;
+    uint soups, slots;
+    uint steps;     // of one tile through one round, that a slot may take in this launch
+    uint capacity;  // of the output
+    uint tiles;     // in a slot's pool, apart from the empty tile 0
+    uint seed_bytes, placements;
+    uint unused;
+} census_launch;
+
+// With its four edges.
+typedef struct {
+    int x0, y0, x1, y1;
+} cell_box;
+
+// Cells that come back after some rounds, further on. They are taken out of the tiles while nothing is near them.
+typedef struct {
+    int x, y, since;     // where its rows were, and in which round
+    int rounds, dx, dy;  // its period, and how far that takes it
+    cell_box reach;      // holds its cells throughout the round from `since`, and moves evenly; in 1 / rounds cells
+    uint rows[CENSUS_TILE];
+} census_ship;
+
+// What a work-item keeps in registers during a launch.
+typedef struct {
+    ulong rows_awake;             // the rows of `awake` that this round has yet to begin
+    ulong rows_next;              // and those that the next round has
+    ulong row_left;               // the tiles that remain of `row`
+    ulong saved_contents;         // for finding a period: a hash of all the cells in `saved_round`
+    uint changes, saved_changes;  // a cheaper one, of where a round changed them
+    int row, round, saved_round;
+    int period;  // in rounds
+    int tracing_since;
+    uint stage, soup;
+    uint tiles, ships, entered;
+    uint next_tile, length;  // of the record
+    cell_box extent;         // of the tiles, counted in tiles
+} census_state;
+
+// A slot holds one soup at a time.
+typedef struct {
+    census_state state;
+    ulong awake[2][CENSUS_ARENA];                   // a bit a tile, for the even and the odd rounds
+    ulong occupied[CENSUS_ARENA];                   // the same, for tiles that may hold a cell
+    ushort directory[CENSUS_ARENA * CENSUS_ARENA];  // for each place, its tile in the pool
+    ushort places[CENSUS_MAX_TILES + 4];            // and the reverse
+    ushort entered[16];                             // places that were empty before this round
+    census_ship ships[CENSUS_MAX_SHIPS];
+    uint scratch[CENSUS_SCRATCH_WORDS];
+    uint record[CENSUS_RECORD_WORDS];
+} census_slot;

@@ -1,0 +1,43 @@
+// A tile of 20 x 20 cells with its halo: 32 rows of 32 bits, which stay in registers for a round of 6 generations.
+// Each generation spoils one more ring from the outside, which leaves just the tile.
+//
+// In memory a tile's row has its cells in bits 6 to 25, where the window has them, and no others.
+//
+// LANES  4 in the CPU shape, where a window is four vectors of 256 bits, and 1 in the GPU shape
+
+#include "census/parameters.cl"
+#include "common/vector.cl"
+
+#if LANES == 1
+typedef uint words;
+#else
+typedef ulong4 words;
+#endif
+#include "life/rule.cl"
+
+#define HALO CENSUS_ROUND
+#define TILE CENSUS_TILE
+#define INNER 0x03ffffc0U
+#define NEAR_WEST 0x00000fc0U
+#define NEAR_EAST 0x03f00000U
+
+// What a round has done to a tile. The first nine bits, row by row from the north-west, are the tiles within a halo of
+// a change.
+#define CHANGED 0x10U
+#define OCCUPIED 0x200U
+
+#define ACROSS(west, centre, east) ((west) >> TILE | (centre) | (east) << TILE)
+
+#if LANES == 1
+#include "census/window_gpu.cl"
+#else
+#include "census/window_cpu.cl"
+#endif
+
+// If `envelope` is not null, it gains the cells of every generation.
+INLINE void run_round(window* cells, window* envelope) {
+    _Pragma("unroll 1") for (int generation = 0; generation < CENSUS_ROUND; ++generation) {
+        step_window(cells);
+        if (envelope) EACH_PART envelope->part[i] |= cells->part[i];
+    }
+}

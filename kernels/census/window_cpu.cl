@@ -1,0 +1,82 @@
+// The CPU shape of a window. Lane i of vector r is row 4i + r, so the rows above and below are in the same lanes of
+// other vectors, and a generation needs only two rotations of lanes. A tile is stored as its window is, in 32 words.
+
+#define WINDOW_WORD(y) (((y)&3) * 8 + ((y) >> 2))
+#define TILE_WORD(y) WINDOW_WORD((y) + HALO)
+#define TILE_WORDS 32
+#define EACH_PART UNROLLED for (int i = 0; i < 4; ++i)
+
+typedef struct {
+    uint8 part[4];
+} window;
+
+INLINE window load_window(global const uint* from) {
+    window cells;
+    EACH_PART cells.part[i] = vload8(i, from);
+    return cells;
+}
+
+INLINE void store_window(const window* cells, global uint* to) {
+    EACH_PART vstore8(cells->part[i], i, to);
+}
+
+// `tiles` are the starts of the nine tiles in `plane`.
+INLINE window gather(global const uint* plane, const uint tiles[9]) {
+    window cells;
+    EACH_PART {
+#define PART(n) ((global const uint8*)(plane + tiles[n]))[i]
+        const uint8 north = ACROSS(PART(0), PART(1), PART(2)), south = ACROSS(PART(6), PART(7), PART(8));
+        // Tiles are five lanes apart, and lanes 0 and 7 of a stored one are empty.
+        cells.part[i] = north.s56777777 | ACROSS(PART(3), PART(4), PART(5)) | south.s00000012;
+    }
+    return cells;
+}
+
+// What a shift carries from one row into another lands in the outermost ring.
+INLINE row row_of(uint8 cells) {
+    return make_row(as_ulong4(cells) << 1, as_ulong4(cells), as_ulong4(cells) >> 1);
+}
+
+#define ROTATE(value, order) as_ulong4(as_uint8(value).order)
+#define ROTATED(r, order)                                                                                              \
+    (row) {                                                                                                            \
+        ROTATE(r.west, order), ROTATE(r.centre, order), ROTATE(r.east, order), {                                       \
+            ROTATE(r.total.ones, order), ROTATE(r.total.twos, order)                                                   \
+        }                                                                                                              \
+    }
+
+INLINE void step_window(window* cells) {
+    const row a = row_of(cells->part[0]), b = row_of(cells->part[1]);
+    const row c = row_of(cells->part[2]), d = row_of(cells->part[3]);
+    cells->part[0] = as_uint8(next_alive(ROTATED(d, s70123456), a, b, true));
+    cells->part[1] = as_uint8(next_alive(a, b, c, false));
+    cells->part[2] = as_uint8(next_alive(b, c, d, true));
+    cells->part[3] = as_uint8(next_alive(c, d, ROTATED(a, s12345670), false));
+}
+
+INLINE void drop_halo(window* cells) {
+    EACH_PART cells->part[i] &= (uint8)(0, i < 2 ? 0 : INNER, INNER, INNER, INNER, INNER, i < 2 ? INNER : 0, 0);
+}
+
+// These three take a window without its halo.
+
+INLINE uint compare(const window* cells, global const uint* before) {
+    uint8 changed = 0, any = 0;
+    EACH_PART {
+        changed |= cells->part[i] ^ ((global const uint8*)before)[i];
+        any |= cells->part[i];
+    }
+    // Lanes 1 and 2 hold the six rows in the north, and lanes 5 and 6 those in the south.
+    const int8 west = (int8)(0, 011, 011, 010, 010, 0110, 0110, 0);
+    const int8 flags = (((changed & NEAR_WEST) != 0) & west) | ((changed != 0) & west * 2) |
+                       (((changed & NEAR_EAST) != 0) & west * 4) | ((any != 0) & (int)OCCUPIED);
+    return FOLD8(|, flags);
+}
+
+INLINE void store_tile(const window* cells, global uint* to) {
+    EACH_PART((global uint8*)to)[i] = cells->part[i];
+}
+
+INLINE void add_to_tile(const window* cells, global uint* to) {
+    EACH_PART((global uint8*)to)[i] |= cells->part[i];
+}
