@@ -10,6 +10,9 @@
 #define MARGIN 3  // tiles along the edges that stay empty, so that nothing has to check its neighbours' places
 #define ENVELOPE 2
 #define TILE_STRIDE (3 * TILE_WORDS)
+// For the rarer work, where unrolling would only make the kernel slow to build.
+#define ROLLED _Pragma("nounroll")
+#define EACH_LINE ROLLED for (int y = 0; y < TILE; ++y)
 
 enum { VACANT, RUNNING, TRACING, LISTING, ABANDONED, DELIVERING };
 
@@ -70,7 +73,7 @@ INLINE bool is_in_margin(uint x, uint y) {
 }
 
 INLINE void clear_tile(const arena* a, uint tile) {
-    UNROLLED for (int i = 0; i < TILE_STRIDE / 4; ++i)((global uint4*)plane_of(a, tile, 0))[i] = 0;
+    ROLLED for (int i = 0; i < TILE_STRIDE / 4; ++i)((global uint4*)plane_of(a, tile, 0))[i] = 0;
 }
 
 // Gives up the soup, and returns 0, if there is no room.
@@ -99,7 +102,7 @@ INLINE void wake(arena* a, uint side, int x, int y, uint which) {
 // Between rounds: flips the cells of a row that is at most a tile long.
 INLINE void flip_cells(arena* a, uint x, uint y, uint cells) {
     ulong rest = (ulong)cells << x % TILE;
-    _Pragma("unroll 1") for (uint column = x / TILE; rest != 0; ++column, rest >>= TILE) {
+    ROLLED for (uint column = x / TILE; rest != 0; ++column, rest >>= TILE) {
         const uint part = (uint)rest << HALO & INNER;
         if (part == 0) continue;
         uint tile = is_in_margin(column, y / TILE) ? 0 : a->slot->directory[y / TILE * ARENA + column];
@@ -120,14 +123,14 @@ INLINE cell_box cells_within(const arena* a, cell_box zone) {
     cell_box found = NO_BOX;
     const int x0 = max(zone.x0, 0) / TILE, x1 = min(zone.x1 / TILE, ARENA - 1);
     const int y0 = max(zone.y0, 0) / TILE, y1 = min(zone.y1 / TILE, ARENA - 1);
-    for (int y = y0; y <= y1; ++y) {
-        for (int x = x0; x <= x1; ++x) {
+    ROLLED for (int y = y0; y <= y1; ++y) {
+        ROLLED for (int x = x0; x <= x1; ++x) {
             if ((a->slot->occupied[y] >> x & 1) == 0) continue;
             global const uint* rows = plane_of(a, a->slot->directory[y * ARENA + x], side_of(a));
             const int left = x * TILE - HALO, top = y * TILE;
             const uint mask = ~0U << max(zone.x0 - left, 0) & ~0U >> max(left + 31 - zone.x1, 0);
             uint columns = 0, lines = 0;
-            for (int line = max(zone.y0 - top, 0); line <= min(zone.y1 - top, TILE - 1); ++line) {
+            ROLLED for (int line = max(zone.y0 - top, 0); line <= min(zone.y1 - top, TILE - 1); ++line) {
                 const uint cells = rows[TILE_WORD(line)] & mask;
                 columns |= cells;
                 lines |= (uint)(cells != 0) << line;
@@ -174,12 +177,12 @@ INLINE void step_tile(arena* a, int x, int y, bool tracing) {
 
 INLINE ulong hash_of_cells(const arena* a) {
     ulong hash = 0;
-    for (uint tile = 1; tile <= a->s.tiles; ++tile) {
+    ROLLED for (uint tile = 1; tile <= a->s.tiles; ++tile) {
         const uint place = a->slot->places[tile];
         if ((a->slot->occupied[place / ARENA] >> place % ARENA & 1) == 0) continue;
         global const uint* rows = plane_of(a, tile, side_of(a));
         ulong own = place;
-        UNROLLED for (int y = 0; y < TILE; y += 2) own =
+        ROLLED for (int y = 0; y < TILE; y += 2) own =
             (own ^ own >> 29 ^ upsample(rows[TILE_WORD(y)], rows[TILE_WORD(y + 1)])) * 0x9e3779b97f4a7c15UL;
         hash += own ^ own >> 32;
     }

@@ -9,22 +9,25 @@ enum {
     CENSUS_MAX_PERIOD = 512,  // in rounds
     CENSUS_MAX_SHIPS = 96,
     CENSUS_RECORD_WORDS = 6144,
-    CENSUS_SCRATCH_WORDS = 1024,
+    CENSUS_SCRATCH_WORDS = 256,
 };
 
 // The output of a launch starts with these words, and goes on with a record for each soup that has ended.
 enum { OUTPUT_UNFINISHED, OUTPUT_RESERVED, OUTPUT_USED, OUTPUT_HEADER_WORDS };
 
-// A record starts with these words. Then come its clusters, the ships first: a count, and a word x | y << 16 for each
-// of so many cells. x and y count from the cluster's own origin, plus RECORD_ORIGIN.
+// A record starts with these words. Then come its ships, and then the islands of the envelope of all the rest.
 enum {
     RECORD_LENGTH,
     RECORD_SOUP,
     RECORD_PERIOD,  // a multiple of the period of all but the ships; 0 if the soup is left to the host
     RECORD_SHIPS,
     RECORD_HEADER_WORDS,
-    RECORD_ORIGIN = 0x4000,
 };
+
+// A ship or an island starts with these words, and has one more for each cell. A place is x | y << CELL_BITS. A cell's
+// counts from the origin, plus CELL_OFFSET on each axis, and has CELL_ALIVE unless it is only part of the envelope.
+enum { ISLAND_CELLS, ISLAND_ORIGIN, ISLAND_HEADER_WORDS };
+enum { CELL_BITS = 12, CELL_MASK = 0xfff, CELL_OFFSET = 0x800, CELL_ALIVE = 0x1000000 };
 
 typedef struct {
     ulong first_soup;

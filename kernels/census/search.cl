@@ -2,8 +2,7 @@
 // when that has ended. Each pass of its loop takes one tile through one round, so the work-items of a GPU stay together
 // however different their soups are. A soup that does not fit the limits in parameters.cl is left to the host.
 //
-// MOST_IN_CLUSTER  the most cells in a cluster's envelope, which bounds the work of one pass
-// The rest are those of window.cl and life/rule.cl.
+// The defines are those of window.cl and life/rule.cl.
 
 #include "census/ash.cl"
 #include "census/ships.cl"
@@ -35,7 +34,7 @@ INLINE void begin_tracing(arena* a, int period) {
     a->s.stage = TRACING;
     a->s.period = period;
     a->s.tracing_since = a->s.round;
-    for (int y = a->s.extent.y0 - 1; y <= a->s.extent.y1 + 1; ++y) {
+    ROLLED for (int y = a->s.extent.y0 - 1; y <= a->s.extent.y1 + 1; ++y) {
         const ulong near = a->slot->occupied[y - 1] | a->slot->occupied[y] | a->slot->occupied[y + 1];
         a->slot->awake[side_of(a)][y] |= near << 1 | near | near >> 1;
         a->s.rows_next |= (ulong)(near != 0) << y;
@@ -47,7 +46,7 @@ INLINE void begin_listing(arena* a) {
     a->s.stage = came_back && ships_have_left(a, a->s.tracing_since) ? LISTING : ABANDONED;
     a->s.next_tile = 1;
     a->s.length = RECORD_HEADER_WORDS;
-    for (uint i = 0; i < a->s.ships; ++i) list_ship(a, a->slot->ships + i);
+    ROLLED for (uint i = 0; i < a->s.ships; ++i) list_ship(a, a->slot->ships + i);
 }
 
 // Returns its cost in steps.
@@ -59,7 +58,8 @@ INLINE uint end_round(arena* a) {
         if (s->round == s->tracing_since + s->period) begin_listing(a);
     } else {
         const uint ships = s->ships;
-        for (uint i = 0; i < s->entered; ++i) take_ship(a, a->slot->entered[i] % ARENA, a->slot->entered[i] / ARENA);
+        ROLLED for (uint i = 0; i < s->entered; ++i)
+            take_ship(a, a->slot->entered[i] % ARENA, a->slot->entered[i] / ARENA);
         const bool has_taken = s->ships != ships;
         if (put_back_ships(a) || has_taken) s->saved_contents = 0;
         const int period = period_so_far(a);
@@ -86,7 +86,7 @@ INLINE bool deliver(arena* a, global uint* output, uint capacity) {
     output[start + RECORD_SOUP] = a->s.soup;
     output[start + RECORD_PERIOD] = a->s.period * CENSUS_ROUND;
     output[start + RECORD_SHIPS] = a->s.ships;
-    for (uint i = RECORD_HEADER_WORDS; i < length; ++i) output[start + i] = a->slot->record[i];
+    ROLLED for (uint i = RECORD_HEADER_WORDS; i < length; ++i) output[start + i] = a->slot->record[i];
     return true;
 }
 
@@ -134,7 +134,7 @@ kernel void search(global uint* output, global census_slot* slots, global uint* 
     if (number >= job.slots) return;
     arena a = {slots[number].state, slots + number, pools + number * (job.tiles + 1) * TILE_STRIDE, job.tiles};
 
-    for (int steps = job.steps; steps > 0; --steps) {
+    ROLLED for (int steps = job.steps; steps > 0; --steps) {
         if (a.s.stage == VACANT) {
             const uint soup = atomic_inc(taken);
             if (soup >= job.soups) {

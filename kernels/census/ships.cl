@@ -20,7 +20,7 @@ INLINE int floor_divide(int value, int divisor) {
 // Of a window in memory, with the tile's corner at (x, y).
 INLINE cell_box box_of_window(global const uint* rows, int x, int y) {
     uint columns = 0, lines = 0;
-    UNROLLED for (int line = 0; line < 32; ++line) {
+    ROLLED for (int line = 0; line < 32; ++line) {
         columns |= rows[WINDOW_WORD(line)];
         lines |= (uint)(rows[WINDOW_WORD(line)] != 0) << line;
     }
@@ -41,7 +41,7 @@ INLINE bool fits_tile(cell_box box) {
 // still fit a tile, they are moved back to its corner.
 static cell_box try_round(global uint* scratch, cell_box* box) {
     global uint* const rows = scratch + TRIED_ROWS;
-    UNROLLED for (int y = 0; y < 32; ++y) scratch[WINDOW_WORD(y)] =
+    ROLLED for (int y = 0; y < 32; ++y) scratch[WINDOW_WORD(y)] =
         y >= HALO && y < HALO + TILE ? rows[y - HALO] << HALO : 0;
     window cells = load_window(scratch), envelope = cells;
     run_round(&cells, &envelope);
@@ -50,7 +50,7 @@ static cell_box try_round(global uint* scratch, cell_box* box) {
     const int x = box->x0, y = box->y0;
     *box = box_of_window(scratch, x, y);
     if (!fits_tile(*box)) return NO_BOX;
-    for (int line = 0; line < TILE; ++line) {
+    ROLLED for (int line = 0; line < TILE; ++line) {
         const int from = box->y0 + line - y + HALO;
         rows[line] = from < 32 ? scratch[WINDOW_WORD(from)] >> (box->x0 - x + HALO) : 0;
     }
@@ -97,7 +97,7 @@ INLINE uint sides_passed(const arena* a, global const census_ship* ship, int rou
 
 // Whether, from that round on, no ship comes near a tile.
 INLINE bool ships_have_left(const arena* a, int round) {
-    for (uint i = 0; i < a->s.ships; ++i) {
+    ROLLED for (uint i = 0; i < a->s.ships; ++i) {
         global const census_ship* const ship = a->slot->ships + i;
         const uint not_returning =
             (ship->dx <= 0 ? 1 : 0) | (ship->dy <= 0 ? 2 : 0) | (ship->dx >= 0 ? 4 : 0) | (ship->dy >= 0 ? 8 : 0);
@@ -109,7 +109,7 @@ INLINE bool ships_have_left(const arena* a, int round) {
 // Grows a box until no cell is near it, or it no longer fits a tile.
 INLINE cell_box isolated_box(const arena* a, int x, int y) {
     cell_box box = NO_BOX;
-    for (cell_box zone = {x * TILE, y * TILE, x * TILE + TILE - 1, y * TILE + TILE - 1};;) {
+    ROLLED for (cell_box zone = {x * TILE, y * TILE, x * TILE + TILE - 1, y * TILE + TILE - 1};;) {
         const cell_box found = cells_within(a, zone);
         if (!fits_tile(found) || (found.x0 == box.x0 && found.y0 == box.y0 && found.x1 == box.x1 && found.y1 == box.y1))
             return found;
@@ -121,18 +121,18 @@ INLINE cell_box isolated_box(const arena* a, int x, int y) {
 // Fills in the period and the reach, if the ship's rows come back elsewhere within `most_rounds`.
 INLINE bool find_course(global uint* scratch, global census_ship* ship, cell_box box, int most_rounds) {
     global cell_box* const envelopes = (global cell_box*)(scratch + TRIED_BOXES);
-    for (int y = 0; y < TILE; ++y) scratch[TRIED_ROWS + y] = ship->rows[y];
+    EACH_LINE scratch[TRIED_ROWS + y] = ship->rows[y];
     int rounds = 0;
-    for (uint difference = 1; difference != 0;) {
+    ROLLED for (uint difference = 1; difference != 0;) {
         if (rounds == most_rounds) return false;
         envelopes[rounds++] = try_round(scratch, &box);
         if (!fits_tile(box)) return false;
         difference = 0;
-        UNROLLED for (int y = 0; y < TILE; ++y) difference |= scratch[TRIED_ROWS + y] ^ ship->rows[y];
+        EACH_LINE difference |= scratch[TRIED_ROWS + y] ^ ship->rows[y];
     }
     const int dx = box.x0 - ship->x, dy = box.y0 - ship->y;
     cell_box reach = NO_BOX;
-    for (int i = 0; i < rounds; ++i) {
+    ROLLED for (int i = 0; i < rounds; ++i) {
         const cell_box own = envelopes[i];
         reach = joined(reach, (cell_box){own.x0 * rounds - dx * i, own.y0 * rounds - dy * i, own.x1 * rounds - dx * i,
                                          own.y1 * rounds - dy * i});
@@ -159,14 +159,13 @@ INLINE void take_ship(arena* a, int x, int y) {
     ship->y = box.y0;
     ship->since = a->s.round;
     const uint columns = (2U << (box.x1 - box.x0)) - 1;
-    for (int line = 0; line < TILE; ++line)
-        ship->rows[line] =
-            box.y0 + line <= box.y1 ? (uint)cells_from(a, side_of(a), box.x0, box.y0 + line) & columns : 0;
+    ROLLED for (int line = 0; line < TILE; ++line) ship->rows[line] =
+        box.y0 + line <= box.y1 ? (uint)cells_from(a, side_of(a), box.x0, box.y0 + line) & columns : 0;
     if (!find_course(slot->scratch, ship, box, far ? ROUNDS_FAR : ROUNDS_NEAR)) return;
-    for (uint i = 0; i < a->s.ships; ++i) {
+    ROLLED for (uint i = 0; i < a->s.ships; ++i) {
         if (will_meet(ship, slot->ships + i, a->s.round)) return;
     }
-    for (int line = 0; line <= box.y1 - box.y0; ++line) flip_cells(a, box.x0, box.y0 + line, ship->rows[line]);
+    ROLLED for (int line = 0; line <= box.y1 - box.y0; ++line) flip_cells(a, box.x0, box.y0 + line, ship->rows[line]);
     ++a->s.ships;
 }
 
@@ -183,14 +182,14 @@ INLINE bool is_threatened(const arena* a, global const census_ship* ship) {
 INLINE bool put_back_ships(arena* a) {
     global uint* const scratch = a->slot->scratch;
     const uint before = a->s.ships;
-    for (uint i = before; i-- > 0;) {
+    ROLLED for (uint i = before; i-- > 0;) {
         global census_ship* const ship = a->slot->ships + i;
         if (!is_threatened(a, ship)) continue;
         const int age = a->s.round - ship->since, turns = age / ship->rounds;
         cell_box box = {ship->x + turns * ship->dx, ship->y + turns * ship->dy, 0, 0};
-        for (int y = 0; y < TILE; ++y) scratch[TRIED_ROWS + y] = ship->rows[y];
-        for (int round = turns * ship->rounds; round < age; ++round) try_round(scratch, &box);
-        for (int y = 0; y < TILE; ++y) flip_cells(a, box.x0, box.y0 + y, scratch[TRIED_ROWS + y]);
+        EACH_LINE scratch[TRIED_ROWS + y] = ship->rows[y];
+        ROLLED for (int round = turns * ship->rounds; round < age; ++round) try_round(scratch, &box);
+        EACH_LINE flip_cells(a, box.x0, box.y0 + y, scratch[TRIED_ROWS + y]);
         *ship = a->slot->ships[--a->s.ships];
     }
     return a->s.ships != before;

@@ -17,7 +17,7 @@ constant uint sha256_roots[64] = {
 // `w` has room for 64 words.
 INLINE uint8 compress(uint8 digest, global const uint* block, global uint* w) {
     uint8 v = digest;
-    _Pragma("unroll 1") for (int i = 0; i < 64; ++i) {
+    ROLLED for (int i = 0; i < 64; ++i) {
         if (i < 16) {
             w[i] = block[i];
         } else {
@@ -40,17 +40,17 @@ INLINE void put_byte(global uint* message, uint index, uint byte) {
 // Leaves the digest in the first eight words of `scratch`.
 INLINE void hash_soup(global uint* scratch, global const uchar* seed, uint seed_bytes, ulong number) {
     uint length = seed_bytes + 1;
-    for (ulong rest = number / 10; rest != 0; rest /= 10) ++length;
+    ROLLED for (ulong rest = number / 10; rest != 0; rest /= 10)++ length;
     const uint message_words = (length + 72) / 64 * 16;
     global uint* const message = scratch + 64;
-    for (uint i = 0; i < message_words; ++i) message[i] = 0;
-    for (uint i = 0; i < seed_bytes; ++i) put_byte(message, i, seed[i]);
-    for (uint i = length; i > seed_bytes; --i, number /= 10) put_byte(message, i - 1, '0' + (uint)(number % 10));
+    ROLLED for (uint i = 0; i < message_words; ++i) message[i] = 0;
+    ROLLED for (uint i = 0; i < seed_bytes; ++i) put_byte(message, i, seed[i]);
+    ROLLED for (uint i = length; i > seed_bytes; --i, number /= 10) put_byte(message, i - 1, '0' + (uint)(number % 10));
     put_byte(message, length, 0x80);
     message[message_words - 1] = 8 * length;
     uint8 digest =
         (uint8)(0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19);
-    for (uint i = 0; i < message_words; i += 16) digest = compress(digest, message + i, scratch);
+    ROLLED for (uint i = 0; i < message_words; i += 16) digest = compress(digest, message + i, scratch);
     vstore8(digest, 0, scratch);
 }
 
@@ -59,13 +59,13 @@ INLINE void hash_soup(global uint* scratch, global const uchar* seed, uint seed_
 INLINE void start_soup(arena* a, uint soup, const census_launch* job, global const uchar* seed,
                        global const uint* placements) {
     global census_slot* const slot = a->slot;
-    for (uint tile = 1; tile <= a->s.tiles; ++tile) slot->directory[slot->places[tile]] = 0;
-    for (int y = 0; y < ARENA; ++y) slot->awake[0][y] = slot->awake[1][y] = slot->occupied[y] = 0;
+    ROLLED for (uint tile = 1; tile <= a->s.tiles; ++tile) slot->directory[slot->places[tile]] = 0;
+    ROLLED for (int y = 0; y < ARENA; ++y) slot->awake[0][y] = slot->awake[1][y] = slot->occupied[y] = 0;
     clear_tile(a, 0);
     a->s = (census_state){.stage = RUNNING, .soup = soup, .extent = NO_BOX};
 
     hash_soup(slot->scratch, seed, job->seed_bytes, job->first_soup + soup);
-    for (uint i = 0; i < job->placements; ++i) {
+    ROLLED for (uint i = 0; i < job->placements; ++i) {
         const uint x = placements[i] & 0xfff, y = placements[i] >> 12 & 0xfff, bit = placements[i] >> 24;
         if (slot->directory[place_of(x, y)] == 0) {
             add_tile(a, x / TILE, y / TILE);

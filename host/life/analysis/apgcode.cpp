@@ -23,16 +23,10 @@ void add_empty_columns(std::string& code, std::int64_t count) {
         code += "0wx"[count - 1];
 }
 
-/// The cells, in any order, after one of the square's eight symmetries.
-std::string wechsler(std::vector<Point> cells, unsigned symmetry) {
-    for (Point& cell : cells) {
-        if ((symmetry & 1) != 0) cell.x = -cell.x;
-        if ((symmetry & 2) != 0) cell.y = -cell.y;
-        if ((symmetry & 4) != 0) std::swap(cell.x, cell.y);
-    }
+/// For cells whose box starts at (0, 0).
+std::string wechsler(const CellList& cells) {
     std::map<Point, unsigned, ReadingOrder> columns;  // by x and strip
-    for (const Point cell : at_origin(in_order(std::move(cells))))
-        columns[{cell.x, cell.y / strip_height}] |= 1U << cell.y % strip_height;
+    for (const Point cell : cells) columns[{cell.x, cell.y / strip_height}] |= 1U << cell.y % strip_height;
     std::string code;
     Point next;
     for (const auto& [place, bits] : columns) {
@@ -54,7 +48,7 @@ std::string apgcode_of(const Orbit& orbit) {
     std::string best;
     for (const CellList& phase : orbit.phases) {
         for (unsigned symmetry = 0; symmetry < 8; ++symmetry) {
-            std::string code = wechsler(phase, symmetry);
+            std::string code = wechsler(turned(phase, symmetry));
             if (best.empty() || code.size() < best.size() || (code.size() == best.size() && code < best))
                 best = std::move(code);
         }

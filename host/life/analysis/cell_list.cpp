@@ -43,6 +43,15 @@ CellList at_origin(CellList cells) {
     return moved(std::move(cells), {-box.x0, -box.y0});
 }
 
+CellList turned(CellList cells, unsigned symmetry) {
+    for (Point& cell : cells) {
+        if ((symmetry & 1) != 0) cell.x = -cell.x;
+        if ((symmetry & 2) != 0) cell.y = -cell.y;
+        if ((symmetry & 4) != 0) std::swap(cell.x, cell.y);
+    }
+    return at_origin(in_order(std::move(cells)));
+}
+
 std::size_t DisjointSets::find(std::size_t member) {
     while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
     return member;
@@ -67,19 +76,19 @@ DisjointSets connect(const CellList& cells, int distance) {
     return sets;
 }
 
-std::vector<CellList> clusters_of(const CellList& cells, const CellList& envelope) {
-    DisjointSets sets = connect(envelope, 2);
+std::vector<CellList> parts_of(const CellList& cells, const CellList& envelope, int distance) {
+    DisjointSets sets = connect(envelope, distance);
     std::unordered_map<std::size_t, std::size_t> numbers;
-    std::vector<CellList> clusters;
+    std::vector<CellList> parts;
     std::size_t place = 0;
     for (const Point cell : cells) {
         while (envelope[place] != cell) ++place;
-        const auto [entry, is_new] = numbers.try_emplace(sets.find(place), clusters.size());
-        if (is_new) clusters.emplace_back();
-        clusters[entry->second].push_back(cell);
+        const auto [entry, is_new] = numbers.try_emplace(sets.find(place), parts.size());
+        if (is_new) parts.emplace_back();
+        parts[entry->second].push_back(cell);
     }
-    std::ranges::stable_sort(clusters, std::greater(), &CellList::size);
-    return clusters;
+    std::ranges::stable_sort(parts, std::greater(), &CellList::size);
+    return parts;
 }
 
 void for_each_block(const CellList& cells, const std::function<void(Point, const Neighbours&)>& visit) {

@@ -30,6 +30,8 @@ Box box_of(const CellList& cells);
 CellList moved(CellList cells, Point by);
 /// Moved so that its box starts at (0, 0).
 CellList at_origin(CellList cells);
+/// After one of the square's eight symmetries, of which 0 is none, and then moved so.
+CellList turned(CellList cells, unsigned symmetry);
 
 class DisjointSets {
 public:
@@ -47,9 +49,9 @@ private:
 /// The indices of `cells`, joined where two are at most `distance` apart along both axes.
 DisjointSets connect(const CellList& cells, int distance);
 
-/// Splits `cells` as their `envelope`, which holds them, falls into clusters: parts with two dead cells between them,
-/// which no cell can see both of. The largest comes first.
-std::vector<CellList> clusters_of(const CellList& cells, const CellList& envelope);
+/// Splits `cells` as their `envelope`, which holds them, falls into connected parts. The largest comes first. At a
+/// `distance` of 2 these are clusters, of which no cell can see two. At 1 they are islands.
+std::vector<CellList> parts_of(const CellList& cells, const CellList& envelope, int distance);
 
 /// For bit 3 * row + column of a block, the index of the live cell there, or -1.
 using Neighbours = std::array<int, 9>;

@@ -15,7 +15,7 @@ struct Peeled {
     CellList rest;
 
     Peeled(Catalogue& catalogue, const CellList& cells) {
-        for (const CellList& part : clusters_of(cells, cells)) {
+        for (const CellList& part : parts_of(cells, cells, 2)) {
             const auto cluster = catalogue.find(part, max_period_of_emitted_ship);
             if (cluster && cluster->orbit().moves())
                 ships.push_back(*cluster);

@@ -32,6 +32,12 @@ Box Orbit::box() const {
     return all;
 }
 
+CellList Orbit::envelope() const {
+    std::vector<Point> all;
+    for (const CellList& phase : phases) all.insert(all.end(), phase.begin(), phase.end());
+    return in_order(std::move(all));
+}
+
 CellList Orbit::at(std::int64_t generation) const {
     const std::int64_t phase = (generation % period() + period()) % period(), turns = (generation - phase) / period();
     return moved(phases[phase], {turns * displacement.x, turns * displacement.y});

@@ -16,6 +16,7 @@ struct Orbit {
     [[nodiscard]] bool moves() const { return displacement != Point{}; }
     /// Of all its phases.
     [[nodiscard]] Box box() const;
+    [[nodiscard]] CellList envelope() const;
     /// So many generations after the first phase, or before it.
     [[nodiscard]] CellList at(std::int64_t generation) const;
 };

@@ -53,17 +53,21 @@ RuleTable::RuleTable(const Rule& rule) : lives_(rule.lives), fours_(1U << 18) {
 }
 
 SerialPlane::SerialPlane(const RuleTable& rule, const CellList& cells) : rule_(&rule), populations_{cells.size(), 0} {
-    for (const Point cell : cells) {
+    if (cells.empty()) return;
+    // A small pattern then lies within one tile.
+    const Box box = box_of(cells);
+    origin_ = {box.x0 + box.width() / 2 - 16, box.y0 + box.height() / 2 - 16};
+    tiles_.reserve(9);
+    for (const Point cell : moved(cells, {-origin_.x, -origin_.y})) {
         const std::uint32_t index = tile_at({cell.x >> 5, cell.y >> 5});
         link(index);
         Tile& tile = tiles_[index];
         const auto y = static_cast<int>(cell.y & 31);
         const std::uint32_t bit = 1U << (cell.x & 31);
-        tile.cells[0][y] |= bit;
+        tile.envelope[y] = tile.cells[0][y] |= bit;
         // The generation before the start counts as empty, and did not lead to it.
         for (const unsigned side : {0U, 1U}) mark_around(tile, y, bit, side);
     }
-    restart_envelope();
 }
 
 std::uint32_t SerialPlane::tile_at(Point place) {
@@ -133,6 +137,7 @@ void SerialPlane::step() {
 }
 
 bool SerialPlane::is_alive(Point cell) const {
+    cell = {cell.x - origin_.x, cell.y - origin_.y};
     const auto entry = indices_.find({cell.x >> 5, cell.y >> 5});
     return entry != indices_.end() &&
            (tiles_[entry->second].cells[generation_ % 2][cell.y & 31] >> (cell.x & 31) & 1) != 0;
@@ -148,7 +153,7 @@ CellList SerialPlane::listed(const std::function<const Rows&(const Tile&)>& rows
                 all.push_back({32 * tile.place.x + std::countr_zero(left), 32 * tile.place.y + y});
         }
     }
-    return in_order(std::move(all));
+    return moved(in_order(std::move(all)), origin_);
 }
 
 CellList SerialPlane::cells() const {

@@ -67,6 +67,7 @@ private:
     [[nodiscard]] CellList listed(const std::function<const Rows&(const Tile&)>& rows_of) const;
 
     const RuleTable* rule_;
+    Point origin_;  ///< of the tiles
     std::vector<Tile> tiles_;
     std::unordered_map<Point, std::uint32_t, PointHash> indices_;
     std::array<std::vector<std::uint32_t>, 2> due_tiles_;

@@ -64,7 +64,7 @@ bool Settling::advance(const runtime::Progress& progress) {
 std::optional<Ash> Settling::ash_of(const CellList& cells, std::uint64_t generation) {
     const std::uint64_t watched = plane_.generation() - generation;
     Ash ash{generation};
-    for (const CellList& part : clusters_of(cells, plane_.envelope())) {
+    for (const CellList& part : parts_of(cells, plane_.envelope(), 2)) {
         auto cluster = catalogue_.find(part, watched);
         if (!cluster) return std::nullopt;
         ash.clusters.push_back(std::move(*cluster));

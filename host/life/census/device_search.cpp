@@ -18,7 +18,6 @@ bool is_real_gpu(const Device& device) {
 runtime::Kernel search_kernel(const Rule& rule, Device& device) {
     runtime::Defines defines = rule_defines(rule);
     defines.emplace_back("LANES", device.shape() == runtime::Shape::cpu ? 4 : 1);
-    defines.emplace_back("MOST_IN_CLUSTER", runtime::cuts_loops_short(device.info()) ? 1024 : 8192);
     return device.kernel("census/search.cl", "search", defines);
 }
 
@@ -35,7 +34,7 @@ std::vector<std::uint32_t> packed_placements(const std::vector<Placement>& place
     return words;
 }
 
-/// A soup of Conway's rule takes over a thousand steps, and leaves some 150 words.
+/// A soup of Conway's rule takes over a thousand steps, and leaves some 200 words.
 std::uint64_t output_for(std::uint64_t slots, std::uint64_t steps) {
     return slots * steps / 4 + kernels::OUTPUT_HEADER_WORDS + kernels::CENSUS_RECORD_WORDS;
 }

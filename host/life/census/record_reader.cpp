@@ -3,6 +3,8 @@
 #include "life/census/kernel_parameters.hpp"
 #include "lockstep/error.hpp"
 
+#include <algorithm>
+
 namespace lockstep::life::census {
 namespace {
 
@@ -11,13 +13,29 @@ void require_of_records(bool condition) {
         throw SystemError("the device gave a census's objects in a form that cannot be; run `lockstep selftest` on it");
 }
 
+Point unpacked(std::uint32_t place) {
+    return {place & kernels::CELL_MASK, place >> kernels::CELL_BITS & kernels::CELL_MASK};
+}
+
+bool overlap(const Box& a, const Box& b) {
+    return a.x0 <= b.x1 && b.x0 <= a.x1 && a.y0 <= b.y1 && b.y0 <= a.y1;
+}
+
 }  // namespace
 
+Box RecordReader::Island::box() const {
+    const Box own = analysis::box_of(known->envelope);
+    return {own.x0 + origin.x, own.y0 + origin.y, own.x1 + origin.x, own.y1 + origin.y};
+}
+
 void RecordReader::begin(runtime::Range soups) {
-    constexpr std::size_t max_known = std::size_t{1} << 19;
-    for (Known* const cluster : seen_) cluster->seen = {};
+    constexpr std::size_t max_known = std::size_t{1} << 17;
+    for (Known* const known : seen_) known->seen = {};
     seen_.clear();
-    if (known_.size() > max_known) known_.clear();
+    dependent_ = {};
+    for (auto& kind : known_) {
+        if (kind.size() > max_known) kind.clear();
+    }
     soups_ = soups;
     soups_read_ = soups_counted_ = 0;
 }
@@ -39,43 +57,87 @@ void RecordReader::read(std::span<const std::uint32_t> records, const std::funct
     }
 }
 
-/// The kernel finds a period by hashes, so each cluster is checked to have it.
 bool RecordReader::count(std::span<const std::uint32_t> record, std::uint64_t number) {
     using namespace kernels;
-    const std::uint32_t period = record[RECORD_PERIOD], ships = record[RECORD_SHIPS];
+    const std::uint32_t period = record[RECORD_PERIOD];
     if (period == 0) return false;
-    in_soup_.clear();
-    for (auto rest = record.subspan(RECORD_HEADER_WORDS); !rest.empty(); rest = rest.subspan(1 + rest[0])) {
-        require_of_records(rest[0] < rest.size());
-        const bool is_ship = in_soup_.size() < ships;
-        Known* const cluster = identify(rest.subspan(1, rest[0]), is_ship ? CENSUS_ROUND * CENSUS_MAX_PERIOD : period);
-        if (cluster == nullptr || cluster->moves != is_ship || (!is_ship && period % cluster->period != 0))
-            return false;
-        in_soup_.push_back(cluster);
+    ships_.clear();
+    islands_.clear();
+    bool all_independent = true;
+    for (auto rest = record.subspan(RECORD_HEADER_WORDS); !rest.empty();) {
+        const std::size_t cells = rest[ISLAND_CELLS];
+        require_of_records(cells != 0 && cells + ISLAND_HEADER_WORDS <= rest.size());
+        const bool is_ship = ships_.size() < record[RECORD_SHIPS];
+        Known& known = identify(rest.subspan(ISLAND_HEADER_WORDS, cells), is_ship, period);
+        // The kernel finds the period by hashes, so each object is checked to have it.
+        if (is_ship ? known.apgcodes.empty() : period % known.period != 0) return false;
+        all_independent &= !known.apgcodes.empty();
+        (is_ship ? ships_ : islands_).push_back({&known, unpacked(rest[ISLAND_ORIGIN])});
+        rest = rest.subspan(ISLAND_HEADER_WORDS + cells);
     }
-    for (Known* const cluster : in_soup_) {
-        auto& [count, first_soup] = cluster->seen;
-        if (count == 0) seen_.push_back(cluster);
-        first_soup = count++ == 0 ? number : std::min(first_soup, number);
+    if (!all_independent && !count_dependent(period, number)) return false;
+    for (const auto* const list : {&ships_, &islands_}) {
+        for (const Island& island : *list) {
+            auto& [count, first_soup] = island.known->seen;
+            if (count == 0) seen_.push_back(island.known);
+            first_soup = count++ == 0 ? number : std::min(first_soup, number);
+        }
     }
     return true;
 }
 
-RecordReader::Known* RecordReader::identify(std::span<const std::uint32_t> cells, std::uint32_t longest) {
-    const std::string_view key(reinterpret_cast<const char*>(cells.data()), cells.size_bytes());
-    if (const auto found = known_.find(key); found != known_.end()) return &found->second;
-    std::vector<Point> points;
-    for (const std::uint32_t cell : cells) points.push_back({cell & 0xffff, cell >> 16});
-    const auto cluster = points.empty() ? std::nullopt : catalogue_.find(analysis::in_order(points), longest);
-    if (!cluster) return nullptr;
-    const auto period = static_cast<std::uint32_t>(cluster->orbit().period());
-    return &known_.emplace(key, Known{catalogue_.apgcodes(*cluster), period, cluster->orbit().moves()}).first->second;
+/// Takes the islands that need others out of `islands_`, with all that are near them, and counts those as clusters.
+bool RecordReader::count_dependent(std::uint32_t period, std::uint64_t number) {
+    auto taken = std::partition(islands_.begin(), islands_.end(),
+                                [](const Island& island) { return !island.known->apgcodes.empty(); });
+    std::vector<Point> cells, envelope;
+    for (auto next = islands_.end(); next != taken;) {
+        const Island& island = *--next;
+        std::ranges::copy(analysis::moved(island.known->cells, island.origin), std::back_inserter(cells));
+        std::ranges::copy(analysis::moved(island.known->envelope, island.origin), std::back_inserter(envelope));
+        const Box near = island.box().grown(2, 2);
+        taken =
+            std::partition(islands_.begin(), taken, [&](const Island& other) { return !overlap(near, other.box()); });
+    }
+    islands_.erase(taken, islands_.end());
+    Tally found;
+    for (const auto& part : analysis::parts_of(analysis::in_order(cells), analysis::in_order(envelope), 2)) {
+        const auto cluster = catalogue_.find(part, period);
+        if (!cluster || cluster->orbit().moves() || period % cluster->orbit().period() != 0) return false;
+        for (const std::string& apgcode : catalogue_.apgcodes(*cluster)) found.add(apgcode, {1, number});
+    }
+    dependent_.add(found);
+    return true;
+}
+
+RecordReader::Known& RecordReader::identify(std::span<const std::uint32_t> words, bool is_ship, std::uint32_t longest) {
+    using namespace kernels;
+    auto& kind = known_.at(is_ship ? 1 : 0);
+    const std::string_view key(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+    if (const auto found = kind.find(key); found != kind.end()) return found->second;
+    Known known{.period = 1};
+    for (const std::uint32_t word : words) {
+        known.envelope.push_back(unpacked(word));
+        if ((word & CELL_ALIVE) != 0) known.cells.push_back(unpacked(word));
+    }
+    known.cells = analysis::in_order(known.cells);
+    known.envelope = analysis::in_order(known.envelope);
+    const auto cluster = known.cells.empty()
+                             ? std::nullopt
+                             : catalogue_.find(known.cells, is_ship ? CENSUS_ROUND * CENSUS_MAX_PERIOD : longest);
+    if (cluster && cluster->orbit().moves() == is_ship &&
+        (is_ship || analysis::moved(cluster->orbit().envelope(), cluster->corner) == known.envelope)) {
+        known.apgcodes = catalogue_.apgcodes(*cluster);
+        known.period = static_cast<std::uint32_t>(cluster->orbit().period());
+    }
+    return kind.emplace(key, std::move(known)).first->second;
 }
 
 Tally RecordReader::tally() const {
-    Tally all{soups_counted_};
-    for (const Known* const cluster : seen_) {
-        for (const std::string& apgcode : cluster->apgcodes) all.add(apgcode, cluster->seen);
+    Tally all = dependent_;
+    all.soups = soups_counted_;
+    for (const Known* const known : seen_) {
+        for (const std::string& apgcode : known->apgcodes) all.add(apgcode, known->seen);
     }
     return all;
 }

@@ -8,7 +8,7 @@
 
 namespace lockstep::life::census {
 
-/// Counts the clusters in the kernel's records. One that has come before costs a look-up of its very words.
+/// Counts the objects in the kernel's records. An island that has come before costs a look-up of its very words.
 class RecordReader {
 public:
     explicit RecordReader(const analysis::RuleTable& rule) : catalogue_(rule) {}
@@ -23,21 +23,30 @@ public:
 
 private:
     struct Known {
-        std::vector<std::string> apgcodes;
+        analysis::CellList cells, envelope;
+        std::vector<std::string> apgcodes;  ///< none if it needs other islands to stay within its envelope
         std::uint32_t period = 0;
-        bool moves = false;
         Tally::Count seen;
+    };
+    struct Island {
+        Known* known;
+        Point origin;
+
+        [[nodiscard]] Box box() const;
     };
     struct BytesHash : std::hash<std::string_view> {
         using is_transparent = void;
     };
 
     bool count(std::span<const std::uint32_t> record, std::uint64_t number);
-    Known* identify(std::span<const std::uint32_t> cells, std::uint32_t longest);
+    bool count_dependent(std::uint32_t period, std::uint64_t number);
+    Known& identify(std::span<const std::uint32_t> words, bool is_ship, std::uint32_t longest);
 
     analysis::Catalogue catalogue_;
-    std::unordered_map<std::string, Known, BytesHash, std::equal_to<>> known_;
-    std::vector<Known*> seen_, in_soup_;
+    std::array<std::unordered_map<std::string, Known, BytesHash, std::equal_to<>>, 2> known_;  ///< islands, and ships
+    std::vector<Known*> seen_;
+    std::vector<Island> ships_, islands_;  ///< of one soup
+    Tally dependent_;                      ///< the objects that are not among `seen_`
     runtime::Range soups_;
     std::uint64_t soups_read_ = 0, soups_counted_ = 0;
 };
