@@ -143,6 +143,18 @@ INLINE cell_box cells_within(const arena* a, cell_box zone) {
     return found;
 }
 
+// These two are for the envelope that `run_round` has left in the scratch words.
+
+INLINE bool has_envelope(const arena* a) {
+    uint any = 0;
+    EACH_LINE any |= a->slot->scratch[WINDOW_WORD(HALO + y)];
+    return (any & INNER) != 0;
+}
+
+INLINE void keep_envelope(const arena* a, uint tile) {
+    EACH_LINE plane_of(a, tile, ENVELOPE)[TILE_WORD(y)] |= a->slot->scratch[WINDOW_WORD(HALO + y)] & INNER;
+}
+
 // Takes the tile at (x, y) through this round, and when `tracing` adds its cells to its envelope.
 INLINE void step_tile(arena* a, int x, int y, bool tracing) {
     global census_slot* const slot = a->slot;
@@ -151,21 +163,14 @@ INLINE void step_tile(arena* a, int x, int y, bool tracing) {
     UNROLLED for (int i = 0; i < 9; ++i) tiles[i] =
         slot->directory[place + (i / 3 - 1) * ARENA + i % 3 - 1] * TILE_STRIDE;
     window cells = gather(plane_of(a, 0, side), tiles);
+    run_round(&cells, tracing, slot->scratch);
     uint tile = slot->directory[place];
-    if (tracing) {
-        window envelope = cells;
-        run_round(&cells, &envelope);
-        drop_halo(&envelope);
-        if (tile == 0 && (compare(&envelope, a->pool) & OCCUPIED) != 0) tile = add_tile(a, x, y);
-        if (tile != 0) add_to_tile(&envelope, plane_of(a, tile, ENVELOPE));
-    } else {
-        run_round(&cells, 0);
-    }
     drop_halo(&cells);
     const uint outcome = compare(&cells, plane_of(a, tile, side));
-    if (tile == 0 && (outcome & OCCUPIED) != 0) tile = add_tile(a, x, y);
+    if (tile == 0 && ((outcome & OCCUPIED) != 0 || (tracing && has_envelope(a)))) tile = add_tile(a, x, y);
     if (tile == 0) return;
     store_tile(&cells, plane_of(a, tile, 1 - side));
+    if (tracing) keep_envelope(a, tile);
     wake(a, 1 - side, x, y, outcome);
     a->s.changes += (outcome & CHANGED) != 0 ? outcome * (place * place | 1) : 0;
 

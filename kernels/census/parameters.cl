@@ -68,15 +68,16 @@ typedef struct {
     cell_box extent;         // of the tiles, counted in tiles
 } census_state;
 
-// A slot holds one soup at a time.
+// A slot holds one soup at a time. Its size is a multiple of 32 bytes, since vectors are stored in its scratch words.
 typedef struct {
+    uint scratch[CENSUS_SCRATCH_WORDS];
     census_state state;
     ulong awake[2][CENSUS_ARENA];                   // a bit a tile, for the even and the odd rounds
     ulong occupied[CENSUS_ARENA];                   // the same, for tiles that may hold a cell
     ushort directory[CENSUS_ARENA * CENSUS_ARENA];  // for each place, its tile in the pool
-    ushort places[CENSUS_MAX_TILES + 4];            // and the reverse
+    ushort places[CENSUS_MAX_TILES + 16];           // and the reverse
     ushort entered[16];                             // places that were empty before this round
     census_ship ships[CENSUS_MAX_SHIPS];
-    uint scratch[CENSUS_SCRATCH_WORDS];
     uint record[CENSUS_RECORD_WORDS];
+    uint unused[6];
 } census_slot;

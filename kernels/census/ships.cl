@@ -39,14 +39,13 @@ INLINE bool fits_tile(cell_box box) {
 
 // Takes the tried rows, whose box is `box`, through a round on their own. Returns the box of their envelope. If they
 // still fit a tile, they are moved back to its corner.
-static cell_box try_round(global uint* scratch, cell_box* box) {
+INLINE cell_box try_round(global uint* scratch, cell_box* box) {
     global uint* const rows = scratch + TRIED_ROWS;
     ROLLED for (int y = 0; y < 32; ++y) scratch[WINDOW_WORD(y)] =
         y >= HALO && y < HALO + TILE ? rows[y - HALO] << HALO : 0;
-    window cells = load_window(scratch), envelope = cells;
-    run_round(&cells, &envelope);
+    window cells = load_window(scratch);
+    run_round(&cells, true, scratch + 32);
     store_window(&cells, scratch);
-    store_window(&envelope, scratch + 32);
     const int x = box->x0, y = box->y0;
     *box = box_of_window(scratch, x, y);
     if (!fits_tile(*box)) return NO_BOX;

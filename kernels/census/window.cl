@@ -34,10 +34,12 @@ typedef ulong4 words;
 #include "census/window_cpu.cl"
 #endif
 
-// If `envelope` is not null, it gains the cells of every generation.
-INLINE void run_round(window* cells, window* envelope) {
-    _Pragma("unroll 1") for (int generation = 0; generation < CENSUS_ROUND; ++generation) {
+// When `tracing`, the window `envelope` becomes the cells of all its generations. That is in memory, where it takes no
+// registers from the rounds that do not trace.
+INLINE void run_round(window* cells, bool tracing, global uint* envelope) {
+    if (tracing) store_window(cells, envelope);
+    _Pragma("nounroll") for (int generation = 0; generation < CENSUS_ROUND; ++generation) {
         step_window(cells);
-        if (envelope) EACH_PART envelope->part[i] |= cells->part[i];
+        if (tracing) add_to_window(cells, envelope);
     }
 }

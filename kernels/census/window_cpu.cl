@@ -12,12 +12,16 @@ typedef struct {
 
 INLINE window load_window(global const uint* from) {
     window cells;
-    EACH_PART cells.part[i] = vload8(i, from);
+    EACH_PART cells.part[i] = ((global const uint8*)from)[i];
     return cells;
 }
 
 INLINE void store_window(const window* cells, global uint* to) {
-    EACH_PART vstore8(cells->part[i], i, to);
+    EACH_PART((global uint8*)to)[i] = cells->part[i];
+}
+
+INLINE void add_to_window(const window* cells, global uint* to) {
+    EACH_PART((global uint8*)to)[i] |= cells->part[i];
 }
 
 // `tiles` are the starts of the nine tiles in `plane`.
@@ -58,7 +62,7 @@ INLINE void drop_halo(window* cells) {
     EACH_PART cells->part[i] &= (uint8)(0, i < 2 ? 0 : INNER, INNER, INNER, INNER, INNER, i < 2 ? INNER : 0, 0);
 }
 
-// These three take a window without its halo.
+// These two take a window without its halo.
 
 INLINE uint compare(const window* cells, global const uint* before) {
     uint8 changed = 0, any = 0;
@@ -74,9 +78,5 @@ INLINE uint compare(const window* cells, global const uint* before) {
 }
 
 INLINE void store_tile(const window* cells, global uint* to) {
-    EACH_PART((global uint8*)to)[i] = cells->part[i];
-}
-
-INLINE void add_to_tile(const window* cells, global uint* to) {
-    EACH_PART((global uint8*)to)[i] |= cells->part[i];
+    store_window(cells, to);
 }

@@ -10,6 +10,10 @@ typedef struct {
     uint part[32];
 } window;
 
+INLINE uint4 quad_at(const window* cells, int y) {
+    return (uint4)(cells->part[y], cells->part[y + 1], cells->part[y + 2], cells->part[y + 3]);
+}
+
 INLINE window load_window(global const uint* from) {
     window cells;
     EACH_PART cells.part[i] = from[i];
@@ -17,7 +21,11 @@ INLINE window load_window(global const uint* from) {
 }
 
 INLINE void store_window(const window* cells, global uint* to) {
-    EACH_PART to[i] = cells->part[i];
+    UNROLLED for (int q = 0; q < 8; ++q)((global uint4*)to)[q] = quad_at(cells, 4 * q);
+}
+
+INLINE void add_to_window(const window* cells, global uint* to) {
+    UNROLLED for (int q = 0; q < 8; ++q)((global uint4*)to)[q] |= quad_at(cells, 4 * q);
 }
 
 INLINE void put_row(window* cells, int y, uint value) {
@@ -58,23 +66,18 @@ INLINE void drop_halo(window* cells) {
     EACH_PART cells->part[i] &= i >= HALO && i < HALO + TILE ? INNER : 0;
 }
 
-INLINE uint4 quad_of(const window* cells, int q) {
-    const int y = HALO + 4 * q;
-    return (uint4)(cells->part[y], cells->part[y + 1], cells->part[y + 2], cells->part[y + 3]);
-}
-
 INLINE uint sides_near(uint changed) {
     return ((changed & NEAR_WEST) != 0 ? 1 : 0) | (changed != 0 ? 2 : 0) | ((changed & NEAR_EAST) != 0 ? 4 : 0);
 }
 
-// These three take a window without its halo.
+// These two take a window without its halo.
 
 INLINE uint compare(const window* cells, global const uint* before) {
     uint4 changed[TILE / 4], all = 0, any = 0;
     EACH_QUAD {
-        changed[q] = quad_of(cells, q) ^ ((global const uint4*)before)[q];
+        changed[q] = quad_at(cells, HALO + 4 * q) ^ ((global const uint4*)before)[q];
         all |= changed[q];
-        any |= quad_of(cells, q);
+        any |= quad_at(cells, HALO + 4 * q);
     }
     const uint north = FOLD4(|, changed[0]) | FOLD2(|, changed[1].lo);
     const uint south = FOLD2(|, changed[3].hi) | FOLD4(|, changed[4]);
@@ -83,9 +86,5 @@ INLINE uint compare(const window* cells, global const uint* before) {
 }
 
 INLINE void store_tile(const window* cells, global uint* to) {
-    EACH_QUAD((global uint4*)to)[q] = quad_of(cells, q);
-}
-
-INLINE void add_to_tile(const window* cells, global uint* to) {
-    EACH_QUAD((global uint4*)to)[q] |= quad_of(cells, q);
+    EACH_QUAD((global uint4*)to)[q] = quad_at(cells, HALO + 4 * q);
 }
