@@ -43,9 +43,11 @@ std::optional<std::string> GrowthWatch::objection(Universe& universe) {
     double exponent = 2;
     auto to = samples_.rbegin();
     for (int doubling = 0; doubling < 2; ++doubling) {
-        const auto from = std::find_if(to, samples_.rend(), [&](const Sample& earlier) { return 2 * earlier.generations <= to->generations; });
+        const auto from = std::find_if(
+            to, samples_.rend(), [&](const Sample& earlier) { return 2 * earlier.generations <= to->generations; });
         if (from == samples_.rend()) return std::nullopt;
-        exponent = std::min(exponent, std::log(to->tiles / from->tiles) / std::log(to->generations / from->generations));
+        exponent =
+            std::min(exponent, std::log(to->tiles / from->tiles) / std::log(to->generations / from->generations));
         to = from;
     }
     if (exponent < least_exponent) return std::nullopt;

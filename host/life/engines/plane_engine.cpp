@@ -17,7 +17,8 @@ namespace {
 class PlaneEngine final : public Engine {
 public:
     PlaneEngine(const Pattern& pattern, runtime::Device& device)
-        : device_(device), strobes_(pattern.automaton.rule.fills_space()), generation_(pattern.generation), batch_generations_(pattern.automaton.rule.tree ? 64 : 512),
+        : device_(device), strobes_(pattern.automaton.rule.fills_space()), generation_(pattern.generation),
+          batch_generations_(pattern.automaton.rule.tree ? 64 : 512),
           store_(pattern.automaton.rule, pattern.cells, device), tallies_(device), window_(device),
           pacer_(0, std::uint64_t{1} << 40,
                  std::uint64_t{pattern.automaton.rule.tree ? 64U : 2048U} * device.info().compute_units) {}

@@ -216,8 +216,7 @@ private:
     }
 
     void read_variable(const std::vector<std::string_view>& words) {
-        if (words.size() < 3)
-            text_.fail_at_end("write a variable as var a={0,1,2}");
+        if (words.size() < 3) text_.fail_at_end("write a variable as var a={0,1,2}");
         std::vector<unsigned> values;
         StateSet listed;
         for (const std::string_view word : std::span(words).subspan(2)) {
