@@ -23,14 +23,13 @@ std::optional<life::Pattern> read_hash_soup(const Arguments& arguments, const li
     return life::census::hash_soup_pattern(*text, arguments.text("--symmetry").value_or("C1"), overrides);
 }
 
-std::string report_analysis(const life::analysis::Analysis& analysis, const life::Rule& rule, Json& json) {
+std::string report_analysis(const life::analysis::Analysis& analysis, Json& json) {
     Table table;
     const auto listed = [&](const std::vector<life::analysis::ObjectCount>& counts) {
         Json list = Json::array();
-        for (const auto& [apgcode, count] : counts) {
+        for (const auto& [apgcode, count, name] : counts) {
             list.push_back({{"apgcode", apgcode}, {"count", count}});
-            table.push_back(
-                {"", io::with_commas(count), apgcode, std::string(life::analysis::common_name(rule, apgcode))});
+            table.push_back({"", io::with_commas(count), apgcode, std::string(name)});
         }
         return list;
     };
@@ -39,6 +38,8 @@ std::string report_analysis(const life::analysis::Analysis& analysis, const life
     json["period"] = analysis.period ? Json(*analysis.period) : Json();
     json["lifespan"] = analysis.lifespan ? Json(*analysis.lifespan) : Json();
     json["displacement"] = moves ? Json{moves->x, moves->y} : Json();
+    const auto& ash = analysis.ash;
+    json["ash_box"] = ash ? Json{ash->x0, ash->y0, ash->x1, ash->y1} : Json();
     json["census"] = listed(analysis.census);
     json["emits"] = listed(analysis.emits);
     return analysis.summary() + "\n" + (table.empty() ? "" : aligned(table));

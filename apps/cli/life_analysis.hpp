@@ -15,6 +15,6 @@ io::InputFile open_pattern(const std::string& word);
 std::optional<life::Pattern> read_hash_soup(const Arguments& arguments, const life::Overrides& overrides);
 
 /// Adds its keys to `json`, and returns its lines of text.
-std::string report_analysis(const life::analysis::Analysis& analysis, const life::Rule& rule, Json& json);
+std::string report_analysis(const life::analysis::Analysis& analysis, Json& json);
 
 }  // namespace lockstep::cli

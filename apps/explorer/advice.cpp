@@ -15,6 +15,7 @@ constexpr std::array rewordings{
     Rewording{"another --device", "another device from the list at the top"},
     Rewording{"use --kernel-shape", "choose another device from the list at the top"},
     Rewording{"add one with --grid", "end the rule in a grid, such as :T256,256"},
+    Rewording{"choose the plane as", "choose the unbounded grid under Rule"},
     Rewording{"choose a --grid", "in the file, enlarge the grid that ends its rule, or remove that grid"},
 };
 

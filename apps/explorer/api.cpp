@@ -44,6 +44,7 @@ constexpr std::array routes{
     Route{"life/redo", life_redo},
     Route{"life/recall", life_recall},
     Route{"life/rle", life_rle},
+    Route{"life/analyze", life_analyze},
 };
 
 Json greeting(const std::string& tab, const Devices& devices) {

@@ -1,6 +1,7 @@
 #include "explorer/memory_file.hpp"
 #include "explorer/routes.hpp"
 #include "io/text.hpp"
+#include "life/analysis/analysis.hpp"
 #include "life/editing.hpp"
 #include "life/formats/read.hpp"
 #include "life/formats/write.hpp"
@@ -177,6 +178,19 @@ void life_rle(const Work& work) {
     const bool is_macrocell = is_best_as_macrocell(pattern);
     is_macrocell ? write_macrocell(text.file(), pattern) : write_rle(text.file(), pattern);
     work.reply.send({{"format", is_macrocell ? "mc" : "rle"}}, text.finish());
+}
+
+void life_analyze(const Work& work) {
+    using analysis::Analysis;
+    Universe& universe = work.workbench.life().universe();
+    const Analysis found = analysis::analyze(universe.copy(), Analysis::standard_generations, work.progress);
+    Json objects = Json::array();
+    for (const auto& [apgcode, count, name] : found.kind == analysis::Kind::gun ? found.emits : found.census)
+        objects.push_back({{"apgcode", apgcode}, {"count", count}, {"name", name}});
+    work.reply.send({{"summary", found.summary()},
+                     {"objects", std::move(objects)},
+                     {"ahead", found.lifespan ? found.generation - universe.generation() : 0},
+                     {"ash", found.ash ? to_json(*found.ash) : Json()}});
 }
 
 }  // namespace lockstep::explorer

@@ -44,5 +44,7 @@ void life_redo(const Work& work);
 /// Returns to the pattern that an entry of the browser's history showed, if that is still known.
 void life_recall(const Work& work);
 void life_rle(const Work& work);
+/// What becomes of the present generation. It changes nothing.
+void life_analyze(const Work& work);
 
 }  // namespace lockstep::explorer

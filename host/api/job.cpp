@@ -21,7 +21,6 @@ void lockstep_device::destroy_released() {
 }
 
 namespace lockstep::api {
-namespace {
 
 runtime::Execution execution_of(const lockstep_options* given) {
     const lockstep_options options = given != nullptr ? read_struct(given, "options") : lockstep_options{};
@@ -36,8 +35,6 @@ runtime::Execution execution_of(const lockstep_options* given) {
     }
     return {nullptr, (options.flags & LOCKSTEP_VERIFY) != 0, runtime::Progress(std::move(callback)), nullptr, true};
 }
-
-}  // namespace
 
 void check_not_forked(std::int64_t owner) {
     if (os::process_id() != owner)

@@ -33,6 +33,9 @@ namespace lockstep::api {
 /// Throws SystemError in a forked child of `owner`, which lacks the threads that a job would wait for.
 void check_not_forked(std::int64_t owner);
 
+/// Without a device.
+runtime::Execution execution_of(const lockstep_options* given);
+
 /// One job's turn on a device.
 class Job {
 public:

@@ -2,6 +2,9 @@
 #include "api/arguments.hpp"
 #include "api/job.hpp"
 #include "io/text.hpp"
+#include "life/analysis/analysis.hpp"
+#include "life/census/census.hpp"
+#include "life/census/hash_soup.hpp"
 #include "life/formats/array.hpp"
 #include "life/formats/read.hpp"
 #include "life/formats/write.hpp"
@@ -18,7 +21,16 @@ struct lockstep_pattern {
     std::string rule = contents.automaton.name();
 };
 
+struct lockstep_objects {
+    std::vector<life::census::Tally::Row> rows;
+    std::vector<std::uint64_t> unresolved;
+};
+
 namespace {
+
+std::string text_or(const char* text, const std::string& otherwise) {
+    return optional_text(text).empty() ? otherwise : text;
+}
 
 life::Overrides overrides_of(const char* rule, const char* const* folders) {
     life::Overrides overrides;
@@ -77,6 +89,18 @@ lockstep_status lockstep_pattern_from_cells_with_rules(const uint8_t* cells, siz
         const life::Box box = box_of(0, 0, width, height);
         check_room(cells, count, height, width, "cells", "states");
         life::Pattern made = life::from_states(cells, box.width(), box.height(), overrides_of(rule, folders));
+        made.validate();
+        *pattern = new lockstep_pattern{std::move(made)};
+    });
+}
+
+lockstep_status lockstep_pattern_from_hash_soup(const char* text, const char* symmetry, const char* rule,
+                                                lockstep_pattern** pattern) {
+    return call([&](Warnings&) {
+        required(pattern, "pattern") = nullptr;
+        check_not_null(text, "text");
+        life::Pattern made = life::census::hash_soup_pattern(text, text_or(symmetry, life::census::Soups().symmetry),
+                                                             overrides_of(rule, nullptr));
         made.validate();
         *pattern = new lockstep_pattern{std::move(made)};
     });
@@ -142,5 +166,72 @@ lockstep_status lockstep_life(lockstep_device* device, const lockstep_life_reque
         answer.set(job.finish(outcome.report(),
                               lockstep_life_result{.hashed_generations = outcome.universe.hashed_generations()}));
         *end = new lockstep_pattern{std::move(cells)};
+    });
+}
+
+size_t lockstep_objects_count(const lockstep_objects* objects) {
+    return objects != nullptr ? objects->rows.size() : 0;
+}
+
+lockstep_status lockstep_objects_describe(const lockstep_objects* objects, size_t index, lockstep_object_info* info) {
+    return call([&](Warnings&) {
+        const Answer answer(&required(info, "info"), "info");
+        const auto& rows = required(objects, "objects").rows;
+        if (index >= rows.size())
+            throw InputError(fmt::format("index is {}, and the list has {}", index, io::counted(rows.size(), "kind")));
+        const auto& [apgcode, count, first_soup] = rows[index];
+        answer.set({.apgcode = apgcode.c_str(), .count = count, .first_soup = first_soup});
+    });
+}
+
+void lockstep_objects_free(lockstep_objects* objects) {
+    delete objects;
+}
+
+lockstep_status lockstep_pattern_analyze(const lockstep_pattern* pattern, uint64_t generations,
+                                         const lockstep_options* options, lockstep_objects** objects,
+                                         lockstep_analysis* result) {
+    using life::analysis::Analysis, life::analysis::Kind;
+    static_assert(static_cast<int>(Kind::unresolved) == LOCKSTEP_KIND_UNRESOLVED);
+    return call([&](Warnings& warnings) {
+        required(objects, "objects") = nullptr;
+        const Answer answer(result, "result");
+        const runtime::Execution execution = execution_of(options);
+        if (execution.verify) warnings.emplace_back("nothing was compared, because an analysis runs on no device");
+        const Analysis found = life::analysis::analyze(required(pattern, "pattern").contents,
+                                                       generations == 0 ? Analysis::standard_generations : generations,
+                                                       execution.progress);
+        lockstep_objects list;
+        for (const auto& object : found.kind == Kind::gun ? found.emits : found.census)
+            list.rows.push_back({object.apgcode, object.count});
+        const life::Point moves = found.displacement.value_or(life::Point{});
+        answer.set({.compute_seconds = found.seconds,
+                    .kind = static_cast<std::uint64_t>(found.kind),
+                    .generation = found.generation,
+                    .lifespan = found.lifespan.value_or(0),
+                    .period = found.period.value_or(0),
+                    .dx = moves.x,
+                    .dy = moves.y});
+        *objects = new lockstep_objects(std::move(list));
+    });
+}
+
+lockstep_status lockstep_census(lockstep_device* device, const lockstep_census_request* request,
+                                const lockstep_options* options, lockstep_objects** objects,
+                                lockstep_census_result* result) {
+    return call([&](Warnings& warnings) {
+        required(objects, "objects") = nullptr;
+        const Answer answer(result, "result");
+        const lockstep_census_request wanted = read_struct(request, "request");
+        const life::census::Soups standard;
+        const life::census::Soups soups{text_or(wanted.seed, standard.seed), text_or(wanted.rule, standard.rule),
+                                        text_or(wanted.symmetry, standard.symmetry)};
+        const Job job(device, options, warnings);
+        const auto [tally, report] = life::census::take_census({soups, wanted.first, wanted.soups}, job.execution());
+        auto list = std::make_unique<lockstep_objects>(lockstep_objects{tally.rows(), tally.unresolved});
+        answer.set(job.finish(report, lockstep_census_result{.objects = tally.total(),
+                                                             .unresolved = list->unresolved.data(),
+                                                             .unresolved_count = list->unresolved.size()}));
+        *objects = list.release();
     });
 }

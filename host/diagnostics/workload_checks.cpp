@@ -1,6 +1,7 @@
 // Every kernel against its reference, on sizes that fill no vector or work-group evenly.
 
 #include "diagnostics/check.hpp"
+#include "life/census/census.hpp"
 #include "life/life.hpp"
 #include "mandelbrot/mandelbrot.hpp"
 #include "montecarlo/device_values.hpp"
@@ -127,6 +128,15 @@ Outcome r_pentomino(const Trial& trial) {
                        116);
 }
 
+/// The counts are apgsearch's. Soup 131 settles in 24 generations.
+Outcome known_census(const Trial& trial) {
+    const auto [tally, report] =
+        life::census::take_census({{"test"}, trial.tiny ? 131U : 0U, trial.tiny ? 1U : 200U}, trial.execution);
+    if (tally.left_to_host > tally.soups / 10)
+        return {Outcome::Status::failed, "the kernel gave up " + std::to_string(tally.left_to_host) + " of its soups"};
+    return Outcome::of(report.verification.value(), tally.total(), trial.tiny ? 4 : 4347);
+}
+
 }  // namespace
 
 void add_mandelbrot_checks(Checks& checks) {
@@ -179,6 +189,7 @@ void add_life_checks(Checks& checks) {
     checks.push_back(
         {"life: windows onto the plane", false, [](const Trial& trial) { return windows(trial, {"B3/S23:"}); }});
     checks.push_back({"life: R-pentomino, known population", false, r_pentomino});
+    checks.push_back({"life: a census, known count", false, known_census});
 }
 
 }  // namespace lockstep::diagnostics

@@ -13,7 +13,7 @@ import sys as _sys
 
 from . import _formulas, random
 from ._arrays import DeviceArray, device_array, device_array_like, to_device
-from ._commands import Pattern, Picture, Result, life, mandelbrot, pi, run
+from ._commands import Pattern, Picture, Result, census, life, mandelbrot, pi, run
 from ._devices import Device, DeviceInfo, devices, is_available, synchronize, use
 from ._errors import TypingError, VerificationError
 from ._formulas import evaluate, histogram
@@ -58,8 +58,8 @@ _sys.modules[f"{__name__}.cuda.random"] = random
 __all__ = [
     "Device", "DeviceArray", "DeviceInfo", "Distribution", "GUFunc", "Kernel", "Pattern", "Picture", "Result",
     "Stencil", "TypingError", "UFunc", "VerificationError", "argmax", "argmin", "atomic", "bernoulli", "blockDim",
-    "blockIdx", "boolean", "complex128", "complex64", "cuda", "device_array", "device_array_like", "devices", "double",
-    "evaluate", "exponential", "float16", "float32", "float64", "grid", "gridDim", "gridsize", "guvectorize",
+    "blockIdx", "boolean", "census", "complex128", "complex64", "cuda", "device_array", "device_array_like", "devices",
+    "double", "evaluate", "exponential", "float16", "float32", "float64", "grid", "gridDim", "gridsize", "guvectorize",
     "histogram", "int16", "int32", "int64", "int8", "integrate", "intp", "is_available", "jit", "life", "local",
     "lognormal", "mandelbrot", "mean", "nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanprod", "nanstd",
     "nansum", "nanvar", "normal", "pi", "prod", "random", "run", "shared", "std", "stencil", "student_t", "synchronize",

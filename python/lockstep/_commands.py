@@ -61,8 +61,8 @@ class Pattern(Result):
     def _rule_folders(self) -> list[str]:
         return [os.path.dirname(self.rule_file)] if "rule_file" in self._fields else []
 
-    def _as(self, name: str) -> bytes:
-        options = {"generations": 0, "device": "reference", "rules": self._rule_folders()}
+    def _as(self, name: str, **more: Any) -> bytes:
+        options = {"generations": 0, "device": "reference", "rules": self._rule_folders(), **more}
         return _run("life", ["-"], options, [name], self.macrocell.encode())[1][0]
 
     @functools.cached_property
@@ -76,7 +76,9 @@ class Pattern(Result):
 
     @functools.cached_property
     def png(self) -> bytes:
-        return self._as("cells.png")
+        """After an analysis it shows the ash, and not the ships that have escaped."""
+        ash = self._fields.get("ash_box")
+        return self._as("cells.png", view=ash and (ash[0] - 2, ash[1] - 2, ash[2] + 2, ash[3] + 2))
 
     def _repr_png_(self) -> bytes:
         return self.png
@@ -107,7 +109,7 @@ def _with_numbers(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_with_numbers, value))
     if isinstance(value, dict):
-        return {name: _with_numbers(each) for name, each in value.items()}
+        return {name: each if name == "seed" else _with_numbers(each) for name, each in value.items()}
     return float(value) if value in ("nan", "inf", "-inf") else value
 
 
@@ -158,8 +160,8 @@ def mandelbrot(location: str | os.PathLike[str] | None = None, *, device: Device
 def life(pattern: Any = None, *, device: DeviceSpec = None, **options: Any) -> Pattern:
     """`lockstep life`, with its options as keywords: life(soup=(256, 256), generations=100).
 
-    `pattern` is a file's name, a pattern's text, an array of states with two axes, or an earlier result. `rules` is a
-    folder of .rule files, or a list of them.
+    `pattern` is a file's name, a pattern's text, an apgcode, an array of states with two axes, or an earlier result.
+    `rules` is a folder of .rule files, or a list of them. life(pattern, analyze=True) tells what becomes of it.
     """
     rules = options.get("rules") or []
     options["rules"] = [rules] if isinstance(rules, (str, os.PathLike)) else list(rules)
@@ -175,6 +177,14 @@ def life(pattern: Any = None, *, device: DeviceSpec = None, **options: Any) -> P
         np.save(given, np.asarray(pattern))
     fields, (end,) = _run("life", words, {**options, "device": device}, ["end.mc"], given.getvalue())
     return Pattern(fields, end.decode(errors="replace"))
+
+
+def census(soups: int | float, *, device: DeviceSpec = None, **options: Any) -> Result:
+    """`lockstep census`, with its options as keywords: census(10_000, seed="k_mine").census.
+
+    life(hash_soup=f"{seed}{first_soup}") replays a soup of the result.
+    """
+    return run("census", soups=soups, device=device, **options)
 
 
 def pi(samples: int | float | None = None, *, device: DeviceSpec = None, **options: Any) -> Result:

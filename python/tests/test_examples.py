@@ -104,6 +104,14 @@ class TestCommands:
         torus = np.pad(second.cells, 2)
         assert_array_equal(ls.life(torus, generations=4).cells, np.roll(torus, (1, 1), (0, 1)))
 
+    def test_a_soup_of_a_census_is_replayed_and_analysed(self):
+        found = ls.census(1, seed="test", first=131, device="reference")
+        soup = ls.life(hash_soup=f"{found.seed}{found.census[0]['first_soup']}", analyze=True)
+        assert (found.objects, soup.kind, soup.lifespan) == (4, "settles", 24)
+        assert [row["apgcode"] for row in soup.census] == [row["apgcode"] for row in found.census]
+        assert soup.png.startswith(b"\x89PNG")
+        assert ls.life("xq4_153", analyze=True).kind == "spaceship"
+
     def test_pi_takes_the_options_as_keywords(self):
         assert ls.pi(32e3, rng="xoroshiro", streams=64, seed=42).hits == 24_938
         with pytest.raises(ValueError, match="rng"):

@@ -176,6 +176,24 @@ TEST_CASE("a glider is hashed to generation 2^60, and saved as a macrocell") {
     CHECK_THROWS_WITH_AS(device().life({start, 1, Algorithm::hashlife, 5}), doctest::Contains("16 MiB"), InputError);
 }
 
+TEST_CASE("a pattern is analysed, and a soup of a census is replayed") {
+    const Analysis glider = Pattern::parse("xq4_153").analyze();
+    CHECK((glider.kind == PatternKind::spaceship && glider.period == 4 && glider.dx == 1 && glider.dy == -1));
+    const Pattern pentomino = Pattern::parse("b2o$2o$bo!");
+    CHECK(pentomino.analyze().lifespan == 1103);
+    CHECK(pentomino.analyze(100).kind == PatternKind::unresolved);
+    CHECK_THROWS_AS((void)pentomino.analyze(0, {[](double) { return false; }}), Cancelled);
+
+    const CensusResult found = device().census({.soups = 200, .seed = "test"}, {.verify = true});
+    CHECK((found.objects == 4347 && found.unresolved.empty() && found.report.verified_share == 1));
+    const ObjectCount& rarest = found.census.back();
+    CHECK((rarest.apgcode == "xs8_69ic" && rarest.count == 1 && rarest.first_soup == 159));
+    CHECK(std::ranges::count(Pattern::from_hash_soup("test159").analyze().objects, "xs8_69ic", &ObjectCount::apgcode) ==
+          1);
+    CHECK(device().census({1, "test", 206406}).unresolved == std::vector<std::uint64_t>{206406});
+    CHECK_THROWS_WITH_AS(device().census({.soups = 1, .symmetry = "C3"}), doctest::Contains("no symmetry"), InputError);
+}
+
 TEST_CASE("a rule file is found in the caller's folders") {
     const auto folder = std::filesystem::temp_directory_path() / ("lockstep-rules-" + std::to_string(getpid()));
     std::filesystem::create_directory(folder);

@@ -4,6 +4,8 @@
 #include "array/signature.hpp"
 #include "formula/opencl.hpp"
 #include "io/text.hpp"
+#include "life/analysis/apgcode.hpp"
+#include "life/census/checkpoint.hpp"
 #include "life/formats/read.hpp"
 #include "life/rules/rule_file.hpp"
 #include "lockstep/error.hpp"
@@ -31,6 +33,14 @@ void rule(std::string_view text) {
 
 void rule_file(std::string_view text) {
     life::read_rule_file({"fuzz.rule", std::string(text)});
+}
+
+void apgcode(std::string_view text) {
+    life::analysis::cells_of_apgcode(text);
+}
+
+void census_checkpoint(std::string_view text) {
+    life::census::read_checkpoint("fuzz", text, {});
 }
 
 void numbers(std::string_view text) {
@@ -93,8 +103,9 @@ void settings(std::string_view text) {
     settings_of(mandelbrot::with_settings({}, given));
 }
 
-constexpr std::array parsers{pattern,   rule,     numbers,  tuning,  formula_text, array_file, list,
-                             signature, integral, location, palette, settings,     rule_file};
+constexpr std::array parsers{pattern,    rule,     numbers,   tuning,   formula_text,
+                             array_file, list,     signature, integral, location,
+                             palette,    settings, rule_file, apgcode,  census_checkpoint};
 
 }  // namespace
 

@@ -13,8 +13,6 @@ using namespace lockstep::life;
 namespace {
 
 constexpr Algorithm hashing{Algorithm::Kind::hashlife};
-constexpr std::string_view gosper_gun = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$"
-                                        "10bo5bo7bo$11bo3bo$12b2o!";
 
 Pattern hashed(const Pattern& start, std::uint64_t generations, const Algorithm& algorithm = hashing) {
     return run({start, algorithm}, {generations}, {}).universe.copy();
@@ -59,7 +57,7 @@ TEST_CASE("a glider is 2^58 cells away after 2^60 generations") {
 }
 
 TEST_CASE("Gosper's gun adds five cells every thirty generations, for ever") {
-    const Pattern end = hashed(test::pattern_of(gosper_gun), 30 * (1ULL << 50));
+    const Pattern end = hashed(test::pattern_of(test::gosper_gun), 30 * (1ULL << 50));
     CHECK(end.count().population == 36 + 5 * (1ULL << 50));
     test::check_contains(test::error_of([&] { Universe(end, {&test::device()}); }), "too large to expand");
 }
@@ -138,7 +136,7 @@ TEST_CASE("a macrocell reads back as it was written, wherever its cells lie") {
 }
 
 TEST_CASE("verifying a hashed run finds a wrong cell in any stage") {
-    const Pattern start = test::pattern_of(gosper_gun), early = hashed(start, 32), late = hashed(start, 19968);
+    const Pattern start = test::pattern_of(test::gosper_gun), early = hashed(start, 32), late = hashed(start, 19968);
     const Pattern end = hashed(late, 32);
     const auto check = [&](const Stages& stages) {
         return hashlife::check_hashed_run(stages, hashing, {&test::device()});

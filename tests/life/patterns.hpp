@@ -6,6 +6,10 @@
 
 namespace lockstep::test {
 
+inline constexpr std::string_view gosper_gun =
+    "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$"
+    "10bo5bo7bo$11bo3bo$12b2o!";
+
 inline life::Pattern pattern_of(std::string_view text, const life::Overrides& overrides = {}) {
     io::InputFile file("p", text);
     std::vector<std::string> ignored;

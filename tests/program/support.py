@@ -34,6 +34,7 @@ SPLIT_JOBS = [
     "mc x*mean(exp(cumsum(z))) x=0..2 z[5]~normal(0,0.2) --rel-tol 1e-6",
     "life --soup 701x313 --density 0.37 --generations 101 -o a.rle -o a.png -o a.npy",
     "life --soup 95x1031 --rule 345/2/4 --edges dead --generations 77 -o a.rle",
+    "census --soups 701 --seed test --first 9 -o a.csv",
 ]
 
 

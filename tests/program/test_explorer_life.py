@@ -276,6 +276,17 @@ class Life(PageTest):
         self.keys("n")
         self.assertEqual(self.text("generation"), "2")
 
+    def test_an_analysis_names_the_objects_and_leads_to_the_ash(self):
+        self.visit("#life?empty=B3/S23")
+        self.drop(DATA / "life/rpentomino.rle")
+        self.until(lambda: self.text("pattern-name") != "Empty grid" and self.text("population") != "0")
+        self.keys("r")
+        self.element("stage").send_keys("a")
+        self.until(lambda: self.text("analysis-summary").endswith("at generation 1,103 into 25 objects"))
+        self.assertEqual(self.text("analysis-objects").splitlines()[:2], ["8 block xs4_33", "6 glider xq4_153"])
+        self.click("show-ash")
+        self.until(lambda: self.figures() == ("1,103", "116"))
+
     def test_a_short_window_leaves_most_of_the_picture_free(self):
         self.resize(640, 320)
         self.visit("#life?empty=B3/S23")

@@ -246,6 +246,14 @@ class Tabs(ExplorerTest):
             self.assertEqual(self.call("life/undo", tab=tab)["generation"], "0")
         self.assertEqual(self.call("life/resume", tab=tab, **{"from": "unknown"}), {"id": ""})
 
+    def test_an_analysis_starts_from_the_present_generation_and_needs_the_plane(self):
+        self.call("life/open", (DATA / "life/diehard.rle").read_bytes(), tab=self.tab, name="diehard")
+        self.call("life/frame", tab=self.tab, **{**WINDOW, "generations": 1})
+        analysis = self.call("life/analyze", tab=self.tab)
+        self.assertEqual((analysis["summary"], analysis["ahead"]), ("dies at generation 130", 129))
+        self.call("life/empty", tab=self.tab, rule="B3/S23:T9,9")
+        self.assertIn("unbounded grid under Rule", self.call("life/analyze", tab=self.tab)["error"])
+
     def test_a_drawn_row_turns_into_a_column(self):
         self.call("life/empty", tab=self.tab, rule="B3/S23")
         self.call("life/draw", tab=self.tab, cells=[0, 1, 1, 1, 2, 1], state=1)

@@ -10,7 +10,7 @@ JOBS = [
     "pi --samples 1001",
     "pi --samples 1001 --rng xoroshiro --streams 3",
     "life --soup 40x40 --generations 3 -o a.rle",
-    "life --soup 40x40 --grid plane --generations 3 -o a.rle",
+    "life --soup 40x40 --grid plane --algorithm cells --generations 3 -o a.rle",
 ]
 
 
@@ -129,12 +129,12 @@ class SmallDevices(ProgramTest):
         small = faulty(device="small-buffers")  # 511 tiles
         gliders = ["bo$2bo$3o100$"] * 110
         self.write("gliders.rle", "x = 3, y = 12000\n" + "".join(gliders) + "!")
-        job = ("life", "gliders.rle", "--generations", 2000, "--every", 50)
+        job = ("life", "gliders.rle", "--algorithm", "cells", "--generations", 2000, "--every", 50)
         self.lockstep(*job, "-o", "small.csv", "-o", "small.rle", env=small)
         self.lockstep(*job, "-o", "a.csv", "-o", "a.rle", "--device", "reference")
         for kind in ("csv", "rle"):
             self.assertEqual(*((self.folder / f"{name}.{kind}").read_text() for name in ("small", "a")))
-        growing = ("life", "gliders.rle", "--rule", "B1/S1", "--generations", 2000)
+        growing = ("life", "gliders.rle", "--algorithm", "cells", "--rule", "B1/S1", "--generations", 2000)
         self.refused(*growing, saying="in one buffer", status=3, env=small)
 
     def test_a_grid_larger_than_pocls_smallest_buffer_runs(self):

@@ -18,7 +18,8 @@ class Jobs(ProgramTest):
         self.assertLess(trace.bytes_up + trace.bytes_down, 50_000)
 
     def test_the_plane_runs_many_rounds_for_one_wait_and_reuses_its_buffers(self):
-        short, long = (self.trace("life", DATA / "life/acorn.rle", "--generations", count) for count in (32, 4032))
+        job = ("life", DATA / "life/acorn.rle", "--algorithm", "cells", "--generations")
+        short, long = self.trace(*job, 32), self.trace(*job, 4032)
         self.assertEqual(len(long.all("launch")) - len(short.all("launch")), 2 * 4000 / 32)
         self.assertLessEqual(long.round_trips - short.round_trips, 4 * 2)
         self.assertLessEqual(long.buffers, 12)
@@ -26,7 +27,7 @@ class Jobs(ProgramTest):
 
     def test_a_population_table_is_read_back_in_batches(self):
         for grid in ("64x64", "plane"):
-            job = ("life", "--soup", "64x64", "--grid", grid, "-o", "a.csv", "--generations")
+            job = ("life", "--soup", "64x64", "--grid", grid, "--algorithm", "cells", "-o", "a.csv", "--generations")
             short, long = self.trace(*job, 1), self.trace(*job, 1001)
             self.assertEqual(len((self.folder / "a.csv").read_text().splitlines()), 1003)
             self.assertLessEqual(long.round_trips - short.round_trips, 10, grid)

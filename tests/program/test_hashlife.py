@@ -61,9 +61,11 @@ class HashLife(ProgramTest):
 
     def test_golly_reads_a_macrocell_of_two_states_or_more(self):
         self.need("bgolly")
-        for rule, algorithm in (("B3/S23", "HashLife"), ("345/2/4", "Generations")):
+        table = "n_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n010001\n110000\n111000\n"
+        self.write("Two.rule", "@RULE Two\n@TABLE\n" + table)
+        for rule, algorithm in (("B3/S23", "HashLife"), ("345/2/4", "Generations"), ("Two", "RuleLoader")):
             self.lockstep("life", "gun.rle", "--rule", rule, "--generations", 50, "-o", "a.mc")
-            golly = ["bgolly", "-a", algorithm, "-m", "150", "-o", "golly.mc", "a.mc"]
+            golly = ["bgolly", "-a", algorithm, "-s", "./", "-m", "150", "-o", "golly.mc", "a.mc"]
             subprocess.run(golly, cwd=self.folder, check=True, capture_output=True)
             self.assertEqual(
                 self.outcome("life golly.mc --to-generation 150 -o a.rle"),

@@ -149,7 +149,7 @@ Exit report(Session& session, Outputs& outputs, const life::Request& request, li
         json["displacement"] = cycle ? Json{cycle->displacement.x, cycle->displacement.y} : Json();
         text += cycle ? describe(*cycle) : "no generation has repeated (one with an escaping spaceship never does)\n";
     }
-    if (analysis) text += report_analysis(*analysis, end.automaton().rule, json);
+    if (analysis) text += report_analysis(*analysis, json);
     if (end.generation() != first) warn_of_background(session, end.automaton(), end.generation());
     const auto generations = static_cast<double>(run);
     runtime::Report whole = result.report();

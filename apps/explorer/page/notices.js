@@ -11,7 +11,7 @@ function sentence(/** @type {string} */ text) {
 let timer = 0;
 /** @type {unknown} */
 let source = null;
-/** @type {{text: string, controller: AbortController} | null} work that the user is waiting for */
+/** @type {{text: string, farewell: string, controller: AbortController} | null} work that the user is waiting for */
 let task = null;
 
 /**
@@ -37,21 +37,23 @@ export function dismiss() {
 
 export function cancelTask() {
     if (!task) return;
-    task.controller.abort();
+    const { controller, farewell } = task;
+    controller.abort();
     task = null;
-    inform("Cancelled; nothing was saved");
+    inform(farewell);
 }
 
 /**
- * For saving. Shows `text` and a Cancel button, whenever there is nothing else to say, until the work ends.
+ * Shows `text` and a Cancel button, whenever there is nothing else to say, until the work ends.
  * @template T
  * @param {string} text
  * @param {(signal: AbortSignal) => Promise<T>} work
+ * @param {string} farewell what is said if the user cancels
  * @returns {Promise<T | null>} null if it was cancelled
  */
-export async function runTask(text, work) {
+export async function runTask(text, work, farewell = "Cancelled; nothing was saved") {
     cancelTask();
-    const own = { text, controller: new AbortController() };
+    const own = { text, farewell, controller: new AbortController() };
     task = own;
     show([text], false, own);
     try {
@@ -116,7 +118,7 @@ export function ask(question, yes) {
 
 /** Answers an open question with no, because what it asked about is no longer shown. */
 export function dropQuestion() {
-    find("question", HTMLDialogElement).close();
+    for (const id of ["question", "analysis"]) find(id, HTMLDialogElement).close();
 }
 
 /**

@@ -191,6 +191,10 @@ lockstep_status lockstep_pattern_from_cells_with_rules(const uint8_t* cells, siz
                                                        uint64_t height, const char* rule, const char* const* folders,
                                                        lockstep_pattern** pattern);
 
+/** A soup of a census, on the plane: `text` is its seed followed by its number. The others may be null. */
+lockstep_status lockstep_pattern_from_hash_soup(const char* text, const char* symmetry, const char* rule,
+                                                lockstep_pattern** pattern);
+
 lockstep_status lockstep_pattern_describe(const lockstep_pattern* pattern, lockstep_pattern_info* info);
 
 /** Writes the states of any rectangle, row by row from its top left cell (x, y). */
@@ -223,6 +227,71 @@ typedef struct lockstep_life_result {
 /** Makes a new pattern, for the caller to free. */
 lockstep_status lockstep_life(lockstep_device* device, const lockstep_life_request* request,
                               const lockstep_options* options, lockstep_pattern** end, lockstep_life_result* result);
+
+/** Kinds of still lifes, oscillators and spaceships with their counts: the commonest first, ties by apgcode. */
+typedef struct lockstep_objects lockstep_objects;
+
+typedef struct lockstep_object_info {
+    size_t struct_size;
+    const char* apgcode; /**< valid until the list is freed */
+    uint64_t count;
+    uint64_t first_soup; /**< in a census, the lowest soup that leaves one */
+} lockstep_object_info;
+
+/** 0 for null. */
+size_t lockstep_objects_count(const lockstep_objects* objects);
+lockstep_status lockstep_objects_describe(const lockstep_objects* objects, size_t index, lockstep_object_info* info);
+/** Does nothing for null. */
+void lockstep_objects_free(lockstep_objects* objects);
+
+enum {
+    LOCKSTEP_KIND_DIES,
+    LOCKSTEP_KIND_STILL_LIFE,
+    LOCKSTEP_KIND_OSCILLATOR,
+    LOCKSTEP_KIND_SPACESHIP,
+    LOCKSTEP_KIND_GUN,
+    LOCKSTEP_KIND_SETTLES,
+    LOCKSTEP_KIND_UNRESOLVED
+};
+
+typedef struct lockstep_analysis {
+    size_t struct_size;
+    double compute_seconds, verified_share;
+    uint64_t kind;       /**< LOCKSTEP_KIND_... */
+    uint64_t generation; /**< the first that holds only the objects; else where the analysis ended */
+    uint64_t lifespan;   /**< the first generation from which the population is periodic; 0 if there is none */
+    uint64_t period;     /**< 0 if there is none, or it is past 2^63 */
+    int64_t dx, dy;      /**< how far a spaceship moves in a period */
+} lockstep_analysis;
+
+/** As `lockstep life --analyze`, on the host, for at most `generations` (0 is 100000). Makes a list for the caller to
+ *  free: what is left, or for a gun the ships of one period. */
+lockstep_status lockstep_pattern_analyze(const lockstep_pattern* pattern, uint64_t generations,
+                                         const lockstep_options* options, lockstep_objects** objects,
+                                         lockstep_analysis* result);
+
+/** What `lockstep census` takes. The texts may be null. */
+typedef struct lockstep_census_request {
+    size_t struct_size;
+    uint64_t soups;
+    const char* seed;
+    uint64_t first;
+    const char* rule;     /**< by default B3/S23 */
+    const char* symmetry; /**< by default C1 */
+} lockstep_census_request;
+
+typedef struct lockstep_census_result {
+    size_t struct_size;
+    double compute_seconds, verified_share;
+    uint64_t objects;           /**< the sum of the counts */
+    const uint64_t* unresolved; /**< the soups that did not settle; valid until the list is freed */
+    size_t unresolved_count;
+} lockstep_census_result;
+
+/** Makes a list for the caller to free. */
+lockstep_status lockstep_census(lockstep_device* device, const lockstep_census_request* request,
+                                const lockstep_options* options, lockstep_objects** objects,
+                                lockstep_census_result* result);
 
 /* ---- Monte Carlo ---- */
 

@@ -97,6 +97,23 @@ struct Rectangle {
     std::uint64_t width = 0, height = 0;
 };
 
+/// A kind of still life, oscillator or spaceship.
+struct ObjectCount {
+    std::string apgcode;
+    std::uint64_t count = 0;
+    std::uint64_t first_soup = 0;  ///< in a census, the lowest soup that leaves one
+};
+
+enum class PatternKind : std::uint32_t { dies, still_life, oscillator, spaceship, gun, settles, unresolved };
+
+struct Analysis {
+    Report report;
+    PatternKind kind = PatternKind::unresolved;
+    std::uint64_t generation = 0, lifespan = 0, period = 0;
+    std::int64_t dx = 0, dy = 0;
+    std::vector<ObjectCount> objects;  ///< what is left, or for a gun the ships of one period; the commonest first
+};
+
 /// Cells with their rule, grid and generation. A pattern never changes, so copies share it.
 class Pattern {
 public:
@@ -108,6 +125,9 @@ public:
     /// the cell (-(width / 2), -(height / 2)), or (0, 0) on the unbounded plane.
     static Pattern from_cells(std::span<const std::uint8_t> cells, std::uint64_t width, std::uint64_t height,
                               const std::string& rule = {}, const std::vector<std::string>& rule_folders = {});
+    /// A soup of a census: `text` is its seed followed by its number.
+    static Pattern from_hash_soup(const std::string& text, const std::string& symmetry = {},
+                                  const std::string& rule = {});
 
     [[nodiscard]] std::string rule() const { return info_.rule; }
     [[nodiscard]] std::uint64_t generation() const { return info_.generation; }
@@ -120,6 +140,8 @@ public:
     void cells(const Rectangle& rectangle, std::span<std::uint8_t> states) const;
     /// Writes a file whose name ends in .rle, or in .mc for a macrocell.
     void save(const std::string& path) const;
+    /// What becomes of it within `generations`; 0 is 100000.
+    [[nodiscard]] Analysis analyze(std::uint64_t generations = 0, const Options& options = {}) const;
     /// Signs that the contents it was parsed from were not whole.
     [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -145,6 +167,20 @@ struct LifeRequest {
 struct LifeResult {
     Report report;
     Pattern end;
+};
+
+struct CensusRequest {
+    std::uint64_t soups = 0;
+    std::string seed{};
+    std::uint64_t first = 0;
+    std::string rule{}, symmetry{};  ///< by default B3/S23 and C1
+};
+
+struct CensusResult {
+    Report report;
+    std::uint64_t objects = 0;              ///< the sum of the counts
+    std::vector<ObjectCount> census;        ///< the commonest first
+    std::vector<std::uint64_t> unresolved;  ///< the soups that did not settle
 };
 
 // ---- Monte Carlo ----
@@ -300,6 +336,7 @@ public:
     MandelbrotResult mandelbrot_picture(const MandelbrotRequest& request, std::span<std::uint8_t> rgba,
                                         const Options& options = {});
     LifeResult life(const LifeRequest& request, const Options& options = {});
+    CensusResult census(const CensusRequest& request, const Options& options = {});
     PiResult pi(const PiRequest& request, const Options& options = {});
     IntegrateResult integrate(const IntegrateRequest& request, const Options& options = {});
     ArrayResult map(const MapRequest& request, Output output, const Options& options = {});

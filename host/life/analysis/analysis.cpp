@@ -1,6 +1,7 @@
 #include "life/analysis/analysis.hpp"
 
 #include "io/text.hpp"
+#include "life/analysis/apgcode.hpp"
 #include "life/analysis/gun.hpp"
 #include "life/analysis/settling.hpp"
 #include "lockstep/error.hpp"
@@ -87,6 +88,21 @@ void describe_ash(Analysis& analysis, const Ash& ash, const Catalogue& catalogue
     analysis.displacement = {turns * first.orbit().displacement.x, turns * first.orbit().displacement.y};
 }
 
+/// The marks and trails of a History or Super form have no effect on them.
+CellList live_cells_of(const Pattern& pattern) {
+    constexpr unsigned boundary = 6;
+    std::vector<Point> cells;
+    pattern.cells.for_each([&](Point cell, unsigned state) {
+        if (state == boundary) {
+            throw InputError(fmt::format("an analysis cannot follow the boundary cell (state 6) at ({}, {}), which "
+                                         "kills its neighbours under {}; erase such cells",
+                                         cell.x, cell.y, pattern.automaton.name()));
+        }
+        if (state % 2 == 1) cells.push_back(cell);
+    });
+    return in_order(std::move(cells));
+}
+
 Analysis analyze_cells(const RuleTable& rule, const CellList& cells, std::uint64_t generations,
                        const runtime::Progress& progress) {
     Catalogue catalogue(rule);
@@ -138,9 +154,9 @@ std::string Analysis::summary() const {
 Analysis analyze(const Start& start, std::uint64_t generations, const runtime::Progress& progress) {
     const runtime::Stopwatch stopwatch;
     const Pattern& pattern = start.pattern;
-    const auto& [rule, grid] = pattern.automaton;
+    const Rule& rule = pattern.automaton.rule.base ? *pattern.automaton.rule.base : pattern.automaton.rule;
     check_rule(rule, "an analysis");
-    if (!grid.is_plane()) {
+    if (!pattern.automaton.grid.is_plane()) {
         throw InputError(fmt::format("an analysis needs the unbounded plane, and {} has a bounded grid; choose the "
                                      "plane as the grid (--grid plane)",
                                      pattern.automaton.name()));
@@ -156,7 +172,10 @@ Analysis analyze(const Start& start, std::uint64_t generations, const runtime::P
     Pattern expanded = pattern;
     expanded.expand();
     if (start.soup) expanded.cells = soup_cells(*start.soup, pattern.automaton, {});
-    Analysis analysis = analyze_cells(RuleTable(rule), list_of(expanded.cells), generations, progress);
+    Analysis analysis = analyze_cells(RuleTable(rule), live_cells_of(expanded), generations, progress);
+    for (auto* const list : {&analysis.census, &analysis.emits}) {
+        for (ObjectCount& object : *list) object.name = common_name(rule, object.apgcode);
+    }
     analysis.generation += pattern.generation;
     if (analysis.lifespan) *analysis.lifespan += pattern.generation;
     analysis.seconds = stopwatch.seconds();

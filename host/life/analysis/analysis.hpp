@@ -11,6 +11,7 @@ std::string_view to_string(Kind kind);
 struct ObjectCount {
     std::string apgcode;
     std::uint64_t count = 0;
+    std::string_view name;  ///< such as "block", if it has a common one
 };
 
 /// What becomes of a pattern. Generations count as the pattern's own do.
@@ -37,7 +38,7 @@ struct Analysis {
 
 /// Runs a pattern on the host until nothing is left but still lifes, oscillators and ships that will never meet, or
 /// until it is periodic but for the ships that it emits, or for `generations`. Throws InputError for a bounded grid,
-/// and for a rule that `check_rule` refuses.
+/// and for a rule that `check_rule` refuses; of a History or Super form it takes the live cells and the base rule.
 Analysis analyze(const Start& start, std::uint64_t generations, const runtime::Progress& progress);
 
 }  // namespace lockstep::life::analysis

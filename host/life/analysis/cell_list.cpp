@@ -16,12 +16,6 @@ CellList in_order(std::vector<Point> cells) {
     return cells;
 }
 
-CellList list_of(const Cells& cells) {
-    std::vector<Point> all;
-    cells.for_each([&](Point cell, unsigned /*state*/) { all.push_back(cell); });
-    return in_order(std::move(all));
-}
-
 std::optional<std::size_t> place_in(const CellList& cells, Point cell) {
     const auto found = std::ranges::lower_bound(cells, cell, ReadingOrder());
     if (found == cells.end() || *found != cell) return std::nullopt;

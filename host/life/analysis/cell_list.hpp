@@ -21,7 +21,6 @@ struct CellListHash {
 
 /// Puts cells in reading order, and drops those that repeat.
 CellList in_order(std::vector<Point> cells);
-CellList list_of(const Cells& cells);
 /// The cell's index, if it is there.
 std::optional<std::size_t> place_in(const CellList& cells, Point cell);
 

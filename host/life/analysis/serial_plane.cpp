@@ -10,24 +10,11 @@
 namespace lockstep::life::analysis {
 namespace {
 
-/// A transposition and a reflection generate all the symmetries of the square.
-bool is_isotropic(const Rule& rule) {
-    for (unsigned cells = 0; cells < block::count; ++cells) {
-        unsigned transposed = 0, reflected = 0;
-        for (unsigned bit = 0; bit < 9; ++bit) {
-            transposed |= (cells >> bit & 1) << (bit % 3 * 3 + bit / 3);
-            reflected |= (cells >> bit & 1) << (bit / 3 * 3 + 2 - bit % 3);
-        }
-        if (rule.lives[cells] != rule.lives[transposed] || rule.lives[cells] != rule.lives[reflected]) return false;
-    }
-    return true;
-}
-
 const char* objection_to(const Rule& rule) {
     if (rule.states != 2) return "has more than two states";
     if (!rule.is_two_state_table()) return "looks further than the nearest cells";
     if (rule.fills_space()) return "has B0";
-    return is_isotropic(rule) ? nullptr : "is not isotropic on the square grid";
+    return rule.isotropic ? nullptr : "is not isotropic on the square grid";
 }
 
 }  // namespace

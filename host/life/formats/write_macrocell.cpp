@@ -9,7 +9,9 @@ namespace {
 /// Gives each distinct node a line, after those of its quarters.
 class MacrocellWriter {
 public:
-    MacrocellWriter(io::OutputFile& file, const Quadtree& tree) : file_(file), tree_(tree), numbers_(tree.size()) {}
+    /// Without `has_leaves`, two states too are written as nodes down to single cells.
+    MacrocellWriter(io::OutputFile& file, const Quadtree& tree, bool has_leaves)
+        : file_(file), tree_(tree), has_leaves_(has_leaves), numbers_(tree.size()) {}
 
     /// Returns the node's number, or a single cell's state.
     std::uint32_t write(Quadtree::Id id) {
@@ -38,11 +40,13 @@ private:
     }
 
     std::uint32_t write_part(const Bitmap& cells, int level, Point corner) {
+        if (level == 0) return cells.rows[corner.y] >> corner.x & 1U;
+        const bool is_leaf = has_leaves_ && level == 3;
         Quadtree::Quarters quarters{};
-        for (unsigned i = 0; i < 4 && level > 3; ++i)
+        for (unsigned i = 0; i < 4 && !is_leaf; ++i)
             quarters[i] = write_part(cells, level - 1, Quadtree::corner_of_quarter(corner, level, i));
-        if (level > 3 && quarters == Quadtree::Quarters{}) return 0;
-        const auto [entry, fresh] = parts_.try_emplace(level == 3 ? leaf(cells, corner) : branch(level, quarters));
+        if (!is_leaf && quarters == Quadtree::Quarters{}) return 0;
+        const auto [entry, fresh] = parts_.try_emplace(is_leaf ? leaf(cells, corner) : branch(level, quarters));
         if (fresh) entry->second = write_line(entry->first);
         return entry->second;
     }
@@ -54,6 +58,7 @@ private:
 
     io::OutputFile& file_;
     const Quadtree& tree_;
+    bool has_leaves_;
     std::vector<std::uint32_t> numbers_;
     std::unordered_map<std::string, std::uint32_t> parts_{{"", 0}};  ///< of bitmaps, by their lines
     std::uint32_t lines_ = 0;
@@ -64,7 +69,8 @@ private:
 void write_macrocell(io::OutputFile& file, const Snapshot& pattern) {
     file.write(fmt::format("[M2] (Lockstep)\n#R {}\n#G {}\n", pattern.automaton.name(), pattern.generation));
     const auto tree = hashlife::to_quadtree(pattern);
-    MacrocellWriter(file, *tree).write(tree->root());
+    // Golly runs a rule file with an algorithm that reads no leaves of 8 x 8 cells.
+    MacrocellWriter(file, *tree, !pattern.automaton.rule.file).write(tree->root());
 }
 
 }  // namespace lockstep::life

@@ -118,6 +118,7 @@ Rule make_rule(const Rule& base, const std::string& suffix, unsigned states) {
     TreeBuilder builder(states, order);
     Rule rule = rule_of_tree((base.name == "B3/S23" ? "Life" : base.name) + suffix,
                              builder.tree(builder.add_function(Summary(), look, next_of)));
+    rule.base = std::make_shared<Rule>(base);
     for (unsigned state = 1; state < states; ++state) rule.colours[state] = palette.at(state - 1);
     return rule;
 }

@@ -73,6 +73,20 @@ export class LifeDocument {
         return this.adopt((await this.connection.call(`life/${route}`, { action: this.action, ...values })).head);
     }
 
+    /**
+     * Runs exactly that many generations, as one step for undo.
+     * @param {number} generations
+     */
+    async advance(generations) {
+        this.action += 1;
+        const values = { left: 0, top: 0, columns: 1, rows: 1, shift: 0, action: this.action };
+        for (let left = generations; left > 0; ) {
+            const { head } = await this.connection.call("life/frame", { ...values, generations: left });
+            this.state = head;
+            left -= head.advanced;
+        }
+    }
+
     /** @param {Source} source */
     async start({ name, comment, address, load }) {
         this.action += 1;

@@ -4,8 +4,9 @@ import { closeMenus } from "../controls.js";
 import { addMenuItem, element, find, input, onClicks, onSubmit, press, setOptionalText, setText } from "../dom.js";
 import { download } from "../files.js";
 import { rate, withCommas } from "../format.js";
-import { ask, attempt, complain, inform, withdraw } from "../notices.js";
+import { ask, attempt, complain, inform, runTask, withdraw } from "../notices.js";
 import { keep, kept } from "../session.js";
+import { showAnalysis } from "./analysis.js";
 import { Camera, boxOfGrid } from "./camera.js";
 import { LifeDocument } from "./document.js";
 import { enableGridSize, readSoup, readUniverse, showUniverse } from "./forms.js";
@@ -66,6 +67,7 @@ export class Life {
             "Ctrl+y": redo,
             "Ctrl+Shift+z": redo,
             "f": () => this.fit(),
+            "a": () => attempt(() => this.analyze()),
             "s": () => attempt(() => this.save()),
             "[": () => this.setSpeed(SPEEDS.indexOf(this.player.speed) - 1),
             "]": () => this.setSpeed(SPEEDS.indexOf(this.player.speed) + 1),
@@ -359,6 +361,23 @@ export class Life {
         closeMenus();
     }
 
+    /**
+     * Later calls wait until the answer has been read, since it is about the present cells.
+     * @private
+     */
+    analyze() {
+        this.player.stop();
+        closeMenus();
+        return this.update(async () => {
+            const call = (/** @type {AbortSignal} */ signal) =>
+                this.connection.call("life/analyze", {}, undefined, signal);
+            const analysis = (await runTask("Running the pattern until it settles…", call, "Cancelled"))?.head;
+            if (!analysis || !(await showAnalysis(analysis))) return;
+            await this.document.advance(analysis.ahead);
+            this.camera.fit(analysis.ash ?? this.state.box ?? [0, 0, 0, 0]);
+        });
+    }
+
     /** @private */
     async save() {
         const { head, body } = await this.player.enqueue(() => this.connection.call("life/rle"));
@@ -385,7 +404,7 @@ export class Life {
         for (const tool of TOOLS) onClicks({ [`tool-${tool}`]: () => this.setTool(tool, false) });
         const { keys } = this;
         onClicks({ "play": keys[" "], "step": keys.n, "restart": keys.r, "fit": keys.f, "save-rle": keys.s });
-        onClicks({ undo: keys.z, redo: keys.y, clear: starting(emptySource) });
+        onClicks({ analyze: keys.a, undo: keys.z, redo: keys.y, clear: starting(emptySource) });
         onSubmit(
             "soup-form",
             starting(() => soupSource(readSoup(this.state.rule))),

@@ -217,6 +217,27 @@ inline std::vector<const char*> ended_with_null(const std::vector<std::string>& 
     return list;
 }
 
+/// Owns the list that a call makes.
+class ObjectList {
+public:
+    ObjectList() = default;
+    ~ObjectList() { lockstep_objects_free(handle); }
+    ObjectList(const ObjectList&) = delete;
+    ObjectList& operator=(const ObjectList&) = delete;
+
+    [[nodiscard]] std::vector<ObjectCount> counts() const {
+        std::vector<ObjectCount> all;
+        for (std::size_t index = 0; index < lockstep_objects_count(handle); ++index) {
+            auto info = blank<lockstep_object_info>();
+            check(lockstep_objects_describe(handle, index, &info));
+            all.push_back({info.apgcode, info.count, info.first_soup});
+        }
+        return all;
+    }
+
+    lockstep_objects* handle = nullptr;
+};
+
 }  // namespace detail
 
 inline Pattern Pattern::parse(std::string_view contents, const std::string& rule, const std::vector<std::string>& rule_folders) {
@@ -238,6 +259,21 @@ inline Pattern Pattern::from_cells(std::span<const std::uint8_t> cells, std::uin
                          std::to_string(width * height));
     }
     return pattern;
+}
+
+inline Pattern Pattern::from_hash_soup(const std::string& text, const std::string& symmetry, const std::string& rule) {
+    lockstep_pattern* made = nullptr;
+    detail::check(lockstep_pattern_from_hash_soup(text.c_str(), symmetry.c_str(), rule.c_str(), &made));
+    return Pattern(made);
+}
+
+inline Analysis Pattern::analyze(std::uint64_t generations, const Options& options) const {
+    detail::JobCall<lockstep_analysis> call(options);
+    detail::ObjectList list;
+    const lockstep_analysis& result = call.result;
+    return {call.finish(lockstep_pattern_analyze(handle_.get(), generations, &call.options, &list.handle, &call.result)),
+            static_cast<PatternKind>(result.kind), result.generation, result.lifespan, result.period, result.dx,
+            result.dy, list.counts()};
 }
 
 inline void Pattern::cells(const Rectangle& rectangle, std::span<std::uint8_t> states) const {
@@ -283,6 +319,20 @@ inline LifeResult Device::life(const LifeRequest& request, const Options& option
     detail::JobCall<lockstep_life_result> call(options);
     lockstep_pattern* end = nullptr;
     return {call.finish(lockstep_life(handle_.get(), &plain, &call.options, &end, &call.result)), Pattern(end)};
+}
+
+inline CensusResult Device::census(const CensusRequest& request, const Options& options) {
+    auto plain = detail::blank<lockstep_census_request>();
+    plain.soups = request.soups;
+    plain.seed = request.seed.c_str();
+    plain.first = request.first;
+    plain.rule = request.rule.c_str();
+    plain.symmetry = request.symmetry.c_str();
+    detail::JobCall<lockstep_census_result> call(options);
+    detail::ObjectList list;
+    const lockstep_census_result& result = call.result;
+    return {call.finish(lockstep_census(handle_.get(), &plain, &call.options, &list.handle, &call.result)),
+            result.objects, list.counts(), {result.unresolved, result.unresolved + result.unresolved_count}};
 }
 
 inline PiResult Device::pi(const PiRequest& request, const Options& options) {
