@@ -3,7 +3,7 @@
 
     tools/golly_sweep.py [--generations N] [--only GLOB] [options for lockstep life...]
 
-Patterns in zip archives are run too, with the rule files beside them. The exit status is 1 if any file differs or fails.
+Patterns in zip archives are run too, with the rule files beside them. The exit status is 1 if any differs or fails.
 """
 from __future__ import annotations
 
@@ -88,8 +88,10 @@ class Sweep:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter, allow_abbrev=False)
-    parser.add_argument("--lockstep", type=Path, default=Path(__file__).parent.parent / "build/bin/lockstep")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter, allow_abbrev=False
+    )
+    parser.add_argument("--lockstep", type=Path, default=Path(__file__).parent.parent / "build/release/bin/lockstep")
     parser.add_argument("--bgolly", default="bgolly")
     parser.add_argument("--patterns", type=Path, default=Path("/usr/share/golly/Patterns"))
     parser.add_argument("--rules", type=Path, default=Path("/usr/share/golly/Rules"))

@@ -1,14 +1,16 @@
 """Cell for cell against bgolly, on the patterns of Debian's golly package and on random soups.
 
-A sample is run. LOCKSTEP_ALL_PATTERNS=1 runs every file, and ten times the soups. tools/golly_sweep.py does more.
+A sample is run on the reference, which the tests in tests/life compare with the kernels, since each further rule would
+cost a build for each shape. LOCKSTEP_ALL_PATTERNS=1 runs every file, and ten times the soups, in both shapes too.
 """
 import os
 import random
 import re
 import subprocess
+import sys
 from pathlib import Path
 
-from support import SHAPES, ProgramTest
+from support import PROGRAM, ROOT, SHAPES, ProgramTest
 
 PATTERNS = Path("/usr/share/golly/Patterns")
 RULES = PATTERNS.parent / "Rules"
@@ -78,15 +80,14 @@ class Golly(ProgramTest):
             check=True,
         ).stdout
 
-    def compare(self, pattern, generations, rule):
-        for shape in SHAPES:
-            result = self.json(
-                "life", pattern, "--generations", generations, "--kernel-shape", shape, "-o", f"{shape}.rle"
-            )
+    def compare(self, pattern, generations, rule, on_device=EVERYTHING):
+        ways = {"reference": "--device", **{shape: "--kernel-shape" for shape in SHAPES if on_device}}
+        for way, option in ways.items():
+            result = self.json("life", pattern, "--generations", generations, option, way, "-o", f"{way}.rle")
         self.bgolly(pattern, rule, "-m", result["generation"], "-o", "golly.rle")
         expected = runs_of(self.folder / "golly.rle")
-        for shape in SHAPES:
-            self.assertTrue(runs_of(self.folder / f"{shape}.rle") == expected, f"the {shape} shape differs")
+        for way in ways:
+            self.assertTrue(runs_of(self.folder / f"{way}.rle") == expected, f"{way} differs")
         if ":" not in rule and result["population"]:  # bgolly's scripts ignore a bounded grid
             edges = self.bgolly(pattern, rule, "--exec", "-", script=f"step {generations}\nedges\n")
             self.assertEqual(
@@ -102,11 +103,12 @@ class Golly(ProgramTest):
         compared = 0
         for path in files:
             with self.subTest(str(path.relative_to(PATTERNS))):
-                done = self.lockstep("life", path, "--generations", 0, status=None)
+                done = self.lockstep("life", path, "--generations", 0, "--device", "reference", status=None)
                 if done.returncode != 0:
                     self.assertRegex(done.stderr, "zip archive|not a Life pattern")
                     continue
-                self.compare(path, 2000 if path.name == "iwona.rle" else 101, re.search(r" of (\S+): ", done.stdout)[1])
+                rule = re.search(r" of (\S+): ", done.stdout)[1]
+                self.compare(path, 2000 if path.name == "iwona.rle" else 101, rule, EVERYTHING or rule == "B3/S23")
                 compared += 1
         print(f"{compared} of {len(files)} files compared")
 
@@ -120,6 +122,10 @@ class Golly(ProgramTest):
                 self.lockstep("life", soup, "--generations", 2, "--device", "reference", "-o", "ours.rle")
                 self.bgolly(soup, rule, "-m", 2, "-o", "golly.rle")
                 self.assertTrue(runs_of(self.folder / "ours.rle") == runs_of(self.folder / "golly.rle"))
+
+    def test_a_census_names_the_objects_that_bgolly_ends_with(self):
+        sweep = [sys.executable, ROOT / "tools/census_sweep.py", "--lockstep", PROGRAM, "--first=8", "--soups=3"]
+        self.assertEqual(subprocess.check_output(sweep, env=self.environment, text=True), "3 equal\n")
 
     def test_the_rarer_spellings_end_as_in_bgolly(self):
         for text in (

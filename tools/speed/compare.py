@@ -42,9 +42,16 @@ def net(job: Sequence[object], tiny: Sequence[object], repeats: int = 9) -> tupl
     return min(time for _, time in turns) - min(start_up for start_up, _ in turns), printed[0]
 
 
-def lockstep(words: Sequence[object], size: object, tiny: object) -> tuple[float, dict[str, Any]]:
+def with_memory(*words: object, repeats: int = 3) -> tuple[float, int, str]:
+    """A whole process's time, its peak memory in MB, and what it prints."""
+    printed: list[str] = []
+    time = seconds(lambda: printed.append(run("/usr/bin/time", "-f", "%M", "-o", "memory", *words)), repeats)
+    return time, int(Path(SCRATCH.name, "memory").read_text()) // 1000, printed[0]
+
+
+def lockstep(words: Sequence[object], size: object, tiny: object, repeats: int = 9) -> tuple[float, dict[str, Any]]:
     """`words` end in the option that takes the size."""
-    time, printed = net([LOCKSTEP, *words, size, "--json"], [LOCKSTEP, *words, tiny, "--json"])
+    time, printed = net([LOCKSTEP, *words, size, "--json"], [LOCKSTEP, *words, tiny, "--json"], repeats)
     return time, json.loads(printed)
 
 
@@ -152,8 +159,34 @@ def plane() -> None:
     ]:
         ours, result = lockstep(["life", pattern, "--generations"], generations, 1)
         # Below a millisecond the difference of two processes is noise.
+        ours = max(ours, 1e-3)
         peers = {name: max(bgolly(result["population"], pattern, generations, name), 1e-3) for name in algorithms}
         row(f"Life on the plane, {name}, {generations} generations", ours, peers)
+
+
+def hashlife() -> None:
+    """Whole processes, since reading a large pattern is part of the work."""
+    for name, power in [
+        ("HashLife/metapixel-galaxy.mc.gz", 20),
+        ("HashLife/jagged.mc", 22),
+        ("HashLife/gotts-dots.mc", 30),
+        ("HashLife/catacryst.mc", 22),
+        ("Life/Signal-Circuitry/Turing-Machine-3-state.rle", 20),
+        ("Life/Breeders/switch-engine-ping-pong.rle", 24),
+    ]:
+        pattern = Path("/usr/share/golly/Patterns", name)
+        ours, our_memory, printed = with_memory(LOCKSTEP, "life", pattern, "--generations", 2**power, "--json")
+        golly = ("bgolly", "-a", "HashLife", "-M", 4000, "-m", 2**power, "-i", 2**power, pattern)
+        theirs, their_memory, last = with_memory(*golly)
+        same(int(json.loads(printed)["population"]), int(last.split()[-1].replace(",", "")), f"bgolly on {name}")
+        job = f"HashLife, {pattern.name.partition('.')[0]}, 2^{power} generations, in {our_memory} MB"
+        row(job, ours, {f"Golly's HashLife, in {their_memory} MB": theirs})
+
+
+def census() -> None:
+    soups = 100_000
+    ours, _ = lockstep(["census", "--seed", "speed", "--soups"], soups + 1, 1, 3)
+    row(f"a census of {soups:,} soups, {figure(soups / ours)} a second", ours, {})
 
 
 def arrays() -> None:
@@ -255,7 +288,8 @@ def start() -> None:
 
 
 if __name__ == "__main__":
-    groups = {group.__name__: group for group in (mandelbrot, pi, life, plane, arrays, mc, zoom, ranks, start)}
+    every = (mandelbrot, pi, life, plane, hashlife, census, arrays, mc, zoom, ranks, start)
+    groups = {group.__name__: group for group in every}
     print("| job | Lockstep | speed over the peers |\n| --- | --- | --- |")
     for chosen in sys.argv[2:] or groups:
         groups[chosen]()
