@@ -91,7 +91,8 @@ TEST_CASE("a History pattern is analysed by its live cells, unless it has a boun
     const Analysis found = analysis_of("BAD$2.C$AEA!", "LifeHistory");
     CHECK(found.kind == Kind::spaceship);
     CHECK(found.census.at(0).name == "glider");
-    test::check_contains(test::error_of([] { return analysis_of("3A3.F!", "LifeHistory"); }), "(state 6) at (6, 0)");
+    test::check_contains(test::error_of([] { return analysis_of("x = 7, y = 1\n3A3.F!", "LifeHistory"); }),
+                         "(state 6) at (6, 0)");
 }
 
 TEST_CASE("an analysis that cannot be made is refused with the reason") {

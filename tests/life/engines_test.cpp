@@ -70,9 +70,9 @@ TEST_CASE("a glider flies down a tube for longer than the room that it was given
 
 TEST_CASE("every family of rules equals the reference, on a grid and on the plane") {
     test::Random random(5);
-    for (const char* rule : {"B3678/S34678:T70,41", "B0136/S1257:P70,41", "B2/S013V:T33,40", "345/2/6H:K40*,33",
-                             "2/13/256:P33,40", "B2-a3ikq4wz/S12e4-tz5y6n7c8:K40,33*", "345/2/3", "B36/S125H",
-                             "B013468/S02", "B0123478/S34678", "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e"})
+    // Each rule costs a build for each shape, so each has several features, and most are used by other tests too.
+    for (const char* rule : {"B0136/S1257:T70,41", "013/2/256V:P33,40", "345/2/6H:K40*,33", "345/2/3",
+                             "B02-a3ik/S12c4-wz", "B0124/S3456H"})
         check_equals_reference(test::random_pattern(rule, random), {1, 1, 1, 2, 2, 64});
 }
 
@@ -146,7 +146,8 @@ TEST_CASE("the plane tells tiles apart whose places differ only in their high bi
 
 TEST_CASE("populations that are counted on the way equal the reference's, at any step") {
     test::Random random(8);
-    for (const char* rule : {"B3/S23", "B013468/S02", "345/2/3", "B3/S23:T70,41", "B3/S23:K40*,33", "B3/S23:T0,20"}) {
+    for (const char* rule :
+         {"B3/S23", "B02-a3ik/S12c4-wz", "345/2/3", "B3/S23:T70,41", "B3/S23:K40*,33", "B3/S23:T0,20"}) {
         const Pattern start = test::random_pattern(rule, random);
         const std::uint64_t last = start.automaton.grid.height == 20 ? 301 : 141;  // past the tube's room
         const auto table = [&](std::uint64_t every, runtime::Device* device) {

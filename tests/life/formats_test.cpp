@@ -158,7 +158,8 @@ TEST_CASE("a pattern that is too large is refused before it is expanded") {
         for (int quarter = 0; quarter < 4; ++quarter) bomb += " " + std::to_string(level - 3);
         bomb += '\n';
     }
-    check_contains(error_in(bomb), "1.889e+22 cells in 1,099,511,627,769 x 1,099,511,627,769");
+    check_contains(test::error_of([&] { test::pattern_of(bomb).expand(); }),
+                   "1.889e+22 cells in 1,099,511,627,769 x 1,099,511,627,769");
 }
 
 TEST_CASE("a short file may fill as much as its header says, up to the size of a grid") {

@@ -64,13 +64,13 @@ TEST_CASE("Gosper's gun adds five cells every thirty generations, for ever") {
 
 TEST_CASE("collecting garbage changes no cell, and a pattern that cannot fit stops with its checkpoint") {
     constexpr Algorithm cramped{Algorithm::Kind::hashlife, Algorithm::min_memory};
-    const Pattern soup = make_soup({300, 300, 0.37}, {.size = {{0, 0}}}, {});
-    CHECK(hashed(soup, 8000, cramped).cells == run(soup, {8000}, {&test::device()}).universe.pattern().cells);
+    const Pattern soup = make_soup({1200, 1200, 0.37}, {.size = {{0, 0}}}, {});
+    CHECK(hashed(soup, 2000, cramped).cells == run(soup, {2000}, {&test::device()}).universe.pattern().cells);
 
     std::uint64_t saved = 0;
     const Request request{.generations = 1 << 20,
                           .checkpoints = {1e9, [&](const Snapshot& now) { saved = now.generation; }}};
-    const Pattern exploding = make_soup({900, 900, 0.3}, {.rule = "B1357/S1357/C3", .size = {{0, 0}}}, {});
+    const Pattern exploding = make_soup({1100, 1100, 0.3}, {.rule = "B1357/S1357/C3", .size = {{0, 0}}}, {});
     test::check_contains(test::error_of<OutOfNodes>([&] { run({exploding, cramped}, request, {}); }), "raise --memory");
     CHECK(saved > 0);
 }

@@ -22,7 +22,7 @@ std::vector<std::uint32_t> defined_values(const Window& window, const Cells& cel
 
 TEST_CASE("a window shows states or populations at every scale, on every kind of grid") {
     test::Random random(5);
-    for (const char* rule : {"B3/S23:T201,77", "345/2/6H:P65,113", "B3/S23", "B3/S23:T0,40"}) {
+    for (const char* rule : {"B3/S23:T201,77", "345/2/6H:P113,33", "B3/S23", "B3/S23:T0,40"}) {
         for (const auto shape : test::both_shapes) {
             Universe universe(test::random_pattern(rule, random), {&test::device(shape)});
             universe.advance(2);

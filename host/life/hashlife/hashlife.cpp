@@ -78,7 +78,7 @@ void HashLife::choose_step(std::uint64_t most) {
 
 bool HashLife::make_room() {
     NodeStore& store = forest_.store;
-    if (++step_collections_ > max_collections_a_step && step_log_ > 0) return false;
+    if (++step_collections_ > max_collections_a_step) return false;
     unfinished_.push_back(root_.id);
     store.collect(unfinished_, NodeStore::Keep::all_results);
     if (store.fullness() > 0.6) store.collect(unfinished_, NodeStore::Keep::roots_results);
