@@ -75,14 +75,17 @@ class Sweep:
             runs = self.bgolly(path, folders, 1, self.scratch / "theirs.rle")
             return ("FAILED" if runs else "run by neither"), start.stderr.strip()
         first = json.loads(start.stdout)
-        if int(first["population"]) > MOST_EXPANDED_CELLS:
-            return "too large for an RLE", ""
+        is_large = int(first["population"]) > MOST_EXPANDED_CELLS
+        if is_large:
+            ours, theirs = ours.with_suffix(".mc"), theirs.with_suffix(".mc")
         if not self.bgolly(path, folders, int(first["generation"]) + self.options.generations, theirs):
             return "not run by bgolly", ""
         done = self.run(*life, f"--generations={self.options.generations}", "-o", ours, *self.extra)
         if done.returncode != 0:
             return "FAILED", done.stderr.strip()
-        if runs_of(ours) == runs_of(theirs):
+        if is_large:  # Lockstep writes equal cells as equal macrocells
+            self.run(self.options.lockstep, "life", theirs, "--generations=0", "-o", theirs)
+        if ours.read_bytes() == theirs.read_bytes() or (not is_large and runs_of(ours) == runs_of(theirs)):
             return "equal", ""
         return "DIFFERENT", re.sub(r"(.{60}).+", r"\1...", first["rule"])
 

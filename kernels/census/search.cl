@@ -126,9 +126,17 @@ INLINE void step_next_tile(arena* a) {
     step_tile(a, x, s->row, s->stage == TRACING);
 }
 
+// Left alone, Intel's compiler takes 32 work-items at a time for PVC, and spills. Its other GPUs, which all have
+// images, have half the registers, and there it rightly takes 8.
+#if LANES == 1 && defined(cl_intel_required_subgroup_size) && !defined(__IMAGE_SUPPORT__)
+#define NARROW __attribute__((intel_reqd_sub_group_size(16)))
+#else
+#define NARROW
+#endif
+
 // `slots` and `taken` are zero before the first launch for a range of soups, and the output's header before each.
-kernel void search(global uint* output, global census_slot* slots, global uint* pools, global uint* taken,
-                   global const uchar* seed, global const uint* placements, census_launch parameters) {
+kernel NARROW void search(global uint* output, global census_slot* slots, global uint* pools, global uint* taken,
+                          global const uchar* seed, global const uint* placements, census_launch parameters) {
     const census_launch job = parameters;
     const size_t number = get_global_id(0);
     if (number >= job.slots) return;

@@ -279,8 +279,7 @@ class Life(PageTest):
     def test_an_analysis_names_the_objects_and_leads_to_the_ash(self):
         self.visit("#life?empty=B3/S23")
         self.drop(DATA / "life/rpentomino.rle")
-        self.until(lambda: self.text("pattern-name") != "Empty grid" and self.text("population") != "0")
-        self.keys("r")
+        self.until(lambda: self.text("population") == "5")
         self.element("stage").send_keys("a")
         self.until(lambda: self.text("analysis-summary").endswith("at generation 1,103 into 25 objects"))
         self.assertEqual(self.text("analysis-objects").splitlines()[:2], ["8 block xs4_33", "6 glider xq4_153"])

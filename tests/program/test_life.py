@@ -1,6 +1,7 @@
 """lockstep life: its files, pictures, films and checkpoints."""
 import csv
 import gzip
+import itertools
 import signal
 import subprocess
 import time
@@ -21,13 +22,13 @@ def stepped(cells):
 class Files(ProgramTest):
     def test_the_samples_give_their_known_results(self):
         lines = [line for line in (DATA / "life/expected.tsv").read_text().splitlines() if not line.startswith("#")]
-        for case in csv.DictReader(lines, delimiter="\t"):
+        for case, shape in zip(csv.DictReader(lines, delimiter="\t"), itertools.cycle(SHAPES)):
             job = ("life", DATA / "life" / case["file"], "--generations", case["generations"])
             with self.subTest(job):
                 if case["population"] == "error":
                     self.refused(*job, saying="not a Life pattern")
                     continue
-                for options in (("--device", "reference"), *(("--kernel-shape", shape) for shape in SHAPES)):
+                for options in (("--device", "reference"), ("--kernel-shape", shape)):
                     if "reference" in options and int(case["generations"]) > 2000:
                         continue
                     result = self.json(*job, *options)

@@ -6,8 +6,9 @@ export const withCommas = (/** @type {number | bigint} */ count) => grouping.for
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
-/** "1.23M". */
-export const brief = (/** @type {number | bigint} */ count) => compact.format(count);
+/** "1.23M", or past the trillions "1.2e17". */
+export const brief = (/** @type {number | bigint} */ count) =>
+    count < 1e15 ? compact.format(count) : Number(count).toExponential(1).replace("+", "");
 
 const threeDigits = (/** @type {number} */ value) => (value >= 999.5 ? "1000" : value.toPrecision(3));
 

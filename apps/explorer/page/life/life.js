@@ -292,7 +292,7 @@ export class Life {
         find("redo", HTMLButtonElement).disabled = !canRedo;
         setText("universe", rule + suffix);
         setText("generation", withCommas(BigInt(generation)));
-        setText("population", withCommas(population));
+        setText("population", Number.isSafeInteger(population) ? withCommas(population) : population.toExponential(6));
         this.plot.draw();
     }
 

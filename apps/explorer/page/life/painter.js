@@ -44,7 +44,7 @@ export class Painter {
             this.pixels = new Uint32Array(blocks.length);
         }
         const { pixels } = this;
-        const colours = window.shift === 0 ? Uint32Array.from(stateColours, (rgb) => 0xff000000 | rgb) : DENSITIES;
+        const colours = window.shift === 0 ? Uint32Array.from(stateColours, (rgb) => blend([rgb], 0)) : DENSITIES;
         for (let i = 0; i < blocks.length; i += 1) pixels[i] = colours[blocks[i]];
         this.image.putImageData(imageOf(pixels, window.columns), 0, 0);
         this.window = window;
