@@ -7,6 +7,7 @@
 #include "montecarlo/device_values.hpp"
 #include "montecarlo/integrate.hpp"
 #include "montecarlo/pi.hpp"
+#include "runtime/quirks.hpp"
 
 namespace lockstep::diagnostics {
 namespace {
@@ -128,13 +129,17 @@ Outcome r_pentomino(const Trial& trial) {
                        116);
 }
 
-/// The counts are apgsearch's. Soup 131 settles in 24 generations.
+/// The counts are apgsearch's. Soup 131 settles in 24 generations. With short loops, a device runs a few soups a
+/// second.
 Outcome known_census(const Trial& trial) {
-    const auto [tally, report] =
-        life::census::take_census({{"test"}, trial.tiny ? 131U : 0U, trial.tiny ? 1U : 200U}, trial.execution);
+    using Known = std::array<std::uint64_t, 3>;
+    const auto [first, soups, objects] = trial.tiny                                       ? Known{131, 1, 4}
+                                         : runtime::cuts_loops_short(trial.device.info()) ? Known{0, 16, 268}
+                                                                                          : Known{0, 200, 4347};
+    const auto [tally, report] = life::census::take_census({{"test"}, first, soups}, trial.execution);
     if (tally.left_to_host > tally.soups / 10)
         return {Outcome::Status::failed, "the kernel gave up " + std::to_string(tally.left_to_host) + " of its soups"};
-    return Outcome::of(report.verification.value(), tally.total(), trial.tiny ? 4 : 4347);
+    return Outcome::of(report.verification.value(), tally.total(), objects);
 }
 
 }  // namespace
