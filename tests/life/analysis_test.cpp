@@ -57,6 +57,15 @@ TEST_CASE("Gosper's gun is a gun of period 30, and an oscillator once an eater t
     CHECK(eaten.period == 30U);
 }
 
+TEST_CASE("two guns whose streams destroy each other are no gun") {
+    Pattern pair = test::pattern_of(test::gosper_gun);
+    const Cells one = pair.cells;
+    one.for_each([&](Point cell, unsigned /*state*/) { pair.cells.set({206 - cell.x, cell.y}, 1); });
+    const Analysis found = analysis_of(pair);
+    CHECK(found.kind == Kind::settles);
+    CHECK(found.lifespan.value() > 300);
+}
+
 TEST_CASE("an object is named as in Catagolue, from any phase and side") {
     const auto check = [](std::string_view cells, Kind kind, std::uint64_t period, const std::string& objects) {
         const Analysis found = analysis_of(cells);

@@ -9,7 +9,7 @@ JOBS = [
     "mandelbrot --size 40x30 --iterations 70000 --precision single -o a.png -o a.npy",
     "pi --samples 1001",
     "pi --samples 1001 --rng xoroshiro --streams 3",
-    "life --soup 40x40 --generations 3 -o a.rle",
+    "life --soup 1100x600 --generations 3 -o a.rle",  # large enough to be mapped
     "life --soup 40x40 --grid plane --algorithm cells --generations 3 -o a.rle",
 ]
 
@@ -57,7 +57,7 @@ class Faults(ProgramTest):
             (
                 "life --soup 40x40 --generations 3 -o a.rle",
                 "cell[0] = alive;",
-                "cell[0] = alive | here.centre;",
+                "cell[0] = alive | was_alive;",
                 "cell (",
             ),
         ]:

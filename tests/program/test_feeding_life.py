@@ -9,9 +9,10 @@ from support import DATA, ProgramTest, Trace, faulty
 
 class Jobs(ProgramTest):
     def test_a_torus_takes_one_command_a_round_and_its_soup_never_leaves_the_device(self):
-        trace = self.trace("life", "--soup", "4096x4096", "--generations", 64)
+        # After the first, a slow device would be given shorter rounds.
+        trace = self.trace("life", "--soup", "4096x4096", "--generations", 16)
         rounds = trace.all("launch", "advance")[1:]  # the first launch of each kernel is an empty one
-        self.assertEqual(len(rounds), 64 / 16)
+        self.assertEqual(len(rounds), 1)
         self.assertGreaterEqual(min(groups for *_, groups in rounds), 2 * 132)
         self.assertEqual({line[1] for line in trace.all("launch")}, {"soup", "paste", "advance", "count"})
         self.assertEqual(trace.all("copy"), [])
@@ -20,7 +21,9 @@ class Jobs(ProgramTest):
     def test_the_plane_runs_many_rounds_for_one_wait_and_reuses_its_buffers(self):
         job = ("life", DATA / "life/acorn.rle", "--algorithm", "cells", "--generations")
         short, long = self.trace(*job, 32), self.trace(*job, 4032)
-        self.assertEqual(len(long.all("launch")) - len(short.all("launch")), 2 * 4000 / 32)
+        for kernel in "advance", "wake":
+            self.assertEqual(len(long.all("launch", kernel)) - len(short.all("launch", kernel)), 4000 / 32)
+        self.assertLessEqual(len(long.all("launch")) - len(short.all("launch")), 2 * 4000 / 32 + 4)  # to watch growth
         self.assertLessEqual(long.round_trips - short.round_trips, 4 * 2)
         self.assertLessEqual(long.buffers, 12)
         self.assertLess(long.bytes_up + long.bytes_down, 10_000)

@@ -31,6 +31,24 @@ CellList cells_within(CellList cells, const Box& box) {
     return cells;
 }
 
+/// The box around `core` beyond which no two streams cross, once a ship has left it.
+std::optional<Box> box_of_crossings(const std::vector<Catalogue::Cluster>& ships, const Box& core) {
+    const auto outside = [&](const Box& box) {
+        std::vector<Track> tracks;
+        for (const auto& ship : ships) {
+            if (!box.contains(ship.box())) tracks.push_back(ship.track());
+        }
+        return tracks;
+    };
+    constexpr std::int64_t margin = 32;
+    const std::vector<Track> left = outside(core.grown(margin, margin));
+    const bool are_parallel = std::ranges::all_of(left, [&](const Track& own) { return own.keeps_pace_with(left[0]); });
+    // Orthogonal and diagonal paths from within a box cross no further from it than its two sides together.
+    const std::int64_t reach = margin + (are_parallel ? 0 : core.width() + core.height());
+    const Box near = core.grown(reach, reach);
+    return outside(near).empty() ? std::nullopt : std::optional(near);
+}
+
 /// Whether the ships that are not within `inside` keep clear of `core`, and of each other.
 bool all_leave(const std::vector<Catalogue::Cluster>& ships, const Box& core, const Box& inside) {
     std::vector<Track> outside;
@@ -51,9 +69,9 @@ std::optional<Gun> find_gun(Catalogue& catalogue, SerialPlane plane, const runti
     const Peeled before(catalogue, cells);
     if (before.rest.empty() || before.ships.empty()) return std::nullopt;
     Gun gun{0, box_of(before.rest)};
-    // Orthogonal and diagonal paths from within a box cross no further from it than this.
-    const std::int64_t reach = gun.box.width() + gun.box.height() + 32;
-    const Box near = gun.box.grown(reach, reach);
+    const auto crossings = box_of_crossings(before.ships, gun.box);
+    if (!crossings) return std::nullopt;
+    const Box& near = *crossings;
     const CellList periodic = cells_within(cells, near);
     do {
         if (++gun.period > Bounds::max_period) return std::nullopt;
@@ -63,7 +81,9 @@ std::optional<Gun> find_gun(Catalogue& catalogue, SerialPlane plane, const runti
              cells_within(plane.cells(), near) != periodic);
 
     const Peeled after(catalogue, plane.cells());
-    if (after.rest != before.rest || !all_leave(after.ships, gun.box, near)) return std::nullopt;
+    if (after.rest != before.rest || box_of_crossings(after.ships, gun.box) != near ||
+        !all_leave(after.ships, gun.box, near))
+        return std::nullopt;
     for (const auto& ship : after.ships) {
         for (const std::string& code : catalogue.apgcodes(ship)) ++gun.emits[code];
     }
