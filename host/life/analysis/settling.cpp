@@ -56,6 +56,9 @@ bool Settling::advance(const runtime::Progress& progress) {
             progress.report(static_cast<double>(start) / static_cast<double>(bounds_.generations + 1));
     }
     growth_ = periodic_growth(std::span(populations_).last(length + 1));
+    // A gun's population has the common multiple of its own period and its ships'.
+    if (!growth_ && length == Bounds::max_period)
+        growth_ = periodic_growth(std::span(populations_).last(std::min(start * 3 / 4, 16 * length)));
     // Ash with several long periods has no short period of its own, and is found only in the longest stretches.
     if (growth_ == 0 || length == Bounds::max_period) ash_ = ash_of(cells, start);
     return !ash_ && !is_last;

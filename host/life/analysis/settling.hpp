@@ -34,7 +34,7 @@ public:
     [[nodiscard]] const SerialPlane& plane() const { return plane_; }
     /// Of every generation so far.
     [[nodiscard]] const std::vector<std::uint32_t>& populations() const { return populations_; }
-    /// By how much the population grows in a period, if its changes have been periodic in the last stretch.
+    /// By how much the population grows in a period, if its changes have been periodic of late.
     [[nodiscard]] std::optional<std::int64_t> growth() const { return growth_; }
 
 private:
