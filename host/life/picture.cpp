@@ -15,7 +15,7 @@ namespace lockstep::life {
 namespace {
 
 constexpr io::Rgb background{10, 14, 26};
-constexpr io::Rgb alive{236, 246, 255};
+constexpr io::Rgb live_colour{236, 246, 255};
 
 Scale fitted(const Box& view, std::int64_t side) {
     const std::int64_t longer = std::max(view.width(), view.height());
@@ -67,7 +67,7 @@ void count_cells(const Cells& cells, const Box& view, std::int64_t size, std::sp
 }  // namespace
 
 std::vector<io::Rgb> state_colours(const Rule& rule) {
-    std::vector<io::Rgb> colours{background, alive};
+    std::vector<io::Rgb> colours{background, live_colour};
     for (unsigned state = 2; state < rule.states; ++state)
         colours.push_back(blend({{{255, 190, 70}, {214, 64, 72}, {58, 30, 96}}}, (state - 1.5) / (rule.states - 2)));
     for (const auto& [state, colour] : rule.colours) colours.at(state) = colour;
@@ -89,10 +89,10 @@ Camera::Camera(const Box& view, const Rule& rule, std::optional<Scale> scale, st
 }
 
 std::array<io::Rgb, 256> Camera::palette() const {
-    std::array<io::Rgb, 256> colours{background, alive};
+    std::array<io::Rgb, 256> colours{background, live_colour};
     if (scale_.cells == 1) std::ranges::copy(colours_, colours.begin());
     for (unsigned i = 1; i < colours.size() && scale_.cells > 1; ++i)
-        colours.at(i) = blend({background, {38, 140, 200}, alive}, i / 255.0);
+        colours.at(i) = blend({background, {38, 140, 200}, live_colour}, i / 255.0);
     return colours;
 }
 

@@ -68,7 +68,9 @@ void NodeStore::collect(std::span<Id> roots, Keep keep) {
         self(self, nodes_[id].early_result);
     };
     for (const Id root : roots) {
-        for (const Id id : {root, nodes_[root].result, nodes_[root].early_result}) mark(mark, id);
+        mark(mark, root);
+        mark(mark, nodes_[root].result);
+        mark(mark, nodes_[root].early_result);
     }
 
     Id nodes = Quadtree::cell_ids, bitmaps = 1;
@@ -82,11 +84,12 @@ void NodeStore::collect(std::span<Id> roots, Keep keep) {
         nodes_[nodes] = nodes_[id];
         new_id(id) = nodes++;
     }
+    const auto renumbered = [&](Id id) { return id == unknown ? id : new_id(id); };
     for (Id id = Quadtree::cell_ids; id < nodes; ++id) {
         Node& node = nodes_[id];
         for (Id& quarter : node.quarters) quarter = new_id(quarter);
-        if (node.result != unknown) node.result = new_id(node.result);
-        if (node.early_result != unknown) node.early_result = new_id(node.early_result);
+        node.result = renumbered(node.result);
+        node.early_result = renumbered(node.early_result);
         if (node.early_result == unknown) node.early_step = 0;
     }
     for (Id& root : roots) root = new_id(root);
