@@ -14,7 +14,7 @@ namespace {
 
 Exit run(std::vector<std::string> words) {
     const std::array commands{demo_command(),     devices_command(), mandelbrot_command(), locate_command(),
-                              zoom_command(),     pi_command(),      mc_command(),         life_command(),
+                              zoom_command(),     pi_command(),      mc_command(),         life_command(), census_command(),
                               map_command(),      stencil_command(), rows_command(),       doctor_command(),
                               selftest_command(), bench_command(),   report_command(),     tune_command(),
                               launch_command(),   explore_command()};

@@ -31,6 +31,7 @@ public:
     /// The samples of the latest finished picture.
     std::optional<mandelbrot::Rendered>& rendered() { return rendered_; }
     LifeDocument& life() { return life_; }
+    [[nodiscard]] const life::RuleFolders& rule_folders() const { return devices_.rule_folders; }
 
 private:
     const Devices& devices_;

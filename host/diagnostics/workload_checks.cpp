@@ -1,11 +1,13 @@
 // Every kernel against its reference, on sizes that fill no vector or work-group evenly.
 
 #include "diagnostics/check.hpp"
+#include "life/census/census.hpp"
 #include "life/life.hpp"
 #include "mandelbrot/mandelbrot.hpp"
 #include "montecarlo/device_values.hpp"
 #include "montecarlo/integrate.hpp"
 #include "montecarlo/pi.hpp"
+#include "runtime/quirks.hpp"
 
 namespace lockstep::diagnostics {
 namespace {
@@ -127,6 +129,19 @@ Outcome r_pentomino(const Trial& trial) {
                        116);
 }
 
+/// The counts are apgsearch's. Soup 131 settles in 24 generations. With short loops, a device runs a few soups a
+/// second.
+Outcome known_census(const Trial& trial) {
+    using Known = std::array<std::uint64_t, 3>;
+    const auto [first, soups, objects] = trial.tiny                                       ? Known{131, 1, 4}
+                                         : runtime::cuts_loops_short(trial.device.info()) ? Known{0, 16, 268}
+                                                                                          : Known{0, 200, 4347};
+    const auto [tally, report] = life::census::take_census({{"test"}, first, soups}, trial.execution);
+    if (tally.left_to_host > tally.soups / 10)
+        return {Outcome::Status::failed, "the kernel gave up " + std::to_string(tally.left_to_host) + " of its soups"};
+    return Outcome::of(report.verification.value(), tally.total(), objects);
+}
+
 }  // namespace
 
 void add_mandelbrot_checks(Checks& checks) {
@@ -179,10 +194,14 @@ void add_life_checks(Checks& checks) {
     checks.push_back(soup_check("life: Generations, hexagonal, dead edges", "345/2/6H", "PW,H"));
     checks.push_back(soup_check("life: Conway, plane", "B3/S23", ""));
     checks.push_back(soup_check("life: Hensel with B0, plane", "B02-a3ik/S12c4-wz", ""));
+    checks.push_back(soup_check("life: a rule tree, shifted torus", "LifeHistory", "TW+5,H"));
+    checks.push_back(soup_check("life: a rule tree, plane", "LifeHistory", ""));
+    checks.push_back(soup_check("life: Larger than Life, torus", "R3,C3,S6-12,B7-9,NN", "TW,H"));
     checks.push_back({"life: windows onto a grid", false, [](const Trial& trial) { return windows(trial, {}); }});
     checks.push_back(
         {"life: windows onto the plane", false, [](const Trial& trial) { return windows(trial, {"B3/S23:"}); }});
     checks.push_back({"life: R-pentomino, known population", false, r_pentomino});
+    checks.push_back({"life: a census, known count", false, known_census});
 }
 
 }  // namespace lockstep::diagnostics

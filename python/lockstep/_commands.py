@@ -66,8 +66,12 @@ class Pattern(Result):
         super().__init__({**fields, "population": int(fields["population"])})
         self.macrocell = macrocell
 
-    def _as(self, name: str) -> bytes:
-        return _run("life", ["-"], {"generations": 0, "device": "reference"}, [name], self.macrocell.encode())[1][0]
+    def _rule_folders(self) -> list[str]:
+        return [os.path.dirname(self.rule_file)] if "rule_file" in self._fields else []
+
+    def _as(self, name: str, **more: Any) -> bytes:
+        options = {"generations": 0, "device": "reference", "rules": self._rule_folders(), **more}
+        return _run("life", ["-"], options, [name], self.macrocell.encode())[1][0]
 
     @functools.cached_property
     def rle(self) -> str:
@@ -80,7 +84,9 @@ class Pattern(Result):
 
     @functools.cached_property
     def png(self) -> bytes:
-        return self._as("cells.png")
+        """After an analysis it shows the ash, and not the ships that have escaped."""
+        ash = self._fields.get("ash_box")
+        return self._as("cells.png", view=ash and (ash[0] - 2, ash[1] - 2, ash[2] + 2, ash[3] + 2))
 
     def _repr_png_(self) -> bytes:
         return self.png
@@ -111,7 +117,7 @@ def _with_numbers(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_with_numbers, value))
     if isinstance(value, dict):
-        return {name: _with_numbers(each) for name, each in value.items()}
+        return {name: each if name == "seed" else _with_numbers(each) for name, each in value.items()}
     return float(value) if value in ("nan", "inf", "-inf") else value
 
 
@@ -181,9 +187,14 @@ def locate(location: Location = None, **options: Any) -> Minibrot:
 def life(pattern: Any = None, *, device: DeviceSpec = None, **options: Any) -> Pattern:
     """`lockstep life`, with its options as keywords: life(soup=(256, 256), generations=100).
 
-    `pattern` is a file's name, a pattern's text, an array of states with two axes, or an earlier result.
+    `pattern` is a file's name, a pattern's text, an apgcode, an array of states with two axes, or an earlier result.
+    `rules` is a folder of .rule files, or a list of them. life(pattern, analyze=True) tells what becomes of it.
     """
-    pattern = pattern.macrocell if isinstance(pattern, Pattern) else pattern
+    rules = options.get("rules") or []
+    options["rules"] = [rules] if isinstance(rules, (str, os.PathLike)) else list(rules)
+    if isinstance(pattern, Pattern):
+        options["rules"] += pattern._rule_folders()
+        pattern = pattern.macrocell
     words, given = ["-"], io.BytesIO()
     if isinstance(pattern, str) and ("\n" in pattern or pattern.endswith("!")):
         given.write(pattern.encode())
@@ -193,6 +204,14 @@ def life(pattern: Any = None, *, device: DeviceSpec = None, **options: Any) -> P
         np.save(given, np.asarray(pattern))
     fields, (end,) = _run("life", words, {**options, "device": device}, ["end.mc"], given.getvalue())
     return Pattern(fields, end.decode(errors="replace"))
+
+
+def census(soups: int | float, *, device: DeviceSpec = None, **options: Any) -> Result:
+    """`lockstep census`, with its options as keywords: census(10_000, seed="k_mine").census.
+
+    life(hash_soup=f"{seed}{first_soup}") replays a soup of the result.
+    """
+    return run("census", soups=soups, device=device, **options)
 
 
 def pi(samples: int | float | None = None, *, device: DeviceSpec = None, **options: Any) -> Result:

@@ -91,6 +91,13 @@ class TestCommands:
         assert found.period == 3 and picture.counts[10, 15] == found.iterations
         assert_array_equal(ls.mandelbrot(picture, palette="ember").counts, picture.counts)
 
+    def test_a_result_remembers_the_folder_of_its_rule_file(self, tmp_path):
+        table = "@RULE Age\n@TABLE\nn_states:4\nneighborhood:oneDimensional\nsymmetries:none\n1002\n2003\n"
+        (tmp_path / "Age.rule").write_text(table)
+        first = ls.life("o!", rule="Age", rules=tmp_path, generations=1, device="reference")
+        assert first.cells.tolist() == [[2]]
+        assert ls.life(first, generations=1, device="reference").cells.tolist() == [[3]]
+
     def test_life_starts_from_text_an_array_or_a_result(self):
         first = ls.life(GLIDER, generations=4)
         second = ls.life(first, generations=4)
@@ -102,6 +109,14 @@ class TestCommands:
         assert second._repr_png_().startswith(b"\x89PNG")
         torus = np.pad(second.cells, 2)
         assert_array_equal(ls.life(torus, generations=4).cells, np.roll(torus, (1, 1), (0, 1)))
+
+    def test_a_soup_of_a_census_is_replayed_and_analysed(self):
+        found = ls.census(1, seed="test", first=131, device="reference")
+        soup = ls.life(hash_soup=f"{found.seed}{found.census[0]['first_soup']}", analyze=True)
+        assert (found.objects, soup.kind, soup.lifespan) == (4, "settles", 24)
+        assert [row["apgcode"] for row in soup.census] == [row["apgcode"] for row in found.census]
+        assert soup.png.startswith(b"\x89PNG")
+        assert ls.life("xq4_153", analyze=True).kind == "spaceship"
 
     def test_pi_takes_the_options_as_keywords(self):
         assert ls.pi(32e3, rng="xoroshiro", streams=64, seed=42).hits == 24_938

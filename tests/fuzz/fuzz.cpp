@@ -4,7 +4,10 @@
 #include "array/signature.hpp"
 #include "formula/opencl.hpp"
 #include "io/text.hpp"
+#include "life/analysis/apgcode.hpp"
+#include "life/census/checkpoint.hpp"
 #include "life/formats/read.hpp"
+#include "life/rules/rule_file.hpp"
 #include "lockstep/error.hpp"
 #include "mandelbrot/formats/location.hpp"
 #include "mandelbrot/formats/palette_file.hpp"
@@ -26,6 +29,18 @@ void pattern(std::string_view text) {
 
 void rule(std::string_view text) {
     [[maybe_unused]] const auto name = life::Overrides().apply(text).name();
+}
+
+void rule_file(std::string_view text) {
+    life::read_rule_file({"fuzz.rule", std::string(text)});
+}
+
+void apgcode(std::string_view text) {
+    life::analysis::cells_of_apgcode(text);
+}
+
+void census_checkpoint(std::string_view text) {
+    life::census::read_checkpoint("fuzz", text, {});
 }
 
 void numbers(std::string_view text) {
@@ -88,8 +103,9 @@ void settings(std::string_view text) {
     settings_of(mandelbrot::with_settings({}, given));
 }
 
-constexpr std::array parsers{pattern, rule,      numbers,  tuning,   formula_text, array_file,
-                             list,    signature, integral, location, palette,      settings};
+constexpr std::array parsers{pattern,    rule,     numbers,   tuning,   formula_text,
+                             array_file, list,     signature, integral, location,
+                             palette,    settings, rule_file, apgcode,  census_checkpoint};
 
 }  // namespace
 

@@ -70,10 +70,36 @@ TEST_CASE("a glider flies down a tube for longer than the room that it was given
 
 TEST_CASE("every family of rules equals the reference, on a grid and on the plane") {
     test::Random random(5);
-    for (const char* rule : {"B3678/S34678:T70,41", "B0136/S1257:P70,41", "B2/S013V:T33,40", "345/2/6H:K40*,33",
-                             "2/13/256:P33,40", "B2-a3ikq4wz/S12e4-tz5y6n7c8:K40,33*", "345/2/3", "B36/S125H",
-                             "B013468/S02", "B0123478/S34678", "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e"})
+    // Each rule costs a build for each shape, so each has several features, and most are used by other tests too.
+    for (const char* rule : {"B0136/S1257:T70,41", "013/2/256V:P33,40", "345/2/6H:K40*,33", "345/2/3",
+                             "B02-a3ik/S12c4-wz", "B0124/S3456H"})
         check_equals_reference(test::random_pattern(rule, random), {1, 1, 1, 2, 2, 64});
+}
+
+TEST_CASE("a rule that is not isotropic equals the reference on a twisted grid") {
+    test::Random random(11);
+    check_equals_reference(test::random_pattern("MAPF3b5kg:K40*,33", random), {1, 40});
+}
+
+TEST_CASE("a rule tree equals the reference on every kind of grid") {
+    test::Random random(12);
+    for (const char* grid : {"", ":T1,1", ":T3,70", ":T64,64", ":T129,65", ":P97,130", ":T70+5,37", ":K37,70*", ":C9,7",
+                             ":S65", ":T0,37", ":P33,0"})
+        check_equals_reference(test::random_pattern(std::string("LifeHistory") + grid, random), {1, 2, 16, 45});
+    check_equals_reference(test::random_pattern("B013/S23History:P70,41", random), {1, 20});
+    check_equals_reference(test::glider("LifeHistory"), {1000});
+}
+
+TEST_CASE("Larger than Life equals the reference in every neighbourhood") {
+    test::Random random(13);
+    for (const char* rule :
+         {"R5,C2,S33-57,B34-45:T10,10", "R5,C2,S33-57,B34-45", "R9,C2,S50-80,B60-75,NN:T531,45",
+          "R7,C2,S50-80,B60-75,NC:P45,531", "R7,C2,S20-50,B40-50,NB:T0,33", "R6,C2,S30-60,B40-50,NH:P70,0",
+          "R8,C2,S9-30,B22-30,N#:T65,33", "R8,C2,S9-30,B22-30,N*:P65,33", "R3,C2,S20-33,B24-30,NL:T37,35",
+          "R3,C2,S20-33,B24-30,NL", "R9,C2,S3000-4500,B3900-4400,NG:T40,41", "R2,C2,S2-9,B0,7:P33,9",
+          "R2,C2,S0-9,B3,5,9-12,NW12f4567012349670123456701:T33,9"})
+        check_equals_reference(test::random_pattern(rule, random), {1, 1, 25});
+    check_equals_reference(test::random_pattern("R140,C3,S20000-32300,B32000-39000:T300,290", random), {1, 1});
 }
 
 TEST_CASE("on the plane, sleeping tiles wake when a glider arrives or the launches change their length") {
@@ -120,7 +146,8 @@ TEST_CASE("the plane tells tiles apart whose places differ only in their high bi
 
 TEST_CASE("populations that are counted on the way equal the reference's, at any step") {
     test::Random random(8);
-    for (const char* rule : {"B3/S23", "B013468/S02", "345/2/3", "B3/S23:T70,41", "B3/S23:K40*,33", "B3/S23:T0,20"}) {
+    for (const char* rule :
+         {"B3/S23", "B02-a3ik/S12c4-wz", "345/2/3", "B3/S23:T70,41", "B3/S23:K40*,33", "B3/S23:T0,20"}) {
         const Pattern start = test::random_pattern(rule, random);
         const std::uint64_t last = start.automaton.grid.height == 20 ? 301 : 141;  // past the tube's room
         const auto table = [&](std::uint64_t every, runtime::Device* device) {

@@ -13,8 +13,6 @@ using namespace lockstep::life;
 namespace {
 
 constexpr Algorithm hashing{Algorithm::Kind::hashlife};
-constexpr std::string_view gosper_gun = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$"
-                                        "10bo5bo7bo$11bo3bo$12b2o!";
 
 Pattern hashed(const Pattern& start, std::uint64_t generations, const Algorithm& algorithm = hashing) {
     return run({start, algorithm}, {generations}, {}).universe.copy();
@@ -59,20 +57,20 @@ TEST_CASE("a glider is 2^58 cells away after 2^60 generations") {
 }
 
 TEST_CASE("Gosper's gun adds five cells every thirty generations, for ever") {
-    const Pattern end = hashed(test::pattern_of(gosper_gun), 30 * (1ULL << 50));
+    const Pattern end = hashed(test::pattern_of(test::gosper_gun), 30 * (1ULL << 50));
     CHECK(end.count().population == 36 + 5 * (1ULL << 50));
     test::check_contains(test::error_of([&] { Universe(end, {&test::device()}); }), "too large to expand");
 }
 
 TEST_CASE("collecting garbage changes no cell, and a pattern that cannot fit stops with its checkpoint") {
     constexpr Algorithm cramped{Algorithm::Kind::hashlife, Algorithm::min_memory};
-    const Pattern soup = make_soup({300, 300, 0.37}, {.size = {{0, 0}}}, {});
-    CHECK(hashed(soup, 8000, cramped).cells == run(soup, {8000}, {&test::device()}).universe.pattern().cells);
+    const Pattern soup = make_soup({1200, 1200, 0.37}, {.size = {{0, 0}}}, {});
+    CHECK(hashed(soup, 2000, cramped).cells == run(soup, {2000}, {&test::device()}).universe.pattern().cells);
 
     std::uint64_t saved = 0;
     const Request request{.generations = 1 << 20,
                           .checkpoints = {1e9, [&](const Snapshot& now) { saved = now.generation; }}};
-    const Pattern exploding = make_soup({900, 900, 0.3}, {.rule = "B1357/S1357/C3", .size = {{0, 0}}}, {});
+    const Pattern exploding = make_soup({1100, 1100, 0.3}, {.rule = "B1357/S1357/C3", .size = {{0, 0}}}, {});
     test::check_contains(test::error_of<OutOfNodes>([&] { run({exploding, cramped}, request, {}); }), "raise --memory");
     CHECK(saved > 0);
 }
@@ -95,7 +93,7 @@ TEST_CASE("a field of 2^40 cells a side is counted, drawn, run and written witho
     CHECK(end.tree->window_values({{-1, 7}, 2, 1, 10}) == std::vector<std::uint32_t>{1 << 18, 1 << 18});
 
     // A quarter of the cells are alive, which is half the range of shades.
-    const Camera camera(Box{}.grown(half / 3, half / 3), 2, std::nullopt, 50);
+    const Camera camera(Box{}.grown(half / 3, half / 3), Rule(), std::nullopt, 50);
     const auto pixels = camera.draw(*end.tree, 0, camera.height());
     CHECK(std::ranges::count(pixels, 80 + 175 / 2) >= 49 * 49);
 }
@@ -111,7 +109,7 @@ TEST_CASE("a tree shows the windows and the pictures that its cells do") {
             CHECK(tree->window_values(window) == window.values_of(pattern.cells));
         }
         for (const Scale scale : {Scale{2, 1}, {1, 3}, {1, 100}}) {
-            const Camera camera({-70, -300, 260, 70}, pattern.automaton.rule.states, scale, 0);
+            const Camera camera({-70, -300, 260, 70}, pattern.automaton.rule, scale, 0);
             CHECK(camera.draw(*tree, 0, camera.height()) == camera.draw(WholeCells(pattern.cells), 0, camera.height()));
         }
     }
@@ -138,7 +136,7 @@ TEST_CASE("a macrocell reads back as it was written, wherever its cells lie") {
 }
 
 TEST_CASE("verifying a hashed run finds a wrong cell in any stage") {
-    const Pattern start = test::pattern_of(gosper_gun), early = hashed(start, 32), late = hashed(start, 19968);
+    const Pattern start = test::pattern_of(test::gosper_gun), early = hashed(start, 32), late = hashed(start, 19968);
     const Pattern end = hashed(late, 32);
     const auto check = [&](const Stages& stages) {
         return hashlife::check_hashed_run(stages, hashing, {&test::device()});

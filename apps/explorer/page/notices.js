@@ -44,10 +44,11 @@ export function cancelTask() {
 }
 
 /**
- * For saving. Shows `text` and a Cancel button, whenever there is nothing else to say, until the work ends.
+ * Shows `text` and a Cancel button, whenever there is nothing else to say, until the work ends.
  * @template T
  * @param {string} text
  * @param {(signal: AbortSignal) => Promise<T>} work
+ * @param {string} cancelled what is said if the user cancels
  * @returns {Promise<T | null>} null if it was cancelled
  */
 export async function runTask(text, work, cancelled = "Cancelled; nothing was saved") {
@@ -117,7 +118,7 @@ export function ask(question, yes) {
 
 /** Answers an open question with no, because what it asked about is no longer shown. */
 export function dropQuestion() {
-    find("question", HTMLDialogElement).close();
+    for (const id of ["question", "analysis"]) find(id, HTMLDialogElement).close();
 }
 
 /**
