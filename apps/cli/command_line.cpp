@@ -40,6 +40,9 @@ void declare(CLI::App& app, const Command& command) {
 std::optional<std::string> take_formula(const Command& command, std::vector<std::string>& words) {
     if (command.options.empty() || command.options.front().name != "FORMULA" || words.size() < 2) return std::nullopt;
     if (words[1] == "--help" || (words[1] == "-h" && words.size() == 2)) return std::nullopt;
+    const auto names_model = [](const std::string& word) { return word.substr(0, word.find('=')) == "--model"; };
+    if (command.options.front().times != Option::Times::required && std::ranges::any_of(words, names_model))
+        return std::nullopt;
     for (const Option& option : command.options) {
         if (option.name.starts_with('-') && last_name(option) == words[1].substr(0, words[1].find('=')))
             throw InputError("the formula comes first, and options after it: lockstep " + command.name + " " +

@@ -18,7 +18,7 @@ bool all_weak(const Operands& operands) {
 
 std::uint32_t Builder::add(Node node) {
     const std::span operands(node.operands.data(), node.arity);
-    for (const std::uint32_t operand : operands) {
+    for (const std::uint32_t operand : operands.subspan(node.operation == Operation::gather ? 1 : 0)) {
         const std::uint32_t length = nodes_[operand].length;
         if (length != 0 && node.length != 0 && length != node.length)
             throw InputError(fmt::format("vectors of {} and {} elements do not go together", node.length, length));
@@ -51,6 +51,20 @@ Operand Builder::parameter(const Parameter& parameter) {
 std::optional<Number> Builder::number(Operand operand) const {
     const Node& node = nodes_[operand.node];
     return node.operation == Operation::constant ? std::optional(Number{node.type, node.value}) : std::nullopt;
+}
+
+std::optional<Value> Builder::value_if(Operand operand, Operand given, Value value, int depth) const {
+    const Node& node = nodes_[operand.node];
+    if (operand.node == given.node) return value;
+    if (node.operation == Operation::constant) return node.value;
+    if (depth == 0 || (node.operation < Operation::less && node.operation != Operation::cast)) return std::nullopt;
+    std::array<Value, 3> values{};
+    for (std::size_t i = 0; i < node.arity; ++i) {
+        const auto known = value_if({node.operands.at(i)}, given, value, depth - 1);
+        if (!known) return std::nullopt;
+        values.at(i) = *known;
+    }
+    return evaluate(node, nodes_[node.operands[0]].type, values);
 }
 
 Type Builder::common_type(const Operands& operands) const {
@@ -115,6 +129,10 @@ Operand Builder::select(Operand condition, Operand first, Operand second) {
 
 Operand Builder::element(Operand vector, std::uint32_t index) {
     return {add({Operation::element, type(vector), 1, {vector.node}, {index}})};
+}
+
+Operand Builder::gather(Operand vector, Operand index) {
+    return {add({Operation::gather, type(vector), 2, {vector.node, promoted(index, Type::i64)}})};
 }
 
 Operand Builder::call(std::size_t function, Operand argument) {

@@ -29,6 +29,9 @@ public:
     [[nodiscard]] Type type(Operand operand) const { return nodes_[operand.node].type; }
     [[nodiscard]] std::uint32_t length(Operand operand) const { return nodes_[operand.node].length; }
     [[nodiscard]] std::optional<Number> number(Operand operand) const;
+    [[nodiscard]] const Node& node(Operand operand) const { return nodes_[operand.node]; }
+    /// What a value is when `given` is `value`. Nothing if it depends on more than that, or is long to compute.
+    [[nodiscard]] std::optional<Value> value_if(Operand operand, Operand given, Value value, int depth = 6) const;
     [[nodiscard]] Type real() const { return real_; }
     /// The nodes other than constants.
     [[nodiscard]] std::size_t size() const { return operations_; }
@@ -45,6 +48,7 @@ public:
     Operand apply(Operation operation, Type in, const Operands& operands);
     Operand select(Operand condition, Operand first, Operand second);
     Operand element(Operand vector, std::uint32_t index);
+    Operand gather(Operand vector, Operand index);
     /// Applies the formula's function number `function`, which takes and gives the real type.
     Operand call(std::size_t function, Operand argument);
 

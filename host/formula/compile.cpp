@@ -16,6 +16,9 @@
 namespace lockstep::formula {
 namespace {
 
+constexpr std::string_view vector_as_result =
+    "the result is a vector; make one number of it with sum, prod, mean, min, max or an index";
+
 /// The insertions, deletions, changes and swaps of neighbours that turn one word into the other.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
     std::vector<std::size_t> older(b.size() + 1), old(b.size() + 1), row(b.size() + 1);
@@ -50,9 +53,8 @@ std::optional<std::string> suggestion(std::string_view word, const std::vector<s
 }  // namespace
 
 Formula Compiler::compile(std::string_view text) {
-    Operand result = value_of(text, {});
-    if (builder_.length(result) != 0)
-        fail_at(text, 0, "the result is a vector; make one number of it with sum, prod, mean, min, max or an index");
+    Operand result = value_of(text, run_steps());
+    if (builder_.length(result) != 0) fail_at(text, 0, vector_as_result);
     if (!options_.factor.empty()) result = call("multiply", {result, expand(options_.factor)});
     if (!options_.then.empty()) {
         expanded_nodes_ = builder_.size();
@@ -63,6 +65,23 @@ Formula Compiler::compile(std::string_view text) {
     formula.warnings = std::move(warnings_);
     formula.arrays = std::move(arrays_);
     return formula;
+}
+
+Bindings Compiler::run_steps() {
+    Bindings names;
+    for (const Step& step : options_.steps) {
+        try {
+            const Operand value = value_of(step.text, names);
+            if (step.is_scalar && builder_.length(value) != 0) fail_at(step.text, 0, vector_as_result);
+            names[step.name] = value;
+        } catch (const InputError& error) {
+            const auto* const placed = dynamic_cast<const TextError*>(&error);
+            throw InputError(fmt::format("{}:{}: in {}, {}", step.file,
+                                         step.line + (placed != nullptr ? placed->lines_before : 0), step.name,
+                                         error.what()));
+        }
+    }
+    return names;
 }
 
 Operands Compiler::values_of(const Statement& statement) {
@@ -140,6 +159,16 @@ Operand Compiler::choose(Operand index, std::span<const Operand> choices) {
         const double place = std::clamp(number->real(), 0.0, static_cast<double>(choices.size() - 1));
         return {builder_.cast(choices[static_cast<std::size_t>(place)], type).node, weak};
     }
+    // This is how a Python function indexes a vector.
+    const Operand vector{builder_.node(choices[0]).operands[0]};
+    const auto is_element = [&](const Operand& choice) {
+        const Node& node = builder_.node(choice);
+        return node.operation == Operation::element && node.operands[0] == vector.node &&
+               node.value.bits == static_cast<std::uint64_t>(&choice - choices.data());
+    };
+    if (is_real(type) && builder_.length(index) == 0 && std::ranges::all_of(choices, is_element))
+        return builder_.gather(vector, call("clip", {index, builder_.literal(std::int64_t{0}),
+                                                     builder_.literal(std::int64_t{std::ssize(choices) - 1})}));
     Operand result = choices[0];
     for (std::int64_t i = 1; i < std::ssize(choices); ++i)
         result = builder_.select(call("less", {index, builder_.literal(i)}), result, choices[i]);
@@ -152,12 +181,30 @@ Operand Compiler::indexed(std::string_view word, Operand value, const Operands& 
     if (indices.empty()) return value;
     if (length == 0) throw InputError(fmt::format("'{}' is one value, and takes no index", word));
     const auto number = builder_.number(indices[0]);
+    if (!number && indices.size() == 1 && is_real(builder_.type(value))) return gathered(word, value, indices[0]);
     wants_constant_ = !number;
     const auto index = number && number->fits(Type::i32) ? number->as(Type::i64).as<std::int64_t>() : length;
     if (indices.size() != 1 || index < -length || index >= length)
         throw InputError(
             fmt::format("'{}' takes one constant index, from 0 to {}, or from -1 for the last", word, length - 1));
     return builder_.element(value, static_cast<std::uint32_t>(index < 0 ? index + length : index));
+}
+
+Operand Compiler::gathered(std::string_view word, Operand vector, Operand index) {
+    const auto variable = std::ranges::find(variables_, word, &Variable::name);
+    const bool is_stored = variable != variables_.end() && variable->is_stored && !flow_.names().contains(word);
+    if (is_real(builder_.type(index)) || (builder_.length(index) != 0 && !is_stored))
+        throw InputError(fmt::format("'{}' takes one whole number as its index; write int(...)", word));
+    const std::int64_t length = builder_.length(vector);
+    if (!counters_.empty() && counters_.back().every_pass.node == flow_.predicate().node) {
+        for (const std::int64_t end : counters_.back().ends) {
+            const auto reached = builder_.value_if(index, counters_.back().value, Value::of(end));
+            if (reached && (reached->as<std::int64_t>() < -length || reached->as<std::int64_t>() >= length))
+                throw InputError(fmt::format("the loop reaches {}[{}], and the index is from 0 to {}", word,
+                                             reached->as<std::int64_t>(), length - 1));
+        }
+    }
+    return builder_.gather(vector, index);
 }
 
 Operand Compiler::meaning(const Term& term, const Operands& operands) {

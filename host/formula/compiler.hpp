@@ -28,7 +28,14 @@ private:
         std::map<const Statement*, LoopShape> loops;
     };
 
+    /// A `for` over a constant range, while its body is compiled.
+    struct Counter {
+        Operand value, every_pass;  ///< the second is the predicate at the start of the body
+        std::array<std::int64_t, 2> ends;
+    };
+
     // Terms.
+    Bindings run_steps();
     Operands values_of(const Statement& statement);
     /// Does `work`, and gives its errors a place in the text.
     void at(std::size_t offset, const std::function<void()>& work);
@@ -36,6 +43,7 @@ private:
     std::optional<Operand> call_on_vector(std::string_view word, const Operands& operands);
     Operand choose(Operand index, std::span<const Operand> choices);
     Operand indexed(std::string_view word, Operand value, const Operands& indices);
+    Operand gathered(std::string_view word, Operand vector, Operand index);
     Operand meaning(const Term& term, const Operands& operands);
     Operand apply(const Variable& function, Operand argument);
     Operand call(std::string_view word, const Operands& operands);
@@ -76,6 +84,7 @@ private:
     std::map<std::string_view, std::size_t> function_numbers_;
     std::vector<std::string> warnings_;
     std::map<std::string_view, Operand> expansions_;
+    std::vector<Counter> counters_;
     std::size_t expanded_nodes_ = 0, steps_ = 0, depth_ = 0;
     bool wants_constant_ = false;  ///< the last index was not one, which unrolling a loop may mend
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <limits>
 #include <stdexcept>
 #include <utility>
 
@@ -146,6 +147,41 @@ Evaluator::Evaluator(const Formula& formula, std::function<void()> now_and_then)
         argument_starts_.push_back(argument_starts_.back() + std::max(1U, parameter.length));
     values_.resize(starts_.back());
     for (const Formula& function : formula.functions) functions_.emplace_back(function);
+    plan_vectors();
+}
+
+void Evaluator::plan_vectors() {
+    std::vector<bool> changes;
+    for (const Node& node : formula_.nodes) {
+        bool changed = is_ordered(node.operation);
+        for (std::size_t i = 0; i < node.arity; ++i) {
+            const std::uint32_t operand = node.operands.at(i);
+            changed = changed || changes[operand];
+            if (due_at_start_[operand] == Due::never && (node.operation != Op::gather || i != 0))
+                due_at_start_[operand] = Due::once;
+        }
+        changes.push_back(changed);
+        const bool is_long = node.length != 0 || is_reduction(node.operation);
+        due_at_start_.push_back(changed || !is_long               ? Due::always
+                                : node.operation == Op::parameter ? Due::never
+                                                                  : Due::once);
+    }
+    due_ = due_at_start_;
+}
+
+void Evaluator::gather(std::uint32_t place, std::span<const Value> arguments) {
+    const Node& node = formula_.nodes[place];
+    const Node& vector = formula_.nodes[node.operands[0]];
+    const auto elements = vector.operation == Op::parameter
+                              ? arguments.subspan(argument_starts_[vector.value.bits], vector.length)
+                              : std::span<const Value>(&at(node.operands[0], 0), vector.length);
+    for (std::uint32_t i = 0; i < std::max(1U, node.length); ++i) {
+        const auto index = at(node.operands[1], i).as<std::int64_t>();
+        const auto from_start = static_cast<std::uint64_t>(index < 0 ? index + vector.length : index);
+        at(place, i) = from_start < vector.length
+                           ? elements[from_start]
+                           : convert(Value::of(std::numeric_limits<double>::quiet_NaN()), Type::f64, node.type);
+    }
 }
 
 void Evaluator::fold(std::uint32_t place) {
@@ -158,10 +194,14 @@ void Evaluator::fold(std::uint32_t place) {
 inline void Evaluator::compute(std::uint32_t place, std::span<const Value> arguments) {
     const Node& node = formula_.nodes[place];
     const auto [a, b, c] = node.operands;
+    if (due_[place] == Due::never) return;
+    if (due_[place] == Due::once) due_[place] = Due::never;
     if (node.operation == Op::constant) {
         at(place, 0) = node.value;
     } else if (node.operation == Op::element) {
         at(place, 0) = at(a, static_cast<std::uint32_t>(node.value.bits));
+    } else if (node.operation == Op::gather) {
+        gather(place, arguments);
     } else if (node.operation == Op::call) {
         for (std::uint32_t i = 0; i < std::max(1U, node.length); ++i)
             at(place, i) = functions_[node.value.bits]({&at(a, i), 1});
@@ -203,6 +243,7 @@ Evaluator::Pause Evaluator::resume(std::span<const Value> arguments, Effects* ef
         return (goes_on ? loop : exits_[loop].back()) + 1;
     };
     std::uint32_t next = std::exchange(next_, 0);
+    std::ranges::copy(due_at_start_, due_.begin());
     if (const auto loop = std::exchange(voting_, std::nullopt)) next = after_test(*loop, pass);
     while (next < formula_.nodes.size()) {
         const std::uint32_t place = next++;

@@ -37,12 +37,17 @@ private:
         return values_[starts_[node] + (formula_.nodes[node].length != 0 ? i : 0)];
     }
     void fold(std::uint32_t place);
+    void gather(std::uint32_t place, std::span<const Value> arguments);
+    void plan_vectors();
     void compute(std::uint32_t place, std::span<const Value> arguments);
     void carry_out(std::uint32_t place, Effects* effects);
 
     const Formula& formula_;
     std::vector<std::size_t> starts_, argument_starts_;  ///< of each node in `values_`, and of each parameter
     std::vector<Value> values_;
+    /// A vector that no loop changes is computed once a run, and an argument that is only indexed is not copied.
+    enum class Due : std::uint8_t { always, once, never };
+    std::vector<Due> due_at_start_, due_;
     std::vector<Evaluator> functions_;
     std::map<std::uint32_t, std::vector<std::uint32_t>> exits_;  ///< of each loop
     std::function<void()> now_and_then_;

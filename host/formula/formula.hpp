@@ -13,6 +13,9 @@
 //       assign(variable, next)
 //     repeat(loop)
 //
+//     gather(vector, index)  the element at an index that is no constant: from the end if negative, NaN if there is
+//     none
+//
 //     load(index), store(index, x), atomic_...(index, x), compare_and_swap(index, expected, x)
 //                          on the array number `value`; with a negative index they do nothing, and give 0
 //     barrier              waits for the group
@@ -33,7 +36,7 @@ inline constexpr std::uint32_t index_check = 1;
 // clang-format off
 enum class Operation : std::uint8_t {
     constant, parameter, cast, select, call,
-    cumsum, sum, product, smallest, largest, element,
+    cumsum, sum, product, smallest, largest, element, gather,
     variable, loop, copy, latch, assign, repeat,
     load, store, atomic_add, atomic_min, atomic_max, atomic_and, atomic_or, atomic_xor, atomic_exchange,
     compare_and_swap, barrier, fault,
@@ -97,7 +100,8 @@ struct Variable {
     std::string definition;
     /// Makes the name a function of one real value instead, which `definition` calls by this name.
     std::string argument;
-    bool is_array = false;  ///< for a kernel: any index may follow, and its parameter is its length
+    bool is_array = false;   ///< for a kernel: any index may follow, and its parameter is its length
+    bool is_stored = false;  ///< a vector that lies in memory, so that its index may be a vector too
 };
 
 /// One value that a formula takes: a variable, with the indices that follow it.
@@ -138,6 +142,16 @@ struct Formula {
     [[nodiscard]] std::uint64_t cost() const;
 };
 
+/// A named formula from a file, which the later ones and the main one may use.
+struct Step {
+    std::string name, text;
+    bool is_scalar = false;  ///< it must not be a vector
+    std::string file;
+    std::size_t line = 0;  ///< on which `text` starts
+
+    void serialize(auto& archive) { archive(name, text, is_scalar, file, line); }
+};
+
 struct Options {
     Type real = Type::f64;          ///< for fractions that no operand gives a precision: 1/n, sqrt(n), c ? 0.5 : 1
     std::optional<Type> result;     ///< casts the result
@@ -146,6 +160,7 @@ struct Options {
     std::string then;               ///< a formula of the variables and of __value, the result, which it replaces
     bool is_kernel = false;         ///< it has effects, and no result
     bool checks_indices = true;     ///< of a kernel's arrays, as the check number `index_check`
+    std::vector<Step> steps;
 };
 
 /// Throws InputError, with the column, if the text is wrong.

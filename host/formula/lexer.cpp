@@ -120,7 +120,8 @@ void fail_at(std::string_view text, std::size_t offset, std::string_view problem
     const auto line = std::ranges::count(text.substr(0, offset), '\n') + 1;
     const std::string place = line > 1 ? fmt::format("line {}, column", line) : "column";
     const std::string near = offset < text.size() ? "at '" + io::printable(text.substr(offset, 20)) + "'" : "its end";
-    throw InputError(fmt::format("{} {} of the formula ({}): {}", place, offset - line_start + 1, near, problem));
+    throw TextError(fmt::format("{} {} of the formula ({}): {}", place, offset - line_start + 1, near, problem),
+                    static_cast<std::size_t>(line - 1));
 }
 
 std::vector<Token> tokenize(std::string_view text) {

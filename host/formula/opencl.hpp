@@ -21,6 +21,8 @@ std::string function_source(const Formula& formula, std::string_view name);
 struct Read {
     std::string pattern;                    ///< an expression, with {} where the coordinates go: "draw(at, {})"
     std::vector<std::int32_t> coordinates;  ///< parameters of one pattern can share a loop
+    /// For a stored vector: an expression for `gather`, with a {} for the coordinates, the length and the indices.
+    std::string lookup;
 };
 
 /// The same function, INLINE, for a caller that declares its `parameters` and says how to `read` the formula's.

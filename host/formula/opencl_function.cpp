@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <set>
 #include <span>
+#include <utility>
 
 namespace lockstep::formula {
 namespace {
@@ -36,10 +37,30 @@ Names tabulate(const Chain& chain, const Link& model, std::vector<std::vector<st
     return words;
 }
 
+/// For each node, whether all lanes have the same value there, as they have for the counter of a constant range.
+std::vector<bool> same_in_all_lanes(const Formula& formula) {
+    std::vector<bool> same(formula.nodes.size(), true);
+    for (bool changed = true; std::exchange(changed, false);) {
+        for (std::uint32_t place = 0; place < formula.nodes.size(); ++place) {
+            const Node& node = formula.nodes[place];
+            const bool differs = node.operation == Op::parameter || node.operation == Op::load ||
+                                 node.operation == Op::latch || is_effect(node.operation) ||
+                                 std::ranges::any_of(std::span(node.operands).first(node.arity),
+                                                     [&](std::uint32_t operand) { return !same[operand]; });
+            const std::uint32_t target = node.operation == Op::assign ? node.operands[0] : place;
+            if (!differs || !same[target]) continue;
+            same[target] = false;
+            changed = true;
+        }
+    }
+    return same;
+}
+
 class FunctionWriter {
 public:
     FunctionWriter(const Formula& formula, std::string_view name, std::vector<Read> reads)
-        : formula_(formula), name_(name), reads_(std::move(reads)), rerolled_(reroll(formula, reads_)) {
+        : formula_(formula), name_(name), reads_(std::move(reads)), rerolled_(reroll(formula, reads_)),
+          same_(same_in_all_lanes(formula)) {
         std::size_t costly = 0;
         for (std::uint32_t place = 0; place < formula.nodes.size(); ++place) {
             const Node& node = formula.nodes[place];
@@ -64,6 +85,8 @@ public:
                 body += chain_loop(place, chain->second);
             else if (is_ordered(formula_.nodes[place].operation))
                 body += statement(place);
+            else if (formula_.nodes[place].operation == Op::gather)
+                body += gather(place);
             else
                 body += is_reduction(formula_.nodes[place].operation) ? loop(place) : definition(place);
         }
@@ -86,6 +109,12 @@ private:
         if (node.operation == Op::parameter) {
             const Read& read = reads_[node.value.bits];
             return fmt::format(fmt::runtime(read.pattern), fmt::join(read.coordinates, ", "));
+        }
+        if (node.operation == Op::gather) {
+            const Node& vector = formula_.nodes[node.operands[0]];
+            const Read& read = reads_[vector.value.bits];
+            return fmt::format(fmt::runtime(read.lookup), fmt::join(read.coordinates, ", "), vector.length,
+                               operand_names(node)[1]);
         }
         const std::string name = out_of_line_name(node);
         if (uses_[name] < 2) return in_line(node, operand_names(node));
@@ -210,13 +239,14 @@ private:
     void collect_vectors(std::uint32_t place, std::set<std::uint32_t>& found) const {
         const Node& node = formula_.nodes[place];
         if (node.length == 0 || !found.insert(place).second) return;
-        for (std::size_t i = 0; i < node.arity; ++i) collect_vectors(node.operands.at(i), found);
+        for (std::size_t i = node.operation == Op::gather ? 1 : 0; i < node.arity; ++i)
+            collect_vectors(node.operands.at(i), found);
     }
 
-    std::string loop(std::uint32_t place) {
-        const Node& node = formula_.nodes[place];
+    /// The statements that come before a loop over a vector, and those that compute its element `i`.
+    std::pair<std::string, std::string> element_statements(std::uint32_t place) {
         std::set<std::uint32_t> vectors;
-        collect_vectors(node.operands[0], vectors);
+        collect_vectors(place, vectors);
         std::string carried;
         std::string pass;
         for (const std::uint32_t vector : vectors) {
@@ -224,6 +254,35 @@ private:
             if (runs_on) carried += accumulator(vector);
             pass += runs_on ? update(vector) : definition(vector);
         }
+        return {carried, pass};
+    }
+
+    /// Where the lanes share their index, only that element is computed. Otherwise each lane waits for its own.
+    std::string gather(std::uint32_t place) {
+        const Node& node = formula_.nodes[place];
+        const auto [from, index, unused] = node.operands;
+        const Node& vector = formula_.nodes[from];
+        if (!same_[index] && vector.operation == Op::parameter && !reads_[vector.value.bits].lookup.empty())
+            return definition(place);
+        const auto [carried, pass] = element_statements(from);
+        const std::string start = variable(place, fmt::format("SPLAT({}, NAN)", opencl_type(node.type)));
+        if (same_[index] && carried.empty())
+            return fmt::format("{0}    if (-{2} <= FIRST_LANE(v{1}) && FIRST_LANE(v{1}) < {2}) {{\n"
+                               "    const uint i = FIRST_LANE(v{1}) + (FIRST_LANE(v{1}) < 0 ? {2} : 0);\n"
+                               "{3}    v{4} = v{5};\n    }}\n",
+                               start, index, vector.length, pass, place, from);
+        const std::string wanted =
+            fmt::format("TRUTH((v{0} == (long)i) | (v{0} == (long)i - {1}L))", index, vector.length);
+        return fmt::format(
+            "{}    {{\n{}    _Pragma(\"unroll 1\") for (uint i = 0; i < {}; ++i) {{\n{}    v{} = {};\n    }}\n    }}\n",
+            start, carried, vector.length, pass, place,
+            opencl_expression(formula_, {Op::select, node.type},
+                              {wanted, operand_names(node)[0], fmt::format("v{}", place)}));
+    }
+
+    std::string loop(std::uint32_t place) {
+        const Node& node = formula_.nodes[place];
+        const auto [carried, pass] = element_statements(node.operands[0]);
         const bool picks = node.operation == Op::element;
         const std::uint64_t last = picks ? node.value.bits : formula_.nodes[node.operands[0]].length - 1;
         return fmt::format(
@@ -235,6 +294,7 @@ private:
     std::string name_;
     std::vector<Read> reads_;
     Rerolled rerolled_;
+    std::vector<bool> same_;
     std::map<std::string, std::size_t> uses_;  ///< of the costly operations, if they are too many to inline
     std::set<std::string> defined_;
     std::string before_;

@@ -135,7 +135,7 @@ private:
 }  // namespace
 
 Rerolled reroll(const Formula& formula, const std::vector<Read>& reads) {
-    if (std::ranges::any_of(formula.nodes, is_ordered, &Node::operation))
+    if (std::ranges::any_of(formula.nodes, is_ordered, &Node::operation) || formula.has(Op::gather))
         return {{}, std::vector<bool>(formula.nodes.size(), true)};
     return Reroller(formula, reads).run();
 }

@@ -32,8 +32,8 @@ struct Rerolled {
     std::vector<bool> needed;               ///< for each node, whether its value is needed outside the chains
 };
 
-/// Finds no chains in a formula that is short enough to build quickly as it is, nor in one that has loops or
-/// effects. `reads` has one for each parameter.
+/// Finds no chains in a formula that is short enough to build quickly as it is, nor in one that has loops,
+/// gathers or effects. `reads` has one for each parameter.
 Rerolled reroll(const Formula& formula, const std::vector<Read>& reads);
 
 }  // namespace lockstep::formula

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace lockstep::formula {
@@ -19,6 +20,23 @@ std::string result_name(std::size_t place) {
 
 std::string counter_name(const Statement& loop) {
     return fmt::format("for {}", loop.offset);
+}
+
+/// A real constant will do, such as the n of mc's n=252.
+bool is_whole(const Builder& builder, Operand operand) {
+    const auto known = builder.number(operand);
+    if (known && std::abs(known->real()) < 0x1p53 && known->real() == std::floor(known->real())) return true;
+    return !is_real(builder.type(operand)) && builder.length(operand) == 0;
+}
+
+/// The first and the last value of a constant range. Nothing if it is empty, or may overflow.
+std::optional<std::array<std::int64_t, 2>> ends_of(const Builder& builder, const Operands& range) {
+    if (!std::ranges::all_of(range, [&](Operand number) { return builder.number(number)->fits(Type::i32); }))
+        return std::nullopt;
+    const auto number = [&](std::size_t i) { return builder.number(range[i])->value.as<std::int64_t>(); };
+    const std::int64_t start = number(0), step = number(2),
+                       count = (number(1) - start + step - (step > 0 ? 1 : -1)) / step;
+    return count > 0 ? std::optional(std::array{start, start + (count - 1) * step}) : std::nullopt;
 }
 
 void collect_assigned(const Statement& statement, std::set<std::string_view>& names) {
@@ -194,8 +212,7 @@ void Compiler::count(const Statement& loop, Operands range) {
     if (range.size() == 1) range.insert(range.begin(), builder_.literal(std::int64_t{0}));
     if (range.size() == 2) range.push_back(builder_.literal(std::int64_t{1}));
     for (Operand& number : range) {
-        if (is_real(builder_.type(number)) || builder_.length(number) != 0)
-            fail_at(text_, loop.offset, "range takes whole numbers; write int(...)");
+        if (!is_whole(builder_, number)) fail_at(text_, loop.offset, "range takes whole numbers; write int(...)");
         number = builder_.cast(number, Type::i64);
     }
     const Operand stop = range[1], step = range[2];
@@ -218,16 +235,23 @@ void Compiler::count(const Statement& loop, Operands range) {
     if (!std::ranges::all_of(range, [&](Operand number) { return builder_.number(number).has_value(); }))
         return repeat(loop, start_of_pass);
 
-    // An index of a stencil or of a vector must be a constant, which it may be if each pass is compiled on its own.
-    const auto before = std::tuple(flow_, frames_, expansions_, expanded_nodes_, depth_);
+    // An index of a stencil must be a constant, which it may be if each pass is compiled on its own.
+    const auto before = std::tuple(flow_, frames_, expansions_, expanded_nodes_, depth_, counters_);
     const std::uint32_t mark = builder_.mark();
+    const std::size_t outer = counters_.size();
+    const auto ends = ends_of(builder_, range);
     try {
-        return repeat(loop, start_of_pass);
+        repeat(loop, [&] {
+            start_of_pass();
+            counters_.resize(outer);
+            if (ends) counters_.push_back({flow_.names().at(std::string(loop.word)), flow_.predicate(), *ends});
+        });
+        return counters_.resize(outer);
     } catch (const InputError&) {
         if (!std::exchange(wants_constant_, false)) throw;
     }
     builder_.undo(mark);
-    std::tie(flow_, frames_, expansions_, expanded_nodes_, depth_) = before;
+    std::tie(flow_, frames_, expansions_, expanded_nodes_, depth_, counters_) = before;
     flow_.until("break", [&] {
         while (flow_.is_reachable()) {
             at(loop.offset, start_of_pass);

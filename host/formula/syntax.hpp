@@ -2,6 +2,7 @@
 // A formula's text, parsed but not yet given a meaning.
 
 #include "formula/types.hpp"
+#include "lockstep/error.hpp"
 
 #include <map>
 #include <set>
@@ -59,7 +60,14 @@ struct Syntax {
 /// is returned, except in a kernel.
 Syntax parse(std::string_view text, std::set<std::string_view> names, bool is_kernel);
 
-/// Throws an InputError that gives the column of `offset` and quotes the text around it.
+class TextError : public InputError {
+public:
+    TextError(const std::string& message, std::size_t earlier) : InputError(message), lines_before(earlier) {}
+
+    std::size_t lines_before;
+};
+
+/// Throws a TextError that gives the column of `offset` and quotes the text around it.
 [[noreturn]] void fail_at(std::string_view text, std::size_t offset, std::string_view problem);
 
 }  // namespace lockstep::formula

@@ -12,7 +12,7 @@ namespace lockstep::io {
 namespace {
 
 /// Strips of glyphs, each 5 dots wide under its character. The last row is below the baseline.
-constexpr std::array<std::array<std::string_view, 9>, 2> font{{
+constexpr std::array<std::array<std::string_view, 9>, 5> font{{
     {
         "  0     1     2     3     4     5     6     7     8     9     .     -     +     %  ",
         ".###. ..#.. .###. ##### ...#. ##### ..##. ##### .###. .###. ..... ..... ..... ##...",
@@ -35,6 +35,39 @@ constexpr std::array<std::array<std::string_view, 9>, 2> font{{
         ".#### .#### .###. .#... #...# .###. #.#.# #...# .###. #.... #.... ####. .##.# ..#..",
         "..... ..... ..... ..... ..... ..... ..... ..... ..... #.... ..... ..... ..... .....",
     },
+    {
+        "  b     c     g     i     j     k     q     t     w     x     y     z     _     ,     =     '  ",
+        "#.... ..... ..... ..#.. ...#. #.... ..... .#... ..... ..... ..... ..... ..... ..... ..... ..#..",
+        "#.... ..... ..... ..... ..... #.... ..... .#... ..... ..... ..... ..... ..... ..... ..... ..#..",
+        "#.##. .###. .#### .##.. ..##. #..#. .#### ###.. #...# #...# #...# ##### ..... ..... ##### .#...",
+        "##..# #.... #...# ..#.. ...#. #.#.. #...# .#... #...# .#.#. #...# ...#. ..... ..... ..... .....",
+        "#...# #.... #...# ..#.. ...#. ##... #...# .#... #.#.# ..#.. #...# ..#.. ..... ..... ##### .....",
+        "#...# #...# .#### ..#.. ...#. #.#.. .#### .#..# #.#.# .#.#. .#### .#... ..... .##.. ..... .....",
+        "####. .###. ....# .###. #..#. #..#. ....# ..##. .#.#. #...# ....# ##### ..... ..#.. ..... .....",
+        "..... ..... .###. ..... .##.. ..... ....# ..... ..... ..... .###. ..... ##### .#... ..... .....",
+    },
+    {
+        "  A     B     C     D     E     F     G     H     I     J     K     L     M  ",
+        ".###. ####. .###. ####. ##### ##### .###. #...# .###. ..### #...# #.... #...#",
+        "#...# #...# #...# #...# #.... #.... #...# #...# ..#.. ...#. #..#. #.... ##.##",
+        "#...# #...# #.... #...# #.... #.... #.... #...# ..#.. ...#. #.#.. #.... #.#.#",
+        "##### ####. #.... #...# ####. ####. #.### ##### ..#.. ...#. ##... #.... #.#.#",
+        "#...# #...# #.... #...# #.... #.... #...# #...# ..#.. ...#. #.#.. #.... #...#",
+        "#...# #...# #...# #...# #.... #.... #...# #...# ..#.. #..#. #..#. #.... #...#",
+        "#...# ####. .###. ####. ##### #.... .#### #...# .###. .##.. #...# ##### #...#",
+        "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
+    },
+    {
+        "  N     O     P     Q     R     S     T     U     V     W     X     Y     Z  ",
+        "#...# .###. ####. .###. ####. .#### ##### #...# #...# #...# #...# #...# #####",
+        "#...# #...# #...# #...# #...# #.... ..#.. #...# #...# #...# #...# #...# ....#",
+        "##..# #...# #...# #...# #...# #.... ..#.. #...# #...# #...# .#.#. .#.#. ...#.",
+        "#.#.# #...# ####. #...# ####. .###. ..#.. #...# #...# #.#.# ..#.. ..#.. ..#..",
+        "#..## #...# #.... #.#.# #.#.. ....# ..#.. #...# #...# #.#.# .#.#. ..#.. .#...",
+        "#...# #...# #.... #..#. #..#. ....# ..#.. #...# .#.#. #.#.# #...# ..#.. #....",
+        "#...# .###. #.... .##.# #...# ####. ..#.. .###. ..#.. .#.#. #...# ..#.. #####",
+        "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
+    },
 }};
 
 std::string hex(Rgb colour) {
@@ -50,6 +83,14 @@ std::string as_xml_text(std::string_view text) {
 
 }  // namespace
 
+void Chart::append(const Chart& below) {
+    for (const auto& [x, y, width, height, colour] : below.rectangles_)
+        rectangle(x, y + height_, width, height, colour);
+    for (const auto& [x0, y0, x1, y1, colour] : below.lines_) line(x0, y0 + height_, x1, y1 + height_, colour);
+    for (const auto& [x, y, words, anchor, colour] : below.labels_) text(x, y + height_, words, anchor, colour);
+    height_ += below.height_;
+}
+
 void Chart::write_svg(OutputFile& file) const {
     file.write(
         fmt::format("<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" viewBox=\"0 0 {0} {1}\" "
@@ -59,6 +100,9 @@ void Chart::write_svg(OutputFile& file) const {
     for (const auto& [x, y, width, height, colour] : rectangles_)
         file.write(fmt::format("<rect x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\" fill=\"{}\"/>\n", x, y, width,
                                height, hex(colour)));
+    for (const auto& [x0, y0, x1, y1, colour] : lines_)
+        file.write(
+            fmt::format("<path d=\"M{} {}L{} {}\" stroke=\"{}\" stroke-width=\"2\"/>\n", x0, y0, x1, y1, hex(colour)));
     for (const auto& [x, y, text, anchor, colour] : labels_) {
         file.write(fmt::format("<text x=\"{}\" y=\"{}\" text-anchor=\"{}\" fill=\"{}\">{}</text>\n", x, y,
                                std::array{"start", "middle", "end"}.at(static_cast<std::size_t>(anchor)), hex(colour),
@@ -87,6 +131,11 @@ void Chart::spell(const Label& label, std::vector<Rectangle>& dots) {
 
 void Chart::write_png(OutputFile& file) const {
     std::vector<Rectangle> all = rectangles_;
+    for (const auto& [x0, y0, x1, y1, colour] : lines_) {
+        const int steps = std::max({std::abs(x1 - x0), std::abs(y1 - y0), 1});
+        for (int i = 0; i <= steps; ++i)
+            all.push_back({x0 + (x1 - x0) * i / steps - 1, y0 + (y1 - y0) * i / steps - 1, 2, 2, colour});
+    }
     for (const Label& label : labels_) spell(label, all);
     PngWriter png(file, width_, height_, PngWriter::Pixels::rgbx);
     for (int y = 0; y < height_; ++y) {

@@ -8,7 +8,7 @@
 
 namespace lockstep::io {
 
-/// Rectangles and labels on white, in pixels from the top left, that can be written as SVG or as PNG.
+/// Rectangles, lines and labels on white, in pixels from the top left, that can be written as SVG or as PNG.
 class Chart {
 public:
     enum class Anchor { start, middle, end };
@@ -19,10 +19,15 @@ public:
     void rectangle(int x, int y, int width, int height, Rgb colour) {
         rectangles_.push_back({x, y, width, height, colour});
     }
-    /// `y` is the baseline. The PNG's font has digits, signs and only the letters that labels use.
+    /// Two pixels wide.
+    void line(int x0, int y0, int x1, int y1, Rgb colour) { lines_.push_back({x0, y0, x1, y1, colour}); }
+    /// `y` is the baseline. The PNG's font has letters, digits and a few signs, each 12 pixels wide.
     void text(int x, int y, std::string label, Anchor anchor, Rgb colour) {
         labels_.push_back({x, y, std::move(label), anchor, colour});
     }
+
+    /// Grows by the height of another chart, which it draws there.
+    void append(const Chart& below);
 
     void write_svg(OutputFile& file) const;
     void write_png(OutputFile& file) const;
@@ -30,6 +35,10 @@ public:
 private:
     struct Rectangle {
         int x, y, width, height;
+        Rgb colour;
+    };
+    struct Line {
+        int x0, y0, x1, y1;
         Rgb colour;
     };
     struct Label {
@@ -44,6 +53,7 @@ private:
     int width_, height_;
     std::string title_;
     std::vector<Rectangle> rectangles_;
+    std::vector<Line> lines_;
     std::vector<Label> labels_;
 };
 

@@ -37,7 +37,7 @@ std::optional<std::vector<std::vector<Subtree>>> DeviceFold::subtrees(const runt
     const auto roots = device_.buffer<FoldedNode>(replicates_ * sizes.size());
     kernel("leaf_moments")(grid(chunks), nodes, sums, chunks, length);
     for (std::uint32_t size = 1; size < std::ranges::max(sizes); size *= merged_at_once) {
-        kernel("merge_moments")(grid(chunks / size / merged_at_once + 2), nodes, batch_.first_sample / chunk_length,
+        kernel("merge_moments")(grid(chunks / size / merged_at_once + 2), nodes, batch_.first_sample / batch_.stride,
                                 chunks, length, size);
     }
     kernel("gather_moments")(grid(sizes.size()), roots, nodes, device_.buffer_of<std::uint32_t>(places),

@@ -25,8 +25,8 @@ bool has_steps(const formula::Formula& integrand) {
     });
 }
 
-std::string doubt_about(const Model& model, const Moments& all) {
-    if (const double hits = model.rarest_outcome() * static_cast<double>(all.count); hits < 30)
+std::string doubt_about(const Case& chosen, const Moments& all) {
+    if (const double hits = chosen.rarest_outcome * static_cast<double>(all.count); hits < 30)
         return fmt::format("a Bernoulli variable's rare outcome is expected only {:.2g} times, which is too few for a "
                            "reliable error bar; use more samples",
                            hits);
@@ -43,7 +43,7 @@ std::string doubt_about(const Model& model, const Moments& all) {
 
 }  // namespace
 
-Estimate estimate_from(const Model& model, std::span<const MomentTree> replicates) {
+Estimate estimate_from(const Model& model, const Case& chosen, std::span<const MomentTree> replicates) {
     Moments all;
     Moments means;
     for (const MomentTree& replicate : replicates) {
@@ -58,7 +58,12 @@ Estimate estimate_from(const Model& model, std::span<const MomentTree> replicate
     const bool single = model.real() == formula::Type::f32;
     const double rounding = std::abs(all.mean) * (single ? 0x1p-24 : 0x1p-52);
     std::string doubt;
-    if (model.integrand().parameters.empty() && all.minimum == all.maximum) {
+    const formula::Formula& integrand = model.alone(chosen.output);
+    const auto is_random = [&](const formula::Parameter& parameter) {
+        const Inputs::Source::Kind kind = model.inputs().source_of(parameter).kind;
+        return kind == Inputs::Source::Kind::point || kind == Inputs::Source::Kind::bridge;
+    };
+    if (std::ranges::none_of(integrand.parameters, is_random) && all.minimum == all.maximum) {
         error = 0;  // the formula is a constant
     } else if (all.minimum == all.maximum) {
         // By the rule of three, an event that no sample hit has a probability below 3/n.
@@ -72,13 +77,13 @@ Estimate estimate_from(const Model& model, std::span<const MomentTree> replicate
         throw InputError(
             "the squares of the formula's values are outside the range of the precision; scale the formula");
     } else {
-        doubt = doubt_about(model, all);
+        doubt = doubt_about(chosen, all);
         // Replicates agree with each other, and are all wrong, when each misses the same sliver beside a step.
-        if (error == 0 || (replicates.size() > 1 && has_steps(model.integrand())))
+        if (error == 0 || (replicates.size() > 1 && has_steps(integrand)))
             error = std::max(error, (all.maximum - all.minimum) / count);
         error = std::max(error, rounding);
     }
-    const double volume = model.volume();
+    const double volume = chosen.volume;
     if (!std::isfinite(volume * (std::abs(all.mean) + error * factor)))
         throw InputError("the result is outside the range of a double; scale the formula or the intervals");
     return {volume * all.mean, volume * error, volume * error * factor, all, doubt, error == rounding};

@@ -18,6 +18,6 @@ struct Estimate {
 };
 
 /// From the moments of independent samples, or of several independent replicates of equal size.
-Estimate estimate_from(const Model& model, std::span<const MomentTree> replicates);
+Estimate estimate_from(const Model& model, const Case& chosen, std::span<const MomentTree> replicates);
 
 }  // namespace lockstep::montecarlo

@@ -1,68 +1,77 @@
 #pragma once
 
 #include "formula/evaluator.hpp"
-#include "montecarlo/variables.hpp"
+#include "montecarlo/inputs.hpp"
 
 #include <span>
 
 namespace lockstep::montecarlo {
 
-/// A user's problem as one function on the unit cube, whose mean times `volume` is the answer.
+/// A chunk is this many consecutive samples, which one lane sums in order. That fixes the result whatever the launches
+/// are.
+inline constexpr std::uint32_t chunk_length = 1024;
+
+/// A user's problem as one function on the unit cube, whose mean times a case's `volume` is the answer.
 class Model {
 public:
-    Model(std::string_view text, std::vector<Variable> variables, const std::vector<Correlation>& correlations,
-          formula::Type real);
+    explicit Model(Problem problem);
 
+    [[nodiscard]] const Problem& problem() const { return problem_; }
+    [[nodiscard]] const Inputs& inputs() const { return inputs_; }
+    /// Gives the output that the settings choose.
     [[nodiscard]] const formula::Formula& integrand() const { return integrand_; }
-    [[nodiscard]] formula::Type real() const { return real_; }
-    [[nodiscard]] std::uint32_t dimensions() const { return dimensions_; }
-    /// The product of the finite intervals' lengths.
-    [[nodiscard]] double volume() const { return volume_; }
+    /// What the integrand would be if there were no other output.
+    [[nodiscard]] const formula::Formula& alone(std::size_t output) const {
+        return outputs_.empty() ? integrand_ : outputs_[output];
+    }
+    [[nodiscard]] formula::Type real() const { return problem_.real; }
+    /// Of a sample's point. For a budget that is two points of the integrand's.
+    [[nodiscard]] std::uint32_t dimensions() const { return (problem_.for_budget ? 2 : 1) * inputs_.dimensions(); }
+    /// The groups of inputs whose indices a sample serves.
+    [[nodiscard]] std::uint32_t groups() const {
+        return problem_.for_budget ? static_cast<std::uint32_t>(inputs_.groups().size()) : 0;
+    }
+    /// The numbers that a sample gives.
+    [[nodiscard]] std::uint32_t columns() const { return problem_.for_budget ? 2 + 2 * groups() : 1; }
+    /// The length of its chunks. A budget needs few samples, and longer chunks would leave lanes without one.
+    [[nodiscard]] std::uint32_t stride() const { return problem_.for_budget ? 128 : chunk_length; }
     /// Whether the integrand is the user's formula alone, without the Jacobian of an infinite interval.
-    [[nodiscard]] bool is_users_value() const { return jacobian_.empty(); }
-    /// The least probability, above 0, of an outcome of a Bernoulli variable; infinite if there is none.
-    [[nodiscard]] double rarest_outcome() const;
+    [[nodiscard]] bool is_users_value() const { return inputs_.jacobian().empty(); }
     [[nodiscard]] const std::vector<std::string>& unused() const { return unused_; }
 
     /// The serial reference: a formula of the model's variables at a point of the cube. Both must outlive it.
     class Evaluator {
     public:
-        Evaluator(const Model& model, const formula::Formula& formula)
-            : model_(model), formula_(formula), evaluator_(formula) {}
+        /// `now_and_then` is called while the formula's loops run.
+        Evaluator(const Model& model, const formula::Formula& formula, std::function<void()> now_and_then = {});
 
+        /// It starts with the settings of the problem's first output, and stays as it is for none.
+        void set(std::span<const double> settings);
         double operator()(std::span<const double> point);
 
     private:
+        void fill(Inputs::Source::Kind kind, std::span<const double> numbers);
+        template <class Real>
+        void build_bridges(std::span<const double> point);
+
         const Model& model_;
         const formula::Formula& formula_;
-        formula::Evaluator evaluator_;
+        formula::Evaluator evaluator_, normal_quantile_;
         std::vector<formula::Value> arguments_;
+        std::vector<double> increments_;
     };
 
-    /// The first dimension of one of a formula's parameters.
-    [[nodiscard]] std::uint32_t dimension_of(const formula::Parameter& parameter) const {
-        return first_dimensions_[parameter.variable];
-    }
-
     /// "x = 0.25, z = [0.1, -2]".
-    [[nodiscard]] std::string describe(std::span<const double> point) const;
+    [[nodiscard]] std::string describe(std::span<const double> point, std::span<const double> settings) const;
 
 private:
-    std::string add_uniform(std::uint32_t length);
-    void define(const std::string& name, std::string definition);
-    std::vector<std::string> correlated_normals(const std::vector<Correlation>& correlations,
-                                                const std::vector<std::string>& uniforms);
-    std::string definition_of(const Variable& variable, const std::string& uniform, const std::string& normal);
-    std::string map_interval(const Variable& variable, const std::string& uniform);
+    [[nodiscard]] formula::Formula compiled(const std::string& text) const;
+    void find_unused();
 
-    std::vector<Variable> variables_;
-    formula::Type real_;
-    std::vector<formula::Variable> names_;         ///< the uniform numbers, and what is defined from them
-    std::vector<std::uint32_t> first_dimensions_;  ///< for each of `names_`
-    std::uint32_t dimensions_ = 0;
-    double volume_ = 1;
-    std::string jacobian_;
+    Problem problem_;
+    Inputs inputs_;
     formula::Formula integrand_;
+    std::vector<formula::Formula> outputs_;  ///< if there are several
     std::vector<std::string> unused_;
 };
 

@@ -10,7 +10,7 @@ std::vector<std::uint32_t> subtree_sizes(const Batch& batch) {
     std::vector<std::uint32_t> sizes;
     for (std::uint32_t done = 0; done < batch.chunks; done += sizes.back()) {
         sizes.push_back(std::bit_floor(batch.chunks - done));
-        while ((batch.first_sample / chunk_length + done) % sizes.back() != 0) sizes.back() /= 2;
+        while ((batch.first_sample / batch.stride + done) % sizes.back() != 0) sizes.back() /= 2;
     }
     return sizes;
 }

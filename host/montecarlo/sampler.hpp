@@ -11,26 +11,22 @@
 
 namespace lockstep::montecarlo {
 
-enum class Method { plain, sobol, vegas };
-
-/// A chunk is this many consecutive samples, which one lane sums in order. That fixes the result whatever the launches
-/// are.
-inline constexpr std::uint32_t chunk_length = 1024;
-
 inline constexpr std::uint32_t vegas_bins = 128;
 
 /// Where the points of the unit cube come from.
 struct PointSource {
     std::uint64_t seed = 0;
     std::optional<ScrambledSobol> sobol;  ///< else Philox
-    std::vector<double> edges;  ///< for VEGAS: `vegas_bins` + 1 for each dimension, exact in the model's precision
+    std::vector<double> edges;     ///< for VEGAS: `vegas_bins` + 1 for each dimension, exact in the model's precision
+    std::vector<double> settings;  ///< of the case for which they are drawn
 };
 
-/// Consecutive chunks. Only a single one may be shorter than `chunk_length`.
+/// Consecutive chunks. Only a single one may be shorter than `stride`.
 struct Batch {
-    std::uint64_t first_sample = 0;  ///< a multiple of `chunk_length`
+    std::uint64_t first_sample = 0;  ///< a multiple of `stride`
     std::uint32_t chunks = 0;
     std::uint32_t length = chunk_length;
+    std::uint32_t stride = chunk_length;  ///< the model's
 
     bool operator==(const Batch&) const = default;
 };
@@ -55,7 +51,7 @@ struct Subtree {
 std::vector<std::uint32_t> subtree_sizes(const Batch& batch);
 std::vector<Subtree> subtrees_of(const Batch& batch, std::span<const ChunkSums> chunks);
 
-/// What a batch gave for one replicate.
+/// What a batch gave for one column of one replicate.
 struct BatchResult {
     std::vector<Subtree> subtrees;
     std::vector<ChunkSums> chunks;  ///< on request, or if one is not finite
@@ -79,7 +75,8 @@ public:
     /// A chunk is serial, so a batch of fewer than this takes no less time.
     [[nodiscard]] virtual std::uint32_t parallel_chunks() const = 0;
     [[nodiscard]] virtual std::uint32_t max_chunks() const = 0;
-    /// Draws the same batch from each replicate. Replicates differ only in their scrambled sequence.
+    /// Draws the same batch from each replicate. Replicates differ only in their scrambled sequence. Gives the
+    /// columns of one replicate after another; only a single column has values.
     virtual std::vector<BatchResult> run(std::span<const PointSource> replicates, const Batch& batch, Keep keep) = 0;
 };
 
@@ -91,7 +88,7 @@ struct EarlySamples {
 };
 
 /// Nothing unless the device is a GPU, with doubles, on which that takes no longer than a few small launches would.
-std::optional<EarlySamples> draw_early_samples(const Model& model, Method method, runtime::Device& device,
+std::optional<EarlySamples> draw_early_samples(const Model& model, runtime::Device& device,
                                                std::span<const PointSource> replicates, std::uint32_t chunks,
                                                bool copy_values);
 

@@ -24,20 +24,31 @@ using ulong = std::uint64_t;
 /// What one sample takes, roughly and at most.
 struct SampleCost {
     std::uint64_t loop_passes, instructions;
+    std::uint64_t code;  ///< the instructions that the kernel holds for it
 };
 
 SampleCost sample_cost(const Model& model, Method method) {
-    constexpr std::uint64_t instructions_a_draw = 32;
+    constexpr std::uint64_t instructions_a_draw = 32, instructions_a_split = 200;
     const formula::Formula& integrand = model.integrand();
-    std::uint64_t passes = 1 + (method == Method::vegas ? model.dimensions() : 0), reductions = 0;
+    const std::uint64_t splits = model.inputs().splits().size(),
+                        evaluations = model.groups() != 0 ? 2 + model.groups() : 1;
+    std::uint64_t passes = 1 + splits + (method == Method::vegas ? model.dimensions() : 0), reductions = 0, code = 0;
     for (const formula::Node& node : integrand.nodes) {
+        const bool calls = node.operation == formula::Operation::call;
+        code += calls ? integrand.functions[node.value.bits].cost() : formula::is_costly(node.operation) ? 60 : 1;
+        if (node.operation == formula::Operation::gather)
+            passes += std::min(integrand.nodes[node.operands[0]].length, max_dimensions);
         if (!formula::is_reduction(node.operation)) continue;
         passes += integrand.nodes[node.operands[0]].length;
         ++reductions;
     }
     // Any node may be a pass of a rerolled loop, and each reduction computes its vector anew.
-    return {passes + integrand.nodes.size(),
-            (integrand.cost() + instructions_a_draw * model.dimensions()) * std::max<std::uint64_t>(reductions, 1)};
+    const std::uint64_t instructions = (integrand.cost() + instructions_a_draw * model.inputs().dimensions()) *
+                                           std::max<std::uint64_t>(reductions, 1) +
+                                       instructions_a_split * splits;
+    const bool is_path = splits != 0 || integrand.has(formula::Operation::gather);
+    return {(passes + integrand.nodes.size()) * evaluations, instructions * evaluations,
+            is_path ? code / 2 : instructions};
 }
 
 void check_device(const Model& model, Method method, const Device& device) {
@@ -65,29 +76,47 @@ constexpr unsigned wide_lanes = 32;
 unsigned lanes_on(const Device& device, const SampleCost& cost) {
     if (runtime::compiles_vectors_slowly(device.info())) return 1;
     const unsigned lanes = device.lanes(sizeof(float));
-    return lanes == 16 && runtime::has_wide_vectors(device.info()) && cost.instructions <= 400 ? wide_lanes : lanes;
+    return lanes == 16 && runtime::has_wide_vectors(device.info()) && cost.code <= 400 ? wide_lanes : lanes;
+}
+
+formula::Read read_of(const Inputs& inputs, const formula::Parameter& parameter, bool calls) {
+    const Inputs::Source source = inputs.source_of(parameter);
+    const auto first = static_cast<std::int32_t>(source.first);
+    const std::string place = parameter.length != 0 ? "{} + i" : "{}";
+    switch (source.kind) {
+    case Inputs::Source::Kind::bridge: return {"at.increments[" + place + "]", {first}};
+    case Inputs::Source::Kind::settings: return {"SPLAT(REAL, at.settings[" + place + "])", {first}};
+    case Inputs::Source::Kind::table:
+        return {"SPLAT(REAL, at.table[" + place + "])",
+                {first + static_cast<std::int32_t>(inputs.data_offset())},
+                "look_up(at.table + {}, {}, {})"};
+    default:
+        return {(calls && parameter.length == 0 ? "call_draw(at, mixed(at, " : "draw(at, mixed(at, ") + place + "))",
+                {first}};
+    }
 }
 
 runtime::Kernel build(const Model& model, Method method, unsigned lanes, Device& device) {
     check_device(model, method, device);
     const bool doubles = model.integrand().uses(formula::Type::f64);
+    const std::size_t splits = model.inputs().splits().size();
     // A Sobol point is two loads, a Philox block ten rounds, and a VEGAS grid a gather on top of those.
     const std::size_t max_inlined = method == Method::sobol ? 49 : method == Method::plain ? 12 : 6;
     const bool calls = model.integrand().parameters.size() > max_inlined;
-    const auto draw = [&](const formula::Parameter& parameter) {
-        const char* const of_scalar = calls ? "call_draw(at, {})" : "draw(at, {})";
-        return formula::Read{parameter.length != 0 ? "draw(at, {} + i)" : of_scalar,
-                             {static_cast<std::int32_t>(model.dimension_of(parameter))}};
-    };
-    const std::string source = (lanes == wide_lanes ? "#include \"common/wide_vector.cl\"\n" : "") +
-                               formula::library_source(doubles) + "#include \"montecarlo/integrate.cl\"\n" +
-                               function_source(model.integrand(), "integrand", "sample at", draw);
+    const auto read = [&](const formula::Parameter& parameter) { return read_of(model.inputs(), parameter, calls); };
+    const std::string source =
+        (lanes == wide_lanes ? "#include \"common/wide_vector.cl\"\n" : "") + formula::library_source(doubles) +
+        "#include \"montecarlo/integrate.cl\"\n" + function_source(model.integrand(), "integrand", "sample at", read) +
+        (splits != 0 ? function_source(normal_quantile_formula(model.real()), "normal_quantile") : "");
     return device.kernel({"montecarlo/formula", source}, "integrate",
                          {{"REAL", std::string(formula::opencl_type(model.real()))},
                           {"DOUBLE", model.real() == formula::Type::f64},
                           {"HAS_DOUBLE", doubles},
                           {"LANES", lanes},
                           {"DIMENSIONS", model.dimensions()},
+                          {"CHUNK", model.stride()},
+                          {"BRIDGED", splits},
+                          {"GROUPS", model.groups()},
                           {"SOBOL", method == Method::sobol},
                           {"BINS", method == Method::vegas ? vegas_bins : 0}});
 }
@@ -97,7 +126,7 @@ class DeviceSampler final : public Sampler {
 public:
     DeviceSampler(const Model& model, Method method, Device& device)
         : model_(model), device_(device), cost_(sample_cost(model, method)), lanes_(lanes_on(device, cost_)),
-          kernel_(build(model, method, lanes_, device)),
+          kernel_(build(model, method, lanes_, device)), table_(on_device(model.inputs().table())),
           pacer_(first_instructions * device.info().compute_units, std::uint64_t{1} << 56) {}
 
     [[nodiscard]] std::uint32_t parallel_chunks() const override {
@@ -106,7 +135,8 @@ public:
     }
 
     [[nodiscard]] std::uint32_t max_chunks() const override {
-        const std::uint64_t wanted = max_table_bytes / sizeof(std::uint64_t) / std::max(4U, model_.dimensions());
+        const std::uint64_t wanted =
+            max_table_bytes / sizeof(std::uint64_t) / std::max({4U, model_.dimensions(), 4 * model_.columns()});
         // A chunk may have all its values kept, which is more than its share of any table.
         const std::uint64_t fitting = room() < max_table_bytes ? room() / chunk_length / sizeof(double) : wanted;
         return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(fitting, 1, wanted));
@@ -147,11 +177,15 @@ private:
 
     /// The results of a launch, on the device.
     struct Drawn {
-        std::size_t replicates;
+        std::size_t columns;  ///< of all replicates
         runtime::Buffer<Real> sums, values;
     };
 
-    [[nodiscard]] std::size_t most_together() const { return std::max(1U, max_chunks() / chunk_length); }
+    [[nodiscard]] std::size_t most_together() const { return std::max(1U, max_chunks() / model_.stride()); }
+
+    runtime::Buffer<Real> on_device(const std::vector<double>& numbers) {
+        return device_.buffer_of<Real>(std::vector<Real>(numbers.begin(), numbers.end()));
+    }
 
     /// For each of the four large buffers.
     [[nodiscard]] std::uint64_t room() const {
@@ -180,19 +214,21 @@ private:
         const std::uint32_t pitch = runtime::round_up(batch.chunks, lanes_);
         const std::uint64_t chunks = replicates.size() * batch.chunks;
         const bool shares = device_.shape() == runtime::Shape::gpu && chunks <= parallel_chunks() &&
-                            chunks * batch.length * sizeof(Real) <= room();
+                            model_.columns() == 1 && chunks * batch.length * sizeof(Real) <= room();
         const PointSource& common = replicates.front();
-        Drawn drawn{replicates.size(), device_.buffer<Real>(replicates.size() * 5 * pitch),
+        const std::size_t columns = replicates.size() * model_.columns();
+        Drawn drawn{columns, device_.buffer<Real>(columns * 5 * pitch),
                     device_.buffer<Real>(keep_values || shares ? chunks * batch.length : 0)};
         const auto directions = sobol_directions(replicates);
-        const auto steps = sobol_table(directions, 0, 1, chunk_length, false);
-        const auto starts = sobol_table(directions, batch.first_sample, chunk_length, pitch, true);
-        const auto edges = device_.buffer_of<Real>(std::vector<Real>(common.edges.begin(), common.edges.end()));
+        const auto steps = sobol_table(directions, 0, 1, batch.stride, false);
+        const auto starts = sobol_table(directions, batch.first_sample, batch.stride, pitch, true);
+        const auto edges = on_device(common.edges);
+        const auto settings = on_device(reads_settings_ ? common.settings : std::vector<double>());
         const std::uint32_t sharing = shares ? sharing_bits : 0;
         const runtime::Grid grid{{pitch / lanes_ << sharing, replicates.size()},
                                  {device_.shape() == runtime::Shape::cpu ? 1U : 64U}};
         in_slices(chunks, batch.length, [&](std::uint32_t from, std::uint32_t to) {
-            kernel_(grid, drawn.sums, drawn.values, steps, starts, edges,
+            kernel_(grid, drawn.sums, drawn.values, steps, starts, edges, settings, table_,
                     IntegrateLaunch{.seed = common.seed,
                                     .first_sample = batch.first_sample,
                                     .chunks = batch.chunks,
@@ -208,7 +244,7 @@ private:
     }
 
     [[nodiscard]] DeviceFold fold(const Drawn& drawn, const Batch& batch) const {
-        return {device_, model_.real(), batch, drawn.replicates};
+        return {device_, model_.real(), batch, drawn.columns};
     }
 
     /// A GPU folds the chunks itself, if it has doubles and they are more than a few.
@@ -216,7 +252,7 @@ private:
         const bool folds = device_.shape() == runtime::Shape::gpu && device_.info().fp64.available && batch.chunks > 4;
         auto folded = folds ? fold(drawn, batch).subtrees(drawn.sums.memory()) : std::nullopt;
         fetch(drawn, batch, {keep.chunks || !folded, keep.values}, all);
-        for (std::size_t i = 0; BatchResult & result : std::span(all).last(drawn.replicates)) {
+        for (std::size_t i = 0; BatchResult & result : std::span(all).last(drawn.columns)) {
             if (folded)
                 result.subtrees = std::move((*folded)[i++]);
             else
@@ -224,18 +260,18 @@ private:
         }
     }
 
-    /// Appends a result without subtrees for each replicate.
+    /// Appends a result without subtrees for each column.
     void fetch(const Drawn& drawn, const Batch& batch, Keep keep, std::vector<BatchResult>& all) const {
         const std::size_t pitch = runtime::round_up(batch.chunks, lanes_);
         const std::size_t values_each = keep.values ? std::size_t{batch.length} * batch.chunks : 0;
         const auto rows = drawn.sums.map_for_reading(keep.chunks ? drawn.sums.size() : 0);
-        const auto values = drawn.values.map_for_reading(drawn.replicates * values_each);
-        for (std::size_t replicate = 0; replicate < drawn.replicates; ++replicate) {
-            const auto own_values = values.subspan(replicate * values_each, values_each);
+        const auto values = drawn.values.map_for_reading(drawn.columns * values_each);
+        for (std::size_t column = 0; column < drawn.columns; ++column) {
+            const auto own_values = values.subspan(column * values_each, values_each);
             BatchResult& result = all.emplace_back(BatchResult{.values = {own_values.begin(), own_values.end()}});
             for (std::uint32_t chunk = 0; keep.chunks && chunk < batch.chunks; ++chunk) {
                 const auto row = [&](std::size_t number) {
-                    return static_cast<double>(rows[(5 * replicate + number) * pitch + chunk]);
+                    return static_cast<double>(rows[(5 * column + number) * pitch + chunk]);
                 };
                 result.chunks.push_back({row(0), row(1), row(2), row(3), row(4)});
             }
@@ -270,7 +306,9 @@ private:
     SampleCost cost_;
     unsigned lanes_;
     runtime::Kernel kernel_;
+    runtime::Buffer<Real> table_;
     runtime::Pacer pacer_;  ///< of instructions
+    bool reads_settings_ = model_.groups() != 0 || model_.inputs().case_of(0).settings.size() > 2;
 };
 
 }  // namespace
@@ -280,10 +318,11 @@ std::unique_ptr<Sampler> make_device_sampler(const Model& model, Method method, 
     return std::make_unique<DeviceSampler<double>>(model, method, device);
 }
 
-std::optional<EarlySamples> draw_early_samples(const Model& model, Method method, Device& device,
+std::optional<EarlySamples> draw_early_samples(const Model& model, Device& device,
                                                std::span<const PointSource> replicates, std::uint32_t chunks,
                                                bool copy_values) {
     if (device.shape() != runtime::Shape::gpu || !device.info().fp64.available) return std::nullopt;
+    const Method method = model.problem().method;
     if (model.real() == formula::Type::f32)
         return DeviceSampler<float>(model, method, device).draw_early(replicates, chunks, copy_values);
     return DeviceSampler<double>(model, method, device).draw_early(replicates, chunks, copy_values);

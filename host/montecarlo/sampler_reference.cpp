@@ -50,7 +50,8 @@ void draw(const PointSource& points, std::uint64_t sample, std::vector<double>& 
 template <class Real>
 class ReferenceSampler final : public Sampler {
 public:
-    explicit ReferenceSampler(const Model& model) : integrand_(model, model.integrand()), point_(model.dimensions()) {}
+    explicit ReferenceSampler(const Model& model)
+        : model_(model), integrand_(model, model.integrand()), point_(model.dimensions()) {}
 
     [[nodiscard]] std::uint32_t parallel_chunks() const override { return 1; }
     [[nodiscard]] std::uint32_t max_chunks() const override { return 1U << 12; }
@@ -58,27 +59,57 @@ public:
     std::vector<BatchResult> run(std::span<const PointSource> replicates, const Batch& batch, Keep keep) override {
         std::vector<BatchResult> all;
         for (const PointSource& points : replicates) {
-            BatchResult& drawn = all.emplace_back();
+            integrand_.set(points.settings);
+            std::vector<BatchResult> columns(model_.columns());
             for (std::uint64_t chunk = 0; chunk < batch.chunks; ++chunk) {
-                drawn.chunks.push_back(sum(points, batch.first_sample + chunk * chunk_length, batch.length,
-                                           keep.values ? &drawn.values : nullptr));
+                std::vector<std::vector<Real>> values(columns.size());
+                for (std::uint32_t i = 0; i < batch.length; ++i)
+                    append_sample(points, batch.first_sample + chunk * batch.stride + i, values);
+                for (std::size_t i = 0; i < columns.size(); ++i) columns[i].chunks.push_back(sum(values[i]));
+                if (keep.values) columns[0].values.insert(columns[0].values.end(), values[0].begin(), values[0].end());
             }
-            drawn.fold(batch, keep.chunks);
+            for (BatchResult& column : columns) {
+                column.fold(batch, keep.chunks);
+                all.push_back(std::move(column));
+            }
         }
         return all;
     }
 
 private:
-    ChunkSums sum(const PointSource& points, std::uint64_t first_sample, std::uint32_t length,
-                  std::vector<double>* values) {
-        Real first = 0, total = 0, squares = 0;
-        Real minimum = std::numeric_limits<Real>::infinity(), maximum = -minimum;
-        for (std::uint32_t i = 0; i < length; ++i) {
-            draw(points, first_sample + i, point_, weights_);
-            auto value = static_cast<Real>(integrand_(point_));
-            for (const Real weight : weights_) value *= weight;
-            if (values != nullptr) values->push_back(static_cast<double>(value));
-            if (i == 0) first = value;
+    void append_sample(const PointSource& points, std::uint64_t sample, std::vector<std::vector<Real>>& columns) {
+        draw(points, sample, point_, weights_);
+        if (model_.groups() != 0) return append_terms(points.settings, columns);
+        auto value = static_cast<Real>(integrand_(point_));
+        for (const Real weight : weights_) value *= weight;
+        columns[0].push_back(value);
+    }
+
+    /// The columns of budget.hpp.
+    void append_terms(std::span<const double> settings, std::vector<std::vector<Real>>& columns) {
+        const auto standardised = [&](std::span<const double> point) {
+            return (static_cast<Real>(integrand_(point)) - static_cast<Real>(settings[0])) *
+                   static_cast<Real>(settings[1]);
+        };
+        const auto point_a = std::span(point_).first(point_.size() / 2),
+                   point_b = std::span(point_).last(point_.size() / 2);
+        const Real a = standardised(point_a), b = standardised(point_b);
+        columns[0].push_back(a);
+        columns[1].push_back(b);
+        for (std::uint32_t group = 0; group < model_.groups(); ++group) {
+            std::vector<double> mixed;
+            for (std::uint32_t i = 0; i < point_a.size(); ++i)
+                mixed.push_back(model_.inputs().group_of(i) == group ? point_b[i] : point_a[i]);
+            const Real change = standardised(mixed) - a;
+            columns[2 + 2 * group].push_back(b * change);
+            columns[3 + 2 * group].push_back(change * change);
+        }
+    }
+
+    static ChunkSums sum(const std::vector<Real>& values) {
+        const Real first = values.front();
+        Real total = 0, squares = 0, minimum = std::numeric_limits<Real>::infinity(), maximum = -minimum;
+        for (const Real value : values) {
             total += value - first;
             squares += (value - first) * (value - first);
             minimum = std::min(minimum, value);
@@ -88,6 +119,7 @@ private:
         return {wide(first), wide(total), wide(squares), wide(minimum), wide(maximum)};
     }
 
+    const Model& model_;
     Model::Evaluator integrand_;
     std::vector<double> point_;
     std::vector<Real> weights_;

@@ -9,15 +9,16 @@ std::vector<SamplingTask::Part> SamplingTask::Arguments::parts_of(runtime::Range
     for (std::uint64_t at = range.first; at < range.end(); at += parts.back().batch.chunks) {
         const auto count = static_cast<std::uint32_t>(std::min(chunks - at % chunks, range.end() - at));
         parts.push_back(
-            {static_cast<std::uint32_t>(at / chunks), {first_sample + at % chunks * chunk_length, count, length}});
+            {static_cast<std::uint32_t>(at / chunks), {first_sample + at % chunks * stride, count, length, stride}});
     }
     return parts;
 }
 
-SamplingTask::SamplingTask(const Request& request, runtime::Worker& worker)
-    : request_(request), model_(make_model(request)),
-      sampler_(worker.device() != nullptr ? make_device_sampler(model_, request.method, *worker.device())
-                                          : make_reference_sampler(model_)) {}
+SamplingTask::SamplingTask(const Problem& problem, runtime::Worker& worker)
+    : model_(problem),
+      sampler_(worker.device() != nullptr ? make_device_sampler(model_, problem.method, *worker.device())
+                                          : make_reference_sampler(model_)),
+      replicates_(model_) {}
 
 SamplingTask::Result SamplingTask::run(const Arguments& arguments, runtime::Range range,
                                        const runtime::Progress& /*progress*/) {
@@ -26,21 +27,26 @@ SamplingTask::Result SamplingTask::run(const Arguments& arguments, runtime::Rang
     for (auto part = parts.begin(); part != parts.end();) {
         const Batch batch = part->batch;
         const auto end = std::find_if(part, parts.end(), [&](const Part& other) { return other.batch != batch; });
-        const auto alike = replicates(part->replicate, static_cast<std::size_t>(end - part), arguments);
+        const auto alike =
+            replicates_.get(part->replicate, static_cast<std::size_t>(end - part), arguments.edges, arguments.settings);
         std::ranges::move(sampler_->run(alike, batch, arguments.keep), std::back_inserter(result));
         part = end;
     }
     return result;
 }
 
-std::span<const PointSource> SamplingTask::replicates(std::size_t first, std::size_t count,
-                                                      const Arguments& arguments) {
-    for (auto next = static_cast<std::uint32_t>(replicates_.size()); next < first + count; ++next) {
-        PointSource& points = replicates_.emplace_back(PointSource{request_.seed});
-        if (request_.method == Method::sobol) points.sobol.emplace(model_.dimensions(), request_.seed, next);
+std::span<PointSource> Replicates::get(std::size_t first, std::size_t count, const std::vector<double>& edges,
+                                       const std::vector<double>& settings) {
+    const Problem& problem = model_.problem();
+    for (auto next = static_cast<std::uint32_t>(all_.size()); next < first + count; ++next) {
+        PointSource& points = all_.emplace_back(PointSource{problem.seed});
+        if (problem.method == Method::sobol) points.sobol.emplace(model_.dimensions(), problem.seed, next);
     }
-    const auto wanted = std::span(replicates_).subspan(first, count);
-    for (PointSource& points : wanted) points.edges = arguments.edges;
+    const auto wanted = std::span(all_).subspan(first, count);
+    for (PointSource& points : wanted) {
+        points.edges = edges;
+        points.settings = settings;
+    }
     return wanted;
 }
 

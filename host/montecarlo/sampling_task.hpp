@@ -1,16 +1,30 @@
 #pragma once
 
-#include "montecarlo/integrate.hpp"
+#include "montecarlo/sampler.hpp"
 #include "runtime/scheduler/worker.hpp"
 
 namespace lockstep::montecarlo {
+
+/// A model's replicates, each scrambled when it is first needed.
+class Replicates {
+public:
+    explicit Replicates(const Model& model) : model_(model) {}
+
+    /// Valid until the next call.
+    std::span<PointSource> get(std::size_t first, std::size_t count, const std::vector<double>& edges,
+                               const std::vector<double>& settings);
+
+private:
+    const Model& model_;
+    std::vector<PointSource> all_;
+};
 
 /// Sums ranges of an integral's chunks for the scheduler. A range runs through the same chunks of one replicate after
 /// another.
 class SamplingTask {
 public:
     static constexpr std::string_view name = "mc";
-    using Setup = Request;
+    using Setup = Problem;
 
     /// The part of a range that lies in one replicate.
     struct Part {
@@ -19,31 +33,28 @@ public:
     };
 
     struct Arguments {
-        std::vector<double> edges;       ///< as in `PointSource`
-        std::uint64_t first_sample = 0;  ///< of each replicate's chunks
-        std::uint64_t chunks = 0;        ///< in each replicate
-        std::uint32_t length = 0;
+        std::vector<double> edges, settings;  ///< as in `PointSource`
+        std::uint64_t first_sample = 0;       ///< of each replicate's chunks
+        std::uint64_t chunks = 0;             ///< in each replicate
+        std::uint32_t length = 0, stride = 0;
         Keep keep;
 
         [[nodiscard]] std::vector<Part> parts_of(runtime::Range range) const;
 
-        void serialize(auto& archive) { archive(edges, first_sample, chunks, length, keep); }
+        void serialize(auto& archive) { archive(edges, settings, first_sample, chunks, length, stride, keep); }
     };
 
-    using Result = std::vector<BatchResult>;  ///< for each part
+    using Result = std::vector<BatchResult>;  ///< for each column of each part
 
-    SamplingTask(const Request& request, runtime::Worker& worker);
+    SamplingTask(const Problem& problem, runtime::Worker& worker);
 
     [[nodiscard]] runtime::RangeLimits limits() const { return {sampler_->parallel_chunks(), sampler_->max_chunks()}; }
     Result run(const Arguments& arguments, runtime::Range range, const runtime::Progress& progress);
 
 private:
-    std::span<const PointSource> replicates(std::size_t first, std::size_t count, const Arguments& arguments);
-
-    const Request& request_;
     Model model_;
     std::unique_ptr<Sampler> sampler_;
-    std::vector<PointSource> replicates_;
+    Replicates replicates_;
 };
 
 }  // namespace lockstep::montecarlo

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
@@ -29,7 +30,7 @@ struct Distribution {
 
 const std::vector<Distribution>& distributions() {
     static const std::vector<Distribution> all{
-        {"uniform",
+        {"uniform rectangular",
          Kind::uniform,
          "uniform(low, high)",
          2,
@@ -78,6 +79,48 @@ const std::vector<Distribution>& distributions() {
          {0},
          "p must be from 0 to 1",
          [](const Numbers& a) { return a[0] >= 0 && a[0] <= 1; }},
+        {"arcsine",
+         Kind::arcsine,
+         "arcsine(low, high)",
+         2,
+         {0, 1},
+         "low must be below high",
+         [](const Numbers& a) { return a[0] < a[1]; }},
+        {"trapezoid trapezoidal",
+         Kind::trapezoid,
+         "trapezoid(low, high, top's share of the base)",
+         3,
+         {0, 1, 0},
+         "low must be below high, and the share from 0 to 1",
+         [](const Numbers& a) { return a[0] < a[1] && a[2] >= 0 && a[2] <= 1; }},
+        {"ctrap curvilinear_trapezoid",
+         Kind::curvilinear_trapezoid,
+         "ctrap(low, high, d)",
+         3,
+         {0, 1, 0},
+         "d cannot be negative, and low + d must be below high - d",
+         [](const Numbers& a) { return a[2] >= 0 && a[0] + a[2] < a[1] - a[2]; }},
+        {"gamma",
+         Kind::gamma,
+         "gamma(shape[, scale])",
+         1,
+         {1, 1},
+         "the shape must be a whole number from 1 to 1000, and the scale positive",
+         [](const Numbers& a) { return a[0] >= 1 && a[0] <= max_dimensions && a[0] == std::floor(a[0]) && a[1] > 0; }},
+        {"bridge",
+         Kind::bridge,
+         "bridge(mean, sd)",
+         2,
+         {0, 1},
+         "the sd cannot be negative",
+         [](const Numbers& a) { return a[1] >= 0; }},
+        {"resample",
+         Kind::resample,
+         "resample(FILE.csv), resample(FILE.csv:COLUMN) or resample([1, 2, 3])",
+         1,
+         {},
+         {},
+         nullptr},
     };
     return all;
 }
@@ -96,16 +139,29 @@ std::vector<std::string_view> split_arguments(std::string_view text) {
     return parts;
 }
 
+bool is_list(std::string_view text) {
+    return text.starts_with('[') && text.ends_with(']');
+}
+
 class VariableParser {
 public:
-    Variable parse(std::string_view text) {
+    explicit VariableParser(const VariableOptions& options) : options_(options) {}
+
+    Variable parse(const Declaration& declaration) {
+        const std::string_view text = declaration.text;
+        varies_ = false;
         const std::size_t sign = text.find_first_of("=~");
         if (sign == std::string_view::npos)
             throw InputError("write it as x=0..1, k=2.5, z~normal(0,1) or z[12]~normal(0,1)");
         Variable variable = named(io::trim(text.substr(0, sign)));
         const std::string_view rest = io::trim(text.substr(sign + 1));
         if (text[sign] == '~') {
-            read_distribution(rest, variable);
+            read_distribution(declaration, rest, variable);
+        } else if (is_list(rest)) {
+            variable.arguments = list(rest);
+            if (variable.length != 0 && variable.length != variable.arguments.size())
+                throw InputError(fmt::format("the list has {}", io::counted(variable.arguments.size(), "number")));
+            variable.length = static_cast<std::uint32_t>(variable.arguments.size());
         } else if (const std::size_t dots = rest.find(".."); dots != std::string_view::npos) {
             if (rest.find("...") != std::string_view::npos)
                 throw InputError("three dots are ambiguous; write 0..0.5 or 0..5");
@@ -114,18 +170,53 @@ public:
             if (!(variable.arguments[0] < variable.arguments[1]))
                 throw InputError("an interval runs from its lower end to its higher one");
         } else {
-            if (variable.length != 0) throw InputError("a constant is one number; drop the brackets");
-            variable.arguments = {finite_number(rest)};
-            constants_.push_back({variable.name, formula::Type::f64, formula::Value::of(variable.arguments[0])});
+            read_constant(rest, variable);
         }
+        if (options_.swept.contains(variable.name) && !varying_.contains(variable.name))
+            throw InputError("only a constant can be swept; name the number that is to change, as in "
+                             "'x~normal(0,s)' --sweep s=1,2");
+        variable.varies = varies_;
         return variable;
     }
 
     [[nodiscard]] bool has_seen(const std::string& name) const { return words_.contains(name); }
 
 private:
+    void read_constant(std::string_view text, Variable& variable) {
+        if (variable.length != 0) throw InputError("a constant is one number, or a list such as [1, 2]");
+        variable.arguments = {finite_number(text)};
+        if (const auto swept = options_.swept.find(variable.name); swept != options_.swept.end()) {
+            variable.arguments = {swept->second};
+            varies_ = true;
+        }
+        if (varies_) varying_.insert(variable.name);
+        constants_.push_back({variable.name, formula::Type::f64, formula::Value::of(variable.arguments[0])});
+    }
+
+    Numbers list(std::string_view text) {
+        const auto parts = split_arguments(text.substr(1, text.size() - 2));
+        if (parts.size() > max_data_values)
+            throw InputError(fmt::format("a list has at most {}", io::counted(max_data_values, "number")));
+        Numbers numbers;
+        for (const std::string_view part : parts) {
+            const auto plain = io::to_real(io::trim(part));
+            numbers.push_back(plain ? *plain : finite_number(part));
+        }
+        return numbers;
+    }
+
+    Data data(const Declaration& declaration, std::string_view source) {
+        if (!is_list(source) && options_.read_column) return options_.read_column(declaration, source);
+        if (!is_list(source)) throw InputError("no file can be read here; give a list, as in resample([1, 2, 3])");
+        auto numbers = std::make_shared<Numbers>(list(source));
+        if (varies_) throw InputError("a sweep cannot change the data");
+        std::ranges::stable_sort(*numbers);
+        return numbers;
+    }
+
     double number(std::string_view text) {
-        for (const formula::Token& token : formula::tokenize(text)) words_.emplace(token.text);
+        for (const formula::Token& token : formula::tokenize(text))
+            varies_ = varying_.contains(*words_.emplace(token.text).first) || varies_;
         const formula::Formula value = formula::compile(
             text, constants_,
             {.result = formula::Type::f64,
@@ -148,6 +239,7 @@ private:
         if (variable.name.starts_with("__")) throw InputError("a name cannot start with two underscores");
         if (bracket == std::string_view::npos) return variable;
         const double length = number(text.substr(bracket + 1, text.size() - bracket - 2));
+        if (varies_) throw InputError("a sweep cannot change a vector's length; run each length on its own");
         if (!(length >= 1 && length <= max_dimensions && length == std::floor(length)))
             throw InputError(fmt::format(
                 "a vector has a whole number of elements, from 1 to the limit of {} dimensions", max_dimensions));
@@ -155,7 +247,7 @@ private:
         return variable;
     }
 
-    void read_distribution(std::string_view text, Variable& variable) {
+    void read_distribution(const Declaration& declaration, std::string_view text, Variable& variable) {
         const std::size_t open = text.find('(');
         const std::string name = io::lower_case(io::trim(text.substr(0, open)));
         const auto found = std::ranges::find_if(distributions(), [&](const Distribution& distribution) {
@@ -163,50 +255,70 @@ private:
         });
         if (found == distributions().end())
             throw InputError(
-                "the distributions are uniform, normal, lognormal, exponential, triangular, t and bernoulli");
+                "the distributions are uniform, normal, lognormal, exponential, triangular, t, bernoulli, arcsine, "
+                "trapezoid, ctrap, gamma, bridge and resample");
         if (open == std::string_view::npos || !text.ends_with(')'))
             throw InputError(fmt::format("write it as {}", found->form));
-        const auto given = split_arguments(text.substr(open + 1, text.size() - open - 2));
+        const std::string_view inside = io::trim(text.substr(open + 1, text.size() - open - 2));
+        variable.kind = found->kind;
+        if (found->kind == Kind::resample && !inside.empty()) {
+            variable.data = data(declaration, inside);
+            return;
+        }
+        if (found->kind == Kind::bridge && variable.length == 0)
+            throw InputError("a bridge is a vector of steps, as in z[252]~bridge(0,1)");
+        if (found->kind == Kind::gamma && variable.length != 0)
+            throw InputError("a gamma variable cannot be a vector; give each element a name of its own");
+        const auto given = split_arguments(inside);
         if (given.size() < found->required || given.size() > found->defaults.size())
             throw InputError(fmt::format("write it as {}", found->form));
-        variable.kind = found->kind;
         variable.arguments = found->defaults;
         for (std::size_t i = 0; i < given.size(); ++i) variable.arguments[i] = finite_number(given[i]);
         if (!found->holds(variable.arguments)) throw InputError(fmt::format("in {} {}", found->form, found->condition));
     }
 
+    const VariableOptions& options_;
+    std::set<std::string> varying_;  ///< the constants that a sweep changes
+    bool varies_ = false;            ///< the variable that is being read uses one
     std::vector<formula::Variable> constants_;
     std::set<std::string> words_;  ///< in the numbers so far
 };
 
 }  // namespace
 
-std::vector<Variable> parse_variables(const std::vector<std::string>& texts) {
-    VariableParser parser;
+std::string_view declared_name(std::string_view text) {
+    return io::trim(text.substr(0, text.find_first_of("[=~")));
+}
+
+std::vector<Variable> parse_variables(const std::vector<Declaration>& declarations, const VariableOptions& options) {
+    VariableParser parser(options);
     std::vector<Variable> variables;
     std::size_t dimensions = 0;
-    for (const std::string& text : texts) {
+    for (const Declaration& declaration : declarations) {
         try {
-            Variable variable = parser.parse(text);
+            Variable variable = parser.parse(declaration);
             if (std::ranges::count(variables, variable.name, &Variable::name) != 0)
                 throw InputError(variable.name + " is defined twice; drop one");
             if (variable.kind != Kind::constant) dimensions += std::max(1U, variable.length);
+            if (variable.kind == Kind::gamma) dimensions += static_cast<std::size_t>(variable.arguments[0]) - 1;
             if (dimensions > max_dimensions)
                 throw InputError(
                     fmt::format("with it there are {} dimensions, and the limit is {}", dimensions, max_dimensions));
-            for (Variable& earlier : variables)
-                earlier.used_by_another = earlier.used_by_another || parser.has_seen(earlier.name);
             variables.push_back(std::move(variable));
         } catch (const InputError& error) {
-            throw InputError(fmt::format("in the variable '{}': {}", io::printable(text), error.what()));
+            throw InputError(fmt::format("{}in the variable '{}': {}", declaration.place,
+                                         io::printable(declaration.text), error.what()));
         }
     }
+    for (Variable& variable : variables)
+        variable.used_by_another = variable.kind == Kind::constant && parser.has_seen(variable.name);
     return variables;
 }
 
-Correlation parse_correlation(std::string_view text, const std::vector<Variable>& variables) {
+Correlation parse_correlation(const Declaration& declaration, const std::vector<Variable>& variables) {
+    const std::string_view text = declaration.text;
     const auto error = [&](std::string_view why) {
-        return InputError(fmt::format("in the correlation '{}': {}", io::printable(text), why));
+        return InputError(fmt::format("{}in the correlation '{}': {}", declaration.place, io::printable(text), why));
     };
     const auto sides = io::split(text, '=');
     const auto names = io::split(sides.front(), ',');
@@ -216,9 +328,10 @@ Correlation parse_correlation(std::string_view text, const std::vector<Variable>
     const auto place = [&](std::string_view name) -> std::size_t {
         const auto found = std::ranges::find(variables, io::trim(name), &Variable::name);
         if (found == variables.end()) throw error(fmt::format("'{}' is not a variable", io::printable(io::trim(name))));
-        if (found->length != 0 || found->kind == Kind::constant || found->kind == Kind::interval ||
-            found->kind == Kind::student_t)
-            throw error(found->name + " must be a scalar with a distribution other than t");
+        constexpr std::array refused{Kind::constant,  Kind::interval, Kind::student_t,
+                                     Kind::trapezoid, Kind::gamma,    Kind::curvilinear_trapezoid};
+        if (found->length != 0 || std::ranges::count(refused, found->kind) != 0)
+            throw error(found->name + " must be a scalar with a distribution other than t, trapezoid, ctrap and gamma");
         return found - variables.begin();
     };
     const Correlation correlation{place(names[0]), place(names[1]), *coefficient};

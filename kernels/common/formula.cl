@@ -26,6 +26,11 @@
 #define TRUTH(mask) (CAST(long, mask) & 1L)
 #define CONDITION(type, truth) (CAST(type, truth) != (type)0)
 #define ANY_LANE(truth) ANY(truth)
+#if LANES == 1
+#define FIRST_LANE(value) (value)
+#else
+#define FIRST_LANE(value) (value).s0
+#endif
 
 // Integer arithmetic wraps round, and no operation on it traps.
 #define Long VECTOR(long)

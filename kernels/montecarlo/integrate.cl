@@ -6,12 +6,17 @@
 // DIMENSIONS    uniform numbers a sample
 // SOBOL         1 to take them from tables of a scrambled Sobol sequence, 0 from Philox
 // BINS          if not 0, they then go through a VEGAS grid of that many bins
+// CHUNK         the distance between the first samples of two chunks
+// BRIDGED       the first so many dimensions make Brownian bridges
+// GROUPS        if not 0, a sample gives the terms of the Sobol' indices of that many groups of inputs, and not a value
+//
+// host/montecarlo/inputs.hpp says what is in `settings` and `table`.
 
 #include "common/philox.cl"
 #include "montecarlo/chunk_sums.cl"
 #include "montecarlo/integrate_launch.cl"
 
-#define CHUNK 1024
+#define COLUMNS (GROUPS ? 2 + 2 * GROUPS : 1)
 #define FIRST_STREAM 2
 
 typedef VECTOR(REAL) reals;
@@ -24,6 +29,11 @@ typedef struct {
     global const ulong* starts;  // and these chunks' first points
     uint pitch;
     global const REAL* edges;
+    global const REAL *settings, *table;
+    uint mixture;  // with GROUPS: 0 for the point A, 1 for B, and 2 + g for A with the group g from B
+#if BRIDGED
+    reals* increments;
+#endif
 } sample;
 
 INLINE ulongs random_bits(sample at, uint dimension) {
@@ -93,9 +103,40 @@ INLINE reals call_draw(sample at, uint dimension) {
     return draw_out_of_line(at.seed, at.index, at.steps, at.starts, at.pitch, at.edges, dimension);
 }
 
+// The first half of a point's dimensions is A, and the second B.
+INLINE uint mixed(sample at, uint dimension) {
+    if (!GROUPS) return dimension;
+    const bool from_b = at.mixture == 1 || at.mixture == 2 + (uint)at.table[4 * BRIDGED + dimension];
+    return dimension + (from_b ? DIMENSIONS / 2 : 0);
+}
+
+INLINE reals look_up(global const REAL* elements, long length, VECTOR(long) indices) {
+    long places[LANES];
+    REAL found[LANES];
+    STORE(indices, places);
+    UNROLLED for (int lane = 0; lane < LANES; ++lane) {
+        const long place = places[lane] + (places[lane] < 0 ? length : 0);
+        found[lane] = (ulong)place < (ulong)length ? elements[place] : NAN;
+    }
+    return LOAD(found);
+}
+
 INLINE reals integrand(sample at);
+FUNCTION reals normal_quantile(reals u);
 
 INLINE reals weighted_value(sample at) {
+#if BRIDGED
+    reals increments[BRIDGED];
+    at.increments = increments;
+    _Pragma("unroll 1") for (uint dimension = 0; dimension < BRIDGED; ++dimension) {
+        global const REAL* const split = at.table + 4 * dimension;
+        const uint left = (uint)split[0], right = (uint)split[1];
+        const reals sum = left == right ? (reals)0 : increments[left];
+        const reals part = split[2] * sum + split[3] * normal_quantile(draw(at, mixed(at, dimension)));
+        increments[right] = sum - part;
+        increments[left] = part;
+    }
+#endif
     reals value = integrand(at);
     for (uint dimension = 0; BINS && dimension < DIMENSIONS; ++dimension) {
         reals width;
@@ -112,11 +153,33 @@ INLINE void keep(reals value, global REAL* values, uint count, uint length) {
     for (uint lane = 0; lane < min(count, (uint)LANES); ++lane) values[lane * length] = lanes[lane];
 }
 
-// A row of work-items takes one replicate. For each, `sums` has five rows, and `values` (filled only on request) has
-// its samples in order. When there are too few chunks to fill a GPU, work-items share them, and fold.cl sums their
-// values.
+INLINE void add_to_column(reals value, global REAL* sums, uint pitch, uint column, bool is_first) {
+    sums += column * 5 * pitch;
+    store_sums(with_value(is_first ? NO_SUMS : load_sums(sums, pitch), value, is_first), sums, pitch);
+}
+
+// The columns are those of host/montecarlo/budget.hpp.
+INLINE void add_terms(sample at, global REAL* sums, bool is_first) {
+    reals a = 0, b = 0;
+    _Pragma("unroll 1") for (at.mixture = 0; at.mixture < 2 + GROUPS; ++at.mixture) {
+        const reals value = (weighted_value(at) - at.settings[0]) * at.settings[1];
+        if (at.mixture == 0) a = value;
+        if (at.mixture == 1) b = value;
+        if (at.mixture < 2) {
+            add_to_column(value, sums, at.pitch, at.mixture, is_first);
+        } else {
+            add_to_column(b * (value - a), sums, at.pitch, 2 * at.mixture - 2, is_first);
+            add_to_column((value - a) * (value - a), sums, at.pitch, 2 * at.mixture - 1, is_first);
+        }
+    }
+}
+
+// A row of work-items takes one replicate. For each, `sums` has five rows a column, and `values` (filled only on
+// request) has its samples in order. When there are too few chunks to fill a GPU, work-items share them, and fold.cl
+// sums their values.
 kernel void integrate(global REAL* sums, global REAL* values, global const ulong* steps, global const ulong* starts,
-                      global const REAL* edges, struct IntegrateLaunch launch) {
+                      global const REAL* edges, global const REAL* restrict settings, global const REAL* restrict table,
+                      struct IntegrateLaunch launch) {
     // Read before any branch: Mesa's llvmpipe warns of an argument that is first read within one.
     const ulong seed = launch.seed, first_sample = launch.first_sample;
     const uint chunks = launch.chunks, pitch = launch.pitch, length = launch.length;
@@ -124,13 +187,18 @@ kernel void integrate(global REAL* sums, global REAL* values, global const ulong
     const uint stride = 1U << sharing, from = launch.from + (get_global_id(0) & (stride - 1));
     const uint chunk = (get_global_id(0) >> sharing) * LANES, replicate = get_global_id(1);
     if (chunk >= chunks) return;
-    sums += replicate * 5 * pitch + chunk;
+    sums += replicate * COLUMNS * 5 * pitch + chunk;
     if (keep_values) values += (replicate * chunks + chunk) * length;
     if (SOBOL) {
         steps += replicate * DIMENSIONS * CHUNK + from;
         starts += replicate * DIMENSIONS * pitch + chunk;
     }
-    sample at = {seed, first_sample + (chunk + LANE_NUMBERS(ulong)) * CHUNK + from, steps, starts, pitch, edges};
+    sample at = {
+        seed, first_sample + (chunk + LANE_NUMBERS(ulong)) * CHUNK + from, steps, starts, pitch, edges, settings,
+        table};
+#if GROUPS
+    for (uint i = from; i < to; ++i, at.index += 1, at.steps += SOBOL) add_terms(at, sums, i == 0);
+#else
     chunk_sums s = NO_SUMS;
     if (from != 0 && !sharing) s = load_sums(sums, pitch);
     for (uint i = from; i < to; i += stride, at.index += stride, at.steps += SOBOL * stride) {
@@ -139,4 +207,5 @@ kernel void integrate(global REAL* sums, global REAL* values, global const ulong
         s = with_value(s, value, i == 0);
     }
     if (!sharing) store_sums(s, sums, pitch);
+#endif
 }

@@ -1,26 +1,23 @@
-#include "cli/figures.hpp"
+#include "cli/mc_output.hpp"
 #include "cli/session.hpp"
+#include "io/input_file.hpp"
+#include "io/npy.hpp"
 #include "io/text.hpp"
-#include "montecarlo/histogram_chart.hpp"
+#include "montecarlo/charts.hpp"
+#include "montecarlo/formats/model_file.hpp"
 #include "montecarlo/integrate.hpp"
-
-#include <fmt/format.h>
-
-#include <cmath>
-#include <numeric>
 
 namespace lockstep::cli {
 namespace {
 
 using montecarlo::Method;
-using montecarlo::Result;
 
 montecarlo::Request read_request(const Arguments& arguments) {
     const auto list = [&](std::string_view name) {
         return std::vector(arguments.all(name).begin(), arguments.all(name).end());
     };
     montecarlo::Request request{
-        .formula = *arguments.text("FORMULA"),
+        .formula = arguments.text("FORMULA").value_or(""),
         .variables = list("VARIABLE"),
         .correlations = list("--correlate"),
         .method = arguments
@@ -33,7 +30,21 @@ montecarlo::Request read_request(const Arguments& arguments) {
         .samples = arguments.count("--samples"),
         .relative_tolerance = arguments.real("--rel-tol"),
         .absolute_tolerance = arguments.real("--abs-tol"),
-        .max_seconds = arguments.seconds("--max-seconds")};
+        .max_seconds = arguments.seconds("--max-seconds"),
+        .sweeps = list("--sweep"),
+        .coverage = arguments.real("--coverage"),
+        .digits = arguments.count<std::uint32_t>("--digits"),
+        .budget = arguments.has("--budget"),
+        .budget_tolerance = arguments.real("--budget-tol")};
+    if (const auto path = arguments.text("--model")) {
+        request.model = montecarlo::parse_model(io::read_file(*path, montecarlo::max_model_bytes), *path);
+        // The first word is then a variable like the others.
+        if (request.formula.find_first_of("=~") != std::string::npos)
+            request.variables.insert(request.variables.begin(), std::exchange(request.formula, {}));
+    } else if (!arguments.has("FORMULA")) {
+        throw InputError("give a FORMULA, or --model FILE.toml; see `lockstep mc --help`");
+    }
+    if (!request.sweeps.empty()) request.quantiles.clear();
     if (const auto text = arguments.text("--quantiles")) {
         request.quantiles.clear();
         for (const std::string_view part : io::split(*text, ',')) {
@@ -45,71 +56,52 @@ montecarlo::Request read_request(const Arguments& arguments) {
     return request;
 }
 
-/// `value` down to the place of the `digits`th digit of `unit`.
-std::string rounded(double value, double unit, int digits) {
-    if (unit == 0) return fmt::format("{}", value);
-    const auto exponent = [](double number) { return static_cast<int>(std::floor(std::log10(number))); };
-    const int last = exponent(unit) - digits + 1;
-    const int first = exponent(std::max(std::abs(value), unit));
-    if (last <= 0 && first >= -7)
-        return fmt::format("{:.{}f}", std::abs(value) < std::pow(10, last) / 2 ? 0 : value, -last);
-    return fmt::format("{:.{}e}", value, std::clamp(value == 0 ? 0 : exponent(std::abs(value)) - last, 0, 16));
-}
-
-std::string describe_distribution(const montecarlo::Distribution& distribution,
-                                  const std::vector<double>& probabilities) {
-    std::string text = fmt::format("\nThe value itself has the sd {:.4g}", distribution.sd);
-    for (std::size_t i = 0; i < probabilities.size(); ++i)
-        text += fmt::format("{} {:g}%: {}", i == 0 ? ", and the quantiles" : ",", 100 * probabilities[i],
-                            rounded(distribution.quantiles[i], distribution.sd, 3));
-    constexpr std::size_t bins_a_row = 5;
-    const auto& [low, high, shares] = distribution.histogram;
-    std::vector<double> rows;
-    for (auto bin = shares.begin(); bin != shares.end(); bin += bins_a_row)
-        rows.push_back(std::accumulate(bin, bin + bins_a_row, 0.0));
-    const double step = (high - low) / static_cast<double>(rows.size());
-    const double tallest = std::max(std::ranges::max(rows), 1e-9);
-    text += '\n';
-    for (double row = 0; const double share : rows)
-        text += fmt::format("{:>14} {:5.1f}% |{:#<{}}\n", rounded(low + step * row++, step, 2), 100 * share, "",
-                            std::lround(50 * share / tallest));
-    return text + fmt::format("{:>14}\n\n", rounded(high, step, 2));
+/// Writes them to each .npy file as they come.
+montecarlo::SampleSink sample_writer(Outputs& outputs, std::uint64_t columns) {
+    return [&outputs, columns, is_first = true](std::uint64_t total, std::span<const double> values) mutable {
+        const std::array shape{total, columns};
+        for (auto& [format, file] : outputs) {
+            if (format != "npy") continue;
+            if (is_first) {
+                file.require_space(total * columns * sizeof(double));
+                io::write_npy_header(file, {'f', sizeof(double)}, std::span(shape).first(columns > 1 ? 2 : 1));
+            }
+            file.write_array(values);
+        }
+        is_first = false;
+    };
 }
 
 Exit run_mc(const Arguments& arguments) {
-    const montecarlo::Request request = read_request(arguments);
-    arguments.only_with("--output", montecarlo::make_model(request).is_users_value(),
-                        "finite intervals and distributions: over an infinite interval the value has no histogram");
-    Outputs outputs(arguments.all("--output"), {"png", "svg"});
-    Session session(arguments, needs_of(request));
-    const Result result = montecarlo::integrate(request, session.execution());
+    montecarlo::Request request = read_request(arguments);
+    Outputs outputs(arguments.all("--output"), {"png", "svg", "csv", "json", "npy"});
+    request.exports_samples = outputs.has("npy");
+    const montecarlo::Plan plan = make_plan(request);
+    check_swept_names(plan.sweep.names());
+    if ((outputs.has("png") || outputs.has("svg")) && request.sweeps.empty() && !plan.model.is_users_value())
+        throw InputError(
+            "over an infinite interval the value has no histogram; drop the picture, or make the interval finite");
+    Session session(arguments, plan.needs());
+    const montecarlo::Study study = run_study(plan, session.execution(), sample_writer(outputs, plan.cases[0].size()));
 
-    const char* const stop =
-        std::array{"samples", "tolerance", "time", "interrupt"}.at(static_cast<std::size_t>(result.stop));
-    Json json{{"estimate", result.estimate},         {"standard_error", result.standard_error},
-              {"interval", result.interval},         {"samples", result.samples},
-              {"method", to_string(request.method)}, {"stopped_by", stop},
-              {"sd", result.distribution.sd},        {"quantiles", result.distribution.quantiles}};
-    const auto to_error = [&](double value) { return rounded(value, result.standard_error, 2); };
-    const std::string text =
-        fmt::format("{} +- {} (95% interval {} to {})\n{}{} by {}{}\n{}", to_error(result.estimate),
-                    to_error(result.standard_error), to_error(result.interval[0]), to_error(result.interval[1]),
-                    result.distribution.sd > 0 ? describe_distribution(result.distribution, request.quantiles) : "",
-                    io::counted(result.samples, "sample"), to_string(request.method),
-                    result.stop == Result::Stop::samples
-                        ? ""
-                        : fmt::format(", stopped by the {}", result.stop == Result::Stop::time ? "time limit" : stop),
-                    speed(static_cast<double>(result.samples), "samples", result.report.compute_seconds));
-    if (result.stop == Result::Stop::cancelled) {
-        for (const std::string& warning : result.report.warnings) session.warn(warning);
-        session.print(std::move(json), text + '\n', result.report.compute_seconds);
+    Json json = study_json(request, study);
+    const std::string text = study_text(request, study);
+    if (study.rows[0].outputs[0].stop == montecarlo::Result::Stop::cancelled) {
+        for (const std::string& warning : study.report.warnings) session.warn(warning);
+        session.print(std::move(json), text + '\n', study.report.compute_seconds);
         return Exit::interrupted;
     }
+    const std::string title = arguments.text("--model").value_or(request.formula);
     for (auto& [format, file] : outputs) {
-        const io::Chart chart = montecarlo::histogram_chart(result.distribution, request.formula);
-        format == "svg" ? chart.write_svg(file) : chart.write_png(file);
+        if (format == "svg") chart_of(study, title).write_svg(file);
+        if (format == "png") chart_of(study, title).write_png(file);
+        if (format == "csv") write_study_csv(request, study, file);
+        if (format != "json") continue;
+        Json saved = json;
+        saved.update({{"warnings", study.report.warnings}, {"format", "lockstep-mc"}, {"version", 1}});
+        file.write(json_text(std::move(saved), 2) + '\n');
     }
-    return session.finish(result.report, outputs, std::move(json), text);
+    return session.finish(study.report, outputs, std::move(json), text);
 }
 
 }  // namespace
@@ -119,8 +111,9 @@ Command mc_command() {
         "mc",
         "Estimate an integral or an expectation, with an error bar",
         with_job_options({
-            {"FORMULA", "", "What to integrate or average", Option::Times::required},
+            {"FORMULA", "", "What to integrate or average, unless --model says"},
             {"VARIABLE", "", "x=0..1, k=2.5, z~normal(0,1) or z[12]~normal(0,1)", Option::Times::repeatable},
+            {"--model", "FILE.toml", "Take the formulas and the variables from a file; a VARIABLE replaces the file's"},
             {"--samples", "N", "Stop after this many (default 2^24, if nothing else says when to stop)"},
             {"--rel-tol", "R", "Stop when half the 95% interval is within this share of the estimate"},
             {"--abs-tol", "A", "Stop when half the 95% interval is within this"},
@@ -130,10 +123,19 @@ Command mc_command() {
             {"--precision", "double|single", "Arithmetic (default double)"},
             {"--quantiles", "P,P,...", "Of the formula's value (default 0.025,0.5,0.975)"},
             {"--correlate", "A,B=R", "The correlation of two variables; may be repeated", Option::Times::repeatable},
-            output_option("A histogram of the formula's value as .png or .svg"),
+            {"--coverage", "P", "Give the value with its standard uncertainty and its coverage intervals, as for 0.95"},
+            {"--digits", "N", "Stop when those are stable to so many digits of the uncertainty (default 2)"},
+            {"--budget", "", "Give each random input's share of the variance, as Sobol' indices"},
+            {"--budget-tol", "A", "Stop the budget when half of each index's 95% interval is within this"},
+            {"--sweep", "K=A,B,...", "A row for each value of a constant, or K=A..B:COUNT; may be repeated",
+             Option::Times::repeatable},
+            output_option("A histogram, a budget's bars or a sweep's plot as .png or .svg; the results as .csv or "
+                          ".json; the samples as .npy"),
         }),
         {"'x^2 + y^2 <= 1 ? 4 : 0' x=0..1 y=0..1 --rel-tol 1e-5",
-         "'exp(-0.05) * max(100*exp(0.03 + 0.2*z) - 100, 0)' 'z~normal(0,1)' -o payoff.png"},
+         "'exp(-0.05) * max(100*exp(0.03 + 0.2*z) - 100, 0)' 'z~normal(0,1)' -o payoff.png",
+         "'V / I' 'V~normal(5,0.01)' 'I~normal(0.02,1e-4)' --coverage 0.95 --budget",
+         "'max(100*exp(0.2*z) - K, 0)' 'z~normal(0,1)' --sweep K=90,100,110 -o table.csv"},
         run_mc,
         true};
 }

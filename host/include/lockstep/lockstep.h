@@ -274,6 +274,67 @@ lockstep_status lockstep_integrate(lockstep_device* device, const lockstep_integ
                                    const lockstep_options* options, double* quantiles, size_t count,
                                    lockstep_integrate_result* result);
 
+/** Is given the next `count` samples of `total`, each with a value for every output. */
+typedef void (*lockstep_sample_sink)(const double* values, size_t count, size_t outputs, uint64_t total, void* context);
+
+/** The rest of what `lockstep mc` takes. */
+typedef struct lockstep_study_request {
+    size_t struct_size;
+    /** With a model its formula is null, and its variables and correlations replace the model's or add to them. */
+    const lockstep_integrate_request* integral;
+    const char* model;         /**< the text of a model file; may be null */
+    const char* model_path;    /**< for messages, and its data files are sought beside it; may be null */
+    const char* const* sweeps; /**< "K=90,100,110" */
+    size_t sweep_count;
+    double coverage;           /**< the probability of the coverage intervals; 0 for none */
+    uint32_t digits;           /**< stop when those are stable to so many; 2 if nothing else says when to stop */
+    uint32_t budget;           /**< 1 for Sobol' indices */
+    double budget_tolerance;   /**< for half of their 95% intervals; with 0 they take `samples`, or 2^20 */
+    lockstep_sample_sink sink; /**< may be null; it is called on the calling thread, and must not start a job */
+    void* sink_context;
+} lockstep_study_request;
+
+typedef struct lockstep_study_result {
+    size_t struct_size;
+    double compute_seconds, verified_share;
+    size_t rows, outputs; /**< each is at least 1 */
+    size_t swept;         /**< constants */
+    size_t groups;        /**< in a budget: inputs, with correlated ones taken together */
+} lockstep_study_result;
+
+/** The results of every row and output. It never changes. */
+typedef struct lockstep_study lockstep_study;
+
+/** One output in one row. Its pointers are valid until the study is freed. */
+typedef struct lockstep_study_entry {
+    size_t struct_size;
+    const char* name;        /**< of the output; "" for a formula */
+    const double* constants; /**< the swept ones, in the order of the sweeps */
+    double estimate, standard_error;
+    double interval[2]; /**< 95%, of the sampling error */
+    uint64_t samples;
+    double sd;                 /**< the standard uncertainty */
+    const double* quantiles;   /**< one for each probability */
+    const double* correlation; /**< with each output; null if there is only one */
+    /** With a coverage, else 0: the intervals, and the standard errors of the sd and of their ends. */
+    double coverage_interval[2], shortest_interval[2];
+    double sd_error, coverage_errors[2], shortest_errors[2];
+    /** With a budget, one for each group: its name, its indices and their standard errors. */
+    const char* const* inputs;
+    const double *first_order, *first_order_errors, *total, *total_errors;
+} lockstep_study_entry;
+
+/** Makes a study, for the caller to free. */
+lockstep_status lockstep_study_run(lockstep_device* device, const lockstep_study_request* request,
+                                   const lockstep_options* options, lockstep_study** study,
+                                   lockstep_study_result* result);
+
+lockstep_status lockstep_study_describe(const lockstep_study* study, size_t row, size_t output,
+                                        lockstep_study_entry* entry);
+
+/** Does nothing for null. */
+void lockstep_study_free(lockstep_study* study);
+
 /* ---- Arrays: dense, in C order ---- */
 
 enum {

@@ -187,6 +187,44 @@ struct IntegrateResult {
     std::vector<double> quantiles;
 };
 
+struct StudyRequest {
+    IntegrateRequest integral{};  ///< with a model, its formula is empty
+    std::string model{}, model_path{};
+    std::vector<std::string> sweeps{};  ///< "K=90,100,110"
+    double coverage = 0;
+    std::uint32_t digits = 0;
+    bool budget = false;
+    double budget_tolerance = 0;
+    bool keep_samples = false;  ///< which takes memory for each; the C interface hands them over in blocks
+};
+
+struct SobolIndex {
+    std::string name;
+    double first_order = 0, first_order_error = 0, total = 0, total_error = 0;
+};
+
+struct StudyOutput {
+    std::string name;
+    double estimate = 0, standard_error = 0;
+    std::array<double, 2> interval{};
+    std::uint64_t samples = 0;
+    double sd = 0, sd_error = 0;
+    std::vector<double> quantiles, correlation;
+    std::array<double, 2> coverage_interval{}, shortest_interval{}, coverage_errors{}, shortest_errors{};
+    std::vector<SobolIndex> budget;
+};
+
+struct StudyRow {
+    std::vector<double> constants;
+    std::vector<StudyOutput> outputs;
+};
+
+struct StudyResult {
+    Report report;
+    std::vector<StudyRow> rows;
+    std::vector<double> samples;  ///< the outputs of one sample after another
+};
+
 // ---- Arrays: dense, in C order ----
 
 enum class Type : std::uint32_t {
@@ -300,6 +338,7 @@ public:
     LifeResult life(const LifeRequest& request, const Options& options = {});
     PiResult pi(const PiRequest& request, const Options& options = {});
     IntegrateResult integrate(const IntegrateRequest& request, const Options& options = {});
+    StudyResult study(const StudyRequest& request, const Options& options = {});
     ArrayResult map(const MapRequest& request, Output output, const Options& options = {});
     ArrayResult stencil(const StencilRequest& request, Output output, const Options& options = {});
 

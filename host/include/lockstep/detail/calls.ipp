@@ -86,6 +86,60 @@ inline std::vector<const char*> pointers_to(const std::vector<std::string>& text
     return pointers;
 }
 
+/// A request as the C interface takes it. The request must outlive it.
+struct Integral {
+    explicit Integral(const IntegrateRequest& request)
+        : variables(pointers_to(request.variables)), correlations(pointers_to(request.correlations)) {
+        plain.formula = request.formula.c_str();
+        plain.variables = variables.data();
+        plain.variable_count = variables.size();
+        plain.correlations = correlations.data();
+        plain.correlation_count = correlations.size();
+        plain.method = code_of(request.method);
+        plain.precision = code_of(request.precision);
+        plain.seed = request.seed;
+        plain.samples = request.samples;
+        plain.relative_tolerance = request.relative_tolerance;
+        plain.absolute_tolerance = request.absolute_tolerance;
+        plain.max_seconds = request.max_seconds;
+        plain.probabilities = request.probabilities.data();
+        plain.probability_count = request.probabilities.size();
+    }
+    Integral(const Integral&) = delete;
+    Integral& operator=(const Integral&) = delete;
+
+    std::vector<const char*> variables, correlations;
+    lockstep_integrate_request plain = blank<lockstep_integrate_request>();
+};
+
+/// Collects a study's samples, and carries a failure to do so round the C interface.
+struct SampleStore {
+    static void take(const double* values, std::size_t count, std::size_t outputs, std::uint64_t total, void* context) {
+        auto& store = *static_cast<SampleStore*>(context);
+        try {
+            if (store.thrown) return;
+            store.samples.reserve(static_cast<std::size_t>(total) * outputs);
+            store.samples.insert(store.samples.end(), values, values + count * outputs);
+        } catch (...) {
+            store.thrown = std::current_exception();
+        }
+    }
+
+    std::vector<double> samples;
+    std::exception_ptr thrown;
+};
+
+inline StudyOutput output_of(const lockstep_study_entry& entry, const lockstep_study_result& sizes, std::size_t quantiles) {
+    StudyOutput output{entry.name, entry.estimate, entry.standard_error, std::to_array(entry.interval), entry.samples,
+                       entry.sd, entry.sd_error, {entry.quantiles, entry.quantiles + quantiles},
+                       {entry.correlation, entry.correlation + (sizes.outputs > 1 ? sizes.outputs : 0)},
+                       std::to_array(entry.coverage_interval), std::to_array(entry.shortest_interval),
+                       std::to_array(entry.coverage_errors), std::to_array(entry.shortest_errors), {}};
+    for (std::size_t i = 0; i < sizes.groups; ++i)
+        output.budget.push_back({entry.inputs[i], entry.first_order[i], entry.first_order_errors[i], entry.total[i], entry.total_errors[i]});
+    return output;
+}
+
 template <class Function, class Element>
 MandelbrotResult render(Function function, lockstep_device* device, const MandelbrotRequest& request,
                         std::span<Element> pixels, const Options& options) {
@@ -292,27 +346,11 @@ inline PiResult Device::pi(const PiRequest& request, const Options& options) {
 }
 
 inline IntegrateResult Device::integrate(const IntegrateRequest& request, const Options& options) {
-    const std::vector variables = detail::pointers_to(request.variables);
-    const std::vector correlations = detail::pointers_to(request.correlations);
-    auto plain = detail::blank<lockstep_integrate_request>();
-    plain.formula = request.formula.c_str();
-    plain.variables = variables.data();
-    plain.variable_count = variables.size();
-    plain.correlations = correlations.data();
-    plain.correlation_count = correlations.size();
-    plain.method = detail::code_of(request.method);
-    plain.precision = detail::code_of(request.precision);
-    plain.seed = request.seed;
-    plain.samples = request.samples;
-    plain.relative_tolerance = request.relative_tolerance;
-    plain.absolute_tolerance = request.absolute_tolerance;
-    plain.max_seconds = request.max_seconds;
-    plain.probabilities = request.probabilities.data();
-    plain.probability_count = request.probabilities.size();
+    const detail::Integral integral(request);
     std::vector<double> quantiles(request.probabilities.size());
     detail::JobCall<lockstep_integrate_result> call(options);
     const lockstep_integrate_result& result = call.result;
-    return {call.finish(lockstep_integrate(handle_.get(), &plain, &call.options, quantiles.data(), quantiles.size(),
+    return {call.finish(lockstep_integrate(handle_.get(), &integral.plain, &call.options, quantiles.data(), quantiles.size(),
                                            &call.result)),
             result.estimate,
             result.standard_error,
@@ -320,6 +358,39 @@ inline IntegrateResult Device::integrate(const IntegrateRequest& request, const 
             result.samples,
             result.sd,
             std::move(quantiles)};
+}
+
+inline StudyResult Device::study(const StudyRequest& request, const Options& options) {
+    const detail::Integral integral(request.integral);
+    const std::vector sweeps = detail::pointers_to(request.sweeps);
+    detail::SampleStore store;
+    auto plain = detail::blank<lockstep_study_request>();
+    plain.integral = &integral.plain;
+    plain.model = request.model.empty() ? nullptr : request.model.c_str();
+    plain.model_path = request.model_path.c_str();
+    plain.sweeps = sweeps.data();
+    plain.sweep_count = sweeps.size();
+    plain.coverage = request.coverage;
+    plain.digits = request.digits;
+    plain.budget = request.budget ? 1 : 0;
+    plain.budget_tolerance = request.budget_tolerance;
+    plain.sink = request.keep_samples ? detail::SampleStore::take : nullptr;
+    plain.sink_context = &store;
+    detail::JobCall<lockstep_study_result> call(options);
+    lockstep_study* made = nullptr;
+    const lockstep_status status = lockstep_study_run(handle_.get(), &plain, &call.options, &made, &call.result);
+    const std::unique_ptr<lockstep_study, void (*)(lockstep_study*)> owner(made, lockstep_study_free);
+    if (store.thrown) std::rethrow_exception(store.thrown);
+    StudyResult result{call.finish(status), std::vector<StudyRow>(call.result.rows), std::move(store.samples)};
+    for (std::size_t row = 0; row < call.result.rows; ++row) {
+        for (std::size_t output = 0; output < call.result.outputs; ++output) {
+            auto entry = detail::blank<lockstep_study_entry>();
+            detail::check(lockstep_study_describe(made, row, output, &entry));
+            result.rows[row].constants.assign(entry.constants, entry.constants + call.result.swept);
+            result.rows[row].outputs.push_back(detail::output_of(entry, call.result, request.integral.probabilities.size()));
+        }
+    }
+    return result;
 }
 
 inline ArrayResult Device::map(const MapRequest& request, Output output, const Options& options) {

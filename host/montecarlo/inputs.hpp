@@ -1,0 +1,107 @@
+#pragma once
+
+#include "lockstep/error.hpp"
+#include "montecarlo/problem.hpp"
+
+namespace lockstep::montecarlo {
+
+class ContradictoryCorrelations : public InputError {
+public:
+    using InputError::InputError;
+};
+
+/// One row of a sweep, for one output. Cases differ only in numbers, so one kernel serves them all.
+struct Case {
+    /// What the kernel reads in place of literals: the numbers that a sweep changes, the scales of infinite intervals
+    /// and the output's number. For a budget the first two are the value's mean and the reciprocal of its sd.
+    std::vector<double> settings;
+    double volume = 1;  ///< the product of the finite intervals' lengths
+    /// The least probability, above 0, of an outcome of a Bernoulli variable; infinite if there is none.
+    double rarest_outcome = 0;
+    std::size_t output = 0;
+};
+
+/// A problem's variables as definitions in the formula language, from the coordinates of a point of the unit cube.
+class Inputs {
+public:
+    /// Where a name that has no definition gets its elements.
+    struct Source {
+        enum class Kind { point, bridge, settings, table };
+
+        Kind kind = Kind::point;
+        std::uint32_t first = 0;
+    };
+
+    /// One step of a Brownian bridge, for a dimension of its own. The sum of some increments, which is kept in the
+    /// place of the first, is split in two. If both places are the same, it starts as the sum of all.
+    struct Split {
+        std::uint32_t left, right;
+        double share, sd;  ///< the left part is `share` of the sum, and a normal number with that sd
+    };
+
+    /// A variable over an infinite interval.
+    struct Unbounded {
+        std::uint32_t scale;  ///< its place among the settings
+        std::uint32_t first_dimension, dimensions;
+        bool is_whole_line;
+    };
+
+    /// Random inputs that a budget takes together, because they are correlated.
+    using Group = std::vector<std::string>;
+
+    /// `variables` are the problem's, perhaps with another row's numbers.
+    Inputs(const Problem& problem, const std::vector<Variable>& variables);
+
+    [[nodiscard]] const std::vector<formula::Variable>& names() const { return names_; }
+    [[nodiscard]] Source source_of(const formula::Parameter& parameter) const { return sources_[parameter.variable]; }
+    [[nodiscard]] std::uint32_t dimensions() const { return static_cast<std::uint32_t>(owners_.size()); }
+    /// Of the maps from the cube to the infinite intervals; empty if there is none.
+    [[nodiscard]] const std::string& jacobian() const { return jacobian_; }
+    [[nodiscard]] const std::vector<Split>& splits() const { return splits_; }
+    [[nodiscard]] const std::vector<Unbounded>& unbounded() const { return unbounded_; }
+    [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
+    [[nodiscard]] std::uint32_t group_of(std::uint32_t dimension) const { return group_numbers_[owners_[dimension]]; }
+    /// The name that holds the output's number, if there are several.
+    [[nodiscard]] const std::string& selector() const { return selector_; }
+
+    /// With all scales 1.
+    [[nodiscard]] Case case_of(std::size_t output) const;
+    /// The numbers that no case changes: four for each split, for a budget each dimension's group, and then the
+    /// constant vectors and the data. A source's `first` counts from `data_offset`.
+    [[nodiscard]] std::vector<double> table() const;
+    [[nodiscard]] std::uint32_t data_offset() const;
+
+private:
+    std::string add(std::string name, std::uint32_t length, Source source);
+    std::string add_uniform(std::size_t owner, std::uint32_t length);
+    std::string add_setting(double value);
+    std::string add_data(const Data& data);
+    void define(const std::string& name, std::string definition);
+    std::vector<std::string> add_bridges(const std::vector<Variable>& variables);
+    std::vector<std::string> correlated_normals(const Problem& problem, const std::vector<std::string>& uniforms);
+    void find_groups(const Problem& problem);
+    std::string number(const Variable& variable, double value);
+    std::string constant(const Variable& variable);
+    std::string map_interval(const Variable& variable, const std::string& uniform);
+    std::string definition_of(const Variable& variable, std::size_t place, const std::string& uniform,
+                              const std::string& normal);
+
+    formula::Type real_;
+    bool for_budget_;
+    std::vector<formula::Variable> names_;
+    std::vector<Source> sources_;      ///< for each of `names_`
+    std::vector<std::size_t> owners_;  ///< for each dimension, its variable
+    std::vector<Split> splits_;
+    std::vector<Unbounded> unbounded_;
+    std::vector<Group> groups_;
+    std::vector<std::uint32_t> group_numbers_;  ///< for each variable
+    std::vector<Data> data_;
+    std::uint32_t data_size_ = 0;
+    std::string jacobian_, selector_;
+    Case case_;
+};
+
+/// The standard normal distribution's quantile function, of its one parameter.
+const formula::Formula& normal_quantile_formula(formula::Type real);
+
+}  // namespace lockstep::montecarlo

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "montecarlo/model.hpp"
+#include "montecarlo/request.hpp"
+#include "montecarlo/sweep.hpp"
+#include "runtime/needs.hpp"
+
+namespace lockstep::montecarlo {
+
+/// A request that has been checked, with its data read and its formulas compiled.
+struct Plan {
+    Request request;
+    Sweep sweep;
+    Model model;
+    std::vector<std::vector<Case>> cases;  ///< for each row and output
+    std::vector<std::string> warnings;
+
+    [[nodiscard]] runtime::Needs needs() const;
+    /// What a message about a case starts with: "for R at K = 90: ", or nothing if there is no other.
+    [[nodiscard]] std::string place_of(std::size_t row, std::size_t output) const;
+};
+
+/// Throws InputError. `read_file` gives a data file's contents, by default from the disk.
+Plan make_plan(const Request& request, const std::function<std::string(const std::filesystem::path&)>& read_file = {});
+
+inline Model make_model(const Request& request) {
+    return make_plan(request).model;
+}
+
+}  // namespace lockstep::montecarlo

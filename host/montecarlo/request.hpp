@@ -1,0 +1,54 @@
+#pragma once
+
+#include "montecarlo/problem.hpp"
+
+#include <filesystem>
+
+namespace lockstep::montecarlo {
+
+std::string_view to_string(Method method);
+
+/// What formats/model_file.hpp reads.
+struct ModelFile {
+    std::vector<Declaration> variables, correlations;
+    std::vector<formula::Step> steps;
+    std::filesystem::path folder;  ///< from which its data files are sought
+};
+
+struct Request {
+    static constexpr std::uint64_t max_samples = 1'000'000'000'000'000'000;
+    static constexpr std::uint64_t standard_samples = 1U << 24;  ///< if nothing says when to stop
+    static constexpr std::uint32_t standard_digits = 2;
+
+    std::string formula;
+    std::vector<std::string> variables;     ///< "x=0..1", "z[12]~normal(0,1)"
+    std::vector<std::string> correlations;  ///< "a,b=0.6"
+    Method method = Method::sobol;
+    std::uint64_t seed = 0;
+    bool single_precision = false;
+    std::optional<std::uint64_t> samples;
+    /// Stop when half the 95% interval is within either.
+    std::optional<double> relative_tolerance, absolute_tolerance;
+    std::optional<double> max_seconds;  ///< for each row, and again for each budget
+    /// A sweep without any keeps no values, which saves more time than a short row takes.
+    std::vector<double> quantiles{0.025, 0.5, 0.975};
+
+    /// In place of the formula. The variables and the correlations above replace its own, or add to them.
+    std::optional<ModelFile> model;
+    std::vector<std::string> sweeps;  ///< "K=90,100,110", "K=90..110:5"
+    std::optional<double> coverage;   ///< the probability of the coverage intervals
+    /// Stop when all that a coverage reports is stable to so many digits of the standard uncertainty. It is 2 if there
+    /// is a coverage, and nothing says when to stop.
+    std::optional<std::uint32_t> digits;
+    bool budget = false;
+    /// Stop the budget when half of each index's 95% interval is within this. Else it takes `samples`, or 2^20.
+    std::optional<double> budget_tolerance;
+    bool exports_samples = false;
+
+    [[nodiscard]] bool has_tolerance() const { return relative_tolerance || absolute_tolerance; }
+    [[nodiscard]] bool stops_by_digits() const {
+        return digits || (coverage && !samples && !max_seconds && !has_tolerance());
+    }
+};
+
+}  // namespace lockstep::montecarlo

@@ -1,0 +1,108 @@
+#include "montecarlo/scale.hpp"
+
+#include "runtime/philox.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace lockstep::montecarlo {
+namespace {
+
+/// The integrand includes the scale as a factor, so its size at a fixed point of the cube is the integral's density
+/// over the logarithm of the scale.
+class ScaleSearch {
+public:
+    ScaleSearch(const Model& model, Case& chosen)
+        : settings_(chosen.settings), reach_(model.real() == formula::Type::f32 ? 100 : 300),
+          integrand_(model, model.integrand(), [this] {
+              if (++long_loops_ > 1) throw TooLong();
+          }) {
+        for (std::uint64_t probe = 0; probe < points_.size(); ++probe) {
+            std::vector<double>& point = points_.at(probe);
+            for (std::uint64_t dimension = 0; dimension < model.dimensions(); ++dimension)
+                point.push_back(
+                    (runtime::philox_block(probe << 32 | dimension, runtime::PhiloxStream::scrambles, 0)[2] % 65536 +
+                     0.5) /
+                    65536);
+            // These put a variable at about 0.6 to 1.5 times its scale, on either side of 0 if it has two.
+            for (const Inputs::Unbounded& variable : model.inputs().unbounded()) {
+                for (double& u : std::span(point).subspan(variable.first_dimension, variable.dimensions)) {
+                    const double side = (&u == &point[variable.first_dimension] ? probe % 2 == 0 : u < 0.5) ? -1 : 1;
+                    u = variable.is_whole_line ? 0.5 + side * (0.15 + 0.1 * u) : 0.4 + 0.2 * u;
+                }
+            }
+        }
+    }
+
+    /// Gives these variables one scale, if it finds one.
+    void fit(std::span<const Inputs::Unbounded> variables) {
+        std::vector<double> trial = settings_, densities;
+        for (int exponent = -reach_; exponent <= reach_; exponent += step) {
+            for (const Inputs::Unbounded& variable : variables) trial[variable.scale] = std::ldexp(1.0, exponent);
+            densities.push_back(density_at(trial));
+        }
+        // The first and the last that could be computed must be small, or the integral may diverge.
+        const auto known = [](double density) { return std::isfinite(density); };
+        const auto first = std::ranges::find_if(densities, known);
+        if (first == densities.end()) return;
+        const double ends = std::max(*first, *std::find_if(densities.rbegin(), densities.rend(), known));
+        std::ranges::replace_if(densities, std::not_fn(known), 0);
+        std::partial_sum(densities.begin(), densities.end(), densities.begin());
+        if (!(ends < densities.back() / 1000) || !known(densities.back())) return;
+        const auto median =
+            static_cast<int>(std::ranges::lower_bound(densities, densities.back() / 2) - densities.begin());
+        for (const Inputs::Unbounded& variable : variables)
+            settings_[variable.scale] = std::ldexp(1.0, step * median - reach_);
+    }
+
+private:
+    /// A loop's length may grow with the variable.
+    struct TooLong {};
+
+    static constexpr int step = 2;
+
+    double density_at(const std::vector<double>& settings) {
+        integrand_.set(settings);
+        double sum = 0;
+        std::size_t failed = 0;
+        try {
+            for (const std::vector<double>& point : points_) {
+                long_loops_ = 0;
+                const double value = std::abs(integrand_(point));
+                sum += std::isfinite(value) ? value : 0;
+                failed += std::isfinite(value) ? 0 : 1;
+            }
+        } catch (const TooLong&) {
+            failed = points_.size();
+        }
+        return failed == points_.size() ? std::numeric_limits<double>::quiet_NaN() : sum;
+    }
+
+    std::vector<double>& settings_;
+    int reach_;  ///< the largest exponent that is tried
+    int long_loops_ = 0;
+    Model::Evaluator integrand_;
+    std::array<std::vector<double>, 4> points_;
+};
+
+}  // namespace
+
+Case with_scales(const Model& model, Case chosen) {
+    constexpr std::size_t most_apart = 16;
+    constexpr double near = 64;
+    const std::span variables(model.inputs().unbounded());
+    if (variables.empty()) return chosen;
+    // Together first: while one variable is far from its scale, the integrand may be 0 for every scale of another.
+    ScaleSearch search(model, chosen);
+    search.fit(variables);
+    for (std::size_t turn = 0; variables.size() > 1 && variables.size() <= most_apart && turn < 2 * variables.size();
+         ++turn)
+        search.fit(variables.subspan(turn % variables.size(), 1));
+    for (const Inputs::Unbounded& variable : variables) {
+        if (double& scale = chosen.settings[variable.scale]; scale >= 1 / near && scale <= near) scale = 1;
+    }
+    return chosen;
+}
+
+}  // namespace lockstep::montecarlo

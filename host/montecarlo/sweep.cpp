@@ -1,0 +1,80 @@
+#include "montecarlo/sweep.hpp"
+
+#include "formula/formula.hpp"
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace lockstep::montecarlo {
+namespace {
+
+constexpr std::string_view sweep_forms = "write it as K=90,100,110, or as K=90..110:5 for five evenly spaced values";
+
+double swept_number(std::string_view text) {
+    const auto number = io::to_real(io::trim(text));
+    if (!number) throw InputError(fmt::format("'{}' is not a number; {}", io::printable(io::trim(text)), sweep_forms));
+    return *number;
+}
+
+std::vector<double> swept_values(std::string_view text) {
+    if (text.empty()) throw InputError(fmt::format("it has no values; {}", sweep_forms));
+    std::vector<double> values;
+    const std::size_t dots = text.find(".."), colon = text.rfind(':');
+    if (dots == std::string_view::npos) {
+        std::ranges::transform(io::split(text, ','), std::back_inserter(values), swept_number);
+        return values;
+    }
+    if (colon == std::string_view::npos || colon < dots || text.find("...") != std::string_view::npos)
+        throw InputError(std::string(sweep_forms));
+    const double first = swept_number(text.substr(0, dots)),
+                 last = swept_number(text.substr(dots + 2, colon - dots - 2));
+    const auto count = io::to_count(io::trim(text.substr(colon + 1)));
+    if (!count || *count < 2 || *count > Sweep::max_rows)
+        throw InputError(fmt::format("a range has from 2 to {}", io::counted(Sweep::max_rows, "value")));
+    for (std::uint64_t i = 0; i + 1 < *count; ++i) {
+        const double value = first + (last - first) * static_cast<double>(i) / static_cast<double>(*count - 1);
+        values.push_back(i == 0 ? first
+                                : swept_number(fmt::format("{:.15g}", value)));  // 0.3, and not 0.30000000000000004
+    }
+    values.push_back(last);
+    return values;
+}
+
+}  // namespace
+
+Sweep::Sweep(const std::vector<std::string>& texts) {
+    for (const std::string_view text : texts) {
+        try {
+            const std::size_t sign = text.find('=');
+            values_.push_back(swept_values(sign == std::string_view::npos ? "" : io::trim(text.substr(sign + 1))));
+            const std::string name(io::trim(text.substr(0, sign)));
+            formula::check_name(name);
+            if (std::ranges::count(names_, name) != 0) throw InputError(name + " is swept twice; join the values");
+            names_.push_back(name);
+            rows_ *= values_.back().size();
+            if (rows_ > max_rows)
+                throw InputError(fmt::format("with it there are {}, and the limit is {}", io::counted(rows_, "row"),
+                                             io::with_commas(max_rows)));
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("in the sweep '{}': {}", io::printable(text), error.what()));
+        }
+    }
+}
+
+std::vector<double> Sweep::row(std::size_t number) const {
+    std::vector<double> row(values_.size());
+    for (std::size_t i = row.size(); i-- > 0; number /= values_[i].size())
+        row[i] = values_[i][number % values_[i].size()];
+    return row;
+}
+
+std::string Sweep::describe(std::size_t number) const {
+    std::vector<std::string> parts;
+    for (const double value : row(number)) parts.push_back(fmt::format("{} = {}", names_[parts.size()], value));
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace lockstep::montecarlo

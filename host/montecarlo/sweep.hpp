@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace lockstep::montecarlo {
+
+/// Every combination of some constants' values. Without any there is one row.
+class Sweep {
+public:
+    static constexpr std::size_t max_rows = 10'000;
+
+    /// Reads `K=90,100,110`, and `K=90..110:5` for evenly spaced values.
+    explicit Sweep(const std::vector<std::string>& texts);
+
+    [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+    [[nodiscard]] std::size_t rows() const { return rows_; }
+    /// In the order of the names. The last changes fastest.
+    [[nodiscard]] std::vector<double> row(std::size_t number) const;
+    /// "K = 90, T = 1".
+    [[nodiscard]] std::string describe(std::size_t number) const;
+
+private:
+    std::vector<std::string> names_;
+    std::vector<std::vector<double>> values_;
+    std::size_t rows_ = 1;
+};
+
+}  // namespace lockstep::montecarlo
