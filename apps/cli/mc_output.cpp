@@ -128,24 +128,22 @@ std::string estimate_text(const McResult& result) {
         fmt::format("{} +- {} (sampling error; 95% interval {})\n", rounded(result.estimate, error, 2),
                     error_text(error), span_text(result.interval, error, 2));
     if (!(sd > 0)) return text;
-    return text + fmt::format("The value itself has the sd {:.4g}: a measurement's standard uncertainty, which more "
-                              "samples do not shrink\n",
-                              sd);
+    return text +
+           fmt::format("The value itself has the sd {:.4g}; for a measurement, that is the standard uncertainty\n", sd);
 }
 
 std::string coverage_text(const McRequest& request, const McResult& result) {
     const montecarlo::Coverage& coverage = *result.coverage;
     const double sd = result.distribution.sd, percent = 100 * *request.coverage;
     const std::uint32_t digits = digits_of(request);
-    return fmt::format(
-        "{} with standard uncertainty {}, and {:g}% coverage interval {} (equal tails)\n"
-        "The shortest {:g}% interval is {}\n"
-        "Sampling errors: {} of the value, {} of its uncertainty, {} of the interval's ends, {} of the shortest's\n",
-        rounded(result.distribution.mean, sd, digits), rounded(sd, sd, digits), percent,
-        span_text(coverage.equal_tails, sd, digits), percent, span_text(coverage.shortest, sd, digits),
-        error_text(coverage.errors.mean), error_text(coverage.errors.sd),
-        error_text(std::ranges::max(coverage.errors.equal_tails)),
-        error_text(std::ranges::max(coverage.errors.shortest)));
+    return fmt::format("{} with standard uncertainty {}, and {:g}% coverage interval {} (equal tails)\n"
+                       "The shortest {:g}% interval is {}\n"
+                       "Sampling errors: {:.2g} of the value, {:.2g} of its uncertainty, {:.2g} of the interval's "
+                       "ends, {:.2g} of the shortest's\n",
+                       rounded(result.distribution.mean, sd, digits), rounded(sd, sd, digits), percent,
+                       span_text(coverage.equal_tails, sd, digits), percent, span_text(coverage.shortest, sd, digits),
+                       coverage.errors.mean, coverage.errors.sd, std::ranges::max(coverage.errors.equal_tails),
+                       std::ranges::max(coverage.errors.shortest));
 }
 
 std::string budget_text(std::vector<SobolIndex> budget) {

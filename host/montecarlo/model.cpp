@@ -20,6 +20,8 @@ Model::Model(Problem problem) : problem_(std::move(problem)), inputs_(problem_, 
         integrand_ = compiled(fmt::format("choose(int64({}), {})", inputs_.selector(), fmt::join(outputs, ", ")));
         for (const std::string& output : outputs) outputs_.push_back(compiled(output));
     }
+    is_path_ = !inputs_.splits().empty() ||
+               (integrand_.has(formula::Operation::loop) && integrand_.has(formula::Operation::gather));
     find_unused();
 }
 

@@ -33,8 +33,8 @@ public:
     }
     /// The numbers that a sample gives.
     [[nodiscard]] std::uint32_t columns() const { return problem_.for_budget ? 2 + 2 * groups() : 1; }
-    /// The length of its chunks. A budget needs few samples, and longer chunks would leave lanes without one.
-    [[nodiscard]] std::uint32_t stride() const { return problem_.for_budget ? 128 : chunk_length; }
+    /// The length of its chunks. A budget or a path is run for few samples, and long chunks would leave lanes idle.
+    [[nodiscard]] std::uint32_t stride() const { return is_path_ ? 32 : problem_.for_budget ? 128 : chunk_length; }
     /// Whether the integrand is the user's formula alone, without the Jacobian of an infinite interval.
     [[nodiscard]] bool is_users_value() const { return inputs_.jacobian().empty(); }
     [[nodiscard]] const std::vector<std::string>& unused() const { return unused_; }
@@ -73,6 +73,7 @@ private:
     formula::Formula integrand_;
     std::vector<formula::Formula> outputs_;  ///< if there are several
     std::vector<std::string> unused_;
+    bool is_path_ = false;  ///< it has a bridge, or a loop and a varying index
 };
 
 }  // namespace lockstep::montecarlo

@@ -24,7 +24,7 @@ using ulong = std::uint64_t;
 /// What one sample takes, roughly and at most.
 struct SampleCost {
     std::uint64_t loop_passes, instructions;
-    std::uint64_t code;  ///< the instructions that the kernel holds for it
+    std::uint64_t code;  ///< the instructions that the kernel holds for it, however often they run
 };
 
 SampleCost sample_cost(const Model& model, Method method) {
@@ -46,9 +46,7 @@ SampleCost sample_cost(const Model& model, Method method) {
     const std::uint64_t instructions = (integrand.cost() + instructions_a_draw * model.inputs().dimensions()) *
                                            std::max<std::uint64_t>(reductions, 1) +
                                        instructions_a_split * splits;
-    const bool is_path = splits != 0 || integrand.has(formula::Operation::gather);
-    return {(passes + integrand.nodes.size()) * evaluations, instructions * evaluations,
-            is_path ? code / 2 : instructions};
+    return {(passes + integrand.nodes.size()) * evaluations, instructions * evaluations, code};
 }
 
 void check_device(const Model& model, Method method, const Device& device) {
@@ -69,14 +67,22 @@ void check_device(const Model& model, Method method, const Device& device) {
             device.info().name));
 }
 
+/// A sample reads one entry of each dimension's row. Rows of a power of two would all compete for a few cache sets.
+std::uint32_t step_pitch(const Model& model) {
+    return model.stride() + (model.dimensions() > 8 ? 8 : 0);
+}
+
 constexpr unsigned wide_lanes = 32;
 
 /// A sample is one long chain of dependent operations. Vectors of two registers let two chains overlap, and wide ones
 /// four. A long formula has chains enough of its own, and would be slow to build.
-unsigned lanes_on(const Device& device, const SampleCost& cost) {
+unsigned lanes_on(const Device& device, const Model& model, const SampleCost& cost) {
     if (runtime::compiles_vectors_slowly(device.info())) return 1;
     const unsigned lanes = device.lanes(sizeof(float));
-    return lanes == 16 && runtime::has_wide_vectors(device.info()) && cost.code <= 400 ? wide_lanes : lanes;
+    // With short chunks there are enough to fill wide vectors, which then save a third of the time with AVX2 too.
+    const bool pays =
+        model.stride() < chunk_length ? lanes >= 8 && cost.code <= 800 : lanes == 16 && cost.instructions <= 400;
+    return pays && runtime::has_wide_vectors(device.info()) ? wide_lanes : lanes;
 }
 
 formula::Read read_of(const Inputs& inputs, const formula::Parameter& parameter, bool calls) {
@@ -115,6 +121,7 @@ runtime::Kernel build(const Model& model, Method method, unsigned lanes, Device&
                           {"LANES", lanes},
                           {"DIMENSIONS", model.dimensions()},
                           {"CHUNK", model.stride()},
+                          {"STEP_PITCH", step_pitch(model)},
                           {"BRIDGED", splits},
                           {"GROUPS", model.groups()},
                           {"SOBOL", method == Method::sobol},
@@ -125,7 +132,7 @@ template <class Real>
 class DeviceSampler final : public Sampler {
 public:
     DeviceSampler(const Model& model, Method method, Device& device)
-        : model_(model), device_(device), cost_(sample_cost(model, method)), lanes_(lanes_on(device, cost_)),
+        : model_(model), device_(device), cost_(sample_cost(model, method)), lanes_(lanes_on(device, model, cost_)),
           kernel_(build(model, method, lanes_, device)), table_(on_device(model.inputs().table())),
           pacer_(first_instructions * device.info().compute_units, std::uint64_t{1} << 56) {}
 
@@ -183,6 +190,12 @@ private:
 
     [[nodiscard]] std::size_t most_together() const { return std::max(1U, max_chunks() / model_.stride()); }
 
+    /// Whole vectors; an odd number of them where `step_pitch` pads its rows.
+    [[nodiscard]] std::uint32_t pitch_of(const Batch& batch) const {
+        const bool pads = lanes_ > 1 && step_pitch(model_) != model_.stride();
+        return (runtime::divide_up(batch.chunks, lanes_) | (pads ? 1 : 0)) * lanes_;
+    }
+
     runtime::Buffer<Real> on_device(const std::vector<double>& numbers) {
         return device_.buffer_of<Real>(std::vector<Real>(numbers.begin(), numbers.end()));
     }
@@ -211,7 +224,7 @@ private:
     }
 
     Drawn launch(std::span<const PointSource> replicates, const Batch& batch, bool keep_values) {
-        const std::uint32_t pitch = runtime::round_up(batch.chunks, lanes_);
+        const std::uint32_t pitch = pitch_of(batch);
         const std::uint64_t chunks = replicates.size() * batch.chunks;
         const bool shares = device_.shape() == runtime::Shape::gpu && chunks <= parallel_chunks() &&
                             model_.columns() == 1 && chunks * batch.length * sizeof(Real) <= room();
@@ -220,7 +233,7 @@ private:
         Drawn drawn{columns, device_.buffer<Real>(columns * 5 * pitch),
                     device_.buffer<Real>(keep_values || shares ? chunks * batch.length : 0)};
         const auto directions = sobol_directions(replicates);
-        const auto steps = sobol_table(directions, 0, 1, batch.stride, false);
+        const auto steps = sobol_table(directions, 0, 1, step_pitch(model_), false);
         const auto starts = sobol_table(directions, batch.first_sample, batch.stride, pitch, true);
         const auto edges = on_device(common.edges);
         const auto settings = on_device(reads_settings_ ? common.settings : std::vector<double>());
@@ -262,7 +275,7 @@ private:
 
     /// Appends a result without subtrees for each column.
     void fetch(const Drawn& drawn, const Batch& batch, Keep keep, std::vector<BatchResult>& all) const {
-        const std::size_t pitch = runtime::round_up(batch.chunks, lanes_);
+        const std::size_t pitch = pitch_of(batch);
         const std::size_t values_each = keep.values ? std::size_t{batch.length} * batch.chunks : 0;
         const auto rows = drawn.sums.map_for_reading(keep.chunks ? drawn.sums.size() : 0);
         const auto values = drawn.values.map_for_reading(drawn.columns * values_each);
@@ -321,7 +334,8 @@ std::unique_ptr<Sampler> make_device_sampler(const Model& model, Method method, 
 std::optional<EarlySamples> draw_early_samples(const Model& model, Device& device,
                                                std::span<const PointSource> replicates, std::uint32_t chunks,
                                                bool copy_values) {
-    if (device.shape() != runtime::Shape::gpu || !device.info().fp64.available) return std::nullopt;
+    if (device.shape() != runtime::Shape::gpu || !device.info().fp64.available || model.stride() != chunk_length)
+        return std::nullopt;
     const Method method = model.problem().method;
     if (model.real() == formula::Type::f32)
         return DeviceSampler<float>(model, method, device).draw_early(replicates, chunks, copy_values);

@@ -7,6 +7,7 @@
 // SOBOL         1 to take them from tables of a scrambled Sobol sequence, 0 from Philox
 // BINS          if not 0, they then go through a VEGAS grid of that many bins
 // CHUNK         the distance between the first samples of two chunks
+// STEP_PITCH    the length of a row of `steps`
 // BRIDGED       the first so many dimensions make Brownian bridges
 // GROUPS        if not 0, a sample gives the terms of the Sobol' indices of that many groups of inputs, and not a value
 //
@@ -38,7 +39,7 @@ typedef struct {
 
 INLINE ulongs random_bits(sample at, uint dimension) {
 #if SOBOL
-    return LOAD(at.starts + dimension * at.pitch) ^ at.steps[dimension * CHUNK];
+    return LOAD(at.starts + dimension * at.pitch) ^ at.steps[dimension * STEP_PITCH];
 #else
     const philox_block block = philox(at.index, FIRST_STREAM + dimension / 2, at.seed);
     const bool odd = dimension % 2;
@@ -190,7 +191,7 @@ kernel void integrate(global REAL* sums, global REAL* values, global const ulong
     sums += replicate * COLUMNS * 5 * pitch + chunk;
     if (keep_values) values += (replicate * chunks + chunk) * length;
     if (SOBOL) {
-        steps += replicate * DIMENSIONS * CHUNK + from;
+        steps += replicate * DIMENSIONS * STEP_PITCH + from;
         starts += replicate * DIMENSIONS * pitch + chunk;
     }
     sample at = {

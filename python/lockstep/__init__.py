@@ -20,12 +20,18 @@ from ._formulas import evaluate, histogram
 from ._guvectorize import GUFunc, guvectorize
 from ._integrate import (
     Distribution,
+    arcsine,
     bernoulli,
+    bridge,
+    ctrap,
     exponential,
+    gamma,
     integrate,
     lognormal,
     normal,
+    resample,
     student_t,
+    trapezoid,
     triangular,
     uniform,
 )
@@ -65,5 +71,6 @@ __all__ = [
     "nansum", "nanvar", "normal", "pi", "prod", "random", "run", "shared", "std", "stencil", "student_t", "synchronize",
     "syncthreads", "threadIdx", "to_device", "triangular", "uint16", "uint32", "uint64", "uint8", "uniform", "use",
     "var", "vectorize", "void",
+    "arcsine", "bridge", "ctrap", "gamma", "resample", "trapezoid",
 ]
 # fmt: on

@@ -1,11 +1,13 @@
 """Integrals and expectations, of formula text or of a function."""
 from __future__ import annotations
 
-from typing import Any, Callable, NamedTuple
+import io
+import os
+from typing import Any, Callable, Mapping, NamedTuple
 
 import numpy as np
 
-from ._commands import Result, as_text, run
+from ._commands import Result, _run, as_text
 from ._frontend.interpreter import Translator
 from ._frontend.values import Scalar
 from ._frontend.writer import Writer
@@ -14,7 +16,7 @@ from ._function import Compiled
 # Any other keyword is a variable.
 _OPTIONS = set(
     """samples rel_tol abs_tol max_seconds method seed precision quantiles correlate output verify device
-    kernel_shape""".split()
+    kernel_shape model coverage digits budget budget_tol sweep keep_values""".split()
 )
 
 
@@ -22,7 +24,7 @@ class Distribution(NamedTuple):
     """Of a random variable of integrate. With a `size` it is a vector of independent ones."""
 
     name: str
-    parameters: tuple[float, ...]
+    parameters: tuple[Any, ...]
     size: int | None
 
 
@@ -61,13 +63,55 @@ def student_t(df: float, location: float = 0, scale: float = 1, size: int | None
     return Distribution("t", (df, location, scale), size)
 
 
-def _declaration(name: str, value: Any) -> str:
+def arcsine(low: float, high: float, size: int | None = None) -> Distribution:
+    """That of a sine wave between the two at a random time."""
+    return Distribution("arcsine", (low, high), size)
+
+
+def trapezoid(low: float, high: float, top: float, size: int | None = None) -> Distribution:
+    """Symmetric, with a top that is the share `top` of the base."""
+    return Distribution("trapezoid", (low, high, top), size)
+
+
+def ctrap(low: float, high: float, d: float, size: int | None = None) -> Distribution:
+    """JCGM 101's curvilinear trapezoid: uniform between limits that are known only to within `d`."""
+    return Distribution("ctrap", (low, high, d), size)
+
+
+def gamma(shape: int, scale: float = 1) -> Distribution:
+    """With a whole number as its shape."""
+    return Distribution("gamma", (shape, scale), None)
+
+
+def bridge(mean: float = 0, sd: float = 1, *, size: int) -> Distribution:
+    """Independent normal steps, drawn by a Brownian bridge, with which Sobol's points pay on a long path."""
+    return Distribution("bridge", (mean, sd), size)
+
+
+def resample(data: Any, size: int | None = None) -> Distribution:
+    """Draws with replacement from some numbers, or from a CSV file's column, as in "readings.csv:volts"."""
+    is_file = isinstance(data, (str, os.PathLike))
+    return Distribution("resample", (data if is_file else np.asarray(data, float).ravel(),), size)
+
+
+def _declaration(name: str, value: Any, folder: str) -> str:
+    """Data go through a file in `folder`, because a command line is short."""
     if isinstance(value, Distribution):
-        return f"{name}{'' if value.size is None else f'[{value.size}]'}~{value.name}({as_text(value.parameters)})"
+        parameters = value.parameters
+        if value.name == "resample" and isinstance(parameters[0], np.ndarray):
+            path = os.path.join(folder, f"{len(os.listdir(folder))}.csv")
+            np.savetxt(path, parameters[0], "%.17e", header="value", comments="")
+            parameters = (path + ":1",)
+        return f"{name}{'' if value.size is None else f'[{value.size}]'}~{value.name}({as_text(parameters)})"
+    if isinstance(value, np.ndarray) and value.ndim == 1:
+        return f"{name}=[{as_text(value)}]"
     if isinstance(value, (tuple, list)) and len(value) == 2:
         return f"{name}=({value[0]})..({value[1]})"
     if not isinstance(value, (int, float, np.integer, np.floating, str)):
-        raise TypeError(f"{name} must be an interval such as (0, 1), a distribution such as normal(0, 1), or a number")
+        raise TypeError(
+            f"{name} must be an interval such as (0, 1), a distribution such as normal(0, 1), or a number, "
+            "or NumPy's vector of constants"
+        )
     return f"{name}={value}"
 
 
@@ -84,7 +128,7 @@ def _text_of(function: Compiled, variables: dict[str, Any], w: Writer) -> str:
             return t.lift(value)
         if isinstance(value, (int, np.integer)):
             return w.let(np.dtype("int64"), f"int64({name})")
-        if isinstance(value, Distribution) and value.size is not None:
+        if isinstance(value, (Distribution, np.ndarray)) and value.size is not None:
             return tuple(Scalar(w.real, f"{w.real.name}({name}[{place}])") for place in range(value.size))
         return w.let(w.real, f"{w.real.name}({name})")
 
@@ -92,14 +136,31 @@ def _text_of(function: Compiled, variables: dict[str, Any], w: Writer) -> str:
     return w.text(result.text)
 
 
-def integrate(f: str | Callable[..., Any], /, **keywords: Any) -> Result:
+def _sweeps(sweep: Any) -> list[str]:
+    if isinstance(sweep, Mapping):
+        return [f"{name}={as_text(np.atleast_1d(values))}" for name, values in sweep.items()]
+    return [sweep] if isinstance(sweep, str) else list(sweep or ())
+
+
+def integrate(f: str | Callable[..., Any] | None = None, /, **keywords: Any) -> Result:
     """`lockstep mc`: integrate(f, x=(0, 1), z=normal(0, 1), k=2.5, rel_tol=1e-4).estimate.
 
-    `f` is formula text, or a function whose parameters are the variables. A pair is an interval to integrate over, a
-    distribution is averaged over, and a number is a constant. The command's options are keywords too.
+    `f` is formula text, or a function whose parameters are the variables; model="file.toml" takes its place. A pair is
+    an interval to integrate over, a distribution is averaged over, and a number or NumPy's vector is a constant. The
+    command's options are keywords too, with sweep={"k": [1, 2]}. With keep_values=True, `values` has the samples.
     """
+    import tempfile
+
     options = {name: value for name, value in keywords.items() if name in _OPTIONS}
     variables = {name: value for name, value in keywords.items() if name not in _OPTIONS}
-    declarations = [_declaration(name, value) for name, value in variables.items()]
-    text = f if isinstance(f, str) else _text_of(Compiled(f), variables, Writer(options.get("precision", "double")))
-    return run("mc", text, *declarations, **options)
+    options["sweep"] = _sweeps(options.get("sweep"))
+    files = ["values.npy"] if options.pop("keep_values", False) else []
+    if (f is None) == (options.get("model") is None):
+        raise TypeError("integrate takes either a formula or a function, or model=")
+    if callable(f):
+        swept = {each.partition("=")[0].strip(): 0.0 for each in options["sweep"]}
+        f = _text_of(Compiled(f), {**variables, **swept}, Writer(options.get("precision", "double")))
+    with tempfile.TemporaryDirectory() as folder:
+        words = [_declaration(name, value, folder) for name, value in variables.items()]
+        fields, contents = _run("mc", words if f is None else [f, *words], options, files)
+    return Result({**fields, **{"values": np.load(io.BytesIO(each)) for each in contents}})

@@ -97,6 +97,11 @@ TEST_CASE("a null argument is an error that names it") {
     refused(lockstep_life(reference(), &life, nullptr, &pattern, nullptr), "start cannot be null");
     refused(lockstep_life(reference(), &life, nullptr, nullptr, nullptr), "end cannot be null");
     refused(lockstep_integrate(reference(), &no_formula, nullptr, nullptr, 0, nullptr), "formula cannot be null");
+    const lockstep_study_request no_integral{sizeof no_integral};
+    lockstep_study* study = nullptr;
+    lockstep_study_entry entry{sizeof entry};
+    refused(lockstep_study_run(reference(), &no_integral, nullptr, &study, nullptr), "integral cannot be null");
+    refused(lockstep_study_describe(study, 0, 0, &entry), "study cannot be null");
     refused(lockstep_integrate(reference(), &no_list, nullptr, nullptr, 0, nullptr), "variables cannot be null");
     refused(lockstep_map(reference(), &constant, nullptr, nullptr, 8, nullptr), "output cannot be null");
     refused(lockstep_map_layout(&no_inputs, &layout), "inputs cannot be null");

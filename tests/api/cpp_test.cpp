@@ -204,6 +204,31 @@ TEST_CASE("pi has the program's hits, and an integral its closed form") {
     CHECK(sum.report.warnings == std::vector<std::string>{"the formula does not use unused"});
 }
 
+TEST_CASE("a study has each row's outputs with their coverage, budget and correlation, and can keep its samples") {
+    StudyRequest request{.integral = {.samples = 1 << 15, .probabilities = {0.5}},
+                         .model =
+                             "[inputs]\na = 'normal(0, 1)'\nb = 'normal(0, s)'\n[outputs]\nx = 'a'\ny = 'a + b + 1'",
+                         .sweeps = {"s=1,2"},
+                         .coverage = 0.6827,
+                         .budget = true};
+    const StudyResult swept = Device("reference").study(request);
+    const auto near = [](double value) { return doctest::Approx(value).epsilon(1e-2); };
+    CHECK(swept.rows.at(1).constants == std::vector{2.0});
+    const StudyOutput& y = swept.rows.at(1).outputs.at(1);
+    CHECK((y.name == "y" && y.estimate == near(1) && y.sd == near(std::sqrt(5)) && y.quantiles.at(0) == near(1)));
+    CHECK((y.coverage_interval[1] == near(1 + std::sqrt(5)) && y.coverage_errors[1] > 0));
+    CHECK(y.shortest_interval[1] - y.shortest_interval[0] == near(2 * std::sqrt(5)));
+    CHECK((y.correlation.at(0) == near(1 / std::sqrt(5)) && y.correlation.at(1) == 1));
+    CHECK((y.budget.at(1).name == "b" && y.budget.at(1).first_order == near(0.8) && y.budget.at(0).total == near(0.2)));
+
+    request = {.integral = {.variables = {"s=0"}, .samples = 64}, .model = request.model, .keep_samples = true};
+    const std::vector<double> samples = Device("reference").study(request).samples;
+    REQUIRE(samples.size() == 128);
+    CHECK(samples[127] == samples[126] + 1);
+    request.model = "[outputs]\ny = 'q'";
+    CHECK_THROWS_WITH_AS(Device("reference").study(request), doctest::Contains("model:2: in y"), InputError);
+}
+
 TEST_CASE("map broadcasts, folds, and converts to the output's type") {
     const std::vector<std::int16_t> column{-1, 2};
     const std::array<float, 3> row{1, 2, 3};

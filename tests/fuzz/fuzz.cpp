@@ -9,6 +9,7 @@
 #include "mandelbrot/formats/location.hpp"
 #include "mandelbrot/formats/palette_file.hpp"
 #include "mandelbrot/settings.hpp"
+#include "montecarlo/formats/model_file.hpp"
 #include "montecarlo/integrate.hpp"
 #include "runtime/tuning_file.hpp"
 
@@ -60,14 +61,28 @@ void signature(std::string_view text) {
     array::parse_signature(text);
 }
 
+/// Every data file has the same contents, so that no input reaches the disk.
+void plan(const montecarlo::Request& request) {
+    const montecarlo::Model model = montecarlo::make_plan(request, [](const auto&) { return "a,b\n1,2\n3,\n"; }).model;
+    if (model.integrand().has(formula::Operation::loop)) return;  // which may never end
+    montecarlo::Model::Evaluator(model, model.integrand())(std::vector(model.dimensions(), 0.3));
+}
+
 /// A formula, a correlation and variables, a line each.
 void integral(std::string_view text) {
     const auto lines = io::split(text, '\n');
     if (lines.size() < 2) return;
     montecarlo::Request request{std::string(lines[0]), {lines.begin() + 2, lines.end()}};
     if (!lines[1].empty()) request.correlations.emplace_back(lines[1]);
-    const montecarlo::Model model = montecarlo::make_model(request);
-    montecarlo::Model::Evaluator(model, model.integrand())(std::vector(model.dimensions(), 0.3));
+    plan(request);
+}
+
+/// A line with a sweep, and then a model file.
+void model_file(std::string_view text) {
+    const std::string_view sweep = text.substr(0, text.find('\n'));
+    montecarlo::Request request{.model = montecarlo::parse_model(text.substr(sweep.size()), "fuzz")};
+    if (!sweep.empty()) request.sweeps.emplace_back(sweep);
+    plan(request);
 }
 
 void location(std::string_view text) {
@@ -88,8 +103,8 @@ void settings(std::string_view text) {
     settings_of(mandelbrot::with_settings({}, given));
 }
 
-constexpr std::array parsers{pattern, rule,      numbers,  tuning,   formula_text, array_file,
-                             list,    signature, integral, location, palette,      settings};
+constexpr std::array parsers{pattern,   rule,     numbers,  tuning,  formula_text, array_file, list,
+                             signature, integral, location, palette, settings,     model_file};
 
 }  // namespace
 

@@ -192,12 +192,13 @@ TEST_CASE("a cancelled run gives the estimate so far") {
 TEST_CASE("an interval reads back exactly, and any damaged variable reads or is refused") {
     test::check_property([](std::int32_t low, std::uint16_t width) {
         const std::vector<double> ends{low / 4.0, low / 4.0 + width + 1};
-        RC_ASSERT(
-            parse_variables({" x = " + std::to_string(ends[0]) + " .. " + std::to_string(ends[1])}).front().arguments ==
-            ends);
+        RC_ASSERT(parse_variables({{" x = " + std::to_string(ends[0]) + " .. " + std::to_string(ends[1]), ""}})
+                      .front()
+                      .arguments == ends);
         const std::string text = test::mutated(
-            *rc::gen::element<std::string>("z[12]~normal(0,1/2)", "x=-inf..pi", "t~t(3,min(1,2))", "k=2.5"));
-        const std::string message = test::error_of([&] { parse_variables({text}); });
+            *rc::gen::element<std::string>("z[12]~normal(0,1/2)", "x=-inf..pi", "t~t(3,min(1,2))", "k=2.5", "w=[1,2/3]",
+                                           "r[2]~resample([1,2])", "z[5]~bridge(0,1)"));
+        const std::string message = test::error_of([&] { parse_variables({{text, ""}}); });
         RC_ASSERT(message == "no error" || message.starts_with("in the variable '"));
     });
 }

@@ -32,6 +32,7 @@ SPLIT_JOBS = [
     "pi --rng xoroshiro --streams 1021 --samples 50000017",
     "mc exp(-x*x)*t*t x=-9..9 t~t(9) --method vegas --samples 1000003",
     "mc x*mean(exp(cumsum(z))) x=0..2 z[5]~normal(0,0.2) --rel-tol 1e-6",
+    f"mc --model {ROOT}/examples/models/impedance.toml --coverage 0.95 --budget --samples 300000 -o a.npy -o a.csv",
     "life --soup 701x313 --density 0.37 --generations 101 -o a.rle -o a.png -o a.npy",
     "life --soup 95x1031 --rule 345/2/4 --edges dead --generations 77 -o a.rle",
 ]

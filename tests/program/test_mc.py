@@ -15,6 +15,14 @@ from support import DATA, ROOT, ProgramTest, faulty
 ON_HOST = ("--device", "reference")
 
 
+class CurvilinearTrapezoid:
+    """Uniform about 0, with a half-width from 1.5 to 2.5."""
+
+    def cdf(self, points):
+        widths = np.linspace(1.5, 2.5, 1001)[:, None]
+        return stats.uniform.cdf(points, -widths, 2 * widths).mean(axis=0)
+
+
 class Answers(ProgramTest):
     def test_known_integrals_land_within_their_error_bars_or_warn(self):
         lines = [line for line in (DATA / "integrals.tsv").read_text().splitlines() if not line.startswith("#")]
@@ -40,10 +48,14 @@ class Answers(ProgramTest):
             "exponential(3)": stats.expon(scale=3),
             "triangular(1,2,5)": stats.triang(0.25, 1, 4),
             "t(3,1,2)": stats.t(3, 1, 2),
+            "arcsine(1,4)": stats.arcsine(1, 3),
+            "trapezoid(1,5,0.5)": stats.trapezoid(0.25, 0.75, 1, 4),
+            "gamma(3,2)": stats.gamma(3, scale=2),
+            "ctrap(-2,2,0.5)": CurvilinearTrapezoid(),
         }.items():
             for options in (
                 ("--precision", "single"),
-                () if text.startswith("t(") else ("y~normal(0,1)", "--correlate", "x,y=0.5"),
+                () if text.startswith(("t(", "trap", "gam", "ctrap")) else ("y~normal(0,1)", "--correlate", "x,y=0.5"),
             ):
                 result = self.json(
                     "mc",
@@ -117,7 +129,8 @@ class Answers(ProgramTest):
             "-o",
             "a.svg",
         ).stdout
-        self.assertRegex(text, r"^\d\.\d{3,4} \+- 0\.0\d{2,3} \(95% interval")
+        self.assertRegex(text, r"^\d\.\d{3,4} \+- 0\.0\d{2,3} \(sampling error; 95% interval")
+        self.assertIn("standard uncertainty", text.splitlines()[1])
         self.assertIn("#" * 50, text)
         self.assertEqual(ElementTree.parse(self.folder / "a.svg").getroot()[0].text, "z<9&&z>-9?z:0")
         with Image.open(self.folder / "a.png") as picture:
@@ -144,7 +157,7 @@ class Doubts(ProgramTest):
             "sum(y)+sum(z) y[600]=0..1 z[600]=0..1": "the limit is 1000",
             "sum(y*z) y[2]=0..1 z[3]=0..1": "do not go together",
             "a+b+c a~normal(0,1) b~normal(0,1) c~normal(0,1) "
-            "--correlate a,b=.9 --correlate b,c=.9 --correlate a,c=-.9": "not positive definite",
+            "--correlate a,b=.9 --correlate b,c=.9 --correlate a,c=-.9": "not positive semidefinite",
             "1 x=0..inf": "diverges",
             "exp(-x) x=0..inf -o a.png": "no histogram",
             "1e-25*x x=0..1 --precision single --samples 999": "scale the formula",

@@ -211,6 +211,63 @@ def mc() -> None:
         row(f"`{formula}` to 3e-8", sum(times) / len(seeds), {"SciPy's Sobol": sum(theirs) / len(seeds)})
 
 
+def numbas_heston(paths: int) -> float:
+    """examples/models/heston.toml."""
+    total, dt = 0.0, 1 / 252
+    for _ in numba.prange(paths):
+        x, v = 0.0, 0.010201
+        for _step in range(252):
+            z, w, positive = np.random.standard_normal(), np.random.standard_normal(), max(v, 0.0)
+            root = math.sqrt(positive * dt)
+            x += (0.0319 - positive / 2) * dt + root * (-0.7 * z + math.sqrt(1 - 0.7**2) * w)
+            v += 6.21 * dt * (0.019 - positive) + 0.61 * root * z
+        total += math.exp(-0.0319) * max(100 * math.exp(x) - 100, 0.0)
+    return total / paths
+
+
+def scipys_ishigami(tolerance: float, run_number: int) -> None:
+    """Lockstep's estimators, replicates and stopping rule."""
+
+    def ishigami(x: Any) -> Any:
+        return np.sin(x[0]) * (1 + 0.1 * (x[2] ** 2) ** 2) + 7 * np.sin(x[1]) ** 2 - 3.5
+
+    def sums_of(points: Any) -> list[float]:
+        first, second = (2 * np.pi * points.T - np.pi).reshape(2, 3, -1)
+        a, b = ishigami(first), ishigami(second)
+        changes = [ishigami([second[j] if j == i else first[j] for j in range(3)]) - a for i in range(3)]
+        return [(a @ a + b @ b) / 2, *(b @ change for change in changes), *(change @ change / 2 for change in changes)]
+
+    engines = [qmc.Sobol(6, seed=32 * run_number + seed) for seed in range(32)]
+    sums, count, widest = np.zeros((32, 7)), 0, math.inf
+    while widest > tolerance:
+        sums += [sums_of(engine.random(max(count, 4096))) for engine in engines]
+        count += max(count, 4096)
+        residuals = sums[:, 1:] - sums[:, :1] * (sums[:, 1:].sum(axis=0) / sums[:, 0].sum())
+        widest = 2.04 * residuals.std(axis=0, ddof=1).max() / math.sqrt(32) / sums[:, 0].mean()
+
+
+def models() -> None:
+    heston, paths = ROOT / "examples/models/heston.toml", 2**20
+    numbas = call(numba.njit(numbas_heston, parallel=True, fastmath=True), paths, repeats=1)
+    for name, inputs in ("with bridges", []), ("step by step", ["z[n]~normal(0,1)", "w[n]~normal(0,1)"]):
+        # With few samples the lanes are not filled, and a run takes about as long. So the tiny job has two steps.
+        job = [LOCKSTEP, "mc", "--model", heston, *inputs, "--samples"]
+        ours = net([*job, paths], [*job, 32, "n=2"], 3)[0]
+        row(f"Heston, 252 steps, {name}", ours, {"Numba": numbas}, (252 * paths, "steps"))
+
+    seeds = range(6)
+    budget = ["mc", "--model", ROOT / "examples/models/ishigami.toml", "--samples", 4096, "--budget", "--seed"]
+    times = [net([LOCKSTEP, *budget, n, "--budget-tol", 0.001], [LOCKSTEP, *budget, n])[0] for n in seeds]
+    theirs = [seconds(partial(scipys_ishigami, 0.001, n), 2) for n in seeds]
+    row("Ishigami's indices to 0.001", sum(times) / len(seeds), {"NumPy and SciPy": sum(theirs) / len(seeds)})
+
+    option = ["mc", "exp(-0.05)*max(100*exp(0.03+0.2*z)-K,0)", "z~normal(0,1)", "K=100"]
+    sweep = [LOCKSTEP, *option, "--sweep"]
+    ours = net([*sweep, "K=50..150:100", "--samples", 2**20], [*sweep, "K=100", "--samples", 4096])[0]
+    alone = lockstep([*option, "--samples"], 100 * 2**20, 4096)[0]
+    row("a sweep of 100 strikes, 2^20 samples each", ours, {"one run of as many samples": alone})
+
+
 def whole(*words: object, repeats: int = 1) -> float:
     return seconds(partial(run, *words), repeats)
 
@@ -255,7 +312,7 @@ def start() -> None:
 
 
 if __name__ == "__main__":
-    groups = {group.__name__: group for group in (mandelbrot, pi, life, plane, arrays, mc, zoom, ranks, start)}
+    groups = {group.__name__: group for group in (mandelbrot, pi, life, plane, arrays, mc, models, zoom, ranks, start)}
     print("| job | Lockstep | speed over the peers |\n| --- | --- | --- |")
     for chosen in sys.argv[2:] or groups:
         groups[chosen]()
