@@ -64,7 +64,8 @@ Check integration_check(const std::string& name, const montecarlo::Request& requ
                 if (has_loop && runtime::cuts_loops_short(trial.device.info()))
                     return Outcome{Outcome::Status::skipped, "the device cuts long loops short, so mc refuses them"};
                 montecarlo::Request sized = request;
-                sized.samples = !trial.tiny ? 70'001 : request.method == montecarlo::Method::vegas ? 1000 : 16;
+                const std::uint64_t usual = request.budget ? 3001 : 70'001;
+                sized.samples = !trial.tiny ? usual : request.method == montecarlo::Method::vegas ? 1000 : 16;
                 return Outcome::of(montecarlo::integrate(sized, trial.execution).report.verification.value());
             }};
 }
@@ -164,21 +165,16 @@ void add_integration_checks(Checks& checks) {
                           {"a * b", {"a~lognormal(0,1)", "b~normal(1,2)"}, {"a,b=0.6"}, Method::sobol, 2}));
     checks.push_back(
         integration_check("mc: VEGAS, single", {"1 / (0.01 + x * x)", {"x=-1..1"}, {}, Method::vegas, 3, true}));
-    checks.push_back(integration_check("mc: a bridge, data and a sweep, single",
-                                       {.formula = "max(cumsum(z * w)) + k * sum(x)",
-                                        .variables = {"z[3]~bridge(0,k)", "w=[1,2,3]", "x[2]~resample([1,2,5])"},
+    checks.push_back(integration_check("mc: a bridge, data and a budget, single",
+                                       {.formula = "max(cumsum(z)) + k * sum(x * w)",
+                                        .variables = {"z[20]~bridge(0,k)", "w=[1,2]", "x[2]~resample([1,2,5])"},
                                         .seed = 4,
                                         .single_precision = true,
-                                        .sweeps = {"k=1,2"}}));
+                                        .sweeps = {"k=2"},
+                                        .coverage = 0.9,
+                                        .budget = true}));
     checks.push_back(integration_check(
-        "mc: a path in a loop", {"s = 1; for t in range(4) { s *= 1 + z[t] / 9; } s", {"z[4]~normal(0,1)"}}, true));
-    checks.push_back(
-        integration_check("mc: a budget and a coverage, single", {.formula = "a * b + b",
-                                                                  .variables = {"a=0..1", "b~uniform(1,2)"},
-                                                                  .seed = 5,
-                                                                  .single_precision = true,
-                                                                  .coverage = 0.9,
-                                                                  .budget = true}));
+        "mc: a path in a loop", {"s = 1; for t in range(4) { s *= 1 + z[t] / 9; } s", {"z[4]~uniform(-1,1)"}}, true));
     checks.push_back({"mc: folding and sorting", true, folding_and_sorting});
 }
 

@@ -1,6 +1,7 @@
 #include "montecarlo/accumulator.hpp"
 
 #include "lockstep/error.hpp"
+#include "montecarlo/normal.hpp"
 #include "runtime/arithmetic.hpp"
 
 #include <fmt/core.h>
@@ -28,7 +29,7 @@ std::uint64_t reference_operations(const Model& model) {
     const std::uint64_t dimensions = model.inputs().dimensions();
     const std::uint64_t passes = integrand.has(formula::Operation::loop) ? std::max<std::uint64_t>(dimensions, 16) : 1;
     std::uint64_t operations =
-        dimensions + model.inputs().splits().size() * normal_quantile_formula(model.real()).nodes.size();
+        dimensions + model.inputs().splits().size() * normal_formulas(model.real()).quantile.nodes.size();
     for (const formula::Node& node : integrand.nodes) {
         const bool calls = node.operation == formula::Operation::call;
         operations += (node.length != 0 ? std::min(node.length, max_dimensions) : passes) *

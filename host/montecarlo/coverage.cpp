@@ -165,6 +165,10 @@ Coverage CoverageEstimator::summary() {
     Coverage found{
         .equal_tails = pooled.interval(0.5),
         .errors = {mean.error(), sd.error(), length.error(), {equal_tails[0].error(), equal_tails[1].error()}}};
+    // The sd divides by one less than the count. That suits independent samples, and leaves Sobol's this much too
+    // large.
+    const double bias = sd.moments.mean / (2 * pooled.count());
+    found.errors.sd = std::sqrt(found.errors.sd * found.errors.sd + bias * bias);
     // The place of a minimum converges only with the cube root of the samples, and its mean over the batches is closer.
     // With two minima, as for the arcsine distribution, that mean lies between them and gives a longer interval.
     const double best = pooled.shortest_part(), noise = found.errors.equal_tails[0] + found.errors.equal_tails[1];

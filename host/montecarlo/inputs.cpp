@@ -3,6 +3,8 @@
 
 #include "montecarlo/inputs.hpp"
 
+#include "montecarlo/normal.hpp"
+
 #include <fmt/args.h>
 #include <fmt/format.h>
 
@@ -19,39 +21,6 @@ namespace {
 
 using Kind = Variable::Kind;
 using formula::Type;
-
-struct QuantileFit {
-    double offset, scale, shift;
-    std::vector<double> coefficients;
-};
-
-#include "montecarlo/normal_quantile.inc"
-
-/// Reads back as the same number, and as a fraction even if it is whole.
-std::string literal(double value) {
-    return fmt::format("({:.17e})", value);
-}
-
-/// A polynomial in the root of -log(4 u (1 - u)), the variable of Giles, "Approximating the erfinv function", GPU
-/// Computing Gems Jade Edition, 2011. Ours has no branch: tools/normal_quantile.py fits it to the whole range.
-/// The even and the odd powers are two chains, which halves the latency.
-formula::Variable fitted_normal_quantile(Type real) {
-    const QuantileFit& fit = real == Type::f32 ? single_fit : double_fit;
-    std::array chains{literal(fit.coefficients[0]), literal(fit.coefficients[1])};
-    for (std::size_t i = 2; i < fit.coefficients.size(); ++i)
-        chains.at(i % 2) = fmt::format("fma({}, __tt, {})", chains.at(i % 2), literal(fit.coefficients[i]));
-    return {.name = "__normal",
-            .definition =
-                fmt::format("__t = fma(sqrt({} - log(4 * u * (1 - u))), {}, {}); __tt = __t * __t; "
-                            "(2 * u - 1) * fma({}, __t, {})",
-                            literal(fit.offset), literal(fit.scale), literal(fit.shift), chains[0], chains[1]),
-            .argument = "u"};
-}
-
-const formula::Variable& normal_quantile(Type real) {
-    static const std::array both{fitted_normal_quantile(Type::f32), fitted_normal_quantile(Type::f64)};
-    return both.at(real == Type::f32 ? 0 : 1);
-}
 
 /// The lower triangle whose product with its transpose is the matrix. A variable that the earlier ones fix, as by a
 /// correlation of 1, leaves a column of zeros.
@@ -73,15 +42,6 @@ std::vector<std::vector<double>> cholesky(std::vector<std::vector<double>> matri
 }
 
 }  // namespace
-
-const formula::Formula& normal_quantile_formula(Type real) {
-    const auto compiled = [](Type type) {
-        return formula::compile(normal_quantile(type).definition, {{normal_quantile(type).argument, type}},
-                                {type, type});
-    };
-    static const std::array both{compiled(Type::f32), compiled(Type::f64)};
-    return both.at(real == Type::f32 ? 0 : 1);
-}
 
 Inputs::Inputs(const Problem& problem, const std::vector<Variable>& variables)
     : real_(problem.real), for_budget_(problem.for_budget), names_{normal_quantile(real_)},
@@ -174,12 +134,20 @@ std::vector<std::string> Inputs::add_bridges(const std::vector<Variable>& variab
     };
     std::vector<std::string> names(variables.size());
     std::deque<Span> spans;
+    std::vector<std::uint32_t> coarse(variables.size());  // those that each still has to come
+    std::vector<std::vector<Split>> fine(variables.size());
+    const auto add_split = [&](std::size_t owner, const Split& split) {
+        if (coarse[owner] == 0) return fine[owner].push_back(split);
+        --coarse[owner];
+        splits_.push_back(split);
+        owners_.push_back(owner);
+    };
     for (std::uint32_t i = 0, first = 0; i < variables.size(); ++i) {
         if (variables[i].kind != Kind::bridge) continue;
         const std::uint32_t length = variables[i].length;
         names[i] = add(fmt::format("__b{}", first), length, {Source::Kind::bridge, first});
-        splits_.push_back({first, first, 0, std::sqrt(length)});
-        owners_.push_back(i);
+        coarse[i] = 16 + length % 2;  // which leaves whole pairs
+        add_split(i, {first, first, 0, std::sqrt(length)});
         spans.push_back({i, std::exchange(first, first + length), length});
     }
     for (; !spans.empty(); spans.pop_front()) {
@@ -187,9 +155,13 @@ std::vector<std::string> Inputs::add_bridges(const std::vector<Variable>& variab
         if (length == 1) continue;
         const std::uint32_t left = length / 2, right = length - left;
         const double share = static_cast<double>(left) / length;
-        splits_.push_back({first, first + left, share, std::sqrt(share * right)});
-        owners_.push_back(owner);
+        add_split(owner, {first, first + left, share, std::sqrt(share * right)});
         spans.insert(spans.end(), {{owner, first, left}, {owner, first + left, right}});
+    }
+    coarse_splits_ = dimensions();
+    for (std::size_t i = 0; i < variables.size(); ++i) {
+        splits_.insert(splits_.end(), fine[i].begin(), fine[i].end());
+        owners_.resize(splits_.size(), i);
     }
     return names;
 }

@@ -58,6 +58,8 @@ public:
     /// Of the maps from the cube to the infinite intervals; empty if there is none.
     [[nodiscard]] const std::string& jacobian() const { return jacobian_; }
     [[nodiscard]] const std::vector<Split>& splits() const { return splits_; }
+    /// The first so many splits take the quantile of their coordinate. The others take theirs in pairs.
+    [[nodiscard]] std::uint32_t coarse_splits() const { return coarse_splits_; }
     [[nodiscard]] const std::vector<Unbounded>& unbounded() const { return unbounded_; }
     [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
     [[nodiscard]] std::uint32_t group_of(std::uint32_t dimension) const { return group_numbers_[owners_[dimension]]; }
@@ -96,12 +98,9 @@ private:
     std::vector<Group> groups_;
     std::vector<std::uint32_t> group_numbers_;  ///< for each variable
     std::vector<Data> data_;
-    std::uint32_t data_size_ = 0;
+    std::uint32_t data_size_ = 0, coarse_splits_ = 0;
     std::string jacobian_, selector_;
     Case case_;
 };
-
-/// The standard normal distribution's quantile function, of its one parameter.
-const formula::Formula& normal_quantile_formula(formula::Type real);
 
 }  // namespace lockstep::montecarlo

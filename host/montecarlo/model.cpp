@@ -2,6 +2,7 @@
 
 #include "formula/lexer.hpp"
 #include "lockstep/error.hpp"
+#include "montecarlo/normal.hpp"
 
 #include <fmt/format.h>
 
@@ -54,7 +55,9 @@ void Model::find_unused() {
 
 Model::Evaluator::Evaluator(const Model& model, const formula::Formula& formula, std::function<void()> now_and_then)
     : model_(model), formula_(formula), evaluator_(formula, std::move(now_and_then)),
-      normal_quantile_(normal_quantile_formula(model.real())), increments_(model.inputs_.splits().size()) {
+      quantile_(normal_formulas(model.real()).quantile), radius_(normal_formulas(model.real()).radius),
+      cosine_(normal_formulas(model.real()).cosine), sine_(normal_formulas(model.real()).sine),
+      increments_(model.inputs_.splits().size()) {
     for (const formula::Parameter& parameter : formula.parameters)
         arguments_.resize(arguments_.size() + std::max(1U, parameter.length));
     const std::vector<double> table = model.inputs_.table();
@@ -82,11 +85,18 @@ void Model::Evaluator::fill(Inputs::Source::Kind kind, std::span<const double> n
 
 template <class Real>
 void Model::Evaluator::build_bridges(std::span<const double> point) {
+    const auto at = [&](formula::Evaluator& function, std::size_t dimension) {
+        const formula::Value u = formula::Value::of(static_cast<Real>(point[dimension]));
+        return function({&u, 1}).as<Real>();
+    };
+    const auto normal = [&, coarse = model_.inputs_.coarse_splits()](std::size_t dimension) {
+        if (dimension < coarse) return at(quantile_, dimension);
+        return (dimension - coarse) % 2 == 0 ? at(radius_, dimension) * at(cosine_, dimension + 1)
+                                             : at(radius_, dimension - 1) * at(sine_, dimension);
+    };
     for (std::size_t dimension = 0; const Inputs::Split& split : model_.inputs_.splits()) {
-        const formula::Value u = formula::Value::of(static_cast<Real>(point[dimension++]));
         const Real sum = split.left == split.right ? 0 : static_cast<Real>(increments_[split.left]);
-        const Real part =
-            static_cast<Real>(split.share) * sum + static_cast<Real>(split.sd) * normal_quantile_({&u, 1}).as<Real>();
+        const Real part = static_cast<Real>(split.share) * sum + static_cast<Real>(split.sd) * normal(dimension++);
         increments_[split.right] = static_cast<double>(sum - part);
         increments_[split.left] = static_cast<double>(part);
     }

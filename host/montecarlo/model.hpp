@@ -56,7 +56,7 @@ public:
 
         const Model& model_;
         const formula::Formula& formula_;
-        formula::Evaluator evaluator_, normal_quantile_;
+        formula::Evaluator evaluator_, quantile_, radius_, cosine_, sine_;
         std::vector<formula::Value> arguments_;
         std::vector<double> increments_;
     };

@@ -2,6 +2,7 @@
 #include "lockstep/error.hpp"
 #include "montecarlo/device_fold.hpp"
 #include "montecarlo/device_values.hpp"
+#include "montecarlo/normal.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/device.hpp"
 #include "runtime/pacer.hpp"
@@ -102,6 +103,12 @@ formula::Read read_of(const Inputs& inputs, const formula::Parameter& parameter,
     }
 }
 
+std::string normal_functions(formula::Type real) {
+    const auto& [quantile, radius, cosine, sine] = normal_formulas(real);
+    return function_source(quantile, "normal_quantile") + function_source(radius, "normal_radius") +
+           function_source(cosine, "normal_cosine") + function_source(sine, "normal_sine");
+}
+
 runtime::Kernel build(const Model& model, Method method, unsigned lanes, Device& device) {
     check_device(model, method, device);
     const bool doubles = model.integrand().uses(formula::Type::f64);
@@ -110,10 +117,10 @@ runtime::Kernel build(const Model& model, Method method, unsigned lanes, Device&
     const std::size_t max_inlined = method == Method::sobol ? 49 : method == Method::plain ? 12 : 6;
     const bool calls = model.integrand().parameters.size() > max_inlined;
     const auto read = [&](const formula::Parameter& parameter) { return read_of(model.inputs(), parameter, calls); };
-    const std::string source =
-        (lanes == wide_lanes ? "#include \"common/wide_vector.cl\"\n" : "") + formula::library_source(doubles) +
-        "#include \"montecarlo/integrate.cl\"\n" + function_source(model.integrand(), "integrand", "sample at", read) +
-        (splits != 0 ? function_source(normal_quantile_formula(model.real()), "normal_quantile") : "");
+    const std::string source = (lanes == wide_lanes ? "#include \"common/wide_vector.cl\"\n" : "") +
+                               formula::library_source(doubles) + "#include \"montecarlo/integrate.cl\"\n" +
+                               function_source(model.integrand(), "integrand", "sample at", read) +
+                               (splits != 0 ? normal_functions(model.real()) : "");
     return device.kernel({"montecarlo/formula", source}, "integrate",
                          {{"REAL", std::string(formula::opencl_type(model.real()))},
                           {"DOUBLE", model.real() == formula::Type::f64},
@@ -123,6 +130,7 @@ runtime::Kernel build(const Model& model, Method method, unsigned lanes, Device&
                           {"CHUNK", model.stride()},
                           {"STEP_PITCH", step_pitch(model)},
                           {"BRIDGED", splits},
+                          {"COARSE", model.inputs().coarse_splits()},
                           {"GROUPS", model.groups()},
                           {"SOBOL", method == Method::sobol},
                           {"BINS", method == Method::vegas ? vegas_bins : 0}});

@@ -9,6 +9,8 @@
 // CHUNK         the distance between the first samples of two chunks
 // STEP_PITCH    the length of a row of `steps`
 // BRIDGED       the first so many dimensions make Brownian bridges
+// COARSE        the first so many of those go through the normal quantile, and the others in pairs through Box and
+//               Muller's transform
 // GROUPS        if not 0, a sample gives the terms of the Sobol' indices of that many groups of inputs, and not a value
 //
 // host/montecarlo/inputs.hpp says what is in `settings` and `table`.
@@ -123,20 +125,43 @@ INLINE reals look_up(global const REAL* elements, long length, VECTOR(long) indi
 }
 
 INLINE reals integrand(sample at);
+
+#if BRIDGED
+// The host adds these too, from host/montecarlo/normal.hpp.
 FUNCTION reals normal_quantile(reals u);
+FUNCTION reals normal_radius(reals u);
+FUNCTION reals normal_cosine(reals u);
+FUNCTION reals normal_sine(reals u);
+
+// A row of the table has the places of the left and the right part, the left's share of the sum, and its sd.
+INLINE void split_sum(sample at, uint dimension, reals normal) {
+    global const REAL* const split = at.table + 4 * dimension;
+    const uint left = (uint)split[0], right = (uint)split[1];
+    const reals sum = at.increments[left], part = split[2] * sum + split[3] * normal;
+    at.increments[right] = sum - part;
+    at.increments[left] = part;
+}
+
+INLINE void build_bridges(sample at) {
+    _Pragma("unroll 1") for (uint dimension = 0; dimension < COARSE; ++dimension) {
+        global const REAL* const split = at.table + 4 * dimension;
+        if (split[0] == split[1]) at.increments[(uint)split[0]] = 0;
+        split_sum(at, dimension, normal_quantile(draw(at, mixed(at, dimension))));
+    }
+    _Pragma("unroll 1") for (uint dimension = COARSE; dimension < BRIDGED; dimension += 2) {
+        const reals radius = normal_radius(draw(at, mixed(at, dimension))), turn = draw(at, mixed(at, dimension + 1));
+        const reals first = radius * normal_cosine(turn), second = radius * normal_sine(turn);
+        split_sum(at, dimension, first);
+        split_sum(at, dimension + 1, second);
+    }
+}
+#endif
 
 INLINE reals weighted_value(sample at) {
 #if BRIDGED
     reals increments[BRIDGED];
     at.increments = increments;
-    _Pragma("unroll 1") for (uint dimension = 0; dimension < BRIDGED; ++dimension) {
-        global const REAL* const split = at.table + 4 * dimension;
-        const uint left = (uint)split[0], right = (uint)split[1];
-        const reals sum = left == right ? (reals)0 : increments[left];
-        const reals part = split[2] * sum + split[3] * normal_quantile(draw(at, mixed(at, dimension)));
-        increments[right] = sum - part;
-        increments[left] = part;
-    }
+    build_bridges(at);
 #endif
     reals value = integrand(at);
     for (uint dimension = 0; BINS && dimension < DIMENSIONS; ++dimension) {

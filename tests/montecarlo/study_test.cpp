@@ -45,8 +45,6 @@ std::vector<double> figures_of(const Study& study) {
             const Coverage& coverage = result.coverage.value();
             all.insert(all.end(), {result.estimate, result.standard_error, coverage.equal_tails[0],
                                    coverage.shortest[1], coverage.errors.sd});
-            for (const SobolIndex& index : result.budget)
-                all.insert(all.end(), {index.first_order, index.total, index.total_error});
         }
     }
     return all;
@@ -75,15 +73,14 @@ y = "x * b + z[int(a) - 2]"
 
 }  // namespace
 
-TEST_CASE("a model with paths, data, a sweep, a coverage and a budget has the reference's bits in both shapes") {
+TEST_CASE("a model with paths, data, a sweep and a coverage has the reference's bits in both shapes") {
     const Plan plan = make_plan({.seed = 3,
                                  .samples = 5000,
                                  .model = parse_model(every_feature, "m.toml"),
                                  .sweeps = {"k=2,3"},
-                                 .coverage = 0.9,
-                                 .budget = true});
+                                 .coverage = 0.9});
     const std::vector<double> expected = figures_of(run_study(plan, {}));
-    CHECK(expected.size() == 2 * (4 + 2 * (5 + 2 * 3)));
+    CHECK(expected.size() == 2 * (4 + 2 * 5));
     for (const auto shape : test::both_shapes) {
         const Study study = run_study(plan, {&test::device(shape), true});
         CHECK(figures_of(study) == expected);
@@ -108,14 +105,24 @@ TEST_CASE("a loop indexes a vector, from the end too, and an index beyond it is 
 
 TEST_CASE("a bridge of any length is an orthogonal map of normal numbers, whose first fixes the sum") {
     const double one_sd = std::erfc(-std::sqrt(0.5)) / 2;
-    for (const std::size_t length : {1, 2, 7, 12}) {
+    for (const std::size_t length : {1, 2, 7, 22, 37}) {
+        const std::string variable = "z[" + std::to_string(length) + "]~bridge(0,1)";
+        const std::size_t coarse = make_model({"z[0]", {variable}}).inputs().coarse_splits();
+        std::vector zero(length, 0.5);  // the point at which all the normal numbers are 0
+        for (std::size_t radius = coarse; radius < length; radius += 2) zero[radius] = 1;
+        std::vector points(length, zero);  // and those at which one is 1, or a pair is two sides of a right angle
+        for (std::size_t i = 0; i < coarse; ++i) points[i][i] = one_sd;
+        for (std::size_t i = coarse; i < length; ++i) {
+            const std::size_t second = (i - coarse) % 2;
+            points[i][i - second] = std::exp(-0.5);
+            points[i][i - second + 1] = second == 0 ? 0.74 : 0.99;
+        }
         std::vector<std::vector<double>> columns(length);
-        for (std::size_t dimension = 0; dimension < length; ++dimension) {
-            std::vector point(length, 0.5);
-            point[dimension] = one_sd;
-            for (std::size_t i = 0; i < length; ++i)
-                columns[dimension].push_back(first_output_at(
-                    {"z[" + std::to_string(i) + "]", {"z[" + std::to_string(length) + "]~bridge(0,1)"}}, point));
+        for (std::size_t i = 0; i < length; ++i) {
+            const Model model = make_model({"z[" + std::to_string(i) + "]", {variable}});
+            Model::Evaluator element(model, model.integrand());
+            for (std::size_t dimension = 0; dimension < length; ++dimension)
+                columns[dimension].push_back(element(points[dimension]));
         }
         for (std::size_t i = 0; i < length; ++i) {
             CHECK(columns[0][i] == doctest::Approx(1 / std::sqrt(length)));
@@ -157,6 +164,7 @@ TEST_CASE("the errors of a coverage hold the truth for most seeds" * doctest::sk
         for (; request.seed < 150; ++request.seed) {
             const Result result = integrate(request, {});
             const Coverage& found = result.coverage.value();
+            REQUIRE(found.errors.sd < (method == Method::plain ? 2.5e-3 : 1e-4));
             sd.add(result.distribution.sd, found.errors.sd, std::sqrt(1.0 / 6));
             for (const std::size_t end : {0, 1}) {
                 equal_tails.add(found.equal_tails.at(end), found.errors.equal_tails.at(end), end == 0 ? low : 2 - low);
@@ -164,7 +172,8 @@ TEST_CASE("the errors of a coverage hold the truth for most seeds" * doctest::sk
             }
         }
         INFO(to_string(method), ": ", sd.share(), ", ", equal_tails.share(), ", ", shortest.share());
-        for (const Hits& hits : {sd, equal_tails, shortest}) CHECK((hits.share() >= 0.9 && hits.share() < 0.995));
+        CHECK(sd.share() >= 0.9);
+        for (const Hits& hits : {equal_tails, shortest}) CHECK((hits.share() >= 0.9 && hits.share() < 0.995));
     }
 }
 

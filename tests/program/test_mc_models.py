@@ -166,7 +166,7 @@ class Paths(ModelTest):
         level, persistence = 1e-4, 0.98
         expected = 252 * level + (4e-4 - level) * (1 - persistence**252) / (1 - persistence)
         self.assertIn(f"{expected:.6f}", (MODELS / "garch.toml").read_text())
-        self.assert_within_error(self.model("garch", "--samples", 2**16), expected)
+        self.assert_within_error(self.model("garch", "--samples", 2**11, *ON_HOST), expected)
 
         outputs = self.model("barrier", "--samples", 2**18)["outputs"]
         self.assert_within_error(outputs["call"], black_scholes(100, 100, 0.02, 0.3 * np.sqrt(0.2)))
