@@ -20,12 +20,18 @@ from ._formulas import evaluate, histogram
 from ._guvectorize import GUFunc, guvectorize
 from ._integrate import (
     Distribution,
+    arcsine,
     bernoulli,
+    bridge,
+    ctrap,
     exponential,
+    gamma,
     integrate,
     lognormal,
     normal,
+    resample,
     student_t,
+    trapezoid,
     triangular,
     uniform,
 )
@@ -56,14 +62,15 @@ _sys.modules[f"{__name__}.cuda.random"] = random
 # Without the reductions that would hide Python's own sum, min, max, any and all.
 # fmt: off
 __all__ = [
-    "Device", "DeviceArray", "DeviceInfo", "Distribution", "GUFunc", "Kernel", "Pattern", "Picture", "Result",
-    "Stencil", "TypingError", "UFunc", "VerificationError", "argmax", "argmin", "atomic", "bernoulli", "blockDim",
-    "blockIdx", "boolean", "census", "complex128", "complex64", "cuda", "device_array", "device_array_like", "devices",
-    "double", "evaluate", "exponential", "float16", "float32", "float64", "grid", "gridDim", "gridsize", "guvectorize",
-    "histogram", "int16", "int32", "int64", "int8", "integrate", "intp", "is_available", "jit", "life", "local",
-    "lognormal", "mandelbrot", "mean", "nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanprod", "nanstd",
-    "nansum", "nanvar", "normal", "pi", "prod", "random", "run", "shared", "std", "stencil", "student_t", "synchronize",
-    "syncthreads", "threadIdx", "to_device", "triangular", "uint16", "uint32", "uint64", "uint8", "uniform", "use",
-    "var", "vectorize", "void", "Minibrot", "locate",
+    "Device", "DeviceArray", "DeviceInfo", "Distribution", "GUFunc", "Kernel", "Minibrot", "Pattern", "Picture",
+    "Result", "Stencil", "TypingError", "UFunc", "VerificationError", "arcsine", "argmax", "argmin", "atomic",
+    "bernoulli", "blockDim", "blockIdx", "boolean", "bridge", "census", "complex128", "complex64", "ctrap", "cuda",
+    "device_array", "device_array_like", "devices", "double", "evaluate", "exponential", "float16", "float32",
+    "float64", "gamma", "grid", "gridDim", "gridsize", "guvectorize", "histogram", "int16", "int32", "int64", "int8",
+    "integrate", "intp", "is_available", "jit", "life", "local", "locate", "lognormal", "mandelbrot", "mean",
+    "nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanprod", "nanstd", "nansum", "nanvar", "normal", "pi",
+    "prod", "random", "resample", "run", "shared", "std", "stencil", "student_t", "synchronize", "syncthreads",
+    "threadIdx", "to_device", "trapezoid", "triangular", "uint16", "uint32", "uint64", "uint8", "uniform", "use", "var",
+    "vectorize", "void",
 ]
 # fmt: on
