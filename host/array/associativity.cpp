@@ -38,6 +38,7 @@ public:
         Values mixed = some;
         for (const double fixed : {0.0, 1.0, 2.0, 3.0, 7.0, -1.0, -5.0, 0.3, -0.7, 100.0, 70001.0, -90001.0})
             mixed.push_back(convert(Value::of(fixed), Type::f64, plan_.reduction->combine.type()));
+        std::ranges::copy(special_, std::back_inserter(mixed));
         if (counterexample(mixed, 1).empty()) return;
 
         std::string found = counterexample(some, 0);
@@ -56,8 +57,28 @@ private:
         return to_string(Number{plan_.reduction->combine.type(), value});
     }
 
-    /// Of `count` elements spread over the job: the first few that differ, the least, the greatest, the nearest to
-    /// zero, and the least and the greatest running total.
+    /// What the operator may treat as a special case: its first few constants, and NaN if it tests for that.
+    [[nodiscard]] Values singled_out() const {
+        constexpr std::size_t most = 8;
+        const formula::Formula& combine = plan_.reduction->combine;
+        Values values;
+        for (const formula::Node& node : combine.nodes) {
+            if (node.operation == formula::Operation::constant && values.size() < most)
+                values.push_back(convert(node.value, node.type, combine.type()));
+            else if (node.operation == formula::Operation::not_equal && node.operands[0] == node.operands[1])
+                values.push_back(convert(Value::of(std::nan("")), Type::f64, combine.type()));
+        }
+        return values;
+    }
+
+    [[nodiscard]] bool is_singled_out(Value value) const {
+        return std::ranges::any_of(special_, [&](Value special) {
+            return special.bits == value.bits || (std::isnan(real(special)) && std::isnan(real(value)));
+        });
+    }
+
+    /// Of `count` elements spread over the job: the first few that differ, those that the operator singles out, the
+    /// least, the greatest, the nearest to zero, and the least and the greatest running total.
     Values representatives(std::uint64_t count, const runtime::Progress& progress) {
         constexpr std::size_t first_few = 8;
         const std::uint64_t step = count_of(plan_.shape) / count;
@@ -68,7 +89,8 @@ private:
             if (i % 65536 == 65535) progress.report(0);
             const Value value = elements_(i * step + i % step);
             total = i % plan_.reduction->length == 0 ? value : combine_(total, value);
-            if (values.size() < first_few && std::ranges::count(values, value.bits, &Value::bits) == 0)
+            if (values.size() < (is_singled_out(value) ? 3 * first_few : first_few) &&
+                std::ranges::count(values, value.bits, &Value::bits) == 0)
                 values.push_back(value);
             const double x = real(value), so_far = real(total);
             const std::array<std::pair<double, Value>, 5> keyed{
@@ -101,6 +123,7 @@ private:
         if (!is_real(type_) || left.bits == right.bits) return left.bits == right.bits;
         double scale = unit;
         for (const Value value : {a, b, c, ab, bc, left, right}) {
+            if (std::isnan(real(value)) && is_singled_out(value) && std::isfinite(real(left) - real(right))) continue;
             if (!std::isfinite(real(value))) return true;
             scale = std::max(scale, std::abs(real(value)));
         }
@@ -109,7 +132,7 @@ private:
             return value.bits == a.bits || value.bits == b.bits || value.bits == c.bits;
         };
         const double excess = std::abs(real(left) - real(right)) - 64 * epsilon_ * scale;
-        if (excess <= 0 || (is_operand(ab) && is_operand(bc))) return excess <= 0;
+        if (excess <= 0 || std::isnan(real(ab) + real(bc)) || (is_operand(ab) && is_operand(bc))) return excess <= 0;
         return excess <= sensitivity(ab, [&](Value x) { return combine_(x, c); }) +
                              sensitivity(bc, [&](Value x) { return combine_(a, x); });
     }
@@ -131,6 +154,7 @@ private:
     double epsilon_;
     BinaryEvaluator combine_;
     ElementEvaluator elements_;
+    Values special_ = singled_out();
 };
 
 }  // namespace

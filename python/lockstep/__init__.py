@@ -10,6 +10,7 @@ array([3, 5])
 docs/python.md is the manual.
 """
 import sys as _sys
+from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import _formulas, random
 from ._arrays import DeviceArray, device_array, device_array_like, to_device
@@ -58,6 +59,27 @@ var, std, nanvar, nanstd = map(_formulas.spread, "var std nanvar nanstd".split()
 # `from numba import cuda` and `numba.cuda.random` carry over by their first word.
 cuda = _sys.modules[f"{__name__}.cuda"] = _sys.modules[__name__]
 _sys.modules[f"{__name__}.cuda.random"] = random
+
+_INSTEAD = {
+    "detect gpus list_devices get_current_device": "call devices()",
+    "select_device": "call use(index)",
+    "close": "leave it out; a device stays open until the process ends",
+    "stream default_stream event": "leave it out; every call returns when its work is done",
+    "pinned pinned_array mapped_array": "use a NumPy array; copies go through pinned memory of their own",
+    "const": "use the NumPy array itself, as a global",
+    "reduce": "write vectorize(function).reduce(array)",
+    "njit": "leave the helper undecorated, or write jit(device=True)",
+    "prange": "write the loop's body as a function under vectorize or jit",
+}
+
+
+if not _TYPE_CHECKING:  # which would take any name for one of ours
+
+    def __getattr__(name: str) -> None:
+        advice = [f"; {instead}" for names, instead in _INSTEAD.items() if name in names.split()]
+        raise AttributeError(f"lockstep has no {name}{''.join(advice)}")
+
+
 
 # Without the reductions that would hide Python's own sum, min, max, any and all.
 # fmt: off

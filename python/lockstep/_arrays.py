@@ -130,7 +130,8 @@ class DeviceArray(Strided, np.lib.mixins.NDArrayOperatorsMixin):
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
         (out,) = keywords.pop("out", (None,))
         if method != "__call__" or keywords or ufunc.__name__ not in UFUNCS | {"positive"}:
-            raise TypeError(f"a device array has no such numpy.{ufunc.__name__}; use vectorize, or copy_to_host first")
+            name = ufunc.__name__ + (f".{method}" if method != "__call__" else "".join(f" with {k}=" for k in keywords))
+            raise TypeError(f"a device array has no numpy.{name}; use its methods or vectorize, or copy_to_host first")
         # As in NumPy 2, a Python number adopts the type of the arrays, if that is of its kind.
         operands = [x if type(x) in (int, float) or hasattr(x, "dtype") else np.asarray(x) for x in inputs]
         common = np.result_type(*(type_of(x) for x in operands if hasattr(x, "dtype")))
@@ -321,6 +322,8 @@ def compute(
 
 
 def reduction_fields(operation: str, axis: Axis, is_scan: bool) -> dict[str, Any]:
+    if isinstance(axis, tuple):
+        raise TypeError("give one axis, or None for all; for several, reduce one after another")
     if axis is not None and not -64 < operator.index(axis) < 64:
         raise ValueError(f"there is no axis {axis}")
     return {"scan" if is_scan else "reduce": operation.encode(), "has_axis": axis is not None, "axis": axis or 0}

@@ -196,7 +196,7 @@ def life(pattern: Any = None, *, device: DeviceSpec = None, **options: Any) -> P
         options["rules"] += pattern._rule_folders()
         pattern = pattern.macrocell
     words, given = ["-"], io.BytesIO()
-    if isinstance(pattern, str) and ("\n" in pattern or pattern.endswith("!")):
+    if isinstance(pattern, str) and ("\n" in pattern or pattern.rstrip().endswith("!")):
         given.write(pattern.encode())
     elif pattern is None or isinstance(pattern, (str, os.PathLike)):
         words = [] if pattern is None else [as_text(pattern)]

@@ -100,6 +100,8 @@ def histogram(
     a: Any, bins: int = 10, range: tuple[float, float] | None = None, *, device: DeviceSpec = None, verify: bool = False
 ) -> tuple[Any, Array]:
     """As numpy.histogram with a number of equal bins: the counts, and the edges, which are float64."""
+    if np.ndim(bins) or isinstance(bins, str):
+        raise TypeError("bins must be a number of equal bins; for others, use numpy.histogram")
     a = as_array(a)
     if range is None:
         range = (reduce(a, "min", None, device=device), reduce(a, "max", None, device=device)) if a.size else (0, 1)

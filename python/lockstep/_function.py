@@ -12,7 +12,7 @@ from ._frontend.interpreter import Translator
 from ._frontend.values import Complex, Scalar, Unsupported, describe, is_number
 from ._frontend.views import part_of
 from ._frontend.writer import Writer
-from ._types import DType, signatures_of
+from ._types import DType, Signature, matching, signatures_of
 
 # Numba's options that have nothing to choose here. There is no fast mathematics, which would change the bits.
 _WITHOUT_EFFECT = {
@@ -35,6 +35,7 @@ class Compiled:
     """A decorated function. It is translated when it is first called with arguments of a type."""
 
     __name__: str
+    _casts_with_loss = False
 
     def __init__(
         self,
@@ -66,18 +67,26 @@ class Compiled:
     def __repr__(self) -> str:
         return f"<lockstep.{type(self).__name__} {self.__name__}>"
 
+    def __reduce__(self) -> str:
+        """As a function is pickled: by its name."""
+        return self.py_func.__qualname__
+
+    def _inner_signature(self, arguments: Sequence[Any]) -> Signature:
+        """As in Numba, the only signature of a device function also takes what it must cast with loss."""
+        if len(self._signatures) == 1 and self._casts_with_loss:
+            return self._signatures[0]
+        if not all(hasattr(x, "dtype") for x in arguments):
+            raise Unsupported(f"the signatures of {self.__name__} take only numbers and arrays")
+        try:
+            return matching(self._signatures, list(arguments), self.__name__)
+        except TypeError as error:
+            raise Unsupported(str(error).replace("use astype", "use a cast")) from None
+
     def _inlined(self, t: Translator, *arguments: Any, **keywords: Any) -> Any:
         """For a call from another such function."""
         if not self._signatures or keywords or len(arguments) != len(self._parameters):
             return t.inline(self.py_func, *arguments, **keywords)
-        signature = next(
-            (
-                s
-                for s in self._signatures
-                if all(getattr(x, "dtype", None) == p.dtype for x, p in zip(arguments, s.parameters))
-            ),
-            self._signatures[-1],
-        )
+        signature = self._inner_signature(arguments)
         cast = [
             numbers.convert(t.writer, x, p.dtype) if is_number(x) else x
             for x, p in zip(arguments, signature.parameters)

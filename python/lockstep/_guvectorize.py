@@ -124,6 +124,8 @@ class GUFunc(Compiled):
             if output is not None and output.shape != outer + core:
                 raise ValueError(f"the result has the shape {outer + core}, and the output has {output.shape}")
         staged = [_staged(array, p, outer + core, chosen) for array, p, core in zip(arrays, parameters, cores)]
+        written = [output._buffer for output in staged[self.nin:]]
+        staged[: self.nin] = [a.copy() if any(a._buffer is b for b in written) else a for a in staged[: self.nin]]
         views_ = [a._view(lambda layout: np.broadcast_to(layout, outer + core)) for a, core in zip(staged, cores)]
 
         passed = [math.prod(outer), *views_]

@@ -108,15 +108,18 @@ HANDLERS[shared.array] = functools.partial(_declare, "shared")
 HANDLERS[local.array] = functools.partial(_declare, "local")
 
 
+_WITHOUT_ATOMICS = {
+    "atomic_add": "the order of the threads would change the bits, so store each term and take .sum()",
+    "atomic_min": "store each value and take .min()",
+    "atomic_max": "store each value and take .max()",
+}
+
+
 def _update(function: str, t: Translator, ary: Any, idx: Any, *values: Any, sign: str = "") -> Scalar:
     w = t.writer
     array = views.writable(w, ary)
     if ary.dtype.kind not in "iu" or ary.dtype.itemsize < 4:
-        advice = (
-            "the order of the threads would change the bits, so store each term and take .sum()"
-            if ary.dtype.kind in "fc"
-            else "use int32"
-        )
+        advice = _WITHOUT_ATOMICS.get(function, "use integers") if ary.dtype.kind in "fc" else "use int32"
         raise Unsupported(f"atomic operations take 32-bit and 64-bit integers, and this is {ary.dtype}; {advice}")
     element = views.narrowed(w, ary, idx)
     if element.shape:

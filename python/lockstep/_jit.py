@@ -26,6 +26,8 @@ def _sides(given: Any, what: str) -> tuple[int, ...]:
 class Kernel(Compiled):
     """A function that every thread of a grid runs: kernel[groups, group](arguments)."""
 
+    _casts_with_loss = True
+
     def __init__(
         self,
         function: Callable[..., Any],

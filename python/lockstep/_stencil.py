@@ -6,8 +6,8 @@ from typing import Any, Callable, Sequence, overload
 
 import numpy as np
 
-from ._arrays import DeviceArray, as_array, compute, to_device
-from ._devices import DeviceSpec
+from ._arrays import DeviceArray, as_array, check_output, compute, to_device
+from ._devices import Device, DeviceSpec
 from ._frontend.interpreter import Translator
 from ._frontend.values import Complex, Neighbours, Unsupported
 from ._frontend.writer import Writer
@@ -33,7 +33,7 @@ class Stencil(Compiled):
         mode: str | None = None,
         *,
         border: str = "fill",
-        cval: float = 0,
+        cval: float | None = None,
         steps: int = 1,
         neighborhood: Sequence[tuple[int, int]] | None = None,
         standard_indexing: Sequence[str] = (),
@@ -59,7 +59,7 @@ class Stencil(Compiled):
             try:
                 symbols = [x if isinstance(x, Neighbours) else t.lift(x[()]) for x in arguments]
             except Unsupported as problem:
-                raise ValueError(f"standard_indexing: {problem}") from None
+                raise ValueError(f"standard_indexing: {str(problem).partition(';')[0]}") from None
             result = self._value(t, symbols, None)
             if isinstance(result, Complex):
                 raise t.error("a stencil's result cannot be complex; compute each part with a stencil of its own")
@@ -75,6 +75,19 @@ class Stencil(Compiled):
                     text = f"0 ? {result.dtype.name}(x0[{', '.join(map(str, corner))}]) : {text}"
             self._translations[key] = t.writer.text(text), result.dtype
         found: tuple[str, DType] = self._translations[key]
+        return found
+
+    def _interior(self, text: str, inputs: dict[str, Any], device: Device) -> tuple[Any, ...]:
+        """The index of the cells that have all their neighbours."""
+        key = text, inputs["x0"].shape
+        if key not in self._translations:
+            statements, _, result = text.rpartition("\n")
+            ones = f"{statements}\n0 ? ({result}) != 0 : 1"
+            inside = np.asarray(compute("stencil", ones, inputs, dtype=np.dtype(bool), steps=1, device=device))
+            axes = range(inside.ndim)
+            places = (np.flatnonzero(inside.any(tuple(other for other in axes if other != axis))) for axis in axes)
+            self._translations[key] = ..., *(slice(p[0], p[-1] + 1) if p.size else slice(0) for p in places)
+        found: tuple[Any, ...] = self._translations[key]
         return found
 
     def __call__(
@@ -102,10 +115,16 @@ class Stencil(Compiled):
         chosen = device_for([*inputs.values(), out], self._device if device is None else device)
         fields: dict[str, Any] = {
             "border": _border_code(border or self._border),
-            "value": self._cval,
+            "value": self._cval or 0,
             "device": chosen,
             "verify": verify,
         }
+        if out is not None and steps == 1 and self._cval is None and fields["border"] == _border_code("fill"):
+            result = compute("stencil", text, inputs, dtype=dtype, steps=1, **fields)
+            check_output(out, result.shape, dtype)
+            inside = self._interior(text, inputs, chosen)
+            out[inside] = result[inside] if isinstance(out, DeviceArray) else np.asarray(result)[inside]
+            return out
         if steps == 1 or dtype == type_of(arrays[0]):
             return compute("stencil", text, inputs, dtype=dtype, out=out, steps=steps, **fields)
         # The next step reads another type, and so is another translation.

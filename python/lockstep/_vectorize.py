@@ -1,6 +1,7 @@
 """Ufuncs: a function of numbers, applied to each element of arrays."""
 from __future__ import annotations
 
+import contextlib
 import math
 import operator
 from typing import Any, Callable, NamedTuple, Sequence, overload
@@ -9,6 +10,7 @@ import numpy as np
 
 from ._arrays import as_array, check_output, compute, delivered, empty, reduction_fields
 from ._devices import DeviceSpec
+from ._errors import TypingError
 from ._frontend import numbers
 from ._frontend.interpreter import Translator
 from ._frontend.values import Complex
@@ -24,6 +26,24 @@ class Formula(NamedTuple):
     parts: list[str]  # one text, or those of a real and an imaginary part
 
 
+def _either_way(*operators: Callable[[Any, Any], Any]) -> list[Callable[[Any, Any], Any]]:
+    def both(op: Callable[[Any, Any], Any]) -> list[Callable[[Any, Any], Any]]:
+        return [lambda a, b: op(a, b), lambda a, b: op(b, a)]
+
+    return [each for op in operators for each in both(op)]
+
+
+# No trial can prove that an operator is associative, so only those that translate to one of these are joined as a tree.
+_ASSOCIATIVE = _either_way(
+    lambda a, b: a + b, lambda a, b: a * b, np.add, np.multiply, np.minimum, np.maximum, np.fmin, np.fmax,
+    lambda a, b: a & b, lambda a, b: a | b, lambda a, b: a ^ b,
+)  # fmt: skip
+_ASSOCIATIVE_WITHOUT_NAN = _either_way(
+    min, max, lambda a, b: a if a < b else b, lambda a, b: a if a > b else b,
+    lambda a, b: a if a <= b else b, lambda a, b: a if a >= b else b,
+)  # fmt: skip
+
+
 class UFunc(Compiled):
     """Call it like one of NumPy's ufuncs."""
 
@@ -35,6 +55,7 @@ class UFunc(Compiled):
         super().__init__(function, signatures, **options)
         self.nin = len(self._parameters)
         self.identity = None if identity == "reorderable" else identity
+        self._is_reorderable = identity == "reorderable"
         for signature in self._signatures:  # a mistake shows at once
             self._formula([p.dtype for p in signature.parameters], signature)
 
@@ -96,7 +117,7 @@ class UFunc(Compiled):
         device: DeviceSpec = None,
         verify: bool = False,
     ) -> Any:
-        """Joins the elements along an axis: as a fixed tree if the function is associative, else from left to right."""
+        """Joins the elements along an axis: from left to right, or as a tree where only rounding differs."""
         array = as_array(array)
         listed = range(array.ndim) if axis is None else axis if isinstance(axis, tuple) else (axis,)
         axes = sorted(_axis(each, array.ndim) for each in listed)
@@ -126,6 +147,27 @@ class UFunc(Compiled):
                 return dtype, formula
             dtype = np.promote_types(dtype, formula.dtype)
 
+    def _is_one_of(self, operators: Sequence[Callable[[Any, Any], Any]], dtype: DType, formula: Formula) -> bool:
+        key = tuple(operators), dtype
+        if key not in self._translations:
+            signature = self._signature([np.empty(0, dtype)] * 2)
+            known = []
+            for each in operators:
+                with contextlib.suppress(TypingError):  # such as & of reals
+                    known.append(UFunc(each, precision=self._precision)._formula([dtype, dtype], signature, "ab"))
+            self._translations[key] = formula in known
+        return bool(self._translations[key])
+
+    def _suits_tree(self, array: Any, dtype: DType, formula: Formula, device: DeviceSpec) -> bool:
+        if dtype.kind == "c":
+            return False
+        if self._is_reorderable or self._is_one_of(_ASSOCIATIVE, dtype, formula):
+            return True
+        return self._is_one_of(_ASSOCIATIVE_WITHOUT_NAN, dtype, formula) and not (
+            dtype.kind == "f"
+            and compute("map", "isnan(x)", {"x": array}, device=device, **reduction_fields("any", None, False))
+        )
+
     def _join(self, array: Any, axis: int, is_scan: bool, device: DeviceSpec, verify: bool) -> Any:
         device = self._device if device is None else device
         dtype, formula = self._closed(type_of(array))
@@ -135,7 +177,7 @@ class UFunc(Compiled):
             result = empty(array.shape[:axis] + array.shape[axis + 1:], dtype, [array], device)
             result[...] = self.identity
             return result[()]
-        if dtype.kind != "c":
+        if self._suits_tree(array, dtype, formula, device):
             fields = reduction_fields(formula.parts[0], axis, is_scan)
             try:
                 return compute(

@@ -1,5 +1,7 @@
 """How the decorated functions take their arguments."""
+import functools
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -76,6 +78,37 @@ class TestVectorize:
             assert_allclose(ours.reduce(a, axis), numpys.reduce(a, axis))
             assert_allclose(np.asarray(ours.accumulate(ls.to_device(a), axis)), numpys.accumulate(a, axis))
         assert_allclose(ours.reduce(a, None), numpys.reduce(a.ravel()))
+
+    @pytest.mark.parametrize(
+        "function, odd",
+        [
+            (lambda a, b: 0 if b == 77 else a + b, 77),
+            (lambda a, b: a if math.isnan(b) else a + b, math.nan),
+            (lambda a, b: max(a, b), math.nan),
+        ],
+    )
+    def test_one_odd_element_does_not_spoil_a_reduction(self, function, odd):
+        values = np.r_[np.ones(8192), odd, 200, -200, np.ones(99)]
+        assert ls.vectorize(function).reduce(values) == functools.reduce(function, values)
+
+    def test_known_and_declared_operators_are_joined_as_a_tree(self):
+        values = np.float32([2**24, 0, 1, 1])  # from the left, each 1 is rounded away
+        for options, function, total in [
+            ({}, lambda p, q: q + p, 2**24 + 2),
+            ({}, lambda a, b: abs(a) + b, 2**24),
+            ({"identity": "reorderable"}, lambda a, b: abs(a) + b, 2**24 + 2),
+        ]:
+            assert ls.vectorize(**options)(function).reduce(values) == total
+
+    def test_a_call_from_another_function_takes_a_signature_that_loses_nothing(self):
+        times = ls.vectorize(["f8(f8, f8)", "i8(i8, i8)"])(lambda x, y: x * y)
+        assert ls.vectorize(lambda x: times(x, 2))([0.25, 1.75]).tolist() == [0.5, 3.5]
+        whole = ls.vectorize(["i8(i8)"])(lambda x: x)
+        with pytest.raises(ls.TypingError, match="without loss"):
+            ls.vectorize(lambda x: whole(x))(1.5)
+
+    def test_it_is_pickled_by_its_name(self):
+        assert pickle.loads(pickle.dumps(add)) is add
 
     def test_reduce_takes_several_axes_and_an_identity(self):
         assert_array_equal(add.reduce(A[None], (0, 2), keepdims=True), A[None].sum((0, 2), keepdims=True))
@@ -252,3 +285,39 @@ class TestJit:
         draw[1, 1](states, bits, reals)
         assert bits[0] == 0x7BAE644C5FD6DD2A and np.float32(reals[0]).view("u4") == 0x3E95BDD7
         assert_allclose(reals[1:], [0.03927229372037966, 0.22706614434719086, 0.005436180422401674], rtol=1e-7)
+
+
+@pytest.mark.parametrize("place", [np.array, ls.to_device])
+def test_a_stencil_keeps_the_border_of_out_unless_it_has_a_cval(place):
+    def sides(a):
+        return a[0, 1] + a[0, -2]
+
+    for options, border in (({}, 9), ({"cval": 0}, 0)):
+        out = place(np.full((3, 4), 9.0))
+        assert ls.stencil(**options)(sides)(A, out=out) is out
+        assert np.asarray(out).tolist() == [[border, border, total, border] for total in (5, 13, 21)]
+
+
+@pytest.mark.parametrize("place", [np.array, ls.to_device])
+def test_a_gufunc_may_write_over_its_input(place):
+    @ls.guvectorize(["(i8[:], i8[:])"], "(n)->(n)")
+    def differences(x, out):
+        for i in range(1, len(x)):
+            out[i] = x[i] - x[i - 1]
+
+    z = place([5, 6, 7, 8])
+    differences(z, z)
+    assert np.asarray(z).tolist() == [5, 1, 1, 1]
+
+
+def test_the_mean_of_integers_does_not_wrap():
+    @ls.guvectorize(["(i8[:], f8[:])"], "(n)->()")
+    def mean(x, out):
+        out[0] = x.mean()
+
+    assert mean([2**62] * 3) == 2.0**62
+
+
+def test_a_name_of_numbas_that_is_missing_says_what_to_write():
+    with pytest.raises(AttributeError, match=r"no detect; call devices\(\)"):
+        ls.cuda.detect()

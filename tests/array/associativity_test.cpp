@@ -53,4 +53,12 @@ TEST_CASE("an operator need only be associative on the values that it meets") {
     numbers[31'416] = {};
     test::check_contains(refusal_of("b == 0 ? 0 : a + b", {"x", Array::of({Type::i64, {numbers.size()}}, numbers)}),
                          "not associative");
+
+    numbers[31'416] = {Type::i64, {777}};
+    numbers[20'001] = {Type::i64, {999}};
+    const Input marked{"x", Array::of({Type::i64, {numbers.size()}}, numbers)};
+    test::check_contains(refusal_of("b == 777 ? 0 : a + b", marked), "not associative");
+    test::check_contains(refusal_of("isnan(b) ? a : a + b", marked, "x == 777 ? nan : x"), "not associative");
+    CHECK(refusal_of("isnan(b) ? a : a + b", marked, "x * 0.5") == "no error");
+    CHECK(refusal_of("fmax(a, b)", marked, "x == 777 ? nan : x") == "no error");
 }

@@ -94,6 +94,8 @@ def call(t: Translator, function: Any, arguments: list[Any], keywords: dict[str,
         handler, arguments = function.handler, [function.owner, *arguments]
     elif hasattr(function, "_inlined"):
         return function._inlined(t, *arguments, **keywords)
+    elif hasattr(function, "py_func"):  # one of Numba's own
+        return t.inline(function.py_func, *arguments, **keywords)
     elif callable(function) and getattr(function, "__hash__") and function in HANDLERS:
         handler = HANDLERS[function]
     elif isinstance(function, np.ufunc):
@@ -288,19 +290,22 @@ def _numpy_round(t: Translator, a: Any, decimals: Any = None) -> Any:
     return numbers.apply(t.writer, "rint", real(a).dtype, a) if decimals is None else _round(t, a, decimals)
 
 
-def _fold(t: Translator, items: Any, step: Any, start: int | None = None) -> Any:
+def _fold(t: Translator, items: Any, step: Any, start: int | None = None, as_real: bool = False) -> Any:
     """Without a `start` the first element is that."""
     w = t.writer
     if not isinstance(items, (tuple, View)) or (items == () and start is None):
         raise Unsupported(f"expected an array or a tuple of numbers, and this is {describe(items)}")
+
+    def initial(like: Any) -> Any:
+        dtype = _total_type(t, like)
+        return convert(w, integer(start or 0), w.real if as_real and dtype.kind not in "fc" else dtype)
+
     if isinstance(items, tuple):
-        first = (
-            items[0] if start is None else convert(w, integer(start), _total_type(t, items[0] if items else integer(0)))
-        )
+        first = items[0] if start is None else initial(items[0] if items else integer(0))
         return functools.reduce(lambda total, item: call(t, step, [total, item], {}), items[start is None:], first)
     elements = views.flat(w, items)
     if start is not None:
-        return t.inline(library.fold, elements, convert(w, integer(start), _total_type(t, items)), step)
+        return t.inline(library.fold, elements, initial(items), step)
     if w.is_kernel:
         w.check(f"{elements.numbers.stop.text} > 0", ValueError, "an empty array has no least or greatest element")
     return t.inline(library.fold, elements, views.element(w, items, items.offset), step)
@@ -330,7 +335,7 @@ handles(all, np.all)(lambda t, a: truth(t.writer, _fold(t, a, np.logical_and, 1)
 
 @handles(np.mean)
 def _mean(t: Translator, a: Any) -> Any:
-    total = _fold(t, a, operator.add, 0)
+    total = _fold(t, a, operator.add, 0, as_real=True)
     return binary(t, "/", total, views.size_of(t.writer, a) if isinstance(a, View) else integer(len(a)))
 
 
