@@ -29,7 +29,7 @@ std::string report_analysis(const life::analysis::Analysis& analysis, Json& json
         Json list = Json::array();
         for (const auto& [apgcode, count, name] : counts) {
             list.push_back({{"apgcode", apgcode}, {"count", count}});
-            table.push_back({"", io::with_commas(count), apgcode, std::string(name)});
+            table.push_back({"", io::with_commas(count), std::string(name), apgcode});
         }
         return list;
     };

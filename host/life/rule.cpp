@@ -120,6 +120,7 @@ Rule parse_rule(std::string_view text, const RuleFolders& folders) {
     };
     std::string compact(name);
     std::erase_if(compact, [](char c) { return io::is_space(c) || c == '\''; });
+    if (compact.ends_with(".rule")) throw error("name it without .rule, and its folder with --rules DIR");
     if (compact.empty()) throw error("it is empty; give a rule such as B3/S23");
 
     // Golly knows only Life by such a name, so for the others it would take the user's file.

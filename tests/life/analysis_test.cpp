@@ -57,6 +57,12 @@ TEST_CASE("Gosper's gun is a gun of period 30, and an oscillator once an eater t
     CHECK(eaten.period == 30U);
 }
 
+TEST_CASE("a gun is none while a distant glider is yet to cross its stream") {
+    Pattern gun = test::pattern_of(test::gosper_gun);
+    gun.cells.add(test::pattern_of("3o$2bo$bo!").cells.moved({-798, 1187}));
+    CHECK(analysis_of(gun, 2000).kind == Kind::unresolved);
+}
+
 TEST_CASE("two guns whose streams destroy each other are no gun") {
     Pattern pair = test::pattern_of(test::gosper_gun);
     const Cells one = pair.cells;

@@ -76,6 +76,8 @@ class Advice(ProgramTest):
         self.follow([(slow, r"(--seconds \d+) or more", slow + " {}")], status=0)
 
     def test_life(self):
+        (self.folder / "rules").mkdir()
+        self.write("rules/Mine.rule", "@RULE Mine\n@TABLE\nn_states:2\nneighborhood:Moore\nsymmetries:none\n")
         self.write("far.rle", "#CXRLE Pos=40,-7\nx = 2, y = 2\n2o$2o!")
         self.write("old.rle", f"#CXRLE Gen={2**64 - 4}\nx = 2, y = 2\n2o$2o!")
         far, soup = "life far.rle --generations 1", "life --soup 9x7 --generations 1"
@@ -89,7 +91,8 @@ class Advice(ProgramTest):
                 (GLIDER + " --grid 9999999x9", "or the unbounded plane", GLIDER + " --grid plane"),
                 (GLIDER + " --edges dead", "give --grid WxH", GLIDER + " --edges dead --grid 9x9"),
                 (GLIDER + " --rule 2/0/3", "add one with --grid", GLIDER + " --rule 2/0/3 --grid 9x9"),
-                (GLIDER + " --rule WireWorld", r"such as \S+ (\S+)", GLIDER + " --rule {}"),
+                (GLIDER + " --rule rules/Mine.rule", "name it without .rule", GLIDER + " --rule Mine --rules rules"),
+                (GLIDER + " --rule Mine", r"with (\S+) DIR", GLIDER + " --rule Mine {} rules"),
                 (GLIDER + " --rule Life:X", r"write it as (\S+)", GLIDER + " --rule Life{}"),
                 (GLIDER + " --rule /2/3 -o a.cells", r"write (\S+) instead", GLIDER + " --rule /2/3 -o a{}"),
                 (GLIDER + " --fps 9", r"-o FILE(\.\w+)", GLIDER + " --fps 9 -o a{}"),

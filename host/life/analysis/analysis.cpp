@@ -135,7 +135,7 @@ std::string_view to_string(Kind kind) {
 
 std::string Analysis::summary() const {
     const std::string every = period ? io::with_commas(*period) : "above 2^63";
-    const std::string from = io::with_commas(lifespan.value_or(generation));
+    const std::string from = io::with_commas(generation);
     const Point by = displacement.value_or(Point{});
     switch (kind) {
     case Kind::dies: return fmt::format("dies at generation {}", from);

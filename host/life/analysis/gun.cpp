@@ -49,13 +49,17 @@ std::optional<Box> box_of_crossings(const std::vector<Catalogue::Cluster>& ships
     return outside(near).empty() ? std::nullopt : std::optional(near);
 }
 
-/// Whether the ships that are not within `inside` keep clear of `core`, and of each other.
+/// Whether the ships that are not within `inside` keep clear of `core`, of each other, and of the lanes that later
+/// ships will fill.
 bool all_leave(const std::vector<Catalogue::Cluster>& ships, const Box& core, const Box& inside) {
     std::vector<Track> outside;
     for (const auto& ship : ships) {
         if (inside.contains(ship.box())) continue;
         const Track track = ship.track();
-        const auto collides = [&](const Track& other) { return !track.keeps_pace_with(other) && track.meets(other); };
+        const auto collides = [&](const Track& other) {
+            return !track.keeps_pace_with(other) &&
+                   (track.meets(other) || track.nears_line_of(other) || other.nears_line_of(track));
+        };
         if (track.meets(Track(core)) || std::ranges::any_of(outside, collides)) return false;
         outside.push_back(track);
     }

@@ -91,6 +91,15 @@ bool Track::meets(const Track& other) const {
     return times.any();
 }
 
+bool Track::nears_line_of(const Track& other) const {
+    constexpr std::int64_t margin = 16;
+    const Point along = other.displacement_;
+    const auto across = [&](std::int64_t x, std::int64_t y) { return Wide{along.x} * y - Wide{along.y} * x; };
+    const Wide rate = across(displacement_.x, displacement_.y);
+    const Wide offset = across(origin_.x - other.origin_.x, origin_.y - other.origin_.y);
+    return rate != 0 && (rate > 0 ? offset : -offset) < Wide{margin} * std::max(std::abs(along.x), std::abs(along.y));
+}
+
 Track Track::moved(Point by) const {
     Track track = *this;
     track.origin_ = {origin_.x + by.x, origin_.y + by.y};

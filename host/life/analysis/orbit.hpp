@@ -34,6 +34,8 @@ public:
     [[nodiscard]] bool keeps_pace_with(const Track& other) const;
     /// Whether any cell can ever see both.
     [[nodiscard]] bool meets(const Track& other) const;
+    /// Whether it is yet to cross the line along which `other` moves, or has only just done so.
+    [[nodiscard]] bool nears_line_of(const Track& other) const;
     /// The same, `by` further on.
     [[nodiscard]] Track moved(Point by) const;
 

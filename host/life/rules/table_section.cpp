@@ -199,7 +199,7 @@ private:
         const std::string key = words.size() == 2 ? io::lower_case(words[0]) : "";
         if (key == "n_states" && states_ == 0)
             states_ = text_.number(words[1], 2, 256, "a number of states");
-        else if (key == "neighborhood" && !neighbourhood_)
+        else if ((key == "neighborhood" || key == "neighbourhood") && !neighbourhood_)
             neighbourhood_ = choose(words[1], neighbourhoods());
         else if (key == "symmetries" && neighbourhood_ && !symmetry_)
             symmetry_ = choose(words[1], neighbourhood_->symmetries);
