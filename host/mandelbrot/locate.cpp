@@ -110,41 +110,32 @@ public:
         centre_.set(lattice_.center().re, lattice_.center().im);
     }
 
-    /// Tries each period whose nucleus may be in the view, lowest first.
+    /// From the centre, and then from a grid: a view of low periods is too curved for one point to see all of it.
     std::uint32_t find_lowest() {
+        constexpr int columns = 6, rows = 4;
+        constexpr std::uint32_t most_from_grid = 10'000;
         const std::uint32_t most = std::max(fractal_.iterations.value_or(0), Search::standard_periods);
-        std::vector<std::uint32_t> tried;
-        Walk walk(formula_, centre_, 0);
-        for (bool goes_on = true; goes_on && walk.n < most && tried.size() < max_candidates;) {
-            goes_on = walk.step();
-            if (walk.n % report_every(centre_) == 0) progress_.report(0);
-            const Matrix inverse = walk.by_c.inverse();
-            // The estimate is only of the first order, so it gets some room, and less once it has often been wrong.
-            const double room = std::ldexp(2.0, -static_cast<int>(tried.size() / 8));
-            if (!walk.ends_a_round() || inverse.exponent == deep::zero_exponent || !is_in_view(inverse * walk.z, room))
-                continue;
-            if (const auto period = converge(walk.n); period && is_in_view(offset_of_nucleus(), 1)) return *period;
-            tried.push_back(walk.n);
+        Scan lowest = scan({}, most, max_candidates);
+        const Scan central = lowest;
+        bool is_at_lowest = true;
+        for (int place = 0; place < columns * rows; ++place) {
+            const int column = place % columns, row = place / columns;
+            const Wide samples{lattice_.width() * ((column + 0.5) / columns - 0.5),
+                               lattice_.height() * ((row + 0.5) / rows - 0.5), 0};
+            const std::uint32_t below = lowest.period.value_or(most) - 1;
+            const Scan other = scan(to_samples_.inverse() * samples, std::min(below, most_from_grid), 8);
+            is_at_lowest = other.period || (is_at_lowest && other.tried.empty());
+            if (other.period) lowest = other;
         }
-        if (tried.empty()) {
-            throw InputError(
-                walk.n < most
-                    ? fmt::format(
-                          "there is no minibrot in the view: its centre escapes after {}; centre it on the set's edge",
-                          io::counted(walk.n, "iteration"))
-                    : fmt::format("there is no minibrot of a period up to {} in the view; centre it on the set's edge, "
-                                  "or raise --iterations",
-                                  io::with_commas(most)));
-        }
-        throw InputError(fmt::format("Newton's method does not converge within the view for {} from {} on; zoom in on "
-                                     "the minibrot's surroundings",
-                                     io::counted(tried.size(), "likely period"), io::with_commas(tried.front())));
+        if (!lowest.period) refuse(central, most);
+        return is_at_lowest ? *lowest.period : converge(lowest.tried.back(), lowest.start).value();
     }
 
-    /// Newton's method from the view's centre. It gives the nucleus's own period, which divides `period`.
-    std::optional<std::uint32_t> converge(std::uint32_t period) {
+    /// Newton's method from an offset of the centre. It gives the nucleus's own period, which divides `period`.
+    std::optional<std::uint32_t> converge(std::uint32_t period, const Wide& start = {}) {
         set_bits(mpfr_get_prec(centre_.re));
         nucleus_.set(centre_);
+        nucleus_.add(start);
         for (steps_ = 1; steps_ <= max_newton_steps; ++steps_) {
             Walk walk(formula_, nucleus_, formula_.is_conformal() ? 1 : 2);
             const std::uint32_t own_period = walk_for(period, walk);
@@ -185,14 +176,62 @@ public:
         if (before.flip) shape = {shape[0], -shape[1], shape[2], -shape[3]};
         Transform transform = Transform::of(shape);
         transform.stretch_amount = std::min(transform.stretch_amount, Transform::max_stretch);
-        found.fractal.view.place = Center{decimal(nucleus_.re), decimal(nucleus_.im),
-                                          positional(Decimal(1).scaled(-log_size_ * depth)), transform};
+        const double log_zoom = std::max(-log_size_ * depth, std::min(-log_size_, lattice_.center().zoom.log2()));
+        found.fractal.view.place =
+            Center{decimal(nucleus_.re), decimal(nucleus_.im), positional(Decimal(1).scaled(log_zoom)), transform};
         found.fractal.iterations = std::clamp<std::uint64_t>(periods_to_draw * period, 1000, Fractal::max_iterations);
         found.fractal.precision = Precision::automatic;
         return found;
     }
 
 private:
+    struct Scan {
+        Wide start;                           ///< from the centre
+        std::optional<std::uint32_t> period;  ///< of a nucleus in the view, which the last that was tried led to
+        std::vector<std::uint32_t> tried;
+        std::uint32_t iterations = 0;
+    };
+
+    /// Tries each period whose nucleus may be in the view, as seen from `start`, lowest first.
+    Scan scan(const Wide& start, std::uint32_t most, std::size_t candidates) {
+        Scan found{start};
+        BigComplex c(mpfr_get_prec(centre_.re));
+        c.set(centre_);
+        c.add(start);
+        Walk walk(formula_, c, 0);
+        for (bool goes_on = true; goes_on && !found.period && walk.n < most && found.tried.size() < candidates;) {
+            goes_on = walk.step();
+            if (walk.n % report_every(centre_) == 0) progress_.report(done_);
+            const Matrix inverse = walk.by_c.inverse();
+            if (!walk.ends_a_round() || inverse.exponent == deep::zero_exponent) continue;
+            // The estimate is only of the first order, so it gets some room, and less once it has often been wrong.
+            const double room = std::ldexp(2.0, -static_cast<int>(found.tried.size() / 8));
+            if (!is_in_view(inverse * walk.z + Wide{-start.re, -start.im, start.exponent}, room)) continue;
+            found.tried.push_back(walk.n);
+            if (const auto period = converge(walk.n, start); period && is_in_view(offset_of_nucleus(), 1))
+                found.period = period;
+        }
+        found.iterations = walk.n;
+        return found;
+    }
+
+    [[noreturn]] static void refuse(const Scan& central, std::uint32_t most) {
+        if (!central.tried.empty()) {
+            throw InputError(fmt::format("Newton's method does not converge within the view for {} from {} on; centre "
+                                         "it on the set's edge, or zoom in on the minibrot's surroundings",
+                                         io::counted(central.tried.size(), "likely period"),
+                                         io::with_commas(central.tried.front())));
+        }
+        if (central.iterations < most) {
+            throw InputError(fmt::format(
+                "there is no minibrot in the view: its centre escapes after {}; centre it on the set's edge",
+                io::counted(central.iterations, "iteration")));
+        }
+        throw InputError(fmt::format("there is no minibrot of a period up to {} in the view; centre it on the set's "
+                                     "edge, or raise --iterations",
+                                     io::with_commas(most)));
+    }
+
     static std::uint32_t report_every(const BigComplex& c) {
         return static_cast<std::uint32_t>(std::max(1L, (1L << 16) / mpfr_get_prec(c.re)));
     }

@@ -156,6 +156,19 @@ TEST_CASE("locate finds the known minibrot of period 3") {
     CHECK(found.size.rounded() == doctest::Approx(0.019).epsilon(0.01));
 }
 
+TEST_CASE("locate finds the lowest period where the centre does not lead to it") {
+    // The periods are from Newton's method for every period, at each point of a fine grid.
+    for (const auto& [center, period] : {std::pair(Center{-0.75, 0, 20}, 32U),
+                                         {Center{0.26, 0, 100}, 15U},
+                                         {Center{0.26, 0.001, 100}, 15U},
+                                         {Center{-0.0386, 0.66, 210}, 20U},
+                                         {Center{-0.5229, 0.5242, 81}, 16U}}) {
+        const Minibrot found = locate({{1920, 1080, center}}, {}, {});
+        CHECK(found.period == period);
+        CHECK(is_nucleus(found));
+    }
+}
+
 TEST_CASE("a nucleus past a zoom of 1e1000 has its period in MPFR, and can be reached part of the way") {
     const Fractal start{{16, 9, Center{0, 1, Decimal::read("1e600", "")}}};
     const Minibrot found = locate(start, {}, {});

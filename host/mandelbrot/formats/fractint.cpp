@@ -122,12 +122,11 @@ Center center_with(const ParEntry& entry, const Decimal& re, const Decimal& im, 
 
 /// XMIN/XMAX/YMIN/YMAX, and perhaps the bottom left corner. The top left one is (XMIN, YMAX), and the bottom right one
 /// (XMAX, YMIN).
-std::variant<Center, Region> par_corners(const ParEntry& entry, const Formula& formula) {
+Center par_corners(const ParEntry& entry, const Formula& formula) {
     const double left = formula.is_plain() ? -2.5 : -2;
     auto c =
         entry.values.contains("corners") ? entry.numbers("corners") : std::vector<Decimal>{left, left + 4, -1.5, 1.5};
     if (c.size() != 4 && c.size() != 6) entry.fail("corners has 4 or 6 numbers");
-    if (c.size() == 4 && c[0].less_than(c[1]) && c[2].less_than(c[3])) return Region{c[0], c[1], c[2], c[3]};
     if (c.size() == 4) c.insert(c.end(), {Decimal(c[0]), Decimal(c[2])});
     const long bits = std::max(BigFloat::bits_for(c[0], c[1]), BigFloat::bits_for(c[2], c[3]));
     const auto combined = [&](const Decimal& a, const Decimal& b, bool subtracts) {

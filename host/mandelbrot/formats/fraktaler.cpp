@@ -1,11 +1,11 @@
 // Fraktaler 3's .f3.toml. The defaults and the transform are those of its src/param.cc.
 
 #include "io/text.hpp"
+#include "io/toml.hpp"
 #include "lockstep/error.hpp"
 #include "mandelbrot/formats/location.hpp"
 
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,8 +13,6 @@
 namespace lockstep::mandelbrot {
 namespace {
 
-/// toml++ recurses for each part of a dotted key, and limits only the nesting of values.
-constexpr std::ptrdiff_t max_dots_a_line = 2000;
 constexpr std::size_t max_warnings = 5;
 
 template <class T>
@@ -129,23 +127,10 @@ Transform read_transform(const toml::table& table) {
     return {reflect != flag(table, "transform.vertical_flip"), rotate, amount == 0 ? 0 : angle + rotate, amount};
 }
 
-toml::table parse_toml(std::string_view text) {
-    for (io::Lines lines(text); lines.next();) {
-        if (std::ranges::count(lines.text(), '.') > max_dots_a_line)
-            throw InputError(fmt::format("{}: the line has more than {} dots", lines.number(), max_dots_a_line));
-    }
-    try {
-        return toml::parse(text);
-    } catch (const toml::parse_error& error) {
-        const auto [line, column] = error.source().begin;
-        throw InputError(fmt::format("{}:{}: this is not TOML ({})", line, column, error.description()));
-    }
-}
-
 }  // namespace
 
 Location parse_fraktaler(std::string_view text) {
-    const toml::table table = parse_toml(text);
+    const toml::table table = io::parse_toml(text);
     check_keys(table);
     const Center center{decimal_or(table, "location.real", "0"), decimal_or(table, "location.imag", "0"),
                         decimal_or(table, "location.zoom", "1"), read_transform(table)};
