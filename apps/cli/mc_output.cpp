@@ -132,18 +132,45 @@ std::string estimate_text(const McResult& result) {
            fmt::format("The value itself has the sd {:.4g}; for a measurement, that is the standard uncertainty\n", sd);
 }
 
+/// The figures of one measurement, in one notation and to one place.
+class MeasurementText {
+public:
+    MeasurementText(const montecarlo::Distribution& distribution, std::uint32_t digits) : sd_(distribution.sd) {
+        if (!(sd_ > 0) || !std::isfinite(sd_)) return;
+        last_ = montecarlo::last_place(sd_, digits);
+        const int first = montecarlo::last_place(std::max(std::abs(distribution.mean), sd_), 15) + 14;
+        if (first < -4 || first >= 15 || last_ > 3) exponent_ = first;
+    }
+
+    std::string operator()(double value) const {
+        if (!(sd_ > 0) || !std::isfinite(sd_ + value)) return fmt::format("{}", value);
+        const double units = std::round(value / std::pow(10, last_)) + 0.0;
+        const double shown =
+            exponent_ == 0 && last_ <= 0 && units != 0 ? value : units * std::pow(10, last_ - exponent_);
+        return fmt::format("{:.{}f}", shown, std::max(exponent_ - last_, 0)) +
+               (exponent_ == 0 ? "" : fmt::format("e{:+03}", exponent_));
+    }
+
+    std::string operator()(const std::array<double, 2>& ends) const {
+        return (*this)(ends[0]) + " to " + (*this)(ends[1]);
+    }
+
+private:
+    double sd_;
+    int last_ = 0, exponent_ = 0;
+};
+
 std::string coverage_text(const McRequest& request, const McResult& result) {
     const montecarlo::Coverage& coverage = *result.coverage;
     const double sd = result.distribution.sd, percent = 100 * *request.coverage;
-    const std::uint32_t digits = digits_of(request);
+    const MeasurementText text(result.distribution, digits_of(request));
     return fmt::format("{} with standard uncertainty {}, and {:g}% coverage interval {} (equal tails)\n"
                        "The shortest {:g}% interval is {}\n"
                        "Sampling errors: {:.2g} of the value, {:.2g} of its uncertainty, {:.2g} of the interval's "
                        "ends, {:.2g} of the shortest's\n",
-                       rounded(result.distribution.mean, sd, digits), rounded(sd, sd, digits), percent,
-                       span_text(coverage.equal_tails, sd, digits), percent, span_text(coverage.shortest, sd, digits),
-                       coverage.errors.mean, coverage.errors.sd, std::ranges::max(coverage.errors.equal_tails),
-                       std::ranges::max(coverage.errors.shortest));
+                       text(result.distribution.mean), text(sd), percent, text(coverage.equal_tails), percent,
+                       text(coverage.shortest), coverage.errors.mean, coverage.errors.sd,
+                       std::ranges::max(coverage.errors.equal_tails), std::ranges::max(coverage.errors.shortest));
 }
 
 std::string budget_text(std::vector<SobolIndex> budget) {
@@ -189,12 +216,11 @@ std::string row_text(const McRequest& request, const Study& study) {
 
 std::vector<std::string> sweep_cells(const McRequest& request, const McResult& result) {
     const double sd = result.distribution.sd;
-    const std::uint32_t digits = digits_of(request);
+    const MeasurementText text(result.distribution, digits_of(request));
     std::vector<std::string> cells{rounded(result.estimate, result.standard_error, 2),
                                    error_text(result.standard_error), fmt::format("{:.4g}", sd)};
     if (const auto& coverage = result.coverage)
-        cells = {rounded(result.distribution.mean, sd, digits), rounded(sd, sd, digits),
-                 span_text(coverage->equal_tails, sd, digits), span_text(coverage->shortest, sd, digits)};
+        cells = {text(result.distribution.mean), text(sd), text(coverage->equal_tails), text(coverage->shortest)};
     for (const double quantile : result.distribution.quantiles) cells.push_back(rounded(quantile, sd, 3));
     for (const SobolIndex& index : result.budget) cells.push_back(fmt::format("{:.3f}", index.total));
     return cells;

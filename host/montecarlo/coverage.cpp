@@ -49,15 +49,32 @@ public:
         return best;
     }
 
-private:
-    [[nodiscard]] double at(double probability) const {
-        const double place = std::min(probability, 1.0) * count();
-        const auto end = std::ranges::lower_bound(below_, std::max(place, 0.5), {},
+    struct Place {
+        std::size_t bin;
+        double within;  ///< from 0 to 1
+    };
+
+    [[nodiscard]] Place place_of(double probability) const {
+        const double rank = std::clamp(probability, 0.0, 1.0) * count();
+        const auto end = std::ranges::lower_bound(below_, std::max(rank, 0.5), {},
                                                   [](std::uint64_t count) { return static_cast<double>(count); });
-        const auto [low, high] = ranges_[end - below_.begin() - 1];
-        return low + (high - low) * ((place - static_cast<double>(end[-1])) / static_cast<double>(end[0] - end[-1]));
+        return {static_cast<std::size_t>(end - below_.begin() - 1),
+                (rank - static_cast<double>(end[-1])) / static_cast<double>(end[0] - end[-1])};
     }
 
+    [[nodiscard]] double share_below(Place place) const {
+        return std::lerp(static_cast<double>(below_[place.bin]), static_cast<double>(below_[place.bin + 1]),
+                         place.within) /
+               count();
+    }
+
+    [[nodiscard]] double at(double probability) const {
+        const auto [bin, within] = place_of(probability);
+        const auto [low, high] = ranges_[bin];
+        return low + (high - low) * within;
+    }
+
+private:
     const std::vector<Ends>& ranges_;
     double probability_;
     std::vector<std::uint64_t> below_;
@@ -70,6 +87,14 @@ struct BatchMean {
     void add(double value) { moments = moments.merged({1, value}); }
     [[nodiscard]] double error() const { return std::sqrt(moments.variance() / static_cast<double>(moments.count)); }
 };
+
+/// From the spread of the batches' shares below the quantile (Woodruff, J. Am. Stat. Assoc. 47, 1952). Where Sobol's
+/// points stratify the value, the spread of the batches' own quantiles is too small.
+double woodruff_error(const QuantileFunction& pooled, std::span<const QuantileFunction> batches, double probability) {
+    BatchMean share;
+    for (const QuantileFunction& own : batches) share.add(own.share_below(pooled.place_of(probability)));
+    return (pooled.at(probability + 2 * share.error()) - pooled.at(probability - 2 * share.error())) / 4;
+}
 
 }  // namespace
 
@@ -147,10 +172,12 @@ Coverage CoverageEstimator::summary() {
     std::vector<std::uint64_t> all(edges_.size());
     BatchMean mean, sd, part, length;
     std::array<BatchMean, 2> equal_tails, shortest;
+    std::vector<QuantileFunction> functions;
     for (const Tally& batch : batches_) {
         std::ranges::transform(all, batch.counts, all.begin(), std::plus());
         const QuantileFunction own(batch.counts, ranges_, probability_);
         if (own.count() == 0) continue;
+        functions.push_back(own);
         const double offset = batch.sum / own.count(), best = own.shortest_part();
         mean.add(offset);
         sd.add(std::sqrt(std::max(0.0, batch.squares / own.count() - offset * offset)));
@@ -165,6 +192,11 @@ Coverage CoverageEstimator::summary() {
     Coverage found{
         .equal_tails = pooled.interval(0.5),
         .errors = {mean.error(), sd.error(), length.error(), {equal_tails[0].error(), equal_tails[1].error()}}};
+    for (const std::size_t end : {0, 1}) {
+        const double probability = (end == 0 ? 1 - probability_ : 1 + probability_) / 2;
+        found.errors.equal_tails.at(end) =
+            std::max(found.errors.equal_tails.at(end), woodruff_error(pooled, functions, probability));
+    }
     // The sd divides by one less than the count. That suits independent samples, and leaves Sobol's this much too
     // large.
     const double bias = sd.moments.mean / (2 * pooled.count());

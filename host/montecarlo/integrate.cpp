@@ -18,7 +18,16 @@ namespace lockstep::montecarlo {
 namespace {
 
 void warn_of_rounding(const Model& model, const Case& chosen, const runtime::Device* device, Result& result) {
-    if (model.real() != formula::Type::f32) return;
+    const bool is_single = model.real() == formula::Type::f32;
+    const double sd = result.distribution.sd, mean = std::abs(result.distribution.mean);
+    if (model.is_users_value() && (sd > 0 || result.coverage) && sd < 16 * (is_single ? 0x1p-23 : 0x1p-52) * mean) {
+        result.report.warnings.push_back(
+            fmt::format("the value varies by no more than a few roundings of {:g}, so its sd and quantiles may be "
+                        "wrong; model its deviation from that{}",
+                        result.distribution.mean, is_single ? ", or use --precision double" : ""));
+        return;
+    }
+    if (!is_single) return;
     double largest = 0;
     const formula::Formula& integrand = model.alone(chosen.output);
     for (const formula::Node& node : integrand.nodes) {
@@ -129,8 +138,9 @@ private:
         const auto run = [&](std::size_t output, const Request& request, const runtime::Progress& part) {
             Result& result = row.outputs[output];
             at_case(number, output, [&] {
-                result =
-                    integrate_case(request, plan_.model, with_scales(plan_.model, cases[output]), accumulator, part);
+                const Case scaled = with_scales(plan_.model, cases[output]);
+                result = integrate_case(request, plan_.model, scaled, accumulator, part);
+                warn_of_other_scales(plan_.model, scaled, result);
             });
             if (result.stop == Result::Stop::cancelled && plan_.cases.size() * cases.size() > 1) throw Cancelled();
             warn_of_rounding(plan_.model, cases[output], execution_.device, result);

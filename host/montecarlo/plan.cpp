@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace lockstep::montecarlo {
 namespace {
@@ -104,6 +105,10 @@ public:
             colon != std::string_view::npos && source.substr(0, colon).find('.') != std::string_view::npos;
         std::filesystem::path path(io::trim(has_column ? source.substr(0, colon) : source));
         if (!declaration.place.empty()) path = request_.model->folder / path;
+        if (!files_.insert(path).second)
+            warnings_.push_back(fmt::format("each variable draws from {} on its own, so the values of a row do not "
+                                            "stay together",
+                                            path.string()));
         return data = column_from(path.string(), read_file_ ? read_file_(path) : io::read_file(path, max_bytes),
                                   has_column ? io::trim(source.substr(colon + 1)) : "", warnings_);
     }
@@ -113,6 +118,7 @@ private:
     const ReadFile& read_file_;
     std::vector<std::string>& warnings_;
     std::map<std::string, Data> known_;
+    std::set<std::filesystem::path> files_;
 };
 
 /// The swept constants that nothing declares, and then the file's variables among the request's. A new constant comes
@@ -226,6 +232,8 @@ Plan make_plan(const Request& request, const ReadFile& read_file) {
     const auto add_row = [&, outputs = problem.outputs().size()](const Inputs& inputs) {
         std::vector<Case>& cases = plan.cases.emplace_back();
         while (cases.size() < outputs) cases.push_back(inputs.case_of(cases.size()));
+        if (request.coverage && cases[0].volume != 1)
+            throw InputError("x=a..b integrates over x, and a coverage is of a distribution; write x~uniform(a,b)");
     };
     add_row(plan.model.inputs());
     for (std::size_t row = 1; row < sweep.rows(); ++row) {

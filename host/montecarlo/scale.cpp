@@ -2,6 +2,8 @@
 
 #include "runtime/philox.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -35,25 +37,37 @@ public:
         }
     }
 
-    /// Gives these variables one scale, if it finds one.
-    void fit(std::span<const Inputs::Unbounded> variables) {
+    /// The integral's share up to each scale that is tried for these variables. Empty if it may diverge.
+    std::vector<double> shares(std::span<const Inputs::Unbounded> variables) {
         std::vector<double> trial = settings_, densities;
         for (int exponent = -reach_; exponent <= reach_; exponent += step) {
             for (const Inputs::Unbounded& variable : variables) trial[variable.scale] = std::ldexp(1.0, exponent);
             densities.push_back(density_at(trial));
         }
-        // The first and the last that could be computed must be small, or the integral may diverge.
+        // The first and the last that could be computed must be small.
         const auto known = [](double density) { return std::isfinite(density); };
         const auto first = std::ranges::find_if(densities, known);
-        if (first == densities.end()) return;
+        if (first == densities.end()) return {};
         const double ends = std::max(*first, *std::find_if(densities.rbegin(), densities.rend(), known));
         std::ranges::replace_if(densities, std::not_fn(known), 0);
         std::partial_sum(densities.begin(), densities.end(), densities.begin());
-        if (!(ends < densities.back() / 1000) || !known(densities.back())) return;
-        const auto median =
-            static_cast<int>(std::ranges::lower_bound(densities, densities.back() / 2) - densities.begin());
-        for (const Inputs::Unbounded& variable : variables)
-            settings_[variable.scale] = std::ldexp(1.0, step * median - reach_);
+        const double total = densities.back();
+        if (!(ends < total / 1000) || !known(total)) return {};
+        for (double& sum : densities) sum /= total;
+        return densities;
+    }
+
+    /// The least scale with this share at or below it.
+    [[nodiscard]] double scale_at(const std::vector<double>& shares, double share) const {
+        return std::ldexp(1.0,
+                          step * static_cast<int>(std::ranges::lower_bound(shares, share) - shares.begin()) - reach_);
+    }
+
+    /// Gives these variables one scale, if it finds one.
+    void fit(std::span<const Inputs::Unbounded> variables) {
+        const std::vector<double> found = shares(variables);
+        if (found.empty()) return;
+        for (const Inputs::Unbounded& variable : variables) settings_[variable.scale] = scale_at(found, 0.5);
     }
 
 private:
@@ -86,10 +100,11 @@ private:
     std::array<std::vector<double>, 4> points_;
 };
 
+constexpr std::size_t most_apart = 16;
+
 }  // namespace
 
 Case with_scales(const Model& model, Case chosen) {
-    constexpr std::size_t most_apart = 16;
     constexpr double near = 64;
     const std::span variables(model.inputs().unbounded());
     if (variables.empty()) return chosen;
@@ -103,6 +118,28 @@ Case with_scales(const Model& model, Case chosen) {
         if (double& scale = chosen.settings[variable.scale]; scale >= 1 / near && scale <= near) scale = 1;
     }
     return chosen;
+}
+
+void warn_of_other_scales(const Model& model, Case scaled, Result& result) {
+    const std::span variables(model.inputs().unbounded());
+    if (variables.empty() || variables.size() > most_apart) return;
+    // About one sample in f falls f times further out than the scale, or further in.
+    const double reach = static_cast<double>(result.samples) / 4;
+    const double share = std::max(1e-4, 4 * result.standard_error / std::abs(result.estimate));
+    ScaleSearch search(model, scaled);
+    for (const Inputs::Unbounded& variable : variables) {
+        const std::vector<double> shares = search.shares({&variable, 1});
+        if (shares.empty() || !(share < 0.5)) continue;
+        const double own = scaled.settings[variable.scale];
+        for (const double other : {search.scale_at(shares, share), search.scale_at(shares, 1 - share)}) {
+            if (other > own / reach && other < own * reach) continue;
+            result.report.warnings.push_back(
+                fmt::format("part of the integral lies at a scale of {:.0e}, which samples at the scale {:.0e} do not "
+                            "reach, so the error is too small; split the infinite interval between the two",
+                            other, own));
+            return;
+        }
+    }
 }
 
 }  // namespace lockstep::montecarlo

@@ -3,6 +3,7 @@
 #include "formula/formula.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
+#include "montecarlo/coverage.hpp"
 
 #include <fmt/format.h>
 
@@ -17,6 +18,12 @@ double swept_number(std::string_view text) {
     const auto number = io::to_real(io::trim(text));
     if (!number) throw InputError(fmt::format("'{}' is not a number; {}", io::printable(io::trim(text)), sweep_forms));
     return *number;
+}
+
+/// Those of `largest`. So a step comes to 0.3, and not 0.30000000000000004, and to 0, and not 1e-17.
+double to_fifteen_digits(double value, double largest) {
+    const int digits = value == 0 ? 0 : 15 - (last_place(largest, 1) - last_place(value, 1));
+    return digits <= 0 ? 0 : swept_number(fmt::format("{:.{}g}", value, digits));
 }
 
 std::vector<double> swept_values(std::string_view text) {
@@ -36,8 +43,7 @@ std::vector<double> swept_values(std::string_view text) {
         throw InputError(fmt::format("a range has from 2 to {}", io::counted(Sweep::max_rows, "value")));
     for (std::uint64_t i = 0; i + 1 < *count; ++i) {
         const double value = first + (last - first) * static_cast<double>(i) / static_cast<double>(*count - 1);
-        values.push_back(i == 0 ? first
-                                : swept_number(fmt::format("{:.15g}", value)));  // 0.3, and not 0.30000000000000004
+        values.push_back(i == 0 ? first : to_fifteen_digits(value, std::max(std::abs(first), std::abs(last))));
     }
     values.push_back(last);
     return values;

@@ -1,7 +1,10 @@
 #include "montecarlo/formats/model_file.hpp"
 #include "montecarlo/integrate.hpp"
+#include "montecarlo/sweep.hpp"
 #include "support/property.hpp"
 #include "support/support.hpp"
+
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstdlib>
@@ -148,7 +151,36 @@ TEST_CASE("the scale of an infinite interval is found, for each variable on its 
         INFO(request.formula, " gives ", result.estimate);
         CHECK(std::abs(result.estimate - 1) < 4.5 * result.standard_error);
         CHECK(result.standard_error < 0.005);
+        for (const std::string& warning : result.report.warnings) CHECK(warning.find("scale") == std::string::npos);
     }
+}
+
+TEST_CASE("what would make a figure silently wrong gets a warning") {
+    const auto warned = [](Request request) {
+        request.samples = 65'536;
+        return fmt::format("{}", fmt::join(integrate(request, {}).report.warnings, "; "));
+    };
+    test::check_contains(warned({"0.7*exp(-t/a)/a + 0.3*exp(-t)", {"a=1e-9", "t=0..inf"}}), "split the infinite");
+    test::check_contains(warned({"f * (1 + e)", {"f=429228004229873", "e~normal(0,1e-16)"}}), "a few roundings");
+    CHECK(warned({"f * (1 + e)", {"f=429228004229873", "e~normal(0,1e-13)"}}).empty());
+}
+
+TEST_CASE("the error of an interval's end holds the truth where one input decides the value" *
+          doctest::skip(sanitized)) {
+    Request request{.formula = "a", .variables = {"a~normal(1,0.1)"}, .samples = 32'768, .coverage = 0.95};
+    Hits hits;
+    for (; request.seed < 150; ++request.seed) {
+        const Coverage found = integrate(request, {}).coverage.value();
+        hits.add(found.equal_tails[0], found.errors.equal_tails[0], 1 - 0.1959964);
+        hits.add(found.equal_tails[1], found.errors.equal_tails[1], 1 + 0.1959964);
+    }
+    CHECK(hits.share() >= 0.9);
+}
+
+TEST_CASE("a sweep through zero meets it exactly") {
+    const Sweep sweep({"k=-0.1..0.2:31"});
+    CHECK(sweep.row(10) == std::vector{0.0});
+    CHECK(sweep.row(11) == std::vector{0.01});
 }
 
 TEST_CASE("the errors of a coverage hold the truth for most seeds" * doctest::skip(sanitized)) {

@@ -94,7 +94,8 @@ class Measurements(ModelTest):
     def test_rounding_follows_the_rounded_uncertainty(self):
         for variable, start in {
             "normal(1.23456,0.0999)": "1.23 with standard uncertainty 0.10,",
-            "normal(567891,1234)": "5.679e+05 with standard uncertainty 1.2e+03,",
+            "normal(567891,1234)": "567900 with standard uncertainty 1200,",
+            "normal(1.2e-6,3.6e-9)": "1.2000e-06 with standard uncertainty 0.0036e-06,",
             "normal(-1e-5,3)": "0.0 with standard uncertainty 3.0,",
         }.items():
             text = self.lockstep("mc", "x", f"x~{variable}", "--coverage", 0.95, "--samples", 2**14, *ON_HOST).stdout
