@@ -119,7 +119,11 @@ void fail_at(std::string_view text, std::size_t offset, std::string_view problem
     const std::size_t line_start = text.substr(0, offset).rfind('\n') + 1;
     const auto line = std::ranges::count(text.substr(0, offset), '\n') + 1;
     const std::string place = line > 1 ? fmt::format("line {}, column", line) : "column";
-    const std::string near = offset < text.size() ? "at '" + io::printable(text.substr(offset, 20)) + "'" : "its end";
+    const std::string_view ahead = text.substr(std::min(offset, text.size()), 20);
+    const std::string_view shown = ahead.substr(0, ahead.find_first_of("\r\n"));
+    const std::string near = ahead.empty()   ? "its end"
+                             : shown.empty() ? "the line's end"
+                                             : "at '" + io::printable(shown) + "'";
     throw TextError(fmt::format("{} {} of the formula ({}): {}", place, offset - line_start + 1, near, problem),
                     static_cast<std::size_t>(line - 1));
 }

@@ -80,7 +80,6 @@ if not _TYPE_CHECKING:  # which would take any name for one of ours
         raise AttributeError(f"lockstep has no {name}{''.join(advice)}")
 
 
-
 # Without the reductions that would hide Python's own sum, min, max, any and all.
 # fmt: off
 __all__ = [

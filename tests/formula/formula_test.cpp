@@ -96,6 +96,7 @@ TEST_CASE("an error gives the column, the cause and the way out") {
              {"1 + omgea", "column 5 of the formula (at 'omgea'): unknown name 'omgea'; did you mean 'omega'?"},
              {"sqr(x)", "did you mean 'sqrt'?"},
              {"a = 1;\n(a", "line 2, column 3"},
+             {"a = nil;\r\na", "(at 'nil;')"},
              {"2x", "write a product with *"},
              {"n > 0 & n < 2", "needs parentheses"},
              {"x & 1", "need integers"},

@@ -78,7 +78,7 @@ class Measurements(ModelTest):
     def test_the_gums_example_h2_leads_with_rounded_values_and_gives_their_correlations(self):
         job = ("--model", MODELS / "impedance.toml", "--coverage", 0.95, "--samples", 2**15, *ON_HOST)
         text = self.lockstep("mc", *job, "-o", "a.json", "-o", "a.npy", "-o", "a.png").stdout
-        self.assertTrue(text.startswith("R = 127.732 with standard uncertainty 0.070, and 95% coverage interval 127.59"))
+        self.assertRegex(text, r"^R = 127.732 with standard uncertainty 0.070, and 95% coverage interval 127.59")
         self.assertIn("\nX = 219.85 with standard uncertainty 0.30, ", text)
         result, samples = json.loads((self.folder / "a.json").read_text()), np.load(self.folder / "a.npy")
         self.assertEqual((list(result["outputs"]), samples.shape), (["R", "X", "Z"], (2**15, 3)))

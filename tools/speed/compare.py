@@ -112,7 +112,8 @@ def deep() -> None:
         job = [LOCKSTEP, "mandelbrot", ROOT / f"examples/locations/{name}.kfr", "--size", "640x360", "--supersample", 1]
         run(*job, "-o", "place.f3.toml")
         Path(SCRATCH.name, "render.f3.toml").write_text(
-            'render.filename = "theirs"\nopencl.tile_width = 160\nopencl.tile_height = 90\n'
+            'render = { filename = "theirs", save_png = false, save_jpg = false, save_exr = true, '
+            'exr_channels = ["N0", "NF"] }\nopencl = { tile_width = 160, tile_height = 90 }\n'
             + Path(SCRATCH.name, "place.f3.toml").read_text()
         )
         peers = {"Fraktaler 3": whole(*peer, "-b", "-q", "-P", "render.f3.toml")} if peer else {}
@@ -302,9 +303,9 @@ def scipys_ishigami(tolerance: float, run_number: int) -> None:
 def models() -> None:
     heston, paths = ROOT / "examples/models/heston.toml", 2**20
     numbas = call(numba.njit(numbas_heston, parallel=True, fastmath=True), paths, repeats=1)
-    for name, inputs in ("with bridges", []), ("step by step", ["z[n]~normal(0,1)", "w[n]~normal(0,1)"]):
+    for name, inputs in ("with bridges", ""), ("step by step", "z[n]~normal(0,1) w[n]~normal(0,1)"):
         # With few samples the lanes are not filled, and a run takes about as long. So the tiny job has two steps.
-        job = [LOCKSTEP, "mc", "--model", heston, *inputs, "--samples"]
+        job = [LOCKSTEP, "mc", "--model", heston, *inputs.split(), "--samples"]
         ours = net([*job, paths], [*job, 32, "n=2"], 3)[0]
         row(f"Heston, 252 steps, {name}", ours, {"Numba": numbas}, (252 * paths, "steps"))
 
