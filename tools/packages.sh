@@ -42,9 +42,9 @@ need_geckodriver() {
     micromamba create --quiet --yes --prefix "$folder" --channel conda-forge geckodriver >&2
 }
 
-# Most of the tests' time is PoCL's compiler, so all of them share what it has built.
+# Most of the tests' time is PoCL's compiler, so all of them share what it has built. As with ccache, so do all clones.
 share_pocl_cache() {
-    export POCL_CACHE_DIR=$PWD/build/pocl-cache
+    export POCL_CACHE_DIR=${XDG_CACHE_HOME:-$HOME/.cache}/lockstep-tests/pocl
     mkdir -p "$POCL_CACHE_DIR"
 }
 

@@ -41,6 +41,7 @@ class Runtime:
     environment_of_runtime = {}
     identity = ""
     doubles = True
+    shape = "cpu"
 
     def setUp(self):
         super().setUp()
@@ -52,13 +53,15 @@ class Runtime:
         self.assertEqual(device["fp64"], self.doubles)
 
     def test_selftest_passes(self):
+        """Unless thorough, the runtimes share the two shapes between them."""
         with ThreadPoolExecutor() as pool:
-            for result in pool.map(lambda shape: self.json("selftest", "--kernel-shape", shape), SHAPES):
+            shapes = SHAPES if THOROUGH else [self.shape]
+            for result in pool.map(lambda shape: self.json("selftest", "--kernel-shape", shape), shapes):
                 skipped = {check["detail"] for check in result["checks"] if check["status"] == "skipped"}
                 self.assertEqual(skipped, set() if self.doubles else {"the device has no double precision"})
 
     def test_results_and_files_equal_the_references(self):
-        """Unless thorough, the jobs take the two shapes in turn. `selftest` has every kernel in both."""
+        """Unless thorough, the jobs take the two shapes in turn."""
         def outcomes(job, shape):
             return self.outcome(job, "--kernel-shape", shape), self.outcome(job, "--device", "reference")
 
@@ -76,6 +79,7 @@ class Runtime:
 class Pocl3(Runtime, ProgramTest):
     environment_of_runtime = POCL
     identity = r"Portable Computing Language 3\."
+    shape = "gpu"  # the report's test has the other
 
 
 class Pocl7(Runtime, ProgramTest):
@@ -108,6 +112,7 @@ class Rusticl(Runtime, ProgramTest):
     environment_of_runtime = {"OCL_ICD_VENDORS": str(VENDORS / "rusticl/vendors"), "RUSTICL_ENABLE": "llvmpipe"}
     identity = "rusticl"
     doubles = False
+    shape = "gpu"
 
 
 class Oclgrind(ProgramTest):
