@@ -112,23 +112,18 @@ public:
 
     /// From the centre, and then from a grid: a view of low periods is too curved for one point to see all of it.
     std::uint32_t find_lowest() {
-        constexpr int columns = 6, rows = 4;
-        constexpr std::uint32_t most_from_grid = 10'000;
+        constexpr std::size_t most_from_grid = 200;
         const std::uint32_t most = std::max(fractal_.iterations.value_or(0), Search::standard_periods);
-        Scan lowest = scan({}, most, max_candidates);
-        const Scan central = lowest;
-        bool is_at_lowest = true;
-        for (int place = 0; place < columns * rows; ++place) {
-            const int column = place % columns, row = place / columns;
-            const Wide samples{lattice_.width() * ((column + 0.5) / columns - 0.5),
-                               lattice_.height() * ((row + 0.5) / rows - 0.5), 0};
-            const std::uint32_t below = lowest.period.value_or(most) - 1;
-            const Scan other = scan(to_samples_.inverse() * samples, std::min(below, most_from_grid), 8);
-            is_at_lowest = other.period || (is_at_lowest && other.tried.empty());
-            if (other.period) lowest = other;
+        const Scan central = scan_centre(most);
+        std::vector<Candidate> candidates = grid_candidates(central.period.value_or(most) - 1);
+        candidates.resize(std::min(candidates.size(), most_from_grid));
+        for (const Candidate& candidate : candidates) {
+            if (const auto period = converge(candidate.period, candidate.start);
+                period && is_in_view(offset_of_nucleus(), 1))
+                return *period;
         }
-        if (!lowest.period) refuse(central, most);
-        return is_at_lowest ? *lowest.period : converge(lowest.tried.back(), lowest.start).value();
+        if (!central.period) refuse(central, most);
+        return candidates.empty() ? *central.period : converge(central.tried.back()).value();
     }
 
     /// Newton's method from an offset of the centre. It gives the nucleus's own period, which divides `period`.
@@ -186,33 +181,67 @@ public:
 
 private:
     struct Scan {
-        Wide start;                           ///< from the centre
         std::optional<std::uint32_t> period;  ///< of a nucleus in the view, which the last that was tried led to
         std::vector<std::uint32_t> tried;
         std::uint32_t iterations = 0;
     };
 
-    /// Tries each period whose nucleus may be in the view, as seen from `start`, lowest first.
-    Scan scan(const Wide& start, std::uint32_t most, std::size_t candidates) {
-        Scan found{start};
+    struct Candidate {
+        std::uint32_t period = 0;
+        Wide start;  ///< from the centre
+    };
+
+    /// Iterates at an offset of the centre. For each period up to `most`, `see` gets the first step of Newton's method,
+    /// until it returns false. Gives the iterations made.
+    template <class See>
+    std::uint32_t walk_from(const Wide& start, std::uint32_t most, See&& see) {
         BigComplex c(mpfr_get_prec(centre_.re));
         c.set(centre_);
         c.add(start);
         Walk walk(formula_, c, 0);
-        for (bool goes_on = true; goes_on && !found.period && walk.n < most && found.tried.size() < candidates;) {
+        for (bool goes_on = true; goes_on && walk.n < most;) {
             goes_on = walk.step();
             if (walk.n % report_every(centre_) == 0) progress_.report(done_);
             const Matrix inverse = walk.by_c.inverse();
-            if (!walk.ends_a_round() || inverse.exponent == deep::zero_exponent) continue;
-            // The estimate is only of the first order, so it gets some room, and less once it has often been wrong.
-            const double room = std::ldexp(2.0, -static_cast<int>(found.tried.size() / 8));
-            if (!is_in_view(inverse * walk.z + Wide{-start.re, -start.im, start.exponent}, room)) continue;
-            found.tried.push_back(walk.n);
-            if (const auto period = converge(walk.n, start); period && is_in_view(offset_of_nucleus(), 1))
-                found.period = period;
+            if (walk.ends_a_round() && inverse.exponent != deep::zero_exponent && !see(walk, inverse * walk.z)) break;
         }
-        found.iterations = walk.n;
+        return walk.n;
+    }
+
+    /// Tries each period whose nucleus may be in the view, lowest first.
+    Scan scan_centre(std::uint32_t most) {
+        Scan found;
+        found.iterations = walk_from({}, most, [&](const Walk& walk, const Wide& step) {
+            // The estimate is only of the first order, so it gets some room, and less once it has often been wrong.
+            if (!is_in_view(step, std::ldexp(2.0, -static_cast<int>(found.tried.size() / 8)))) return true;
+            found.tried.push_back(walk.n);
+            if (const auto period = converge(walk.n); period && is_in_view(offset_of_nucleus(), 1))
+                found.period = period;
+            return !found.period && found.tried.size() < max_candidates;
+        });
         return found;
+    }
+
+    /// Each cell's first periods whose nucleus seems to be about a cell away, lowest first. The grid is as fine as a
+    /// second allows, and so coarse for long periods, where the centre sees the whole view anyway.
+    std::vector<Candidate> grid_candidates(std::uint32_t most) {
+        const double cost = static_cast<double>(mpfr_get_prec(centre_.re)) / 128;
+        const std::uint32_t longest = std::min(most, cost < 2 ? 128U : 10'000U);
+        const int side = static_cast<int>(std::clamp(std::sqrt(3e5 / (cost * cost * (longest + 1))), 4.0, 48.0));
+        std::vector<Candidate> candidates;
+        for (int cell = 0; cell < side * side; ++cell) {
+            const int column = cell % side, row = cell / side;
+            const Wide start = to_samples_.inverse() * Wide{lattice_.width() * ((column + 0.5) / side - 0.5),
+                                                            lattice_.height() * ((row + 0.5) / side - 0.5), 0};
+            walk_from(start, longest, [&, left = 2](const Walk& walk, const Wide& step) mutable {
+                if (walk.z.exponent > 1 || !is_in_view(step, 2.0 / side)) return true;
+                if (!is_in_view(step + Wide{-start.re, -start.im, start.exponent}, 1 + 0.5 / side)) return true;
+                candidates.push_back({walk.n, start});
+                return --left > 0;
+            });
+        }
+        std::ranges::stable_sort(candidates, {}, &Candidate::period);
+        return candidates;
     }
 
     [[noreturn]] static void refuse(const Scan& central, std::uint32_t most) {

@@ -125,7 +125,8 @@ void warn_of_other_scales(const Model& model, Case scaled, Result& result) {
     if (variables.empty() || variables.size() > most_apart) return;
     // About one sample in f falls f times further out than the scale, or further in.
     const double reach = static_cast<double>(result.samples) / 4;
-    const double share = std::max(1e-4, 4 * result.standard_error / std::abs(result.estimate));
+    // An integrand of one scale has a few samples' worth out there too, and they are counted well.
+    const double share = std::max({1e-4, 32 / reach, 4 * result.standard_error / std::abs(result.estimate)});
     ScaleSearch search(model, scaled);
     for (const Inputs::Unbounded& variable : variables) {
         const std::vector<double> shares = search.shares({&variable, 1});

@@ -170,7 +170,9 @@ TEST_CASE("a .par gives the place, the formula and the colours of any of its ent
     CHECK(first.colouring.colours == std::vector<Colour>{0, 0x000055, 0x0000aa, 0x0000ff});
     const Fractal second = parse_fractint(par, "dust").fractal;
     CHECK(second.formula.julia == Formula::Constant{-0.8, 0.156});
-    CHECK(std::get<Region>(second.view.place) == Region{-2, 2, -1.5, 1.5});
+    const Center corners = std::get<Center>(second.view.place);
+    CHECK((corners.re == Decimal(0) && corners.im == Decimal(0)));
+    CHECK(corners.zoom.log2() == doctest::Approx(std::log2(2 / 1.5)));
     check_refused(par.substr(0, par.find('}')), "cut short");
 }
 

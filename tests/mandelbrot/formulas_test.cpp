@@ -160,7 +160,7 @@ TEST_CASE("locate finds the lowest period where the centre does not lead to it")
     // The periods are from Newton's method for every period, at each point of a fine grid.
     for (const auto& [center, period] : {std::pair(Center{-0.75, 0, 20}, 32U),
                                          {Center{0.26, 0, 100}, 15U},
-                                         {Center{0.26, 0.001, 100}, 15U},
+                                         {Center{0.26, 0.001, 100}, 14U},
                                          {Center{-0.0386, 0.66, 210}, 20U},
                                          {Center{-0.5229, 0.5242, 81}, 16U}}) {
         const Minibrot found = locate({{1920, 1080, center}}, {}, {});

@@ -20,7 +20,7 @@ class Analysis(ProgramTest):
         with Image.open(self.folder / "a.png") as picture:
             self.assertLess(max(picture.size), 130)
             self.assertEqual(sum(shade > 128 for shade in picture.convert("L").getdata()), 116 - 6 * 5)
-        self.assertRegex(self.lockstep(*job).stdout, r"settles at generation 1,103 into 25 objects\n +8 +xs4_33 +block")
+        self.assertRegex(self.lockstep(*job).stdout, r"settles at generation 1,103 into 25 objects\n +8 +block +xs4_33")
 
     def test_an_apgcode_a_macrocell_and_a_hashed_soup_are_analysed_without_a_device(self):
         self.environment["OCL_ICD_VENDORS"] = str(self.folder)
