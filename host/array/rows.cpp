@@ -135,6 +135,7 @@ runtime::Report rows(const RowsRequest& request, runtime::Device& device, const 
         pacer.record(piece.count, now - std::exchange(before, now));
     };
     job.in_place = false;
+    job.fits_twice = most_rows(plan, device) > 1;
     job.compute = [&](const Piece& piece, DeviceArrays inputs, DeviceArrays outputs) {
         KernelArguments arguments;
         for (std::size_t i = 0; i < inputs.size(); ++i) arguments.add(inputs[i]).add(job.inputs[i].slice.value_or(0));

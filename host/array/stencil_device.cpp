@@ -74,11 +74,16 @@ public:
         std::vector<StreamInput> inputs;
         for (std::size_t i = 0; const Array& array : plan_.arrays)
             inputs.push_back({array, plan_.first_formula().reads(i++) ? slice_of(plan_) : 0});
-        return {plan_.shape[0],
-                inputs,
-                {&sink},
-                std::bind_front(&StencilRunner::piece_at, this),
-                std::bind_front(&StencilRunner::compute, this)};
+        StreamJob job{plan_.shape[0],
+                      inputs,
+                      {&sink},
+                      std::bind_front(&StencilRunner::piece_at, this),
+                      std::bind_front(&StencilRunner::compute, this)};
+        if (count_of(plan_.shape) != 0) {
+            const std::uint64_t slices = piece_at(0).count + 2 * std::max(plan_.before[0], plan_.after[0]);
+            job.fits_twice = 2 * slices * slice_of(plan_) <= most_elements();
+        }
+        return job;
     }
 
 private:

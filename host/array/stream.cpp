@@ -24,7 +24,7 @@ public:
         : job_(job), device_(device), clock_(clock), in_place_(job.in_place && borrows_host_memory(device.info())),
           inputs_(arrays(job.inputs.size())), outputs_(arrays(job.outputs.size())) {}
 
-    /// For a device that shares the host's memory, and so its cores and caches: one piece at a time.
+    /// For a device that shares the host's memory, and so its cores and caches, or that is short of memory.
     void run_in_turn(const runtime::Progress& progress) {
         for (std::uint64_t first = 0; first < job_.slices;) {
             progress.step(first, job_.slices).report(0);
@@ -144,7 +144,7 @@ void stream(const StreamJob& job, runtime::Device& device, runtime::ComputeClock
             const runtime::Progress& progress) {
     if (job.slices == 0) return;
     Stream pieces(job, device, clock);
-    is_discrete(device.info()) ? pieces.run_overlapped(progress) : pieces.run_in_turn(progress);
+    is_discrete(device.info()) && job.fits_twice ? pieces.run_overlapped(progress) : pieces.run_in_turn(progress);
 }
 
 }  // namespace lockstep::array

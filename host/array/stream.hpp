@@ -39,6 +39,8 @@ struct StreamJob {
     std::function<void(const Piece& piece, DeviceArrays inputs, DeviceArrays outputs)> compute;
     /// Whether the kernels stay within their arrays, so that they may use the caller's memory.
     bool in_place = true;
+    /// Whether the device has room for two pieces, so that copies can run beside the kernels.
+    bool fits_twice = true;
     /// If given, it is called when a piece's results are in the sinks. By then two more may have started.
     std::function<void(const Piece& piece)> on_finished = {};
 };

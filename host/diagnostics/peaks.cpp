@@ -113,13 +113,19 @@ public:
         const std::uint32_t length = cpu ? 1024 : 16;
         const runtime::Grid grid{{values_.size() / lanes_ / length}, {cpu ? 1U : 256U}};
         auto sums = device_.buffer<std::uint32_t>(grid.items.x);
-        Measured reading{best_rate(device_, bytes(), [&, sum = kernel("sum")] { sum(grid, sums, source_, length); })};
+        // One launch on a fast GPU takes hardly longer than waiting for it.
+        const auto rate_of = [&, launches = is_discrete(device_.info()) ? 16 : 1](const runtime::Kernel& each,
+                                                                                  const auto& target, double amount) {
+            return best_rate(device_, launches * amount, [&] {
+                for (int i = 0; i < launches; ++i) each(grid, target, source_, length);
+            });
+        };
+        Measured reading{rate_of(kernel("sum"), sums, bytes())};
         const auto total = [](const auto& words) {
             return std::accumulate(words.begin(), words.end(), std::uint32_t{0});
         };
         reading.verified = total(sums.map_for_reading()) == total(values_);
-        const double copying =
-            best_rate(device_, 2 * bytes(), [&, copy = kernel("copy")] { copy(grid, target_, source_, length); });
+        const double copying = rate_of(kernel("copy"), target_, 2 * bytes());
         return reading.or_else({copying, std::ranges::equal(target_.map_for_reading(), values_)});
     }
 

@@ -11,13 +11,16 @@
 namespace lockstep::runtime {
 namespace {
 
+/// A longer copy between the caller and a device across a bus goes in parts of this size, two at a time.
+constexpr std::size_t part_bytes = std::size_t{16} << 20;
+
 /// The block goes back to the queue's pool with the last copy of the pointer.
 std::shared_ptr<StagingBlock> staging_block(const std::shared_ptr<Queue>& queue, Direction direction,
                                             std::size_t bytes) {
     auto block = queue->checked([&] {
         if (auto idle = queue->staging.take(direction, bytes)) return idle;
         const bool pins = queue->discrete && bytes <= StagingBlock::most_pinned_bytes;
-        return std::make_unique<StagingBlock>(queue->context, pins ? &queue->copies(direction) : nullptr, direction,
+        return std::make_unique<StagingBlock>(queue->context, pins ? &queue->pinning() : nullptr, direction,
                                               round_up(bytes, std::max<std::size_t>(std::bit_floor(bytes) / 8, 1024)));
     });
     if (block->copy() != nullptr && !queue->has_succeeded(block->copy)) queue->wait(block->copy);
@@ -129,6 +132,11 @@ struct Memory::Allocation {
     }
 
     void write(const void* source, std::size_t offset, std::size_t count) {
+        if (queue->discrete && !queue->simulated && count > part_bytes) {
+            for (std::size_t done = 0; done < count; done += part_bytes)
+                write(static_cast<const std::byte*>(source) + done, offset + done, std::min(part_bytes, count - done));
+            return;
+        }
         if (!stages(count)) {
             return transfer([&](const cl::CommandQueue& commands, cl::Event* done) {
                 commands.enqueueWriteBuffer(buffer(), CL_FALSE, offset, count, source, nullptr, done);
@@ -166,6 +174,18 @@ void Memory::overwrite(std::size_t bytes, const std::function<void(void*)>& fill
 
 void Memory::read(void* target, std::size_t offset, std::size_t bytes) const {
     if (bytes == 0) return;
+    // With memory that is not pinned, a driver may spin in the call until the copy is done.
+    if (allocation_->queue->discrete && !allocation_->queue->simulated) {
+        const auto part_at = [&](std::size_t done) {
+            return done < bytes ? download(offset + done, std::min(part_bytes, bytes - done)) : Arrival();
+        };
+        Arrival next = part_at(0);
+        for (std::size_t done = 0; done < bytes; done += part_bytes) {
+            const Arrival part = std::exchange(next, part_at(done + part_bytes));
+            std::memcpy(static_cast<std::byte*>(target) + done, part().get(), std::min(part_bytes, bytes - done));
+        }
+        return;
+    }
     allocation_->transfer([&](const cl::CommandQueue& queue, cl::Event* done) {
         queue.enqueueReadBuffer(allocation_->buffer(), CL_FALSE, offset, bytes, target, nullptr, done);
     });

@@ -103,7 +103,7 @@ public:
         return {memory_.map(Memory::Access::read, count * sizeof(T)), count};
     }
 
-    /// These only queue their work. The exception is a write that is too long to stage, which waits.
+    /// These only queue their work. A long write may wait, for all of it or for its first parts.
     void write(std::span<const T> values, std::size_t offset = 0) {
         memory_.write(values.data(), offset * sizeof(T), values.size_bytes());
     }

@@ -80,7 +80,7 @@ unsigned Device::lanes(std::size_t element_bytes) const {
 unsigned Device::value_of(const Tunable& tunable) const {
     const auto chosen = tuning_.find(tunable.name);
     const bool valid = chosen != tuning_.end() && std::ranges::count(tunable.choices, chosen->second) != 0;
-    return valid ? chosen->second : tunable.standard;
+    return valid ? chosen->second : tunable.default_value;
 }
 
 void Device::require_memory(std::uint64_t total_bytes, std::uint64_t largest_buffer_bytes) const {

@@ -153,6 +153,11 @@ const cl::CommandQueue& Queue::copies(Direction direction) {
     return queue;
 }
 
+const cl::CommandQueue& Queue::pinning() {
+    if (pinning_() == nullptr) pinning_ = cl::CommandQueue(context, device);
+    return pinning_;
+}
+
 void Queue::place_marker() {
     if (next_marker.use_count() == 1) return;
     commands.enqueueMarkerWithWaitList(nullptr, next_marker.get());

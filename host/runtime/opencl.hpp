@@ -25,6 +25,7 @@ class Queue {
     std::string driver_message_;
     std::atomic<bool> failed_ = false;
     std::array<cl::CommandQueue, 2> copies_;
+    cl::CommandQueue pinning_;
 
 public:
     explicit Queue(const DeviceInfo& info);
@@ -48,6 +49,8 @@ public:
     std::shared_ptr<cl::Event> next_marker = std::make_shared<cl::Event>();
 
     const cl::CommandQueue& copies(Direction direction);
+    /// For mapping pinned blocks, which on any other queue would wait for the kernels.
+    const cl::CommandQueue& pinning();
     void place_marker();
     /// An event for the end of all queued work.
     cl::Event end_of_work();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 namespace lockstep::runtime {
 
@@ -22,13 +23,16 @@ public:
 
     void record(std::uint64_t size, double seconds) {
         if (size < size_ && seconds < target_seconds) return;  // a leftover piece, which is mostly overhead
-        const double growth = std::min(target_seconds / std::max(seconds, 1e-9), max_growth_);
+        // If the host was late for a piece, the one queued behind it seems to take no time.
+        const bool follows_long = std::exchange(last_seconds_, seconds) > target_seconds / 4;
+        const double growth = std::min(target_seconds / std::max(seconds, 1e-9), follows_long ? 2 : max_growth_);
         size_ = static_cast<std::uint64_t>(
             std::clamp(static_cast<double>(size) * growth, static_cast<double>(least_), static_cast<double>(most_)));
     }
 
 private:
     double max_growth_ = 64;  // a very short time says little
+    double last_seconds_ = 0;
     std::uint64_t least_, most_, size_;
 };
 

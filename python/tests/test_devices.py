@@ -228,3 +228,20 @@ def test_ten_chained_operations_move_no_array_over_the_bus(tmp_path):
     chain = lines[next(place for place, line in enumerate(lines) if line[:2] == ["launch", "map"]):]
     assert [int(line[1]) for line in chain if line[0] == "down"] == [4]
     assert sum(int(line[1]) for line in chain if line[0] == "up") < 10_000
+
+
+ROUND_TRIP = """
+import lockstep, numpy as np
+x = np.arange(18_000_003, dtype=np.uint32)
+assert np.array_equal(lockstep.to_device(x).copy_to_host(), x)
+"""
+
+
+@pytest.mark.skipif("LOCKSTEP_TEST_DRIVERS" not in os.environ, reason="it needs the layer that tools/test builds")
+def test_a_long_array_crosses_the_bus_in_pinned_parts(tmp_path):
+    layer = {"OPENCL_LAYERS": os.environ["LOCKSTEP_TEST_DRIVERS"] + "/fault_layer.so", "FAULT_DEVICE": "gpu 132-units"}
+    environment = {**os.environ, **layer, "FAULT_TRACE": str(tmp_path / "trace")}
+    subprocess.run([sys.executable, "-c", ROUND_TRIP], env=environment, check=True)
+    lines = [line.split() for line in (tmp_path / "trace").read_text().splitlines()]
+    for way in ("up", "down"):
+        assert [line[-1] for line in lines if line[0] == way and int(line[1]) > 1 << 20] == ["pinned"] * 5

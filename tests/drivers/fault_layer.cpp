@@ -4,7 +4,7 @@
 //                           kills its context. "hang" and "crash" do that in place of a launch.
 // FAULT_REPLACE, FAULT_WITH every kernel source has the first text replaced by the second
 // FAULT_DEVICE              words from: gpu (with its own memory), no-doubles, small-buffers (256 KiB), 132-units,
-//                           approximate-divide, first-only (the other devices stay as they are)
+//                           small-memory (64 MiB), approximate-divide, first-only (the other devices stay as they are)
 // FAULT_LOG                 a file that gets the name of each such call
 // FAULT_TRACE               a file that gets each launch, copy and wait: see trace.cpp
 // FAULT_SOURCES             a folder that gets each kernel source, with its build options in a comment on top
@@ -93,6 +93,8 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t size, void* 
     if (is("gpu") && name == CL_DEVICE_HOST_UNIFIED_MEMORY) *static_cast<cl_bool*>(value) = CL_FALSE;
     if (is("no-doubles") && name == CL_DEVICE_DOUBLE_FP_CONFIG) *static_cast<cl_device_fp_config*>(value) = 0;
     if (is("small-buffers") && name == CL_DEVICE_MAX_MEM_ALLOC_SIZE) *static_cast<cl_ulong*>(value) = 256 << 10;
+    if (is("small-memory") && (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE || name == CL_DEVICE_GLOBAL_MEM_SIZE))
+        *static_cast<cl_ulong*>(value) = 64 << 20;
     return status;
 }
 

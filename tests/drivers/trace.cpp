@@ -13,6 +13,7 @@
 #include <fstream>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 
 namespace {
@@ -26,6 +27,7 @@ struct Trace {
     std::size_t launches = 0;
     std::map<cl_event, std::size_t> launches_before;
     std::map<const char*, std::size_t> pinned;
+    std::set<cl_command_queue> copying;
 };
 
 Trace& trace() {
@@ -45,8 +47,9 @@ cl_int queued(cl_int status, cl_bool blocking, const cl_event* event) {
     return status;
 }
 
-void note_copy(const char* direction, const void* host, std::size_t bytes) {
+void note_copy(cl_command_queue queue, const char* direction, const void* host, std::size_t bytes) {
     const std::scoped_lock lock(trace().mutex);
+    trace().copying.insert(queue);
     const auto holds = [&](const auto& block) { return host >= block.first && host < block.first + block.second; };
     note(direction, bytes, std::ranges::any_of(trace().pinned, holds) ? " pinned" : "");
 }
@@ -76,6 +79,7 @@ void* map(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags 
     const std::scoped_lock lock(trace().mutex);
     if ((kind & CL_MEM_ALLOC_HOST_PTR) != 0) {
         trace().pinned[static_cast<const char*>(address)] = bytes;
+        if (trace().copying.contains(queue)) queued(CL_SUCCESS, blocking, event);  // it waits behind the copies
         return address;
     }
     if ((kind & CL_MEM_USE_HOST_PTR) == 0) note(flags == CL_MAP_READ ? "down" : "up", bytes);
@@ -93,13 +97,13 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void*
 void trace_commands() {
     layer.clEnqueueReadBuffer = [](cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t at, size_t bytes,
                                    void* host, cl_uint waits, const cl_event* list, cl_event* event) {
-        note_copy("down", host, bytes);
+        note_copy(queue, "down", host, bytes);
         return queued(real.clEnqueueReadBuffer(queue, buffer, blocking, at, bytes, host, waits, list, event), blocking,
                       event);
     };
     layer.clEnqueueWriteBuffer = [](cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t at, size_t bytes,
                                     const void* host, cl_uint waits, const cl_event* list, cl_event* event) {
-        note_copy("up", host, bytes);
+        note_copy(queue, "up", host, bytes);
         return queued(real.clEnqueueWriteBuffer(queue, buffer, blocking, at, bytes, host, waits, list, event), blocking,
                       event);
     };

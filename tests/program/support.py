@@ -103,10 +103,10 @@ class ProgramTest(unittest.TestCase):
         result = {key: value for key, value in self.json(*words, *options, **more).items() if key not in INCIDENTAL}
         return result, {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in folder.iterdir()}
 
-    def trace(self, *words, **options):
+    def trace(self, *words, device="gpu 132-units", **options):
         """What a job asks of a large discrete GPU."""
         path = self.aside / "trace"
-        env = {**faulty(device="gpu 132-units", trace=path), "LOCKSTEP_CACHE_DIR": str(self.aside / "cache")}
+        env = {**faulty(device=device, trace=path), "LOCKSTEP_CACHE_DIR": str(self.aside / "cache")}
         if not path.exists():  # the first job on a device also probes its arithmetic
             self.lockstep("pi", "--samples", 1, env=env)
         result = self.json(*words, env=env, **options)

@@ -30,6 +30,17 @@ class FeedingTest(ProgramTest):
         self.assertLess(max(trace.bytes_up, trace.bytes_down), x.nbytes * 1.001)
         self.assertLessEqual(trace.buffers, 12)
 
+    def test_pieces_that_fill_the_device_go_one_at_a_time(self):
+        x = np.arange(6_000_000, dtype=np.float32).reshape(6, 1000, 1000) % 1024
+        np.save(self.folder / "x.npy", x)
+        job = ("stencil", "a[-1,0,0] + a[1,0,0] + b[0,0,0] + c[0,0,0]", "a=x.npy", "b=x.npy", "c=x.npy")
+        trace = self.trace(*job, "--border", "wrap", "-o", "y.npy", device="gpu small-memory")
+        np.testing.assert_array_equal(np.load(self.folder / "y.npy"), np.roll(x, 1, 0) + np.roll(x, -1, 0) + 2 * x)
+        self.assertLess(sum(line[1] for line in trace.all("buffer")), 64 << 20)
+
+    def test_even_a_short_result_comes_back_through_pinned_memory(self):
+        self.assertEqual({line[-1] for line in self.trace("pi", "--samples", 99_999).all("down")}, {"pinned"})
+
     def test_the_next_band_computes_while_one_comes_back(self):
         job = "mandelbrot --size 4000x3300 --iterations 9 -o a.npy"
         trace = self.trace(*job.split())

@@ -195,6 +195,13 @@ TEST_CASE("a pacer settles on pieces of a tenth of a second, and follows a slowd
     CHECK(pacer.size() < 101'000);
 }
 
+TEST_CASE("a pacer does not trust a piece that ended while the host was late for the one before") {
+    Pacer pacer(1000, 1'000'000'000);
+    pacer.record(1000, 0.2);
+    pacer.record(1000, 1e-5);
+    CHECK(pacer.size() == 2000);
+}
+
 TEST_CASE("a part of a job reports its share of the whole, and a refusal cancels") {
     double seen = 0;
     const Progress progress([&](double done) { return (seen = done) < 1; });

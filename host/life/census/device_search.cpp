@@ -104,7 +104,9 @@ Tally DeviceSearch::run(runtime::Range soups, const runtime::Progress& progress)
                                        report();
                                    }};
     // A step is at most some 500 passes of loops, if a compiler unrolls none.
-    const std::uint64_t most_steps = std::min(runtime::max_loop_passes(device_.info()) / 512, 1U << 18);
+    // A launch ends about when its output is full, since from then on a slot that has finished its soup stands idle.
+    const std::uint64_t most_steps = std::min<std::uint64_t>(
+        {runtime::max_loop_passes(device_.info()) / 512, 1U << 18, 4 * layout_.output_words / layout_.slots});
     loop.run(device_, runtime::Pacer(is_real_gpu(device_) ? 256 : 4096, most_steps));
     while (!downloads.empty()) read_next();
     if (reader_.soups_read() != soups.count)
