@@ -1,11 +1,19 @@
 #include "cli/command.hpp"
 
+#include <algorithm>
+
 namespace lockstep::cli {
 
 std::vector<Option> with_common_options(std::vector<Option> own) {
     own.push_back({"--json", "", "Print the result as one JSON object"});
     own.push_back({"--quiet", "", "Show no progress bar"});
     return own;
+}
+
+Command splittable(Command command) {
+    command.splits = true;
+    std::ranges::find(command.options, "--device", &Option::name)->help += "; all, or a list such as 0,2";
+    return command;
 }
 
 Option output_option(const std::string& help) {

@@ -27,6 +27,9 @@ struct Command {
     bool splits = false;  ///< over several devices or ranks
 };
 
+/// The same command, for a job that several devices or ranks can share.
+Command splittable(Command command);
+
 /// `own`, followed by the options of every command, of every one that uses a device, or of every one that runs a job.
 std::vector<Option> with_common_options(std::vector<Option> own);
 std::vector<Option> with_device_options(std::vector<Option> own);

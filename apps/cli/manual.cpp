@@ -94,7 +94,8 @@ std::string man_section(const Command& command) {
 }
 
 /// The values that can be typed as they stand: of "WxH|plane", only "plane".
-std::vector<std::string_view> choices_of(const Option& option) {
+std::vector<std::string_view> choices_of(const Command& command, const Option& option) {
+    if (option.name == "--device" && command.splits) return {"cpu", "gpu", "all", "reference"};
     if (option.name == "--device") return {"cpu", "gpu", "reference"};
     std::vector<std::string_view> choices = io::split(option.placeholder, '|');
     std::erase_if(choices, [](std::string_view choice) { return io::lower_case(choice) != choice; });
@@ -109,8 +110,8 @@ std::string completion_cases(const Command& command) {
         for (const std::string_view name : io::split(option.name, ',')) {
             all.push_back(name);
             if (option.placeholder.empty()) continue;
-            cases +=
-                fmt::format("        '{} {}') words='{}' ;;\n", command.name, name, fmt::join(choices_of(option), " "));
+            cases += fmt::format("        '{} {}') words='{}' ;;\n", command.name, name,
+                                 fmt::join(choices_of(command, option), " "));
         }
     }
     return cases +

@@ -81,7 +81,7 @@ void tune_parameter(Tuner& tuner, const runtime::Tunable& tunable, runtime::Devi
                     const std::function<bool()>& out_of_time, TuneResult& result) {
     double gain = 1;
     for (const unsigned value : tunable.choices) {
-        if (value == tunable.standard) continue;
+        if (value == tunable.default_value) continue;
         result.complete = result.complete && !out_of_time();
         if (!result.complete) break;
         try {
@@ -90,7 +90,7 @@ void tune_parameter(Tuner& tuner, const runtime::Tunable& tunable, runtime::Devi
             result.rejected.push_back(fmt::format("{} = {}: {}", tunable.name, value, error.what()));
         }
     }
-    result.parameters.push_back({tunable.name, tunable.standard, device.value_of(tunable), gain});
+    result.parameters.push_back({tunable.name, tunable.default_value, device.value_of(tunable), gain});
 }
 
 }  // namespace
@@ -110,7 +110,7 @@ TuneResult tune(runtime::Device& device, std::string_view only, double max_secon
     TuneResult result;
     for (std::size_t i = 0; i < benchmarks.size() && result.complete; ++i) {
         runtime::Tuning tuning = device.tuning();
-        for (const runtime::Tunable& tunable : benchmarks[i].tunables) tuning[tunable.name] = tunable.standard;
+        for (const runtime::Tunable& tunable : benchmarks[i].tunables) tuning[tunable.name] = tunable.default_value;
         device.set_tuning(tuning);
         Tuner tuner(benchmarks[i], device, progress.step(i, benchmarks.size()).part(0, 0));
         for (const runtime::Tunable& tunable : benchmarks[i].tunables)

@@ -7,8 +7,8 @@ namespace lockstep::diagnostics {
 
 struct TunedParameter {
     std::string name;
-    unsigned standard = 0, chosen = 0;
-    double gain = 1;  ///< in speed, over the standard value
+    unsigned default_value = 0, chosen = 0;
+    double gain = 1;  ///< in speed, over the default
 };
 
 struct TuneResult {
@@ -17,7 +17,7 @@ struct TuneResult {
     bool complete = true;               ///< false if time ran out
 };
 
-/// Tries each parameter's values in turn, starting from the standard ones, and leaves the winners set in `device`.
+/// Tries each parameter's values in turn, starting from the defaults, and leaves the winners set in `device`.
 /// `only` restricts it to the parameters whose names contain that.
 TuneResult tune(runtime::Device& device, std::string_view only, double max_seconds, const runtime::Progress& progress);
 

@@ -58,12 +58,11 @@ public:
         });
         const Stages stages{start_, early_, late_, end};
         const runtime::Execution checking = execution_.with(execution_.progress.part(1, 1));
-        runtime::Verification run = universe_.hashed_generations() != 0 || start_.tree || end.tree
-                                        ? hashlife::check_hashed_run(stages, universe_.algorithm(), checking)
-                                        : check_run(stages, checking.progress);
-        verifier_.check(0, [&] { return run.difference; });
-        run.difference = verifier_.result(0)->difference;
-        return run;
+        return verifier_.result_of([&] {
+            return universe_.hashed_generations() != 0 || start_.tree || end.tree
+                       ? hashlife::check_hashed_run(stages, universe_.algorithm(), checking)
+                       : check_run(stages, checking.progress);
+        });
     }
 
 private:

@@ -11,7 +11,8 @@ BandTask::BandTask(const Scene& scene, runtime::Worker& worker)
 
 /// A whole band fills its device many times over.
 runtime::RangeLimits BandTask::limits() const {
-    return {runtime::divide_up(renderer_->band_rows(), 32), renderer_->band_rows(), true};
+    return {
+        .least = runtime::divide_up(renderer_->band_rows(), 32), .most = renderer_->band_rows(), .paces_itself = true};
 }
 
 BandTask::Result BandTask::run(const Arguments& /*arguments*/, runtime::Range rows, const runtime::Progress& progress) {

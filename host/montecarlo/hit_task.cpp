@@ -19,8 +19,10 @@ HitTask::HitTask(const PiRequest& request, runtime::Worker& worker) {
 }
 
 runtime::RangeLimits HitTask::limits() const {
-    if (philox_) return {1U << 20, PiRequest::max_samples, true};
-    return {std::min<std::uint64_t>(parallel_streams_, XoroshiroCounter::max_batch), XoroshiroCounter::max_batch, true};
+    if (philox_) return {.least = 1U << 20, .most = PiRequest::max_samples, .paces_itself = true};
+    return {.least = std::min<std::uint64_t>(parallel_streams_, XoroshiroCounter::max_batch),
+            .most = XoroshiroCounter::max_batch,
+            .paces_itself = true};
 }
 
 std::uint64_t HitTask::run(const Arguments& arguments, runtime::Range range, const runtime::Progress& progress) {

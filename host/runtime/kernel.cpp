@@ -12,7 +12,7 @@ namespace {
 enum class Scalars { given, zero };
 
 void enqueue(Kernel::Built& built, const Grid& grid, std::span<const Kernel::Argument> arguments, Scalars scalars) {
-    static constexpr std::array<std::byte, 256> zero{};
+    static constexpr std::array<std::byte, Kernel::max_scalar_bytes> zero{};
     built.queue->checked([&] {
         for (cl_uint i = 0; const Kernel::Argument& argument : arguments) {
             if (argument.memory != nullptr) {

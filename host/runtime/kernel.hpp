@@ -44,6 +44,8 @@ public:
     /// The work-group that a launch which asks for `wanted` gets.
     [[nodiscard]] Extent fit(Extent wanted) const;
 
+    static constexpr std::size_t max_scalar_bytes = 256;
+
     /// One kernel argument. `launch` takes a list whose length is only known at run time.
     struct Argument {
         const void* scalar = nullptr;
@@ -59,6 +61,7 @@ public:
     static Argument argument(const T& scalar) {
         static_assert(std::is_trivially_copyable_v<T> && !std::is_same_v<T, bool> && !std::is_pointer_v<T>,
                       "pass a buffer, a sized number or a struct of them");
+        static_assert(sizeof scalar <= max_scalar_bytes, "pass a larger struct in a buffer");
         return {.scalar = &scalar, .bytes = sizeof scalar};
     }
     void launch(const Grid& grid, std::span<const Argument> arguments) const;

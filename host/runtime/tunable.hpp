@@ -16,7 +16,7 @@ inline std::string to_string(Shape shape) {
 /// A launch parameter that changes a kernel's speed and never its result.
 struct Tunable {
     std::string name;
-    unsigned standard = 0;
+    unsigned default_value = 0;
     std::vector<unsigned> choices;
 };
 

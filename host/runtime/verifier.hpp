@@ -12,7 +12,7 @@ namespace lockstep::runtime {
 ///     report.verification = verifier.result(pixels);
 class Verifier {
 public:
-    /// `noun` names one unit of the job.
+    /// `noun` is a literal that names one unit of the job.
     Verifier(const Execution& execution, ComputeClock& clock, std::string_view noun)
         : enabled_(execution.compares()), clock_(clock), noun_(noun) {}
 
@@ -33,6 +33,16 @@ public:
     template <class Work>
     void off_the_clock(Work&& work) {
         if (active()) clock_.excluding(work);
+    }
+
+    /// For a workload that words its own share: takes what `compare` found, unless a difference came before it.
+    template <class Compare>
+    [[nodiscard]] std::optional<Verification> result_of(Compare&& compare) {
+        if (!enabled_) return std::nullopt;
+        Verification found;
+        clock_.excluding([&] { found = compare(); });
+        if (!difference_.empty()) found.difference = difference_;
+        return found;
     }
 
     /// For a job of `total` units. Nothing if it is not verified.

@@ -270,7 +270,7 @@ INLINE void run_strip(const band* b, const tables* t, uint first, uint end, int 
 #endif
 
 // Launch number j finds the length of `pending` in lengths[j % 3], counts `unfinished` in the next of the three, and
-// zeroes the last for its successor.
+// zeroes the last for its successor. OpenCL 1.2 allows no buffer in a struct argument, so each is passed by itself.
 kernel NARROW void perturb(global int* counts, global REAL* z_re, global REAL* z_im, global REAL* tangents,
                            global int* exponents, global int* positions, global int* skipped, global uint* lengths,
                            global const uint* pending, global uint* unfinished, global const REAL* offset_re,
@@ -279,11 +279,36 @@ kernel NARROW void perturb(global int* counts, global REAL* z_re, global REAL* z
                            global const bla_entry* blas, global const bla_entry* second_columns,
                            global const int* max_exponents, global const int* lasts, global const int* waypoints,
                            global const int* first_waypoints, perturb_parameters p) {
-    const band b = {counts,    exponents, positions,   skipped,       z_re,       z_im,
-                    tangents,  offset_re, offset_im,   pending,       unfinished, lengths + (p.launch + 1) % 3,
-                    p.samples, p.width,   p.separable, p.launch == 0, p.exponent};
-    const tables t = {plain,     exact,           folds,  blas,        second_columns, max_exponents,  lasts,
-                      waypoints, first_waypoints, p.last, p.top_level, p.limit,        p.unit_exponent};
+    const band b = {.counts = counts,
+                    .exponents = exponents,
+                    .positions = positions,
+                    .skipped = skipped,
+                    .re = z_re,
+                    .im = z_im,
+                    .tangents = tangents,
+                    .offset_re = offset_re,
+                    .offset_im = offset_im,
+                    .pending = pending,
+                    .unfinished = unfinished,
+                    .unfinished_count = lengths + (p.launch + 1) % 3,
+                    .samples = p.samples,
+                    .width = p.width,
+                    .separable = p.separable,
+                    .is_first = p.launch == 0,
+                    .exponent = p.exponent};
+    const tables t = {.plain = plain,
+                      .exact = exact,
+                      .folds = folds,
+                      .blas = blas,
+                      .second_columns = second_columns,
+                      .max_exponents = max_exponents,
+                      .lasts = lasts,
+                      .waypoints = waypoints,
+                      .first_waypoints = first_waypoints,
+                      .last = p.last,
+                      .top_level = p.top_level,
+                      .limit = p.limit,
+                      .unit_exponent = p.unit_exponent};
     const uint strip = p.strip, first = get_global_id(0) * strip, launch = p.launch, all = p.samples;
     const int budget = p.budget;
     if (all == 0) return;

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <cmath>
 #include <numeric>
 #include <thread>
 
@@ -74,6 +75,35 @@ std::unique_ptr<WorkerPool> list_numbers(const Listing::Setup& setup) {
     return pool;
 }
 
+/// The shortest whole task. docs/architecture.md points here.
+template <int power>
+struct SumOfPowers {
+    static constexpr std::string_view name = power == 2 ? "sum of squares" : "sum of other powers";
+    using Setup = std::monostate;
+    using Arguments = std::monostate;
+    using Result = std::uint64_t;
+
+    SumOfPowers(const Setup& /*setup*/, Worker& /*worker*/) {}
+
+    static RangeLimits limits() { return {.least = 1, .most = 30}; }
+
+    static Result run(const Arguments& /*arguments*/, Range range, const Progress& /*progress*/) {
+        Result sum = 0;
+        for (std::uint64_t n = range.first; n < range.end(); ++n) sum += static_cast<Result>(std::pow(n, power));
+        return sum;
+    }
+
+    static Result below(std::uint64_t end, const Execution& execution) {
+        const Setup setup;
+        Result total = 0;
+        Scheduler<SumOfPowers>(execution, setup).for_each_range({}, {0, end}, 1, {}, [&](Range, Result sum) {
+            total += sum;
+            return true;
+        });
+        return total;
+    }
+};
+
 struct Sample {
     std::vector<std::string> words;
     std::optional<std::vector<int>> numbers;
@@ -89,6 +119,12 @@ struct Sample {
 
 TEST_CASE("a scheduler delivers every range once, in order") {
     CHECK(list_numbers({})->warnings.empty());
+}
+
+TEST_CASE("two tasks of one name are both refused, and no other is") {
+    CHECK(SumOfPowers<2>::below(101, {}) == 338'350);
+    test::check_contains(test::error_of<std::logic_error>([] { SumOfPowers<1>::below(9, {}); }), "two tasks are named");
+    test::check_contains(test::error_of<std::logic_error>([] { SumOfPowers<3>::below(9, {}); }), "two tasks are named");
 }
 
 TEST_CASE("the others do the work of workers that fail, with a warning, until none is left") {

@@ -113,21 +113,21 @@ Exit run_census(const Arguments& arguments) {
 }  // namespace
 
 Command census_command() {
-    return {"census",
-            "Run apgsearch's Life soups, and count the objects that they leave",
-            with_job_options({
-                {"--soups", "N", "How many soups to run", Option::Times::required},
-                {"--seed", "TEXT", "Soup k is the SHA-256 of this text followed by k (default: no text)"},
-                {"--first", "K", "The first soup's number (default 0)"},
-                {"--rule", "RULE", "Isotropic, with two states and without B0 (default B3/S23)"},
-                {"--symmetry", "NAME", "As Catagolue names it, such as C2_4, D4_+1 or D8_1 (default C1)"},
-                output_option("Every object with its count and its first soup, as .csv"),
-                {"--checkpoint", "FILE", "Go on from there, and save there at intervals, on Ctrl-C and at the end"},
-                {"--checkpoint-every", "T", "Seconds between checkpoints (default 60)"},
-            }),
-            {"--soups 2000 --seed k_mine -o census.csv", "--soups 100 --symmetry D8_1 --verify"},
-            run_census,
-            true};
+    return splittable(
+        {"census",
+         "Run apgsearch's Life soups, and count the objects that they leave",
+         with_job_options({
+             {"--soups", "N", "How many soups to run", Option::Times::required},
+             {"--seed", "TEXT", "Soup k is the SHA-256 of this text followed by k (default: no text)"},
+             {"--first", "K", "The first soup's number (default 0)"},
+             {"--rule", "RULE", "Isotropic, with two states and without B0 (default B3/S23)"},
+             {"--symmetry", "NAME", "As Catagolue names it, such as C2_4, D4_+1 or D8_1 (default C1)"},
+             output_option("Every object with its count and its first soup, as .csv"),
+             {"--checkpoint", "FILE", "Go on from there, and save there at intervals, on Ctrl-C and at the end"},
+             {"--checkpoint-every", "T", "Seconds between checkpoints (default 60)"},
+         }),
+         {"--soups 2000 --seed k_mine -o census.csv", "--soups 100 --symmetry D8_1 --verify"},
+         run_census});
 }
 
 }  // namespace lockstep::cli

@@ -205,41 +205,41 @@ Exit run_life(const Arguments& arguments) {
 }  // namespace
 
 Command life_command() {
-    return {
-        "life",
-        "Run Conway's Life, or a rule like it",
-        with_job_options({
-            {"PATTERN", "",
-             "RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell or .npy; an apgcode; - for standard input"},
-            {"--soup", "WxH", "Start from random cells, on a torus of that size"},
-            {"--density", "D", "The soup's share of live cells (default 0.5)"},
-            {"--seed", "S", "The soup's seed (default 0)"},
-            {"--hash-soup", "TEXT", "Start from a census's soup: its seed, followed by its number"},
-            {"--symmetry", "NAME", "That soup's symmetry (default C1)"},
-            {"--generations", "N", "Run this many generations, such as 1000 or 2^40"},
-            {"--to-generation", "G", "Run up to this generation"},
-            {"--until-stable", "", "Stop when a generation repeats (by default within 100000)"},
-            {"--analyze", "", "Run until it settles (by default within 100000), and name what is left"},
-            {"--rule", "RULE", "Such as B36/S23, 345/2/4, WireWorld or B3/S23:T64,64 (default: the pattern's)"},
-            {"--rules", "DIR", "A folder of .rule files, besides the pattern's and Golly's", Option::Times::repeatable},
-            {"--grid", "WxH|plane", "A bounded grid, or the unbounded plane"},
-            {"--edges", "wrap|dead", "Of a bounded grid (default wrap)"},
-            {"--algorithm", "auto|cells|hashlife", "On the device or by hashing (default: whichever is faster)"},
-            {"--memory", "SIZE", "The most for HashLife, such as 500M or 4G (default: a quarter of the machine's)"},
-            output_option(
-                "Cells as .rle, .mc, .cells or .npy; a .png; a film as .gif, .mp4 or .y4m; populations as .csv"),
-            {"--scale", "N|1/N", "Pixels a cell in a picture or a film (default: fitted)"},
-            {"--view", "X0,Y0,X1,Y1", "The cells in a picture or a film (default: all)"},
-            {"--every", "N", "Generations between frames or rows (default: at most 300 frames, every row)"},
-            {"--fps", "F", "Frames a second (default 25)"},
-            {"--checkpoint", "FILE", "Save the pattern there (.rle or .mc) at intervals, on Ctrl-C and at the end"},
-            {"--checkpoint-every", "T", "Seconds between checkpoints (default 60)"},
-        }),
-        {"--soup 1024x1024 --density 0.37 --generations 1000 -o soup.png",
-         "--soup 200x200 --rule 345/2/4 --generations 300 -o star-wars.gif",
-         "--soup 64x64 --until-stable -o population.csv", "--hash-soup k_mine17 --analyze -o ash.png"},
-        run_life,
-        true};
+    return splittable(
+        {"life",
+         "Run Conway's Life, or a rule like it",
+         with_job_options({
+             {"PATTERN", "",
+              "RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell or .npy; an apgcode; - for standard input"},
+             {"--soup", "WxH", "Start from random cells, on a torus of that size"},
+             {"--density", "D", "The soup's share of live cells (default 0.5)"},
+             {"--seed", "S", "The soup's seed (default 0)"},
+             {"--hash-soup", "TEXT", "Start from a census's soup: its seed, followed by its number"},
+             {"--symmetry", "NAME", "That soup's symmetry (default C1)"},
+             {"--generations", "N", "Run this many generations, such as 1000 or 2^40"},
+             {"--to-generation", "G", "Run up to this generation"},
+             {"--until-stable", "", "Stop when a generation repeats (by default within 100000)"},
+             {"--analyze", "", "Run until it settles (by default within 100000), and name what is left"},
+             {"--rule", "RULE", "Such as B36/S23, 345/2/4, WireWorld or B3/S23:T64,64 (default: the pattern's)"},
+             {"--rules", "DIR", "A folder of .rule files, besides the pattern's and Golly's",
+              Option::Times::repeatable},
+             {"--grid", "WxH|plane", "A bounded grid, or the unbounded plane"},
+             {"--edges", "wrap|dead", "Of a bounded grid (default wrap)"},
+             {"--algorithm", "auto|cells|hashlife", "On the device or by hashing (default: whichever is faster)"},
+             {"--memory", "SIZE", "The most for HashLife, such as 500M or 4G (default: a quarter of the machine's)"},
+             output_option(
+                 "Cells as .rle, .mc, .cells or .npy; a .png; a film as .gif, .mp4 or .y4m; populations as .csv"),
+             {"--scale", "N|1/N", "Pixels a cell in a picture or a film (default: fitted)"},
+             {"--view", "X0,Y0,X1,Y1", "The cells in a picture or a film (default: all)"},
+             {"--every", "N", "Generations between frames or rows (default: at most 300 frames, every row)"},
+             {"--fps", "F", "Frames a second (default 25)"},
+             {"--checkpoint", "FILE", "Save the pattern there (.rle or .mc) at intervals, on Ctrl-C and at the end"},
+             {"--checkpoint-every", "T", "Seconds between checkpoints (default 60)"},
+         }),
+         {"--soup 1024x1024 --density 0.37 --generations 1000 -o soup.png",
+          "--soup 200x200 --rule 345/2/4 --generations 300 -o star-wars.gif",
+          "--soup 64x64 --until-stable -o population.csv", "--hash-soup k_mine17 --analyze -o ash.png"},
+         run_life});
 }
 
 }  // namespace lockstep::cli

@@ -111,19 +111,18 @@ Exit run_mandelbrot(const Arguments& arguments) {
 }  // namespace
 
 Command mandelbrot_command() {
-    return {
-        "mandelbrot",
-        "Draw the Mandelbrot set or a related fractal, at any depth",
-        with_job_options(with_location_options({
-            output_option("A .png picture, .npy counts, .exr samples, or a .kfr or .f3.toml (default mandelbrot.png)"),
-            {"--smooth-counts", "FILE", "Also write continuous counts as a float64 .npy, for use in NumPy"},
-        })),
-        {"--center -0.7436438,0.1318259 --zoom 4e4 --iterations 3000 --supersample 2 -o spiral.png",
-         "--center 0,1 --zoom 1e500 --size 960x540 --shading -o deep.png -o deep.kfr",
-         "--formula burning-ship --flip --center -1.762,-0.03 --zoom 45 --size 960x540 --distance -o ship.png",
-         "--size 900x600 --iterations 200 --region -2.2,0.8,-1,1 --verify -o counts.npy"},
-        run_mandelbrot,
-        true};
+    return splittable(
+        {"mandelbrot",
+         "Draw the Mandelbrot set or a related fractal, at any depth",
+         with_job_options(with_location_options({
+             output_option("A .png picture, .npy counts, .exr samples, or a .kfr or .f3.toml (default mandelbrot.png)"),
+             {"--smooth-counts", "FILE", "Also write continuous counts as a float64 .npy, for use in NumPy"},
+         })),
+         {"--center -0.7436438,0.1318259 --zoom 4e4 --iterations 3000 --supersample 2 -o spiral.png",
+          "--center 0,1 --zoom 1e500 --size 960x540 --shading -o deep.png -o deep.kfr",
+          "--formula burning-ship --flip --center -1.762,-0.03 --zoom 45 --size 960x540 --distance -o ship.png",
+          "--size 900x600 --iterations 200 --region -2.2,0.8,-1,1 --verify -o counts.npy"},
+         run_mandelbrot});
 }
 
 }  // namespace lockstep::cli

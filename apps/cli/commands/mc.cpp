@@ -107,37 +107,38 @@ Exit run_mc(const Arguments& arguments) {
 }  // namespace
 
 Command mc_command() {
-    return {
-        "mc",
-        "Estimate an integral or an expectation, with an error bar",
-        with_job_options({
-            {"FORMULA", "", "What to integrate or average, unless --model says"},
-            {"VARIABLE", "", "x=0..1, k=2.5, z~normal(0,1) or z[12]~normal(0,1)", Option::Times::repeatable},
-            {"--model", "FILE.toml", "Take the formulas and the variables from a file; a VARIABLE replaces the file's"},
-            {"--samples", "N", "Stop after this many (default 2^24, if nothing else says when to stop)"},
-            {"--rel-tol", "R", "Stop when half the 95% interval is within this share of the estimate"},
-            {"--abs-tol", "A", "Stop when half the 95% interval is within this"},
-            {"--max-seconds", "T", "Stop after this much computing"},
-            {"--method", "plain|sobol|vegas", "Where the points come from (default sobol)"},
-            {"--seed", "S", "The random numbers' seed (default 0)"},
-            {"--precision", "double|single", "Arithmetic (default double)"},
-            {"--quantiles", "P,P,...", "Of the formula's value (default 0.025,0.5,0.975)"},
-            {"--correlate", "A,B=R", "The correlation of two variables; may be repeated", Option::Times::repeatable},
-            {"--coverage", "P", "Give the value with its standard uncertainty and its coverage intervals, as for 0.95"},
-            {"--digits", "N", "Stop when those are stable to so many digits of the uncertainty (default 2)"},
-            {"--budget", "", "Give each random input's share of the variance, as Sobol' indices"},
-            {"--budget-tol", "A", "Stop the budget when half of each index's 95% interval is within this"},
-            {"--sweep", "K=A,B,...", "A row for each value of a constant, or K=A..B:COUNT; may be repeated",
-             Option::Times::repeatable},
-            output_option("A histogram, a budget's bars or a sweep's plot as .png or .svg; the results as .csv or "
-                          ".json; the samples as .npy"),
-        }),
-        {"'x^2 + y^2 <= 1 ? 4 : 0' x=0..1 y=0..1 --rel-tol 1e-5",
-         "'exp(-0.05) * max(100*exp(0.03 + 0.2*z) - 100, 0)' 'z~normal(0,1)' -o payoff.png",
-         "'V / I' 'V~normal(5,0.01)' 'I~normal(0.02,1e-4)' --coverage 0.95 --budget",
-         "'max(100*exp(0.2*z) - K, 0)' 'z~normal(0,1)' --sweep K=90,100,110 -o table.csv"},
-        run_mc,
-        true};
+    return splittable(
+        {"mc",
+         "Estimate an integral or an expectation, with an error bar",
+         with_job_options({
+             {"FORMULA", "", "What to integrate or average, unless --model says"},
+             {"VARIABLE", "", "x=0..1, k=2.5, z~normal(0,1) or z[12]~normal(0,1)", Option::Times::repeatable},
+             {"--model", "FILE.toml",
+              "Take the formulas and the variables from a file; a VARIABLE replaces the file's"},
+             {"--samples", "N", "Stop after this many (default 2^24, if nothing else says when to stop)"},
+             {"--rel-tol", "R", "Stop when half the 95% interval is within this share of the estimate"},
+             {"--abs-tol", "A", "Stop when half the 95% interval is within this"},
+             {"--max-seconds", "T", "Stop after this much computing"},
+             {"--method", "plain|sobol|vegas", "Where the points come from (default sobol)"},
+             {"--seed", "S", "The random numbers' seed (default 0)"},
+             {"--precision", "double|single", "Arithmetic (default double)"},
+             {"--quantiles", "P,P,...", "Of the formula's value (default 0.025,0.5,0.975)"},
+             {"--correlate", "A,B=R", "The correlation of two variables; may be repeated", Option::Times::repeatable},
+             {"--coverage", "P",
+              "Give the value with its standard uncertainty and its coverage intervals, as for 0.95"},
+             {"--digits", "N", "Stop when those are stable to so many digits of the uncertainty (default 2)"},
+             {"--budget", "", "Give each random input's share of the variance, as Sobol' indices"},
+             {"--budget-tol", "A", "Stop the budget when half of each index's 95% interval is within this"},
+             {"--sweep", "K=A,B,...", "A row for each value of a constant, or K=A..B:COUNT; may be repeated",
+              Option::Times::repeatable},
+             output_option("A histogram, a budget's bars or a sweep's plot as .png or .svg; the results as .csv or "
+                           ".json; the samples as .npy"),
+         }),
+         {"'x^2 + y^2 <= 1 ? 4 : 0' x=0..1 y=0..1 --rel-tol 1e-5",
+          "'exp(-0.05) * max(100*exp(0.03 + 0.2*z) - 100, 0)' 'z~normal(0,1)' -o payoff.png",
+          "'V / I' 'V~normal(5,0.01)' 'I~normal(0.02,1e-4)' --coverage 0.95 --budget",
+          "'max(100*exp(0.2*z) - K, 0)' 'z~normal(0,1)' --sweep K=90,100,110 -o table.csv"},
+         run_mc});
 }
 
 }  // namespace lockstep::cli

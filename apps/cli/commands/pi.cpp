@@ -45,17 +45,16 @@ Exit run_pi(const Arguments& arguments) {
 }  // namespace
 
 Command pi_command() {
-    return {"pi",
-            "Estimate pi from random points",
-            with_job_options({
-                {"--samples", "N", "Points to draw (default 1e9)"},
-                {"--seed", "S", "The random numbers' seed (default 0)"},
-                {"--rng", "philox|xoroshiro", "Philox4x32-10 (default), or Numba's xoroshiro128+ streams"},
-                {"--streams", "T", "With xoroshiro: the number of streams (default 262144)"},
-            }),
-            {"--samples 1e10", "--rng xoroshiro --seed 42 --streams 64 --samples 32000 --verify"},
-            run_pi,
-            true};
+    return splittable({"pi",
+                       "Estimate pi from random points",
+                       with_job_options({
+                           {"--samples", "N", "Points to draw (default 1e9)"},
+                           {"--seed", "S", "The random numbers' seed (default 0)"},
+                           {"--rng", "philox|xoroshiro", "Philox4x32-10 (default), or Numba's xoroshiro128+ streams"},
+                           {"--streams", "T", "With xoroshiro: the number of streams (default 262144)"},
+                       }),
+                       {"--samples 1e10", "--rng xoroshiro --seed 42 --streams 64 --samples 32000 --verify"},
+                       run_pi});
 }
 
 }  // namespace lockstep::cli

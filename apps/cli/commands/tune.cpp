@@ -31,10 +31,10 @@ Exit run_tune(const Arguments& arguments) {
     if (!result.complete) session.warn("time ran out before every value was tried; raise --max-seconds");
     Table table{{"parameter", "default", "chosen", "gain"}};
     Json parameters = Json::array();
-    for (const auto& [name, standard, chosen, gain] : result.parameters) {
-        table.push_back({name, std::to_string(standard), std::to_string(chosen),
-                         chosen == standard ? "" : fmt::format("{:.0f}%", 100 * (gain - 1))});
-        parameters.push_back({{"name", name}, {"default", standard}, {"chosen", chosen}, {"gain", gain}});
+    for (const auto& [name, default_value, chosen, gain] : result.parameters) {
+        table.push_back({name, std::to_string(default_value), std::to_string(chosen),
+                         chosen == default_value ? "" : fmt::format("{:.0f}%", 100 * (gain - 1))});
+        parameters.push_back({{"name", name}, {"default", default_value}, {"chosen", chosen}, {"gain", gain}});
     }
     session.print({{"parameters", parameters}, {"files", Json::array({path.string()})}},
                   fmt::format("{}{}\nwrote {}\n", session.heading(), aligned(table), path.string()), clock.seconds());

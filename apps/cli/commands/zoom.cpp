@@ -130,18 +130,17 @@ Exit run_zoom(const Arguments& arguments) {
 }  // namespace
 
 Command zoom_command() {
-    return {"zoom",
-            "Make a video that zooms into a place in the Mandelbrot set",
-            with_job_options(with_location_options({
-                {"--from", "Z", "The zoom of the first frame (default 1)"},
-                {"--seconds", "S", "The video's length (default: a second for each doubling)"},
-                {"--fps", "F", "Frames a second (default 30)"},
-                output_option("An .mp4 or .y4m video, or a FOLDER/ of numbered PNGs (default zoom.mp4)"),
-            })),
-            {"--center -0.7436438,0.1318259 --zoom 4e4 --size 320x180 --seconds 5 -o spiral.y4m",
-             "--center 0,1 --zoom 1e30 --from 1e28 --size 160x90 --seconds 1 --fps 10 -o frames/"},
-            run_zoom,
-            true};
+    return splittable({"zoom",
+                       "Make a video that zooms into a place in the Mandelbrot set",
+                       with_job_options(with_location_options({
+                           {"--from", "Z", "The zoom of the first frame (default 1)"},
+                           {"--seconds", "S", "The video's length (default: a second for each doubling)"},
+                           {"--fps", "F", "Frames a second (default 30)"},
+                           output_option("An .mp4 or .y4m video, or a FOLDER/ of numbered PNGs (default zoom.mp4)"),
+                       })),
+                       {"--center -0.7436438,0.1318259 --zoom 4e4 --size 320x180 --seconds 5 -o spiral.y4m",
+                        "--center 0,1 --zoom 1e30 --from 1e28 --size 160x90 --seconds 1 --fps 10 -o frames/"},
+                       run_zoom});
 }
 
 }  // namespace lockstep::cli

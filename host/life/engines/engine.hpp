@@ -60,7 +60,8 @@ std::unique_ptr<Engine> make_reference_engine(const Pattern& pattern);
 /// Its part for Larger than Life.
 std::unique_ptr<Engine> make_range_reference(const Pattern& pattern);
 
-/// For a finite `grid` whose cells lie in `box`, with an option to keep one pair of its edges dead.
+/// The rectangle that a bounded engine computes: a finite `grid` whose cells lie in `box`. One pair of its edges may be
+/// kept dead.
 struct Arena {
     Grid grid;
     Box box;

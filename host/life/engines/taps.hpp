@@ -7,6 +7,7 @@
 
 namespace lockstep::life {
 
+/// One weighted read of a table of running sums, as in a filter. A cell's count is the sum of its taps.
 struct Tap {
     int table = 0, dx = 0, dy = 0;
     int weight = 0;

@@ -9,7 +9,7 @@ namespace lockstep::runtime {
 /// this one, whose three types can be serialised.
 ///
 ///     struct Squares {
-///         static constexpr std::string_view name = "squares";
+///         static constexpr std::string_view name = "squares";  // no other task's
 ///         using Setup = ...;      // for the whole job
 ///         using Arguments = ...;  // for some ranges
 ///         using Result = ...;     // of one range; it must not refer to the device

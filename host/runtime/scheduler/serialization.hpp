@@ -1,6 +1,6 @@
 #pragma once
 // Messages, serialised with cereal for another process of the same program on the same kind of machine. A struct of
-// plain numbers needs nothing. Any other type lists its members:
+// plain numbers needs nothing, and must hold no pointer, span or view. Any other type lists its members:
 //
 //     void serialize(auto& archive) { archive(name, sizes); }
 

@@ -21,13 +21,15 @@ OpenTask::Opener opener_of(const std::string& task) {
     const auto found = openers().find(task);
     if (found == openers().end())
         throw SystemError("the ranks do not run the same Lockstep; install one version on every node");
+    if (found->second == nullptr) throw std::logic_error(fmt::format("two tasks are named '{}'; rename one", task));
     return found->second;
 }
 
 }  // namespace
 
 bool OpenTask::add_opener(std::string_view name, Opener opener) {
-    openers().emplace(name, opener);
+    // The program is still starting, so a second task of one name can only be refused when it is opened.
+    if (const auto [entry, is_new] = openers().emplace(name, opener); !is_new) entry->second = nullptr;
     return true;
 }
 
