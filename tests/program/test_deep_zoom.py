@@ -2,6 +2,7 @@
 import math
 import shutil
 import signal
+import struct
 import subprocess
 import time
 from fractions import Fraction
@@ -125,6 +126,27 @@ class Locations(Pictures):
         self.refused("mandelbrot", "bare.png", saying="carries no location")
 
 
+def exr(channels, attributes):
+    """Uncompressed scan lines, as "OpenEXR File Layout" has them. An attribute is a number or text."""
+    def attribute(name, kind, value):
+        return f"{name}\0{kind}\0".encode() + struct.pack("<i", len(value)) + value
+
+    names = sorted(channels)
+    height, width = channels[names[0]].shape
+    kinds = [name.encode() + struct.pack("<xi4xii", 2 * (channels[name].dtype.kind == "f"), 1, 1) for name in names]
+    head = struct.pack("<ii", 20000630, 2) + attribute("channels", "chlist", b"".join(kinds) + b"\0")
+    for name in "dataWindow", "displayWindow":
+        head += attribute(name, "box2i", struct.pack("<4i", 0, 0, width - 1, height - 1))
+    head += attribute("compression", "compression", b"\0") + attribute("lineOrder", "lineOrder", b"\0")
+    for name, value in attributes.items():
+        typed = ("string", value.encode()) if isinstance(value, str) else ("int", struct.pack("<i", value))
+        head += attribute(name, *typed)
+    lines = [b"".join(channels[name][y].tobytes() for name in names) for y in range(height)]
+    places = [len(head) + 1 + 8 * height + y * (8 + len(lines[0])) for y in range(height)]
+    chunks = [struct.pack("<ii", y, len(line)) + line for y, line in enumerate(lines)]
+    return head + struct.pack(f"<x{height}Q", *places) + b"".join(chunks)
+
+
 class Samples(Pictures):
     PLACE = ("--center", "-0.7453,0.1127", "--zoom", 500, "--size", "101x57", "--supersample", 2)
 
@@ -144,6 +166,22 @@ class Samples(Pictures):
         self.assertIn("computed again", self.lockstep("mandelbrot", "a.exr", "--zoom", 9, "--json").stderr)
         self.write("short.exr", (self.folder / "a.exr").read_bytes()[:-999])
         self.refused("mandelbrot", "short.exr", saying="short.exr: this EXR is damaged")
+
+    def test_another_programs_exr_gives_its_counts_and_its_place(self):
+        counts = np.arange(12, dtype="<u4").reshape(3, 4) * 7
+        biased, fractions = counts + np.uint32(1024), np.full((3, 4), 0.25, "<f4")
+        biased[1, 2], counts[1, 2] = 2**32 - 1, 500
+        for channel, place in (
+            ("N", {"KallesFraktaler2+": "Re: -0.75\r\nIm: 0.125\r\nZoom: 8\r\nIterations: 500\r\n", "Iterations": 500}),
+            ("N0", {"Fraktaler3": 'location = { real = "-0.75", imag = "0.125", zoom = "8" }', "Iterations": "500"}),
+        ):
+            with self.subTest(channel):
+                self.write("theirs.exr", exr({channel: biased, "NF": fractions}, {"IterationsBias": 1024, **place}))
+                self.assertTrue(self.json("mandelbrot", "theirs.exr", "-o", "a.npy", "-o", "a.kfr")["recoloured"])
+                np.testing.assert_array_equal(np.load(self.folder / "a.npy"), counts)
+                self.assertRegex((self.folder / "a.kfr").read_text(), r"Re: -0\.75\s+Im: 0\.125\s")
+        self.write("picture.exr", exr({"Y": fractions}, {}))
+        self.refused("mandelbrot", "picture.exr", saying="only a picture")
 
     def test_an_interrupted_picture_goes_on_from_its_finished_bands(self):
         # The reference is slow enough for its bands to be worth keeping.
