@@ -4,6 +4,7 @@ from __future__ import annotations
 import contextlib
 import math
 import operator
+import re
 from typing import Any, Callable, NamedTuple, Sequence, overload
 
 import numpy as np
@@ -24,6 +25,12 @@ from ._types import DType, Parameter, Signature, matching, type_of
 class Formula(NamedTuple):
     dtype: DType
     parts: list[str]  # one text, or those of a real and an imaginary part
+
+    def canonical(self) -> tuple[DType, str]:
+        """With its locals and labels numbered as they appear, so that two translations can be compared."""
+        seen: dict[str, str] = {}
+        text = ";".join(self.parts)
+        return self.dtype, re.sub(r"\bL?(_\d+)+\b", lambda name: seen.setdefault(name[0], f"_{len(seen)}"), text)
 
 
 def _either_way(*operators: Callable[[Any, Any], Any]) -> list[Callable[[Any, Any], Any]]:
@@ -155,7 +162,7 @@ class UFunc(Compiled):
             for each in operators:
                 with contextlib.suppress(TypingError):  # such as & of reals
                     known.append(UFunc(each, precision=self._precision)._formula([dtype, dtype], signature, "ab"))
-            self._translations[key] = formula in known
+            self._translations[key] = formula.canonical() in map(Formula.canonical, known)
         return bool(self._translations[key])
 
     def _suits_tree(self, array: Any, dtype: DType, formula: Formula, device: DeviceSpec) -> bool:
