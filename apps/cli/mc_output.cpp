@@ -124,9 +124,8 @@ std::string quantiles_text(const McRequest& request, const montecarlo::Distribut
 
 std::string estimate_text(const McResult& result) {
     const double error = result.standard_error, sd = result.distribution.sd;
-    const std::string text =
-        fmt::format("{} +- {} (sampling error; 95% interval {})\n", rounded(result.estimate, error, 2),
-                    error_text(error), span_text(result.interval, error, 2));
+    std::string text = fmt::format("{} +- {} (sampling error; 95% interval {})\n", rounded(result.estimate, error, 2),
+                                   error_text(error), span_text(result.interval, error, 2));
     if (!(sd > 0)) return text;
     return text +
            fmt::format("The value itself has the sd {:.4g}; for a measurement, that is the standard uncertainty\n", sd);

@@ -207,7 +207,8 @@ Formula Builder::finish(Operand result, std::optional<Type> as) {
         if (needed[i] && nodes_[i].operation == Operation::parameter)
             formula.parameters.push_back(parameters_[nodes_[i].value.bits]);
     std::ranges::sort(formula.parameters, {}, [](const Parameter& p) { return std::tie(p.variable, p.indices); });
-    formula.parameters.erase(std::ranges::unique(formula.parameters).begin(), formula.parameters.end());
+    formula.parameters.erase(std::unique(formula.parameters.begin(), formula.parameters.end()),
+                             formula.parameters.end());
 
     std::vector<std::uint32_t> places(needed.size());
     for (std::size_t i = 0; i < needed.size(); ++i) {

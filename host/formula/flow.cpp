@@ -1,7 +1,6 @@
 #include "formula/flow.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
 
 namespace lockstep::formula {
@@ -63,7 +62,7 @@ void Flow::jump(std::string_view label) {
 
 void Flow::arrive(std::string_view label) {
     if (const auto arrivals = jumps_.extract(label))
-        for (const Path& path : std::views::reverse(arrivals.mapped())) join(path);
+        std::for_each(arrivals.mapped().rbegin(), arrivals.mapped().rend(), [&](const Path& path) { join(path); });
 }
 
 void Flow::until(std::string_view label, const std::function<void()>& body) {

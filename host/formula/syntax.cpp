@@ -83,23 +83,27 @@ private:
         Statements all;
         while (peek().text != closing) {
             if (peek().kind == Token::Kind::end) fail("expected '}'");
-            Statement& next = all.emplace_back(statement());
-            const bool closed = take(";") || next.kind == Kind::label || tokens_[next_ - 1].text == "}";
-            const bool is_last = peek().text == closing;
-            if (next.kind == Kind::effect) {
-                if (peek().text == "=") fail("expected == for a comparison");
-                if (is_last && has_value) next.kind = Kind::result;
-                if (!is_last && !closed) fail("expected an operator");
-            }
-            if (next.kind == Kind::effect && (!is_kernel_ || next.terms.back().kind != Term::Kind::call))
-                fail(is_last ? "the value before this is not used; write return in front of it"
-                             : "only definitions such as n = 1; may precede the result");
-            if (!closed && (!is_last || (has_value && next.kind == Kind::assignment)))
-                fail(has_value ? "expected ';' and then the formula's result" : "expected ';'");
-            if (is_last && has_value && next.kind == Kind::assignment) fail("expected a number, a name or '('");
+            end_statement(all.emplace_back(statement()), closing, has_value);
         }
         scope_.jumps.insert(scope_.jumps.begin(), earlier.begin(), earlier.end());
         return all;
+    }
+
+    /// Takes its semicolon. An expression that ends a list with a value is that value.
+    void end_statement(Statement& s, std::string_view closing, bool has_value) {
+        const bool closed = take(";") || s.kind == Kind::label || tokens_[next_ - 1].text == "}";
+        const bool is_last = peek().text == closing;
+        if (s.kind == Kind::effect) {
+            if (peek().text == "=") fail("expected == for a comparison");
+            if (is_last && has_value) s.kind = Kind::result;
+            if (!is_last && !closed) fail("expected an operator");
+        }
+        if (s.kind == Kind::effect && (!is_kernel_ || s.terms.back().kind != Term::Kind::call))
+            fail(is_last ? "the value before this is not used; write return in front of it"
+                         : "only definitions such as n = 1; may precede the result");
+        if (!closed && (!is_last || (has_value && s.kind == Kind::assignment)))
+            fail(has_value ? "expected ';' and then the formula's result" : "expected ';'");
+        if (is_last && has_value && s.kind == Kind::assignment) fail("expected a number, a name or '('");
     }
 
     Statements block() {
@@ -163,11 +167,7 @@ private:
             expect("=");
             header(Kind::assignment, expressions());
         } else if (peek().kind == Token::Kind::name && after(1) == ":") {
-            s.kind = Kind::label;
-            if (!scope_.labels.insert(s.word).second) fail("there is a label of this name already");
-            if (s.word == "break" || s.word == "continue" || s.word == "return") fail("a label cannot have this name");
-            std::erase_if(scope_.jumps, [&](const Token& jump) { return jump.text == s.word; });
-            next_ += 2;
+            label(s);
         } else if (take("if")) {
             header(Kind::branch, {expression()});
             s.body = block();
@@ -205,6 +205,14 @@ private:
         }
         s.end = peek().offset;
         return s;
+    }
+
+    void label(Statement& s) {
+        s.kind = Kind::label;
+        if (!scope_.labels.insert(s.word).second) fail("there is a label of this name already");
+        if (s.word == "break" || s.word == "continue" || s.word == "return") fail("a label cannot have this name");
+        std::erase_if(scope_.jumps, [&](const Token& jump) { return jump.text == s.word; });
+        next_ += 2;
     }
 
     Statements otherwise() {

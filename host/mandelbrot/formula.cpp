@@ -58,7 +58,7 @@ Instruction parse_instruction(std::string_view word) {
 }  // namespace
 
 Instruction Instruction::rotation(float degrees) {
-    const double radians = degrees * std::numbers::pi_v<float> / 180;
+    const auto radians = static_cast<double>(degrees * std::numbers::pi_v<float> / 180);
     const auto part = [&](formula::Operation function) {
         const double value = formula::elementary(function, radians);
         return std::abs(value) < 0x1p-30 ? 0 : static_cast<float>(value);  // so that no product is a denormal

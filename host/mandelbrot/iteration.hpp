@@ -75,8 +75,9 @@ Dual<Real> iterate(const Line& line, Dual<Real> now, const Dual<Real>& c) {
     for (const Instruction& instruction : line) {
         const Opcode opcode = instruction.opcode;
         if (opcode == Opcode::rot) {
-            now.z = now.z * Complex<Real>{instruction.cos, instruction.sin};
-            now.tangents.rotate({instruction.cos, instruction.sin});
+            const Complex<Real> factor{static_cast<Real>(instruction.cos), static_cast<Real>(instruction.sin)};
+            now.z = now.z * factor;
+            now.tangents.rotate(factor);
         }
         const bool negates = is_fold(opcode) ? part_for(opcode, now.z) < 0 : opcode >= Opcode::negx;
         now.tangents.apply(opcode, now.z, stored.z, stored.tangents, negates);

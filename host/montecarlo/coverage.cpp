@@ -158,7 +158,7 @@ void CoverageEstimator::choose_edges() {
     for (std::size_t i = edges_.size() - 1; i > 0; --i) {
         if (edges_[i] == edges_[i - 1]) edges_[i] = std::nextafter(edges_[i], infinity);
     }
-    edges_.erase(std::ranges::unique(edges_).begin(), edges_.end());
+    edges_.erase(std::unique(edges_.begin(), edges_.end()), edges_.end());
     middle_ = std::ranges::upper_bound(edges_, median_) - edges_.begin();
     ranges_.assign(edges_.size(), {infinity, -infinity});
     for (Tally& batch : batches_) {

@@ -153,10 +153,10 @@ std::vector<std::string> Inputs::add_bridges(const std::vector<Variable>& variab
     for (; !spans.empty(); spans.pop_front()) {
         const auto [owner, first, length] = spans.front();
         if (length == 1) continue;
-        const std::uint32_t left = length / 2, right = length - left;
-        const double share = static_cast<double>(left) / length;
-        add_split(owner, {first, first + left, share, std::sqrt(share * right)});
-        spans.insert(spans.end(), {{owner, first, left}, {owner, first + left, right}});
+        const std::uint32_t before = length / 2, after = length - before;
+        const double share = static_cast<double>(before) / length;
+        add_split(owner, {first, first + before, share, std::sqrt(share * after)});
+        spans.insert(spans.end(), {{owner, first, before}, {owner, first + before, after}});
     }
     coarse_splits_ = dimensions();
     for (std::size_t i = 0; i < variables.size(); ++i) {

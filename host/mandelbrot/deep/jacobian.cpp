@@ -84,7 +84,8 @@ Linearised linearise(const Line& line, FloatExp<double> z, std::span<const Float
             jacobian = Matrix::of(stored) * jacobian + Matrix::of(z) * stored_jacobian;
             z = (z * stored).normalised();
         } else if (opcode == Opcode::rot) {
-            const FloatExp<double> factor{instruction.cos, instruction.sin, 0};
+            const FloatExp<double> factor{static_cast<double>(instruction.cos), static_cast<double>(instruction.sin),
+                                          0};
             jacobian = Matrix::of(factor) * jacobian;
             z = (z * factor).normalised();
         } else if (is_fold(opcode)) {

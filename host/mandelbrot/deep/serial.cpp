@@ -29,12 +29,12 @@ FloatExp<Real> tidied(const FloatExp<Real>& z) {
 
 template <class Real>
 Complex<Real> factor_of(const Instruction& rotation, const Complex<Real>& /*dz*/) {
-    return {rotation.cos, rotation.sin};
+    return {static_cast<Real>(rotation.cos), static_cast<Real>(rotation.sin)};
 }
 
 template <class Real>
 FloatExp<Real> factor_of(const Instruction& rotation, const FloatExp<Real>& /*dz*/) {
-    return {rotation.cos, rotation.sin, 0};
+    return {static_cast<Real>(rotation.cos), static_cast<Real>(rotation.sin), 0};
 }
 
 /// A fold's operand on the scale of dz's mantissa. Any that is much larger does what a little larger would.
