@@ -7,6 +7,7 @@
 #include "lockstep/error.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/pacer.hpp"
+#include "runtime/quirks.hpp"
 
 #include <fmt/core.h>
 
@@ -79,6 +80,7 @@ runtime::Kernel build_launch(const LaunchPlan& plan, runtime::Device& device, Ke
         program.define(fmt::format("SIZE_{}", "XYZ"[axis]), std::to_string(plan.request.group.at(axis)));
     program.define("COOPERATES", cooperates(plan.formula) ? "1" : "0");
     program.define("WIDE_ATOMICS", has_wide_atomics(plan.formula) ? "1" : "0");
+    program.define("ACROSS_BARRIERS", runtime::mixes_up_work_items_variables(device.info()) ? "volatile" : "");
     program.append(function_source(plan.formula, "body", "BODY_PARAMETERS", read_of));
     return program.kernel("launch");
 }

@@ -137,12 +137,16 @@ private:
         return fmt::format("    VECTOR({}) v{} = {};\n", opencl_type(formula_.nodes[place].type), place, value);
     }
 
+    [[nodiscard]] std::string loop_variable(std::uint32_t place, const std::string& value) const {
+        return (has_barriers_ ? "    ACROSS_BARRIERS" : "") + variable(place, value);
+    }
+
     /// For a part of a loop, or an effect.
     [[nodiscard]] std::string statement(std::uint32_t place) const {
         const Node& node = formula_.nodes[place];
         const Names x = operand_names(node);
         switch (node.operation) {
-        case Op::variable: return variable(place, x[0]);
+        case Op::variable: return loop_variable(place, x[0]);
         case Op::copy: return definition(place, x[0]);
         case Op::assign: return fmt::format("    {} = {};\n", x[0], x[1]);
         case Op::latch:
@@ -152,7 +156,7 @@ private:
         case Op::loop: {
             std::string latches;
             for (const std::uint32_t exit : formula_.exits_of(place))
-                if (formula_.nodes[exit].operation == Op::latch) latches += variable(exit, "0");
+                if (formula_.nodes[exit].operation == Op::latch) latches += loop_variable(exit, "0");
             return fmt::format("{}    while ({}({})) {{\n", latches, node.value.bits != 0 ? "ANY_IN_GROUP" : "ANY_LANE",
                                x[0]);
         }
@@ -291,6 +295,7 @@ private:
     }
 
     const Formula& formula_;
+    bool has_barriers_ = formula_.has(Op::barrier);
     std::string name_;
     std::vector<Read> reads_;
     Rerolled rerolled_;

@@ -7,6 +7,7 @@
 // SIZE_X, SIZE_Y, SIZE_Z  the threads of a group
 // COOPERATES    whether they share memory or wait for each other, and so must be one work-group
 // WIDE_ATOMICS  whether any atomic operation is on 64 bits
+// ACROSS_BARRIERS  a qualifier for the variables of loops, if there is a barrier
 
 #include "array/elements.cl"
 #include "array/launches.cl"

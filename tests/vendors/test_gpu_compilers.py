@@ -39,7 +39,9 @@ class Compilers(unittest.TestCase):
             for source, compiled in zip(some, pool.map(lambda source: compiler(source, chip), some)):
                 with self.subTest(title(source)):
                     self.assertEqual(compiled.inexact, [])
-                    self.assertEqual(set(map(int, compiled.spills)), {0})
+                    # A Brownian bridge is an array that is indexed at run time, so it alone lies in private memory.
+                    bridged = re.search(r"REAL=float .* BRIDGED=([1-9]\d*)", title(source))
+                    self.assertLessEqual(max(map(int, compiled.spills)), 4 * int(bridged[1]) + 4 if bridged else 0)
 
     def test_gfx1030(self):
         self.check(amd, "gfx1030")

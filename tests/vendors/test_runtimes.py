@@ -53,7 +53,7 @@ class Runtime:
         self.assertEqual(device["fp64"], self.doubles)
 
     def test_selftest_passes(self):
-        """Unless thorough, the runtimes share the two shapes between them."""
+        # Unless thorough, the runtimes share the two shapes between them.
         with ThreadPoolExecutor() as pool:
             shapes = SHAPES if THOROUGH else [self.shape]
             for result in pool.map(lambda shape: self.json("selftest", "--kernel-shape", shape), shapes):
@@ -61,7 +61,7 @@ class Runtime:
                 self.assertEqual(skipped, set() if self.doubles else {"the device has no double precision"})
 
     def test_results_and_files_equal_the_references(self):
-        """Unless thorough, the jobs take the two shapes in turn."""
+        # Unless thorough, the jobs take the two shapes in turn.
         def outcomes(job, shape):
             return self.outcome(job, "--kernel-shape", shape), self.outcome(job, "--device", "reference")
 
