@@ -6,6 +6,7 @@ Both sides are timed from outside, on the same work. A program's time is that of
 same program on a tiny job. A function's time is that of a call, after one that compiles it.
 """
 
+import importlib
 import json
 import math
 import os
@@ -106,18 +107,21 @@ def mandelbrot() -> None:
 
 
 def deep() -> None:
-    """Whole processes. FRAKTALER3, if it is set, is the command that starts Fraktaler 3 with its fastest settings."""
+    """Whole processes. FRAKTALER3, if it is set, is the command that starts Fraktaler 3 with its fastest settings.
+    LOCATIONS names more files, such as its examples."""
     peer = shlex.split(os.environ.get("FRAKTALER3", ""))
-    for name in ("rosette", "compass", "ship", "cubic"):
-        job = [LOCKSTEP, "mandelbrot", ROOT / f"examples/locations/{name}.kfr", "--size", "640x360", "--supersample", 1]
+    ours = [ROOT / f"examples/locations/{name}.kfr" for name in ("rosette", "compass", "ship", "cubic")]
+    for location in (*ours, *(Path(each).resolve() for each in shlex.split(os.environ.get("LOCATIONS", "")))):
+        job = [LOCKSTEP, "mandelbrot", location, "--size", "640x360", "--supersample", 1]
         run(*job, "-o", "place.f3.toml")
         Path(SCRATCH.name, "render.f3.toml").write_text(
             'render = { filename = "theirs", save_png = false, save_jpg = false, save_exr = true, '
             'exr_channels = ["N0", "NF"] }\nopencl = { tile_width = 160, tile_height = 90 }\n'
             + Path(SCRATCH.name, "place.f3.toml").read_text()
         )
-        peers = {"Fraktaler 3": whole(*peer, "-b", "-q", "-P", "render.f3.toml")} if peer else {}
-        row(f"deep zoom, {name}", whole(*job, "-o", "ours.exr", repeats=3), peers)
+        # Each side gets a second run, with its kernels built.
+        peers = {"Fraktaler 3": whole(*peer, "-b", "-q", "-P", "render.f3.toml", repeats=2)} if peer else {}
+        row(f"deep zoom, {location.name.partition('.')[0]}", whole(*job, "-o", "ours.exr", repeats=2), peers)
     place = [LOCKSTEP, "mandelbrot", ROOT / "examples/locations/minibrot.kfr", "--size", "1920x1080"]
     run(*place, "-o", "a.exr")
     again = whole(LOCKSTEP, "mandelbrot", "a.exr", "--palette", "ember", repeats=3)
@@ -178,11 +182,13 @@ def plane() -> None:
         ("acorn", ROOT / "tests/data/life/acorn.rle", 300000, both),
         ("Gosper's gun", ROOT / "tests/data/life/gosper.rle", 40000, both),
     ]:
-        ours, result = lockstep(["life", pattern, "--generations"], generations, 1)
-        # Below a millisecond the difference of two processes is noise.
-        ours = max(ours, 1e-3)
-        peers = {name: max(bgolly(result["population"], pattern, generations, name), 1e-3) for name in algorithms}
-        row(f"Life on the plane, {name}, {generations} generations", ours, peers)
+        job = f"Life on the plane, {name}, {generations} generations"
+        ours, result = lockstep(["life", pattern, "--algorithm", "cells", "--generations"], generations, 1, 3)
+        row(f"{job}, on the device", ours, {"QuickLife": bgolly(result["population"], pattern, generations)})
+        # With hashing, the difference of two processes would be noise.
+        golly = ("-M", 4000, "-m", generations, "-i", generations, pattern)
+        peers = {each: whole("bgolly", "-a", each, *golly) for each in algorithms}
+        row(f"{job}, whole process", whole(LOCKSTEP, "life", pattern, "--generations", generations, repeats=3), peers)
 
 
 def hashlife() -> None:
@@ -229,6 +235,32 @@ def arrays() -> None:
         call(library.formula, "stencil", "(x[-1,0]+x[1,0]+x[0,-1]+x[0,1]+x[0,0])/5", image, repeats=7),
         {"Numba's stencil": call(numba.njit(lambda m: stencil(m), parallel=True, fastmath=True), image, repeats=7)},
     )
+
+
+def python() -> None:
+    """The same function under both packages' `vectorize`, from NumPy's arrays to a new one."""
+
+    def logistic(x: float) -> float:
+        return 1 / (1 + math.exp(-x))
+
+    def escape(re: float, im: float) -> int:
+        zr, zi, k = 0.0, 0.0, 0
+        while k < 1000 and zr * zr + zi * zi <= 4.0:
+            zr, zi, k = zr * zr - zi * zi + re, 2 * zr * zi + im, k + 1
+        return k
+
+    sys.path.insert(0, str(BUILD / "python"))
+    package = importlib.import_module("lockstep")
+    left, right, low, high = map(float, SPIRAL.split(","))
+    pixels = [np.linspace(left, right, 1280), np.linspace(low, high, 720)[:, None]]
+    for name, function, signature, inputs in [
+        ("a sigmoid of 1e7 float64", logistic, "f8(f8)", [np.random.default_rng(1).normal(size=10**7)]),
+        ("a sigmoid of 1e5 float64", logistic, "f8(f8)", [np.random.default_rng(1).normal(size=10**5)]),
+        ("an escape-time loop on 1280x720", escape, "i8(f8, f8)", pixels),
+    ]:
+        ufuncs = [module.vectorize([signature], target="parallel")(function) for module in (package, numba)]
+        ours, theirs = (call(ufunc, *inputs, repeats=7) for ufunc in ufuncs)
+        row(f"`vectorize`, {name}", ours, {"Numba": theirs})
 
 
 def scipys_sobol(function: Callable[[Any], Any], tolerance: float, run_number: int) -> None:
@@ -366,7 +398,7 @@ def start() -> None:
 
 
 if __name__ == "__main__":
-    every = (mandelbrot, deep, pi, life, plane, hashlife, census, arrays, mc, models, zoom, ranks, start)
+    every = (mandelbrot, deep, pi, life, plane, hashlife, census, arrays, python, mc, models, zoom, ranks, start)
     groups = {group.__name__: group for group in every}
     print("| job | Lockstep | speed over the peers |\n| --- | --- | --- |")
     for chosen in sys.argv[2:] or groups:
