@@ -147,7 +147,10 @@ def _run(
             raise exception_for(done.returncode, message)
         for warning in re.findall(r"^warning: (.*)", messages, re.MULTILINE):
             warn(warning)
-        return _with_numbers(json.loads(done.stdout)), [path.read_bytes() for path in paths]
+        fields = _with_numbers(json.loads(done.stdout))
+        if paths:
+            fields["files"] = [name for name in fields["files"] if Path(name) not in paths]
+        return fields, [path.read_bytes() for path in paths]
 
 
 def run(command: str, *arguments: Any, **options: Any) -> Result:

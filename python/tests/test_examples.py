@@ -83,6 +83,7 @@ class TestCommands:
         )
         assert picture.counts.shape == (20, 30) and picture.counts.sum() == picture.total_iterations
         assert picture._repr_png_().startswith(b"\x89PNG") and "inside=" in repr(picture)
+        assert picture.files == [str(tmp_path / "a.kfr")]
         assert_array_equal(ls.mandelbrot(tmp_path / "a.kfr", size="30x20").counts, picture.counts)
 
     def test_a_located_minibrot_is_a_location(self):

@@ -24,6 +24,10 @@ REFERENCE = ("--device", "reference")
 
 
 class RuleFiles(ProgramTest):
+    def test_a_state_that_the_given_rule_lacks_is_traced_to_the_files_own_rule(self):
+        self.write("a.rle", "x = 2, y = 1, rule = LifeHistory\nAB!")
+        self.refused("life", "a.rle", "--rule", "Life", saying="the file was written for the rule LifeHistory")
+
     def test_a_rule_file_is_sought_beside_the_pattern_then_in_each_folder_then_in_gollys(self):
         folders = ["patterns", "first", "second", "home/.golly/Rules"]
         for folder in folders:

@@ -31,7 +31,10 @@ void Source::fail_at(const char* at, std::string_view problem) const {
 }
 
 void Source::fail_unexpected(const char* at, std::string_view context) const {
-    fail_at(at, fmt::format("unexpected '{}' {}", io::printable({at, 1}), context));
+    const std::string cause = overrides_.rule && !rule_.empty()
+                                  ? fmt::format("; the file was written for the rule {}", io::printable(rule_))
+                                  : "";
+    fail_at(at, fmt::format("unexpected '{}' {}{}", io::printable({at, 1}), context, cause));
 }
 
 void Source::set_rule(std::string_view rule) {
