@@ -6,7 +6,7 @@
 #define TILE (LANES * WAYS)
 #define EACH_WAY UNROLLED for (int w = 0; w < WAYS; ++w)
 #define NOWHERE INT_MAX
-#define STORE_UNLESS(mask, value, pointer) STORE((mask) ? LOAD(pointer) : (value), pointer)
+#define STORE_IF(mask, value, pointer) STORE((mask) ? (value) : LOAD(pointer), pointer)
 
 typedef struct {
     REAL re[TANGENTS > 0 ? STRIP + TILE : 1], im[TANGENTS > 0 ? STRIP + TILE : 1];
@@ -20,7 +20,7 @@ typedef struct {
     int m, next_wait;  // the sweep's place, and the first one after it where a sample waits
 
     // The pack. Lanes beyond `packed` hold stale numbers.
-    REAL re[STRIP + TILE], im[STRIP + TILE], c_re[STRIP + TILE], c_im[STRIP + TILE];
+    __attribute__((aligned(64))) REAL re[STRIP + TILE], im[STRIP + TILE], c_re[STRIP + TILE], c_im[STRIP + TILE];
     COUNT ends[STRIP + TILE];  // the `m` at which a sample reaches the limit
     point_parts tangents[TANGENT_ROOM];
     int members[STRIP + TILE];
@@ -86,7 +86,7 @@ INLINE void pack_waiting(sweep* s, int limit) {
 INLINE ulong iterate_segment(sweep* s, int first, const tables* t) {
     plain_state now[WAYS];
     point dc[WAYS];
-    integers stops[WAYS];
+    integers stays[WAYS];  // an AND of comparisons costs nothing more where they can be masked
     const int m = s->m;
     const REAL unit = as_plain(unit_of(t, 0)).re;
     EACH_WAY {
@@ -94,7 +94,7 @@ INLINE ulong iterate_segment(sweep* s, int first, const tables* t) {
         now[w].dz = (point){LOAD(s->re + at), LOAD(s->im + at)};
         EACH_TANGENT now[w].tangents[i] = (point){LOAD(s->tangents[i].re + at), LOAD(s->tangents[i].im + at)};
         dc[w] = (point){LOAD(s->c_re + at), LOAD(s->c_im + at)};
-        stops[w] = LOAD(s->ends + at) < (COUNT)m + SEGMENT;
+        stays[w] = LOAD(s->ends + at) >= (COUNT)m + SEGMENT;
     }
     UNROLLED_IF_SHORT for (int step = 0; step < SEGMENT; ++step) {
         global const plain_entry* e = t->plain + m + step;
@@ -103,21 +103,21 @@ INLINE ulong iterate_segment(sweep* s, int first, const tables* t) {
             now[w].reference = (point){(reals)e->re, (reals)e->im};
             now[w].fold = t->folds + FOLDS * (m + step);
             const reals difference = norm(now[w].dz), z_norm = norm(plus(now[w].reference, now[w].dz));
-            stops[w] |= (difference < e->min_norm) | (z_norm > 4) | (z_norm < difference * POWER_OF_TWO(2 * REBASE));
-            if (LEAST_NORM != 0) stops[w] |= z_norm < POWER_OF_TWO(LEAST_NORM);
+            stays[w] &= (difference >= e->min_norm) & (z_norm <= 4) & (z_norm >= difference * POWER_OF_TWO(2 * REBASE));
+            if (LEAST_NORM != 0) stays[w] &= z_norm >= POWER_OF_TWO(LEAST_NORM);
             now[w] = iterate_plain(now[w], dc[w], unit, line);
         }
     }
     ulong bits = 0;
     EACH_WAY {
         const int at = first + w * LANES;
-        STORE_UNLESS(stops[w], now[w].dz.re, s->re + at);
-        STORE_UNLESS(stops[w], now[w].dz.im, s->im + at);
+        STORE_IF(stays[w], now[w].dz.re, s->re + at);
+        STORE_IF(stays[w], now[w].dz.im, s->im + at);
         EACH_TANGENT {
-            STORE_UNLESS(stops[w], now[w].tangents[i].re, s->tangents[i].re + at);
-            STORE_UNLESS(stops[w], now[w].tangents[i].im, s->tangents[i].im + at);
+            STORE_IF(stays[w], now[w].tangents[i].re, s->tangents[i].re + at);
+            STORE_IF(stays[w], now[w].tangents[i].im, s->tangents[i].im + at);
         }
-        bits |= (ulong)LANE_BITS(stops[w]) << w * LANES;
+        bits |= (ulong)LANE_BITS(~stays[w]) << w * LANES;
     }
     return bits;
 }

@@ -121,7 +121,9 @@ def deep() -> None:
         )
         # Each side gets a second run, with its kernels built.
         peers = {"Fraktaler 3": whole(*peer, "-b", "-q", "-P", "render.f3.toml", repeats=2)} if peer else {}
-        row(f"deep zoom, {location.name.partition('.')[0]}", whole(*job, "-o", "ours.exr", repeats=2), peers)
+        distances = figure(1e3 * whole(*job, "-o", "ours.exr", repeats=2))
+        counts = whole(*job, "-o", "ours.npy", "--smooth-counts", "smooth.npy", repeats=2)
+        row(f"deep zoom, {location.name.partition('.')[0]} ({distances} ms with distances)", counts, peers)
     place = [LOCKSTEP, "mandelbrot", ROOT / "examples/locations/minibrot.kfr", "--size", "1920x1080"]
     run(*place, "-o", "a.exr")
     again = whole(LOCKSTEP, "mandelbrot", "a.exr", "--palette", "ember", repeats=3)
