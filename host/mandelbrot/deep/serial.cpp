@@ -50,8 +50,10 @@ Real operand_for(const typename Tables<Real>::Fold& fold, const Complex<Real>& /
 
 /// All of an iteration but adding c.
 template <class Number, class Fold>
-Perturbed<Number> apply_line(const Line& line, Perturbed<Number> now, const Fold* fold) {
-    Perturbed<Number> stored = now;
+void apply_line(const Line& line, Perturbed<Number>& now, const Fold* fold) {
+    Perturbed<Number> stored{};
+    // The copy would take longer than a square.
+    if (std::ranges::count(line, Opcode::mul, &Instruction::opcode) != 0) stored = now;
     for (const Instruction& instruction : line) {
         const Opcode opcode = instruction.opcode;
         if (opcode == Opcode::store) {
@@ -79,7 +81,6 @@ Perturbed<Number> apply_line(const Line& line, Perturbed<Number> now, const Fold
             if (!is_fold(opcode) || fold++->mantissa < 0) reference = -reference;
         }
     }
-    return now;
 }
 
 /// Each step is the first of three that is allowed: a plain one, a BLA, or an exact iteration.
@@ -147,8 +148,9 @@ private:
             rebase({z.re, z.im, 0});
             return true;
         }
-        auto next = apply_line<Plain>(
-            line(), {reference, dz, tangents_.count == 0 ? plain_units_ : plain_of(tangents_)}, folds());
+        Perturbed<Plain> next{reference, dz, {}};
+        if (tangents_.count != 0) next.tangents = plain_of(tangents_);
+        apply_line(line(), next, folds());
         dz_ = {next.dz.re + plain_dc_.re, next.dz.im + plain_dc_.im, 0};
         next.tangents.add(plain_units_);
         for (unsigned i = 0; i < tangents_.count; ++i)
@@ -217,7 +219,8 @@ private:
             rebase(z);
             reference = {};
         }
-        auto next = apply_line<Wide>(line(), {reference, dz_, tangents_}, folds());
+        Perturbed<Wide> next{reference, dz_, tangents_};
+        apply_line(line(), next, folds());
         dz_ = next.dz + dc_;
         next.tangents.add(units_);
         tangents_ = next.tangents;

@@ -227,6 +227,7 @@ std::optional<std::uint32_t> Tables<Real>::Cursor::seek(std::uint32_t place) {
 
 template <class Real>
 auto Tables<Real>::Cursor::plain(std::uint32_t place) -> Plain {
+    if (!tables_.is_compressed()) return tables_.plain[place];  // the usual case, without a call
     if (const auto index = seek(place)) return tables_.plain[*index];
     const Real min_norm = place == tables_.last(place) ? std::numeric_limits<Real>::infinity()
                                                        : power_of_two<Real>(2 * Tolerances<Real>::plain);
