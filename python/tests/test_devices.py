@@ -130,7 +130,7 @@ def random_cooperation(seed):
 @pytest.mark.parametrize("seed", range(2 * SWEEP or 4))
 def test_random_kernels_with_barriers_equal_the_reference(seed):
     function, text = random_cooperation(seed)
-    found, wanted = np.zeros((2, 6), np.int64)
+    found, wanted = np.zeros((2, 6), np.int32)
     ls.jit(function)[6, 8](found, 3)
     ls.jit(function)[6, 8](wanted, 3, device="reference")
     assert found.tolist() == wanted.tolist(), text
