@@ -84,9 +84,9 @@ def yardstick(answer: int, words: Sequence[object], size: Sequence[object], tiny
     return time
 
 
-def bgolly(population: int, pattern: object, generations: int, algorithm: str = "QuickLife") -> float:
-    """In one step, which is its quickest way."""
-    words = ("bgolly", "-a", algorithm, *(("-M", 4000) if algorithm == "HashLife" else ()))
+def bgolly(population: int, pattern: object, generations: int) -> float:
+    """QuickLife in one step, which is its quickest way."""
+    words = ("bgolly", "-a", "QuickLife")
     time, printed = net([*words, "-m", generations, "-i", generations, pattern], [*words, "-m", 1, pattern], 1)
     same(population, int(printed.split()[-1].replace(",", "")), f"bgolly on {pattern}")
     return time
