@@ -57,14 +57,6 @@ fs::path follow_links(const fs::path& path) {
     return target;
 }
 
-/// The absolute name, without links, dots or a final slash.
-fs::path resolved(const fs::path& path) {
-    std::error_code failure;
-    fs::path result = fs::weakly_canonical(fs::absolute(follow_links(path), failure), failure);
-    if (failure) result = path.lexically_normal();
-    return result.has_filename() ? result : result.parent_path();
-}
-
 }  // namespace
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
@@ -136,6 +128,13 @@ void OutputFile::commit() {
 void OutputFile::abandon_all() {
     hidden_files().mutex.lock();
     for (const fs::path& path : hidden_files().paths) std::remove(path.c_str());
+}
+
+fs::path resolved(const fs::path& path) {
+    std::error_code failure;
+    fs::path result = fs::weakly_canonical(fs::absolute(follow_links(path), failure), failure);
+    if (failure) result = path.lexically_normal();
+    return result.has_filename() ? result : result.parent_path();
 }
 
 bool is_same_file(const fs::path& first, const fs::path& second) {

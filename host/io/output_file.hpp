@@ -52,6 +52,9 @@ private:
     std::FILE* file_ = nullptr;
 };
 
+/// The absolute name, without links, dots or a final slash. The file need not exist yet.
+std::filesystem::path resolved(const std::filesystem::path& path);
+
 /// Whether two names lead to one file or folder, which need not exist yet.
 bool is_same_file(const std::filesystem::path& first, const std::filesystem::path& second);
 

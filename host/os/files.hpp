@@ -31,6 +31,10 @@ bool sync(std::FILE* file);
 /// The first `size` bytes of a file, read as they are touched. Null if it cannot be mapped.
 std::shared_ptr<const void> map_for_reading(const std::filesystem::path& path, std::size_t size);
 
+/// Claims a name in a folder until the result is released or the process ends. It writes nothing, and no file need have
+/// the name. Null on failure, with EAGAIN if there is another claim.
+std::shared_ptr<const void> lock_name(const std::filesystem::path& folder, const std::string& name);
+
 /// Makes or finds a folder among the temporary files that only this user can use. Empty if someone else has the name.
 std::filesystem::path private_folder(const std::string& name);
 

@@ -1,5 +1,6 @@
 #include "os/files.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -48,6 +49,28 @@ std::shared_ptr<const void> map_for_reading(const fs::path& path, std::size_t si
     close(file);
     if (address == MAP_FAILED) return nullptr;
     return std::shared_ptr<void>(address, [size](void* mapped) { munmap(mapped, size); });
+}
+
+// The claim is a lock on one byte of the folder. A folder opens only for reading, and so takes only shared locks: each
+// claimant takes one, and then asks whether anyone else has.
+std::shared_ptr<const void> lock_name(const fs::path& folder, const std::string& name) {
+    const std::shared_ptr<DIR> opened(opendir(folder.c_str()), [](DIR* stream) {
+        const int cause = errno;
+        if (stream != nullptr) closedir(stream);
+        errno = cause;
+    });
+    if (!opened) return nullptr;
+    std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a, which unlike std::hash is the same in every build
+    for (const char letter : name) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+    struct flock byte {
+        .l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(hash >> 2), .l_len = 1, .l_pid = 0
+    };
+    if (fcntl(dirfd(opened.get()), F_OFD_SETLK, &byte) != 0) return nullptr;
+    byte.l_type = F_WRLCK;
+    if (fcntl(dirfd(opened.get()), F_OFD_GETLK, &byte) != 0) return nullptr;
+    if (byte.l_type == F_UNLCK) return opened;
+    errno = EAGAIN;
+    return nullptr;
 }
 
 fs::path private_folder(const std::string& name) {
