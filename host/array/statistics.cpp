@@ -37,6 +37,82 @@ Input number_input(std::string name, const Number& number, Type type) {
     return {std::move(name), Array::of({type, {}}, {&number, 1})};
 }
 
+/// The bins of numpy.histogram: the edges are those of linspace in doubles, rounded to the type of real elements.
+struct Bins {
+    double low, high;
+    std::uint64_t count;
+    Type element;
+    Type real;  ///< in which the device computes
+
+    [[nodiscard]] double step() const { return (high - low) / static_cast<double>(count); }
+
+    [[nodiscard]] static double in(Type type, double x) {
+        return Number{type, Number{Type::f64, Value::of(x)}.as(type)}.real();
+    }
+
+    /// A whole number lies on the same side of a limit as of the next whole one, which a float32 can hold.
+    [[nodiscard]] double rounded(double limit, bool is_lower) const {
+        if (is_real(element)) return in(element, limit);
+        return real == Type::f64 ? limit : is_lower ? std::ceil(limit) : std::floor(limit);
+    }
+
+    [[nodiscard]] double exact_edge(std::uint64_t i) const {
+        return i == count ? high : static_cast<double>(i) * step() + low;
+    }
+
+    [[nodiscard]] double edge(std::uint64_t i) const { return rounded(exact_edge(i), true); }
+
+    /// Makes sure that the formula finds each edge from the edge's own value, and so from all values near it.
+    void check() const {
+        if (!std::isfinite(in(real, high - low)) ||
+            (real != Type::f64 && !is_real(element) && std::max(-low, high) >= 0x1p24))
+            throw InputError("the range of the histogram is too wide for single precision; use double precision");
+        const Type coarsest = is_real(element) ? element : real;
+        const double largest = in(coarsest, std::max(-low, high));
+        if (in(coarsest, largest + step() / 64) > largest) return;  // which spares the loop millions of wide bins
+        for (std::uint64_t i = 0; i <= count; ++i) {
+            const double distance = in(real, in(coarsest, exact_edge(i)) - in(real, low));
+            if (std::rint(in(real, distance / in(real, step()))) != static_cast<double>(i))
+                throw InputError(fmt::format("{} cannot tell the edges of {} bins from {} to {} apart; use fewer bins, "
+                                             "or another range",
+                                             to_string(coarsest), count, low, high));
+        }
+    }
+
+    /// Statements that set `edge` to edge number i, and the numbers that they read. Without doubles the sum is made of
+    /// pairs of floats (Dekker, 1971), and the few edges that this misses are listed.
+    [[nodiscard]] std::string formula(Inputs& inputs) const {
+        const auto add = [&](const char* name, double value) {
+            inputs.push_back(number_input(name, {Type::f64, Value::of(value)}, real));
+            return static_cast<float>(value);
+        };
+        const float start = add("__low", low), width = add("__step", step());
+        add("__first", edge(0));
+        add("__high", rounded(high, false));
+        const std::string_view round = is_real(element) ? to_string(element) : real == Type::f64 ? "float64" : "ceil";
+        if (real == Type::f64) return fmt::format("edge = {}(float64(i) * __step + __low);", round);
+
+        const float start_rest = add("__low_rest", low - double{start}),
+                    width_rest = add("__step_rest", step() - double{width});
+        std::string text = fmt::format("n = float32(i); p = n * __step; s = p + __low; t = s - p;"
+                                       "rest = fma(n, __step, -p) + fma(n, __step_rest, __low_rest);"
+                                       "edge = float32({}(s + ((p - (s - t)) + (__low - t) + rest)));",
+                                       round);
+        constexpr int most_listed = 90;
+        int listed = 0;
+        for (std::uint64_t i = 0; i < count; ++i) {
+            const auto n = static_cast<float>(i);
+            const float p = n * width, s = p + start, t = s - p;
+            const float rest = std::fma(n, width, -p) + std::fma(n, width_rest, start_rest);
+            if (rounded(double{s + ((p - (s - t)) + (start - t) + rest)}, true) == edge(i)) continue;
+            if (++listed > most_listed)
+                throw InputError("single precision cannot find these edges; use fewer bins, or double precision");
+            text += fmt::format("edge = i == {} ? float32({}) : edge;", i, edge(i));
+        }
+        return text;
+    }
+};
+
 class Statistic {
 public:
     Statistic(const MapRequest& request, const Pass& pass)
@@ -112,7 +188,7 @@ private:
         return of_totals(fmt::format("__first == {} ? -1 : __first // {} % {}", none, inner_, length_), Type::i64);
     }
 
-    /// The bins of numpy.histogram: the edges are those of linspace, and the last bin has its upper edge too.
+    /// An element is compared with the edge that is nearest to it. The last bin has its upper edge too.
     MapRequest histogram() {
         constexpr double most_bins = 1 << 24;
         const double bins = numbers_.empty() ? 10 : numbers_[0].real();
@@ -135,15 +211,17 @@ private:
         if (low == high) low -= 0.5, high += 0.5;
         MapRequest counting = request_;
         counting.reduction.reset();
+        counting.dtype.reset();
+        const Type element = layout_of(counting).type;
+        counting.dtype = request_.dtype;
         counting.bins = static_cast<std::uint64_t>(bins);
-        for (const auto& [name, value] : {std::pair{"__low", low}, {"__high", high}, {"__step", (high - low) / bins}})
-            counting.inputs.push_back(number_input(name, {Type::f64, Value::of(value)}, request_.real));
+        const Bins edges{low, high, counting.bins, element, element == Type::f64 ? element : request_.real};
+        edges.check();
+        const std::string edge = edges.formula(counting.inputs);
         counting.inputs.push_back(number_input("__last", {Type::f64, Value::of(bins - 1)}, Type::i64));
-        counting.then = fmt::format("x = {0}(__value); i = clip(int((x - __low) / __step), 0, __last);"
-                                    "i -= x < {0}(i) * __step + __low;"
-                                    "i += i != __last && x >= {0}(i + 1) * __step + __low;"
-                                    "__low <= x <= __high ? i : -1",
-                                    to_string(request_.real));
+        counting.then = fmt::format("x = {}(__value); i = clip(int(rint((x - __low) / __step)), 0, __last + 1);"
+                                    "{} __first <= x <= __high ? min(i - (x < edge), __last) : -1",
+                                    to_string(edges.real), edge);
         return counting;
     }
 
