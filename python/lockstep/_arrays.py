@@ -52,6 +52,8 @@ class DeviceArray(Strided, np.lib.mixins.NDArrayOperatorsMixin):
         return part if part.ndim else part._read()[()]
 
     def __setitem__(self, index: Any, value: Any) -> None:
+        self._check_writeable()
+        _check_unmasked(value)
         part = self._part(index)
         if isinstance(value, DeviceArray):
             device_for((self, value), None)
@@ -97,7 +99,9 @@ class DeviceArray(Strided, np.lib.mixins.NDArrayOperatorsMixin):
     @property
     def imag(self) -> DeviceArray:
         if self.dtype.kind != "c":
-            return to_device(np.zeros(self.shape, self.dtype), device=self.device)
+            zeros = to_device(np.zeros(self.shape, self.dtype), device=self.device)
+            zeros._buffer.read_only_because = "a real array has no imaginary part"
+            return zeros
         return self._view(lambda layout: layout.imag)
 
     def transpose(self, *axes: Any) -> DeviceArray:
@@ -105,10 +109,18 @@ class DeviceArray(Strided, np.lib.mixins.NDArrayOperatorsMixin):
         return self._view(lambda layout: layout.transpose(*axes))
 
     def reshape(self, *shape: Any, order: str = "C") -> DeviceArray:
-        """A view if the array is contiguous, else a copy."""
+        """A view wherever NumPy gives one. Else it is a read-only copy, so that no store is lost."""
         if order != "C":
             raise ValueError("a device array is reshaped in C order; transpose it first")
-        return self._dense()._view(lambda layout: layout.reshape(*shape))
+        if self.is_c_contiguous():
+            return self._view(lambda layout: layout.reshape(*shape))
+        sides = np.broadcast_to(0, self.size).reshape(*shape).shape
+        strides = self._strides_for(sides)
+        if strides is not None:
+            return self._view(lambda layout: np.lib.stride_tricks.as_strided(layout, sides, strides))
+        made = self.copy().reshape(sides)
+        made._buffer.read_only_because = "reshape had to copy it, and a store would not reach the original"
+        return made
 
     def ravel(self) -> DeviceArray:
         return self.reshape(self.size)
@@ -133,7 +145,7 @@ class DeviceArray(Strided, np.lib.mixins.NDArrayOperatorsMixin):
             name = ufunc.__name__ + (f".{method}" if method != "__call__" else "".join(f" with {k}=" for k in keywords))
             raise TypeError(f"a device array has no numpy.{name}; use its methods or vectorize, or copy_to_host first")
         # As in NumPy 2, a Python number adopts the type of the arrays, if that is of its kind.
-        operands = [x if type(x) in (int, float) or hasattr(x, "dtype") else np.asarray(x) for x in inputs]
+        operands = [x if type(x) in (int, float) else as_array(x) for x in inputs]
         common = np.result_type(*(type_of(x) for x in operands if hasattr(x, "dtype")))
         if common.kind in "biu" and any(type(x) is float for x in operands):
             common = np.dtype("float64")
@@ -244,9 +256,13 @@ def to_device(obj: npt.ArrayLike, *, device: DeviceSpec = None) -> DeviceArray:
     return made
 
 
-def as_array(value: Any) -> Any:
+def _check_unmasked(value: Any) -> None:
     if isinstance(value, np.ma.MaskedArray):
         raise TypeError("a masked array would lose its mask; pass a.filled(numpy.nan), or a.compressed()")
+
+
+def as_array(value: Any) -> Any:
+    _check_unmasked(value)
     return value if isinstance(value, DeviceArray) else np.asarray(value)
 
 
@@ -260,7 +276,10 @@ def empty(shape: Sequence[int], dtype: DType, like: Sequence[Any], device: Devic
 def check_output(out: Any, shape: tuple[int, ...], dtype: DType) -> None:
     if not isinstance(out, (np.ndarray, DeviceArray)):
         raise TypeError(f"out must be a NumPy array or a device array, and this is a {type(out).__name__}")
-    if isinstance(out, np.ndarray) and not out.flags.writeable:
+    _check_unmasked(out)
+    if isinstance(out, DeviceArray):
+        out._check_writeable()
+    elif not out.flags.writeable:
         raise ValueError("out is read-only")
     if not np.can_cast(dtype, out.dtype, "same_kind"):
         raise TypeError(f"the result is {dtype}, which an out of {out.dtype} cannot hold")

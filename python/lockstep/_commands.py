@@ -10,6 +10,7 @@ from typing import Any, Mapping, Sequence, Union
 
 import numpy as np
 
+from ._arrays import as_array
 from ._devices import DeviceSpec, spec_of
 from ._errors import exception_for, warn
 from ._library import PROGRAM
@@ -204,7 +205,7 @@ def life(pattern: Any = None, *, device: DeviceSpec = None, **options: Any) -> P
     elif pattern is None or isinstance(pattern, (str, os.PathLike)):
         words = [] if pattern is None else [as_text(pattern)]
     else:
-        np.save(given, np.asarray(pattern))
+        np.save(given, np.asarray(as_array(pattern)))
     fields, (end,) = _run("life", words, {**options, "device": device}, ["end.mc"], given.getvalue())
     return Pattern(fields, end.decode(errors="replace"))
 

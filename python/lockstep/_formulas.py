@@ -10,7 +10,8 @@ import numpy.typing as npt
 
 from ._arrays import as_array, compute, reduce, reduction_fields
 from ._devices import DeviceSpec
-from ._types import Array
+from ._labels import check_aligned
+from ._types import Array, type_of
 
 
 def evaluate(
@@ -36,6 +37,7 @@ def evaluate(
         raise ValueError(f"precision is 'double' or 'single', and not {precision!r}")
     if (reduce and scan) or (axis is not None and not (reduce or scan)):
         raise ValueError("give either reduce or scan, and an axis only with one of them")
+    check_aligned(inputs.values())
     # A Python number is a literal, which adopts the type of what it meets.
     literals = {name: value for name, value in inputs.items() if type(value) in (int, float) and name.isidentifier()}
     first_line = "".join(f"{name} = {value!r};" for name, value in literals.items()) + "\n" * bool(literals)
@@ -99,7 +101,7 @@ def spread(name: str) -> Spread:
 def histogram(
     a: Any, bins: int = 10, range: tuple[float, float] | None = None, *, device: DeviceSpec = None, verify: bool = False
 ) -> tuple[Any, Array]:
-    """As numpy.histogram with a number of equal bins: the counts, and the edges, which are float64."""
+    """As numpy.histogram with a number of equal bins: the counts, and the edges, which have a real array's type."""
     if np.ndim(bins) or isinstance(bins, str):
         raise TypeError("bins must be a number of equal bins; for others, use numpy.histogram")
     a = as_array(a)
@@ -109,4 +111,4 @@ def histogram(
     if low == high:
         low, high = low - 0.5, high + 0.5
     counts = reduce(a, f"histogram({operator.index(bins)}, {low!r}, {high!r})", None, device=device, verify=verify)
-    return counts, np.linspace(low, high, bins + 1)
+    return counts, np.linspace(low, high, bins + 1).astype(type_of(a) if a.dtype.kind == "f" else np.float64)

@@ -7,16 +7,15 @@ from types import FunctionType
 from typing import Any, Callable, Sequence
 
 from ._devices import DeviceSpec
-from ._frontend import numbers
+from ._frontend import helpers, numbers
 from ._frontend.interpreter import Translator
-from ._frontend.values import Complex, Scalar, Unsupported, describe, is_number
+from ._frontend.values import Complex, Frozen, Scalar, Unsupported, describe
 from ._frontend.views import part_of
-from ._frontend.writer import Writer
-from ._types import DType, Signature, matching, signatures_of
+from ._frontend.writer import Check, Writer
+from ._types import DType, Signature, signatures_of
 
 # Numba's options that have nothing to choose here. There is no fast mathematics, which would change the bits.
 _WITHOUT_EFFECT = {
-    "target",
     "nopython",
     "cache",
     "fastmath",
@@ -27,15 +26,13 @@ _WITHOUT_EFFECT = {
     "lineinfo",
     "inline",
     "max_registers",
-    "writable_args",
 }
 
 
 class Compiled:
-    """A decorated function. It is translated when it is first called with arguments of a type."""
+    """A decorated function. It is translated for its signatures at once, and for other types at their first call."""
 
     __name__: str
-    _casts_with_loss = False
 
     def __init__(
         self,
@@ -44,6 +41,7 @@ class Compiled:
         *,
         device: DeviceSpec = None,
         precision: str = "double",
+        target: str = "cpu",
         **options: Any,
     ) -> None:
         function = getattr(function, "py_func", function)
@@ -55,7 +53,8 @@ class Compiled:
         functools.update_wrapper(self, function)
         self.py_func = function
         self._signatures = signatures_of(signatures)
-        self._device, self._precision = device, precision
+        self._device, self._precision, self._target = device, precision, target
+        self._frozen: Frozen = {}
         self._parameters = inspect.signature(function, follow_wrapped=False).parameters
         self._translations: dict[Any, Any] = {}
         for signature in self._signatures:
@@ -71,32 +70,22 @@ class Compiled:
         """As a function is pickled: by its name."""
         return self.py_func.__qualname__
 
-    def _inner_signature(self, arguments: Sequence[Any]) -> Signature:
-        """As in Numba, the only signature of a device function also takes what it must cast with loss."""
-        if len(self._signatures) == 1 and self._casts_with_loss:
-            return self._signatures[0]
-        if not all(hasattr(x, "dtype") for x in arguments):
-            raise Unsupported(f"the signatures of {self.__name__} take only numbers and arrays")
-        try:
-            return matching(self._signatures, list(arguments), self.__name__)
-        except TypeError as error:
-            raise Unsupported(str(error).replace("use astype", "use a cast")) from None
+    def _translator(self, is_kernel: bool = False, checks_indices: bool = True) -> Translator:
+        return Translator(Writer(self._precision, is_kernel, checks_indices, self._target == "cuda"), self._frozen)
 
-    def _inlined(self, t: Translator, *arguments: Any, **keywords: Any) -> Any:
+    def _inner_signature(self, t: Translator, arguments: Sequence[Any]) -> Signature:
+        return helpers.closest_signature(t, self._signatures, arguments)
+
+    def _inlined(self, t: Translator, /, *arguments: Any, **keywords: Any) -> Any:
         """For a call from another such function."""
-        if not self._signatures or keywords or len(arguments) != len(self._parameters):
-            return t.inline(self.py_func, *arguments, **keywords)
-        signature = self._inner_signature(arguments)
-        cast = [
-            numbers.convert(t.writer, x, p.dtype) if is_number(x) else x
-            for x, p in zip(arguments, signature.parameters)
-        ]
-        result = t.inline(self.py_func, *cast)
-        return result if signature.result is None else numbers.convert(t.writer, result, signature.result)
+        signature_for = functools.partial(self._inner_signature, t) if self._signatures else None
+        return helpers.call(t, self.py_func, self._frozen, signature_for, arguments, keywords)
 
-    def _value(self, t: Translator, arguments: Sequence[Any], dtype: DType | None) -> Scalar | Complex:
-        """Translates a function that must return one number."""
-        result = t.translate(self.py_func, *arguments)
+    def _value(
+        self, t: Translator, arguments: Sequence[Any], dtype: DType | None, function: Any = None
+    ) -> Scalar | Complex:
+        """Translates a function that must return one number: this one, or `function`, which has decorated it."""
+        result = t.translate(function or self.py_func, *arguments)
         if not isinstance(result, (Scalar, Complex)):
             raise t.error(
                 f"it must return one number, and returns {describe(result)}; for several results use guvectorize"
@@ -105,6 +94,12 @@ class Compiled:
             return result if dtype is None else numbers.convert(t.writer, result, dtype)
         except Unsupported as problem:
             raise t.error(str(problem)) from None
+
+
+def raise_failed(checks: Sequence[Check], number: Any) -> None:
+    """For the result of Writer.checks_text."""
+    if number:
+        raise checks[int(number) - 1].error()
 
 
 def decorator(kind: Callable[..., Any], first: Any, **options: Any) -> Any:

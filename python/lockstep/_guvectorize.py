@@ -1,6 +1,7 @@
 """Generalised ufuncs: a function of whole rows, run by one thread for each place on the other axes."""
 from __future__ import annotations
 
+import functools
 import math
 import re
 from dataclasses import replace
@@ -8,17 +9,17 @@ from typing import Any, Callable, Sequence
 
 import numpy as np
 
-from ._arrays import DeviceArray, as_array, device_array, to_device
+from ._arrays import DeviceArray, as_array, check_output, device_array, to_device
 from ._devices import Device, DeviceSpec
-from ._frontend import views
+from ._frontend import helpers, views
 from ._frontend.interpreter import Translator
 from ._frontend.numbers import infix
 from ._frontend.values import INT64, View, integer
-from ._frontend.writer import Writer
 from ._function import Compiled
-from ._kernel import Translation, types_of
+from ._kernel import Translation, example_of, types_of
+from ._labels import handed_over, overriding
 from ._memory import device_for
-from ._types import Parameter, matching, type_of
+from ._types import Parameter, Signature, matching, type_of
 
 _GROUP = 64
 
@@ -33,7 +34,14 @@ class GUFunc(Compiled):
     """Call it with the inputs, and then the outputs or out=, or neither."""
 
     def __init__(
-        self, function: Callable[..., Any], signatures: Any, layout: str, *, boundscheck: bool = True, **options: Any
+        self,
+        function: Callable[..., Any],
+        signatures: Any,
+        layout: str,
+        *,
+        boundscheck: bool = True,
+        writable_args: Sequence[int | str] = (),
+        **options: Any,
     ) -> None:
         super().__init__(function, signatures, **options)
         inputs, _, outputs = "".join(layout.split()).partition("->")
@@ -49,9 +57,21 @@ class GUFunc(Compiled):
             for parameter, core in zip(signature.parameters, self._cores):
                 if parameter.ndim != len(core) and (core or parameter.ndim > 1):
                     raise TypeError(f"a signature has {parameter.ndim} axes where the layout has ({','.join(core)})")
+            examples = [example_of(p) for p in self._with_outputs_as_arrays(signature.parameters)]
+            # This freezes the closure, and shows a mistake at once.
+            Translation(self._translator(True), examples, lambda t, symbols: t.translate(self.py_func, *symbols))
+        self._writable = {
+            place
+            for place, name in enumerate(self._parameters)
+            if {name, place, place - len(self._cores)} & set(writable_args)
+        }
 
-    def _inlined(self, t: Translator, *arguments: Any, **keywords: Any) -> Any:
-        return t.inline(self.py_func, *arguments, **keywords)
+    def _with_outputs_as_arrays(self, parameters: Sequence[Parameter]) -> tuple[Parameter, ...]:
+        return tuple(Parameter(p.dtype, max(p.ndim, place >= self.nin)) for place, p in enumerate(parameters))
+
+    def _inner_signature(self, t: Translator, arguments: Sequence[Any]) -> Signature:
+        declared = [Signature(None, self._with_outputs_as_arrays(each.parameters)) for each in self._signatures]
+        return helpers.closest_signature(t, declared, arguments)
 
     def _shapes(self, arrays: Sequence[Any]) -> tuple[tuple[int, ...], list[tuple[int, ...]]]:
         """The shape that the threads cover, and each array's own behind it."""
@@ -96,7 +116,7 @@ class GUFunc(Compiled):
 
         t.translate(self.py_func, *map(row, arrays, parameters))
 
-    def _parameters_for(self, given: Sequence[Any], outputs: Sequence[Any]) -> list[Parameter]:
+    def _parameters_for(self, given: Sequence[Any], outputs: Sequence[Any]) -> tuple[Parameter, ...]:
         if self._signatures:
             parameters = matching(self._signatures, list(given), self.__name__).parameters
         elif any(output is None for output in outputs):
@@ -105,39 +125,51 @@ class GUFunc(Compiled):
             )
         else:
             parameters = tuple(Parameter(type_of(x), len(core)) for x, core in zip((*given, *outputs), self._cores))
-        return [Parameter(p.dtype, max(p.ndim, place >= self.nin)) for place, p in enumerate(parameters)]
+        return self._with_outputs_as_arrays(parameters)
 
     def __call__(self, *arguments: Any, out: Any = None, device: DeviceSpec = None) -> Any:
-        given = [x if type(x) in (int, float, complex) else as_array(x) for x in arguments[: self.nin]]
+        inputs = arguments[: self.nin]
         outputs = list(
             arguments[self.nin:] or (out if isinstance(out, tuple) else [None] * self.nout if out is None else [out])
         )
-        if len(given) != self.nin or len(outputs) != self.nout:
+        if len(inputs) != self.nin or len(outputs) != self.nout:
             raise TypeError(f"{self.__name__} takes {self.nin} inputs, and then {self.nout} outputs or none")
+        if overriding([*inputs, *outputs]):
+            return handed_over(self, functools.partial(self, device=device), inputs, outputs)
+        given = [x if type(x) in (int, float, complex) else as_array(x) for x in inputs]
         if not all(output is None or isinstance(output, (np.ndarray, DeviceArray)) for output in outputs):
             raise TypeError("an output must be a NumPy array or a device array")
         parameters = self._parameters_for(given, outputs)
         arrays = [*map(as_array, given), *outputs]
         chosen = device_for(arrays, self._device if device is None else device)
         outer, cores = self._shapes(arrays)
-        for output, core in zip(outputs, cores[self.nin:]):
+        for output, core, parameter in zip(outputs, cores[self.nin:], parameters[self.nin:]):
             if output is not None and output.shape != outer + core:
                 raise ValueError(f"the result has the shape {outer + core}, and the output has {output.shape}")
+            if output is not None:
+                check_output(output, output.shape, parameter.dtype)
         staged = [_staged(array, p, outer + core, chosen) for array, p, core in zip(arrays, parameters, cores)]
         written = [output._buffer for output in staged[self.nin:]]
-        staged[: self.nin] = [a.copy() if any(a._buffer is b for b in written) else a for a in staged[: self.nin]]
+        aliased = [any(a._buffer is b for b in written) for a in staged[: self.nin]]
+        staged[: self.nin] = [a.copy() if is_aliased else a for a, is_aliased in zip(staged, aliased)]
         views_ = [a._view(lambda layout: np.broadcast_to(layout, outer + core)) for a, core in zip(staged, cores)]
 
         passed = [math.prod(outer), *views_]
-        key = types_of(passed), tuple(parameters)
+        key = types_of(passed), parameters
         if key not in self._translations:
-            writer = Writer(self._precision, True, self._checks_indices)
-            self._translations[key] = Translation(writer, passed, lambda t, symbols: self._body(parameters, t, symbols))
+            t = self._translator(True, self._checks_indices)
+            self._translations[key] = Translation(t, passed, functools.partial(self._body, parameters))
         translation = self._translations[key]
+        for place, (array, view) in enumerate(zip(staged, views_)):
+            if array.size < view.size and translation.stores_into(place + 1):
+                raise ValueError(f"the function stores into argument {place}, which all rows share; pass one for each")
         translation.run(passed, (-(-math.prod(outer) // _GROUP),), (_GROUP,), chosen)
 
         for place, (array, copy) in enumerate(zip(arrays, staged)):
-            if array is not None and array is not copy and translation.stores_into(place + 1):
+            if array is None or array is copy or not translation.stores_into(place + 1):
+                continue
+            # As in NumPy, an input that had to be cast is a copy, and what is stored there is dropped.
+            if place >= self.nin or ((array.dtype == copy.dtype or place in self._writable) and not aliased[place]):
                 array[...] = copy if isinstance(array, DeviceArray) else copy.copy_to_host()
         stays = any(isinstance(array, DeviceArray) for array in arrays)
         results = tuple(

@@ -7,6 +7,7 @@ from typing import Any, Callable, Mapping, NamedTuple
 
 import numpy as np
 
+from ._arrays import as_array
 from ._commands import Result, _run, as_text
 from ._frontend.interpreter import Translator
 from ._frontend.values import Scalar
@@ -89,9 +90,16 @@ def bridge(mean: float = 0, sd: float = 1, *, size: int) -> Distribution:
 
 
 def resample(data: Any, size: int | None = None) -> Distribution:
-    """Draws with replacement from some numbers, or from a CSV file's column, as in "readings.csv:volts"."""
-    is_file = isinstance(data, (str, os.PathLike))
-    return Distribution("resample", (data if is_file else np.asarray(data, float).ravel(),), size)
+    """Draws with replacement from some numbers, or from a CSV file's column, as in "readings.csv:volts".
+
+    The masked elements of an array are left out.
+    """
+    if not isinstance(data, (str, os.PathLike)):
+        if np.iscomplexobj(data):
+            raise TypeError("resample draws real numbers; pass .real, .imag or abs()")
+        is_masked = isinstance(data, np.ma.MaskedArray)
+        data = np.asarray(data.compressed() if is_masked else data, float).ravel()
+    return Distribution("resample", (data,), size)
 
 
 def _declaration(name: str, value: Any, folder: str) -> str:
@@ -104,7 +112,7 @@ def _declaration(name: str, value: Any, folder: str) -> str:
             parameters = (path + ":1",)
         return f"{name}{'' if value.size is None else f'[{value.size}]'}~{value.name}({as_text(parameters)})"
     if isinstance(value, np.ndarray) and value.ndim == 1:
-        return f"{name}=[{as_text(value)}]"
+        return f"{name}=[{as_text(as_array(value))}]"
     if isinstance(value, (tuple, list)) and len(value) == 2:
         return f"{name}=({value[0]})..({value[1]})"
     if not isinstance(value, (int, float, np.integer, np.floating, str)):
@@ -115,10 +123,13 @@ def _declaration(name: str, value: Any, folder: str) -> str:
     return f"{name}={value}"
 
 
-def _text_of(function: Compiled, variables: dict[str, Any], w: Writer) -> str:
-    t = Translator(w)
+def _translate(f: Callable[..., Any], variables: dict[str, Any], options: dict[str, Any], w: Writer) -> str:
+    """Returns the name of the result."""
+    function, t = Compiled(f), Translator(w, {})
 
     def symbol(name: str) -> Any:
+        if name in options and name not in variables and options[name] != []:
+            raise TypeError(f"{name} is an option of integrate; give the parameter of {function.__name__} another name")
         value = variables[name] if name in variables else function._parameters[name].default
         if name not in variables and value is function._parameters[name].empty:
             raise TypeError(
@@ -132,8 +143,26 @@ def _text_of(function: Compiled, variables: dict[str, Any], w: Writer) -> str:
             return tuple(Scalar(w.real, f"{w.real.name}({name}[{place}])") for place in range(value.size))
         return w.let(w.real, f"{w.real.name}({name})")
 
-    result: Any = function._value(t, [symbol(name) for name in function._parameters], w.real)
-    return w.text(result.text)
+    result: Any = function._value(t, [symbol(name) for name in function._parameters], w.real, f)
+    return str(result.text)
+
+
+def _run_function(w: Writer, result: str, run: Callable[[str], Result]) -> Result:
+    """A check that fails makes the sample NaN, which ends the run. It is that check, if it can also make it inf."""
+
+    def run_with(infinite: int) -> Result:
+        return run(w.text(result, lambda number: f"{w.real.name}({'inf' if number == infinite else 'nan'})"))
+
+    try:
+        return run_with(0)
+    except ValueError as error:
+        for number, check in enumerate(w.checks if "the formula is NaN" in str(error) else [], 1):
+            try:
+                run_with(number)
+            except ValueError as other:
+                if "the formula is inf" in str(other):
+                    raise check.error() from None
+        raise
 
 
 def _sweeps(sweep: Any) -> list[str]:
@@ -157,10 +186,15 @@ def integrate(f: str | Callable[..., Any] | None = None, /, **keywords: Any) -> 
     files = ["values.npy"] if options.pop("keep_values", False) else []
     if (f is None) == (options.get("model") is None):
         raise TypeError("integrate takes either a formula or a function, or model=")
-    if callable(f):
-        swept = {each.partition("=")[0].strip(): 0.0 for each in options["sweep"]}
-        f = _text_of(Compiled(f), {**variables, **swept}, Writer(options.get("precision", "double")))
-    with tempfile.TemporaryDirectory() as folder:
-        words = [_declaration(name, value, folder) for name, value in variables.items()]
-        fields, contents = _run("mc", words if f is None else [f, *words], options, files)
-    return Result({**fields, **{"values": np.load(io.BytesIO(each)) for each in contents}})
+
+    def run(text: str | None) -> Result:
+        with tempfile.TemporaryDirectory() as folder:
+            words = [_declaration(name, value, folder) for name, value in variables.items()]
+            fields, contents = _run("mc", words if text is None else [text, *words], options, files)
+        return Result({**fields, **{"values": np.load(io.BytesIO(each)) for each in contents}})
+
+    if not callable(f):
+        return run(f)
+    swept = {each.partition("=")[0].strip(): 0.0 for each in options["sweep"]}
+    w = Writer(options.get("precision", "double"))
+    return _run_function(w, _translate(f, {**variables, **swept}, options, w), run)

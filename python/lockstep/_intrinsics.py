@@ -96,11 +96,16 @@ def _declare(scope: str, t: Translator, shape: Any, dtype: Any) -> View:
     element = dtype_of(dtype)
     if element is None or min(sides, default=0) < 1:
         raise Unsupported(f"expected positive sides and a type of numbers, as in {scope}.array((16, 16), float32)")
-    name, count = w.name(), math.prod(sides) * (2 if element.kind == "c" else 1)
-    part = views.part_of(element)
-    w.declarations.append(
-        (w.place, [f"{scope} {(w.held(part) if part.itemsize == 8 else part).name} {name}[{count}];"])
-    )
+    count, part = math.prod(sides) * (2 if element.kind == "c" else 1), views.part_of(element)
+    site = t.site, count, element  # as in CUDA, all calls of a device function have the same shared array
+    name = w.shared.get(site)
+    if name is None:
+        name = w.name()
+        w.declarations.append(
+            (w.place, [f"{scope} {(w.held(part) if part.itemsize == 8 else part).name} {name}[{count}];"])
+        )
+        if scope == "shared":
+            w.shared[site] = name
     return views.dense(w, name, w.held(element), [integer(side) for side in sides])
 
 

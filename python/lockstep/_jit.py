@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 import operator
 from typing import Any, Callable, Sequence, overload
 
@@ -10,10 +11,10 @@ import numpy as np
 from ._devices import DeviceSpec
 from ._frontend.interpreter import Translator
 from ._frontend.values import describe
-from ._frontend.writer import Writer
 from ._function import Compiled, decorator
-from ._kernel import Translation, types_of
+from ._kernel import Translation, example_of, types_of
 from ._memory import device_for
+from ._types import Parameter, Signature, closest, type_of
 
 
 def _sides(given: Any, what: str) -> tuple[int, ...]:
@@ -26,8 +27,6 @@ def _sides(given: Any, what: str) -> tuple[int, ...]:
 class Kernel(Compiled):
     """A function that every thread of a grid runs: kernel[groups, group](arguments)."""
 
-    _casts_with_loss = True
-
     def __init__(
         self,
         function: Callable[..., Any],
@@ -39,7 +38,11 @@ class Kernel(Compiled):
     ) -> None:
         self._is_device_function = device is True
         self._checks_indices = boundscheck
-        super().__init__(function, signatures, device=None if isinstance(device, bool) else device, **options)
+        options = {**options, "device": None if isinstance(device, bool) else device, "target": "cuda"}
+        super().__init__(function, signatures, **options)
+        for signature in self._signatures:  # which freezes the closure, and shows a mistake at once
+            examples = [*map(example_of, signature.parameters)]
+            Translation(self._translator(True), examples, lambda t, symbols: t.translate(self.py_func, *symbols))
 
     def __getitem__(self, configuration: tuple[Any, ...]) -> Callable[..., None]:
         if self._is_device_function:
@@ -60,19 +63,26 @@ class Kernel(Compiled):
         """A device function runs as plain Python here."""
         if not self._is_device_function:
             raise TypeError(f"a kernel needs its grid: write {self.__name__}[groups, group](...)")
-        return self.py_func(*arguments, **keywords)
+        if not self._signatures:
+            return self.py_func(*arguments, **keywords)
+        bound = inspect.signature(self.py_func, follow_wrapped=False).bind(*arguments, **keywords)
+        bound.apply_defaults()
+        signature, cast = self._as_declared(bound.args)
+        result = self.py_func(*cast)
+        return result if signature.result is None else np.asarray(result).astype(signature.result)[()]
 
-    def _as_declared(self, arguments: Sequence[Any]) -> Sequence[Any]:
-        for signature in self._signatures:
-            pairs = list(zip(arguments, signature.parameters))
-            if len(arguments) == len(signature.parameters) and all(
-                getattr(x, "ndim", 0) == p.ndim and (not p.ndim or x.dtype.newbyteorder("=") == p.dtype)
-                for x, p in pairs
-            ):
-                return [x if p.ndim else p.dtype.type(x) for x, p in pairs]
-        if self._signatures:
+    def _as_declared(self, arguments: Sequence[Any]) -> tuple[Signature, Sequence[Any]]:
+        signature = closest(self._signatures, tuple(Parameter(type_of(x), np.ndim(x)) for x in arguments))
+        if signature is None:
             raise TypeError(f"no signature of {self.__name__} takes these arguments; check the arrays' types and axes")
-        return [np.int64(x) if type(x) is int and x < 2**63 else x for x in arguments]
+        return signature, [x if p.ndim else p.dtype.type(x) for x, p in zip(arguments, signature.parameters)]
+
+    def _translation(self, arguments: Sequence[Any]) -> Translation:
+        key = types_of(arguments)
+        if key not in self._translations:
+            self._translations[key] = Translation(self._translator(True, self._checks_indices), arguments, self._body)
+        found: Translation = self._translations[key]
+        return found
 
     def _body(self, t: Translator, symbols: tuple[Any, ...]) -> None:
         result = t.translate(self.py_func, *symbols)
@@ -82,14 +92,12 @@ class Kernel(Compiled):
     def _launch(
         self, groups: tuple[int, ...], group: tuple[int, ...], *arguments: Any, device: DeviceSpec = None
     ) -> None:
-        given = self._as_declared(arguments)
-        key = types_of(given)
-        if key not in self._translations:
-            self._translations[key] = Translation(
-                Writer(self._precision, True, self._checks_indices), given, self._body
-            )
+        if self._signatures:
+            given = self._as_declared(arguments)[1]
+        else:
+            given = [np.int64(x) if type(x) is int and x < 2**63 else x for x in arguments]
         arrays = [each for argument in given for each in (argument if isinstance(argument, tuple) else (argument,))]
-        self._translations[key].run(
+        self._translation(given).run(
             given, groups, group, device_for(arrays, self._device if device is None else device)
         )
 

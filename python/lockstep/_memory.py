@@ -20,6 +20,7 @@ Self = TypeVar("Self", bound="Strided")
 class Buffer:
     def __init__(self, device: Device, size: int) -> None:
         self.device, self.size = device, size
+        self.read_only_because = ""
         self.handle = c_void_p()
         _library.call("buffer_create", device.handle, c_size_t(size), byref(self.handle))
         weakref.finalize(self, _library.library().lockstep_buffer_free, self.handle).atexit = False
@@ -52,6 +53,28 @@ class Strided:
 
     def is_c_contiguous(self) -> bool:
         return bool(self._layout.flags.c_contiguous)
+
+    def _check_writeable(self) -> None:
+        if self._buffer.read_only_because:
+            raise ValueError(f"the array is read-only, because {self._buffer.read_only_because}; store into a .copy()")
+
+    def _strides_for(self, shape: Sequence[int]) -> list[int] | None:
+        """With which a view has the same elements in C order, and that shape. None if no view has."""
+        runs: list[tuple[int, int]] = []  # the length and the stride of each run of evenly spaced axes, from the last
+        for side, stride in zip(self.shape[::-1], self.strides[::-1]):
+            if runs and math.prod(runs[-1]) == stride:
+                runs[-1] = runs[-1][0] * side, runs[-1][1]
+            elif side != 1:
+                runs.append((side, stride))
+        strides, length, stride = [], 1, self.dtype.itemsize
+        for side in shape[::-1]:
+            if length == 1 and side != 1:
+                length, stride = runs.pop(0)
+            if length % side:
+                return None
+            strides.append(stride)
+            length, stride = length // side, stride * side
+        return strides[::-1]
 
     def _dense(self: Self) -> Self:
         if self.is_c_contiguous():

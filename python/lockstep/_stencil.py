@@ -1,17 +1,20 @@
 """Stencils: a function of a cell's neighbours, applied to each cell."""
 from __future__ import annotations
 
+import contextlib
 import operator
 from typing import Any, Callable, Sequence, overload
 
 import numpy as np
 
-from ._arrays import DeviceArray, as_array, check_output, compute, to_device
+from ._arrays import DeviceArray, as_array, check_output, compute, delivered, reduce, to_device
 from ._devices import Device, DeviceSpec
-from ._frontend.interpreter import Translator
-from ._frontend.values import Complex, Neighbours, Unsupported
-from ._frontend.writer import Writer
-from ._function import Compiled, decorator
+from ._frontend.bytecode import instructions_of
+from ._frontend.interpreter import Translator, outer_value, snapshot
+from ._frontend.values import Complex, Neighbours, Scalar, Unsupported
+from ._frontend.writer import Check
+from ._function import Compiled, decorator, raise_failed
+from ._labels import check_aligned
 from ._memory import device_for
 from ._types import DType, type_of
 
@@ -48,14 +51,19 @@ class Stencil(Compiled):
         self._tables = {standard_indexing} if isinstance(standard_indexing, str) else set(standard_indexing)
         for name in self._tables - self._parameters.keys():
             raise ValueError(f"standard_indexing names {name}, which is no parameter of {self.__name__}")
+        for each in instructions_of(self.py_func.__code__)[0]:  # Numba reads a stencil's own closure at once
+            if each.name in ("LOAD_GLOBAL", "LOAD_DEREF"):
+                with contextlib.suppress(Unsupported):
+                    self._frozen[self.py_func, each.value] = snapshot(outer_value(self.py_func, each.value))
 
-    def _inlined(self, t: Translator, *arguments: Any, **keywords: Any) -> Any:
+    def _inlined(self, t: Translator, /, *arguments: Any, **keywords: Any) -> Any:
         raise Unsupported("a stencil runs on whole arrays; call it from Python")
 
-    def _formula(self, arguments: Sequence[Any]) -> tuple[str, DType]:
+    def _formula(self, arguments: Sequence[Any]) -> tuple[str, DType, list[Check], str]:
+        """The text, its type, its checks and their text."""
         key = tuple(x if isinstance(x, Neighbours) else (x.dtype, x.shape, x.tobytes()) for x in arguments)
         if key not in self._translations:
-            t = Translator(Writer(self._precision))
+            t = self._translator()
             try:
                 symbols = [x if isinstance(x, Neighbours) else t.lift(x[()]) for x in arguments]
             except Unsupported as problem:
@@ -73,8 +81,9 @@ class Stencil(Compiled):
                     *self.neighborhood
                 ):  # a cell that is read widens the border, even if it is not chosen
                     text = f"0 ? {result.dtype.name}(x0[{', '.join(map(str, corner))}]) : {text}"
-            self._translations[key] = t.writer.text(text), result.dtype
-        found: tuple[str, DType] = self._translations[key]
+            w = t.writer
+            self._translations[key] = w.text(text), result.dtype, w.checks, w.checks_text(Scalar(result.dtype, text))
+        found: tuple[str, DType, list[Check], str] = self._translations[key]
         return found
 
     def _interior(self, text: str, inputs: dict[str, Any], device: Device) -> tuple[Any, ...]:
@@ -111,7 +120,8 @@ class Stencil(Compiled):
             Neighbours(f"x{i}", type_of(a), a.ndim) if f"x{i}" in inputs else np.asarray(a, type_of(a))
             for i, a in enumerate(arrays)
         ]
-        text, dtype = self._formula(symbols)
+        check_aligned(argument for i, argument in enumerate(arguments) if f"x{i}" in inputs)
+        text, dtype, checks, checks_text = self._formula(symbols)
         chosen = device_for([*inputs.values(), out], self._device if device is None else device)
         fields: dict[str, Any] = {
             "border": _border_code(border or self._border),
@@ -119,21 +129,31 @@ class Stencil(Compiled):
             "device": chosen,
             "verify": verify,
         }
-        if out is not None and steps == 1 and self._cval is None and fields["border"] == _border_code("fill"):
+        is_filled = fields["border"] == _border_code("fill")
+        if checks and arrays[0].size:
+            given = {**inputs, "x0": to_device(arrays[0], device=chosen)}
+            padding = {**fields, "value": 0} if is_filled else fields
+            failed = compute("stencil", checks_text, given, dtype=np.dtype("int32"), steps=1, **padding)
+            raise_failed(checks, reduce(failed, "max", None))
+        if out is not None and steps == 1 and self._cval is None and is_filled:
             result = compute("stencil", text, inputs, dtype=dtype, steps=1, **fields)
             check_output(out, result.shape, dtype)
             inside = self._interior(text, inputs, chosen)
             out[inside] = result[inside] if isinstance(out, DeviceArray) else np.asarray(result)[inside]
             return out
-        if steps == 1 or dtype == type_of(arrays[0]):
+        if steps == 1 or (dtype == type_of(arrays[0]) and not checks):
             return compute("stencil", text, inputs, dtype=dtype, out=out, steps=steps, **fields)
-        # The next step reads another type, and so is another translation.
+        # Each step has its checks, or the next reads another type and so is another translation.
         stays = any(isinstance(a, DeviceArray) for a in (*arrays, out))
-        first = compute(
-            "stencil", text, {**inputs, "x0": to_device(arrays[0], device=chosen)}, dtype=dtype, steps=1, **fields
-        )
-        result = self(first, *arrays[1:], out=out, steps=steps - 1, border=border, device=chosen, verify=verify)
-        return result if stays or out is not None else result.copy_to_host()
+        common: dict[str, Any] = {"border": border, "device": chosen, "verify": verify}
+        result, single = to_device(arrays[0], device=chosen), steps if checks else 1
+        for _ in range(single):
+            result = self(result, *arrays[1:], steps=1, **common)
+        if steps > single:
+            result = self(result, *arrays[1:], steps=steps - single, **common)
+        if out is not None:
+            return delivered(result, out)
+        return result if stays else result.copy_to_host()
 
 
 @overload

@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any, NamedTuple
+from typing import Any, Callable, NamedTuple, Sequence
 
 import numpy as np
 import numpy.typing as npt
@@ -83,8 +83,37 @@ def type_of(value: Any) -> DType:
     return dtype if dtype.isnative else dtype.newbyteorder("=")
 
 
-def matching(signatures: list[Signature], arguments: list[Any], name: str) -> Signature:
-    """The one that fits exactly, or else the first that takes the arguments without loss.
+def _conversions(given: Any, declared: Any, held: Callable[[DType], DType]) -> list[str]:
+    """Numba's name for the conversion of each number and array in a type."""
+    if isinstance(given, Parameter) and isinstance(declared, Parameter) and given.ndim == declared.ndim:
+        own, wanted = given.dtype, declared.dtype
+        if own in (wanted, held(wanted)):
+            return []
+        if np.can_cast(own, wanted) and not given.ndim:
+            return ["promote" if own.kind == wanted.kind else "safe"]
+        return ["none" if given.ndim or own.kind == "c" != wanted.kind else "unsafe"]
+    if type(given) is type(declared) is tuple and len(given) == len(declared):
+        return [each for pair in zip(given, declared) for each in _conversions(*pair, held)]
+    return [] if given is declared is None else ["none"]
+
+
+def closest(
+    signatures: Sequence[Signature], types: tuple[Any, ...], held: Callable[[DType], DType] = np.dtype
+) -> Signature | None:
+    """As Numba chooses for a function that is no ufunc: the one with the fewest casts, of which those with loss count
+    most. An array is never cast. `held` gives the type that stands in for a declared one.
+    """
+
+    def rating(signature: Signature) -> list[int]:
+        conversions = _conversions(types, signature.parameters, held)
+        return [conversions.count(kind) for kind in ("none", "unsafe", "safe", "promote")]
+
+    best = min(signatures, key=rating)
+    return None if rating(best)[0] else best
+
+
+def matching(signatures: list[Signature], arguments: list[Any], name: str, prefers_exact: bool = True) -> Signature:
+    """NumPy's choice of a ufunc's loop: the first that takes the arguments without loss, or one that fits exactly.
 
     As in NumPy 2, a Python number beside an array takes any type of its kind that holds it.
     """
@@ -99,7 +128,7 @@ def matching(signatures: list[Signature], arguments: list[Any], name: str) -> Si
             return isinstance(argument, int) and np.iinfo(wanted).min <= argument <= np.iinfo(wanted).max
         return wanted.kind == "c" or (wanted.kind == "f" and own.kind != "c")
 
-    for exactly, adopts in ((True, not all(is_weak)), (False, not all(is_weak)), (False, True)):
+    for exactly, adopts in ((True, not all(is_weak)), (False, not all(is_weak)), (False, True))[not prefers_exact:]:
         for signature in signatures:
             if all(fits(place, p.dtype, exactly, adopts) for place, p in enumerate(signature.parameters[:len(types)])):
                 return signature

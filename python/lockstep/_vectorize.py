@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
 import operator
 import re
@@ -14,17 +15,20 @@ from ._devices import DeviceSpec
 from ._errors import TypingError
 from ._frontend import numbers
 from ._frontend.interpreter import Translator
-from ._frontend.values import Complex
+from ._frontend.values import Complex, Unsupported
 from ._frontend.views import part_of
-from ._frontend.writer import Writer
-from ._function import Compiled, decorator, number_inputs, read_number
+from ._frontend.writer import Check
+from ._function import Compiled, decorator, number_inputs, raise_failed, read_number
 from ._guvectorize import GUFunc
+from ._labels import handed_over, overriding
 from ._types import DType, Parameter, Signature, matching, type_of
 
 
 class Formula(NamedTuple):
     dtype: DType
     parts: list[str]  # one text, or those of a real and an imaginary part
+    checks: list[Check]
+    checks_text: str
 
     def canonical(self) -> tuple[DType, str]:
         """With its locals and labels numbered as they appear, so that two translations can be compared."""
@@ -54,7 +58,7 @@ _ASSOCIATIVE_WITHOUT_NAN = _either_way(
 class UFunc(Compiled):
     """Call it like one of NumPy's ufuncs."""
 
-    nout = 1
+    nout, signature = 1, None
 
     def __init__(
         self, function: Callable[..., Any], signatures: Any = None, *, identity: Any = None, **options: Any
@@ -67,20 +71,32 @@ class UFunc(Compiled):
             self._formula([p.dtype for p in signature.parameters], signature)
 
     def _signature(self, arguments: list[Any]) -> Signature | None:
-        return matching(self._signatures, arguments, self.__name__) if self._signatures else None
+        return self._loop(arguments) if self._signatures else None
+
+    def _loop(self, arguments: list[Any]) -> Signature:
+        """On Numba's default target, an earlier signature wins even over one that fits exactly."""
+        return matching(self._signatures, arguments, self.__name__, prefers_exact=self._target != "cpu")
+
+    def _inner_signature(self, t: Translator, arguments: Sequence[Any]) -> Signature:
+        try:
+            return self._loop([numbers.number(x) for x in arguments])
+        except TypeError as error:
+            raise Unsupported(str(error).replace("use astype", "use a cast")) from None
 
     def _formula(self, types: Sequence[DType], signature: Signature | None, names: Sequence[str] = ()) -> Formula:
         key = tuple(types), signature, tuple(names)
         if key not in self._translations:
-            w = Writer(self._precision)
+            t = self._translator()
+            w = t.writer
             symbols = [read_number(w, names[i] if names else f"x{i}", dtype) for i, dtype in enumerate(types)]
             if signature:
                 symbols = [numbers.convert(w, x, p.dtype) for x, p in zip(symbols, signature.parameters)]
             declared = signature.result if signature else None
-            result = self._value(Translator(w), symbols, declared)
+            result = self._value(t, symbols, declared)
             parts = (result.real, result.imag) if isinstance(result, Complex) else (result,)
             dtype = declared if declared == np.float16 else result.dtype
-            self._translations[key] = Formula(np.dtype(dtype), [w.text(part.text) for part in parts])
+            texts: list[str] = [w.text(part.text) for part in parts]
+            self._translations[key] = Formula(np.dtype(dtype), texts, w.checks, w.checks_text(parts[0]))
         formula: Formula = self._translations[key]
         return formula
 
@@ -90,6 +106,8 @@ class UFunc(Compiled):
         if len(arguments) != self.nin:
             raise TypeError(f"{self.__name__} takes {self.nin} inputs, and got {len(arguments)}")
         (out,) = out if isinstance(out, tuple) else (out,)
+        if overriding([*arguments, out]):
+            return handed_over(self, functools.partial(self, device=device, verify=verify), arguments, [out])
         device = self._device if device is None else device
         given = [x if type(x) in (int, float, complex) else as_array(x) for x in arguments]
         signature = self._signature(given)
@@ -100,6 +118,9 @@ class UFunc(Compiled):
         formula = self._formula([type_of(array) for array in arrays], signature)
         inputs = {name: part for i, array in enumerate(arrays) for name, part in number_inputs(f"x{i}", array).items()}
         shape = np.broadcast_shapes(*(array.shape for array in arrays))
+        if formula.checks and math.prod(shape):
+            greatest = reduction_fields("max", None, False)
+            raise_failed(formula.checks, compute("map", formula.checks_text, inputs, device=device, **greatest))
         common: dict[str, Any] = {"dtype": part_of(formula.dtype), "shape": shape, "device": device, "verify": verify}
         if len(formula.parts) == 1:
             return compute("map", formula.parts[0], inputs, out=out, **common)
@@ -161,12 +182,13 @@ class UFunc(Compiled):
             known = []
             for each in operators:
                 with contextlib.suppress(TypingError):  # such as & of reals
-                    known.append(UFunc(each, precision=self._precision)._formula([dtype, dtype], signature, "ab"))
+                    other = UFunc(each, precision=self._precision, target=self._target)
+                    known.append(other._formula([dtype, dtype], signature, "ab"))
             self._translations[key] = formula.canonical() in map(Formula.canonical, known)
         return bool(self._translations[key])
 
     def _suits_tree(self, array: Any, dtype: DType, formula: Formula, device: DeviceSpec) -> bool:
-        if dtype.kind == "c":
+        if dtype.kind == "c" or formula.checks:
             return False
         if self._is_reorderable or self._is_one_of(_ASSOCIATIVE, dtype, formula):
             return True
@@ -187,29 +209,36 @@ class UFunc(Compiled):
         if self._suits_tree(array, dtype, formula, device):
             fields = reduction_fields(formula.parts[0], axis, is_scan)
             try:
-                return compute(
+                total = compute(
                     "map", f"{dtype.name}(x)", {"x": array}, dtype=dtype, device=device, verify=verify, **fields
                 )
+                if is_scan or self.identity is None:
+                    return total
+                start = np.asarray(self.identity).astype(dtype)
+                return compute("map", formula.parts[0], {"a": start, "b": total}, dtype=dtype, device=device)
             except ValueError as error:
                 if not str(error).startswith(("the operator is not associative", "an operator cannot have a loop")):
                     raise
         order = [*(each for each in range(array.ndim) if each != axis), axis]
-        result = self._in_order(dtype, is_scan)(array.transpose(*order), device=device)
+        result = self._in_order(dtype, is_scan, bool(formula.checks))(array.transpose(*order), device=device)
         return result.transpose(*np.argsort(order)) if is_scan else result
 
-    def _in_order(self, dtype: DType, is_scan: bool) -> GUFunc:
+    def _in_order(self, dtype: DType, is_scan: bool, has_checks: bool) -> GUFunc:
+        """As in NumPy, a reduction starts from the identity if there is one, and a scan never does."""
         cast = dtype.type
+        start = None if is_scan or self.identity is None else np.asarray(self.identity).astype(dtype)[()]
 
         def fold(row: Any, result: Any) -> None:
+            total = start if start is not None else cast(0)
             for i in range(len(row)):
-                total: Any = cast(self(total, row[i])) if i else row[0]  # noqa: F821
+                total = cast(self(total, row[i])) if start is not None or i else row[i]
                 result[i if is_scan else 0] = total
 
         if (dtype, is_scan) not in self._translations:
             signature = Signature(None, (Parameter(dtype, 1),) * 2)
-            self._translations[dtype, is_scan] = GUFunc(
-                fold, signature, "(n)->(n)" if is_scan else "(n)->()", precision=self._precision, boundscheck=False
-            )
+            options: dict[str, Any] = {"precision": self._precision, "target": self._target, "boundscheck": has_checks}
+            layout = "(n)->(n)" if is_scan else "(n)->()"
+            self._translations[dtype, is_scan] = GUFunc(fold, signature, layout, **options)
         made: GUFunc = self._translations[dtype, is_scan]
         return made
 

@@ -111,3 +111,27 @@ def test_a_stencil_has_numbas_border():
     options = {"neighborhood": ((-2, 1), (0, 1)), "standard_indexing": ("weights",), "cval": 7.0}
     arguments = np.arange(30.0).reshape(5, 6), np.array([0.5, 3.0]), 2
     np.testing.assert_array_equal(ls.stencil(**options)(edge)(*arguments), numba.stencil(**options)(edge)(*arguments))
+
+
+def test_a_helper_under_njit_keeps_its_signatures_and_what_it_has_frozen():
+    helpers = []
+    for p in (2, 3):
+        helpers.append(numba.njit(["i4(i4)", "f4(f4)"])(lambda x: x * p / 4))
+    helper = helpers[0]
+    for x in (np.int8(3), np.float32(0.1), np.float64(3.7)):
+        theirs = numba.njit(lambda x: helper(x=x))(x)
+        assert ls.vectorize(lambda x: helper(x=x))(x) == theirs
+    with pytest.raises(ls.TypingError, match="locals="):
+        typed = numba.njit(locals={"y": numba.float32})(lambda y: y)
+        ls.vectorize(lambda x: typed(x))(1)
+
+
+@pytest.mark.parametrize("target", ["cpu", "parallel"])
+def test_a_ufunc_chooses_numbas_loop(target):
+    ours, theirs = (
+        module.vectorize(["f8(f8, f8)", "i8(i8, i8)"], target=target, identity=0)(lambda a, b: a + b / 2)
+        for module in (ls, numba)
+    )
+    a = np.array([5, 3, 1])
+    assert ours(a, a).tolist() == theirs(a, a).tolist()
+    assert ours.reduce(a * 1.0) == theirs.reduce(a * 1.0) == 4.5

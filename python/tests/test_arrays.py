@@ -135,3 +135,45 @@ def test_formula_text_takes_numbers_as_literals():
         warnings.simplefilter("always")
         ls.evaluate("a ^ b", a=[1], b=[2])
     assert "exclusive or" in str(caught[0].message)
+
+
+@pytest.mark.parametrize("precision", ["double", "single"])
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "int32"])
+def test_values_on_and_beside_the_edges_fall_into_numpys_bins(dtype, precision):
+    for bins, low, high in ((10, 0, 1), (30, -1.1, 2.2), (7, 0.1, 21.1), (100, -50, 50)):
+        edges = np.linspace(low, high, bins + 1).astype(dtype)
+        beside = [edges - 1, edges + 1] if dtype == "int32" else [np.nextafter(edges, edges + s) for s in (-1, 1)]
+        a = np.repeat(np.concatenate([edges, *beside]), np.arange(3 * bins + 3) % 5 + 1)
+        found, found_edges = ls.histogram(a, bins, (low, high))
+        assert_array_equal(found_edges, np.histogram_bin_edges(a, bins, (low, high)))
+        assert_array_equal(found, np.histogram(a, found_edges)[0])
+        operation = f"histogram({bins}, {low}, {high})"
+        assert_array_equal(ls.evaluate("x", x=a, reduce=operation, precision=precision), found)
+
+
+def test_bins_that_the_type_cannot_tell_apart_are_refused():
+    with pytest.raises(ValueError, match="float32 cannot tell the edges"):
+        ls.histogram(np.float32([1e8, 1e8 + 8]))
+
+
+def test_reshape_is_a_view_wherever_numpys_is_and_else_takes_no_store():
+    @ls.jit
+    def mark(a):
+        for i in range(len(a)):
+            a[i] = -1
+
+    parts = [lambda a: a[::2], lambda a: a[..., ::2], lambda a: a.T, lambda a: a[::-1, :, 1], lambda a: a[:, :1, 1:]]
+    for part in parts:
+        for shape in ((-1,), (-1, 1), (2, -1), (1, -1, 2), (2, 1, 2, -1)):
+            host = np.arange(48).reshape(4, 3, 4)
+            d = ls.to_device(host)
+            ours, numpys = part(d).reshape(shape), part(host).reshape(shape)
+            assert_array_equal(ours, numpys)
+            if np.shares_memory(numpys, host):
+                numpys[:] = -1
+                mark[1, 1](ours)
+                assert_array_equal(d, host)
+                continue
+            for store in (mark[1, 1], lambda a: a[:1].__setitem__(0, 1), lambda a: np.add(a, 1, out=a)):
+                with pytest.raises(ValueError, match="read-only, because reshape had to copy"):
+                    store(ours)

@@ -321,3 +321,123 @@ def test_the_mean_of_integers_does_not_wrap():
 def test_a_name_of_numbas_that_is_missing_says_what_to_write():
     with pytest.raises(AttributeError, match=r"no detect; call devices\(\)"):
         ls.cuda.detect()
+
+
+def test_a_reduction_starts_from_the_identity_and_a_scan_does_not():
+    squares = ls.vectorize(identity=0)(lambda a, b: a + b * b)
+    assert squares.reduce([5, 2, 1]) == 30 and squares.accumulate([5, 2, 1]).tolist() == [5, 9, 10]
+    largest = ls.vectorize(identity=0)(lambda a, b: max(a, b))
+    assert largest.reduce([-5, -2]) == 0
+    assert largest.reduce(ls.to_device([[-5, 3], [-2, 1]])).copy_to_host().tolist() == [0, 3]
+
+
+@pytest.mark.parametrize("place", [np.array, ls.to_device])
+def test_a_gufunc_changes_an_input_only_if_that_needs_no_cast(place):
+    def spoil(x, out):
+        x[0] = out[0] = 7
+
+    for dtype, options, wanted in (("f8", {}, 7), ("f4", {}, 1), ("f4", {"writable_args": ("x",)}, 7)):
+        gufunc, x = ls.guvectorize(["(f8[:], f8[:])"], "(n)->()", **options)(spoil), place(np.ones(2, dtype))
+        assert gufunc(x) == 7 and x[0] == wanted
+    with pytest.raises(ValueError, match="all rows share"):
+        ls.guvectorize(["(f8[:], f8, f8[:])"], "(n),()->()")(lambda x, k, out: spoil(x, out))(x, [1, 2])
+    with pytest.raises(TypeError, match="cannot hold"):
+        gufunc(A, place([0, 0, 0]))
+
+
+def test_a_launch_takes_the_signature_that_casts_least():
+    @ls.jit(["void(i8, f8[:])", "void(f8, f8[:])"])
+    def store(x, out):
+        out[0] = x
+
+    out = np.zeros(1)
+    store[1, 1](0.5, out)
+    assert out[0] == 0.5
+
+
+def test_the_cuda_target_has_its_own_floor_min_and_max():
+    """numba/cuda/cudamath.py has the types, and cudaimpl.py calls fmin and fmax."""
+
+    @ls.jit
+    def kernel(x, nan, out):
+        out[0], out[1], out[2] = math.floor(x), math.ceil(-x), math.trunc(x)
+        out[3], out[4], out[5] = max(nan, 0.0), min(nan, 1.0), max(nan, 0.0, 1.0)
+
+    out = np.zeros(6)
+    kernel[1, 1](1e30, math.nan, out)
+    assert_array_equal(out, [1e30, -1e30, 1e30, 0, 1, math.nan])
+    for target, dtype, larger in (("cuda", np.float32, 0), ("cpu", np.int64, math.nan)):
+        assert ls.vectorize(target=target)(lambda x: math.floor(x))(np.float32(2.5)).dtype == dtype
+        assert_array_equal(ls.vectorize(target=target)(lambda x: max(x, 0.0))(math.nan), larger)
+
+
+def congruential(state):
+    for _ in range(5):
+        state = (state * 1664525 + 1013904223) & 0xFFFFFFFF
+    return state
+
+
+def xorshift(state):
+    total = 0
+    for _ in range(5):
+        state ^= (state << 13) & 0xFFFFFFFF
+        state ^= state >> 17
+        total ^= state
+    return total
+
+
+@pytest.mark.parametrize("generator", [congruential, xorshift])
+def test_a_generator_with_a_uint64_state_gives_pythons_numbers(generator):
+    @ls.jit
+    def draw(states):
+        states[ls.grid(1)] = generator(states[ls.grid(1)])
+
+    seeds = [1, 12345, 2**64 - 59]
+    states = np.array(seeds, np.uint64)
+    draw[1, 3](states)
+    assert states.tolist() == [generator(seed) for seed in seeds]
+
+
+def assignment(statement):
+    names = {}
+    exec(f"def f(a):\n    {statement}", names)
+    return names["f"]
+
+
+@pytest.mark.parametrize("view", [lambda a: a[:4, :4], lambda a: a.T[::-2, 1:5]])
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "a[:, 0] = a[:, 1]",
+        "a[::2] = a[1::2]",
+        "a[1:] = a[:-1]",
+        "a[:-1, 1:] = a[1:, :-1]",
+        "a[0, ::-1][1:] = a[0, ::-1][:-1]",
+        "a[2] = a[:, 0]",
+        "a[0, :2] = a[0, ::2]",
+        "a[:] = a[2]",
+        "a[:] = a",
+    ],
+)
+def test_a_slice_may_be_assigned_to_another_of_the_same_array(statement, view):
+    wanted = np.arange(64).reshape(8, 8)
+    found = ls.to_device(wanted)
+    assignment(statement + ".copy()")(view(wanted))
+    ls.jit(assignment(statement))[1, 1](view(found))
+    assert_array_equal(found, wanted)
+
+
+@pytest.mark.parametrize("statement", ["a[:] = a[::-1]", "a[:] = a.T", "a[:] = a[:, 1]"])
+def test_an_assignment_that_needs_a_copy_is_refused(statement):
+    with pytest.raises(ValueError, match="no order of copying"):
+        ls.jit(assignment(statement))[1, 1](np.zeros((3, 3)))
+
+
+def test_two_arguments_that_overlap_are_copied_as_in_numpy():
+    @ls.jit
+    def copy(target, source):
+        target[:] = source
+
+    d = ls.to_device(np.arange(4))
+    copy[1, 1](d[1:], d[:-1])
+    assert d.copy_to_host().tolist() == [0, 0, 1, 2]

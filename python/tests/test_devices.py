@@ -175,6 +175,31 @@ class TestKernels:
         ]
         assert winners.tolist() == [5, 1, 1]
 
+    def test_all_calls_of_a_device_function_have_one_shared_array(self, device):
+        @ls.jit(device=True)
+        def exchange(value):
+            kept, other = ls.shared.array(2, ls.int64), ls.shared.array(2, ls.int64)
+            old = kept[ls.threadIdx.x]
+            kept[ls.threadIdx.x], other[ls.threadIdx.x] = value, -1
+            return old
+
+        @ls.jit
+        def kernel(out):
+            exchange(5 + ls.threadIdx.x)
+            for i in range(2):
+                out[ls.threadIdx.x, i] = exchange(i + 1)
+            out[ls.threadIdx.x, 1:] = out[ls.threadIdx.x, :-1]
+
+        out = np.zeros((2, 3), np.int64)
+        kernel[1, 2](out, device=device)
+        assert out.tolist() == [[5, 5, 1], [6, 6, 1]]
+
+    def test_an_index_past_a_constant_table_raises(self, device):
+        ufunc = ls.vectorize(lambda i: (4, 5, 6)[i - 1], device=device)
+        assert ufunc(np.arange(37) % 3).tolist() == [(6, 4, 5)[i % 3] for i in range(37)]
+        with pytest.raises(IndexError):
+            ufunc(np.arange(5))
+
     def test_slices_of_a_device_array_are_views(self, device):
         host = np.arange(60, dtype=np.int32).reshape(6, 10)
         d = ls.to_device(host, device=device)
@@ -198,9 +223,9 @@ def test_a_device_array_of_several_pieces_is_computed_in_place():
 
 
 def test_a_histogram_is_numpys():
-    x = np.random.default_rng(2).normal(size=1001).astype(np.float32)
-    counts = ls.evaluate("x", x=ls.to_device(x), reduce="histogram(8, -2, 2)", precision="single", verify=True)
-    np.testing.assert_array_equal(counts, np.histogram(x, 8, (-2, 2))[0])
+    x = np.random.default_rng(2).normal(size=1001).round(1).astype(np.float32)  # on the edges
+    counts = ls.evaluate("x", x=ls.to_device(x), reduce="histogram(40, -2, 2)", precision="single", verify=True)
+    np.testing.assert_array_equal(counts, np.histogram(x, np.linspace(-2, 2, 41).astype(np.float32))[0])
 
 
 ENDLESS = """

@@ -49,3 +49,8 @@ def test_data_and_each_distribution_have_their_spread():
 def test_a_coverage_interval():
     result = ls.integrate("x", x=ls.exponential(1), coverage=0.9, samples=2**17, device="reference")
     assert result.shortest_interval == pytest.approx([0, math.log(10)], abs=0.002)
+
+
+def test_a_parameter_with_the_name_of_an_option_is_refused():
+    with pytest.raises(TypeError, match="digits is an option"):
+        ls.integrate(lambda x, digits=1: x * digits, x=(0, 1), digits=2, **QUICK)

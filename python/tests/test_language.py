@@ -1,6 +1,8 @@
 """What a function may do. Plain Python is the judge, wherever its numbers are Numba's."""
 import cmath
+import itertools
 import math
+import types
 
 import numpy as np
 import pytest
@@ -183,3 +185,162 @@ def test_a_way_without_a_result_is_refused():
 
     with pytest.raises(ls.TypingError, match="int64 on one way.*None|None on one way.*int64"):
         ls.vectorize(partial)(1)
+
+
+def test_a_signature_freezes_the_closure_at_once():
+    made, settings, table = [], types.SimpleNamespace(), np.zeros(1)
+
+    def plain(x):
+        return x * p + settings.q + table[0]
+
+    def store(x, out):
+        out[0] = plain(x[0])
+
+    for p in (1, 2):
+        settings.q, table[0] = 10 * p, 100 * p
+        made.append(
+            [
+                ls.vectorize("f8(f8)")(plain),
+                ls.jit("f8(f8)", device=True)(plain),
+                ls.guvectorize(["(f8[:], f8[:])"], "(n)->(n)")(store),
+                ls.jit("void(f8[:], f8[:])")(store),
+                ls.stencil(lambda a: a[0] * p * 111),
+            ]
+        )
+    ufunc, helper, gufunc, kernel, stencil = made[0]
+    out = np.zeros(1)
+    kernel[1, 1](np.ones(1), out)
+    caller = ls.vectorize(lambda x: helper(x))
+    found = ufunc(np.ones(1, "i1")), caller(1), gufunc(np.ones((1, 1))), out, stencil(np.ones(1))
+    assert [each.item() for each in found] == [111] * 5
+
+
+def test_a_translation_that_fails_freezes_nothing():
+    k = "three"
+    f = ls.vectorize(lambda x: k * x)
+    with pytest.raises(ls.TypingError):
+        f(2)
+    k = 3
+    assert f(2) == 6
+
+
+def test_a_helpers_signature_casts_however_it_is_called():
+    helper = ls.jit("i4(i4, i4)", device=True)(lambda a, b=2.5: a * b + 0.5)
+    for call in (lambda x: helper(x, 2.5), lambda x: helper(b=2.5, a=x), lambda x: helper(x)):
+        assert ls.vectorize(call)(3.7) == call(3.7) == 6
+    assert ls.integrate(helper, a=(3, 5), samples=4096).estimate == pytest.approx(6 + 8, abs=0.02)
+    of_floats = ls.jit("f4(f4[:])", device=True)(lambda a: a[0])
+    with pytest.raises(ls.TypingError, match=r"no signature that takes \(float64\[:\]\)"):
+        ls.vectorize(lambda x: of_floats(WEIGHTS[0]))(1)
+
+
+@pytest.mark.parametrize("dtype", [np.complex64, np.complex128])
+@pytest.mark.parametrize("name", ["sqrt", "exp", "log", "sin", "cos"])
+def test_a_complex_function_has_cs_values_at_the_ends_of_the_range(name, dtype):
+    limits = np.finfo(dtype)
+    edge = math.log(limits.max)
+    sizes = [0, limits.smallest_subnormal, limits.tiny, 1e-10, 1, 1.5, edge + 0.3, 1.5 * edge, limits.max, math.inf]
+    parts = [math.nan, *sizes, *(-float(size) for size in sizes)]
+    z = np.array([complex(*pair) for pair in itertools.product(parts, parts)], dtype)
+    function = getattr(cmath, name)
+    with np.errstate(all="ignore"):
+        wanted = getattr(np, name)(z)  # which calls the C library
+    found = ls.vectorize(lambda z: function(z))(z)
+    for ours, cs in ((found.real, wanted.real), (found.imag, wanted.imag)):
+        is_open = ~np.isfinite(z) & (np.isnan(wanted) | (cs == 0))  # C leaves some of these signs open
+        is_open |= ~np.isfinite(z.imag) & (cs == 0)
+        ours, cs = np.where(is_open, abs(ours), ours), np.where(is_open, abs(cs), cs)
+        close = np.isclose(ours, cs, 8 * limits.eps, 4 * limits.smallest_subnormal, equal_nan=True)
+        wrong = ~close | ((np.signbit(ours) != np.signbit(cs)) & ~np.isnan(cs))
+        assert not wrong.any(), list(zip(z[wrong], found[wrong], wanted[wrong]))
+
+
+def test_a_power_of_a_half_and_a_division_by_complex_zero_are_cs():
+    roots = ls.vectorize(lambda x: x**0.5)([-0.0, -math.inf, 4, -4])
+    assert str(roots.tolist()) == "[0.0, inf, 2.0, nan]"
+    assert str(ls.vectorize(lambda z: (1 - 2j) / z)(0j)) == "(inf-infj)"
+
+
+def test_a_list_cannot_be_changed():
+    def f(x):
+        a = b = [x]
+        b += [1]
+        return len(a)
+
+    with pytest.raises(ls.TypingError, match="a list cannot be changed"):
+        ls.vectorize(f)(1)
+
+
+TABLE = np.array([10, 20, 30])
+
+
+def look_up(i):
+    return TABLE[int(i)] if i != 99 else 0
+
+
+class TestAnIndexPastATable:
+    message = r"in look_up: .*index .*is out of bounds for axis 0 with size 3"
+
+    @pytest.mark.parametrize("place", [np.array, ls.to_device])
+    @pytest.mark.parametrize("wrong", [3, -4])
+    def test_raises_in_a_ufunc_and_leaves_out_as_it_is(self, place, wrong):
+        ufunc, out = ls.vectorize(look_up), place([7, 7])
+        assert np.asarray(ufunc(place([-3, 2, 99]))).tolist() == [10, 30, 0]
+        with pytest.raises(IndexError, match=self.message):
+            ufunc(place([0, wrong]), out=out)
+        assert np.asarray(out).tolist() == [7, 7]
+        with pytest.raises(IndexError):
+            ls.vectorize(lambda i: PAIRS[i][0])(wrong)
+
+    @pytest.mark.parametrize("identity", [None, "reorderable"])
+    def test_raises_in_a_reduction(self, identity):
+        ufunc = ls.vectorize(identity=identity)(lambda a, b: a + look_up(b))
+        assert ufunc.reduce([5, 0, 1]) == 35
+        with pytest.raises(IndexError, match=self.message):
+            ufunc.reduce([5, 0, 3])
+
+    def test_raises_in_any_step_of_a_stencil_but_not_on_its_border(self):
+        stencil = ls.stencil(lambda a: look_up(a[0]) + a[1] - a[-1], cval=5)
+        assert stencil(np.array([7, 1, 8])).tolist() == [5, 21, 5]
+        with pytest.raises(IndexError, match=self.message):
+            stencil(np.array([7, 1, 8]), steps=2)
+        turn = ls.stencil(lambda a: look_up(a[0]) // 10 % 3)
+        assert turn(np.arange(3), steps=4).tolist() == [1, 2, 0]
+
+    def test_raises_in_an_integral(self):
+        assert ls.integrate(look_up, i=(0, 3), samples=4096).estimate == pytest.approx(60, rel=0.01)
+        with pytest.raises(IndexError, match=self.message):
+            ls.integrate(look_up, i=(0, 4), samples=4096)
+        with pytest.raises(ValueError, match="NaN"):
+            ls.integrate(lambda i: look_up(i) * math.sqrt(1 - i), i=(0, 3), samples=4096)
+
+    @pytest.mark.parametrize(
+        "index", ["n % 4", "n & 3", "(n & 1) - 4", "min(max(n, 0), 3)", "n % 2 * 3", "n % 8 // 2", "np.int8(n)"]
+    )
+    def test_is_found_exactly_where_python_finds_it(self, index):
+        function = eval(f"lambda n: TABLE[{index}]")
+        ufunc = ls.vectorize(function)
+        for n in range(-5, 9):
+            try:
+                wanted = function(n)
+            except IndexError:
+                with pytest.raises(IndexError):
+                    ufunc(n)
+            else:
+                assert ufunc(n) == wanted
+
+
+def test_what_python_refuses_at_run_time_raises():
+    def unpack(n):
+        a, b = TABLE[:n]
+        return a + b
+
+    def count(n):
+        for i in range(0, 5, n):
+            return 1
+        return 0
+
+    for function, right in ((unpack, 30), (count, 1), (lambda n: TABLE[:n].max(), 20)):
+        assert ls.vectorize(function)(2) == right
+        with pytest.raises(ValueError, match="unpack|cannot be 0|empty"):
+            ls.vectorize(function)(0)

@@ -9,5 +9,6 @@ conversion out as a cast, and takes tuples, complex numbers and array views apar
     numbers.py      Numba's arithmetic
     views.py        indexing
     calls.py        the functions and attributes that a program may use
+    helpers.py      calls of decorated functions, with their signatures
     library.py      those of them that are written in Python, and inlined like the user's own
 """

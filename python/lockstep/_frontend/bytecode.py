@@ -19,6 +19,7 @@ class Instruction(NamedTuple):
     value: Any
     text: str
     line: int
+    offset: int = 0
 
 
 @dataclass(eq=False)
@@ -52,7 +53,7 @@ def instructions_of(code: CodeType) -> tuple[list[Instruction], dict[int, int]]:
             jumps[len(kept)] = each.argval
         if each.opname not in _IGNORED:
             constant = code.co_consts[each.arg or 0] if each.opname == "KW_NAMES" else each.argval
-            kept.append(Instruction(each.opname, each.arg or 0, constant, each.argrepr, line))
+            kept.append(Instruction(each.opname, each.arg or 0, constant, each.argrepr, line, each.offset))
     return kept, {place: places[offset] for place, offset in jumps.items()}
 
 

@@ -13,24 +13,28 @@ from typing import TYPE_CHECKING, Any, Callable
 import numpy as np
 
 from .._types import DType, NumberType
-from . import library, numbers, views
+from . import helpers, library, numbers, views
 from .numbers import binary, convert, infix, real, truth, whole
 from .values import (
     BOOL,
     INT64,
     UINT64,
     Complex,
+    Identity,
     Iteration,
     Neighbours,
     Range,
     Scalar,
     Unsupported,
     View,
+    bounded,
+    bounds_of,
     constant,
     describe,
     integer,
     is_number,
 )
+from .writer import Writer
 
 if TYPE_CHECKING:
     from .interpreter import Translator
@@ -95,7 +99,7 @@ def call(t: Translator, function: Any, arguments: list[Any], keywords: dict[str,
     elif hasattr(function, "_inlined"):
         return function._inlined(t, *arguments, **keywords)
     elif hasattr(function, "py_func"):  # one of Numba's own
-        return t.inline(function.py_func, *arguments, **keywords)
+        return helpers.call_numbas(t, function, arguments, keywords)
     elif callable(function) and getattr(function, "__hash__") and function in HANDLERS:
         handler = HANDLERS[function]
     elif isinstance(function, np.ufunc):
@@ -147,7 +151,7 @@ def attribute(t: Translator, owner: Any, name: str) -> Any:
     elif hasattr(owner, "_attribute"):
         return owner._attribute(t, name)
     elif not isinstance(owner, (Neighbours, Range, Iteration, tuple)) and hasattr(owner, name):
-        return t.lift(getattr(owner, name))
+        return t.frozen(Identity(owner), name, lambda: getattr(owner, name))
     raise Unsupported(f"{describe(owner)} has no attribute {name} here; docs/python.md lists what there is")
 
 
@@ -176,7 +180,16 @@ def _ufunc(ufunc: np.ufunc, t: Translator, *arguments: Any) -> Any:
     except TypeError:
         raise Unsupported(f"numpy.{name} does not take {' and '.join(map(describe, operands))}; use a cast") from None
     common = w.held(np.result_type(*(x.dtype for x in operands))) if result == BOOL else result
-    return w.let(result, f"{result.name}({name}({', '.join(w.text_as(x, common) for x in operands)}))")
+    value = w.let(result, f"{result.name}({name}({', '.join(w.text_as(x, common) for x in operands)}))")
+    return _as_extreme(value, min if name == "minimum" else max, *operands) if name.endswith("imum") else value
+
+
+def _as_extreme(value: Scalar, function: Any, a: Scalar, b: Scalar) -> Scalar:
+    """With the bounds of the least or the greatest of two numbers."""
+    if value.dtype.kind == "f":
+        return value
+    low, high = map(function, bounds_of(a), bounds_of(b))
+    return bounded(value, (low, high))
 
 
 def _of_complex(name: str, t: Translator, z: Any) -> Any:
@@ -196,6 +209,8 @@ def _math(name: str, count: int, t: Translator, *arguments: Any) -> Any:
 
 
 def _rounded(name: str, t: Translator, x: Any) -> Scalar:
+    if t.writer.is_cuda and name != "rint":
+        return numbers.apply(t.writer, name, real(x).dtype if real(x).dtype.kind == "f" else t.writer.real, x)
     dtype = UINT64 if real(x).dtype.kind == "u" and name != "rint" else INT64
     return t.writer.let(dtype, f"{dtype.name}({name}({x.text}))")
 
@@ -235,6 +250,7 @@ def _register_mathematics() -> None:
 _register_mathematics()
 HANDLERS.update(
     {
+        library.by_type: lambda t, x, *values: constant(values[x.dtype != np.float32].known, x.dtype),
         operator.add: lambda t, a, b: binary(t, "+", a, b),
         operator.mul: lambda t, a, b: binary(t, "*", a, b),
         pow: lambda t, a, b: binary(t, "**", a, b),
@@ -306,7 +322,7 @@ def _fold(t: Translator, items: Any, step: Any, start: int | None = None, as_rea
     elements = views.flat(w, items)
     if start is not None:
         return t.inline(library.fold, elements, initial(items), step)
-    if w.is_kernel:
+    if not elements.numbers.stop.known:
         w.check(f"{elements.numbers.stop.text} > 0", ValueError, "an empty array has no least or greatest element")
     return t.inline(library.fold, elements, views.element(w, items, items.offset), step)
 
@@ -317,10 +333,19 @@ def _total_type(t: Translator, items: Any) -> DType:
 
 
 def _extreme(function: Any, symbol: str, t: Translator, *items: Any) -> Any:
-    """As in Python, the first stays unless the next is beyond it."""
+    """As in Python, the first stays unless the next is beyond it. On Numba's CUDA target, two reals skip a NaN."""
+    w = t.writer
     if len(items) != 2:
-        return _fold(t, items[0] if len(items) == 1 else items, function)
-    return numbers.select(t.writer, infix(t.writer, symbol, real(items[1]), real(items[0])), items[1], items[0])
+        step = Method(lambda t, _, a, b: _first_unless(function, symbol, w, a, b), None)
+        return _fold(t, items[0] if len(items) == 1 else items, step)
+    a, b = map(real, items)
+    if w.is_cuda and a.dtype.kind == b.dtype.kind == "f":
+        return numbers.apply(w, f"f{function.__name__}", np.promote_types(a.dtype, b.dtype), a, b)
+    return _first_unless(function, symbol, w, a, b)
+
+
+def _first_unless(function: Any, symbol: str, w: Writer, a: Any, b: Any) -> Scalar:
+    return _as_extreme(real(numbers.select(w, infix(w, symbol, real(b), real(a)), b, a)), function, a, b)
 
 
 handles(min)(functools.partial(_extreme, min, "<"))
@@ -351,6 +376,8 @@ def _range(t: Translator, first: Any, stop: Any = None, step: Any = None) -> Ran
     given = [whole(t.writer, x, "an argument of range") for x in (first, stop, step) if x is not None]
     if len(given) == 3 and given[2].known == 0:
         raise Unsupported("the step of range cannot be 0")
+    if len(given) == 3 and t.writer.checks_indices and bounds_of(given[2])[0] <= 0 <= bounds_of(given[2])[1]:
+        t.writer.check(f"{given[2].text} != 0", ValueError, "the step of range cannot be 0")
     return views.counting(given[0]) if len(given) == 1 else Range(*(given + [integer(1)])[:3])
 
 

@@ -2,17 +2,18 @@
 from __future__ import annotations
 
 import builtins
+import contextlib
 import inspect
 import sys
 from collections import defaultdict
 from dataclasses import dataclass
 from types import FunctionType
-from typing import Any
+from typing import Any, Callable, Iterator, Sequence
 
 import numpy as np
 
 from .._errors import TypingError
-from . import bytecode, calls, library, numbers, views
+from . import bytecode, calls, helpers, library, numbers, views
 from .bytecode import Block, Instruction
 from .values import (
     BOOL,
@@ -20,11 +21,15 @@ from .values import (
     UINT64,
     UNSET,
     Complex,
+    Frozen,
     Iteration,
+    Listed,
     Scalar,
     Unsupported,
     Unusable,
     View,
+    bounded,
+    bounds_of,
     constant,
     copies,
     describe,
@@ -96,25 +101,77 @@ class State:
         return self.take(1)[0]
 
 
+def outer_value(function: Any, name: str) -> Any:
+    """A global or a closure's variable."""
+    cells = dict(zip(function.__code__.co_freevars, function.__closure__ or ()))
+    try:
+        return cells[name].cell_contents if name in cells else {**vars(builtins), **function.__globals__}[name]
+    except (KeyError, ValueError):
+        raise Unsupported(f"{name} is not defined; define it before the function is compiled") from None
+
+
+def snapshot(value: Any) -> Any:
+    """What no later change to the value reaches."""
+    if isinstance(value, (tuple, list)):
+        return (list if isinstance(value, list) else tuple)(map(snapshot, value))
+    return value.copy() if isinstance(value, np.ndarray) and value.size <= views.MAX_TABLE else value
+
+
 class Translator:
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: Writer, frozen: Frozen) -> None:
+        """`frozen` is that of the outermost function. A translation that succeeds adds what it has read."""
         self.writer = writer
         self.calling: list[FunctionType] = []
+        self.site: Any = None  # of the call that is being made: the caller, its arguments' types, and the instruction
+        self._frozen = frozen
+        self._added: list[tuple[Frozen, Any]] = []
 
     def translate(self, function: Any, *arguments: Any) -> Any:
         """For the outermost function. Errors that have no line of their own get that of its definition."""
-        code = function.__code__
-        self.writer.place = Place(code.co_filename, code.co_firstlineno, function.__name__)
+        w, code = self.writer, getattr(function, "py_func", function).__code__
+        mark, errors = w.mark(), []
+        for keeps_unsigned in (False, True):
+            w.keeps_unsigned = keeps_unsigned
+            w.place = place = Place(code.co_filename, code.co_firstlineno, function.__name__)
+            try:
+                if isinstance(function, FunctionType):
+                    return self.inline(function, *arguments)
+                return calls.call(self, function, list(arguments), {})
+            except Unsupported as problem:
+                w.place = place
+                errors.append(self.error(str(problem)))
+            except TypingError as error:
+                errors.append(error)
+            w.undo(mark)
+        for frozen, key in self._added:
+            del frozen[key]
+        raise errors[-1]
+
+    @contextlib.contextmanager
+    def freezing(self, frozen: Frozen) -> Iterator[None]:
+        """Within a call of a function that keeps its own."""
+        outer, self._frozen = self._frozen, frozen
         try:
-            return self.inline(function, *arguments)
-        except Unsupported as problem:
-            raise self.error(str(problem)) from None
+            yield
+        finally:
+            self._frozen = outer
+
+    def frozen(self, owner: Any, name: str, read: Callable[[], Any]) -> Any:
+        """A value from outside the function, as it was when it was first read."""
+        if (owner, name) not in self._frozen:
+            self._frozen[owner, name] = snapshot(read())
+            self._added.append((self._frozen, (owner, name)))
+        return self.lift(self._frozen[owner, name])
 
     def error(self, problem: str) -> TypingError:
         place = self.writer.place
         return TypingError(place.quote(problem), place.filename, place.line)
 
     def inline(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        return self.run(function, self.bind(function, arguments, keywords))
+
+    def bind(self, function: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> dict[str, Any]:
+        """The value of each parameter, in their order."""
         if function in self.calling and function.__module__ != library.__name__:
             raise Unsupported(f"{function.__name__} cannot call itself; write a loop")
         if function.__code__.co_flags & (inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_VARKEYWORDS):
@@ -127,6 +184,9 @@ class Translator:
         for name, parameter in signature.parameters.items():
             if name not in given:
                 given[name] = () if parameter.kind == parameter.VAR_POSITIONAL else self.lift(parameter.default)
+        return {name: given[name] for name in signature.parameters}
+
+    def run(self, function: Any, given: dict[str, Any]) -> Any:
         caller = self.writer.place
         self.calling.append(function)
         try:
@@ -137,10 +197,12 @@ class Translator:
         return result
 
     def lift(self, value: Any) -> Any:
-        """A constant, a global or a closure's variable. As in Numba, it is frozen when the function is compiled."""
+        """A constant, a global or a closure's variable."""
         w = self.writer
         if isinstance(value, (tuple, list, frozenset)):
-            return tuple(map(self.lift, value))
+            return (Listed if isinstance(value, list) else tuple)(map(self.lift, value))
+        if isinstance(value, np.ma.MaskedArray):
+            raise Unsupported("a masked array would lose its mask; use its .filled(numpy.nan)")
         if isinstance(value, slice):
             return slice(self.lift(value.start), self.lift(value.stop), self.lift(value.step))
         if isinstance(value, np.ndarray) and value.dtype.kind in "biufc":
@@ -174,12 +236,14 @@ class Frame:
         self.widened = False
         self.errors: list[TypingError] = []
         self.keywords: tuple[str, ...] = ()
+        self.types: Any = ()  # of the arguments
 
     def run(self, arguments: dict[str, Any]) -> Any:
         for instruction in bytecode.instructions_of(self.function.__code__)[0]:
             if instruction.name == "PUSH_EXC_INFO":  # which no jump leads to
                 self.locate(instruction)
                 raise self.translator.error(_refusal(instruction))
+        self.types = helpers.type_of(tuple(arguments.values()))
         mark = self.writer.mark()
         while True:
             self.widened, self.errors = False, []
@@ -203,6 +267,9 @@ class Frame:
     def label(self, block: Block) -> str:
         return f"{self.prefix}_{block.number + 1}"
 
+    def merged(self, a: Any, b: Any) -> Any:
+        return merged(a, b, self.writer.keeps_unsigned)
+
     def go_to(self, block: Block | None, state: State) -> None:
         assert block is not None
         if block not in self.open_loops:
@@ -212,9 +279,9 @@ class Frame:
         templates, header = self.open_loops[block]
         for name in filter(lambda name: isinstance(name, str), {**templates, **state.variables}):
             before, value = templates.get(name, UNSET), state.variables.get(name, UNSET)
-            wider = before if before is value else merged(before, value)
+            wider = before if before is value else self.merged(before, value)
             if wider is not before and wider != before:
-                self.carried[block][name] = merged(self.carried[block].get(name, wider), wider)
+                self.carried[block][name] = self.merged(self.carried[block].get(name, wider), wider)
                 self.widened = True
         if not self.widened:
             self.writer.write(*self.assignment(templates, header, state), f"goto {self.label(block)}_next;")
@@ -242,7 +309,7 @@ class Frame:
         templates = dict(arrivals[0][0].variables)
         for other, _ in arrivals[1:]:
             for name in {**templates, **other.variables}:
-                templates[name] = merged(templates.get(name, UNSET), other.variables.get(name, UNSET))
+                templates[name] = self.merged(templates.get(name, UNSET), other.variables.get(name, UNSET))
         state = self.state_of(templates, arrivals[0][0].depth)
         for source, lines in arrivals:
             lines += self.assignment(templates, state, source)
@@ -260,7 +327,7 @@ class Frame:
         w = self.writer
         templates = dict(entry.variables)
         for name, template in self.carried[header].items():
-            templates[name] = merged(templates.get(name, UNSET), template)
+            templates[name] = self.merged(templates.get(name, UNSET), template)
         state = self.state_of(templates, entry.depth)
         w.write(*self.assignment(templates, state, entry))
         self.open_loops[header] = templates, state
@@ -268,7 +335,10 @@ class Frame:
         if header.is_for:
             items: Iteration = state.variables[state.depth - 1]
             counter, span = Scalar(INT64, w.name()), items.numbers
-            inside.push(counter)
+            start, stop, step = map(bounds_of, (span.start, span.stop, span.step))
+            rises, falls = step[0] > 0, step[1] < 0
+            reach = (start[0], stop[1] - 1) if rises else (stop[0] + 1, start[1]) if falls else None
+            inside.push(bounded(counter, reach))
             w.write(f"for {counter.text} in range({span.start.text}, {span.stop.text}, {span.step.text}) {{")
         else:
             w.write("while 1 {")
@@ -306,6 +376,7 @@ class Frame:
             raised = raised() if isinstance(raised, type) else raised
             if not isinstance(raised, Exception):
                 raise Unsupported("raise takes an exception with a constant message")
+            w.needs_kernel("assert and raise")
             w.check(
                 "0", type(raised), (str(raised) or "a thread has raised this").replace("{", "{{").replace("}", "}}")
             )
@@ -339,14 +410,7 @@ class Frame:
         s.push(value)
 
     def outer(self, name: str) -> Any:
-        cells = dict(zip(self.function.__code__.co_freevars, self.function.__closure__ or ()))
-        try:
-            value = (
-                cells[name].cell_contents if name in cells else {**vars(builtins), **self.function.__globals__}[name]
-            )
-        except (KeyError, ValueError):
-            raise Unsupported(f"{name} is not defined; define it before the function is compiled") from None
-        return self.translator.lift(value)
+        return self.translator.frozen(self.function, name, lambda: outer_value(self.function, name))
 
     def call(self, count: int, s: State) -> None:
         names, self.keywords = self.keywords, ()
@@ -383,9 +447,12 @@ class Frame:
             self.keywords = value
         elif name in ("CALL", "CALL_FUNCTION", "CALL_METHOD", "CALL_KW", "CALL_FUNCTION_KW"):
             self.keywords = s.pop() if name.endswith("KW") else self.keywords
+            t.site = self.function, self.types, instruction.offset
             self.call(arg, s)
         elif name in ("BINARY_OP", "COMPARE_OP") or (kind in ("BINARY", "INPLACE") and rest in _BINARY_OF_3_10):
             symbol = value if kind == "COMPARE" else _BINARY_OF_3_10.get(rest) or instruction.text.rstrip("=")
+            if isinstance(s.variables[s.depth - 2], Listed) and (kind == "INPLACE" or instruction.text == "+="):
+                raise Unsupported("a list cannot be changed here; write a = a + b, which makes a new one")
             s.push(views.get_item(w, *s.take(2)) if symbol == "[]" else numbers.binary(t, symbol, *s.take(2)))
         elif name in _UNARY or (name == "CALL_INTRINSIC_1" and instruction.text in _UNARY):
             s.push(numbers.unary(w, _UNARY.get(name) or _UNARY[instruction.text], s.pop()))
@@ -403,16 +470,16 @@ class Frame:
             found = calls.call(t, any, [tuple(numbers.binary(t, "==", item, each) for each in items)], {})
             s.push(numbers.unary(w, "not", found) if arg else found)
         elif name in ("BUILD_TUPLE", "BUILD_LIST"):
-            s.push(tuple(s.take(arg)))
+            s.push((Listed if rest == "LIST" else tuple)(s.take(arg)))
         elif name in ("LIST_EXTEND", "UNPACK_SEQUENCE"):
             items = s.pop()
             if isinstance(items, View) and name == "UNPACK_SEQUENCE" and items.shape:
-                if w.is_kernel:
+                if items.shape[0].known != arg:
+                    found = ", and got {0}" * w.is_kernel
                     w.check(
                         f"{items.shape[0].text} == {arg}",
                         ValueError,
-                        "expected {0} values to unpack, and got {1}",
-                        integer(arg),
+                        f"expected {arg} values to unpack{found}",
                         items.shape[0],
                     )
                 items = tuple(views.get_item(w, items, integer(place)) for place in range(arg))
@@ -420,7 +487,7 @@ class Frame:
                 raise Unsupported(
                     f"expected a tuple{f' of {arg}' * (name != 'LIST_EXTEND')}, and this is {describe(items)}"
                 )
-            s.push(s.pop() + items) if name == "LIST_EXTEND" else s.push(*reversed(items))
+            s.push(Listed(s.pop() + items)) if name == "LIST_EXTEND" else s.push(*reversed(items))
         elif name in ("BUILD_SLICE", "BINARY_SLICE", "STORE_SLICE"):
             s.push(slice(*s.take(arg or 2)))
             if kind != "BUILD":

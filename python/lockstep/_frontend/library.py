@@ -5,6 +5,13 @@ import cmath
 import math
 from typing import Any, Callable
 
+from numpy import float32
+
+# Constants are float32, which leaves the type of what they meet as it is.
+_ZERO, _QUARTER, _HALF, _ONE = map(float32, (0, 0.25, 0.5, 1))
+_SMALL, _LARGE, _ROOT_OF_LARGE = map(float32, (2.0**-64, 2.0**64, 2.0**32))
+_LOG_2 = math.log(2)
+
 
 def _add(a: complex, b: complex) -> complex:
     return complex(a.real + b.real, a.imag + b.imag)
@@ -21,8 +28,8 @@ def _multiply(a: complex, b: complex) -> complex:
 def _divide(a: complex, b: complex) -> complex:
     """Smith, "Algorithm 116: Complex division", CACM 5(8), 1962."""
     if abs(b.real) >= abs(b.imag):
-        ratio = b.imag / b.real
-        scale = b.real + b.imag * ratio
+        ratio = b.imag / b.real if b.real else b.real
+        scale = b.real + b.imag * ratio if b.real else abs(b.real)
         return complex((a.real + a.imag * ratio) / scale, (a.imag - a.real * ratio) / scale)
     ratio = b.real / b.imag
     scale = b.real * ratio + b.imag
@@ -63,32 +70,93 @@ def polar(z: complex) -> tuple[float, float]:
     return abs(z), phase(z)
 
 
+# The functions of complex numbers have the special values of C99, Annex G, and overflow only where their result does.
+
+
+def by_type(x: float, single: float, double: float) -> float:
+    """One of two constants, in the type of x."""
+    raise RuntimeError("this has a meaning only in translated code, for which calls.py has its handler")
+
+
+def _overflows_exp(x: float) -> bool:
+    return x > by_type(x, 88, 709)
+
+
+def _times(size: float, wave: float) -> float:
+    """A zero stays zero beside an infinity or a NaN."""
+    return size * wave if size and wave else math.copysign(_ZERO, size) * math.copysign(_ZERO, wave)
+
+
+def _with_infinity(size: float, real: float, imag: float) -> complex:
+    """An infinite number stays infinite where its angle is not known."""
+    return complex(abs(size) if math.isinf(size) and math.isnan(real) else real, imag)
+
+
 def rect(r: float, angle: float) -> complex:
-    return complex(r * math.cos(angle), r * math.sin(angle))
+    return _with_infinity(r, _times(r, math.cos(angle)), _times(r, math.sin(angle)))
 
 
 def complex_exp(z: complex) -> complex:
-    return rect(math.exp(z.real), z.imag)
+    is_large = _overflows_exp(z.real)
+    size = math.exp(z.real * _QUARTER if is_large else z.real)
+    real, imag = _times(size, math.cos(z.imag)), _times(size, math.sin(z.imag))
+    if is_large:
+        real, imag = real * size * size * size, imag * size * size * size if imag else imag
+    if math.isinf(z.real):
+        return _with_infinity(size, real, imag)
+    return complex(real, imag) if math.isfinite(z.imag) else complex(z.imag - z.imag, z.imag - z.imag)
 
 
 def complex_log(z: complex) -> complex:
-    return complex(math.log(abs(z)), phase(z))
+    larger, smaller = (abs(z.imag), abs(z.real)) if abs(z.real) < abs(z.imag) else (abs(z.real), abs(z.imag))
+    is_huge, is_tiny = math.isinf(larger + larger), not larger * _SMALL
+    scale = _QUARTER if is_huge else _LARGE if is_tiny else _ONE
+    size = math.hypot(larger * scale, smaller * scale)
+    is_near_one = _HALF + _QUARTER < size < _ONE + _HALF  # where the size's rounding would be most of its logarithm
+    excess = (larger - _ONE) * (larger + _ONE) + smaller * smaller
+    square = _ONE + excess
+    rough = math.log(square if is_near_one else size)
+    doublings = float32(2) if is_huge else float32(-64) if is_tiny else _ZERO
+    if is_near_one:
+        return complex((rough + (excess - (square - _ONE)) / square) * _HALF, phase(z))
+    return complex(rough + doublings * by_type(size, _LOG_2, _LOG_2), phase(z))
 
 
 def complex_sqrt(z: complex) -> complex:
-    larger = math.sqrt((abs(z.real) + abs(z)) / 2)
+    """Kahan, "Branch cuts for complex elementary functions", 1987."""
+    rough = abs(z.real) + abs(z.imag)
+    root = _QUARTER if rough > _LARGE else _ROOT_OF_LARGE if rough < _SMALL else _ONE
+    x, y = z.real * (root * root), z.imag * (root * root)
+    larger = math.sqrt((abs(x) + math.hypot(x, y)) / 2) / root
     smaller = abs(z.imag) / (larger + larger) if larger else larger
+    if math.isinf(z.imag):
+        return complex(abs(z.imag), z.imag)
     if z.real >= 0:
         return complex(larger, math.copysign(smaller, z.imag))
     return complex(smaller, math.copysign(larger, z.imag))
 
 
+def _hyperbolic(x: float, of_cosh: float, of_sinh: float) -> tuple[float, float]:
+    """cosh(x) and sinh(x), each times its factor."""
+    is_large = _overflows_exp(abs(x))
+    part: Any = x * _QUARTER if is_large else x
+    size = math.cosh(part)
+    even, odd = _times(size, of_cosh), _times(math.sinh(part), of_sinh)
+    if is_large:
+        twice = size + size  # exp(|x| / 4)
+        return even * twice * twice * twice if even else even, odd * twice * twice * twice if odd else odd
+    return even, odd
+
+
 def complex_sin(z: complex) -> complex:
-    return complex(math.sin(z.real) * math.cosh(z.imag), math.cos(z.real) * math.sinh(z.imag))
+    real, imag = _hyperbolic(z.imag, math.sin(z.real), math.cos(z.real))
+    turned = _with_infinity(z.imag, imag, real)
+    return complex(turned.imag, turned.real)
 
 
 def complex_cos(z: complex) -> complex:
-    return complex(math.cos(z.real) * math.cosh(z.imag), -math.sin(z.real) * math.sinh(z.imag))
+    real, imag = _hyperbolic(z.imag, math.cos(z.real), -math.sin(z.real))
+    return _with_infinity(z.imag, real, imag)
 
 
 def complex_power(z: complex, exponent: complex) -> complex:
@@ -139,6 +207,20 @@ def dot(a: Any, b: Any, total: Any) -> Any:
     for i in range(len(a)):
         total += a[i] * b[i]
     return total
+
+
+def hazards(places: Any) -> tuple[bool, bool]:
+    """Whether a copy stores into its source above the place that it reads, and whether below."""
+    above = below = False
+    for target, source, is_in_source in places:
+        above |= is_in_source & (target > source)
+        below |= is_in_source & (target < source)
+    return above, below
+
+
+def exhaust(steps: Any) -> None:
+    for _ in steps:
+        pass
 
 
 def fill(target: Any, value: Any) -> None:

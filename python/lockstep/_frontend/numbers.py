@@ -13,10 +13,14 @@ from .values import (
     FLOAT32,
     INT64,
     UINT64,
+    Bounds,
     Complex,
+    Listed,
     Scalar,
     Unsupported,
     View,
+    bounded,
+    bounds_of,
     constant,
     describe,
     is_number,
@@ -113,8 +117,24 @@ def apply(w: Writer, function: str, dtype: DType, *arguments: Scalar) -> Scalar:
     return w.let(dtype, f"{function}({', '.join(w.text_as(x, dtype) for x in arguments)})")
 
 
+def _bounds(symbol: str, a: Scalar, b: Scalar) -> Bounds | None:
+    """Interval arithmetic, which spares an index its check where it cannot leave a table."""
+    if "f" in (a.dtype.kind, b.dtype.kind):
+        return None
+    x, y = bounds_of(a), bounds_of(b)
+    if symbol in ("+", "-", "*") or (symbol == "//" and y[0] > 0 and max(x + y) < 2**63):
+        corners = [_FOLDED[symbol](p, q) for p in x for q in y]
+        return min(corners), max(corners)
+    if symbol == "%" and 0 < y[0] <= y[1] < 2**63:
+        return 0, y[1] - 1
+    masks = [high for low, high in (x, y) if low >= 0]
+    return (0, min(masks)) if symbol == "&" and masks else None
+
+
 def infix(w: Writer, symbol: str, a: Scalar, b: Scalar) -> Scalar:
     """Any operator but **, on real numbers."""
+    if w.keeps_unsigned and UINT64 in (a.dtype, b.dtype):
+        a, b = (constant(x.known, UINT64) if x.dtype == INT64 and (x.known or 0) > 0 else x for x in (a, b))
     dtype = real_type(w, a.dtype, b.dtype) if symbol == "/" else arithmetic_type(w, a.dtype, b.dtype)
     if a.dtype == b.dtype == INT64:
         if symbol in _FOLDED and a.known is not None and b.known:
@@ -144,7 +164,7 @@ def infix(w: Writer, symbol: str, a: Scalar, b: Scalar) -> Scalar:
         return apply(w, "xor", dtype, a, b)
     if symbol == "@":
         raise Unsupported("there is no @ here; write a loop")
-    return w.let(dtype, f"{w.text_as(a, dtype)} {symbol} {w.text_as(b, dtype)}")
+    return bounded(w.let(dtype, f"{w.text_as(a, dtype)} {symbol} {w.text_as(b, dtype)}"), _bounds(symbol, a, b))
 
 
 def _power(t: Translator, base: Scalar | Complex, exponent: Scalar | Complex) -> Any:
@@ -168,11 +188,14 @@ def _power(t: Translator, base: Scalar | Complex, exponent: Scalar | Complex) ->
                 result = square if result is None else binary(t, "*", result, square)
         return binary(t, "/", one, result) if exponent.known < 0 else result or one
     if isinstance(base, Complex) or isinstance(exponent, Complex):
-        x, y = _both_complex(w, base, exponent)
-        return convert(w, t.inline(library.complex_power, x, y), x.dtype)
+        z, power = _both_complex(w, base, exponent)
+        return convert(w, t.inline(library.complex_power, z, power), z.dtype)
     dtype = arithmetic_type(w, base.dtype, exponent.dtype)
-    if exponent.known in (2, 0.5):  # as literals, which the library turns into x * x and sqrt(x)
-        return w.let(dtype, f"{w.text_as(base, dtype)} ** {exponent.known}")
+    x = w.cast(base, dtype)
+    if exponent.known == 2:
+        return infix(w, "*", x, x)
+    if exponent.known == 0.5:  # the root, but for C's powers of -0 and -inf
+        return w.let(dtype, f"abs(isinf({x.text}) ? {x.text} : sqrt({x.text}))")
     return apply(w, "power", dtype, base, exponent)
 
 
@@ -185,7 +208,7 @@ def _both_complex(w: Writer, a: Scalar | Complex, b: Scalar | Complex) -> tuple[
 def binary(t: Translator, symbol: str, a: Any, b: Any) -> Any:
     if isinstance(a, tuple) and isinstance(b, tuple) and symbol in ("+", "==", "!="):
         if symbol == "+":
-            return a + b
+            return Listed(a + b) if isinstance(a, Listed) else a + b
         equal = constant(len(a) == len(b), BOOL)
         for x, y in zip(a, b):
             equal = infix(t.writer, "&", equal, binary(t, "==", x, y))

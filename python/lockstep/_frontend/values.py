@@ -13,6 +13,8 @@ import numpy as np
 from .._types import DType
 
 BOOL, INT64, UINT64, FLOAT32, FLOAT64 = map(np.dtype, ("bool", "int64", "uint64", "float32", "float64"))
+Bounds = tuple[int, int]  # the least and the greatest value
+Frozen = dict[Any, Any]  # the globals, closure variables and attributes that a function has read, by owner and name
 
 
 class Unsupported(Exception):
@@ -24,6 +26,24 @@ class Scalar:
     dtype: DType
     text: str  # a name or a literal; empty in a template, for a number that varies
     known: Any = field(default=None, compare=False)  # of a constant
+    bounds: Bounds | None = field(default=None, compare=False)  # of a whole number, if narrower than its type's
+
+
+class Identity:
+    """A key for an object that may have no hash."""
+
+    def __init__(self, owner: Any) -> None:
+        self.owner = owner
+
+    def __hash__(self) -> int:
+        return id(self.owner)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Identity) and other.owner is self.owner
+
+
+class Listed(tuple[Any, ...]):
+    """A list. It is read as a tuple is, and cannot be changed."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +111,21 @@ def integer(number: int) -> Scalar:
     return constant(number, INT64)
 
 
+def bounds_of(x: Scalar) -> Bounds:
+    """Of a whole number or a boolean."""
+    if x.known is not None:
+        return int(x.known), int(x.known)
+    return x.bounds or ((0, 1) if x.dtype == BOOL else (np.iinfo(x.dtype).min, np.iinfo(x.dtype).max))
+
+
+def bounded(x: Scalar, bounds: Bounds | None) -> Scalar:
+    """With the bounds of its exact value, unless it may have wrapped round."""
+    if bounds is None or x.dtype.kind not in "iu":
+        return x
+    limits = np.iinfo(x.dtype)
+    return replace(x, bounds=bounds) if limits.min <= bounds[0] <= bounds[1] <= limits.max else x
+
+
 def is_number(value: Any) -> bool:
     return isinstance(value, (Scalar, Complex))
 
@@ -128,7 +163,7 @@ def _with_parts(value: Any, parts: Sequence[Any]) -> Any:
         return replace(value, offset=parts[0], shape=parts[1], strides=parts[2])
     if isinstance(value, (Complex, Range)):
         return type(value)(*parts)
-    return tuple(parts) if isinstance(value, tuple) else value
+    return type(value)(parts) if isinstance(value, tuple) else value
 
 
 def _like(template: Any, value: Any) -> Any:
@@ -137,19 +172,21 @@ def _like(template: Any, value: Any) -> Any:
     return value
 
 
-def merged(a: Any, b: Any) -> Any:
-    """A template for a variable that is `a` on one way and `b` on another."""
+def merged(a: Any, b: Any, keeps_unsigned: bool) -> Any:
+    """A template for a variable that is `a` on one way and `b` on another. For `keeps_unsigned`, see Writer."""
     if a is UNSET:
         a, b = b, a
     a, b = _like(b, a), _like(a, b)
     if isinstance(a, Scalar) and b is UNSET:
         return Scalar(a.dtype, "")
     if isinstance(a, Scalar) and isinstance(b, Scalar):
+        if keeps_unsigned and {a.dtype, b.dtype} == {INT64, UINT64} and min(bounds_of(a) + bounds_of(b)) >= 0:
+            return Scalar(UINT64, "")
         return a if a == b else Scalar(unified(a.dtype, b.dtype), "")
     kind, parts = _parts(a)
     if kind is not None and (b is UNSET or kind == _parts(b)[0]):
         others = [UNSET] * len(parts) if b is UNSET else _parts(b)[1]
-        joined = [merged(part, other) for part, other in zip(parts, others)]
+        joined = [merged(part, other, keeps_unsigned) for part, other in zip(parts, others)]
         return next((part for part in joined if isinstance(part, Unusable)), _with_parts(a, joined))
     if a is b or b is UNSET or isinstance(a, Unusable) or (isinstance(a, Neighbours) and a == b):
         return a

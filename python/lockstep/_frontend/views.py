@@ -11,6 +11,7 @@ from .._types import DType
 from . import library, numbers
 from .numbers import infix, known, whole
 from .values import (
+    BOOL,
     INT64,
     Complex,
     Iteration,
@@ -19,6 +20,7 @@ from .values import (
     Scalar,
     Unsupported,
     View,
+    bounds_of,
     describe,
     integer,
     is_number,
@@ -53,16 +55,20 @@ def size_of(w: Writer, view: View) -> Scalar:
 def _position(w: Writer, index: Any, side: Scalar, axis: int) -> Scalar:
     """A negative index counts from the end."""
     given = place = whole(w, index)
-    if given.known is None and index.dtype.kind == "i":
+    low, high = bounds_of(given)
+    if side.known is not None and 0 <= low and high < side.known:
+        return given
+    if given.known is None and index.dtype.kind == "i" and low < 0:
         place = w.let(INT64, f"{given.text} < 0 ? {given.text} + {side.text} : {given.text}")
     elif given.known is not None and given.known < 0:
         place = infix(w, "+", given, side)
     message = f"index {{0}} is out of bounds for axis {axis} with size {{1}}"
-    if place.known is not None and side.known is not None:
-        if 0 <= place.known < side.known:
-            return place
-        if not w.checks_indices:
-            raise Unsupported(message.format(given.known, side.known))
+    if side.known is not None and -side.known <= low and high < side.known and index.dtype.kind == "i":
+        return place
+    if place.known is not None and side.known is not None and not (w.is_kernel and w.checks_indices):
+        raise Unsupported(message.format(given.known, side.known))
+    if not w.is_kernel:
+        message = f"an index is out of bounds for axis {axis}" + f" with size {side.known}" * (side.known is not None)
     if w.checks_indices:
         w.check(f"uint64({place.text}) < uint64({side.text})", IndexError, message, given, side)
     return place
@@ -191,9 +197,10 @@ def set_item(t: Translator, owner: Any, index: Any, value: Any) -> None:
         rank = len(value.shape) if isinstance(value, View) else 1
         if rank > len(view.shape):
             raise Unsupported(f"cannot store {describe(value)} here; give each element its own index")
-        if isinstance(value, View) and value.array == array:
-            w.check(_apart(w, view, value), ValueError, "the two slices overlap; copy them in a loop")
-        t.inline(library.copy if rank == len(view.shape) else library.fill, view, value)
+        if isinstance(value, View) and value.array == array and view.shape:
+            _copy_within(t, view, value)
+        else:
+            t.inline(library.copy if rank == len(view.shape) else library.fill, view, value)
     elif view.shape:
         t.inline(library.fill, view, value)
     elif view.dtype.kind == "c":
@@ -201,6 +208,67 @@ def set_item(t: Translator, owner: Any, index: Any, value: Any) -> None:
         w.write(f"{array}[{view.offset.text}] = {z.real.text};", f"{array}[{view.offset.text} + 1] = {z.imag.text};")
     else:
         w.write(f"{array}[{view.offset.text}] = {numbers.real(value).text};")
+
+
+def _in_source_order(w: Writer, target: View, source: View) -> tuple[View, View]:
+    """Both views, with their axes turned and sorted alike so that the source's elements come at rising places."""
+
+    def either(condition: Scalar, a: Scalar, b: Scalar) -> Scalar:
+        return numbers.real(numbers.select(w, condition, a, b))
+
+    offsets, axes = [target.offset, source.offset], []
+    for side, *strides in zip(target.shape, target.strides, source.strides):
+        falls = infix(w, "<", strides[1], integer(0))
+        first, sign = either(falls, infix(w, "-", side, integer(1)), integer(0)), either(falls, integer(-1), integer(1))
+        offsets = [infix(w, "+", offset, infix(w, "*", first, stride)) for offset, stride in zip(offsets, strides)]
+        axes.append([side, *(infix(w, "*", stride, sign) for stride in strides)])
+    for i, j in itertools.combinations(range(len(axes)), 2):
+        a, b = axes[i], axes[j]
+        swaps = infix(w, "<", a[2], b[2])
+        axes[i], axes[j] = ([either(swaps, *pair) for pair in zip(*pairs)] for pairs in ((b, a), (a, b)))
+    shape, target_strides, source_strides = zip(*axes)
+    return (
+        replace(target, offset=offsets[0], shape=shape, strides=target_strides),
+        replace(source, offset=offsets[1], shape=shape, strides=source_strides),
+    )
+
+
+def _holds(w: Writer, view: View, offset: Scalar) -> Scalar:
+    """Whether an element lies there, for a view whose strides fall from axis to axis and are not negative."""
+    rest = infix(w, "-", offset, view.offset).text
+    for side, stride in zip(view.shape, view.strides):
+        rest = w.let(INT64, f"{rest} - clip({rest} // {stride.text}, 0, {side.text} - 1) * {stride.text}").text
+    return w.let(BOOL, f"{rest} == 0")
+
+
+def _copy_within(t: Translator, target: View, source: View) -> None:
+    """As memmove does, it goes in the direction in which each element is read before it is stored into."""
+    w = t.writer
+    repeats = len(target.shape) - len(source.shape)
+    for side, other in zip(target.shape[repeats:], source.shape):
+        w.check(f"{side.text} == {other.text}", ValueError, "cannot assign an array to one of another shape")
+    source = replace(source, shape=target.shape, strides=(integer(0),) * repeats + source.strides)
+    target, source = _in_source_order(w, target, source)
+    size = size_of(w, target)
+
+    def places(number: Scalar) -> tuple[Scalar, Scalar, Scalar]:
+        to = _offset_of(w, target, number)
+        return to, _offset_of(w, source, number), _holds(w, source, to)
+
+    suspects = w.let(INT64, f"{_apart(w, target, source)} ? 0 : {size.text}")
+    above, below = t.inline(library.hazards, Iteration(counting(suspects), places))
+    w.check(
+        f"!({above.text} {'||' if repeats else '&&'} {below.text})",
+        ValueError,
+        "the two slices overlap so that no order of copying is right; copy through a local.array, or swap in a loop",
+    )
+
+    def move(count: Scalar) -> None:
+        number = w.let(INT64, f"{above.text} ? {size.text} - 1 - {count.text} : {count.text}")
+        cell = replace(target, offset=_offset_of(w, target, number), shape=(), strides=())
+        set_item(t, cell, (), element(w, source, _offset_of(w, source, number)))
+
+    t.inline(library.exhaust, Iteration(counting(size), move))
 
 
 def _apart(w: Writer, a: View, b: View) -> str:
@@ -219,16 +287,18 @@ def counting(count: Scalar) -> Range:
     return Range(integer(0), count, integer(1))
 
 
-def flat(w: Writer, view: View) -> Iteration:
-    def item(number: Scalar) -> Any:
-        offset = view.offset
-        for axis in reversed(range(len(view.shape))):
-            place = infix(w, "%", number, view.shape[axis]) if axis else number
-            number = infix(w, "//", number, view.shape[axis]) if axis else number
-            offset = infix(w, "+", offset, infix(w, "*", place, view.strides[axis]))
-        return element(w, view, offset)
+def _offset_of(w: Writer, view: View, number: Scalar) -> Scalar:
+    """Of the element that has this number in C order."""
+    offset = view.offset
+    for axis in reversed(range(len(view.shape))):
+        place = infix(w, "%", number, view.shape[axis]) if axis else number
+        number = infix(w, "//", number, view.shape[axis]) if axis else number
+        offset = infix(w, "+", offset, infix(w, "*", place, view.strides[axis]))
+    return offset
 
-    return Iteration(counting(size_of(w, view)), item)
+
+def flat(w: Writer, view: View) -> Iteration:
+    return Iteration(counting(size_of(w, view)), lambda number: element(w, view, _offset_of(w, view, number)))
 
 
 def iteration(w: Writer, value: Any) -> Iteration:

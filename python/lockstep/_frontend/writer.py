@@ -3,13 +3,13 @@ from __future__ import annotations
 
 import linecache
 import re
-from typing import Iterable, NamedTuple
+from typing import Any, Callable, Iterable, NamedTuple
 
 import numpy as np
 
 from .._errors import TypingError
 from .._types import DType
-from .values import FLOAT32, FLOAT64, INT64, Scalar, Unsupported, constant
+from .values import FLOAT32, FLOAT64, INT64, Scalar, Unsupported, bounded, bounds_of, constant
 
 FIRST_CHECK = 2  # the library keeps 1 for itself
 
@@ -55,24 +55,45 @@ class Check(NamedTuple):
     message: str  # with {0} and {1} for the two numbers that the thread leaves
     place: Place
 
+    def error(self, *numbers: int) -> BaseException:
+        return self.exception(self.place.quote(self.message.format(*numbers)))
+
+
+class _Guard(NamedTuple):
+    """A check outside a kernel, where a formula cannot fail, and can only return something else."""
+
+    condition: str
+    number: int
+
+    def text(self, failure: Callable[[int], str] | None) -> str:
+        return f"if !({self.condition}) {{ return {failure(self.number)}; }}" if failure else ""
+
 
 class Writer:
-    def __init__(self, precision: str = "double", is_kernel: bool = False, checks_indices: bool = True) -> None:
+    def __init__(
+        self, precision: str = "double", is_kernel: bool = False, checks_indices: bool = True, is_cuda: bool = False
+    ) -> None:
         if precision not in ("double", "single"):
             raise ValueError(f"precision is 'double' or 'single', and not {precision!r}")
         self.real: DType = FLOAT64 if precision == "double" else FLOAT32  # stands in for float64
         self.is_kernel = is_kernel
-        self.checks_indices = checks_indices and is_kernel
-        self.lines: list[tuple[Place, list[str]]] = []
+        self.is_cuda = is_cuda  # Numba's CUDA target has its own floor, ceil, trunc, min and max
+        self.checks_indices = checks_indices
+        # Numba makes an int64 of a uint64 and a constant, and a float64 of a variable that takes both. A function that
+        # then fails is translated again with NumPy 2's rule, by which they stay uint64.
+        self.keeps_unsigned = False
+        self.shared: dict[Any, str] = {}  # the name of the shared array that each place in the code declares
+        self.lines: list[tuple[Place, list[Any]]] = []
         self.declarations: list[tuple[Place, list[str]]] = []
         self.checks: list[Check] = []
         self.written: set[str] = set()  # the arrays that are stored into
         self.place = Place("", 0, "")
         self._names = 0
 
-    def text(self, result: str = "") -> Source:
+    def text(self, result: str = "", failure: Callable[[int], str] | None = None) -> Source:
+        """Outside a kernel it has its checks only with `failure`, which gives the result for a check's number."""
         placed = [
-            (place, line)
+            (place, line if isinstance(line, str) else line.text(failure))
             for place, lines in (*self.declarations, *self.lines, (self.place, [result]))
             for line in lines
         ]
@@ -80,12 +101,20 @@ class Writer:
         source.places = [place for place, _ in placed]
         return source
 
+    def checks_text(self, result: Scalar) -> Source:
+        """Outside a kernel: a formula that gives the number, from 1, of the first check that fails, or else 0.
+
+        It mentions the result, so that a stencil has the same border. The library computes only what the checks need.
+        """
+        return self.text(f"0 ? int32(({result.text}) != 0) : int32(0)", "int32({})".format)
+
     def mark(self) -> tuple[int, int, int, int]:
         return len(self.lines), len(self.declarations), len(self.checks), self._names
 
     def undo(self, mark: tuple[int, int, int, int]) -> None:
         del self.lines[mark[0]:], self.declarations[mark[1]:], self.checks[mark[2]:]
         self._names = mark[3]
+        self.shared = {site: name for site, name in self.shared.items() if int(name[1:]) <= self._names}
 
     def name(self) -> str:
         self._names += 1
@@ -122,7 +151,9 @@ class Writer:
         dtype = self.held(dtype)
         if x.dtype == dtype:
             return x
-        return constant(x.known, dtype) if self._fits(x, dtype) else self.let(dtype, self.text_as(x, dtype))
+        if self._fits(x, dtype):
+            return constant(x.known, dtype)
+        return bounded(self.let(dtype, self.text_as(x, dtype)), None if x.dtype.kind == "f" else bounds_of(x))
 
     @staticmethod
     def _fits(x: Scalar, dtype: DType) -> bool:
@@ -137,8 +168,11 @@ class Writer:
         return [f"{', '.join(to for to, _ in moves)} = {', '.join(value for _, value in moves)};"] if moves else []
 
     def check(self, condition: str, exception: type[BaseException], message: str, *numbers: Scalar) -> None:
-        self.needs_kernel("assert and raise")
+        """Only a kernel can report `numbers`."""
         self.checks.append(Check(exception, message, self.place))
+        if not self.is_kernel:
+            self.lines.append((self.place, [_Guard(condition, len(self.checks))]))
+            return
         a, b = [*(self.text_as(x, INT64) for x in numbers), "0", "0"][:2]
         self.write(f"check({condition}, {len(self.checks) - 1 + FIRST_CHECK}, {a}, {b});")
 
