@@ -160,6 +160,8 @@ class DeviceArray(Strided, np.lib.mixins.NDArrayOperatorsMixin):
                 raise OverflowError(f"Python integer {x} out of bounds for {common}")
             named[name] = x if hasattr(x, "dtype") or not fits else common.type(x)
             terms.append(name if result.kind == "b" and common.kind != "f" else f"{common.name}({name})")
+        if ufunc is np.power and result.kind == "i" and np.size(operands[1]) and np.min(operands[1]) < 0:
+            raise ValueError("integers cannot have negative powers; make them floats with astype")
         if ufunc is np.power and type(operands[1]) in (int, float) and operands[1] in (2, 0.5):
             terms[1] = str(operands[1])  # which NumPy too computes as x * x and sqrt(x)
         text = terms[0] if ufunc is np.positive else f"{ufunc.__name__}({', '.join(terms)})"

@@ -82,7 +82,10 @@ def _named(function: Any, name: str) -> Any:
 
 def reduction(name: str) -> Reduction:
     def function(a: Any, axis: int | None = None, *, device: DeviceSpec = None, verify: bool = False) -> Any:
-        return reduce(a, name, axis, device=device, verify=verify)
+        result = reduce(a, name, axis, device=device, verify=verify)
+        if name.startswith("nanarg") and result.size and result.min() < 0:
+            raise ValueError(f"{name} has met a slice in which all elements are NaN")
+        return result
 
     _named(function, name)
     return function

@@ -138,6 +138,8 @@ def _translate(f: Callable[..., Any], variables: dict[str, Any], options: dict[s
         if name not in variables:
             return t.lift(value)
         if isinstance(value, (int, np.integer)):
+            if float(value) != int(value):
+                raise ValueError(f"a constant is a float64, which cannot hold {name}={value}; write it in the function")
             return w.let(np.dtype("int64"), f"int64({name})")
         if isinstance(value, (Distribution, np.ndarray)) and value.size is not None:
             return tuple(Scalar(w.real, f"{w.real.name}({name}[{place}])") for place in range(value.size))

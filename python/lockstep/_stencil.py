@@ -45,6 +45,8 @@ class Stencil(Compiled):
         super().__init__(function, **options)
         if mode not in (None, "constant"):
             raise ValueError(f"Numba's only mode is 'constant'; write border={mode!r}")
+        if isinstance(cval, (int, np.integer)) and float(cval) != int(cval):
+            raise ValueError(f"cval must be a number that a float64 holds exactly, and {cval} is none")
         _border_code(border)
         self._border, self._cval, self._steps = border, cval, steps
         self.neighborhood = neighborhood

@@ -33,7 +33,9 @@ def test_a_reduction_is_numpys(name, a):
 
 def test_a_spread_does_not_cancel_and_takes_ddof():
     assert ls.var(1e9 + np.arange(5.0), ddof=1) == 2.5
-    assert np.isnan(ls.std([1.0], ddof=1)) and np.isnan(ls.nanmean([np.nan])) and ls.nanargmax([np.nan]) == -1
+    assert np.isnan(ls.std([1.0], ddof=1)) and np.isnan(ls.nanmean([np.nan]))
+    with pytest.raises(ValueError, match="all elements are NaN"):
+        ls.nanargmax([[1], [np.nan]], 1)
     with pytest.raises(ValueError, match="nothing to reduce"):
         ls.argmin([])
 
@@ -111,6 +113,8 @@ def test_mistakes_are_pythons_usual_exceptions():
         (IndexError, lambda: d[d > 0]),
         (ValueError, lambda: d + d.T),
         (ValueError, lambda: bool(d)),
+        (ValueError, lambda: ls.to_device([2]) ** -1),
+        (ValueError, lambda: 2 ** ls.to_device([1, -1])),
         (ValueError, lambda: d.copy_to_host(np.zeros(6, np.float32))),
         (ValueError, lambda: d.sum(2)),
         (ValueError, lambda: d + ls.to_device([1], device=0)),

@@ -146,6 +146,7 @@ def test_single_precision_has_no_doubles():
         ("y = missing", "missing is not defined"),
         ("y = x << 1", r"write int\("),
         ("y = (1, 2)[x]", "must be a whole number"),
+        ("y = math.gcd(x, 4)", "must be a whole number"),
         ("y = (1, 2)[2]", "out of bounds"),
         ("y = 1j < x", "complex numbers have no <"),
         ("y = math.sqrt(x, 2)", "takes 1 argument"),
@@ -344,3 +345,16 @@ def test_what_python_refuses_at_run_time_raises():
         assert ls.vectorize(function)(2) == right
         with pytest.raises(ValueError, match="unpack|cannot be 0|empty"):
             ls.vectorize(function)(0)
+
+
+def test_a_whole_number_that_a_float64_would_round_is_kept_or_refused():
+    large = 2**62 + 1
+    assert ls.vectorize(lambda n: round(n, 2))(large) == large
+    to_tens = ls.vectorize(lambda n: round(n, -1))
+    assert to_tens([25, -36]).tolist() == [20, -40] and ls.vectorize(lambda x: round(x, -400))(1.5) == 0
+    with pytest.raises(OverflowError):
+        to_tens(large)
+    with pytest.raises(ValueError, match="cval"):
+        ls.stencil(lambda a: a[1], cval=large)
+    with pytest.raises(ValueError, match="cannot hold k"):
+        ls.integrate(lambda x, k: x * (k % 10), x=(0, 1), k=large)

@@ -238,7 +238,6 @@ def _register_mathematics() -> None:
     for name in "exp log sqrt sin cos".split():
         HANDLERS[getattr(cmath, name)] = functools.partial(_of_complex, name)
     written: dict[Any, Handler] = {
-        math.gcd: library.gcd,
         cmath.phase: library.phase,
         np.angle: library.phase,
         cmath.polar: library.polar,
@@ -292,10 +291,24 @@ def _abs(t: Translator, x: Any) -> Any:
     return t.writer.let(dtype, f"{dtype.name}(abs({x.text}))")
 
 
+@handles(math.gcd)
+def _gcd(t: Translator, a: Any, b: Any) -> Any:
+    for x in (a, b):
+        whole(t.writer, x, "an argument of gcd")
+    return t.inline(library.gcd, a, b)
+
+
 @handles(round)
 def _round(t: Translator, number: Any, ndigits: Any = None) -> Any:
     if ndigits is None:
         return _rounded("rint", t, number)
+    if real(number).dtype.kind != "f":
+        digits, (low, high) = whole(t.writer, ndigits, "ndigits"), bounds_of(number)
+        if bounds_of(digits)[0] >= 0:
+            return number
+        if max(-low, high) > 2**52:
+            fits = f"-{2**52} <= {number.text} <= {2**52}"
+            t.writer.check(fits, OverflowError, "with these digits, round takes whole numbers up to 2^52; use //")
     return convert(
         t.writer, t.inline(library.round_to, real(number), whole(t.writer, ndigits, "ndigits")), number.dtype
     )

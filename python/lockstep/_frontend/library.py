@@ -188,7 +188,8 @@ def round_to(x: float, digits: int) -> float:
     scaled = x * scale if digits >= 0 else x / scale
     if not abs(scaled) < 2**52:
         return x
-    return round(scaled) / scale if digits >= 0 else round(scaled) * scale
+    whole = round(scaled)
+    return whole / scale if digits >= 0 else whole * scale if whole else 0.0
 
 
 def logarithm(x: float, base: float) -> float:
