@@ -62,5 +62,24 @@ class Census(ProgramTest):
         self.refused(*SOUPS, 1, *saving, saying="already")
         self.refused(*SOUPS, soups, *saving, "--symmetry", "D8_1", saying="another census")
 
+    def test_verifying_a_finished_checkpoint_repeats_soups_and_holds_its_counts_against_them(self):
+        for soups, compared in ((20, "all 20 soups"), (450, "400 of 450 soups")):
+            job = (*SOUPS, soups, "--checkpoint", f"{soups}.json")
+            counts = self.json(*job)["census"]
+            result = self.json(*job, "--verify")
+            self.assertEqual((result["verification"]["compared"], result["census"]), (compared, counts))
+            saved = json.loads((self.folder / f"{soups}.json").read_text())
+            saved["census"][0]["first_soup"] += 1
+            self.write(f"{soups}.json", json.dumps(saved))
+            self.assertIn("in the checkpoint, of xs4_33", self.lockstep(*job, "--verify", status=1).stderr)
+
+    def test_two_runs_cannot_share_a_checkpoint(self):
+        job = (*SOUPS, "1e15", "--checkpoint", "saved.json", "--checkpoint-every", 0.01, "--device", "reference")
+        process = self.start(*job)
+        while not (self.folder / "saved.json").exists():
+            self.assertIsNone(process.poll())
+            time.sleep(0.01)
+        self.assertIn("in use by another run", self.lockstep(*job, status=2).stderr)
+
     def test_a_discrete_gpus_memory_and_limits_give_the_same_counts(self):
         self.assertEqual(self.json(*SOUPS, 200, env=faulty(device="gpu"))["objects"], 4347)

@@ -2,6 +2,7 @@
 #include "cli/figures.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/session.hpp"
+#include "io/file_lock.hpp"
 #include "io/input_file.hpp"
 #include "io/text.hpp"
 #include "life/analysis/apgcode.hpp"
@@ -26,13 +27,14 @@ census::Request read_census(const Arguments& arguments) {
     return request;
 }
 
-/// Goes on from the checkpoint if there is one, and saves to it.
-void follow_checkpoint(const Arguments& arguments, census::Request& request) {
+/// Goes on from the checkpoint if there is one, and saves to it. Keep the lock until the job ends.
+[[nodiscard]] std::optional<io::FileLock> follow_checkpoint(const Arguments& arguments, census::Request& request) {
     const auto path = arguments.text("--checkpoint");
     arguments.only_with("--checkpoint-every", path.has_value(), "--checkpoint");
-    if (!path) return;
+    if (!path) return std::nullopt;
     for (const std::string& output : arguments.all("--output")) check_distinct(std::array{output, *path});
     request.save_every_seconds = arguments.seconds("--checkpoint-every").value_or(request.save_every_seconds);
+    io::FileLock lock(*path);
     const io::OutputFile writable(*path);
     if (std::filesystem::is_regular_file(*path))
         request.done = census::read_checkpoint(*path, io::read_file(*path, std::size_t{1} << 30), request);
@@ -44,6 +46,7 @@ void follow_checkpoint(const Arguments& arguments, census::Request& request) {
         if (interrupted())
             fmt::print(stderr, "saved {}; run the same command to go on\n", io::counted(done.soups, "soup"));
     };
+    return lock;
 }
 
 /// The commonest objects and the rarest.
@@ -84,7 +87,7 @@ std::string describe_census(const census::Soups& soups, const census::Tally& tal
 Exit run_census(const Arguments& arguments) {
     census::Request request = read_census(arguments);
     Outputs outputs(arguments.all("--output"), {"csv"});
-    follow_checkpoint(arguments, request);
+    const auto lock = follow_checkpoint(arguments, request);
 
     Session session(arguments);
     const SavingTime saving(arguments.has("--checkpoint"));

@@ -9,6 +9,8 @@
 #include <cereal/types/map.hpp>
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace lockstep::life::census {
 namespace {
 
@@ -53,32 +55,40 @@ private:
 class CensusTaker {
 public:
     CensusTaker(Request& request, const runtime::Execution& execution)
-        : request_(request), execution_(execution), setup_{request.soups, request.count - request.done.soups},
-          start_(request.done.soups), clock_(execution), verifier_(execution, clock_, "soup"),
-          scheduler_(execution, setup_) {}
+        : request_(request), execution_(execution), found_(request.done),
+          head_(execution.compares() ? std::min(request.count, sampled_soups) : 0),
+          tail_(std::min(request.count - head_, head_)), setup_{request.soups,
+                                                                std::max(request.count - found_.soups, head_)},
+          clock_(execution), verifier_(execution, clock_, "soup"), scheduler_(execution, setup_) {}
 
-    /// A big job is verified on its first and its last soups.
+    /// A big job is verified on its first and its last soups, also those of them that an earlier run has counted.
     runtime::Report run() {
-        constexpr std::uint64_t sample = 200;
-        const std::uint64_t head = execution_.compares() ? std::min(setup_.count, sample) : 0;
-        const std::uint64_t tail = std::min(setup_.count - head, head);
+        const std::uint64_t tail_start = request_.count - tail_;
         try {
-            add_verified(head);
-            add(setup_.count - head - tail);
-            add_verified(tail);
+            repeat_found(tail_start);
+            add_verified(soups_before(head_));
+            add(soups_before(tail_start));
+            add_verified(soups_before(request_.count));
         } catch (const Cancelled&) {
             save();
             throw;
         }
         save();
-        return {clock_.seconds(), verifier_.result(setup_.count)};
+        return {clock_.seconds(), verifier_.result(request_.count)};
     }
 
 private:
+    static constexpr std::uint64_t sampled_soups = 200;
+
+    /// How many of the request's first `end` soups are left.
+    [[nodiscard]] std::uint64_t soups_before(std::uint64_t end) const {
+        return end - std::min(end, request_.done.soups);
+    }
     [[nodiscard]] Range next(std::uint64_t count) const { return {request_.first + request_.done.soups, count}; }
 
     [[nodiscard]] runtime::Progress progress_of(std::uint64_t count) const {
-        const auto done = static_cast<double>(request_.done.soups - start_), all = static_cast<double>(setup_.count);
+        const auto done = static_cast<double>(request_.done.soups - found_.soups);
+        const double all = std::max(1.0, static_cast<double>(request_.count - found_.soups));
         return execution_.progress.part(done / all, (done + static_cast<double>(count)) / all);
     }
 
@@ -91,40 +101,70 @@ private:
         });
     }
 
-    void add_verified(std::uint64_t count) {
-        if (count == 0) return;
-        const auto tally_on = [&](runtime::Scheduler<SearchTask>& scheduler, const runtime::Progress& progress) {
-            Tally tally;
-            scheduler.for_each_range({}, next(count), 1, progress, [&](Range /*range*/, const Tally& more) {
-                tally.add(more);
-                return true;
-            });
-            return tally;
-        };
-        const Tally tally = tally_on(scheduler_, progress_of(count));
-        verifier_.check(count, [&]() -> std::string {
-            runtime::Scheduler<SearchTask> reference({}, setup_);
-            const std::string difference = tally.difference(tally_on(reference, progress_of(count).part(1, 1)));
-            if (difference.empty()) return "";
-            request_.save = nullptr;  // a later run would build on wrong counts
-            return fmt::format("in soups {} to {}, {}", next(count).first, next(count).end() - 1, difference);
+    static Tally tally_on(runtime::Scheduler<SearchTask>& scheduler, Range soups, const runtime::Progress& progress) {
+        Tally tally;
+        scheduler.for_each_range({}, soups, 1, progress, [&](Range /*range*/, const Tally& more) {
+            tally.add(more);
+            return true;
         });
-        request_.done.add(tally);
+        return tally;
+    }
+
+    /// Runs soups on the devices, and checks them on the reference.
+    Tally verified_tally(Range soups, const runtime::Progress& progress) {
+        if (soups.count == 0) return {};
+        Tally tally = tally_on(scheduler_, soups, progress);
+        verifier_.check(soups.count, [&]() -> std::string {
+            runtime::Scheduler<SearchTask> reference({}, setup_);
+            const std::string difference = tally.difference(tally_on(reference, soups, progress.part(1, 1)));
+            if (difference.empty()) return "";
+            stop_saving();
+            return fmt::format("in soups {} to {}, {}", soups.first, soups.end() - 1, difference);
+        });
+        return tally;
+    }
+
+    void add_verified(std::uint64_t count) { request_.done.add(verified_tally(next(count), progress_of(count))); }
+
+    /// Repeats the sampled soups that the earlier run has counted, and holds its tally against them.
+    void repeat_found(std::uint64_t tail_start) {
+        if (found_.soups == 0) return;
+        verifier_.off_the_clock([&] {
+            const Range head{request_.first, std::min(head_, found_.soups)};
+            const Range tail{request_.first + tail_start, found_.soups - std::min(found_.soups, tail_start)};
+            Tally repeated = verified_tally(head, progress_of(0));
+            repeated.add(verified_tally(tail, progress_of(0)));
+            verifier_.check(0, [&]() -> std::string {
+                const std::string conflict = found_.conflict(
+                    repeated, [&](std::uint64_t soup) { return soup < head.end() || soup >= tail.first; });
+                if (conflict.empty()) return "";
+                stop_saving();
+                return "in the checkpoint, " + conflict;
+            });
+        });
+    }
+
+    /// A later run would build on wrong counts, so those that this run has saved are taken back.
+    void stop_saving() {
+        if (const auto save = std::exchange(request_.save, nullptr); save && has_saved_) save(found_);
     }
 
     void save() {
         if (request_.save) clock_.excluding([&] { request_.save(request_.done); });
         since_saving_ = {};
+        has_saved_ = true;
     }
 
     Request& request_;
     const runtime::Execution& execution_;
+    Tally found_;                ///< by an earlier run
+    std::uint64_t head_, tail_;  ///< how many soups are verified at each end
     SearchTask::Setup setup_;
-    std::uint64_t start_;
     runtime::ComputeClock clock_;
     runtime::Verifier verifier_;
     runtime::Scheduler<SearchTask> scheduler_;
     runtime::Stopwatch since_saving_;
+    bool has_saved_ = false;
 };
 
 }  // namespace

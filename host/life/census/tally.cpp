@@ -49,4 +49,21 @@ std::string Tally::difference(const Tally& reference) const {
     return soups == reference.soups && unresolved == reference.unresolved ? "" : "the unresolved soups differ";
 }
 
+std::string Tally::conflict(const Tally& part, const std::function<bool(std::uint64_t soup)>& in_part) const {
+    if (part.soups == soups) return difference(part);
+    for (const auto& [apgcode, some] : part.objects) {
+        const auto all = objects.find(apgcode);
+        if (all == objects.end() || all->second.count < some.count || all->second.first_soup > some.first_soup)
+            return fmt::format("of {} there are not the {} from soup {} on", apgcode, some.count, some.first_soup);
+    }
+    for (const auto& [apgcode, all] : objects) {
+        const auto some = part.objects.find(apgcode);
+        if (in_part(all.first_soup) && (some == part.objects.end() || some->second.first_soup != all.first_soup))
+            return fmt::format("{} is from soup {}, which leaves none", apgcode, all.first_soup);
+    }
+    std::vector<std::uint64_t> unresolved_in_part;
+    std::ranges::copy_if(unresolved, std::back_inserter(unresolved_in_part), in_part);
+    return unresolved_in_part == part.unresolved ? "" : "the unresolved soups differ";
+}
+
 }  // namespace lockstep::life::census

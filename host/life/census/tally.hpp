@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -45,6 +46,8 @@ struct Tally {
     [[nodiscard]] std::vector<Row> rows() const;
     /// Describes the first way in which it differs from the reference's, if it does.
     [[nodiscard]] std::string difference(const Tally& reference) const;
+    /// Describes the first way in which it cannot include `part`, the tally of those of its soups that are `in_part`.
+    [[nodiscard]] std::string conflict(const Tally& part, const std::function<bool(std::uint64_t soup)>& in_part) const;
 
     void serialize(auto& archive) { archive(soups, objects, unresolved, left_to_host); }
 };
