@@ -40,7 +40,7 @@ std::optional<Box> read_view(const Arguments& arguments) {
     return Box{edges[0], edges[1], edges[2], edges[3]};
 }
 
-/// The last checkpoint has the very bytes of an RLE or macrocell output, so one name may be given for both.
+/// An RLE or a macrocell output can hold all that the last checkpoint does, so one name may be given for both.
 void check_checkpoint(const Arguments& arguments) {
     const auto checkpoint = arguments.text("--checkpoint");
     if (!checkpoint) return;
@@ -70,6 +70,7 @@ TrialRun run_without_drawing(const life::Start& start, life::Request request, st
         if (const auto box = now.count().box) found.occupied = box->joined(found.occupied.value_or(*box));
         found.generations = now.generation() - start.pattern.generation;
     };
+    request.checkpoints = {};
     request.observers = {{request.until_stable ? 1 : every, widen}};
     life::run(start, request, execution.unverified(execution.progress));
     return found;
@@ -88,8 +89,7 @@ LifeFiles::LifeFiles(const Arguments& arguments)
         arguments.only_with(option, has_film() || outputs_.has("png"),
                             "a picture or a film: -o FILE.png, .gif, .mp4 or .y4m");
     arguments.only_with("--fps", has_film(), "a film: -o FILE.gif, .mp4 or .y4m");
-    arguments.only_with("--every", has_film() || outputs_.has("csv"),
-                        "a film or a table: -o FILE.gif, .mp4, .y4m or .csv");
+    arguments.only_with("--every", records(), "a film or a table: -o FILE.gif, .mp4, .y4m or .csv");
 }
 
 bool LifeFiles::has_film() const {
@@ -138,18 +138,18 @@ void LifeFiles::prepare(const life::Start& start, life::Request& request, const 
     }
 }
 
-void LifeFiles::finish(life::Universe& end) {
+void LifeFiles::finish(life::Universe& end, const Commenter& comments_for) {
     if (outputs_.has("rle") || outputs_.has("mc") || outputs_.has("cells") || outputs_.has("npy") ||
         outputs_.has("png"))
-        write(end.snapshot());
+        write(end.snapshot(), comments_for);
     for (const auto& recorder : recorders_) recorder->finish();
 }
 
-void LifeFiles::write(const life::Snapshot& end) {
+void LifeFiles::write(const life::Snapshot& end, const Commenter& comments_for) {
     for (auto& [format, file] : outputs_) {
-        if (format == "rle") life::write_rle(file, end);
-        if (format == "mc") life::write_macrocell(file, end);
-        if (format == "cells") life::write_plaintext(file, end);
+        if (format == "rle") life::write_rle(file, end, comments_for(file.path()));
+        if (format == "mc") life::write_macrocell(file, end, comments_for(file.path()));
+        if (format == "cells") life::write_plaintext(file, end, comments_for(file.path()));
         if (format == "npy") life::write_npy(file, end);
         if (format != "png") continue;
         const Box view = fixed_view(end.automaton.grid).value_or(framed(pictured_ ? pictured_ : end.cells->box()));

@@ -12,7 +12,12 @@ class LifeFiles {
 public:
     explicit LifeFiles(const Arguments& arguments);
 
+    /// Gives the comments of the output with that name.
+    using Commenter = std::function<std::vector<std::string>(const std::filesystem::path&)>;
+
     Outputs& outputs() { return outputs_; }
+    /// Whether a film or a table follows the run.
+    [[nodiscard]] bool records() const { return has_film() || outputs_.has("csv"); }
 
     /// Unless --view says otherwise, the picture shows these cells, if there are any, and not all.
     void frame_picture(const std::optional<life::Box>& cells) { pictured_ = cells; }
@@ -22,10 +27,10 @@ public:
     void prepare(const life::Start& start, life::Request& request, const runtime::Execution& execution);
 
     /// Writes the files of the last generation, and ends the others.
-    void finish(life::Universe& end);
+    void finish(life::Universe& end, const Commenter& comments_for);
 
 private:
-    void write(const life::Snapshot& end);
+    void write(const life::Snapshot& end, const Commenter& comments_for);
     [[nodiscard]] bool has_film() const;
     [[nodiscard]] std::optional<life::Box> fixed_view(const life::Grid& grid) const;
 

@@ -2,6 +2,7 @@
 
 #include "life/editing.hpp"
 #include "life/quadtree.hpp"
+#include "life/rules/rule_file.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -47,6 +48,11 @@ const LifeDocument::Version& LifeDocument::present() {
         universe_.reset();
     }
     return now;
+}
+
+std::shared_ptr<const life::RuleFile> LifeDocument::inline_rule() const {
+    const auto& file = history_.present.restart_point->automaton.rule.file;
+    return file && file->is_inline() ? file : nullptr;
 }
 
 void LifeDocument::release_device() {

@@ -40,6 +40,8 @@ public:
 
     /// For looking at the cells.
     life::Universe& universe();
+    /// The pattern's rule if that came inside its file, so that no folder has it. Else null.
+    [[nodiscard]] std::shared_ptr<const life::RuleFile> inline_rule() const;
     /// Takes the cells off their device until their next use.
     void release_device();
 

@@ -57,7 +57,9 @@ void send_state(const Work& work, const std::vector<std::string>& warnings = {})
 }
 
 Overrides rule_given(const Work& work) {
-    return {.rule = work.call.text("rule"), .rule_folders = work.workbench.rule_folders()};
+    return {.rule = work.call.text("rule"),
+            .rule_folders = work.workbench.rule_folders(),
+            .rule_at_hand = work.workbench.life().inline_rule()};
 }
 
 LifeDocument::Action action_of(const Call& call) {
@@ -125,7 +127,9 @@ void life_soup(const Work& work) {
 }
 
 void life_empty(const Work& work) {
-    const Automaton automaton = Overrides{.rule_folders = work.workbench.rule_folders()}.apply(work.call.text("rule"));
+    const Automaton automaton =
+        Overrides{.rule_folders = work.workbench.rule_folders(), .rule_at_hand = work.workbench.life().inline_rule()}
+            .apply(work.call.text("rule"));
     start(work, {automaton, Cells(automaton.rule.states)});
 }
 

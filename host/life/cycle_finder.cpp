@@ -23,17 +23,23 @@ std::uint64_t fingerprint(const Cells& cells) {
 
 }  // namespace
 
-std::optional<Cycle> CycleFinder::note(const Cells& cells, std::uint64_t generation) {
-    const Grid& grid = automaton_.grid;
+CycleFinder::CycleFinder(Automaton automaton, Fingerprints earlier)
+    : automaton_(std::move(automaton)), fingerprints_(std::move(earlier)) {
+    for (std::size_t i = 0; i < fingerprints_.size(); ++i) first_index_.try_emplace(fingerprints_[i], i);
+}
+
+Point CycleFinder::corner_of(const Cells& cells) const {
     const Box box = cells.box().value_or(Box{});
-    const Point corner{grid.width == 0 ? box.x0 : 0, grid.height == 0 ? box.y0 : 0};
-    const std::uint64_t background = grid.is_plane() && automaton_.rule.background_alive(generation) ? 1 : 0;
-    const auto [entry, fresh] =
-        seen_.try_emplace(fingerprint(cells.moved({-corner.x, -corner.y})) + background, Sighting{generation, corner});
-    if (fresh) return std::nullopt;
-    const Sighting first = entry->second;
-    return Cycle{
-        first.generation, generation - first.generation, {corner.x - first.corner.x, corner.y - first.corner.y}};
+    return {automaton_.grid.width == 0 ? box.x0 : 0, automaton_.grid.height == 0 ? box.y0 : 0};
+}
+
+std::optional<std::uint64_t> CycleFinder::note(const Cells& cells, std::uint64_t generation) {
+    const Point corner = corner_of(cells);
+    const std::uint64_t background = automaton_.grid.is_plane() && automaton_.rule.background_alive(generation) ? 1 : 0;
+    const std::size_t index = fingerprints_.size();
+    fingerprints_.push_back(fingerprint(cells.moved({-corner.x, -corner.y})) + background);
+    const auto [entry, fresh] = first_index_.try_emplace(fingerprints_.back(), index);
+    return fresh ? std::nullopt : std::optional<std::uint64_t>(index - entry->second);
 }
 
 }  // namespace lockstep::life

@@ -10,23 +10,29 @@ struct Cycle {
     Point displacement;  ///< in one period
 };
 
+/// Hashes of consecutive generations. Checkpoints store them, so how they are computed is part of that format.
+using Fingerprints = std::vector<std::uint64_t>;
+
 /// Remembers a fingerprint of each generation that it is shown. Along an infinite side, a moved pattern is the same
 /// one.
 class CycleFinder {
 public:
-    explicit CycleFinder(Automaton automaton) : automaton_(std::move(automaton)) {}
+    /// `earlier` are of the generations just before the first that it will be shown.
+    CycleFinder(Automaton automaton, Fingerprints earlier);
 
-    /// A cycle, if an earlier generation had the same fingerprint. The caller must confirm it.
-    std::optional<Cycle> note(const Cells& cells, std::uint64_t generation);
+    /// Is shown each generation in turn. Gives a period if an earlier one had the same fingerprint, which the caller
+    /// must confirm.
+    std::optional<std::uint64_t> note(const Cells& cells, std::uint64_t generation);
+
+    /// The bounding box's corner along each infinite side, and 0 along the others.
+    [[nodiscard]] Point corner_of(const Cells& cells) const;
+
+    [[nodiscard]] const Fingerprints& fingerprints() const { return fingerprints_; }
 
 private:
-    struct Sighting {
-        std::uint64_t generation;
-        Point corner;
-    };
-
     Automaton automaton_;
-    std::unordered_map<std::uint64_t, Sighting> seen_;
+    Fingerprints fingerprints_;
+    std::unordered_map<std::uint64_t, std::size_t> first_index_;  ///< of each fingerprint
 };
 
 }  // namespace lockstep::life

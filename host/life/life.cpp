@@ -23,7 +23,7 @@ public:
           last_(first_ + request.generations), verifier_(execution, universe.clock(), "cell update"),
           most_sampled_(sampled_generations_of(universe.automaton().rule)),
           growth_(universe, request.generations, execution.device) {
-        if (request.until_stable) finder_.emplace(universe.automaton());
+        if (request.until_stable) finder_.emplace(universe.automaton(), request.earlier);
     }
 
     std::optional<Cycle> run() {
@@ -117,19 +117,25 @@ private:
     }
 
     void save_checkpoint() {
-        if (request_.checkpoints.save) request_.checkpoints.save(universe_.snapshot());
+        std::span<const std::uint64_t> earlier;
+        if (finder_)
+            earlier =
+                std::span(finder_->fingerprints()).first(request_.earlier.size() + (universe_.generation() - first_));
+        if (request_.checkpoints.save) request_.checkpoints.save(universe_.snapshot(), earlier);
         since_checkpoint_ = {};
     }
 
     /// Equal fingerprints are confirmed by running a copy through one more period.
     void look_for_cycle() {
         const Pattern& now = universe_.pattern();
-        const auto cycle = finder_->note(now.cells, now.generation);
-        if (!cycle) return;
+        const auto period = finder_->note(now.cells, now.generation);
+        if (!period) return;
         Universe copy({now, universe_.algorithm()}, {.device = execution_.device, .deferred = execution_.deferred});
-        for (std::uint64_t left = cycle->period; left > 0; left -= copy.advance(left)) execution_.progress.report(1);
-        if (copy.pattern().cells != now.cells.moved(cycle->displacement)) return;
-        cycle_ = cycle;
+        for (std::uint64_t left = *period; left > 0; left -= copy.advance(left)) execution_.progress.report(1);
+        const Point from = finder_->corner_of(now.cells), to = finder_->corner_of(copy.pattern().cells);
+        const Point displacement{to.x - from.x, to.y - from.y};
+        if (copy.pattern().cells != now.cells.moved(displacement)) return;
+        cycle_ = Cycle{now.generation - *period, *period, displacement};
         last_ = now.generation;
     }
 

@@ -21,10 +21,11 @@ struct PopulationObservers {
     std::vector<See> all;
 };
 
-/// Is shown the pattern at intervals, and when the run ends or is cancelled.
+/// Is shown the pattern at intervals, and when the run ends or is cancelled. With it come the `earlier` fingerprints
+/// that a request needs to go on from there.
 struct Checkpoints {
     double every_seconds = 60;
-    std::function<void(const Snapshot&)> save;
+    std::function<void(const Snapshot&, std::span<const std::uint64_t> earlier)> save;
 };
 
 struct Request {
@@ -35,6 +36,7 @@ struct Request {
     std::vector<Observer> observers;
     Checkpoints checkpoints;
     PopulationObservers populations;
+    Fingerprints earlier;  ///< for `until_stable`: of the generations that led to the start
 };
 
 struct Result {

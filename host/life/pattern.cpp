@@ -109,7 +109,7 @@ Automaton Overrides::apply(std::string_view source_rule, const Grid& source_grid
     Automaton automaton{parse_rule(rule && !only_a_suffix ? given.rule
                                    : source.rule.empty()  ? "B3/S23"
                                                           : source.rule,
-                                   rule_folders)};
+                                   rule_folders, rule_at_hand.get())};
 
     if ((size || wrap) && given.suffix)
         throw InputError("--rule has a grid suffix, and --grid or --edges describes the grid too; drop one of them");

@@ -59,6 +59,7 @@ struct Overrides {
     std::optional<Size> size;
     std::optional<bool> wrap;  ///< edges wrap or are dead; a new size wraps unless this says otherwise
     RuleFolders rule_folders;  ///< where a rule file is sought before Golly's folders
+    std::shared_ptr<const RuleFile> rule_at_hand;  ///< taken before any other rule file of its name
 
     /// The automaton for a source with its own rule (empty for Conway's), and its own grid if that has no suffix.
     [[nodiscard]] Automaton apply(std::string_view source_rule, const Grid& source_grid = {}) const;

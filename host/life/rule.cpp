@@ -113,21 +113,24 @@ Rule rule_of_tree(std::string name, RuleTree tree) {
     return rule;
 }
 
-Rule parse_rule(std::string_view text, const RuleFolders& folders) {
+Rule parse_rule(std::string_view text, const RuleFolders& folders, const RuleFile* at_hand) {
     const std::string_view name = io::trim(text);
     const auto error = [&](std::string_view why) {
         return InputError(fmt::format("cannot run the rule '{}': {}", io::printable(name), why));
     };
     std::string compact(name);
     std::erase_if(compact, [](char c) { return io::is_space(c) || c == '\''; });
-    if (compact.ends_with(".rule")) throw error("name it without .rule, and its folder with --rules DIR");
+    for (const char* extension : {".rule", ".table", ".tree"}) {
+        if (compact.ends_with(extension))
+            throw error(fmt::format("name it without {}, and its folder with --rules DIR", extension));
+    }
     if (compact.empty()) throw error("it is empty; give a rule such as B3/S23");
 
     // Golly knows only Life by such a name, so for the others it would take the user's file.
     const auto alias =
         std::ranges::find(well_known, io::lower_case(name), [](const auto& known) { return known.first; });
     if (alias != well_known.end() && alias->first != "life") {
-        if (auto rule = find_rule_file(name, folders)) return *rule;
+        if (auto rule = find_rule_file(name, folders, at_hand)) return *rule;
     }
     std::string why;
     try {
@@ -139,11 +142,12 @@ Rule parse_rule(std::string_view text, const RuleFolders& folders) {
         throw error(why.empty() ? "it is in no known notation, and a rule file is named without its folder" : why);
     RuleFolders all = folders;
     std::ranges::copy(golly_rule_folders(), std::back_inserter(all));
-    if (auto rule = find_rule_file(name, all)) return *rule;
+    if (auto rule = find_rule_file(name, all, at_hand)) return *rule;
     if (!why.empty()) throw error(why);
-    throw error(fmt::format("it is in no known notation, and there is no {}.rule beside the pattern or in Golly's "
-                            "folders; name the folder that has it with --rules DIR",
-                            io::printable(name)));
+    throw error(fmt::format(
+        "it is in no known notation, and there is no {}.rule, .table or .tree beside the pattern or in Golly's "
+        "folders; name the folder that has it with --rules DIR",
+        io::printable(name)));
 }
 
 }  // namespace lockstep::life

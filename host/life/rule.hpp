@@ -78,8 +78,8 @@ struct Rule {
     }
 };
 
-/// Reads any usual spelling, without a grid suffix. Another name is that of a rule file, which is sought in `folders`
-/// and then in Golly's. Throws InputError.
-Rule parse_rule(std::string_view text, const RuleFolders& folders = {});
+/// Reads any usual spelling, without a grid suffix. Another name is that of a rule file: `at_hand`, or one that is
+/// sought in `folders` and then in Golly's. Throws InputError.
+Rule parse_rule(std::string_view text, const RuleFolders& folders = {}, const RuleFile* at_hand = nullptr);
 
 }  // namespace lockstep::life

@@ -67,7 +67,7 @@ TEST_CASE("an RLE's header may have any case and spacing, a title above it, and 
 
 TEST_CASE("Golly's rarer spellings are read as it reads them") {
     for (const char* text :
-         {"x = 3, y = 3\nbp$2bq$uvw!", "x = 3, y = 3\n0b0o0$02bo$3o!", "x = 3, y = 3 bo$2bo$3o!",
+         {"x = 3, y = 3\nbp$2bq$uvw!", "x = 3, y = 3\nbo$02bo$3o!", "x = 3, y = 3 bo$2bo$3o!",
           "x = 3, y = 3, rule = B3/S23 bo$2b\no$3o!", "x = 3, y = 3, h = 2, rule = Life, z = 1\nbo$2bo$3o!",
           "x = 3, y = 3, rule B3/S23 (Conway)\nbo$2bo$3o!", "#CXRLE Pos=0,0 Cursor=5 Gen=0\nbo$2bo$3o!",
           "1b\no$2bo$3o!", ",o,\n,,o\nooo\n\x1a", ".@.\n..@\n@@@", ".O.\n..a\nOOb",
@@ -99,15 +99,22 @@ TEST_CASE("a rule or a comment in an unusual place is not misread") {
     check_contains(error_in("#MCell\n#L A\n#BOARD 9x9"), "after the cells have begun");
 }
 
-TEST_CASE("a file that seems cut short or empty gets a warning, and a whole one none") {
+TEST_CASE("an empty file gets a warning, and a whole one none") {
     const auto warnings_for = [](std::string_view text) {
         io::InputFile file("p", text);
         std::vector<std::string> warnings;
         read_pattern(file, {}, warnings);
         return warnings.size();
     };
-    for (const char* text : {"x = 3, y = 3\nbo$2b", "[M2]\n*$\n.*$\n", "[M2]"}) CHECK(warnings_for(text) == 1);
+    for (const char* text : {"x = 0, y = 0\n!", "[M2]"}) CHECK(warnings_for(text) == 1);
     for (const std::string& file : glider_files()) CHECK(warnings_for(file) == 0);
+}
+
+TEST_CASE("a file that is cut short, or could mean other cells, is refused") {
+    for (const char* text : {"x = 3, y = 3\nbo$2b", "[M2]\n*$\n.*$\n"}) check_contains(error_in(text), "cut short");
+    check_contains(error_in("x = 3, y = 1\n0b3o!"), "a count of 0");
+    check_contains(error_in("x = 3, y = 1, rules = B36/S23\n3o!"), "'rules' would be lost");
+    check_contains(error_in("#Life 1.05\n#P 0 0\n.O.\nOO.X\n"), "unexpected 'X'");
 }
 
 TEST_CASE("prose is not a pattern") {

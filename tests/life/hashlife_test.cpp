@@ -69,7 +69,7 @@ TEST_CASE("collecting garbage changes no cell, and a pattern that cannot fit sto
 
     std::uint64_t saved = 0;
     const Request request{.generations = 1 << 20,
-                          .checkpoints = {1e9, [&](const Snapshot& now) { saved = now.generation; }}};
+                          .checkpoints = {1e9, [&](const Snapshot& now, auto /*earlier*/) { saved = now.generation; }}};
     const Pattern exploding = make_soup({1100, 1100, 0.3}, {.rule = "B1357/S1357/C3", .size = {{0, 0}}}, {});
     test::check_contains(test::error_of<OutOfNodes>([&] { run({exploding, cramped}, request, {}); }), "raise --memory");
     CHECK(saved > 0);

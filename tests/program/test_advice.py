@@ -120,11 +120,12 @@ class Advice(ProgramTest):
         self.assertIn("run the same command again to go on from the finished rings in a.y4m.parts", message)
         self.assertGreater(self.json(*words)["resumed_rings"], 1)
 
-    def test_the_command_that_an_interrupted_run_prints_finishes_it(self):
+    def test_an_interrupted_life_run_says_that_it_resumes(self):
         soup = ["life", "--soup", "64x64", "--generations", 9000]
         words = [*soup, "--checkpoint", "it's saved", "--checkpoint-every", 0.05, "-o", "resumed.rle"]
         message = self.interrupt(words, (self.folder / "it's saved").exists)
-        self.lockstep(*shlex.split(re.search("go on with: lockstep (.*)", message)[1]))
+        self.assertIn("run the same command to go on", message)
+        self.assertGreater(self.json(*words)["resumed_generations"], 0)
         self.lockstep(*soup, "-o", "whole.rle", "--device", "cpu")
         self.assertEqual((self.folder / "resumed.rle").read_text(), (self.folder / "whole.rle").read_text())
 

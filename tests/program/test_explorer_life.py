@@ -165,7 +165,7 @@ class Life(PageTest):
             "a stroke": lambda: self.drag(middle_of(3, 3), middle_of(4, 3), middle_of(5, 3)),
             "a step": lambda: self.keys("n"),
             "a pattern that plays": lambda: self.pick("patterns-menu", "Acorn"),
-            "a file that is cut short": lambda: self.drop(self.write("cut.rle", "x = 3, y = 3\nbo$2b")),
+            "a file with a warning": lambda: self.drop(self.write("odd.rle", "x = 2, y = 1, h = 1\nbo!")),
             "an empty file": lambda: self.drop(self.write("none.rle", "x = 0, y = 0\n!")),
             "a grid": lambda: self.set_torus("9x9"),
         }.items():

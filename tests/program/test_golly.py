@@ -129,7 +129,7 @@ class Golly(ProgramTest):
 
     def test_the_rarer_spellings_end_as_in_bgolly(self):
         for text in (
-            "x = 3, y = 3\nb2x$0y0o0$bp!",
+            "x = 3, y = 3\nb2x$y01o$bp!",
             "x = 3, y = 3, h = 1, rule = B36/S23 (HighLife)\nb2o$2o$bo!",
             '! "r"\n2k3h@!\n12.2O\n11.2O\n12.O\n',
             " XX$XXX\nXX\n X\n",
@@ -138,6 +138,17 @@ class Golly(ProgramTest):
         ):
             with self.subTest(text):
                 self.compare(self.write("pattern", text), 20, "B3/S23:" if "BOARD" in text else "B3/S23")
+
+    def test_a_remark_after_a_transition_is_passed_over_as_in_bgolly(self):
+        table = (ROOT / "tests/data/life/Plus.table").read_text().replace("0,1,0,0,0,1", "{}")
+        pattern = self.write("a.rle", "x = 1, y = 1, rule = Plus\no!")
+        bgolly = ["bgolly", "-a", "RuleLoader", "-s", f"{self.folder}/", "-m", "5", "-o", "golly.rle", pattern]
+        for line in ("0,1,0,0,0,1 birth: one, or so", "0,1,0,0,0,1,0", "0,1,0,0,0,1;a", "010001 birth", "010001a"):
+            with self.subTest(line):
+                self.write("Plus.table", table.format(line))
+                subprocess.run(bgolly, cwd=self.folder, capture_output=True, check=True)
+                self.assertGreater(self.json("life", pattern, "--generations", 5, "-o", "b.rle")["population"], 5)
+                self.assertEqual(runs_of(self.folder / "b.rle"), runs_of(self.folder / "golly.rle"))
 
     def test_random_soups_under_random_rules_on_every_grid(self):
         chance = random.Random(1)

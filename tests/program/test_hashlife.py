@@ -54,7 +54,7 @@ class HashLife(ProgramTest):
             self.assertIsNone(process.poll())
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)
-        self.assertIn("go on with: lockstep life run.mc", process.communicate()[1])
+        self.assertIn("run the same command", process.communicate()[1])
         last = self.json("life", "run.mc", "--generations", 5, "-o", "a.rle")["generation"]
         self.lockstep(*soup, "--generations", last, "-o", "b.rle")
         self.assertEqual((self.folder / "a.rle").read_bytes(), (self.folder / "b.rle").read_bytes())

@@ -97,9 +97,12 @@ class Files(ProgramTest):
             process.send_signal(signal.SIGINT)
             process.send_signal(signal.SIGTERM)  # as from a scheduler, which does not mean "stop saving"
             self.assertEqual(process.wait(60), 130)
-            self.assertIn("go on with", process.stderr.read())
+            self.assertIn("run the same command", process.stderr.read())
             last = self.json("life", saved, "--generations", 77, "-o", "resumed.rle")["generation"]
             self.lockstep(*soup, "--to-generation", last, "-o", "whole.rle")
+            self.assertEqual((self.folder / "resumed.rle").read_text(), (self.folder / "whole.rle").read_text())
+            again = self.json(*soup, "--generations", last, *saving, "-o", "resumed.rle")
+            self.assertEqual(again["resumed_generations"], last - 77)
             self.assertEqual((self.folder / "resumed.rle").read_text(), (self.folder / "whole.rle").read_text())
 
     def test_a_finished_run_is_in_its_checkpoint_even_if_an_output_fails(self):

@@ -3,7 +3,7 @@ import shutil
 
 from PIL import Image
 
-from support import ProgramTest
+from support import DATA, ProgramTest
 
 # State 1 moves east, and leaves state 2 behind.
 TRAIL = """@RULE Trail
@@ -45,6 +45,28 @@ class RuleFiles(ProgramTest):
         shutil.rmtree(self.folder / "second")
         self.refused(*job, saying="'second' is none")
 
+    def test_a_table_a_tree_and_an_inline_rule_are_found(self):
+        for name in "beside-a-table.rle", "inline-rule.rle":
+            job = ("life", DATA / "life" / name, "--generations", 1, "--verify")
+            self.assertEqual(self.json(*job)["population"], 5)
+            split = self.json(*job, "--grid", "9x99", "--device", "all", env={"POCL_DEVICES": "pthread pthread"})
+            self.assertEqual(split["population"], 5)
+        # Each cell copies its southern neighbour.
+        nodes = "1 0 0\n1 1 1\n2 0 1\n3 2 2\n4 3 3\n5 4 4\n"
+        self.write("Up.tree", "num_states=2\nnum_neighbors=4\nnum_nodes=6\n" + nodes)
+        result = self.json("life", self.write("a.rle", "x = 1, y = 1, rule = Up\no!"), "--generations", 3, *REFERENCE)
+        self.assertEqual(result["bounding_box"], [0, -3, 0, -3])
+
+    def test_an_inline_rule_comes_before_a_file_and_goes_with_the_cells(self):
+        self.write("Trail.rule", TRAIL.replace("0,1,a,1", ""))
+        self.write("a.rle", f"{START}\n{TRAIL}")
+        self.lockstep("life", "a.rle", "--generations", 2, *REFERENCE, "-o", "b.rle", "-o", "b.mc")
+        for name in "b.rle", "b.mc":
+            self.assertEqual(self.json("life", name, "--generations", 3, *REFERENCE)["population"], 6)
+        self.write("a.rle", f"{START}\n{TRAIL}".replace("0,1,a,1", "0,1,c,1"))
+        self.refused("life", "a.rle", "--generations", 1, saying="a.rle:10:5: 'c'")
+        self.refused("life", self.write("a.rle", f"o!\n{TRAIL}"), "--generations", 1, saying="names no rule")
+
     def test_a_malformed_rule_file_is_named_with_the_line_and_the_column(self):
         self.write("Trail.rule", TRAIL.replace("0,1,a,1", "0,1,c,1"))
         self.refused("life", self.write("a.rle", START), "--generations", 1, saying="Trail.rule:8:5: 'c'")
@@ -72,3 +94,4 @@ class Explosions(ProgramTest):
                 job = ("life", "--soup", "16x16", "--grid", "plane", "--rule", rule, "--checkpoint", "a.rle")
                 self.assertIn("explodes", self.lockstep(*job, "--generations", "1e9", status=3).stderr)
                 self.assertGreater(self.json("life", "a.rle", "--generations", 0, *REFERENCE)["population"], 1000)
+                (self.folder / "a.rle").unlink()

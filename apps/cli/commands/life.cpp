@@ -2,11 +2,10 @@
 #include "cli/figures.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/life_analysis.hpp"
+#include "cli/life_checkpoint.hpp"
 #include "cli/life_files.hpp"
 #include "cli/session.hpp"
 #include "io/text.hpp"
-#include "life/formats/read.hpp"
-#include "life/formats/write.hpp"
 #include "life/hashlife/engine.hpp"
 #include "life/rules/rule_file.hpp"
 #include "lockstep/error.hpp"
@@ -66,45 +65,15 @@ std::uint64_t read_generations(const Arguments& arguments, std::uint64_t first) 
     throw InputError("say how far to run: --generations N, --to-generation G, --until-stable or --analyze");
 }
 
-std::string shell_word(const std::string& word) {
-    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+,./:";
-    if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) return word;
-    return fmt::format("'{}'", fmt::join(io::split(word, '\''), "'\\''"));
-}
-
-/// The same job, from the checkpoint on.
-std::string resuming_command(const Arguments& arguments, const life::Rule& rule, std::uint64_t last_generation) {
-    std::string command = fmt::format("lockstep life {} --to-generation {}",
-                                      shell_word(*arguments.text("--checkpoint")), last_generation);
-    for (const char* flag : {"--until-stable", "--verify", "--json", "--quiet"}) {
-        if (arguments.has(flag)) command += fmt::format(" {}", flag);
+/// Refuses an output that would lose a part of an input, and warns of one that leaves out the rule or the grid.
+void check_outputs(Outputs& outputs, const LifeInput& input, const life::Automaton& automaton,
+                   std::vector<std::string>& warnings) {
+    for (const auto& [format, file] : outputs) {
+        input.check_output(file.path(), format, automaton);
+        if (const std::string left_out = left_out_by(format, automaton); !left_out.empty())
+            warnings.push_back(
+                fmt::format("{} cannot keep {}; to run it further, write .rle or .mc", file.path().string(), left_out));
     }
-    for (const char* option : {"--checkpoint", "--checkpoint-every", "--output", "--scale", "--view", "--every",
-                               "--fps", "--device", "--kernel-shape", "--algorithm", "--memory"}) {
-        for (const std::string& value : arguments.all(option))
-            command += fmt::format(" {} {}", option, shell_word(value));
-    }
-    if (rule.file) command += " --rules " + shell_word(rule.file->path.parent_path().string());
-    return command;
-}
-
-life::Checkpoints read_checkpoints(const Arguments& arguments, const life::Rule& rule, std::uint64_t last_generation) {
-    const auto path = arguments.text("--checkpoint");
-    arguments.only_with("--checkpoint-every", path.has_value(), "--checkpoint");
-    if (!path) return {};
-    const double seconds = arguments.seconds("--checkpoint-every").value_or(life::Checkpoints().every_seconds);
-    const io::OutputFile writable(*path);
-    return {seconds, [path = *path,
-                      command = resuming_command(arguments, rule, last_generation)](const life::Snapshot& pattern) {
-                io::OutputFile file(path);
-                if (io::lower_case(path).ends_with(".mc") || life::is_best_as_macrocell(pattern))
-                    life::write_macrocell(file, pattern);
-                else
-                    life::write_rle(file, pattern);
-                file.commit();
-                if (interrupted())
-                    fmt::print(stderr, "saved generation {}; go on with: {}\n", pattern.generation, command);
-            }};
 }
 
 /// Under B0, Golly and Lockstep write different cells for a finite grid, and neither writes the live ones for the
@@ -124,7 +93,7 @@ std::string describe(const life::Cycle& cycle) {
 }
 
 Exit report(Session& session, Outputs& outputs, const life::Request& request, life::Result& result, std::uint64_t first,
-            const std::optional<life::analysis::Analysis>& analysis) {
+            std::uint64_t resumed, const std::optional<life::analysis::Analysis>& analysis) {
     life::Universe& end = result.universe;
     const life::Grid& grid = end.automaton().grid;
     const auto [population, box] = end.count();
@@ -139,8 +108,12 @@ Exit report(Session& session, Outputs& outputs, const life::Request& request, li
     std::string text = fmt::format(
         "generation {} of {}: population {}{}\n", end.generation(), end.automaton().name(), io::with_commas(population),
         box ? fmt::format(", from ({}, {}) to ({}, {})", box->x0, box->y0, box->x1, box->y1) : "");
-    if (const auto& file = end.automaton().rule.file)
+    if (const auto& file = end.automaton().rule.file; file && !file->is_inline())
         json["rule_file"] = std::filesystem::absolute(file->path).string();
+    if (resumed != 0) {
+        json["resumed_generations"] = resumed;
+        text += fmt::format("went on from generation {} in the checkpoint\n", first);
+    }
     if (request.until_stable) {
         const auto& cycle = result.cycle;
         json["stable"] = cycle.has_value();
@@ -153,6 +126,10 @@ Exit report(Session& session, Outputs& outputs, const life::Request& request, li
     if (end.generation() != first) warn_of_background(session, end.automaton(), end.generation());
     const auto generations = static_cast<double>(run);
     runtime::Report whole = result.report();
+    if (auto& verification = whole.verification; verification && resumed != 0) {
+        verification->share *= generations / (generations + static_cast<double>(resumed));
+        verification->compared += ", from the checkpoint on";
+    }
     if (analysis) whole.compute_seconds += analysis->seconds;
     const double seconds = whole.compute_seconds;
     text += grid.is_finite() ? speed(generations * static_cast<double>(grid.width * grid.height), "cells", seconds)
@@ -171,21 +148,32 @@ Exit run_life(const Arguments& arguments) {
     const life::Algorithm algorithm = read_algorithm(arguments);
     for (const char* other : {"--until-stable", "--checkpoint"}) arguments.exclude("--analyze", other);
     LifeFiles files(arguments);
+    arguments.only_with("--checkpoint-every", arguments.has("--checkpoint"), "--checkpoint");
+    LifeInput input;
+    std::optional<LifeCheckpoint> checkpoint;
+    if (arguments.has("--checkpoint")) checkpoint.emplace(arguments, input);
     std::vector<std::string> doubts;
     life::Start start = [&]() -> life::Start {
         if (auto hashed = read_hash_soup(arguments, overrides)) return std::move(*hashed);
         if (soup) return {*soup, overrides};
-        io::InputFile file = open_pattern(arguments.all("PATTERN").front());
-        return life::read_pattern(file, overrides, doubts);
+        return input.read(arguments.all("PATTERN").front(), overrides, doubts);
     }();
     start.pattern.validate();
     start.algorithm = algorithm;
-    const std::uint64_t first = start.pattern.generation;
+    check_outputs(files.outputs(), input, start.pattern.automaton, doubts);
     life::Request request{.until_stable = arguments.has("--until-stable")};
-    request.generations = read_generations(arguments, first);
-    request.checkpoints = read_checkpoints(arguments, start.pattern.automaton.rule, first + request.generations);
+    const auto length = [&](std::uint64_t from) { return read_generations(arguments, from); };
+    request.generations = length(start.pattern.generation);
+    if (checkpoint) checkpoint->resume(start, request, length, files.records());
+    const std::uint64_t first = start.pattern.generation, resumed = checkpoint ? checkpoint->resumed_generations() : 0;
+    if (arguments.has("--verify") && request.generations == 0 &&
+        (resumed != 0 || (first != 0 && arguments.has("--to-generation")))) {
+        throw InputError(fmt::format("the pattern is at generation {} already, so --verify has nothing to repeat; drop "
+                                     "it, or run from an earlier generation",
+                                     first));
+    }
 
-    const bool may_need_no_device = !soup && life::hashlife::may_hash(algorithm, start.pattern.automaton, {});
+    const bool may_need_no_device = !start.soup && life::hashlife::may_hash(algorithm, start.pattern.automaton, {});
     Session session(arguments, {}, may_need_no_device ? Session::Opening::deferred : Session::Opening::at_once);
     for (const std::string& doubt : doubts) session.warn(doubt);
     warn_of_background(session, start.pattern.automaton, first);
@@ -198,8 +186,13 @@ Exit run_life(const Arguments& arguments) {
     }
     files.prepare(start, request, session.execution());
     life::Result result = life::run(std::move(start), request, session.execution());
-    files.finish(result.universe);
-    return report(session, files.outputs(), request, result, first, analysis);
+    if (checkpoint && result.verification && !result.verification->passed()) checkpoint->roll_back();
+    files.finish(result.universe, [&](const std::filesystem::path& output) {
+        return (checkpoint ? checkpoint->comments_for(output) : std::nullopt).value_or(input.comments_for(output));
+    });
+    const Exit exit = report(session, files.outputs(), request, result, first, resumed, analysis);
+    if (checkpoint && exit == Exit::done) checkpoint->finish(result.universe);
+    return exit;
 }
 
 }  // namespace
@@ -233,7 +226,7 @@ Command life_command() {
              {"--view", "X0,Y0,X1,Y1", "The cells in a picture or a film (default: all)"},
              {"--every", "N", "Generations between frames or rows (default: at most 300 frames, every row)"},
              {"--fps", "F", "Frames a second (default 25)"},
-             {"--checkpoint", "FILE", "Save the pattern there (.rle or .mc) at intervals, on Ctrl-C and at the end"},
+             {"--checkpoint", "FILE", "Go on from there, and save there (.rle or .mc) at intervals and on Ctrl-C"},
              {"--checkpoint-every", "T", "Seconds between checkpoints (default 60)"},
          }),
          {"--soup 1024x1024 --density 0.37 --generations 1000 -o soup.png",

@@ -45,7 +45,7 @@ private:
 
 }  // namespace
 
-Pattern read_array(io::InputFile& file, const Overrides& overrides) {
+Pattern read_array(io::InputFile& file, const Overrides& overrides, Annotations& annotations) {
     io::NpyReader reader(file);
     const io::NpyHeader& header = reader.header();
     if (header.shape.size() != 2 || (header.shape[0] == 0) != (header.shape[1] == 0)) {
@@ -54,6 +54,8 @@ Pattern read_array(io::InputFile& file, const Overrides& overrides) {
     }
     const auto height = static_cast<std::int64_t>(header.shape[0]), width = static_cast<std::int64_t>(header.shape[1]);
     Filler filler(file.name(), width, height, overrides);
+    annotations.format = Annotations::Format::array;
+    if (width != 0) annotations.grid = {width, height, Grid::Edges::joined};
 
     const formula::Type type = formula::type_of(header.type.kind, header.type.bytes);
     const std::int64_t length = header.fortran_order ? height : width;

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "io/input_file.hpp"
+#include "life/formats/annotations.hpp"
 #include "life/pattern.hpp"
 
 namespace lockstep::life {
 
 /// Reads a 2-D .npy of cell states, in any numeric dtype. It lies on a torus of its shape.
-Pattern read_array(io::InputFile& file, const Overrides& overrides);
+Pattern read_array(io::InputFile& file, const Overrides& overrides, Annotations& annotations);
 
 /// The same for `height` rows of `width` states in memory.
 Pattern from_states(const std::uint8_t* states, std::int64_t width, std::int64_t height, const Overrides& overrides);

@@ -10,11 +10,18 @@
 namespace lockstep::life {
 namespace {
 
-Point read_pair(const Source& source, std::string_view text) {
+Point read_pair(Source& source, std::string_view text) {
     const std::size_t gap = text.find_first_of(" \t");
     if (gap == std::string_view::npos) source.fail("expected two whole numbers, x and y");
     const std::string_view rest = io::trim(text.substr(gap));
-    return {source.coordinate(text.substr(0, gap)), source.coordinate(rest.substr(0, rest.find_first_of("#;")))};
+    const std::size_t remark = std::min(rest.find_first_of("#;"), rest.size());
+    source.add_comment(rest.substr(remark));
+    return {source.coordinate(text.substr(0, gap)), source.coordinate(rest.substr(0, remark))};
+}
+
+/// Such a line is a row with a mistake in it, and no remark.
+bool is_mostly_cells(std::string_view line) {
+    return 2 * std::ranges::count_if(line, [](const char& c) { return made_of({&c, 1}, ".O*o"); }) > std::ssize(line);
 }
 
 void read_row(Source& source, Point at) {
@@ -41,14 +48,16 @@ Pattern read_life_1(Source& source) {
         } else if (const auto rule = source.after("#R")) {
             source.set_rule(*rule);
         } else if (line.empty() || line.starts_with('#')) {
-            continue;
+            if (!source.after("#Life") && line != "#N") source.add_comment(line);
         } else if (io::is_digit(line[0]) || line[0] == '-' || line[0] == '+') {
             source.add(read_pair(source, line), 1);
-        } else if (line[0] == '.' || line[0] == '*' || made_of(line, ".O*o")) {
+        } else if (line[0] == '.' || line[0] == '*' || is_mostly_cells(line)) {
             read_row(source, row);
             ++row.y;
-        } else if (!std::exchange(has_seen_text, true)) {
-            source.warn(fmt::format("'{}' and any lines like it are taken for comments", io::printable(line)));
+        } else {
+            source.add_comment(line);
+            if (!std::exchange(has_seen_text, true))
+                source.warn(fmt::format("'{}' and any lines like it are taken for comments", io::printable(line)));
         }
     }
     return source.placed();

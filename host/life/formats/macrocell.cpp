@@ -16,22 +16,27 @@ public:
     explicit MacrocellReader(Source& source) : source_(source), nodes_(1) {}
 
     Pattern read() {
-        bool is_timeline = false;
+        bool& is_timeline = source_.annotations().has_timeline;
         while (source_.next_line()) {
             const std::string_view line = source_.line();
-            if (const auto rule = source_.after("#R"))
+            if (starts_inline_rule())
+                read_inline_rule();
+            else if (const auto rule = source_.after("#R"))
                 source_.set_rule(*rule);
             else if (const auto generation = source_.after("#G"))
                 source_.set_generation(*generation);
             else if (source_.after("#FRAMES"))
                 is_timeline = true;
-            else if (!line.empty() && !line.starts_with('#') && !source_.after("[M2]"))
+            else if (line.starts_with('#'))
+                source_.add_comment(line);
+            else if (!line.empty() && !source_.after("[M2]"))
                 nodes_.push_back(io::is_digit(line[0]) ? read_branch(line) : read_leaf(line));
         }
         if (is_timeline)
             source_.warn("of its timeline, only the generation that was shown is read");
         else if (std::ranges::count(nodes_, false, &Numbered::used) > 2)  // empty space and the root
-            source_.warn("some nodes are not part of the last one; the file may be cut short");
+            source_.fail(
+                "the file is cut short: some nodes are not part of the last one, which must be the whole pattern");
         tree_->set_root(nodes_.back().id);
         tree_->set_states(source_.pattern().automaton.rule.states);
         const Box reach = Box{}.grown(Cells::max_coordinate, Cells::max_coordinate);
@@ -48,6 +53,23 @@ private:
         int level = 0;
         bool used = false;  ///< as a quarter of another
     };
+
+    [[nodiscard]] bool starts_inline_rule() const {
+        const auto comment = source_.after("#C ");
+        const std::string& rule = source_.annotations().rule;
+        return comment && starts_rule_file(*comment) && !source_.has_begun() && !rule.empty() &&
+               io::trim(comment->substr(5)).starts_with(rule.substr(0, rule.find(':')));
+    }
+
+    /// The format has no place for a rule file, so `write_macrocell` gives its lines as the last comments.
+    void read_inline_rule() {
+        const std::size_t lines_above = source_.line_number() - 1;
+        std::string text = std::string(*source_.after("#C")) + '\n';
+        for (Source ahead = source_; ahead.next_line() && ahead.after("#C") && !starts_rule_file(*ahead.after("#C"));
+             source_.next_line())
+            text.append(*ahead.after("#C")) += '\n';
+        source_.set_inline_rule(text, lines_above);
+    }
 
     Numbered read_leaf(std::string_view line) {
         Bitmap cells;

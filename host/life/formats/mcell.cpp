@@ -36,6 +36,8 @@ struct Preamble {
             if (sides.size() != 2) source.fail("expected #BOARD WIDTHxHEIGHT");
             board = {source.coordinate(sides[0]), source.coordinate(sides[1])};
             if (board.width < 1 || board.height < 1) source.fail("each side of the board is at least 1");
+        } else if (!source.after("#MCell")) {
+            source.add_comment(source.line());
         }
     }
 
@@ -65,8 +67,10 @@ Pattern read_mcell(Source& source) {
             decoder.decode(*cells);
         } else if (line.starts_with('#')) {
             preamble.read_line(source);
-        } else if (!line.empty() && RunDecoder::could_decode(line)) {  // else it is a remark
+        } else if (!line.empty() && RunDecoder::could_decode(line)) {
             source.fail_unexpected(line.data(), "in an MCell file, whose lines of cells start with #L");
+        } else {
+            source.add_comment(line);
         }
     }
     preamble.start_cells(source);

@@ -10,6 +10,7 @@ namespace lockstep::life {
 namespace {
 
 constexpr std::string_view usual_cells = "Oo*", decimal_digits = "0123456789", dead_cells = ".,$ \t";
+constexpr std::string_view generation_comment = "!Name: generation ";  // as `write_plaintext` puts it
 constexpr std::int64_t cells_a_dollar = 10;
 
 bool contains_any(std::string_view text, std::string_view characters) {
@@ -118,8 +119,7 @@ std::optional<std::string_view> rule_in_comment(std::string_view line) {
     if (!line.starts_with('!') || colon == std::string_view::npos ||
         io::lower_case(io::trim(line.substr(1, colon - 1))) != "rule")
         return std::nullopt;
-    line.remove_prefix(colon + 1);
-    return io::trim(line.substr(0, line.find('(')));
+    return line.substr(colon + 1);
 }
 
 }  // namespace
@@ -129,15 +129,19 @@ bool is_drawing(Source source) {
 }
 
 Pattern read_plaintext(Source& source) {
+    source.annotations().format = Annotations::Format::plaintext;
     const Legend legend(source);
     const std::string live_cells = legend.live_cells();
     const bool has_counts = legend.has_counts();
     std::optional<std::size_t> indentation;
     for (std::int64_t y = 0; source.next_line();) {
         const std::string_view line = source.line();
-        if (const auto rule = rule_in_comment(line)) source.set_rule(*rule);
+        const auto rule = rule_in_comment(line);
+        if (rule) source.set_rule(*rule);
         const bool is_comment =
             line.starts_with('!') || (line.starts_with('#') && !(live_cells == "#" && made_of(line, "#., \t")));
+        if (is_comment && !rule && !line.starts_with(generation_comment))
+            source.add_comment(line.substr(line.starts_with('!') ? 1 : 0));
         if (is_comment || (line.empty() && !indentation)) continue;
         if (!line.empty() && !is_cursor_command(line)) {
             if (!indentation) indentation = source.indentation();

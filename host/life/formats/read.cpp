@@ -71,14 +71,14 @@ std::optional<Format> detect(const Source& start) {
 }
 
 Pattern read_text(const std::string& name, std::string_view text, const Overrides& overrides,
-                  std::vector<std::string>& warnings) {
+                  std::vector<std::string>& warnings, Annotations& annotations) {
     if (text.starts_with("PK\3\4"))
         throw InputError(name + " is a zip archive; unpack it, and name the pattern inside");
     if (text.substr(0, 64).find('\0') != std::string_view::npos)
         throw InputError(name +
                          " is binary or UTF-16, and not a pattern as it stands; save a pattern as ASCII or UTF-8 text");
     if (text.ends_with('\x1a')) text.remove_suffix(1);  // DOS's end of file
-    Source source(name, io::without_byte_order_mark(text), overrides, warnings);
+    Source source(name, io::without_byte_order_mark(text), overrides, warnings, annotations);
     if (const auto word = io::trim(io::without_byte_order_mark(text));
         analysis::starts_as_apgcode(word) && word.find_first_of("\r\n") == std::string_view::npos) {
         for (const Point cell : analysis::cells_of_apgcode(word)) source.add(cell, 1);
@@ -102,25 +102,28 @@ Pattern read_text(const std::string& name, std::string_view text, const Override
     return read_rle(source, RleHeader::own_line);
 }
 
-Pattern read_unpacked(io::InputFile& file, const Overrides& overrides, std::vector<std::string>& warnings) {
-    if (file.starts_with(io::npy_magic)) return read_array(file, overrides);
-    return read_text(file.name(), file.read_rest(max_file_bytes()), overrides, warnings);
+Pattern read_unpacked(io::InputFile& file, const Overrides& overrides, std::vector<std::string>& warnings,
+                      Annotations& annotations) {
+    if (file.starts_with(io::npy_magic)) return read_array(file, overrides, annotations);
+    return read_text(file.name(), file.read_rest(max_file_bytes()), overrides, warnings, annotations);
 }
 
-Pattern read_any(io::InputFile& file, const Overrides& overrides, std::vector<std::string>& warnings) {
-    if (!file.starts_with(io::gzip_magic)) return read_unpacked(file, overrides, warnings);
+Pattern read_any(io::InputFile& file, const Overrides& overrides, std::vector<std::string>& warnings,
+                 Annotations& annotations) {
+    if (!file.starts_with(io::gzip_magic)) return read_unpacked(file, overrides, warnings, annotations);
     const std::string packed = file.read_rest(max_file_bytes());
     // Real patterns that are long are also irregular, and pack by about five to one.
     const std::size_t limit = std::clamp(32 * packed.size(), std::size_t{256} << 20, max_file_bytes());
     const std::string bytes = io::gunzip(packed, limit, file.name());
     io::InputFile unpacked(file.name(), bytes);
-    return read_unpacked(unpacked, overrides, warnings);
+    return read_unpacked(unpacked, overrides, warnings, annotations);
 }
 
 }  // namespace
 
-Pattern read_pattern(io::InputFile& file, const Overrides& overrides, std::vector<std::string>& warnings) {
-    Pattern pattern = read_any(file, overrides, warnings);
+Pattern read_pattern(io::InputFile& file, const Overrides& overrides, std::vector<std::string>& warnings,
+                     Annotations& annotations) {
+    Pattern pattern = read_any(file, overrides, warnings, annotations);
     try {
         pattern.validate();
     } catch (const InputError& error) {
@@ -128,6 +131,11 @@ Pattern read_pattern(io::InputFile& file, const Overrides& overrides, std::vecto
     }
     if (!pattern.tree && pattern.cells.tiles().empty()) warnings.push_back(file.name() + " holds no cells");
     return pattern;
+}
+
+Pattern read_pattern(io::InputFile& file, const Overrides& overrides, std::vector<std::string>& warnings) {
+    Annotations unused;
+    return read_pattern(file, overrides, warnings, unused);
 }
 
 }  // namespace lockstep::life

@@ -80,10 +80,17 @@ Header read_header(Source& source, std::string_view rest) {
         if (bare_rule) rest = io::trim(rest.substr(4));
         const std::string key = bare_rule ? "rule" : take_key("rule", true);
         const std::string_view value = rest.substr(0, end_of_value(rest));
-        if (key == "rule")
+        if (key == "rule") {
             source.set_rule(value);
-        else
+        } else if (key.starts_with("rul") || value.find('/') != std::string_view::npos || key == "pos" ||
+                   key == "gen") {
+            source.fail(fmt::format("the header's '{}' would be lost; write a rule as rule = B3/S23, and a position or "
+                                    "a generation above the header, as #CXRLE Pos=0,0 Gen=0",
+                                    io::printable(key)));
+        } else {
             source.warn(fmt::format("the header's '{}' is not x, y or rule, and is ignored", io::printable(key)));
+            source.add_comment(fmt::format("{} = {}", key, value));
+        }
         rest.remove_prefix(value.size());
     }
     source.expect_size(size);
@@ -93,8 +100,33 @@ Header read_header(Source& source, std::string_view rest) {
 /// Two kinds of comment mean something: `#CXRLE`, and `#r 23/3`. A capital R gives a position, which Golly ignores.
 void read_comment(Source& source, std::string_view line, std::optional<Point>& position) {
     if (io::lower_case(line.substr(0, 6)) == "#cxrle") return read_extension(source, line.substr(6), position);
-    if (!line.starts_with("#r") || line.size() < 4) return;
-    if (io::is_space(line[2]) || line.find('/') < line.find_first_of(" \t")) source.set_rule(line.substr(2));
+    if (line.starts_with("#r") && line.size() >= 4 &&
+        (io::is_space(line[2]) || line.find('/') < line.find_first_of(" \t")))
+        return source.set_rule(line.substr(2));
+    source.add_comment(line);
+}
+
+struct LineRange {
+    std::size_t first = 0, end = 0;
+};
+
+/// Takes the first rule file below the present line, as Golly 5 does, and returns its lines.
+LineRange read_inline_rule(Source& source) {
+    const std::string_view below = source.below();
+    if (below.find("@RULE") == std::string_view::npos) return {};
+    LineRange lines;
+    std::string text;
+    for (Source ahead = source; ahead.next_line();) {
+        if (starts_rule_file(ahead.line())) {
+            if (!text.empty()) break;
+            lines.first = ahead.line_number();
+        }
+        if (lines.first == 0) continue;
+        text.append(text.empty() ? 0 : ahead.indentation(), ' ').append(ahead.line()) += '\n';
+        lines.end = ahead.line_number() + 1;
+    }
+    if (!text.empty()) source.set_inline_rule(text, lines.first - 1);
+    return lines;
 }
 
 void read_joined_comments(Source& source, std::string_view text, std::optional<Point>& position) {
@@ -132,29 +164,36 @@ Pattern read_rle(Source& source, RleHeader kind) {
     while ((more = source.next_line())) {
         const std::string_view line = source.line();
         const auto joined = kind == RleHeader::after_comment ? rle_after_comment(line) : std::nullopt;
-        if (joined)
-            read_joined_comments(source, line.substr(0, line.size() - joined->size()), position);
-        else
-            read_comment(source, line, position);
+        if (joined) read_joined_comments(source, line.substr(0, line.size() - joined->size()), position);
         if (!header && (joined || is_rle_header(line))) {
             header = read_header(source, joined.value_or(line));
             if (!header->cells.empty()) break;
         } else if (!line.empty() && !line.starts_with('#') &&
                    (kind == RleHeader::none ? !line.starts_with('!') : header.has_value())) {
             break;
+        } else if (!joined) {
+            read_comment(source, line, position);
         }
     }
+    const LineRange inline_rule = read_inline_rule(source);
     if (!position && header) position = corner_for(source.pattern().automaton.grid, header->size);
 
     RunDecoder decoder(source, position.value_or(Point{}), RunDecoder::Dialect::rle);
     std::string_view cells = header && !header->cells.empty() ? header->cells : source.line();
     while (more && (cells.starts_with('#') || decoder.decode(cells))) {
+        if (cells.starts_with('#')) source.add_comment(cells);
         more = source.next_line();
         cells = source.line();
     }
     if (!more) decoder.finish();
     if (!more && header && decoder.row() - position->y + 1 < header->size.y)
-        source.warn("there is no closing ! and there are fewer rows than the header says; the file may be cut short");
+        source.fail("the file is cut short: it has fewer rows than its header says, and no closing !; if it is whole, "
+                    "add that");
+    source.annotations().lacks_closing_mark = !more;
+    while (source.next_line()) {
+        if (source.line_number() < inline_rule.first || source.line_number() >= inline_rule.end)
+            source.add_comment(source.line());
+    }
     return position ? source.placed() : source.centred();
 }
 

@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <utility>
-
 namespace lockstep::life {
 
 bool RunDecoder::decode(std::string_view line) {
@@ -17,9 +14,14 @@ bool RunDecoder::decode(std::string_view line) {
             continue;
         }
         if (io::is_space(c)) continue;
-        if (c == '!') return false;
-        if (count_ == 0 && !std::exchange(has_seen_zero_, true)) source_.warn("a count of 0 is read as 1, as in Golly");
-        const std::int64_t count = std::max<std::int64_t>(count_.value_or(1), 1);
+        if (c == '!') {
+            source_.add_comment({at + 1, end});
+            return false;
+        }
+        if (count_ == 0)
+            source_.fail_at(at,
+                            "a count of 0 is none to some programs and 1 to others; remove this run, or only its 0");
+        const std::int64_t count = count_.value_or(1);
         count_.reset();
         if ((c == '$' ? at_.y : at_.x - 1) + count > Cells::max_coordinate)
             source_.fail_at(at, "this run leads more than 2^61 cells from the origin");

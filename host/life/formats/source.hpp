@@ -2,6 +2,7 @@
 // What the readers of the text formats share.
 
 #include "io/text.hpp"
+#include "life/formats/annotations.hpp"
 #include "life/pattern.hpp"
 
 namespace lockstep::life {
@@ -9,8 +10,8 @@ namespace lockstep::life {
 /// A pattern's text, a place in it, and the pattern read so far.
 class Source {
 public:
-    Source(std::string_view name, std::string_view text, const Overrides& overrides,
-           std::vector<std::string>& warnings);
+    Source(std::string_view name, std::string_view text, const Overrides& overrides, std::vector<std::string>& warnings,
+           Annotations& annotations);
 
     /// Moves to the next line. False at the end.
     bool next_line() { return lines_.next(); }
@@ -20,6 +21,14 @@ public:
     /// The rest of the line, if it starts with `keyword` in any letter case.
     [[nodiscard]] std::optional<std::string_view> after(std::string_view keyword) const;
 
+    /// The rest of the text, from the end of the line.
+    [[nodiscard]] std::string_view below() const;
+    [[nodiscard]] std::size_t line_number() const { return lines_.number(); }
+
+    Annotations& annotations() { return annotations_; }
+    /// Keeps a text that says nothing about the cells.
+    void add_comment(std::string_view text);
+
     void warn(std::string_view doubt);
     [[noreturn]] void fail(std::string_view problem) const;
     /// `at` points into the line.
@@ -28,6 +37,8 @@ public:
 
     /// Records the file's rule, which must come before its cells. A remark after it is left out.
     void set_rule(std::string_view rule);
+    /// Records a rule file's text, which starts with @RULE in the line after `lines_above`. Call it before `pattern`.
+    void set_inline_rule(std::string_view text, std::size_t lines_above);
     void set_generation(std::string_view digits);
     [[nodiscard]] std::int64_t coordinate(std::string_view text, std::int64_t most = Cells::max_coordinate) const;
 
@@ -49,13 +60,14 @@ public:
 
 private:
     std::string_view name_;
+    std::string_view text_;
     io::Lines lines_;
     const Overrides& overrides_;
     std::vector<std::string>& warnings_;
-    std::string rule_;
+    Annotations& annotations_;
+    std::shared_ptr<const RuleFile> inline_rule_;
     std::size_t rule_line_ = 0;
     std::uint64_t generation_ = 0;
-    std::uint64_t text_bytes_;
     std::uint64_t expected_tiles_ = 0;
     std::optional<Pattern> pattern_;
 };
@@ -70,6 +82,8 @@ Pattern read_life_1(Source& source);
 Pattern read_mcell(Source& source);
 Pattern read_macrocell(Source& source);
 
+/// Whether a line starts like `@RULE Name`.
+bool starts_rule_file(std::string_view line);
 /// Whether a line starts like `x = 3, y = 3`.
 bool is_rle_header(std::string_view line);
 /// The header and the cells that end a comment, in an RLE whose lines have all been joined.

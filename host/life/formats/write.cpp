@@ -3,6 +3,7 @@
 #include "io/npy.hpp"
 #include "io/text.hpp"
 #include "life/quadtree.hpp"
+#include "life/rules/rule_file.hpp"
 #include "lockstep/error.hpp"
 
 #include <fmt/format.h>
@@ -130,14 +131,15 @@ bool is_best_as_macrocell(const Snapshot& pattern) {
     return pattern.cells->tree() != nullptr && !pattern.cells->tree()->can_expand();
 }
 
-void write_rle(io::OutputFile& file, const Snapshot& pattern) {
+void write_rle(io::OutputFile& file, const Snapshot& pattern, Comments comments) {
     if (const Quadtree* const tree = pattern.cells->tree(); tree != nullptr && tree->tiles() > 0x1p24) {
         throw InputError(fmt::format("the pattern is too large for RLE, with {:.4g} cells; write .mc in place of {}",
                                      static_cast<double>(tree->count().population), file.path().string()));
     }
     const Box box = pattern.cells->box().value_or(Box{0, 0, -1, -1});
-    file.write(fmt::format("#CXRLE Pos={},{} Gen={}\nx = {}, y = {}, rule = {}\n", box.x0, box.y0, pattern.generation,
-                           box.width(), box.height(), pattern.automaton.name()));
+    file.write(fmt::format("#CXRLE Pos={},{} Gen={}\n", box.x0, box.y0, pattern.generation));
+    for (const std::string& comment : comments) file.write(comment + '\n');
+    file.write(fmt::format("x = {}, y = {}, rule = {}\n", box.width(), box.height(), pattern.automaton.name()));
     RunEncoder encoder(file, pattern.automaton.rule.states == 2);
     Point at{box.x0, box.y0};
     for_each_run(*pattern.cells, box, [&](Point start, unsigned state, int length) {
@@ -147,10 +149,14 @@ void write_rle(io::OutputFile& file, const Snapshot& pattern) {
         at = {start.x + length, start.y};
     });
     encoder.finish();
+    if (const auto& rule = pattern.automaton.rule.file; rule && rule->is_inline())
+        file.write(fmt::format("\n{}\n", rule->inline_text()));
 }
 
-void write_plaintext(io::OutputFile& file, const Snapshot& pattern) {
+void write_plaintext(io::OutputFile& file, const Snapshot& pattern, Comments comments) {
     file.write(fmt::format("!Name: generation {}\n!Rule: {}\n", pattern.generation, pattern.automaton.rule.name));
+    for (const std::string& comment : comments)
+        file.write(fmt::format("!{}\n", io::trim(std::string_view(comment).substr(2))));
     if (const auto box = pattern.cells->box())
         write_rows(file, *pattern.cells, *box, "\n", [](unsigned state) { return state == 0 ? '.' : 'O'; });
 }

@@ -1,5 +1,7 @@
+#include "io/text.hpp"
 #include "life/formats/write.hpp"
 #include "life/hashlife/forest.hpp"
+#include "life/rules/rule_file.hpp"
 
 #include <fmt/format.h>
 
@@ -66,8 +68,12 @@ private:
 
 }  // namespace
 
-void write_macrocell(io::OutputFile& file, const Snapshot& pattern) {
+void write_macrocell(io::OutputFile& file, const Snapshot& pattern, Comments comments) {
     file.write(fmt::format("[M2] (Lockstep)\n#R {}\n#G {}\n", pattern.automaton.name(), pattern.generation));
+    for (const std::string& comment : comments) file.write(comment + '\n');
+    if (const auto& rule = pattern.automaton.rule.file; rule && rule->is_inline()) {
+        for (io::Lines lines(rule->inline_text()); lines.next();) file.write(fmt::format("#C {}\n", lines.text()));
+    }
     const auto tree = hashlife::to_quadtree(pattern);
     // Golly runs a rule file with an algorithm that reads no leaves of 8 x 8 cells.
     MacrocellWriter(file, *tree, !pattern.automaton.rule.file).write(tree->root());

@@ -6,6 +6,8 @@
 #include "lockstep/error.hpp"
 #include "os/process.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace lockstep::life {
@@ -56,15 +58,25 @@ std::optional<Rule> rule_in(const RuleFile& file) {
     if (section != "@rule") text.fail_section("a rule file starts with @RULE and the rule's name");
     while (!section.empty() && section != "@table" && section != "@tree") section = text.next_section();
     if (section.empty()) return std::nullopt;
-    Rule rule = rule_of_tree(file.path.stem().string(),
-                             section == "@table" ? read_table_section(text) : read_tree_section(text));
+    Rule rule =
+        rule_of_tree(file.rule_name(), section == "@table" ? read_table_section(text) : read_tree_section(text));
     rule.file = std::make_shared<RuleFile>(file);
     return rule;
 }
 
+/// A .table or a .tree file is one section of a rule file, without the line that starts it.
+Rule rule_of_lone_section(const RuleFile& file, bool is_table) {
+    const std::string name = file.path.string();
+    RuleText text(name, file.text);
+    Rule rule = rule_of_tree(file.rule_name(), is_table ? read_table_section(text) : read_tree_section(text));
+    rule.file = std::make_shared<RuleFile>(
+        RuleFile{file.path, fmt::format("@RULE {}\n{}\n{}", rule.name, is_table ? "@TABLE" : "@TREE",
+                                        io::without_byte_order_mark(file.text))});
+    return rule;
+}
+
 /// Letter case counts only between files of one folder, since patterns come from systems that ignore it.
-std::vector<RuleFile> files_named(std::string_view name, const RuleFolders& folders) {
-    const std::string wanted = std::string(name) + ".rule";
+std::vector<RuleFile> files_named(const std::string& wanted, const RuleFolders& folders) {
     std::vector<RuleFile> files;
     for (const fs::path& folder : folders) {
         std::error_code ignored;
@@ -80,6 +92,11 @@ std::vector<RuleFile> files_named(std::string_view name, const RuleFolders& fold
 }
 
 }  // namespace
+
+std::string_view RuleFile::inline_text() const {
+    const std::size_t first = text.find_first_not_of('\n');
+    return std::string_view(text).substr(first, text.find_last_not_of('\n') + 1 - first);
+}
 
 Rule read_rule_file(const RuleFile& file) {
     auto rule = rule_in(file);
@@ -101,16 +118,23 @@ bool is_rule_file_name(std::string_view name) {
     return !name.empty() && name.size() <= 250 && name.find_first_of("/\\") == std::string_view::npos;
 }
 
-std::optional<Rule> find_rule_file(std::string_view name, const RuleFolders& folders) {
-    std::vector<RuleFile> files = files_named(name, folders);
+std::optional<Rule> find_rule_file(std::string_view name, const RuleFolders& folders, const RuleFile* at_hand) {
+    std::vector<RuleFile> files = files_named(std::string(name) + ".rule", folders);
+    if (at_hand != nullptr && io::lower_case(at_hand->rule_name()) == io::lower_case(name))
+        files.insert(files.begin(), *at_hand);
     std::optional<Rule> rule;
     for (const RuleFile& file : files) {
         if (!rule) rule = rule_in(file);
     }
+    for (const bool is_table : {true, false}) {
+        if (rule) break;
+        const auto lone = files_named(std::string(name) + (is_table ? ".table" : ".tree"), folders);
+        if (!lone.empty()) rule = rule_of_lone_section(lone.front(), is_table);
+    }
     if (!rule && !files.empty()) return read_rule_file(files.front());  // which says what it lacks
     if (!rule) return std::nullopt;
     if (const std::size_t hyphen = name.rfind('-'); hyphen != std::string_view::npos)
-        std::ranges::move(files_named(std::string(name.substr(0, hyphen)) + "-shared", folders),
+        std::ranges::move(files_named(std::string(name.substr(0, hyphen)) + "-shared.rule", folders),
                           std::back_inserter(files));
     for (const RuleFile& file : files) {
         if (rule->colours.empty()) rule->colours = colours_in(file, rule->states);

@@ -160,7 +160,7 @@ public:
 
     RuleTree read() {
         while (text_.next_line()) {
-            if (text_.line().find(':') != std::string_view::npos) {
+            if (is_descriptor()) {
                 read_descriptor();
                 continue;
             }
@@ -183,6 +183,14 @@ private:
     static constexpr std::uint64_t max_cases = 1U << 20;
 
     [[nodiscard]] bool is_described() const { return states_ != 0 && symmetry_; }
+
+    /// The remark after a transition may have a colon too.
+    [[nodiscard]] bool is_descriptor() const {
+        const std::size_t colon = text_.line().find(':');
+        return colon != std::string_view::npos &&
+               (!is_described() ||
+                io::trim(text_.line().substr(0, colon)).find_first_of(", \t0123456789") == std::string_view::npos);
+    }
 
     template <class Named>
     [[nodiscard]] Named choose(std::string_view word, const std::vector<Named>& choices) const {
@@ -228,19 +236,27 @@ private:
         variables_[words[1]] = &*lists_.insert(std::move(values)).first;
     }
 
+    /// As in Golly, whatever follows the last entry is a remark, even without a space.
     [[nodiscard]] std::vector<std::string_view> terms_of_line() const {
         const std::size_t count = neighbourhood_->order.size() + 1;
         auto words = text_.words(",");
-        if (words.size() == 1 && states_ <= 10 && std::ranges::all_of(words[0], io::is_digit)) {
-            const std::string_view digits = words[0];
+        const auto digits_of = [](std::string_view word) {
+            return word.substr(0, word.find_first_not_of("0123456789"));
+        };
+        if (const std::string_view digits = words.empty() ? "" : digits_of(words[0]);
+            states_ <= 10 && !digits.empty() && !variables_.contains(words[0]) &&
+            (words.size() == 1 || digits.size() >= count)) {
             words.clear();
             for (std::size_t i = 0; i < digits.size(); ++i) words.push_back(digits.substr(i, 1));
         }
-        if (words.size() == count) return words;
-        const std::string problem = fmt::format("a transition in the {} neighborhood has {} entries, and this has {}",
-                                                neighbourhood_->name, count, words.size());
-        if (words.size() > count) text_.fail_at(words[count], problem);
-        text_.fail_at_end(problem);
+        if (words.size() < count) {
+            text_.fail_at_end(fmt::format("a transition in the {} neighborhood has {} entries, and this has {}",
+                                          neighbourhood_->name, count, words.size()));
+        }
+        words.resize(count);
+        if (std::string_view& last = words.back(); io::is_digit(last[0]) && !variables_.contains(last))
+            last = digits_of(last);
+        return words;
     }
 
     void read_transition() {
