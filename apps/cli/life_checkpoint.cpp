@@ -85,7 +85,8 @@ void LifeCheckpoint::resume_from_file(life::Start& start, life::Request& request
     if (!found || found->job != record_.job || saved.automaton.name() != automaton.name() ||
         !describes(*found, saved, request.until_stable)) {
         throw InputError(fmt::format(
-            "{} is {}; remove it or name another file, or to go on from its generation {}, give it as the PATTERN too",
+            "{} is {}; remove it or name another file, or to go on from its generation {}, start from it as the "
+            "PATTERN",
             path_, found ? "the checkpoint of another job" : "a pattern that does not say which job it is of",
             saved.generation));
     }
