@@ -5,6 +5,7 @@ import re
 import signal
 import socket
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import numpy as np
 from explorer_support import PATIENCE, ExplorerTest, read_message
@@ -38,12 +39,21 @@ class Starting(ExplorerTest):
         self.refused("explore", "--no-open", "--port", self.port, saying=f"port {self.port} is in use")
         self.refused("explore", "--no-open", "--port", 70000, saying="--port")
 
-    def test_the_desktop_is_handed_the_address(self):
+    def test_the_desktop_is_handed_a_private_file_and_never_the_token(self):
         os.mkfifo(self.folder / "opened")
         self.write("xdg-open", '#!/bin/sh\necho "$1" >opened\n').chmod(0o755)
-        self.serve("--port", 0, env={"PATH": str(self.folder), "DISPLAY": ":0"})
+        temporary = self.folder / "my #1"
+        temporary.mkdir()
+        self.serve("--port", 0, env={"PATH": str(self.folder), "DISPLAY": ":0", "TMPDIR": str(temporary)})
         self.assertIn("in your browser", self.server.stderr.readline())
-        self.assertEqual((self.folder / "opened").read_text().strip(), self.address)
+        url = (self.folder / "opened").read_text().strip()
+        self.assertNotIn(self.root.strip("/"), url)
+        page = Path(unquote(urlsplit(url).path))
+        self.assertIn(f'http-equiv="refresh" content="0;url={self.address}"', page.read_text())
+        self.assertEqual([path.stat().st_mode & 0o777 for path in (page, page.parent)], [0o600, 0o700])
+        self.server.send_signal(signal.SIGINT)
+        self.server.wait(PATIENCE)
+        self.assertFalse(page.exists())
 
     def test_ctrl_c_stops_it_in_the_middle_of_work(self):
         self.serve()

@@ -1,6 +1,8 @@
 #include "cli/interrupts.hpp"
 #include "cli/session.hpp"
+#include "explorer/redirect_file.hpp"
 #include "explorer/server.hpp"
+#include "lockstep/error.hpp"
 #include "os/process.hpp"
 #include "runtime/open_device.hpp"
 
@@ -30,7 +32,14 @@ Exit run_explore(const Arguments& arguments) {
         fmt::print("{}\n", server.address());
     std::fflush(stdout);
 
-    const bool opened = !arguments.has("--no-open") && os::open_in_browser(server.address());
+    std::optional<explorer::RedirectFile> redirect;
+    try {
+        if (!arguments.has("--no-open")) redirect.emplace(server.address());
+    } catch (const Error& error) {
+        fmt::print(stderr, "warning: no browser is opened: {}\n", error.what());
+    }
+    const bool opened = redirect && os::open_in_browser(redirect->url());
+    if (!opened) redirect.reset();
     if (!arguments.has("--quiet")) {
         const std::string how = fmt::format("Open that address in a browser. From another machine, first run there: "
                                             "ssh -L {0}:127.0.0.1:{0} THIS_MACHINE",
