@@ -2,26 +2,26 @@
 
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
-#include "mandelbrot/deep/big_iteration.hpp"
+#include "mandelbrot/deep/ball_orbit.hpp"
 #include "mandelbrot/deep/orbit.hpp"
+#include "mandelbrot/nucleus.hpp"
 
 #include <fmt/core.h>
+
+#include <map>
+#include <utility>
 
 namespace lockstep::mandelbrot {
 namespace {
 
 using deep::BigComplex;
-using deep::BigIteration;
 using deep::Matrix;
 using Wide = deep::FloatExp<double>;
 
-constexpr unsigned max_newton_steps = 64, max_candidates = 48;
-/// The nucleus is found to this many bits of the minibrot's size.
-constexpr int spare_bits = 48;
 /// A minibrot's edge is sharp after this many periods.
 constexpr std::uint64_t periods_to_draw = 300;
-
-const Matrix identity = Matrix::of({1, 0, 0});
+/// The search gives up after this many cells, or this many iterations beyond those of a few cells.
+constexpr std::uint64_t max_cells = 200'000, max_search_iterations = 40'000'000, few_cells = 32;
 
 /// 0.25 for 2.5e-1, and so on where that takes only a few zeros.
 Decimal positional(const Decimal& number) {
@@ -37,275 +37,231 @@ Decimal positional(const Decimal& number) {
     return Decimal::read(std::string(text.substr(0, sign)) + digits.insert(point, "."), "");
 }
 
-/// An orbit from 0, with its derivatives in low precision.
-struct Walk {
-    BigIteration big;
-    const Formula& formula;
-    Wide z;
-    Matrix by_c, by_first = identity;  ///< the second is by z after the first iteration
-    std::uint32_t n = 0;
-
-    Walk(const Formula& of, const BigComplex& c, unsigned tangents)
-        : big(mpfr_get_prec(c.re), of, 0, tangents), formula(of) {
-        big.c.set(c);
-    }
-
-    /// False once it is far out.
-    bool step() {
-        big.iterate();
-        const Matrix jacobian = deep::linearise(formula.line_at(n), z, big.folded()).jacobian;
-        by_c = jacobian * by_c + identity;
-        if (n++ != 0) by_first = jacobian * by_first;
-        z = big.z.rounded();
-        return z.exponent < 8;
-    }
-
-    /// Whether a period can end here.
-    [[nodiscard]] bool ends_a_round() const { return n % formula.lines.size() == 0; }
-
-    /// Near a nucleus, the map of a whole period is the formula itself in other coordinates. This takes the c of those
-    /// to the plane, and is given as its shape and the base-2 logarithm of its scale.
-    [[nodiscard]] std::pair<Matrix, double> placement() const {
-        const auto log_scale = [](const Matrix& m) {
-            return m.exponent + std::log2(std::abs(m.terms[0] * m.terms[3] - m.terms[1] * m.terms[2])) / 2;
-        };
-        const double degree = degree_of(formula.lines[0]);
-        Matrix shape = by_c.inverse() * by_first;
-        if (formula.is_conformal()) {
-            const double angle = -std::atan2(by_first.terms[2], by_first.terms[0]) * degree / (degree - 1);
-            shape = shape * Matrix::of({std::cos(angle), std::sin(angle), 0});
-        }
-        return {shape, -log_scale(by_c) - log_scale(by_first) / (degree - 1)};
-    }
-};
-
-/// Subtracts the inverse of the tangents' matrix times z from c, and returns that step.
-Wide take_newton_step(const BigIteration& big, BigComplex& c) {
-    const long bits = mpfr_get_prec(c.re);
-    const BigComplex& u = big.tangents.front();
-    BigComplex v(bits), step(bits);
-    v.set(big.tangents.back());
-    if (big.tangents.size() == 1) {
-        mpfr_swap(v.re, v.im);
-        mpfr_neg(v.re, v.re, MPFR_RNDN);
-    }
-    BigFloat determinant(bits);
-    mpfr_fmms(determinant, u.re, v.im, v.re, u.im, MPFR_RNDN);
-    if (mpfr_zero_p(determinant) != 0) return {1, 0, 8};
-    mpfr_fmms(step.re, big.z.re, v.im, v.re, big.z.im, MPFR_RNDN);
-    mpfr_fmms(step.im, u.re, big.z.im, big.z.re, u.im, MPFR_RNDN);
-    for (const auto& [part, of_step] : {std::pair(&c.re, &step.re), std::pair(&c.im, &step.im)}) {
-        mpfr_div(*of_step, *of_step, determinant, MPFR_RNDN);
-        mpfr_sub(*part, *part, *of_step, MPFR_RNDN);
-    }
-    return step.rounded();
-}
-
+/// A branch and bound over cells of the plane. A cell is halved until its orbits either rule a period out, or lead
+/// Newton's method to a nucleus. The cell that could hold the best nucleus goes first.
 class Locator {
 public:
     Locator(const Fractal& fractal, const runtime::Progress& progress)
-        : fractal_(fractal), formula_(fractal.formula), lattice_(fractal.view), progress_(progress),
-          centre_(deep::bits_for(lattice_.exponent()) + 64), nucleus_(64),
-          to_samples_(Matrix{lattice_.steps().matrix, lattice_.steps().exponent}.normalised().inverse()) {
-        centre_.set(lattice_.center().re, lattice_.center().im);
+        : formula_(fractal.formula), lattice_(fractal.view), progress_(progress),
+          centre_(std::make_shared<BigComplex>(deep::bits_for(lattice_.exponent()) + 64)),
+          to_plane_(Matrix{lattice_.steps().matrix, lattice_.steps().exponent}.normalised()),
+          to_pixels_(to_plane_.inverse()) {
+        centre_->set(lattice_.center().re, lattice_.center().im);
     }
 
-    /// From the centre, and then from a grid: a view of low periods is too curved for one point to see all of it.
-    std::uint32_t find_lowest() {
-        constexpr std::size_t most_from_grid = 200;
-        const std::uint32_t most = std::max(fractal_.iterations.value_or(0), Search::standard_periods);
-        const Scan central = scan_centre(most);
-        std::vector<Candidate> candidates = grid_candidates(central.period.value_or(most) - 1);
-        candidates.resize(std::min(candidates.size(), most_from_grid));
-        for (const Candidate& candidate : candidates) {
-            if (const auto period = converge(candidate.period, candidate.start);
-                period && is_in_view(offset_of_nucleus(), 1))
-                return *period;
-        }
-        if (!central.period) refuse(central, most);
-        return candidates.empty() ? *central.period : converge(central.tried.back()).value();
-    }
-
-    /// Newton's method from an offset of the centre. It gives the nucleus's own period, which divides `period`.
-    std::optional<std::uint32_t> converge(std::uint32_t period, const Wide& start = {}) {
-        set_bits(mpfr_get_prec(centre_.re));
-        nucleus_.set(centre_);
-        nucleus_.add(start);
-        for (steps_ = 1; steps_ <= max_newton_steps; ++steps_) {
-            Walk walk(formula_, nucleus_, formula_.is_conformal() ? 1 : 2);
-            const std::uint32_t own_period = walk_for(period, walk);
-            if (own_period == 0) return std::nullopt;
-            period = own_period;
-            const int step = take_newton_step(walk.big, nucleus_).exponent;
-            std::tie(shape_, log_size_) = walk.placement();
-            if (offset_of_nucleus().exponent > std::max(lattice_.exponent() + 10, 2) || !std::isfinite(log_size_))
-                return std::nullopt;
-            if (log_size_ < -View::max_zoom_exponent * 3.3 && step < log_size_ / 2)
-                throw InputError(
-                    fmt::format("the minibrot is deeper than the limit, a zoom of 1e{}", View::max_zoom_exponent));
-            // Each step doubles the digits that are right, and needs no more than that.
-            const long needed = deep::bits_for(static_cast<int>(std::max(log_size_, -4e5)) - spare_bits) + 64,
-                       bits = mpfr_get_prec(nucleus_.re);
-            if (step < log_size_ - spare_bits && bits >= needed) return period;
-            set_bits(std::max(bits, std::min(needed, deep::bits_for(4 * std::max(step, -100'000) -
-                                                                    3 * std::min(lattice_.exponent(), 0)) +
-                                                         64)));
-            const double to_go = lattice_.exponent() - (log_size_ - spare_bits);
-            done_ =
-                std::clamp(std::log2(std::max(1.0, 1.0 * lattice_.exponent() - step)) / std::log2(std::max(to_go, 2.0)),
-                           done_, 0.99);
-        }
-        return std::nullopt;
-    }
-
-    [[nodiscard]] Minibrot result(std::uint32_t period, double depth) const {
-        const auto digits = static_cast<std::size_t>(std::max(spare_bits - log_size_, 0.0) * 0.30103) + 8;
-        const auto decimal = [&](const BigFloat& part) {
-            const long exponent = deep::to_floatexp(part).exponent;
-            if (static_cast<double>(exponent) < log_size_ - spare_bits) return Decimal(0);
-            return positional(part.to_decimal(std::min(digits, Decimal::max_digits)));
-        };
-        Minibrot found{period, positional(Decimal(1).scaled(log_size_)), fractal_, steps_};
-        const Transform before = lattice_.center().transform;
-        auto shape = shape_.terms;
-        if (before.flip) shape = {shape[0], -shape[1], shape[2], -shape[3]};
-        Transform transform = Transform::of(shape);
-        transform.stretch_amount = std::min(transform.stretch_amount, Transform::max_stretch);
-        const double log_zoom = std::max(-log_size_ * depth, std::min(-log_size_, lattice_.center().zoom.log2()));
-        found.fractal.view.place =
-            Center{decimal(nucleus_.re), decimal(nucleus_.im), positional(Decimal(1).scaled(log_zoom)), transform};
-        found.fractal.iterations = std::clamp<std::uint64_t>(periods_to_draw * period, 1000, Fractal::max_iterations);
-        found.fractal.precision = Precision::automatic;
-        return found;
-    }
-
-private:
-    struct Scan {
-        std::optional<std::uint32_t> period;  ///< of a nucleus in the view, which the last that was tried led to
-        std::vector<std::uint32_t> tried;
-        std::uint32_t iterations = 0;
-    };
-
-    struct Candidate {
-        std::uint32_t period = 0;
-        Wide start;  ///< from the centre
-    };
-
-    /// Iterates at an offset of the centre. For each period up to `most`, `see` gets the first step of Newton's method,
-    /// until it returns false. Gives the iterations made.
-    template <class See>
-    std::uint32_t walk_from(const Wide& start, std::uint32_t most, See&& see) {
-        BigComplex c(mpfr_get_prec(centre_.re));
-        c.set(centre_);
-        c.add(start);
-        Walk walk(formula_, c, 0);
-        for (bool goes_on = true; goes_on && walk.n < most;) {
-            goes_on = walk.step();
-            if (walk.n % report_every(centre_) == 0) progress_.report(done_);
-            const Matrix inverse = walk.by_c.inverse();
-            if (walk.ends_a_round() && inverse.exponent != deep::zero_exponent && !see(walk, inverse * walk.z)) break;
-        }
-        return walk.n;
-    }
-
-    /// Tries each period whose nucleus may be in the view, lowest first.
-    Scan scan_centre(std::uint32_t most) {
-        Scan found;
-        found.iterations = walk_from({}, most, [&](const Walk& walk, const Wide& step) {
-            // The estimate is only of the first order, so it gets some room, and less once it has often been wrong.
-            if (!is_in_view(step, std::ldexp(2.0, -static_cast<int>(found.tried.size() / 8)))) return true;
-            found.tried.push_back(walk.n);
-            if (const auto period = converge(walk.n); period && is_in_view(offset_of_nucleus(), 1))
-                found.period = period;
-            return !found.period && found.tried.size() < max_candidates;
-        });
-        return found;
-    }
-
-    /// Each cell's first periods whose nucleus seems to be about a cell away, lowest first. The grid is as fine as a
-    /// second allows, and so coarse for long periods, where the centre sees the whole view anyway.
-    std::vector<Candidate> grid_candidates(std::uint32_t most) {
-        const double cost = static_cast<double>(mpfr_get_prec(centre_.re)) / 128;
-        const std::uint32_t longest = std::min(most, cost < 2 ? 128U : 10'000U);
-        const int side = static_cast<int>(std::clamp(std::sqrt(3e5 / (cost * cost * (longest + 1))), 4.0, 48.0));
-        std::vector<Candidate> candidates;
-        for (int cell = 0; cell < side * side; ++cell) {
-            const int column = cell % side, row = cell / side;
-            const Wide start = to_samples_.inverse() * Wide{lattice_.width() * ((column + 0.5) / side - 0.5),
-                                                            lattice_.height() * ((row + 0.5) / side - 0.5), 0};
-            walk_from(start, longest, [&, left = 2](const Walk& walk, const Wide& step) mutable {
-                if (walk.z.exponent > 1 || !is_in_view(step, 2.0 / side)) return true;
-                if (!is_in_view(step + Wide{-start.re, -start.im, start.exponent}, 1 + 0.5 / side)) return true;
-                candidates.push_back({walk.n, start});
-                return --left > 0;
-            });
-        }
-        std::ranges::stable_sort(candidates, {}, &Candidate::period);
-        return candidates;
-    }
-
-    [[noreturn]] static void refuse(const Scan& central, std::uint32_t most) {
-        if (!central.tried.empty()) {
-            throw InputError(fmt::format("Newton's method does not converge within the view for {} from {} on; centre "
-                                         "it on the set's edge, or zoom in on the minibrot's surroundings",
-                                         io::counted(central.tried.size(), "likely period"),
-                                         io::with_commas(central.tried.front())));
-        }
-        if (central.iterations < most) {
-            throw InputError(fmt::format(
-                "there is no minibrot in the view: its centre escapes after {}; centre it on the set's edge",
-                io::counted(central.iterations, "iteration")));
+    /// In the view. Of several with that period, the nearest to the centre.
+    Nucleus lowest_period(std::uint32_t most) {
+        last_period_ = most;
+        search(lattice_.width() / 2.0, lattice_.height() / 2.0);
+        if (best_) return *best_;
+        if (!has_unsettled_cells_) {
+            throw InputError("there is no minibrot in the view: all of it escapes, or lies within a bulb whose nucleus "
+                             "is elsewhere; centre it on the set's edge");
         }
         throw InputError(fmt::format("there is no minibrot of a period up to {} in the view; centre it on the set's "
                                      "edge, or raise --iterations",
                                      io::with_commas(most)));
     }
 
-    static std::uint32_t report_every(const BigComplex& c) {
-        return static_cast<std::uint32_t>(std::max(1L, (1L << 16) / mpfr_get_prec(c.re)));
-    }
-
-    /// Goes to the end of `period`, or of a divisor whose nucleus this is already. Gives that, or 0 for an escape.
-    std::uint32_t walk_for(std::uint32_t period, Walk& walk) const {
-        while (walk.n < period) {
-            if (!walk.step() && walk.z.exponent > 1 << 20) return 0;
-            if (walk.n % report_every(nucleus_) == 0) progress_.report(done_);
-            if (period % walk.n != 0 || !walk.ends_a_round()) continue;
-            if ((walk.by_c.inverse() * walk.z).exponent < walk.placement().second - 8) break;
+    /// To the centre, in the view or around it.
+    Nucleus nearest_of(std::uint32_t period) {
+        constexpr double views_around = 1000, furthest = 1e100;
+        wanted_period_ = last_period_ = period;
+        double radius = views_around * std::max(lattice_.width(), lattice_.height());
+        const auto direct = converge(formula_, period, *centre_, std::max(lattice_.exponent() + 10, 2),
+                                     lattice_.exponent(), progress_.part(0, 0.9));
+        done_ = 0.9;
+        if (direct && direct->period == period && rank_of(*direct).distance < furthest) {
+            best_ = direct;
+            known_.push_back(*direct);
+            radius = rank_of(*direct).distance;
         }
-        return walk.n;
+        if (radius > 0) search(radius, radius);
+        if (best_ && rank_of(*best_).distance <= radius) return *best_;
+        throw InputError(fmt::format("there is no nucleus of period {} within {} times the view; zoom out, or leave "
+                                     "the period out",
+                                     io::with_commas(period), views_around));
     }
 
-    void set_bits(long bits) {
-        mpfr_prec_round(nucleus_.re, bits, MPFR_RNDN);
-        mpfr_prec_round(nucleus_.im, bits, MPFR_RNDN);
+private:
+    /// What makes a nucleus better than another. For a cell, it is the best that a nucleus there could be.
+    struct Rank {
+        std::uint32_t period = 0;
+        double distance = 0;  ///< from the centre, in pixels
+
+        auto operator<=>(const Rank&) const = default;
+    };
+
+    struct Cell {
+        std::shared_ptr<BigComplex> middle;
+        Wide half;                 ///< its half width and half height, in pixels
+        std::uint32_t period = 0;  ///< lower ones are ruled out
+        std::unique_ptr<deep::BallOrbit> orbit;
+    };
+
+    void search(double half_width, double half_height) {
+        add({centre_, Wide{half_width, half_height, 0}.normalised(), wanted_period_.value_or(1)});
+        while (!queue_.empty()) {
+            auto next = queue_.extract(queue_.begin());
+            // Of two nuclei that are about as near, such as mirror images, the first serves.
+            const Rank rank{next.key().period, next.key().distance * (1 + 0x1p-10)};
+            if (best_ && rank >= rank_of(*best_)) return;
+            if (cells_ > max_cells || iterations_ > max_search_iterations + few_cells * rank.period)
+                give_up(rank.period);
+            examine(std::move(next.mapped()));
+        }
     }
 
-    [[nodiscard]] Wide offset_of_nucleus() const {
-        BigComplex offset(64);
-        mpfr_sub(offset.re, nucleus_.re, centre_.re, MPFR_RNDN);
-        mpfr_sub(offset.im, nucleus_.im, centre_.im, MPFR_RNDN);
-        return offset.rounded();
+    void add(Cell cell) {
+        const Point middle = pixel_of(*cell.middle);
+        const Wide half = cell.half.aligned(0);
+        const double distance =
+            std::hypot(std::max(std::abs(middle.re) - half.re, 0.0), std::max(std::abs(middle.im) - half.im, 0.0));
+        const Rank rank{cell.period, distance};
+        queue_.emplace_hint(queue_.lower_bound(rank), rank, std::move(cell));  // among equals, the latest goes first
     }
 
-    /// Whether an offset from the centre lies within so many times the view.
-    [[nodiscard]] bool is_in_view(const Wide& offset, double times) const {
-        const Wide samples = to_samples_ * offset;
-        if (samples.exponent > 30) return false;
-        const Wide plain = samples.aligned(0);
-        return 2 * std::abs(plain.re) <= times * lattice_.width() &&
-               2 * std::abs(plain.im) <= times * lattice_.height();
+    /// Follows a cell's orbits until they leave a period open. After twice its last period, other cells get their turn.
+    void examine(Cell cell) {
+        if (!cell.orbit) {
+            cell.orbit = std::make_unique<deep::BallOrbit>(formula_, *cell.middle, shape_of(cell));
+            ++cells_;
+        }
+        deep::BallOrbit& orbit = *cell.orbit;
+        const std::uint32_t last = best_ ? best_->period : last_period_;
+        const auto pause = static_cast<std::uint32_t>(std::min<std::uint64_t>(last, 2 * std::uint64_t{cell.period}));
+        for (bool was_waiting = orbit.iteration() == cell.period; was_waiting || orbit.iteration() < pause;) {
+            if (!std::exchange(was_waiting, false)) orbit.step();
+            if (++iterations_ % report_every(*cell.middle) == 0) progress_.report(done_);
+            const std::uint32_t n = orbit.iteration();
+            const bool is_open = n >= cell.period && n % formula_.lines.size() == 0 && orbit.may_be_zero();
+            if (!is_open && orbit.is_settled()) return;
+            if (!is_open && !orbit.is_vague()) continue;
+            cell.period = std::max(cell.period, n);
+            if (!is_open) return split(cell);
+            // Newton's method is slow, so it waits until no other cell could have a lower period.
+            if (!queue_.empty() && queue_.begin()->first.period < n) return add(std::move(cell));
+            if (!settles_period(cell)) return split(cell);
+            if (best_ && best_->period <= n) return;
+        }
+        cell.period = pause + 1;
+        if (pause < last) return add(std::move(cell));
+        has_unsettled_cells_ = true;
     }
 
-    const Fractal& fractal_;
+    /// Looks for a nucleus of the cell's period. True if the cell can have no other.
+    bool settles_period(const Cell& cell) {
+        if (!cell.orbit->suits_newton()) return false;
+        const auto is_near = [&](const Nucleus& nucleus) {
+            return (shape_of(cell).inverse() * difference(*nucleus.c, *cell.middle)).exponent < 1;
+        };
+        // The centre is tried first, since a view is usually centred on what is wanted.
+        if (!wanted_period_ && std::exchange(tried_period_, cell.period) != cell.period) {
+            known_.clear();
+            if (cell.middle != centre_) try_from(*centre_, cell.period, lattice_.exponent() + 3);
+        }
+        if (std::ranges::any_of(known_, is_near)) return cell.orbit->is_linear();
+        const auto found = try_from(*cell.middle, cell.period, shape_of(cell).norm().exponent + 3);
+        return found && cell.orbit->is_linear() && is_near(*found);
+    }
+
+    /// Newton's method. It keeps the nucleus if that is the best so far.
+    std::optional<Nucleus> try_from(const BigComplex& start, std::uint32_t period, int reach) {
+        auto found = converge(formula_, period, start, reach, lattice_.exponent(), progress_.part(done_, 0.99));
+        iterations_ += std::uint64_t{period} * (found ? found->newton_steps : 4);
+        if (!found) return found;
+        known_.push_back(*found);
+        const Point pixel = pixel_of(*found->c);
+        const bool counts = wanted_period_ ? found->period == *wanted_period_
+                                           : 2 * std::abs(pixel.re) <= lattice_.width() + 1e-3 &&
+                                                 2 * std::abs(pixel.im) <= lattice_.height() + 1e-3;
+        if (counts && (!best_ || rank_of(*found) < rank_of(*best_))) {
+            best_ = found;
+            done_ = 0.99;
+        }
+        return found;
+    }
+
+    /// Across its longer side.
+    void split(const Cell& cell) {
+        const auto [width, height, exponent] = cell.half;
+        const Wide shift = width >= height ? Wide{width / 2, 0, exponent} : Wide{0, height / 2, exponent};
+        const Wide half = Wide{width - shift.re, height - shift.im, exponent}.normalised();
+        const long bits = std::max(mpfr_get_prec(cell.middle->re), deep::bits_for(to_plane_.exponent + half.exponent));
+        for (const double side : {1.0, -1.0}) {
+            const auto middle = std::make_shared<BigComplex>(bits);
+            middle->set(*cell.middle);
+            middle->add(to_plane_ * Wide{side * shift.re, side * shift.im, exponent});
+            add({middle, half, cell.period});
+        }
+    }
+
+    [[noreturn]] void give_up(std::uint32_t period) const {
+        if (wanted_period_) {
+            throw InputError(
+                fmt::format("the nuclei of period {} are too many here to tell which is the nearest; zoom in "
+                            "on the minibrot's surroundings",
+                            io::with_commas(period)));
+        }
+        throw InputError(
+            fmt::format("the view has no minibrot of a period below {}, and is too intricate to search for "
+                        "the lowest; zoom in on the set's edge, or give --period",
+                        io::with_commas(period)));
+    }
+
+    [[nodiscard]] Matrix shape_of(const Cell& cell) const {
+        return to_plane_ * Matrix{{cell.half.re, 0, 0, cell.half.im}, cell.half.exponent};
+    }
+
+    /// From the centre.
+    [[nodiscard]] Point pixel_of(const BigComplex& c) const {
+        const Wide pixel = to_pixels_ * difference(c, *centre_);
+        return {std::ldexp(pixel.re, pixel.exponent), std::ldexp(pixel.im, pixel.exponent)};
+    }
+
+    [[nodiscard]] Rank rank_of(const Nucleus& nucleus) const {
+        const Point pixel = pixel_of(*nucleus.c);
+        return {nucleus.period, std::hypot(pixel.re, pixel.im)};
+    }
+
     const Formula& formula_;
     Lattice lattice_;
     const runtime::Progress& progress_;
-    BigComplex centre_, nucleus_;
-    Matrix to_samples_, shape_;
-    double log_size_ = 0, done_ = 0;
-    unsigned steps_ = 0;
+    std::shared_ptr<BigComplex> centre_;
+    Matrix to_plane_, to_pixels_;
+
+    std::optional<std::uint32_t> wanted_period_;
+    std::uint32_t last_period_ = 0, tried_period_ = 0;
+    std::multimap<Rank, Cell> queue_;
+    std::optional<Nucleus> best_;
+    std::vector<Nucleus> known_;  ///< all that Newton's method has found for the period at hand
+    bool has_unsettled_cells_ = false;
+    std::uint64_t cells_ = 0, iterations_ = 0;
+    double done_ = 0;
 };
+
+Minibrot framed(const Fractal& fractal, const Nucleus& nucleus, const Placement& placement, double depth) {
+    const double log_size = placement.log_size;
+    const auto digits = static_cast<std::size_t>(std::max(Nucleus::spare_bits - log_size, 0.0) * 0.30103) + 8;
+    const auto decimal = [&](const BigFloat& part) {
+        const long exponent = deep::to_floatexp(part).exponent;
+        if (static_cast<double>(exponent) < log_size - Nucleus::spare_bits) return Decimal(0);
+        return positional(part.to_decimal(std::min(digits, Decimal::max_digits)));
+    };
+    Minibrot found{nucleus.period, positional(Decimal(1).scaled(log_size)), fractal, nucleus.newton_steps};
+    const Center before = fractal.view.center();
+    auto shape = placement.shape.terms;
+    if (before.transform.flip) shape = {shape[0], -shape[1], shape[2], -shape[3]};
+    Transform transform = Transform::of(shape);
+    transform.stretch_amount = std::min(transform.stretch_amount, Transform::max_stretch);
+    const double log_zoom = std::max(-log_size * depth, std::min(-log_size, before.zoom.log2()));
+    found.fractal.view.place =
+        Center{decimal(nucleus.c->re), decimal(nucleus.c->im), positional(Decimal(1).scaled(log_zoom)), transform};
+    found.fractal.iterations =
+        std::clamp<std::uint64_t>(periods_to_draw * nucleus.period, 1000, Fractal::max_iterations);
+    found.fractal.precision = Precision::automatic;
+    return found;
+}
 
 }  // namespace
 
@@ -324,18 +280,11 @@ Minibrot locate(const Fractal& fractal, const Search& search, const runtime::Pro
                                      io::with_commas(Fractal::max_iterations)));
     }
     Locator locator(fractal, progress);
-    const auto period = search.period ? locator.converge(*search.period) : locator.find_lowest();
-    if (!period) {
-        throw InputError(fmt::format("Newton's method does not converge to a nucleus of period {}; zoom in on its "
-                                     "surroundings, or leave the period out",
-                                     io::with_commas(search.period.value())));
-    }
-    if (search.period && period != search.period) {
-        throw InputError(fmt::format("Newton's method does not converge to a nucleus of period {}, but to one of "
-                                     "period {}; ask for that, or move the view",
-                                     io::with_commas(*search.period), io::with_commas(*period)));
-    }
-    Minibrot found = locator.result(*period, search.depth);
+    const Nucleus nucleus =
+        search.period ? locator.nearest_of(*search.period)
+                      : locator.lowest_period(std::max(fractal.iterations.value_or(0), Search::standard_periods));
+    Minibrot found =
+        framed(fractal, nucleus, placement_of(fractal.formula, nucleus, progress.part(0.99, 0.99)), search.depth);
     found.fractal.validate();
     return found;
 }

@@ -1,7 +1,5 @@
 #pragma once
-// Finds a minibrot: its period from the first iterate whose derivative reaches zero within the view, its nucleus by
-// Newton's method, and its size and orientation from the orbit's derivatives. All three are in Claude Heiland-Allen,
-// "Mandelbook" (2019), and for folded formulas in "At the helm of the Burning Ship" (EVA London 2019).
+// Finds the minibrot of the lowest period in a view, or the nearest of a given period, and frames it.
 
 #include "mandelbrot/fractal.hpp"
 #include "runtime/job.hpp"
@@ -22,7 +20,7 @@ struct Minibrot {
     unsigned newton_steps = 0;
 };
 
-/// Throws InputError if the view has none, or Newton's method does not converge.
+/// Throws InputError if the view has none, or is too intricate to search.
 Minibrot locate(const Fractal& fractal, const Search& search, const runtime::Progress& progress);
 
 }  // namespace lockstep::mandelbrot

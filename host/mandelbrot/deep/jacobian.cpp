@@ -63,7 +63,17 @@ FloatExp<double> length(const FloatExp<double>& z) {
 }
 
 FloatExp<double> smaller(const FloatExp<double>& x, const FloatExp<double>& y) {
-    return std::pair(x.exponent, x.re) < std::pair(y.exponent, y.re) ? x : y;
+    return is_shorter(x, y) ? x : y;
+}
+
+FloatExp<double> raised(const FloatExp<double>& x, unsigned power) {
+    FloatExp<double> product{1, 0, 0};
+    for (unsigned i = 0; i < power; ++i) product = (product * x).normalised();
+    return product;
+}
+
+bool is_shorter(const FloatExp<double>& x, const FloatExp<double>& y) {
+    return std::pair(x.exponent, x.re) < std::pair(y.exponent, y.re);
 }
 
 Linearised linearise(const Line& line, FloatExp<double> z, std::span<const FloatExp<double>> folded) {

@@ -34,6 +34,11 @@ FloatExp<double> length(const FloatExp<double>& z);
 /// Of two normalised lengths.
 FloatExp<double> smaller(const FloatExp<double>& x, const FloatExp<double>& y);
 
+/// A length to a power.
+FloatExp<double> raised(const FloatExp<double>& x, unsigned power);
+/// Of two normalised lengths.
+bool is_shorter(const FloatExp<double>& x, const FloatExp<double>& y);
+
 struct Linearised {
     Matrix jacobian;
     /// A difference that is shorter than this crosses no fold.

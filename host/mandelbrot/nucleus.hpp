@@ -1,0 +1,44 @@
+#pragma once
+// A minibrot's nucleus by Newton's method, and its size and orientation from the orbit's derivatives. Both are in
+// Claude Heiland-Allen, "Mandelbook" (2019), and for folded formulas in "At the helm of the Burning Ship" (EVA London
+// 2019).
+
+#include "mandelbrot/deep/big_iteration.hpp"
+#include "mandelbrot/deep/jacobian.hpp"
+#include "runtime/job.hpp"
+
+#include <memory>
+
+namespace lockstep::mandelbrot {
+
+struct Nucleus {
+    /// It is found to this many bits of the minibrot's size.
+    static constexpr int spare_bits = 48;
+
+    std::uint32_t period = 0;
+    std::shared_ptr<deep::BigComplex> c;
+    unsigned newton_steps = 0;
+};
+
+/// Near a nucleus, the map of a whole period is the formula itself in other coordinates. This takes the c of those to
+/// the plane.
+struct Placement {
+    deep::Matrix shape;
+    double log_size = 0;  ///< to base 2
+};
+
+/// Newton's method, for as long as it stays within 2^reach of `start`. The nucleus's own period divides `period`.
+/// `view_exponent` is that of the view's size.
+std::optional<Nucleus> converge(const Formula& formula, std::uint32_t period, const deep::BigComplex& start, int reach,
+                                int view_exponent, const runtime::Progress& progress);
+
+/// The same, wherever Newton's method came from.
+Placement placement_of(const Formula& formula, const Nucleus& nucleus, const runtime::Progress& progress);
+
+/// a - b.
+deep::FloatExp<double> difference(const deep::BigComplex& a, const deep::BigComplex& b);
+
+/// The iterations with a number of this precision that take a moment.
+std::uint32_t report_every(const deep::BigComplex& c);
+
+}  // namespace lockstep::mandelbrot
