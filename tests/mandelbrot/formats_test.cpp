@@ -1,3 +1,4 @@
+#include "io/input_file.hpp"
 #include "io/text.hpp"
 #include "mandelbrot/formats/location.hpp"
 #include "mandelbrot/formats/palette_file.hpp"
@@ -33,6 +34,10 @@ Fractal read(const std::string& text) {
 std::vector<Colour> colours_of(const std::string& text, std::string_view entry = "") {
     io::InputFile file("a.map", text);
     return read_palette(file, entry).colours;
+}
+
+std::string field_file(const std::string& name) {
+    return io::read_file(LOCKSTEP_TEST_DATA "/field/" + name, Location::max_bytes);
 }
 
 void check_refused(const std::string& text, const std::string& saying) {
@@ -183,6 +188,34 @@ TEST_CASE("an .xpf gives the place and the formula") {
     CHECK(fractal.iterations == 300U);
 }
 
+TEST_CASE("what a .par leaves out is what Fractint takes") {
+    CHECK(read(field_file("one-parameter.par")).formula.julia == Formula::Constant{-1, 0});
+    CHECK(read("a { type=julia4 params=0.5 }").formula.julia == Formula::Constant{0.5, 0});
+    CHECK(read("a { type=julia }").formula.julia == Formula::Constant{0.3, 0.6});
+    check_refused("a { type=julzpower params=0.3/0.6 }", "third number of params");
+    CHECK(read("a { type=mandel }").view.center().re.rounded() == -0.5);
+    CHECK(read("a { type=manzpower }").view.center().re.rounded() == 0);
+    CHECK(read("a { center-mag=-1/0/9 }").formula.is_plain());
+    CHECK(read("a { center-mag=-1/0/9 corners=0/4/0/3 }").view.center().re.rounded() == 2);
+}
+
+TEST_CASE("Fractint's Burning Ship is the mirror image of everyone else's") {
+    const Center center = read("a { type=burning-ship center-mag=-1.75/0.03/20 }").view.center();
+    CHECK(center.im.rounded() == -0.03);
+    CHECK(center.transform == Transform{.flip = true});
+    CHECK(read("a { type=burning-ship }").view.center().im.rounded() == doctest::Approx(-0.3));
+}
+
+TEST_CASE("what an .xpf or a .kfr leaves out is what its own program takes") {
+    CHECK(read("(initstate)\n(view 0 0 1 1)\n").iterations == 170U);
+    CHECK(read("(view 0 0 1 1)\n").iterations == 1000U);
+    CHECK(read("(initstate)\n").view.center() == Center{-0.75, 0, 4 / 2.5, {.flip = true}});
+    const Fractal changed = read(xpf + "(julia #t)\n(formula 'mbar)\n");
+    CHECK(changed.formula == Formula::named("tricorn"));
+    CHECK(changed.view.center() == Center{0, 0, 4 / 3.5, {.flip = true}});
+    CHECK(read(kfr + "Slopes: 1\n").colouring.slope == Slope{50, 45, 100});
+}
+
 TEST_CASE("a fault in a location is named, with its line") {
     check_refused("Re: 1\nZoom: 1\n", "no 'Im:' line");
     check_refused("Re: 1\nIm: 0,5\nZoom: 1\n", "place:2: Im cannot be '0,5'");
@@ -219,9 +252,19 @@ TEST_CASE("a .map palette may have a title, comments and any line ends") {
     CHECK(colours_of("0 0 0\n255 128 7\n") == expected);
     CHECK(colours_of("\xEF\xBB\xBF"
                      "Fire\r\n\r\n  0\t0   0  the inside\r\n255, 128, 7 ; orange\r\n\x1a") == expected);
-    test::check_contains(test::error_of([] { colours_of("0 0 0\n256 0 0\n"); }), "a.map:2:");
+    test::check_contains(test::error_of([] { colours_of("0 0 0\n65535 0 0\n"); }), "a.map:2:");
     test::check_contains(test::error_of([] { colours_of("0.5 0.5 0.5\n"); }), "a.map:1:");
     test::check_contains(test::error_of([] { colours_of(""); }), "no colours");
+}
+
+TEST_CASE("a .map's values count modulo 256, as in Fractint") {
+    CHECK(colours_of(field_file("value-256.map")) == std::vector<Colour>{0, 0x004080, 0x008000});
+}
+
+TEST_CASE("a .ugr's comment block holds any text") {
+    CHECK(colours_of(field_file("comment-block.ugr"))[200] == 0xff0000);
+    for (const std::string text : {"2001 10 12", "a 5\" disk", "gradient: index=7 color=9", "Re: your color index"})
+        CHECK(colours_of("comment {\n" + text + "\n}\n" + ugr) == colours_of(ugr));
 }
 
 TEST_CASE("a .kfp gives its colours, whatever its place and its fractal") {

@@ -32,6 +32,8 @@ struct ParEntry {
         return values.contains(key) ? values.at(key) : standard;
     }
 
+    [[nodiscard]] std::string type() const { return io::lower_case(text("type", "mandel")); }
+
     /// Those between slashes, and where they are left out those of `standard`.
     [[nodiscard]] std::vector<Decimal> numbers(const std::string& key, std::vector<Decimal> standard = {}) const {
         const std::string given = text(key);
@@ -65,8 +67,11 @@ std::vector<ParEntry> par_entries(std::string_view text) {
         const std::size_t end = line.find('}');
         entries.back().is_closed = end != std::string::npos;
         for (const std::string_view word : io::split(std::string_view(line).substr(0, end), ' ')) {
-            if (const std::size_t mark = word.find('='); mark != std::string_view::npos)
-                entries.back().values[io::lower_case(word.substr(0, mark))] = word.substr(mark + 1);
+            const std::size_t mark = word.find('=');
+            if (mark == std::string_view::npos) continue;
+            const std::string key = io::lower_case(word.substr(0, mark));
+            if (key == "corners") entries.back().values.erase("center-mag");  // the later of the two holds
+            entries.back().values[key] = word.substr(mark + 1);
         }
     }
     // Other blocks hold comments, or formulas such as frm:Name.
@@ -90,7 +95,7 @@ Formula par_formula(const ParEntry& entry) {
                                          {"manzpower", "mandelbrot", false, 0, 0, 0},
                                          {"julzpower", "mandelbrot", true, 0.3, 0.6, 0},
                                          {"burning-ship", "burning-ship", false, 0, 0, 0}}};
-    const std::string name = io::lower_case(entry.text("type", "mandel"));
+    const std::string name = entry.type();
     const auto* const type = std::ranges::find(types, name, &Type::name);
     if (type == types.end()) {
         entry.fail(
@@ -98,11 +103,13 @@ Formula par_formula(const ParEntry& entry) {
                         "manzpower, julzpower and burning-ship",
                         io::printable(name)));
     }
-    const auto parameters = entry.numbers("params", {type->re, type->im, 2, 0});
+    // A type's own parameters hold only without params=, which makes 0 of each that it leaves out.
+    const auto parameters = entry.values.contains("params") ? entry.numbers("params", {0, 0, 0, 0})
+                                                            : std::vector<Decimal>{type->re, type->im, 2, 0};
     const double power = type->power != 0 ? type->power : parameters[2].rounded();
     if (power != std::floor(power) || power < 2 || power > Formula::max_power ||
         (type->power == 0 && parameters[3].rounded() != 0))
-        entry.fail("its power is not a whole number from 2 to 16");
+        entry.fail("its power, which is the third number of params, is not a whole number from 2 to 16");
     if (!type->is_julia && (parameters[0].rounded() != 0 || parameters[1].rounded() != 0))
         entry.fail("this is a set whose orbits do not start at 0 (params), which Lockstep does not draw");
     if (entry.values.contains("invert") && !entry.text("invert").starts_with("0/") && entry.text("invert") != "0")
@@ -113,8 +120,13 @@ Formula par_formula(const ParEntry& entry) {
 }
 
 /// `matrix` takes heights of the picture rightwards and upwards to the plane, in the heights of a picture at `zoom`.
-Center center_with(const ParEntry& entry, const Decimal& re, const Decimal& im, const std::array<double, 4>& matrix,
+Center center_with(const ParEntry& entry, const Decimal& re, Decimal im, std::array<double, 4> matrix,
                    const Decimal& zoom) {
+    if (entry.type() == "burning-ship") {  // its ship at c is everyone else's at the conjugate of c
+        const std::string digits = im.text().substr(im.text().find_first_not_of("+-"));
+        im = Decimal::read(im.text().starts_with('-') ? digits : "-" + digits, "");
+        matrix = {matrix[0], matrix[1], -matrix[2], -matrix[3]};
+    }
     const double area = std::abs(matrix[0] * matrix[3] - matrix[1] * matrix[2]);
     if (!(area > 1e-30 && area < 1e30)) entry.fail("its view has no area");
     return {re, im, zoom.scaled(-std::log2(area) / 2), Transform::of(matrix)};
@@ -122,10 +134,11 @@ Center center_with(const ParEntry& entry, const Decimal& re, const Decimal& im, 
 
 /// XMIN/XMAX/YMIN/YMAX, and perhaps the bottom left corner. The top left one is (XMIN, YMAX), and the bottom right one
 /// (XMAX, YMIN).
-Center par_corners(const ParEntry& entry, const Formula& formula) {
-    const double left = formula.is_plain() ? -2.5 : -2;
-    auto c =
-        entry.values.contains("corners") ? entry.numbers("corners") : std::vector<Decimal>{left, left + 4, -1.5, 1.5};
+Center par_corners(const ParEntry& entry) {
+    auto c = entry.values.contains("corners") ? entry.numbers("corners")
+             : entry.type() == "mandel"       ? std::vector<Decimal>{-2.5, 1.5, -1.5, 1.5}
+             : entry.type() == "burning-ship" ? std::vector<Decimal>{-2.5, 1.5, -1.2, 1.8}
+                                              : std::vector<Decimal>{-2, 2, -1.5, 1.5};
     if (c.size() != 4 && c.size() != 6) entry.fail("corners has 4 or 6 numbers");
     if (c.size() == 4) c.insert(c.end(), {Decimal(c[0]), Decimal(c[2])});
     const long bits = std::max(BigFloat::bits_for(c[0], c[1]), BigFloat::bits_for(c[2], c[3]));
@@ -208,9 +221,7 @@ Location parse_fractint(std::string_view text, std::string_view entry) {
     Location location;
     Fractal& fractal = location.fractal;
     fractal.formula = par_formula(*chosen);
-    fractal.view = {1440, 1080,
-                    chosen->values.contains("center-mag") ? par_center(*chosen)
-                                                          : par_corners(*chosen, fractal.formula)};
+    fractal.view = {1440, 1080, chosen->values.contains("center-mag") ? par_center(*chosen) : par_corners(*chosen)};
     const auto limit = io::to_count(chosen->text("maxiter", "150"));
     if (!limit) chosen->fail("maxiter is not a whole number");
     location.set_iterations(*limit);
@@ -231,6 +242,8 @@ Location parse_fractint(std::string_view text, std::string_view entry) {
          {"outside", "logmap", "decomp", "potential", "distest", "biomorph", "ranges", "bailoutest"}) {
         if (chosen->values.contains(key)) location.warnings.push_back(fmt::format("its {}= is not used", key));
     }
+    if (const auto bailout = chosen->numbers("bailout"); !bailout.empty() && bailout[0].rounded() != 4)
+        location.warnings.emplace_back("its bailout= is not used");
     return location;
 }
 

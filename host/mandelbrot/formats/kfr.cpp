@@ -193,7 +193,7 @@ Colouring read_colouring(const Fields& fields, std::vector<std::string>& warning
     colouring.shading = fields.count_or("LockstepShading", by_distance ? 1 : 0) != 0;
     if (fields.count_or("Slopes", 0) != 0) {
         colouring.slope = {std::clamp(fields.real_or("SlopeRatio", 50), 0.0, 100.0), fields.real_or("SlopeAngle", 45),
-                           fields.real_or("SlopePower", 50)};
+                           fields.real_or("SlopePower", 100)};
         if (colouring.slope.power <= 0) colouring.slope.power = 1;
     }
     colouring.analytic = fields.count_or("Differences", 0) == kf_analytic_differences &&

@@ -10,18 +10,20 @@ namespace lockstep::mandelbrot {
 namespace {
 
 constexpr std::size_t max_map_entries = 256;
+/// A value of four digits is not a slip, but on another scale.
+constexpr unsigned max_map_value = 999;
 
-/// The three numbers that start a line. Any text may follow them.
+/// The three numbers that start a line. Any text may follow them. As in Fractint, each counts modulo 256.
 std::optional<Colour> colour_at_start(std::string_view line) {
     Colour colour = 0;
     for (int channel = 0; channel < 3; ++channel) {
         line = io::trim(line);
         const std::size_t end = std::min(line.find_first_not_of("0123456789"), line.size());
-        const auto value = io::to_integer<std::uint8_t>(line.substr(0, end));
+        const auto value = io::to_integer<std::uint16_t>(line.substr(0, end));
         line.remove_prefix(end);
-        if (!value || line.starts_with('.')) return std::nullopt;
+        if (!value || *value > max_map_value || line.starts_with('.')) return std::nullopt;
         if (line.starts_with(',')) line.remove_prefix(1);
-        colour |= Colour{*value} << 8 * channel;
+        colour |= Colour{*value} % 256 << 8 * channel;
     }
     return colour;
 }
@@ -48,12 +50,13 @@ PaletteFile parse_map(std::string_view text) {
 
 /// Decides by the first line that could only be of one format. A title may come before it.
 PaletteFile parse_any_palette(std::string_view text, std::string_view entry) {
+    const std::string lower = io::lower_case(text);
+    if (lower.find("index=", lower.find("gradient:", lower.find('{'))) != std::string::npos)
+        return parse_ugr(text, entry);
     bool is_location = false;
     for (io::Lines lines(text); lines.next() && (is_location || !colour_at_start(lines.text()));) {
         const std::string line = io::lower_case(io::trim(lines.text()));
         if (line.empty() || line.starts_with(';') || line.starts_with('#')) continue;
-        if (line.find("gradient:") != std::string::npos && text.find("index=") != std::string_view::npos)
-            return parse_ugr(text, entry);
         const std::string_view key = io::trim(std::string_view(line).substr(0, line.find_first_of(":=")));
         const std::string_view value = io::trim(std::string_view(line).substr(line.find(':') + 1));
         is_location = is_location || key == "re" || key == "locksteppalette" || key == "program" ||

@@ -51,6 +51,13 @@ public:
     std::vector<Gradient> read() && {
         while (lines_.next()) {
             for (std::string_view line = io::trim(lines_.text()); !line.empty() && !line.starts_with(';');) {
+                if (entry_ && io::lower_case(entry_->name) == "comment") {  // any text, up to its brace
+                    const std::size_t end = line.find('}');
+                    if (end == std::string_view::npos) break;
+                    entry_.reset();
+                    line = io::trim(line.substr(end + 1));
+                    continue;
+                }
                 if (entry_) {
                     read_word(take_word(line));
                     continue;
@@ -79,7 +86,8 @@ private:
             return;
         }
         if (key != "}" && !key.ends_with(':')) {
-            if (key == "index" || key == "color") fail(fmt::format("write {0}=NUMBER, with no space after {0}", key));
+            if (in_gradient_ && (key == "index" || key == "color"))
+                fail(fmt::format("write {0}=NUMBER, with no space after {0}", key));
             return;
         }
         if (index_) fail("an index has no color after it");

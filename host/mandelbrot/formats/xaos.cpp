@@ -22,8 +22,12 @@ public:
             for (const std::string_view command : io::split(line, '(')) {
                 auto words = io::split(command.substr(0, command.find(')')), ' ');
                 std::erase(words, "");
-                if (!words.empty())
-                    commands_[std::string(words[0])] = {lines.number(), {words.begin() + 1, words.end()}};
+                if (words.empty()) continue;
+                if (words[0] == "initstate") commands_.clear();
+                if (words[0] == "formula") {  // it brings its own view and constant
+                    for (const char* name : {"view", "angle", "julia", "juliaseed"}) commands_.erase(name);
+                }
+                commands_[std::string(words[0])] = {lines.number(), {words.begin() + 1, words.end()}};
             }
         }
     }
@@ -82,18 +86,22 @@ Location parse_xaos(std::string_view text) {
     const XaosCommands commands(text);
     Location location;
     location.fractal.formula = xaos_formula(commands);
-    if (!commands.has("view")) throw InputError("it has no (view ...), which a position of XaoS needs");
-    const double height = std::max(std::abs(commands.number("view", 2, "").rounded()) * 3 / 4,
-                                   std::abs(commands.number("view", 3, "").rounded()));
+    const Formula& formula = location.fractal.formula;
+    const std::string re = formula.lines == Formula().lines ? "-0.75" : "0",
+                      high = formula.name == "tricorn" ? "3.5" : "2.5";
+    const double height = std::max(std::abs(commands.number("view", 2, "2.5").rounded()) * 3 / 4,
+                                   std::abs(commands.number("view", 3, high).rounded()));
     if (!(height > 1e-300 && height < 1e30)) commands.fail("view", "the view's size is not a positive number");
     const Transform transform{.flip = true, .rotate = 0.0 - commands.number("angle", 0, "0").rounded()};
     location.fractal.view = {
-        1440, 1080, Center{commands.number("view", 0, ""), commands.number("view", 1, ""), 4 / height, transform}};
-    const auto limit = io::to_count(commands.word("maxiter", 0, "1000"));
+        1440, 1080, Center{commands.number("view", 0, re), commands.number("view", 1, "0"), 4 / height, transform}};
+    // XaoS starts with 1000 iterations. (initstate) sets 170, and so a saved position leaves that limit out.
+    const auto limit = io::to_count(commands.word("maxiter", 0, commands.has("initstate") ? "170" : "1000"));
     if (!limit) commands.fail("maxiter", "maxiter is not a whole number");
     location.set_iterations(*limit);
     if (commands.has("palette") || commands.has("outcoloring") || commands.has("incoloring") || commands.has("filter"))
         location.warnings.emplace_back("XaoS's colours and filters are not read");
+    if (commands.number("bailout", 0, "4").rounded() != 4) location.warnings.emplace_back("its bailout is not used");
     return location;
 }
 
