@@ -76,6 +76,7 @@ void mandelbrot_locate(const Work& work) {
 void mandelbrot_open(const Work& work) {
     io::InputFile file(io::printable(work.call.text("name")), work.call.attachment());
     const Location location = read_location(file);
+    location.require_place();
     work.reply.send({{"location", to_view(location.fractal)}, {"warnings", location.warnings}});
 }
 

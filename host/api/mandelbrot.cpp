@@ -87,8 +87,10 @@ mandelbrot::Location location_of(const lockstep_mandelbrot_request& request, boo
 lockstep_mandelbrot_result render(lockstep_device* device, const mandelbrot::Location& location,
                                   const lockstep_options* options, Channels channels, Warnings& warnings,
                                   const mandelbrot::BandSink& sink) {
-    const auto& [fractal, ignored, rendered] = location;
+    const mandelbrot::Fractal& fractal = location.fractal;
+    const auto& rendered = location.rendered;
     const bool recolours = rendered && rendered->serves(fractal, channels);
+    if (!recolours) location.require_place();
     const Job job(device, options, warnings,
                   [&] { return recolours ? runtime::Needs() : needs_of(location.fractal, channels); });
     const mandelbrot::Result result =
@@ -149,8 +151,7 @@ lockstep_status lockstep_mandelbrot_save(lockstep_device* device, const lockstep
             throw InputError(fmt::format("{} ends in none of .png, .exr, .npy, .kfr and .toml", io::printable(path)));
         const mandelbrot::Location location = location_of(read_struct(request, "request"), true, false, warnings);
         io::OutputFile file(path);
-        const auto done =
-            render(device, location, options, channels, warnings, sink_for(format, file, location.fractal));
+        const auto done = render(device, location, options, channels, warnings, sink_for(format, file, location));
         if (is_text) file.write(location_text(format, location.fractal, done.iterations, warnings));
         file.commit();
         answer.set(done);
@@ -161,9 +162,10 @@ lockstep_status lockstep_locate(const lockstep_mandelbrot_request* view, uint32_
                                 const lockstep_options* options, lockstep_minibrot* minibrot) {
     return call([&](Warnings& warnings) {
         const Answer answer(&required(minibrot, "minibrot"), "minibrot");
+        const mandelbrot::Location location = location_of(read_struct(view, "view"), true, false, warnings);
+        location.require_place();
         const mandelbrot::Minibrot found =
-            locate(location_of(read_struct(view, "view"), true, false, warnings).fractal,
-                   {period != 0 ? std::optional(period) : std::nullopt, depth != 0 ? depth : 1},
+            locate(location.fractal, {period != 0 ? std::optional(period) : std::nullopt, depth != 0 ? depth : 1},
                    execution_of(options).progress);
         const mandelbrot::Center center = found.fractal.view.center();
         thread_local std::array<std::string, 5> texts;

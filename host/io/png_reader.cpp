@@ -133,10 +133,19 @@ std::string read_png_comment(InputFile& file) {
     return PngReader(file).comment();
 }
 
+std::string png_comment_at(const std::filesystem::path& path) {
+    try {
+        InputFile file(path);
+        return read_png_comment(file);
+    } catch (const InputError&) {
+        return {};
+    }
+}
+
 bool is_png_with_comment(const std::filesystem::path& path, std::string_view comment) {
     try {
-        InputFile head(path), whole(path);
-        return read_png_comment(head) == comment && read_png(whole).width > 0;
+        InputFile file(path);
+        return png_comment_at(path) == comment && read_png(file).width > 0;
     } catch (const InputError&) {
         return false;
     }

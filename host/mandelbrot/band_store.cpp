@@ -1,15 +1,17 @@
-// A band's file is its heading, the CRC-32 of the rest, and then its number of rows and its `Rows` as cereal has them.
+// A band's file is named by its first row and by the CRC-32 of its heading, so that several jobs can share a folder.
+// It holds the heading, the CRC-32 of the rest, and then its number of rows and its `Rows` as cereal has them.
 
 #include "mandelbrot/band_store.hpp"
 
 #include "io/input_file.hpp"
 #include "io/output_file.hpp"
 #include "io/text.hpp"
+#include "lockstep/error.hpp"
+#include "mandelbrot/checksum.hpp"
 #include "mandelbrot/formats/location.hpp"
 #include "runtime/scheduler/serialization.hpp"
 
 #include <fmt/core.h>
-#include <zlib.h>
 
 namespace lockstep::mandelbrot {
 namespace {
@@ -20,17 +22,15 @@ constexpr double least_job_seconds = 2;
 constexpr double least_band_seconds = 0.02, seconds_a_byte = 2e-8;
 
 std::string checksum_line(std::string_view bytes) {
-    return fmt::format("{:08x}\n", crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+    return checksum_text(bytes) + "\n";
 }
 
-std::set<std::uint32_t> bands_in(const std::filesystem::path& folder) {
-    std::set<std::uint32_t> rows;
-    std::error_code absent;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
-        const auto row = io::to_integer<std::uint32_t>(entry.path().stem().string());
-        if (row && entry.path().extension() == ".band") rows.insert(*row);
+bool has_heading(const std::filesystem::path& path, std::string_view heading) {
+    try {
+        return io::InputFile(path).starts_with(heading);
+    } catch (const InputError&) {
+        return false;
     }
-    return rows;
 }
 
 }  // namespace
@@ -40,17 +40,19 @@ void BandStore::open(const Fractal& fractal, const Scene& scene) {
                            to_kfr(fractal, scene.limit), band_format_version, to_string(scene.precision), scene.counts,
                            scene.palette != nullptr, scene.fractions, scene.keeps_samples, scene.distances);
     height_ = scene.lattice.height();
-    first_rows_ = bands_in(folder_);
-}
-
-std::filesystem::path BandStore::path(std::uint64_t row) const {
-    return folder_ / fmt::format("{:06}.band", row);
+    std::error_code absent;
+    for (const auto& entry : std::filesystem::directory_iterator(folder_, absent)) {
+        const std::string stem = entry.path().stem().string();
+        const auto row = io::to_integer<std::uint32_t>(io::split(stem, '-').front());
+        if (!row || entry.path().extension() != ".band" || !has_heading(entry, heading_)) continue;
+        earlier_[*row] = entry;
+        own_.push_back(entry);
+    }
 }
 
 std::optional<BandStore::Saved> BandStore::load(std::uint32_t row) const {
-    if (!first_rows_.contains(row)) return std::nullopt;
-    io::InputFile file(path(row));
-    if (!file.starts_with(heading_)) return std::nullopt;
+    if (!earlier_.contains(row)) return std::nullopt;
+    io::InputFile file(earlier_.at(row));
     const std::string bytes = file.read_rest(std::size_t{1} << 32);
     const std::size_t start = std::min(heading_.size() + checksum_line({}).size(), bytes.size());
     if (!bytes.starts_with(heading_ + checksum_line(std::string_view(bytes).substr(start)))) return std::nullopt;
@@ -62,8 +64,8 @@ std::optional<BandStore::Saved> BandStore::load(std::uint32_t row) const {
 }
 
 std::optional<std::uint32_t> BandStore::next_after(std::uint32_t row) const {
-    const auto next = first_rows_.upper_bound(row);
-    return next != first_rows_.end() && *next < height_ ? std::optional(*next) : std::nullopt;
+    const auto next = earlier_.upper_bound(row);
+    return next != earlier_.end() && next->first < height_ ? std::optional(next->first) : std::nullopt;
 }
 
 void BandStore::offer(runtime::Range rows, const Rows& contents, double seconds) {
@@ -75,18 +77,18 @@ void BandStore::offer(runtime::Range rows, const Rows& contents, double seconds)
     std::ostringstream stream;
     cereal::BinaryOutputArchive{stream}(static_cast<std::uint32_t>(rows.count), contents);
     io::make_folder(folder_);
-    io::OutputFile file(path(rows.first));
+    io::OutputFile file(folder_ / fmt::format("{:06}-{}.band", rows.first, checksum_text(heading_)));
     file.write(heading_ + checksum_line(stream.view()));
     file.write(stream.view());
     file.commit();
+    own_.push_back(file.path());
     on_saving_();
 }
 
 void BandStore::remove() const {
     std::error_code ignored;  // the picture is finished, whatever is left here
-    const auto rows = bands_in(folder_);
-    for (const std::uint32_t row : rows) std::filesystem::remove(path(row), ignored);
-    if (!rows.empty()) std::filesystem::remove(folder_, ignored);
+    for (const std::filesystem::path& band : own_) std::filesystem::remove(band, ignored);
+    if (!own_.empty()) std::filesystem::remove(folder_, ignored);  // unless something else is in it
 }
 
 }  // namespace lockstep::mandelbrot

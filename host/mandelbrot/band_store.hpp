@@ -4,12 +4,12 @@
 #include "runtime/scheduler/worker.hpp"
 
 #include <filesystem>
-#include <set>
+#include <map>
 
 namespace lockstep::mandelbrot {
 
 /// Keeps a picture's slow bands in a folder, so that the same job can go on from them after an interruption. A band is
-/// a file, which names the job and the format's version; any other job leaves it unread.
+/// a file, which names the job and the format's version; any other job leaves it alone.
 class BandStore {
 public:
     struct Saved {
@@ -30,17 +30,16 @@ public:
     /// Saves a band if computing it took much longer than that will.
     void offer(runtime::Range rows, const Rows& contents, double seconds);
 
-    /// For when the picture is safe.
+    /// Removes this job's bands, for when the picture is safe.
     void remove() const;
 
 private:
-    [[nodiscard]] std::filesystem::path path(std::uint64_t row) const;
-
     std::filesystem::path folder_;
     std::function<void()> on_saving_;
     std::string heading_;
     std::uint32_t height_ = 0;
-    std::set<std::uint32_t> first_rows_;
+    std::map<std::uint32_t, std::filesystem::path> earlier_;  ///< an earlier run's bands, by their first rows
+    std::vector<std::filesystem::path> own_;                  ///< those, and this run's
     double seconds_ = 0;
 };
 

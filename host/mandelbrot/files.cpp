@@ -19,10 +19,12 @@ Channels channels_for(const std::function<bool(std::string_view)>& has) {
     return {.counts = has("npy"), .colours = has("png") || has("exr"), .samples = has("exr"), .distances = has("exr")};
 }
 
-BandSink sink_for(std::string_view format, io::OutputFile& file, const Fractal& fractal) {
-    if (format == "png") return png_sink(file, fractal);
-    if (format == "exr") return exr_sink(file, fractal);
+BandSink sink_for(std::string_view format, io::OutputFile& file, const Location& location) {
+    const Fractal& fractal = location.fractal;
+    if (format == "png") return png_sink(file, fractal, location.has_place);
     if (format == "npy") return npy_sink(file, fractal.view);
+    location.require_place();
+    if (format == "exr") return exr_sink(file, fractal);
     if (format == "toml") check_fraktaler_has(fractal.formula);
     return [](const Band&) {};
 }
@@ -35,13 +37,14 @@ std::string location_text(std::string_view format, const Fractal& fractal, std::
     return to_kfr(fractal, limit);
 }
 
-BandSink png_sink(io::OutputFile& file, const Fractal& fractal) {
+BandSink png_sink(io::OutputFile& file, const Fractal& fractal, bool has_place) {
     // The header waits for the first band, which tells the iteration limit.
-    return [&file, fractal, png = std::shared_ptr<io::PngWriter>()](const Band& band) mutable {
+    return [&file, fractal, has_place, png = std::shared_ptr<io::PngWriter>()](const Band& band) mutable {
         const View& view = fractal.view;
         if (!png) {
             png = std::make_shared<io::PngWriter>(file, view.width, view.height, io::PngWriter::Pixels::rgbx,
-                                                  std::span<const io::Rgb>(), 8, to_kfr(fractal, band.limit));
+                                                  std::span<const io::Rgb>(), 8,
+                                                  has_place ? to_kfr(fractal, band.limit) : "");
         }
         for (std::uint32_t row = 0; row < band.rows; ++row) png->write_row(std::as_bytes(band.colours(row)));
         if (band.first_row + band.rows == view.height) png->finish();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/output_file.hpp"
-#include "mandelbrot/mandelbrot.hpp"
+#include "mandelbrot/formats/location.hpp"
 
 namespace lockstep::mandelbrot {
 
@@ -9,7 +9,7 @@ namespace lockstep::mandelbrot {
 Channels channels_for(const std::function<bool(std::string_view)>& has);
 
 /// For a file of any of those formats.
-BandSink sink_for(std::string_view format, io::OutputFile& file, const Fractal& fractal);
+BandSink sink_for(std::string_view format, io::OutputFile& file, const Location& location);
 
 /// The text of a "kfr" or a "toml". It adds a warning if the other program will draw something else.
 std::string location_text(std::string_view format, const Fractal& fractal, std::uint32_t limit,
@@ -17,8 +17,8 @@ std::string location_text(std::string_view format, const Fractal& fractal, std::
 
 // Each sink completes its file's contents with the last band. The caller commits the file.
 
-/// The picture, with the fractal as its comment.
-BandSink png_sink(io::OutputFile& file, const Fractal& fractal);
+/// The picture, with the fractal as its comment if it `has_place`.
+BandSink png_sink(io::OutputFile& file, const Fractal& fractal, bool has_place = true);
 
 /// The counts with their fractions as float64, in the shape (height, width).
 BandSink smooth_npy_sink(io::OutputFile& file, const View& view);

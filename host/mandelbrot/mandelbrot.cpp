@@ -16,11 +16,10 @@ bool wants_distances(const Fractal& fractal, Channels channels) {
 runtime::Needs needs_of(const Fractal& fractal, Channels channels) {
     using Doubles = runtime::Needs::Doubles;
     fractal.validate();
+    if (fractal.precision != Precision::automatic && !needs_doubles(fractal.precision)) return {};
     const Lattice lattice(fractal.view, channels.colours ? fractal.colouring.supersample : 1);
-    std::vector<std::string> ignored;
-    if (!needs_doubles(resolve(fractal.precision, lattice.relative_spacing(), nullptr, ignored))) return {};
-    const bool shallow =
-        resolve(Precision::automatic, lattice.relative_spacing(), nullptr, ignored) == Precision::single;
+    const bool shallow = cheapest_precision(fractal, lattice) == Precision::single;
+    if (shallow && fractal.precision == Precision::automatic) return {};
     return {fractal.precision == Precision::automatic ? Doubles::used_if_there : Doubles::required,
             shallow ? "--precision single" : "--precision deep-single"};
 }
@@ -50,7 +49,7 @@ namespace {
 Scene scene_to_iterate(const Fractal& fractal, const Colouring& colouring, bool needs_quantiles, OrbitCache& cache,
                        const runtime::Execution& execution, std::vector<std::string>& warnings) {
     const Lattice lattice(fractal.view, colouring.supersample);
-    const Precision precision = resolve(fractal.precision, lattice.relative_spacing(), execution.device, warnings);
+    const Precision precision = resolve(fractal, lattice, execution.device, warnings);
     SceneMaker maker(fractal.formula, lattice, cache);
     const runtime::Progress progress = execution.progress.part(0, is_deep(precision) ? 1 : 0);
     Preview preview{fractal.iterations.value_or(0)};
@@ -82,14 +81,16 @@ Result render(const Fractal& fractal, Channels channels, const runtime::Executio
     if (channels.colours || channels.fractions || recolours)
         scene.set_colouring(colouring,
                             std::make_shared<Palette>(make_palette(colouring, scene.limit, scene.quantiles)));
-    scene.counts = channels.counts || execution.verify;
+    scene.counts = channels.counts;
     scene.fractions = channels.fractions;
     scene.keeps_samples = channels.samples;
     scene.distances = scene.distances || channels.distances;
     scene.count_work = channels.work && !scene.palette;
 
+    // A verified run reads no bands, but it too finishes the picture that they were kept for.
+    if (reuse.bands != nullptr && !recolours) reuse.bands->open(fractal, scene);
     BandStore* const bands = execution.verify || recolours ? nullptr : reuse.bands;
-    if (bands != nullptr) bands->open(fractal, scene);
+    scene.counts = scene.counts || execution.verify;
     const runtime::Progress drawing = execution.progress.part(scene.is_perturbed() ? orbit_share : 0, 1);
     Result result = draw(scene, execution.with(drawing), clock, sink, bands);
     result.recoloured = recolours;

@@ -1,11 +1,23 @@
 #include "mandelbrot/precision.hpp"
 
 #include "lockstep/error.hpp"
+#include "mandelbrot/rounding_loss.hpp"
 #include "runtime/device.hpp"
 
 #include <fmt/core.h>
 
 namespace lockstep::mandelbrot {
+namespace {
+
+constexpr int float_bits = 24, double_bits = 53;
+
+/// Whether the points are rounded by no more than `at_first` pixels, and the orbits lose no more than `in_all`.
+bool resolves(const Fractal& fractal, const Lattice& lattice, int bits, double at_first, double in_all) {
+    return lattice.relative_spacing() * at_first >= std::ldexp(1.0, -bits) &&
+           !loses_pixels(fractal, lattice, bits, in_all);
+}
+
+}  // namespace
 
 void check_device(Precision precision, const runtime::Device* device) {
     if (needs_doubles(precision) && device != nullptr && !device->info().fp64.available) {
@@ -14,18 +26,27 @@ void check_device(Precision precision, const runtime::Device* device) {
     }
 }
 
-Precision resolve(Precision wanted, double spacing, const runtime::Device* device, std::vector<std::string>& warnings) {
+Precision cheapest_precision(const Fractal& fractal, const Lattice& lattice) {
+    if (resolves(fractal, lattice, float_bits, 0x1p-9, 0x1p-6)) return Precision::single;
+    return resolves(fractal, lattice, double_bits, 0x1p-9, 0x1p-6) ? Precision::double_ : Precision::deep;
+}
+
+Precision resolve(const Fractal& fractal, const Lattice& lattice, const runtime::Device* device,
+                  std::vector<std::string>& warnings) {
+    const Precision wanted = fractal.precision;
     check_device(wanted, device);
+    if (is_deep(wanted)) return wanted;
     const bool has_doubles = device == nullptr || device->info().fp64.available;
-    if ((wanted == Precision::single && spacing < 0x1p-23) || (wanted == Precision::double_ && spacing < 0x1p-52)) {
-        warnings.push_back(fmt::format("{} precision draws this view as blocks; use {} precision", to_string(wanted),
-                                       !has_doubles        ? "deep-single"
-                                       : spacing < 0x1p-44 ? "deep"
-                                                           : "double"));
+    if (wanted != Precision::automatic) {
+        if (!resolves(fractal, lattice, wanted == Precision::single ? float_bits : double_bits, 0.5, 2)) {
+            warnings.push_back(
+                fmt::format("{} precision draws this view as blocks; use {} precision", to_string(wanted),
+                            to_string(has_doubles ? cheapest_precision(fractal, lattice) : Precision::deep_single)));
+        }
+        return wanted;
     }
-    if (wanted != Precision::automatic) return wanted;
-    if (spacing >= 0x1p-15) return Precision::single;
-    if (has_doubles) return spacing >= 0x1p-44 ? Precision::double_ : Precision::deep;
+    const Precision cheapest = cheapest_precision(fractal, lattice);
+    if (has_doubles || cheapest == Precision::single) return cheapest;
     warnings.emplace_back("the device has no double precision, so this view is drawn in deep-single, whose counts "
                           "differ a little from those of other devices");
     return Precision::deep_single;

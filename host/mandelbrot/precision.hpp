@@ -11,6 +11,9 @@ class Device;
 
 namespace lockstep::mandelbrot {
 
+class Lattice;
+struct Fractal;
+
 enum class Precision { automatic, single, double_, deep, deep_single };
 
 inline constexpr std::array<std::string_view, 5> precision_names{"auto", "single", "double", "deep", "deep-single"};
@@ -30,8 +33,12 @@ constexpr bool needs_doubles(Precision precision) {
 /// Throws InputError if the device lacks what the precision needs.
 void check_device(Precision precision, const runtime::Device* device);
 
-/// `wanted`, or for `automatic` the cheapest precision that draws samples of this relative spacing well.
-/// It adds a warning where the picture will suffer. `device` is null for the reference.
-Precision resolve(Precision wanted, double spacing, const runtime::Device* device, std::vector<std::string>& warnings);
+/// The cheapest of single, double and deep that draws the fractal well on a lattice, whatever precision it asks for.
+Precision cheapest_precision(const Fractal& fractal, const Lattice& lattice);
+
+/// The fractal's precision, or for `automatic` the cheapest that the device has. It adds a warning where the picture
+/// will suffer. `device` is null for the reference.
+Precision resolve(const Fractal& fractal, const Lattice& lattice, const runtime::Device* device,
+                  std::vector<std::string>& warnings);
 
 }  // namespace lockstep::mandelbrot

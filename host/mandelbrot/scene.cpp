@@ -103,6 +103,11 @@ Scene SceneMaker::make(Lattice lattice, std::uint32_t limit, Precision precision
         parts.push_back(orbit.part_for(exponent, limit, progress.step(parts.size(), kept.orbits.size())));
         lengths.push_back(parts.back().last);
     }
+    if (formula_.julia) {
+        const long before = std::exchange(bits_, deep::bits_for_julia(formula_, parts.back(), exponent, bits_));
+        if (bits_ != before) return make(std::move(scene.lattice), limit, precision, progress);
+    }
+    scene.orbit_bits = bits_;
     if (const std::tuple wanted(lengths, exponent, precision); wanted != kept.made_for) {
         kept.tables = {};
         kept.made_for = {};

@@ -41,6 +41,7 @@ struct Scene {
     AnyTables tables;                           ///< for the deep precisions
     std::shared_ptr<const SampleImage> stored;  ///< if there is nothing to iterate
     Quantiles quantiles;
+    long orbit_bits = 0;  ///< those of the reference orbits
 
     std::shared_ptr<const Palette> palette;  ///< without it, only counts
     Smoothing smoothing;

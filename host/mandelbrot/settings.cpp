@@ -329,6 +329,7 @@ Location combine(std::optional<Location> location, const std::optional<PaletteFi
     if (!location && settings.contains("center")) settings.try_emplace("zoom", "1");
     const bool shows_whole_set = !location && !settings.contains("center") && !settings.contains("region");
     Location combined = std::move(location).value_or(Location());
+    combined.has_place = combined.has_place || settings.contains("center") || settings.contains("region");
     Fractal& fractal = combined.fractal;
     std::vector<std::string>& warnings = combined.warnings;
     if (shows_whole_set) fractal.view.place = home_of(with_settings(fractal, settings, prefix).formula);

@@ -119,6 +119,15 @@ TEST_CASE("deep views of other formulas are as close to direct iteration as the 
     }
 }
 
+TEST_CASE("ordinary views are drawn in single precision") {
+    for (const Formula& formula : {Formula::named("mandelbrot", 16), Formula::named("burning-ship"),
+                                   with_julia({}, -0.8, 0.156), with_julia({}, -1, 0), with_julia({}, 0, 1),
+                                   with_julia({}, -0.75, 0), with_julia(Formula::named("mandelbrot", 3), 0.4, 0.1)}) {
+        const Fractal fractal{{1920, 1080, Center{0, 0, 1.3}}, {}, {}, {}, formula};
+        CHECK(cheapest_precision(fractal, Lattice(fractal.view)) == Precision::single);
+    }
+}
+
 TEST_CASE("devices equal the reference on other formulas, with distances and slopes") {
     const auto check = [](Fractal fractal, Precision precision, runtime::Shape shape, bool analytic) {
         INFO(fractal.formula.text(), " in ", to_string(precision));
@@ -169,6 +178,49 @@ TEST_CASE("locate finds the lowest period where the centre does not lead to it")
     }
 }
 
+TEST_CASE("locate finds a small minibrot in a corner of the view, also by its period") {
+    io::InputFile file(LOCKSTEP_TEST_DATA "/field/spiral.kfr");
+    const Fractal spiral = read_location(file).fractal;
+    for (const Search& search : {Search(), Search{154}}) {
+        const Minibrot found = locate(spiral, search, {});
+        CHECK(found.period == 154);
+        CHECK(found.fractal.view.center().re.text().starts_with("0.25498890881456"));
+        CHECK(found.fractal.view.center().im.text().starts_with("-0.000566131782138"));
+        CHECK(is_nucleus(found));
+    }
+}
+
+TEST_CASE("locate finds a minibrot again from any view that holds it, unless there is a lower period") {
+    for (const Formula& formula : {Formula(), Formula::named("mandelbrot", 5), Formula::named("tricorn")}) {
+        Fractal start = dive(formula, 9);
+        const Minibrot known = locate(start, {}, {});
+        const Center nucleus = known.fractal.view.center();
+        const double zoom = start.view.center().zoom.rounded();
+        for (const Point corner : {Point{2.7, 1.99}, {-2.7, 1.99}, {0.1, -1.99}}) {
+            start.view.place =
+                Center{nucleus.re.rounded() + corner.re / zoom, nucleus.im.rounded() + corner.im / zoom, zoom};
+            CHECK(locate(start, {}, {}).period <= known.period);
+        }
+    }
+}
+
+TEST_CASE("a given period's nucleus is found from within a bulb whose period divides it") {
+    const Minibrot found = locate({{16, 9, Center{-1.75, 0, 1e4}}}, {6}, {});
+    CHECK(found.fractal.view.center().re.text().starts_with("-1.7728929033816"));
+}
+
+TEST_CASE("a minibrot on the Burning Ship's axis has one size from any start") {
+    io::InputFile file(LOCKSTEP_TEST_DATA "/field/ship-on-axis.kfr");
+    Fractal ship = read_location(file).fractal;
+    const Minibrot first = locate(ship, {}, {});
+    // Along the real axis the ship is the Mandelbrot set.
+    CHECK(first.size == locate({{16, 9, Center{-1.75, 0, 50}}}, {}, {}).size);
+    for (const double im : {0.01, -0.01}) {
+        ship.view.place = Center{-1.755, im, 100};
+        CHECK(locate(ship, {}, {}).fractal == first.fractal);
+    }
+}
+
 TEST_CASE("a nucleus past a zoom of 1e1000 has its period in MPFR, and can be reached part of the way") {
     const Fractal start{{16, 9, Center{0, 1, Decimal::read("1e600", "")}}};
     const Minibrot found = locate(start, {}, {});
@@ -180,7 +232,7 @@ TEST_CASE("a nucleus past a zoom of 1e1000 has its period in MPFR, and can be re
 
 TEST_CASE("a nucleus of a period past 10,000 has it in MPFR") {
     const Minibrot found = locate({{16, 9, Center{-0.75, 2.5e-4, 1e8}}}, {}, {});
-    CHECK(found.period > 10'000);
+    CHECK(found.period == 12'566);  // the centre leads only to 12,569
     CHECK(is_nucleus(found));
 }
 
@@ -208,7 +260,10 @@ TEST_CASE("locate says when there is nothing to find, and can be cancelled") {
                              locate({{16, 9, Center{1, 1, 100}}}, {}, {});
                          }),
                          "no minibrot in the view");
-    test::check_contains(test::error_of([] { locate({{16, 9, Center{1, 1, 100}}}, {99}, {}); }), "does not converge");
+    test::check_contains(test::error_of([] {
+                             locate({{16, 9, Center{1, 1, 1e9}}}, {99}, {});
+                         }),
+                         "no nucleus of period 99");
     const Fractal slow{{16, 9, Center{0, 1, Decimal::read("1e40000", "")}}};
     CHECK_THROWS_AS(locate(slow, {}, runtime::Progress([](double) { return false; })), Cancelled);
 }

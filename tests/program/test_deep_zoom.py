@@ -23,6 +23,19 @@ def direct_count(re, im, limit, bits=400):
     return k
 
 
+def julia_count(formula, power, z, c, limit, bits=700):
+    """The same for a Julia set of any formula."""
+    zr, zi, cr, ci = (round(Fraction(part) * 2**bits) for part in (*z, *c))
+    k = 0
+    while k < limit and zr * zr + zi * zi <= 4 << 2 * bits:
+        zr, zi = {"burning-ship": (abs(zr), abs(zi)), "tricorn": (zr, -zi)}.get(formula, (zr, zi))
+        ar, ai = zr, zi
+        for _ in range(power - 1):
+            ar, ai = ar * zr - ai * zi >> bits, ar * zi + ai * zr >> bits
+        zr, zi, k = (abs(ar) if formula == "celtic" else ar) + cr, ai + ci, k + 1
+    return k
+
+
 class Pictures(ProgramTest):
     def pixels(self, name):
         with Image.open(self.folder / name) as picture:
@@ -62,6 +75,50 @@ class Views(Pictures):
                 expected = [[direct_count(*point(x, y), 300) for x in range(width)] for y in range(height)]
                 self.assertGreater(len(np.unique(expected)), 5)
                 self.assertGreaterEqual((counts == expected).mean(), 0.99)
+
+    def test_auto_precision_keeps_what_a_julia_set_loses_near_zero(self):
+        # Each constant is on the edge of its Mandelbrot set: the orbit of 0 ends on a cycle that repels.
+        i, real = ("0", "1"), ("-1.54368901269207636157085597180174798652520329765", "0")
+        fifth = ("0.887826199632931252074933435849640258600100571", "0.544060594866340874808016663435373936434552876")
+        sixteenth = (
+            "0.932674784780510878209489655383311589106707376",
+            "0.110389335307047968597309040714770457616100493",
+        )
+        origin, root = ("0", "0"), "0.70710678118654752440084436"
+        for formula, power, c, centre, zoom in (
+            ("mandelbrot", 2, i, origin, "1e4"),
+            ("mandelbrot", 2, i, (root, "-" + root), "1e9"),  # z is 0 after one iteration
+            ("mandelbrot", 2, i, ("1e-30", "2e-30"), "1e30"),  # the centre's own orbit needs twice the digits
+            ("mandelbrot", 5, fifth, origin, "1e4"),
+            ("mandelbrot", 16, sixteenth, origin, "4"),
+            ("mandelbrot", 16, sixteenth, ("0.05", "0.03"), "40"),
+            ("burning-ship", 2, ("1", "-1"), origin, "1e9"),
+            ("tricorn", 2, real, origin, "1e9"),
+            ("celtic", 2, real, origin, "1e4"),
+        ):
+            with self.subTest(formula=formula, power=power, centre=centre):
+                counts = self.counts(
+                    *("--formula", formula, "--power", power, "--julia", ",".join(c), "--center", ",".join(centre)),
+                    *("--zoom", zoom, "--size", "17x13", "--iterations", 300, "--device", "reference"),
+                )
+                step = 4 / (Fraction(zoom) * 13)
+                columns = [Fraction(centre[0]) + (x - Fraction(17, 2)) * step for x in range(17)]
+                rows = [Fraction(centre[1]) - (y - Fraction(13, 2)) * step for y in range(13)]
+                expected = [[julia_count(formula, power, (re, im), c, 300) for re in columns] for im in rows]
+                self.assertGreater(len(np.unique(expected)), 3)
+                self.assertGreaterEqual((counts == expected).mean(), 0.97)  # the rest is chaos
+
+    def test_one_pixel_at_the_middle_of_the_dendrite_is_inside(self):
+        dendrite = ("mandelbrot", DATA / "field/julia-origin.par", "--size", "64x48")
+        result = self.json(*dendrite, "--verify")
+        self.assertEqual((result["inside"], result["accuracy"]["share"]), (1, 1))
+        self.assertIn("as blocks; use deep", self.json(*dendrite, "--precision", "double")["warnings"][0])
+
+    def test_auto_precision_keeps_a_constant_that_floats_would_round(self):
+        view = ("--julia", "0.2500001,0", "--center", "0,0", "--zoom", 9, "--size", "2x2")
+        expected = julia_count("mandelbrot", 2, (0, 0), ("0.2500001", 0), 20000, 100)
+        self.assertEqual(self.counts(*view, "--iterations", 20000)[1, 1], expected)
+        self.assertEqual(self.counts(*view)[1, 1], expected)
 
     def test_verify_reports_the_accuracy(self):
         result = self.json("mandelbrot", MINIBROT, "--size", "16x9", "--verify")
@@ -180,6 +237,13 @@ class Samples(Pictures):
                 self.assertTrue(self.json("mandelbrot", "theirs.exr", "-o", "a.npy", "-o", "a.kfr")["recoloured"])
                 np.testing.assert_array_equal(np.load(self.folder / "a.npy"), counts)
                 self.assertRegex((self.folder / "a.kfr").read_text(), r"Re: -0\.75\s+Im: 0\.125\s")
+        self.write("no-limit.exr", exr({"N": biased}, {"KallesFraktaler2+": "Re: 0\nIm: 0\nZoom: 8\nIterations: 500"}))
+        self.assertEqual(self.counts("no-limit.exr")[1, 2], 500)
+        self.write("no-place.exr", exr({"N": biased}, {"Iterations": 500}))
+        self.lockstep("mandelbrot", "no-place.exr", "-o", "a.png")
+        self.refused("mandelbrot", "a.png", saying="carries no location")
+        for options in ("-o", "b.kfr"), ("--size", "8x6"):
+            self.refused("mandelbrot", "no-place.exr", *options, saying="does not say which place")
         self.write("picture.exr", exr({"Y": fractions}, {}))
         self.refused("mandelbrot", "picture.exr", saying="only a picture")
 
@@ -190,8 +254,12 @@ class Samples(Pictures):
         while not list(self.folder.glob("a.png.parts/*.band")):
             self.assertIsNone(process.poll())
             time.sleep(0.02)
+        process.send_signal(signal.SIGSTOP)
+        self.refused(*job, saying="a.png is in use")
         process.send_signal(signal.SIGINT)
+        process.send_signal(signal.SIGCONT)
         self.assertIn("run the same command again", process.communicate()[1])
+        self.lockstep("mandelbrot", "--size", "8x8", "-o", "a.png")  # another picture leaves the bands alone
         self.assertGreater(self.json(*job)["resumed_rows"], 0)
         self.assertEqual(self.files(), ["a.png"])
         resumed = self.pixels("a.png")
@@ -265,6 +333,33 @@ class Videos(Pictures):
         self.assertEqual(self.json(*film, "a.y4m")["resumed_rings"], finished - 2)
         self.lockstep(*film, "b.y4m")
         self.assertEqual((self.folder / "a.y4m").read_bytes(), (self.folder / "b.y4m").read_bytes())
+
+    def test_an_output_serves_one_run_at_a_time_and_another_film_keeps_its_rings(self):
+        slow = ("zoom", "--center", "0,1", "--zoom", "1e90", "--size", "96x54", "--seconds", 0.1, "-o")
+        for output, parts in ("a.y4m", self.folder / "a.y4m.parts"), ("frames/", self.folder / "frames/parts"):
+            with self.subTest(output):
+                process = self.start(*slow, output)
+                while not (parts / "ring-00003.png").exists():
+                    self.assertIsNone(process.poll())
+                    time.sleep(0.001)
+                process.send_signal(signal.SIGSTOP)
+                self.refused(*self.FILM, "-o", output, saying=f"{output} is in use")
+                process.kill()
+                process.wait()
+                rings = {ring: ring.read_bytes() for ring in parts.glob("ring-*")}
+                self.lockstep(*self.FILM[:-1], 3, "-o", output)
+                self.assertEqual({ring: ring.read_bytes() for ring in parts.glob("ring-*")}, rings)
+                self.assertEqual(self.json(*slow, output)["resumed_rings"], len(rings))
+                self.assertEqual(list(parts.glob("ring-*")), [])
+
+    def test_the_users_own_files_in_a_folder_of_frames_stay(self):
+        (self.folder / "shop/parts").mkdir(parents=True)
+        self.lockstep(*self.FILM, "-o", "shop/")
+        own = [self.write(f"shop/parts/{name}", "mine") for name in ("ring-gold.png", "ring-00000.png")]
+        self.lockstep(*self.FILM, "--flip", "-o", "shop/")
+        self.assertEqual({file: file.read_text() for file in own[0].parent.iterdir()}, dict.fromkeys(own, "mine"))
+        self.write("shop/frame-0000002.png", "mine")
+        self.refused(*self.FILM, "-o", "shop/", saying="frame-0000002.png is not a frame that Lockstep made")
 
     def test_an_mp4_plays(self):
         self.need("ffprobe")

@@ -19,6 +19,7 @@ double read_depth(const Arguments& arguments) {
 
 Exit run_locate(const Arguments& arguments) {
     const mandelbrot::Location location = read_location(arguments);
+    location.require_place();
     const mandelbrot::Search search{arguments.count<std::uint32_t>("--period"), read_depth(arguments)};
     Outputs outputs(arguments.all("--output"), {"kfr", "toml"});
     Session session(arguments, {}, Session::Opening::deferred);

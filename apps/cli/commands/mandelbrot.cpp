@@ -3,6 +3,7 @@
 #include "cli/interrupts.hpp"
 #include "cli/mandelbrot_options.hpp"
 #include "cli/session.hpp"
+#include "io/file_lock.hpp"
 #include "io/text.hpp"
 #include "mandelbrot/band_store.hpp"
 #include "mandelbrot/files.hpp"
@@ -83,15 +84,18 @@ Exit run_mandelbrot(const Arguments& arguments) {
     if (is_showpiece(arguments)) fractal.colouring.supersample = 3;
 
     Outputs outputs(output_paths(arguments), {"png", "npy", "exr", "kfr", "toml"});
+    std::vector<io::FileLock> locks;
+    for (const Outputs::Entry& output : outputs) locks.emplace_back(output.file.path());
     const auto smooth_path = arguments.text("--smooth-counts");
     Channels channels = channels_for([&](std::string_view format) { return outputs.has(format); });
     channels.fractions = smooth_path.has_value();
     std::vector<BandSink> sinks;
     for (auto& [format, file] : outputs)
         sinks.push_back(smooth_path == file.path().string() ? smooth_npy_sink(file, fractal.view)
-                                                            : sink_for(format, file, fractal));
+                                                            : sink_for(format, file, location));
 
     const bool recolours = location.rendered && location.rendered->serves(fractal, channels);
+    if (!recolours) location.require_place();
     Session session(arguments, recolours ? runtime::Needs() : needs_of(fractal, channels));
     for (const std::string& warning : location.warnings) session.warn(warning);
     if (location.rendered && !recolours)

@@ -3,6 +3,7 @@
 #include "cli/interrupts.hpp"
 #include "cli/mandelbrot_options.hpp"
 #include "cli/session.hpp"
+#include "io/file_lock.hpp"
 #include "io/text.hpp"
 #include "io/video_writer.hpp"
 #include "lockstep/error.hpp"
@@ -37,14 +38,7 @@ public:
             if (format == "y4m") file.require_space(sizeof(io::Rgb) * view.width * view.height * film.frames);
             videos_.emplace_back(file, format == "mp4" ? Format::mp4 : Format::y4m, view.width, view.height, fps);
         }
-        for (const std::string& path : folders) {
-            const std::filesystem::path extra = folders_.emplace_back(path, film).path(film.frames);
-            if (std::filesystem::exists(extra)) {
-                throw InputError(fmt::format("{} is left from a longer video, and would be played after this one; "
-                                             "name another folder, or empty this one",
-                                             extra.string()));
-            }
-        }
+        for (const std::string& path : folders) folders_.emplace_back(path, film);
     }
 
     bool wants(std::uint32_t index) override {
@@ -78,7 +72,9 @@ Film read_film(const Arguments& arguments, const mandelbrot::Fractal& last, doub
 Exit run_zoom(const Arguments& arguments) {
     if (!arguments.has("LOCATION") && !arguments.has("--center") && !arguments.has("--region"))
         throw InputError("say where to zoom: name a location file, or give --center and --zoom");
-    const auto [last, warnings, samples] = read_location(arguments);
+    const mandelbrot::Location location = read_location(arguments);
+    location.require_place();
+    const mandelbrot::Fractal& last = location.fractal;
     const double fps = arguments.real("--fps").value_or(30);
     if (!(fps >= 0.01 && fps <= 1000)) arguments.reject("--fps", "a number from 0.01 to 1000");
     const Film film = read_film(arguments, last, fps);
@@ -97,9 +93,10 @@ Exit run_zoom(const Arguments& arguments) {
     }
     require_memory(film);
     Outputs outputs(files, {"mp4", "y4m"});
+    const std::vector<io::FileLock> locks(files.begin(), files.end());
     Session session(arguments, needs_of(last, {.colours = true}));
     Destinations destinations(outputs, folders, film, fps);
-    for (const std::string& warning : warnings) session.warn(warning);
+    for (const std::string& warning : location.warnings) session.warn(warning);
     if (film.frames < smooth_frames_a_doubling * film.octaves()) {
         session.warn(fmt::format("{:.0f} doublings in {} will flicker, and take as long to render as a longer video; "
                                  "--seconds {:.0f} or more is smooth",
@@ -109,7 +106,8 @@ Exit run_zoom(const Arguments& arguments) {
 
     advise_on_interrupt(fmt::format("run the same command again{} to go on from the finished rings in {}",
                                     arguments.has("--verify") ? " without --verify" : "", parts.string()));
-    const FilmResult result = render(film, parts, session.execution(), destinations);
+    RingStore store(parts, film);
+    const FilmResult result = render(film, store, session.execution(), destinations);
     if (!result.report.verification || result.report.verification->passed()) destinations.finish();
     Json json{{"width", last.view.width},    {"height", last.view.height},
               {"frames", film.frames},       {"fps", fps},
@@ -123,7 +121,7 @@ Exit run_zoom(const Arguments& arguments) {
     for (const std::string& folder : folders) text += fmt::format("\nthe frames are in {}", folder);
     text += "\n" + speed(film.frames, "frames", result.report.compute_seconds);
     const Exit exit = session.finish(result.report, outputs, std::move(json), std::move(text));
-    if (exit == Exit::done) RingStore::remove(parts);
+    if (exit == Exit::done) store.remove();
     return exit;
 }
 

@@ -41,7 +41,9 @@ std::uint32_t direct_count(const Scene& scene, Point offset, long bits, const ru
 
 Accuracy measure_accuracy(const Scene& scene, std::uint32_t most, const runtime::Progress& progress) {
     const Lattice& lattice = scene.lattice;
-    const long bits = bits_for(lattice.exponent()) + 64;
+    // Near 0, a Julia set's pixels differ only in the power of their offsets.
+    const long own_bits = bits_for(lattice.exponent()) * (scene.formula.julia ? scene.formula.degree() : 1);
+    const long bits = std::max(own_bits, scene.orbit_bits) + 64;
     const std::uint64_t pixels = std::uint64_t{lattice.width()} * lattice.height();
     std::mt19937_64 random;
     Accuracy accuracy;

@@ -102,7 +102,7 @@ private:
                                                     {"PLAIN", Limits::plain},
                                                     {"NEGLIGIBLE", Limits::negligible},
                                                     {"FLUSH", Limits::flush},
-                                                    {"REBASE", Limits::rebase},
+                                                    {"REBASE", Limits::rebase(scene_.formula.degree())},
                                                     {"MAX_TANGENT", Limits::max_tangent},
                                                     {"LEAST_NORM", degree > 2 ? Limits::least_norm(degree) : 0},
                                                     {"ORBITS", tables_.lasts.size()},

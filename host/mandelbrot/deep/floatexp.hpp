@@ -23,8 +23,8 @@ struct Tolerances {
     /// Iterations are skipped while the difference is this much smaller than the reference.
     static constexpr int linear = doubles ? -32 : -24;
     /// A sample rebases to the start of the reference when z is this much smaller than its difference. Doubles have
-    /// bits to spare, and spend them on rebasing seldom.
-    static constexpr int rebase = doubles ? -6 : 0;
+    /// bits to spare, and spend them on rebasing seldom. The power of such a z loses `degree` times as many bits.
+    static constexpr int rebase(unsigned degree) { return doubles ? -std::min(6, 42 / static_cast<int>(degree)) : 0; }
     /// Where the reference's squared length is this close to 4, a plain test cannot tell an escape.
     static constexpr int near_bailout = doubles ? -26 : -10;
     /// Tangents stop growing here, where the distance is as good as zero.

@@ -34,6 +34,29 @@ long bits_for(int exponent) {
     return runtime::round_up(std::max(-exponent, 0) + 64, 64);
 }
 
+long bits_for_julia(const Formula& formula, const Orbit::Part& centre, int exponent, long bits) {
+    using Number = FloatExp<double>;
+    constexpr int pixel_bits = 12, spare_bits = 28;
+    Number radius{1, 0, exponent};
+    int finest = exponent - pixel_bits;
+    long needed = 0;
+    for (const Orbit::Entry& entry : centre.entries) {
+        // The error has grown as the view has, since that was smallest. It matters once it could hide an escape, which
+        // it never can for an orbit that a cycle attracts.
+        const int margin = Number{entry.margin, 0, entry.margin_exponent}.normalised().exponent;
+        if (radius.exponent - finest - bits + 2 * spare_bits >= margin) needed = spare_bits - finest;
+        const unsigned degree = degree_of(formula.line_at(entry.iteration));
+        const Number z = length(entry.z), reach = z + radius;
+        // Within the view, the pixels next to 0 shrink most of all.
+        const int further = is_shorter(radius, z) ? 0 : pixel_bits * static_cast<int>(degree - 1);
+        radius = (radius * raised(reach, degree - 1) * Number{1.0 * degree, 0, 0}).normalised();
+        finest = std::min(finest, radius.exponent - pixel_bits - further);
+        if (radius.exponent >= 0) needed = spare_bits - finest;
+        if (radius.exponent >= 0 || radius.re == 0) break;
+    }
+    return needed <= bits ? bits : runtime::round_up(needed, 64L);
+}
+
 Orbit::Entry Orbit::Entry::of(Point z, std::uint32_t iteration) {
     return {FloatExp<double>{z.re, z.im, 0}.normalised(), 4 - z.norm(), 0, iteration};
 }

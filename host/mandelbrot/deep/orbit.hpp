@@ -87,4 +87,8 @@ private:
     Point in_doubles_;
 };
 
+/// The bits that a Julia set's orbits need, given the centre's orbit with `bits`; those, if they are enough. A view
+/// that passes near 0 shrinks to its power there, and the orbits must still resolve it.
+long bits_for_julia(const Formula& formula, const Orbit::Part& centre, int exponent, long bits);
+
 }  // namespace lockstep::mandelbrot::deep

@@ -144,7 +144,7 @@ private:
         const Plain reference{reference_re, reference_im}, dz{aligned.re, aligned.im}, z = reference + dz;
         if (dz.norm() < min_norm || z.norm() > 4) return false;
         if (degree_ > 2 && z.norm() < power_of_two<Real>(Limits::least_norm(degree_))) return false;
-        if (z.norm() < dz.norm() * power_of_two<Real>(2 * Limits::rebase)) {
+        if (z.norm() < dz.norm() * power_of_two<Real>(2 * rebase_)) {
             rebase({z.re, z.im, 0});
             return true;
         }
@@ -215,7 +215,7 @@ private:
                             {tangents.count, {to_floats(tangents.along[0]), to_floats(tangents.along[1])}}};
             return false;
         }
-        if (m_ == tables_.last(m_) || z.exponent < dz_.exponent + Limits::rebase) {
+        if (m_ == tables_.last(m_) || z.exponent < dz_.exponent + rebase_) {
             rebase(z);
             reference = {};
         }
@@ -238,6 +238,7 @@ private:
     typename Table::Cursor cursor_;
     std::size_t folds_;
     unsigned degree_;
+    int rebase_ = Limits::rebase(degree_);
     Wide dz_, dc_;
     Tangents<Wide> tangents_, units_;
     Plain plain_dc_;

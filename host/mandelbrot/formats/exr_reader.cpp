@@ -58,9 +58,9 @@ public:
         const std::string kfr = text("KallesFraktaler2+"), toml = text("Fraktaler3"), own = text("lockstepSamples");
         Location location = !own.empty() || (toml.empty() && !kfr.empty()) ? parse_kfr(kfr)
                             : !toml.empty()                                ? parse_fraktaler(toml)
-                                            : Location{.warnings = {"it has no location"}};
+                                                                           : Location{.has_place = false};
         const auto rendered = std::make_shared<Rendered>();
-        const std::int64_t limit = number("Iterations", Fractal::max_iterations);
+        const std::int64_t limit = number("Iterations", location.fractal.iterations.value_or(Fractal::max_iterations));
         if (limit < 1) throw InputError("its Iterations is not above 0");
         rendered->limit = static_cast<std::uint32_t>(std::min<std::int64_t>(limit, Fractal::max_iterations));
         Fractal& fractal = location.fractal;

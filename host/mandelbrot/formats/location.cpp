@@ -18,7 +18,8 @@ Location parse_any(std::string_view text, std::string_view entry) {
     if (text.find('\0') != std::string_view::npos)
         throw InputError("it is not plain text; a location is a .kfr or .f3.toml in UTF-8, a PNG or an EXR");
     const std::string lower = io::lower_case(text);
-    const bool has_types = lower.find("type=") != std::string::npos || lower.find("reset") != std::string::npos;
+    const bool has_types = std::ranges::any_of(std::array{"type=", "reset", "center-mag=", "corners="},
+                                               [&](const char* word) { return lower.find(word) != std::string::npos; });
     for (io::Lines lines(text); lines.next();) {
         const std::string line = io::lower_case(io::trim(lines.text()));
         if (line.starts_with(';')) continue;
@@ -40,6 +41,13 @@ Location parse_any(std::string_view text, std::string_view entry) {
 }
 
 }  // namespace
+
+void Location::require_place() const {
+    if (!has_place) {
+        throw InputError("the EXR does not say which place it shows, so it can only be coloured as it is, or give its "
+                         "counts; for anything else, give the centre and the zoom");
+    }
+}
 
 void Location::set_iterations(std::uint64_t limit) {
     fractal.iterations = static_cast<std::uint32_t>(std::min<std::uint64_t>(limit, Fractal::max_iterations));

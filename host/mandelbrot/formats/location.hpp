@@ -12,6 +12,10 @@ struct Location {
     Fractal fractal;
     std::vector<std::string> warnings;
     std::shared_ptr<const Rendered> rendered;  ///< if the file has the samples too
+    bool has_place = true;                     ///< false for samples that do not say where they are from
+
+    /// Throws InputError unless it `has_place`.
+    void require_place() const;
 
     /// Other programs allow higher limits. Such a one is lowered, with a warning.
     void set_iterations(std::uint64_t limit);

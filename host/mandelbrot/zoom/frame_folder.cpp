@@ -2,6 +2,8 @@
 
 #include "io/png_reader.hpp"
 #include "io/png_writer.hpp"
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
 #include "mandelbrot/formats/location.hpp"
 
 #include <fmt/core.h>
@@ -10,6 +12,23 @@ namespace lockstep::mandelbrot::zoom {
 
 FrameFolder::FrameFolder(std::filesystem::path folder, const Film& film) : folder_(std::move(folder)), film_(film) {
     io::make_folder(folder_);
+    lock_.emplace(folder_);
+    std::error_code unreadable;
+    for (const auto& entry : std::filesystem::directory_iterator(folder_, unreadable)) {
+        const std::string stem = entry.path().stem().string();
+        const auto index = io::to_integer<std::uint32_t>(io::split(stem, '-').back());
+        if (!index || *index > film_.frames || path(*index).filename() != entry.path().filename()) continue;
+        if (*index == film_.frames) {
+            throw InputError(fmt::format("{} is left from a longer video, and would be played after this one; "
+                                         "name another folder, or empty this one",
+                                         path(*index).string()));
+        }
+        if (io::png_comment_at(entry).find("\nLockstepFrame: ") == std::string::npos) {
+            throw InputError(fmt::format("{} is not a frame that Lockstep made, and would be overwritten; name another "
+                                         "folder, or move the file",
+                                         path(*index).string()));
+        }
+    }
 }
 
 std::filesystem::path FrameFolder::path(std::uint32_t index) const {

@@ -2,6 +2,7 @@
 
 #include "io/png_writer.hpp"
 #include "lockstep/error.hpp"
+#include "mandelbrot/checksum.hpp"
 #include "mandelbrot/formats/location.hpp"
 
 #include <fmt/core.h>
@@ -13,19 +14,34 @@ constexpr int format_version = 1;
 
 }  // namespace
 
-RingStore::RingStore(std::filesystem::path folder, const Film& film, const ExponentialMap& map)
-    : folder_(std::move(folder)), map_(map),
-      film_text_(fmt::format("{}LockstepFrom: {}\r\n", to_kfr(film.last), film.from.text())) {
+RingStore::RingStore(std::filesystem::path folder, const Film& film)
+    : folder_(std::move(folder)), map_(film),
+      film_text_(fmt::format("{}LockstepFrom: {}\r\nLockstepRing: ", to_kfr(film.last), film.from.text())) {
+    std::error_code absent;
+    owns_folder_ = !std::filesystem::exists(folder_, absent) || is_own(path(0));
     io::make_folder(folder_);
 }
 
+RingStore::~RingStore() {
+    std::error_code not_empty;
+    if (owns_folder_) std::filesystem::remove(folder_, not_empty);
+}
+
+/// Where another file has the plain name, the ring's name also tells the film.
 std::filesystem::path RingStore::path(std::uint32_t index) const {
-    return folder_ / fmt::format("ring-{:05}.png", index);
+    const std::filesystem::path plain = folder_ / fmt::format("ring-{:05}.png", index),
+                                tagged = folder_ / fmt::format("ring-{:05}-{}.png", index, checksum_text(film_text_));
+    std::error_code absent;
+    const auto is_taken = [&](const auto& name) { return exists(std::filesystem::symlink_status(name, absent)); };
+    return is_taken(tagged) || (is_taken(plain) && !is_own(plain)) ? tagged : plain;
 }
 
 std::string RingStore::comment(std::uint32_t index, Precision precision) const {
-    return fmt::format("{}LockstepRing: {} in {}, version {}\r\n", film_text_, index, to_string(precision),
-                       format_version);
+    return fmt::format("{}{} in {}, version {}\r\n", film_text_, index, to_string(precision), format_version);
+}
+
+bool RingStore::is_own(const std::filesystem::path& ring) const {
+    return io::png_comment_at(ring).starts_with(film_text_);
 }
 
 bool RingStore::has(std::uint32_t index, Precision precision) const {
@@ -53,13 +69,11 @@ io::Picture RingStore::load(std::uint32_t index) const {
     return picture;
 }
 
-void RingStore::remove(const std::filesystem::path& folder) {
+void RingStore::remove() {
     std::error_code ignored;  // the film is finished, whatever is left here
-    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
-        const std::string name = entry.path().filename().string();
-        if (name.starts_with("ring-") && name.ends_with(".png")) std::filesystem::remove(entry, ignored);
+    for (std::uint32_t i = 0; i < map_.ring_count(); ++i) {
+        if (const std::filesystem::path ring = path(i); is_own(ring)) std::filesystem::remove(ring, ignored);
     }
-    std::filesystem::remove(folder, ignored);
 }
 
 }  // namespace lockstep::mandelbrot::zoom

@@ -8,11 +8,16 @@
 
 namespace lockstep::mandelbrot::zoom {
 
-/// A film's finished rings: a PNG each, whose comment says all that its pixels depend on.
+/// A film's finished rings: a PNG each, whose comment says all that its pixels depend on. Any other file in
+/// the folder is left alone.
 class RingStore {
 public:
     /// Makes the folder if it is not there.
-    RingStore(std::filesystem::path folder, const Film& film, const ExponentialMap& map);
+    RingStore(std::filesystem::path folder, const Film& film);
+    /// Removes the folder if it is empty, and was made for this film.
+    ~RingStore();
+    RingStore(const RingStore&) = delete;
+    RingStore& operator=(const RingStore&) = delete;
 
     /// Whether this film's ring is there, and whole.
     [[nodiscard]] bool has(std::uint32_t index, Precision precision) const;
@@ -20,16 +25,18 @@ public:
     void save(std::uint32_t index, Precision precision, const std::function<bool(const BandSink&)>& draw) const;
     [[nodiscard]] io::Picture load(std::uint32_t index) const;
 
-    /// Removes the rings of any film from a folder, and the folder if nothing else is in it.
-    static void remove(const std::filesystem::path& folder);
+    /// Removes this film's rings, for when the film is safe.
+    void remove();
 
 private:
     [[nodiscard]] std::filesystem::path path(std::uint32_t index) const;
     [[nodiscard]] std::string comment(std::uint32_t index, Precision precision) const;
+    [[nodiscard]] bool is_own(const std::filesystem::path& ring) const;
 
     std::filesystem::path folder_;
-    const ExponentialMap& map_;
-    std::string film_text_;
+    bool owns_folder_ = false;
+    ExponentialMap map_;
+    std::string film_text_;  ///< how each ring's comment starts
 };
 
 }  // namespace lockstep::mandelbrot::zoom

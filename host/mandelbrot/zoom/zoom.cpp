@@ -19,9 +19,9 @@ constexpr std::uint64_t headroom = 4;
 
 class FilmRenderer {
 public:
-    FilmRenderer(const Film& film, const std::filesystem::path& parts, const runtime::Execution& execution)
+    FilmRenderer(const Film& film, const RingStore& store, const runtime::Execution& execution)
         : film_(film), colouring_(film.last.colouring), execution_(execution), clock_(execution), map_(film),
-          store_(parts, film, map_),
+          store_(store),
           maker_(film.last.formula, lattice(map_.ring_count() - 1), cache_), result_{.rings = map_.ring_count()} {
         // Both are defined on a flat picture, and the rings are not.
         if (std::exchange(colouring_.slope, {}).strength != 0)
@@ -38,8 +38,7 @@ public:
         std::vector<std::string>& warnings = result_.report.warnings;
         for (std::uint32_t i = 0; i < result_.rings; ++i) {
             const Lattice ring = lattice(i);
-            const Precision precision =
-                resolve(film_.last.precision, ring.relative_spacing(), execution_.device, warnings);
+            const Precision precision = resolve(film_.last, ring, execution_.device, warnings);
             warnings.erase(std::unique(warnings.begin(), warnings.end()), warnings.end());
             const Preview preview = take_preview(maker_, ring, film_.last.iterations, precision,
                                                  execution_.unverified(progress.step(i, result_.rings)));
@@ -122,7 +121,7 @@ private:
     const runtime::Execution& execution_;
     runtime::ComputeClock clock_;
     ExponentialMap map_;
-    RingStore store_;
+    const RingStore& store_;
     OrbitCache cache_;
     SceneMaker maker_;
     std::vector<Plan> plans_;
@@ -139,10 +138,9 @@ void require_memory(const Film& film) {
                             fmt::format("a video of {}x{}", view.width, view.height), "choose a smaller --size");
 }
 
-FilmResult render(const Film& film, const std::filesystem::path& parts, const runtime::Execution& execution,
-                  FrameSink& sink) {
+FilmResult render(const Film& film, const RingStore& store, const runtime::Execution& execution, FrameSink& sink) {
     film.validate();
-    FilmRenderer renderer(film, parts, execution);
+    FilmRenderer renderer(film, store, execution);
     renderer.plan(execution.progress.part(0, 0.03));
     if (renderer.draw_rings(execution.progress.part(0.03, 0.7)))
         renderer.cut_frames(sink, execution.progress.part(0.7, 1));

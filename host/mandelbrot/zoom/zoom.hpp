@@ -1,9 +1,7 @@
 #pragma once
 
-#include "mandelbrot/zoom/film.hpp"
+#include "mandelbrot/zoom/ring_store.hpp"
 #include "runtime/job.hpp"
-
-#include <filesystem>
 
 namespace lockstep::mandelbrot::zoom {
 
@@ -17,9 +15,8 @@ struct FilmResult {
 /// Throws SystemError if the host could not hold what the frames are cut from, which is needed last of all.
 void require_memory(const Film& film);
 
-/// Renders the rings that `parts` does not hold yet into it, and then cuts the frames from them. If a ring fails its
+/// Renders the rings that `store` does not hold yet into it, and then cuts the frames from them. If a ring fails its
 /// verification, it stops there.
-FilmResult render(const Film& film, const std::filesystem::path& parts, const runtime::Execution& execution,
-                  FrameSink& sink);
+FilmResult render(const Film& film, const RingStore& store, const runtime::Execution& execution, FrameSink& sink);
 
 }  // namespace lockstep::mandelbrot::zoom
