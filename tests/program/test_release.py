@@ -1,4 +1,5 @@
 """What a release gave and stored is what this build gives and opens. Never record a release's results again."""
+import functools
 import json
 import shutil
 from pathlib import Path
@@ -8,6 +9,11 @@ from support import PROGRAM, SHAPES, ProgramTest, faulty
 
 FIRST = release.RELEASES / "0.1.0"
 STORED = FIRST / "stored"
+SECOND = release.RELEASES / "8dc0d37" / "stored"
+
+
+def records(pattern):
+    return [json.loads(line) for path in release.RELEASES.glob(pattern) for line in path.read_text().splitlines()]
 
 
 class Results(ProgramTest):
@@ -26,16 +32,20 @@ class Results(ProgramTest):
 
     def test_every_recorded_job_gives_the_same_bits_and_keys(self):
         release.make_inputs(self.folder)
-        lines = [line for path in release.RELEASES.glob("*/results.jsonl") for line in path.read_text().splitlines()]
-        self.assertGreater(len(lines), 40)
-        for recorded in map(json.loads, lines):
+        corrections = {record["job"]: record["json"] for record in records("corrections.jsonl")}
+        outcome = functools.cache(lambda job: release.outcome(job, self.folder, self.environment))
+        results = records("*/results.jsonl")
+        self.assertGreater(len(results), 100)
+        for recorded in results:
             job = recorded.pop("job")
+            recorded["json"].update(corrections.get(job, {}))
             with self.subTest(job):
-                self.assert_holds(release.outcome(job, self.folder, self.environment), recorded)
+                self.assert_holds(outcome(job), recorded)
 
-    def test_the_c_example_that_was_built_against_the_released_header_runs(self):
-        done = self.lockstep(executable=Path(PROGRAM).with_name("released_example"))
-        self.assertEqual(done.stdout, "67427 pixels inside, 69074568 iterations\n")
+    def test_the_c_example_runs_with_each_released_header(self):
+        for name in ("0.1.0", "8dc0d37"):
+            done = self.lockstep(executable=Path(PROGRAM).with_name(f"example_of_{name}"))
+            self.assertEqual(done.stdout, "67427 pixels inside, 69074568 iterations\n")
 
 
 class StoredFiles(ProgramTest):
