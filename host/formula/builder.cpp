@@ -1,5 +1,6 @@
 #include "formula/builder.hpp"
 
+#include "formula/bounds.hpp"
 #include "formula/evaluator.hpp"
 #include "lockstep/error.hpp"
 
@@ -12,6 +13,18 @@ namespace {
 
 bool all_weak(const Operands& operands) {
     return std::ranges::all_of(operands, &Operand::weak);
+}
+
+/// For a node whose operands are constants.
+bool would_lose_value(Node node, const std::vector<Node>& nodes) {
+    if (!node.is_exact() && node.operation != Operation::pow) return false;
+    Formula alone;
+    for (std::uint32_t& operand : std::span(node.operands).first(node.arity)) {
+        alone.nodes.push_back(nodes[operand]);
+        operand = static_cast<std::uint32_t>(alone.nodes.size() - 1);
+    }
+    alone.nodes.push_back(node);
+    return may_lose_value(alone).back();
 }
 
 }  // namespace
@@ -27,8 +40,9 @@ std::uint32_t Builder::add(Node node) {
     const auto is_constant = [&](std::uint32_t operand) { return nodes_[operand].operation == Operation::constant; };
     if (node.arity != 0 && node.operation != Operation::call && std::ranges::all_of(operands, is_constant)) {
         const auto value = [&](std::size_t i) { return nodes_[node.operands.at(i)].value; };
-        node = {.type = node.type,
-                .value = evaluate(node, nodes_[node.operands[0]].type, {value(0), value(1), value(2)})};
+        const Node folded{.type = node.type,
+                          .value = evaluate(node, nodes_[node.operands[0]].type, {value(0), value(1), value(2)})};
+        if (!would_lose_value(node, nodes_)) node = folded;
     }
     const auto [place, added] = known_.try_emplace({node.operation, node.type, node.operands, node.value.bits},
                                                    static_cast<std::uint32_t>(nodes_.size()));
@@ -117,18 +131,24 @@ Operand Builder::apply(Operation operation, Type in, const Operands& operands) {
     const bool compares = operation >= Operation::less && operation <= Operation::not_equal;
     Node node{operation, compares ? Type::boolean : in};
     for (const Operand operand : operands) node.operands.at(node.arity++) = promoted(operand, in);
-    return {add(node), all_weak(operands)};
+    const bool untyped = std::ranges::all_of(operands, [&](Operand operand) { return is_untyped(operand); });
+    // Literals alone are kept from wrapping round where they are combined, in functions.cpp.
+    const bool weak = all_weak(operands);
+    if (untyped && !weak && !is_real(node.type) && node.type != Type::boolean && operation >= Operation::negate)
+        node.value = {1};
+    return {add(node), weak, untyped};
 }
 
 Operand Builder::select(Operand condition, Operand first, Operand second) {
     Type common = common_type({first, second});
     if (common == Type::f64 && first.weak && second.weak && !condition.weak) common = real_;
     const std::array operands{cast(condition, Type::boolean).node, promoted(first, common), promoted(second, common)};
-    return {add({Operation::select, common, 3, operands}), all_weak({condition, first, second})};
+    return {add({Operation::select, common, 3, operands}), all_weak({condition, first, second}),
+            is_untyped(first) && is_untyped(second)};
 }
 
 Operand Builder::element(Operand vector, std::uint32_t index) {
-    return {add({Operation::element, type(vector), 1, {vector.node}, {index}})};
+    return {add({Operation::element, type(vector), 1, {vector.node}, {index}}), false, vector.untyped};
 }
 
 Operand Builder::gather(Operand vector, Operand index) {
@@ -149,6 +169,13 @@ Operand Builder::ordered(Operation operation, Type type, const Operands& operand
     nodes_.push_back(node);
     ++operations_;
     return {mark() - 1};
+}
+
+Operand Builder::like(Node node, const Operands& operands) {
+    if (is_ordered(node.operation)) return ordered(node.operation, node.type, operands, node.value.bits);
+    std::ranges::transform(operands, node.operands.begin(), &Operand::node);
+    node.length = 0;
+    return {add(node)};
 }
 
 void Builder::repeat(Operand loop) {

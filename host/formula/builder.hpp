@@ -12,6 +12,7 @@ namespace lockstep::formula {
 struct Operand {
     std::uint32_t node = 0;
     bool weak = false;
+    bool untyped = false;  ///< an integer that comes from literals, comparisons and the counters of loops alone
 };
 
 using Operands = std::vector<Operand>;
@@ -30,6 +31,9 @@ public:
     [[nodiscard]] std::uint32_t length(Operand operand) const { return nodes_[operand.node].length; }
     [[nodiscard]] std::optional<Number> number(Operand operand) const;
     [[nodiscard]] const Node& node(Operand operand) const { return nodes_[operand.node]; }
+    [[nodiscard]] bool is_untyped(Operand operand) const {
+        return operand.weak || operand.untyped || type(operand) == Type::boolean;
+    }
     /// What a value is when `given` is `value`. Nothing if it depends on more than that, or is long to compute.
     [[nodiscard]] std::optional<Value> value_if(Operand operand, Operand given, Value value, int depth = 6) const;
     [[nodiscard]] Type real() const { return real_; }
@@ -54,6 +58,8 @@ public:
 
     /// Adds a node for which `is_ordered` holds. The operands must have their types already.
     Operand ordered(Operation operation, Type type, const Operands& operands, std::uint64_t value = 0);
+    /// Adds a node of another formula, with these operands.
+    Operand like(Node node, const Operands& operands);
     /// Ends the loop. Of the nodes in it only the latches may be used from now on.
     void repeat(Operand loop);
 

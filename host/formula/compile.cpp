@@ -3,6 +3,7 @@
 #include "formula/compiler.hpp"
 #include "formula/functions.hpp"
 #include "formula/numpy_spellings.hpp"
+#include "formula/shadows.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
 
@@ -60,7 +61,8 @@ Formula Compiler::compile(std::string_view text) {
         expanded_nodes_ = builder_.size();
         result = value_of(options_.then, {{"__value", result}});
     }
-    Formula formula = builder_.finish(result, options_.result);
+    Formula formula = with_shadows(builder_.finish(result, options_.result), options_);
+    for (Formula& guard : formula.guard) guard.functions = functions_;
     formula.functions = std::move(functions_);
     formula.warnings = std::move(warnings_);
     formula.arrays = std::move(arrays_);
@@ -157,7 +159,8 @@ Operand Compiler::choose(Operand index, std::span<const Operand> choices) {
     const bool weak = std::ranges::all_of(choices, &Operand::weak);
     if (const auto number = builder_.number(index)) {
         const double place = std::clamp(number->real(), 0.0, static_cast<double>(choices.size() - 1));
-        return {builder_.cast(choices[static_cast<std::size_t>(place)], type).node, weak};
+        const Operand chosen = choices[static_cast<std::size_t>(place)];
+        return {builder_.cast(chosen, type).node, weak, builder_.is_untyped(chosen)};
     }
     // This is how a Python function indexes a vector.
     const Operand vector{builder_.node(choices[0]).operands[0]};

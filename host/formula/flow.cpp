@@ -91,6 +91,8 @@ bool Flow::widen(LoopShape& shape, const Path& entry) {
         const Type type = settled(values);
         was_right = was_right && known != shape.types.end() && known->second == type;
         shape.types[name] = type;
+        const bool is_typed = !builder_->is_untyped(first->second) || !builder_->is_untyped(last);
+        if (is_typed && !is_real(type) && shape.typed.insert(name).second) was_right = false;
     }
     return was_right;
 }
@@ -105,7 +107,8 @@ Jumps Flow::leave_loop(const LoopShape& shape, const Path& entry) {
         const Operand leaves = predicate();
         const auto latched = [&](Operand value) {
             const Type type = settled({value});
-            return builder_->ordered(Operation::latch, type, {leaves, builder_->cast(value, type)});
+            return Operand{builder_->ordered(Operation::latch, type, {leaves, builder_->cast(value, type)}).node, false,
+                           builder_->is_untyped(value)};
         };
         Path& path = outside[label].emplace_back(Path{{latched(truth(true))}, entry.names});
         for (const std::string& name : shape.assigned) path.names.erase(name);
@@ -122,9 +125,12 @@ void Flow::loop(LoopShape& shape, const std::function<void()>& body) {
     const Path entry = *path_;
     const Operand enters = predicate();
     Jumps outer = std::exchange(jumps_, {});
-    for (const std::string& name : shape.assigned)  // a literal first shows what it meets, and adopts that type
-        if (const auto first = entry.names.find(name); first != entry.names.end() && !first->second.weak)
-            shape.types.try_emplace(name, builder_->type(first->second));
+    for (const std::string& name : shape.assigned) {  // a literal first shows what it meets, and adopts that type
+        const auto first = entry.names.find(name);
+        if (first == entry.names.end() || first->second.weak) continue;
+        shape.types.try_emplace(name, builder_->type(first->second));
+        if (!builder_->is_untyped(first->second)) shape.typed.insert(name);
+    }
 
     for (const std::uint32_t mark = builder_->mark();; builder_->undo(mark)) {
         Bindings variables;
@@ -135,7 +141,8 @@ void Flow::loop(LoopShape& shape, const std::function<void()>& body) {
         const Operand start = builder_->ordered(Operation::loop, Type::boolean, {running});
         const auto current = [&](Operand x) { return builder_->ordered(Operation::copy, builder_->type(x), {x}); };
         path_ = {{current(running)}, entry.names};
-        for (const auto& [name, variable] : variables) names()[name] = current(variable);
+        for (const auto& [name, variable] : variables)
+            names()[name] = {current(variable).node, false, !shape.typed.contains(name)};
         jumps_.clear();
         body();
         if (!widen(shape, entry)) continue;

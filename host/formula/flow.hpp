@@ -5,6 +5,7 @@
 #include "formula/builder.hpp"
 
 #include <functional>
+#include <set>
 
 namespace lockstep::formula {
 
@@ -24,6 +25,7 @@ struct LoopShape {
     std::vector<std::string> escaping;  ///< those of them that are read outside it
     /// The types in which names go from pass to pass, as far as they are known. `Flow::loop` widens them.
     std::map<std::string, Type> types;
+    std::set<std::string> typed;  ///< the names that are not `Operand::untyped` in every pass
 };
 
 class Flow {

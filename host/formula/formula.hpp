@@ -32,6 +32,9 @@ inline constexpr std::size_t max_characters = 65'536;
 inline constexpr std::size_t max_nesting = 100;
 inline constexpr std::size_t max_operations = 5'000;
 inline constexpr std::uint32_t index_check = 1;
+inline constexpr std::string_view lost_integer =
+    "a whole number in the formula passes 2^63 or has a negative exponent, and is then needed as an integer; start it "
+    "as a real, such as 1.0 or 2.0, or as int(1) if it is meant to wrap round";
 
 // clang-format off
 enum class Operation : std::uint8_t {
@@ -78,6 +81,10 @@ struct Node {
     std::array<std::uint32_t, 3> operands{};  ///< earlier nodes
     Value value;  ///< of a constant; for a parameter or a call, its place in the list; for `element`, the index
     std::uint32_t length = 0;  ///< of a vector, whose elements are computed alike; 0 for one value
+
+    bool operator==(const Node&) const = default;
+    /// Of arithmetic on integers to which the user has given no type, and which therefore must not wrap round.
+    [[nodiscard]] bool is_exact() const { return operation >= Operation::negate && value.bits != 0; }
 };
 
 /// `cumsum` and the reductions other than `element` run through a vector from its start. This is their value before
@@ -130,6 +137,8 @@ struct Formula {
     std::vector<Formula> functions;     ///< that its `call` nodes apply; each has one parameter
     std::vector<std::string> warnings;  ///< of spellings that may not mean what their writer thinks
     std::vector<Storage> arrays;
+    /// None, or a boolean formula of the same variables that is true where the result suffers from a `lost_integer`.
+    std::vector<Formula> guard;
 
     [[nodiscard]] Type type() const { return nodes.back().type; }
     /// Whether any value is held in the type `held`.
@@ -161,6 +170,9 @@ struct Options {
     bool is_kernel = false;         ///< it has effects, and no result
     bool checks_indices = true;     ///< of a kernel's arrays, as the check number `index_check`
     std::vector<Step> steps;
+    /// An integer that outgrows 64 bits, or has a negative exponent, goes on as a real. This is what happens to a
+    /// formula that may then need it as an integer: it is refused, or it gets a guard, and perhaps gives NaN there too.
+    enum class OnLostInteger { refuse, guard, give_nan } on_lost_integer = OnLostInteger::refuse;
 };
 
 /// Throws InputError, with the column, if the text is wrong.

@@ -160,7 +160,8 @@ private:
             return fmt::format("{}    while ({}({})) {{\n", latches, node.value.bits != 0 ? "ANY_IN_GROUP" : "ANY_LANE",
                                x[0]);
         }
-        case Op::repeat: return "    }\n";
+        case Op::repeat:
+            return fmt::format("    }}\n    AFTER_LOOP(v{});\n", formula_.nodes[node.operands[0]].operands[0]);
         case Op::barrier: return "    BARRIER;\n";
         case Op::fault: return fmt::format("    FAULT({}, {});\n", node.value.bits, fmt::join(x, ", "));
         default: break;

@@ -39,6 +39,19 @@ std::optional<std::array<std::int64_t, 2>> ends_of(const Builder& builder, const
     return count > 0 ? std::optional(std::array{start, start + (count - 1) * step}) : std::nullopt;
 }
 
+/// A step past the ends of int64 goes to the stop instead.
+Operand next_in_range(Builder& builder, Operand i, Operand stop, Operand step) {
+    const auto is_below = [&](Operand number, double size) {
+        const auto known = builder.number(number);
+        return known && std::abs(known->real()) < size;
+    };
+    const Operand next = builder.apply(Operation::add, Type::i64, {i, step});
+    if (is_below(step, 2) || (is_below(step, 0x1p62) && is_below(stop, 0x1p62))) return next;
+    const Operand falls = builder.apply(Operation::less, Type::i64, {next, i}),
+                  should_fall = builder.apply(Operation::less, Type::i64, {step, builder.literal(std::int64_t{0})});
+    return builder.select(builder.apply(Operation::equal, Type::boolean, {falls, should_fall}), next, stop);
+}
+
 void collect_assigned(const Statement& statement, std::set<std::string_view>& names) {
     if (statement.kind == Statement::Kind::assignment) names.insert(statement.names.begin(), statement.names.end());
     if (statement.kind == Statement::Kind::for_loop) names.insert(statement.word);
@@ -211,8 +224,12 @@ void Compiler::count(const Statement& loop, Operands range) {
     if (range.empty() || range.size() > 3) fail_at(text_, loop.offset, "range takes one to three numbers");
     if (range.size() == 1) range.insert(range.begin(), builder_.literal(std::int64_t{0}));
     if (range.size() == 2) range.push_back(builder_.literal(std::int64_t{1}));
+    const bool untyped = std::ranges::any_of(
+        range, [&](Operand number) { return builder_.is_untyped(number) || is_real(builder_.type(number)); });
     for (Operand& number : range) {
         if (!is_whole(builder_, number)) fail_at(text_, loop.offset, "range takes whole numbers; write int(...)");
+        if (const auto known = builder_.number(number); known && !known->fits(Type::i64))
+            fail_at(text_, loop.offset, "range takes numbers below 2^63");
         number = builder_.cast(number, Type::i64);
     }
     const Operand stop = range[1], step = range[2];
@@ -227,8 +244,8 @@ void Compiler::count(const Statement& loop, Operands range) {
                                                              call("logical_and", {call("less", {step, zero}), down}));
         flow_.branch(
             goes_on, [] {}, [&] { flow_.jump("break"); });
-        flow_.names()[std::string(loop.word)] = i;
-        flow_.names()[counter] = call("add", {i, step});
+        flow_.names()[std::string(loop.word)] = {i.node, false, untyped};
+        flow_.names()[counter] = next_in_range(builder_, i, stop, step);
     };
     flow_.names()[counter] = range[0];
     frames_.back()->assigned.insert(loop.word);

@@ -36,6 +36,8 @@ Type promote(Type a, Type b);
 struct Value {
     std::uint64_t bits = 0;
 
+    bool operator==(const Value&) const = default;
+
     static Value of(std::int64_t number) { return {static_cast<std::uint64_t>(number)}; }
     static Value of(std::uint64_t number) { return {number}; }
     static Value of(float number) { return {std::bit_cast<std::uint32_t>(number)}; }

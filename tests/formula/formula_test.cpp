@@ -13,12 +13,16 @@ const std::vector<Variable> variables{{"x", f32}, {"omega", f64}, {"h", f16},   
                                       {"n", i32}, {"u", u64},     {"m", f32, {}, 2, 2}};
 
 /// With every variable 3.
-std::string value_of(std::string_view text) {
-    const Formula formula = compile(text, variables);
+Number evaluated(const Formula& formula) {
     std::vector<Value> arguments;
     for (const Parameter& parameter : formula.parameters) arguments.push_back(Number{i64, {3}}.as(parameter.type));
-    return to_string(Number{formula.type(), Evaluator(formula)(arguments)}) + " " +
-           std::string(to_string(formula.type()));
+    return {formula.type(), Evaluator(formula)(arguments)};
+}
+
+std::string value_of(std::string_view text) {
+    const Formula formula = compile(text, variables, {.on_lost_integer = Options::OnLostInteger::guard});
+    if (!formula.guard.empty() && evaluated(formula.guard[0]).value.bits != 0) return "lost";
+    return to_string(evaluated(formula)) + " " + std::string(to_string(formula.type()));
 }
 
 }  // namespace
@@ -88,6 +92,43 @@ TEST_CASE("statements mean what they do in Python") {
              {"for = 2; while = for; return = 1; while * return + for", "4 int64"}}) {
         INFO(entry[0]);
         CHECK(value_of(entry[0]) == entry[1]);
+    }
+}
+
+TEST_CASE("only an integer to which the user gave a type wraps round or truncates") {
+    for (const auto& entry : std::vector<std::array<std::string, 2>>{
+             {"s = 0; for i in range(1, 5) { s += omega * 2^-i; } s", "2.8125 float64"},
+             {"s = 0; for i in range(1, 5) { s += m[i, 0] * 2^-i; } s", "2.8125 float64"},
+             {"omega * 2^-n", "0.375 float64"},
+             {"f = 1; for k in range(1, 26) { f *= k; } f / 1e25 > 1.55 && f > 2^80", "true bool"},
+             {"f = 1; for k in range(10 * n, 0, -1) { f *= k; } rint(f / 1e30)", "265 float64"},
+             {"a, b = 0, 1; for i in range(30 * n) { a, b = b, a + b; } a", "2880067194370816120 int64"},
+             {"k = 1; while k < 1e30 * omega { k <<= 1; } log2(k)", "102 float64"},
+             {"h = 7; for i in range(99) { h = h * 1000003 % 1000000007; } h", "972929243 int64"},
+             {"h = 7; for i in range(99) { h = (h * 0x100000001b3 + i) & 0xffffffff; } h", "3042040402 int64"},
+             {"f = int(1); for k in range(1, 26) { f *= k; } f", "7034535277573963776 int64"},
+             {"n >= 0 ? 2^n : 0", "8 int64"},
+             {"k = 0; for i in range(2^63 - 9, 2^63 - 1, 2 + n) { k += 1; } k", "2 int64"},
+             {"k = 0; for i in range(9 - 2^63, -2^63, -7) { k += 1; } k", "2 int64"},
+             {"f = 1; for k in range(10 * n) { f *= k + 1; } f", "lost"},
+             {"f = 1; for k in range(10 * n) { f *= k + 1; } f % 7 == 0 ? 1.5 : 2.5", "lost"},
+             {"s = 0; for i in range(1, 5) { s += n * 2^-i; } s", "lost"},
+             {"2^-n", "lost"},
+             {"n > 5 ? 2^-n : 1", "1 int64"}}) {
+        INFO(entry[0]);
+        CHECK(value_of(entry[0]) == entry[1]);
+    }
+    test::check_contains(test::error_of([] { compile("2^-n", variables); }), "negative exponent");
+    test::check_contains(test::error_of([] { compile("for i in range(2^63) {} 1", variables); }), "below 2^63");
+}
+
+TEST_CASE("integers that provably fit cost nothing more") {
+    for (const char* const text : {"k = 0; while n != 1 { n = n % 2 ? 3 * n + 1 : n // 2; k += 1; } 2 * k + 1",
+                                   "f = 1; for k in range(1, 20) { f *= k; } f", "2^p",
+                                   "k = 0; for i in range(n) { for j in range(i) { k += j % 3 == 0; } } k"}) {
+        INFO(text);
+        const Formula formula = compile(text, variables);
+        CHECK_FALSE((formula.uses(f32) || formula.uses(f64)));
     }
 }
 

@@ -175,7 +175,10 @@ def _power(t: Translator, base: Scalar | Complex, exponent: Scalar | Complex) ->
             if dtype == INT64 and base.known is not None and exponent.known is not None and 0 <= exponent.known < 64:
                 if abs(base.known**exponent.known) < 2**63:
                     return constant(base.known**exponent.known, INT64)
-            return apply(w, "power", dtype, base, exponent)
+            if dtype == UINT64 or (exponent.known is not None and exponent.known >= 0):
+                return apply(w, "power", dtype, base, exponent)
+            a, b = w.cast(base, dtype).text, w.cast(exponent, dtype).text  # Numba truncates a negative power
+            return w.let(dtype, f"{b} < 0 && abs({a}) != 1 ? int64(0) : power({a}, max({b}, {b} & 1))")
         if isinstance(base, Complex):
             base = _both_complex(w, base, exponent)[0]
         one = convert(w, constant(1, INT64), base.dtype)

@@ -1,0 +1,207 @@
+// Interval analysis of a formula's integers (Cousot and Cousot, POPL 1977). It follows the loops pass by pass while
+// that is cheap, which gives the bounds of most counted loops exactly, and otherwise widens their variables.
+
+#include "formula/bounds.hpp"
+
+#include "formula/evaluator.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <utility>
+
+namespace lockstep::formula {
+namespace {
+
+using Op = Operation;
+
+struct Bounds {
+    double low = std::numeric_limits<double>::infinity(), high = -low;  ///< empty at first
+
+    [[nodiscard]] Bounds with(Bounds other) const { return {std::min(low, other.low), std::max(high, other.high)}; }
+    [[nodiscard]] bool holds(Bounds other) const { return low <= other.low && other.high <= high; }
+    [[nodiscard]] double size() const { return std::max(-low, high); }
+    [[nodiscard]] bool is_one_number() const { return low == high && size() < 0x1p53; }
+};
+
+Bounds bounds_of(Type type) {
+    if (is_real(type)) return {-HUGE_VAL, HUGE_VAL};
+    if (type == Type::boolean) return {0, 1};
+    const double values = std::ldexp(1, 8 * static_cast<int>(bytes_of(type)));
+    return kind_of(type) == 'i' ? Bounds{-values / 2, values / 2 - 1} : Bounds{0, values - 1};
+}
+
+/// With a margin for the rounding of the bounds themselves.
+bool fits(Bounds bounds, Type type) {
+    const Bounds all = bounds_of(type);
+    return all.holds(bounds) && (bounds.size() < 0x1p53 || bounds.size() < all.high * (1 - 0x1p-30));
+}
+
+bool can_grow(Operation operation) {
+    return (operation >= Op::negate && operation <= Op::multiply) || operation == Op::abs ||
+           operation == Op::shift_left || operation == Op::pow;
+}
+
+/// For a function that is monotonic in each operand.
+template <class Function>
+Bounds at_corners(Bounds a, Bounds b, Function function) {
+    Bounds all;
+    for (const double x : {a.low, a.high})
+        for (const double y : {b.low, b.high}) all = all.with({function(x, y), function(x, y)});
+    return all;
+}
+
+Bounds compared(Operation operation, Bounds a, Bounds b) {
+    const double margin = 0x1p-30 * std::max(a.size(), b.size());
+    const bool is_below = a.high + margin<b.low, is_above = a.low> b.high + margin;
+    if (!is_below && !is_above) return {0, 1};
+    const double truth = operation == Op::not_equal || (operation != Op::equal && is_below) ? 1 : 0;
+    return {truth, truth};
+}
+
+/// Of the true result, which may not fit.
+Bounds computed(Operation operation, Bounds a, Bounds b) {
+    const Bounds any = bounds_of(Type::f64);
+    const auto symmetric = [&](double size) { return Bounds{a.low < 0 ? -size : 0, size}; };
+    switch (operation) {
+    case Op::negate: return {-a.high, -a.low};
+    case Op::add: return at_corners(a, b, std::plus());
+    case Op::subtract: return at_corners(a, b, std::minus());
+    case Op::multiply: return at_corners(a, b, std::multiplies());
+    case Op::min: return {std::min(a.low, b.low), std::min(a.high, b.high)};
+    case Op::max: return {std::max(a.low, b.low), std::max(a.high, b.high)};
+    case Op::abs: return {0, a.size()};
+    case Op::pow: return symmetric(std::pow(std::max(a.size(), 1.0), std::max(b.high, 0.0)));
+    case Op::shift_left: return symmetric(a.size() * std::exp2(std::clamp(b.high, 0.0, 99.0)));
+    case Op::shift_right: return symmetric(std::ceil(a.size() / std::exp2(std::clamp(b.low, 0.0, 64.0))));
+    case Op::floor_divide: return b.low > 0 ? symmetric(std::ceil(a.size() / b.low)) : Bounds{-a.size(), a.size()};
+    case Op::mod: return b.with({0, 0});
+    case Op::fmod: return symmetric(b.size());
+    case Op::bit_and:
+        if (a.low < 0 && b.low < 0) return any;
+        return {0, std::min(a.low < 0 ? b.high : a.high, b.low < 0 ? a.high : b.high)};
+    case Op::bit_or:
+    case Op::bit_xor:
+        if (a.low < 0 || b.low < 0) return any;
+        return {0, std::ldexp(2, std::ilogb(std::max({a.high, b.high, 1.0}))) - 1};
+    default: return any;
+    }
+}
+
+class BoundsFinder {
+public:
+    explicit BoundsFinder(const Formula& formula)
+        : formula_(formula), bounds_(formula.nodes.size()), loses_(formula.nodes.size()) {}
+
+    std::vector<bool> run() {
+        if (!follow_passes()) widen_variables();
+        return std::move(loses_);
+    }
+
+private:
+    /// A name that each pass changes by no more than a small step is a tally. No loop has time to overflow one.
+    static constexpr double small_step = 0x1p16, tally_reach = small_step * 0x1p44;
+
+    /// False if the loops are too long for that.
+    bool follow_passes() {
+        constexpr std::size_t most_visits = 50'000;
+        std::map<std::uint32_t, std::vector<std::uint32_t>> exits;
+        for (std::uint32_t place = 0, visits = 0; place < formula_.nodes.size(); ++place) {
+            if (++visits > most_visits + formula_.nodes.size()) return false;
+            const Node& node = formula_.nodes[place];
+            if (node.operation == Op::assign) {
+                bounds_[node.operands[0]] = bounds_[node.operands[1]];
+            } else if (node.operation == Op::loop) {
+                if (!exits.contains(place)) exits[place] = formula_.exits_of(place);
+                for (const std::uint32_t exit : exits[place]) bounds_[exit] = {};
+                if (bounds_[node.operands[0]].high == 0) place = exits[place].back();
+            } else if (node.operation == Op::repeat) {
+                if (bounds_[formula_.nodes[node.operands[0]].operands[0]].high != 0) place = node.operands[0];
+            } else {
+                bounds_[place] = bounds_at(place);
+            }
+        }
+        return true;
+    }
+
+    /// Sweeps over the nodes until each variable's bounds hold all that it is given.
+    void widen_variables() {
+        std::vector<Bounds> widened(formula_.nodes.size());
+        std::ranges::fill(bounds_, Bounds());
+        for (bool changed = true; std::exchange(changed, false);) {
+            for (std::uint32_t place = 0; place < formula_.nodes.size(); ++place) {
+                const Node& node = formula_.nodes[place];
+                if (node.operation != Op::assign) {
+                    bounds_[place] = widened[place].with(bounds_at(place));
+                    continue;
+                }
+                const std::uint32_t variable = node.operands[0];
+                const Bounds now = bounds_[variable], next = bounds_[node.operands[1]];
+                const Bounds all = bounds_of(formula_.nodes[variable].type);
+                const bool is_first = widened[variable].low > widened[variable].high;
+                const double step = is_first || now.size() > 2 * tally_reach ? 0 : small_step;
+                if (now.holds(all) || Bounds{now.low - step, now.high + step}.holds(next)) continue;
+                const Bounds tally{next.low < now.low ? std::min(next.low, -tally_reach) : now.low,
+                                   next.high > now.high ? std::max(next.high, tally_reach) : now.high};
+                widened[variable] = is_first && all.holds(tally) ? tally : all;
+                changed = true;
+            }
+        }
+    }
+
+    [[nodiscard]] Bounds operand(const Node& node, std::size_t i) const {
+        const Bounds known = bounds_[node.operands.at(i < node.arity ? i : 0)];
+        return known.low > known.high ? Bounds{0, 0} : known;  // a latch that no pass has set
+    }
+
+    Bounds bounds_at(std::uint32_t place) {
+        const Node& node = formula_.nodes[place];
+        const Bounds all = bounds_of(node.type), a = operand(node, 0), b = operand(node, 1);
+        if (is_real(node.type)) return all;
+        const auto only = [&](Value value) {
+            const double number = Number{node.type, value}.real();
+            return Bounds{number, number};
+        };
+        const auto or_all = [&](Bounds wanted) { return fits(wanted, node.type) ? wanted : all; };
+        const Node& first = formula_.nodes[node.operands[0]];
+        switch (node.operation) {
+        case Op::constant: return only(node.value);
+        case Op::cast: return or_all(a);
+        case Op::select: return a.low != 0 ? b : a.high == 0 ? operand(node, 2) : b.with(operand(node, 2));
+        case Op::variable:
+        case Op::copy:
+        case Op::element:
+        case Op::smallest:
+        case Op::largest: return a;
+        case Op::latch: return a.high == 0 ? bounds_[place] : bounds_[place].with(b);
+        case Op::cumsum:
+        case Op::sum: return or_all(computed(Op::multiply, a, {1, static_cast<double>(first.length)}));
+        default: break;
+        }
+        if (node.operation < Op::less) return all;
+        const Bounds result =
+            node.operation <= Op::not_equal ? compared(node.operation, a, b) : computed(node.operation, a, b);
+        const bool overflows = node.is_exact() && can_grow(node.operation) && !fits(result, node.type);
+        if (overflows || (node.operation == Op::pow && b.low < 0)) loses_[place] = true;
+        if (!a.is_one_number() || !b.is_one_number()) return or_all(result);
+        const auto value = [](Bounds number) { return Value::of(static_cast<std::int64_t>(number.low)); };
+        return only(evaluate(node, first.type, {value(a), value(b)}));
+    }
+
+    const Formula& formula_;
+    std::vector<Bounds> bounds_;
+    std::vector<bool> loses_;
+};
+
+}  // namespace
+
+std::vector<bool> may_lose_value(const Formula& formula) {
+    const auto is_suspect = [](const Node& node) {
+        return node.is_exact() || (node.operation == Op::pow && !is_real(node.type));
+    };
+    return std::ranges::any_of(formula.nodes, is_suspect) ? BoundsFinder(formula).run()
+                                                          : std::vector<bool>(formula.nodes.size());
+}
+
+}  // namespace lockstep::formula
