@@ -36,6 +36,8 @@ bool CsvRecords::next() {
     cells_.clear();
     has_stray_quote_ = false;
     line_ = next_line_++;
+    skip_spaces();
+    is_blank_ = rest_.empty() || rest_.starts_with('\n') || rest_.starts_with('\r');
     for (;; rest_.remove_prefix(1)) {
         skip_spaces();
         cells_.push_back(rest_.starts_with('"') ? quoted_cell() : plain_cell());

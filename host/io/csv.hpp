@@ -20,6 +20,8 @@ public:
     [[nodiscard]] const std::vector<std::string_view>& cells() const { return cells_; }
     /// Where the record starts.
     [[nodiscard]] std::size_t line() const { return line_; }
+    /// Whether it has nothing but spaces, not even a pair of quotes.
+    [[nodiscard]] bool is_blank() const { return is_blank_; }
     /// Whether a quote is never closed, or is followed by more of its cell.
     [[nodiscard]] bool has_stray_quote() const { return has_stray_quote_; }
 
@@ -32,7 +34,7 @@ private:
     char delimiter_;
     std::vector<std::string_view> cells_;
     std::size_t line_ = 0, next_line_ = 1;
-    bool has_stray_quote_ = false;
+    bool has_stray_quote_ = false, is_blank_ = false;
 };
 
 /// Writes cells with commas between them.

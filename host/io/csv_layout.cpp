@@ -19,40 +19,47 @@ using Cells = std::vector<std::string_view>;
 struct Record {
     Cells cells;  ///< without empty ones at the end, but never none
     std::size_t line;
-    std::size_t filled, numbers;
+    std::size_t written, filled, numbers;  ///< of its cells: all, those that are not missing, and numbers
+
+    [[nodiscard]] bool has_number(std::size_t column) const {
+        return numbers != 0 && column < cells.size() && is_cell_number(cells[column]);
+    }
+    [[nodiscard]] bool has_text(std::size_t column) const {
+        return column < cells.size() && !is_missing_cell(cells[column]) && !has_number(column);
+    }
 };
 
-bool is_comment(const Cells& cells) {
-    return cells.front() == "#" || cells.front().starts_with("# ");
-}
-
 /// A comment counts as text, without its "#": numpy.savetxt writes its header so.
-std::vector<Record> first_records(std::string_view text, char delimiter) {
+std::vector<Record> first_records(std::string_view text, char delimiter, const LineRanges& lines) {
     constexpr std::size_t most = 1000;
     std::vector<Record> found;
     for (CsvRecords records(text, delimiter); found.size() < most && records.next();) {
+        const std::size_t line = records.line();
+        if (line < lines.first() ? line + most / 2 < lines.first() : !lines.has(line)) continue;
         Cells cells = records.cells();
         const bool comment = is_comment(cells);
         if (comment) cells.front() = trim(cells.front().substr(1));
         if (comment && delimiter == ' ') cells.erase(cells.begin());
+        const std::size_t written = cells.size();
         while (!cells.empty() && cells.back().empty()) cells.pop_back();
         if (cells.empty()) continue;
-        const std::size_t filled = cells.size() - static_cast<std::size_t>(std::ranges::count(cells, ""));
+        const std::size_t filled = cells.size() - std::ranges::count_if(cells, is_missing_cell);
         const auto numbers = static_cast<std::size_t>(comment ? 0 : std::ranges::count_if(cells, is_cell_number));
-        found.push_back({std::move(cells), records.line(), filled, numbers});
+        found.push_back({std::move(cells), line, written, filled, numbers});
     }
     return found;
 }
 
 /// The one that separates a number from another cell in the most records. A comma or a space may also stand within
 /// a number or a text, so it has to do so in far more of them, and a space in records that are mostly numbers.
-char find_delimiter(std::string_view text) {
+char find_delimiter(std::string_view text, const CsvOptions& options) {
     if (lower_case(text.substr(0, 4)) == "sep=" && text.size() > 4) return text[4];
     char best = ',';
     std::ptrdiff_t most = 0;
     for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
-        const auto count = std::ranges::count_if(first_records(text, delimiter), [&](const Record& record) {
-            return record.cells.size() > 1 && record.numbers > (delimiter == ' ' ? record.filled / 2 : 0);
+        const auto count = std::ranges::count_if(first_records(text, delimiter, options.lines), [&](const Record& row) {
+            return options.lines.has(row.line) && row.cells.size() > 1 &&
+                   row.numbers > (delimiter == ' ' ? row.filled / 2 : 0);
         });
         if (count <= (delimiter == ',' || delimiter == ' ' ? 2 * most : most)) continue;
         best = delimiter;
@@ -73,73 +80,94 @@ std::string name_in(std::string_view cell) {
 
 class LayoutFinder {
 public:
-    LayoutFinder(const std::string& path, std::string_view text) : path_(path), text_(text) {}
+    LayoutFinder(const std::string& path, std::string_view text, const CsvOptions& options)
+        : path_(path), text_(text), options_(options) {}
 
     CsvLayout find(std::string_view columns) {
-        split_at(find_delimiter(text_));
+        split_at(find_delimiter(text_, options_));
         if (first_data_ == records_.size() && columns.empty())
             fail("there are no numbers in it; give a .npy, .npz, PNG or CSV file of numbers");
-        if (is_one_column()) {
-            if (columns.empty())
-                layout_.warnings.push_back(fmt::format(
-                    "{}: the header has one name, so '{}' is taken to separate no columns; if it does, name each",
-                    path_, layout_.delimiter));
-            split_at(';');
-        }
-        if (first_data_ != 0 && is_header(records_[first_data_ - 1])) take_header(first_data_ - 1);
+        if (is_one_column(columns)) split_at(';');
+        find_header();
         if (columns.empty())
             choose_all();
         else if (!choose({trim(columns)}) && !choose(split(columns, ',')))
             fail(fmt::format("there is no column '{}'; {}", printable(columns), list_columns()));
-        skip_units();
-        warn_of_doubtful_header();
+        if (!options_.lines.are_given()) check_first_rows();
         return std::move(layout_);
     }
 
 private:
     [[noreturn]] void fail(std::string_view problem) const { throw InputError(fmt::format("{}: {}", path_, problem)); }
 
-    /// Data starts with a number, or has one and the usual width. A title such as "Run;7" does neither.
+    /// Most rows show the table's width and its columns of numbers. The data starts with the first row that fits those.
     void split_at(char delimiter) {
         layout_.delimiter = delimiter;
-        records_ = first_records(text_, delimiter);
+        records_ = first_records(text_, delimiter, options_.lines);
         std::map<std::size_t, std::size_t> widths{{0, 0}};
-        for (const Record& record : records_)
-            if (record.numbers != 0) ++widths[record.cells.size()];
-        const auto usual =
-            *std::ranges::max_element(widths, {}, [](const auto& w) { return std::pair(w.second, w.first); });
-        const auto is_data = [&](const Record& record) {
-            const auto first = std::ranges::find_if_not(record.cells, is_missing_cell);
-            if (first == record.cells.end()) return true;
-            return record.numbers != 0 && (is_cell_number(*first) || record.cells.size() >= usual.first);
+        std::map<std::size_t, int> votes;
+        for (const Record& row : records_) {
+            if (row.numbers == 0 || !options_.lines.has(row.line)) continue;
+            ++widths[row.cells.size()];
+            for (std::size_t i = 0; i < row.cells.size(); ++i) votes[i] += row.has_text(i) ? -1 : row.has_number(i);
+        }
+        layout_.width = usual_width_ =
+            std::ranges::max_element(widths, {}, [](const auto& w) { return std::pair(w.second, w.first); })->first;
+        numeric_.clear();
+        for (std::size_t i = 0; i < usual_width_; ++i)
+            if (votes[i] >= 0) numeric_.push_back(i);
+        const auto is_data = [&](const Record& row) {
+            return options_.lines.has(row.line) && fits(row) && (row.numbers != 0 || row.filled == 0);
         };
         first_data_ = static_cast<std::size_t>(std::ranges::find_if(records_, is_data) - records_.begin());
-        layout_.width = usual_width_ = usual.first;
-        // Rows of labels whose numbers are all missing belong to the data too, if a fuller header is above them.
-        for (std::size_t i = first_data_; i-- > 0 && first_data_ < records_.size();) {
-            if (records_[i].numbers != 0 || records_[i].filled < usual.first) continue;
-            first_data_ = i + 1;
-            break;
-        }
-        if (first_data_ < records_.size()) layout_.first_line = records_[first_data_].line;
     }
 
-    [[nodiscard]] bool is_header(const Record& record) const {
-        return record.numbers == 0 && (record.cells.size() > 1 || layout_.width == 1);
+    /// Whether it has no text where the table has numbers.
+    [[nodiscard]] bool fits(const Record& row) const {
+        return std::ranges::none_of(numeric_, [&](std::size_t column) { return row.has_text(column); });
     }
 
     /// One column with decimal commas, or with spaces between thousands, has no delimiter to show it.
-    [[nodiscard]] bool is_one_column() const {
-        if (layout_.delimiter != ',' && layout_.delimiter != ' ') return false;
-        if (first_data_ == 0 || first_data_ == records_.size()) return false;
-        const Record& above = records_[first_data_ - 1];
-        if (above.cells.size() != 1) return false;
-        bool is_split = false;
-        for (const Record& record : std::span(records_).subspan(first_data_))
-            is_split = is_split || record.cells.size() > 1;
-        return is_split && std::ranges::all_of(first_records(text_, ';'), [&](const Record& line) {
-                   return line.line <= above.line || line.numbers == 1 || is_missing_cell(line.cells.front());
-               });
+    [[nodiscard]] bool is_one_column(std::string_view columns) const {
+        if ((layout_.delimiter != ',' && layout_.delimiter != ' ') || first_data_ == records_.size()) return false;
+        const std::span data = std::span(records_).subspan(first_data_);
+        const auto split_rows = std::ranges::count_if(data, [](const Record& row) { return row.cells.size() > 1; });
+        const auto is_one_number = [&](const Record& row) {
+            return row.line < data[0].line || row.numbers == 1 || row.filled == 0;
+        };
+        if (split_rows == 0 || !std::ranges::all_of(first_records(text_, ';', options_.lines), is_one_number))
+            return false;
+        if (options_.mark && layout_.delimiter == ',') return options_.mark == DecimalMark::comma;
+        if (first_data_ == 0 || records_[first_data_ - 1].cells.size() != 1) return false;
+        if (split_rows < std::ssize(data) || !places_of(trim(columns), records_[first_data_ - 1].cells).empty())
+            return true;
+        if (to_integer<std::size_t>(trim(columns)) == 2) return false;
+        throw InputError(fmt::format("{}:{}: this row may be one number or two; for one, name the column or give "
+                                     "--decimal comma, and for two, give --decimal point or a header of two names",
+                                     path_, data[0].line));
+    }
+
+    /// The last row of text above the data that names every column. Rows of settings above it may have numbers, so long
+    /// as they form no table.
+    void find_header() {
+        if (first_data_ < records_.size()) layout_.first_line = records_[first_data_].line;
+        const auto names_all = [&](const Record& row) {
+            const std::vector<Record> words = first_records(row.cells[0], ' ', {});
+            const std::size_t names = row.cells.size() == 1 && !words.empty() ? words[0].filled : 0;
+            return row.numbers == 0 && (row.filled >= usual_width_ || names == usual_width_);
+        };
+        const auto is_full = [&](std::size_t i) { return records_[i].written >= usual_width_ && fits(records_[i]); };
+        for (std::size_t i = first_data_ + 1; i + 1 < records_.size() && !options_.lines.are_given(); ++i) {
+            if (is_full(i - 1) && (is_full(i) || records_[i].numbers == 0)) break;
+            if (!names_all(records_[i]) || !is_full(i + 1)) continue;
+            first_data_ = i + 1;
+            layout_.first_line = records_[first_data_].line;
+            break;
+        }
+        for (std::size_t i = first_data_; i-- > 0;)
+            if (records_[i].numbers == 0 && records_[i].filled >= usual_width_) return take_header(i);
+        if (first_data_ != 0 && records_[first_data_ - 1].numbers == 0 && records_[first_data_ - 1].cells.size() > 1)
+            take_header(first_data_ - 1);
     }
 
     void take_header(std::size_t place) {
@@ -150,37 +178,34 @@ private:
         layout_.width = header.cells.size();
     }
 
-    /// A row without numbers just below the header, which has text in every column that is read.
-    void skip_units() {
-        const auto row = std::ranges::find(records_, layout_.first_line, &Record::line);
-        if (layout_.names.empty() || row == records_.end() || row->numbers != 0) return;
-        const auto has_unit = [&](std::size_t column) {
-            return column < row->cells.size() && !is_missing_cell(row->cells[column]) &&
-                   !is_digit(row->cells[column][0]);
+    /// Skips a row of units, and refuses a first row that may be something other than it is taken for.
+    void check_first_rows() {
+        const auto row = std::ranges::lower_bound(records_, layout_.first_line, {}, &Record::line);
+        if (row == records_.end()) return;
+        const auto is_unit = [&](std::size_t column) {
+            return row->has_text(column) && !is_digit(row->cells[column][0]);
         };
-        if (!std::ranges::all_of(layout_.columns, has_unit)) return;
-        layout_.warnings.push_back(
-            fmt::format("{}:{}: left out this row, which has no number, as one of units", path_, layout_.first_line++));
-    }
-
-    /// A header of years looks like data, and a first row with slips in it like a header.
-    void warn_of_doubtful_header() {
-        if (header_is_named_ || layout_.columns.empty() || first_data_ >= records_.size()) return;
-        const auto starts_with_digit = [&](std::size_t column) {
+        const auto is_year = [](std::string_view cell) {
+            return !is_cell_number(cell) || (cell.size() == 4 && cell >= "1900" && cell <= "2100");
+        };
+        const auto is_misspelt_number = [&](std::size_t column) {
             return column < layout_.names.size() && is_digit(layout_.names[column][0]);
         };
-        if (std::ranges::all_of(layout_.columns, starts_with_digit))
-            layout_.warnings.push_back(fmt::format(
-                "{}:{}: took this row for the header, because '{}' is not a number; correct it if it is data", path_,
-                records_[first_data_ - 1].line, printable(layout_.names[layout_.columns[0]])));
-        if (first_data_ + 1 == records_.size()) return;
-        const Cells &first = records_[first_data_].cells, &second = records_[first_data_ + 1].cells;
-        for (std::size_t i = 0; layout_.names.empty() && i < std::min(first.size(), second.size()); ++i) {
-            if (is_cell_number(first[i]) || is_missing_cell(first[i]) || !is_cell_number(second[i])) continue;
-            return layout_.warnings.push_back(
-                fmt::format("{}:{}: read this row as data, although it has '{}' above a number; if it is the header, "
-                            "choose columns by their names",
-                            path_, layout_.first_line, printable(first[i])));
+        if (layout_.names.empty()) {
+            if (row != records_.begin() && row[-1].numbers != 0 && row[-1].written >= usual_width_)
+                fail_in_doubt(path_, row[-1].line, "a header or a title");
+            if (row->written < usual_width_) fail_in_doubt(path_, row->line, "a count or a setting");
+            if (row->numbers > 1 && row + 1 != records_.end() && std::ranges::all_of(row->cells, is_year) &&
+                !std::ranges::all_of(row[1].cells, is_year))
+                fail_in_doubt(path_, row->line, "a header of years");
+        } else if (!header_is_named_ && std::ranges::all_of(layout_.columns, is_misspelt_number)) {
+            fail_in_doubt(path_, row[-1].line, "a header");
+        } else if (std::ranges::all_of(layout_.columns, is_unit) &&
+                   std::ranges::none_of(numeric_, [&](std::size_t column) { return row->has_number(column); })) {
+            const bool has_label = numeric_.size() == 1 && numeric_[0] != 0 && row->has_text(0) &&
+                                   row + 1 != records_.end() && row[1].has_text(0) && !is_digit(row[1].cells[0][0]);
+            if (has_label) fail_in_doubt(path_, row->line, "a row of units");
+            layout_.first_line = row->line + 1;
         }
     }
 
@@ -197,15 +222,6 @@ private:
             if (named || !layout_.columns.empty() || std::ranges::any_of(data, fills))
                 layout_.columns.push_back(column);
         }
-        const auto could_be_decimal = [](const Record& record) {
-            return record.cells.size() == 1 ||
-                   (record.cells.size() == 2 && std::ranges::all_of(record.cells[1], is_digit) &&
-                    to_integer<std::int64_t>(record.cells[0]));
-        };
-        if (layout_.names.empty() && layout_.delimiter == ',' && layout_.width == 2 &&
-            std::ranges::all_of(data, could_be_decimal))
-            layout_.warnings.push_back(fmt::format(
-                "{}: this is read as two columns; if the commas are decimal, put a name on a line above them", path_));
     }
 
     /// By its exact name, else by one that differs in letter case.
@@ -227,7 +243,8 @@ private:
         const Record* header = nullptr;
         if (const auto name = std::find_if_not(wanted.begin(), wanted.end(), position); name != wanted.end()) {
             for (const Record& record : records_) {
-                if (header != nullptr && record.numbers != 0 && header->cells.size() >= usual_width_) break;
+                const bool is_found = header != nullptr && record.numbers != 0 && header->cells.size() >= usual_width_;
+                if (options_.lines.are_given() ? record.line > options_.lines.first() : is_found) break;
                 const bool is_value = is_cell_number(trim(*name)) && &record > &records_[0] + first_data_;
                 if (!is_value && !places_of(trim(*name), record.cells).empty() &&
                     (header == nullptr || record.filled >= header->filled))
@@ -263,7 +280,9 @@ private:
 
     const std::string& path_;
     std::string_view text_;
+    const CsvOptions& options_;
     std::vector<Record> records_;
+    std::vector<std::size_t> numeric_;  ///< the columns of numbers
     std::size_t first_data_ = 0, usual_width_ = 0;
     bool header_is_named_ = false;  ///< the user gave one of its names
     CsvLayout layout_;
@@ -271,14 +290,18 @@ private:
 
 }  // namespace
 
-CsvLayout find_csv_layout(const std::string& path, std::string_view text, std::string_view columns) {
-    return LayoutFinder(path, text).find(columns);
+CsvLayout find_csv_layout(const std::string& path, std::string_view text, std::string_view columns,
+                          const CsvOptions& options) {
+    return LayoutFinder(path, text, options).find(columns);
 }
 
-std::size_t filled_width(const std::vector<std::string_view>& cells) {
-    std::size_t width = is_comment(cells) ? 0 : cells.size();
-    while (width != 0 && cells[width - 1].empty()) --width;
-    return width;
+bool is_comment(const std::vector<std::string_view>& cells) {
+    return cells.front() == "#" || cells.front().starts_with("# ");
+}
+
+void fail_in_doubt(const std::string& path, std::size_t line, std::string_view what_else) {
+    throw InputError(fmt::format("{}:{}: this row may be data, or {}; say which lines are data, as in --lines 2..40",
+                                 path, line, what_else));
 }
 
 }  // namespace lockstep::io

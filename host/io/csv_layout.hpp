@@ -2,6 +2,7 @@
 // Finds the table in a CSV file: its delimiter, its header below any title, and the columns that are wanted.
 
 #include "io/csv.hpp"
+#include "io/csv_table.hpp"
 
 namespace lockstep::io {
 
@@ -11,13 +12,16 @@ struct CsvLayout {
     std::size_t width = 0;           ///< cells a row, without empty ones at the end
     std::vector<std::string> names;  ///< empty without a header
     std::vector<std::size_t> columns;
-    std::vector<std::string> warnings;
 };
 
 /// `columns` is as for `read_csv`. Only the first records are looked at.
-CsvLayout find_csv_layout(const std::string& path, std::string_view text, std::string_view columns);
+CsvLayout find_csv_layout(const std::string& path, std::string_view text, std::string_view columns,
+                          const CsvOptions& options);
 
-/// How many cells a record has, up to the last that is not empty; 0 for a comment, which starts with "# ".
-std::size_t filled_width(const std::vector<std::string_view>& cells);
+/// Whether a record starts with "# ".
+bool is_comment(const std::vector<std::string_view>& cells);
+
+/// Throws InputError for a row that may or may not be data.
+[[noreturn]] void fail_in_doubt(const std::string& path, std::size_t line, std::string_view what_else);
 
 }  // namespace lockstep::io

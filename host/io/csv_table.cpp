@@ -34,29 +34,47 @@ std::optional<DecimalMark> mark_shown_by(std::string_view cell) {
     return with_point ? point : comma;
 }
 
+/// How many cells a record has, up to the last that is not empty.
+std::size_t filled_width(const std::vector<std::string_view>& cells) {
+    std::size_t width = cells.size();
+    while (width != 0 && cells[width - 1].empty()) --width;
+    return width;
+}
+
+bool names_summary(std::string_view cell) {
+    constexpr auto words = std::to_array<std::string_view>({"total", "totals", "subtotal", "grand", "sum", "average",
+                                                            "avg", "mean", "median", "summe", "gesamt", "totale"});
+    const std::string word = lower_case(cell.substr(0, std::min<std::size_t>(cell.find_first_of(" :"), 9)));
+    return std::ranges::count(words, word) != 0 && (word != "grand" || lower_case(cell).starts_with("grand total"));
+}
+
 class TableReader {
 public:
-    TableReader(const std::string& path, std::string_view text, std::string_view columns)
-        : path_(path), text_(text), layout_(find_csv_layout(path, text, columns)), takes_all_(columns.empty()) {}
+    TableReader(const std::string& path, std::string_view text, std::string_view columns, const CsvOptions& options)
+        : path_(path), text_(text), options_(options), layout_(find_csv_layout(path, text, columns, options)),
+          takes_all_(columns.empty()) {}
 
-    CsvTable read(std::optional<DecimalMark> mark) {
-        marks_.assign(layout_.columns.size(), mark);
-        if (!mark) find_marks();
-        table_ = {.columns = layout_.columns.size(), .warnings = layout_.warnings};
+    CsvTable read() {
+        marks_.assign(layout_.columns.size(), options_.mark);
+        if (!options_.mark) find_marks();
+        table_ = {.columns = layout_.columns.size()};
         std::size_t blank_since = 0;
         for (CsvRecords records(text_, layout_.delimiter); records.next();) {
-            if (records.line() < layout_.first_line) continue;
-            if (filled_width(records.cells()) == 0) {
-                if (!table_.values.empty() && blank_since == 0 && records.cells()[0].empty())
-                    blank_since = records.line();
+            if (!is_row(records)) {
+                if (!table_.values.empty() && blank_since == 0 && records.is_blank()) blank_since = records.line();
+                has_other_text_ = has_other_text_ || filled_width(records.cells()) != 0;
                 continue;
             }
             if (blank_since != 0) blank_.add(blank_since, records.line() - blank_since);
             blank_since = 0;
             read_row(records);
         }
+        if (!options_.lines.are_given() && ends_in_sum()) fail_in_doubt(path_, last_line_, "the sum of those above");
+        if (options_.lines.are_given() && table_.values.empty())
+            throw InputError(path_ + ": those lines have no data; check --lines, which counts from 1");
         if (!rounds_ || table_.wholes.size() != table_.values.size()) table_.wholes = {};
         add_warnings();
+        table_.is_whole_file = takes_all_ && !has_other_text_;
         return std::move(table_);
     }
 
@@ -70,12 +88,40 @@ private:
         return named ? printable(layout_.names[column]) : std::to_string(column + 1);
     }
 
+    /// Whether it is neither empty, nor a comment, nor outside the data's lines.
+    [[nodiscard]] bool is_row(const CsvRecords& record) const {
+        const auto& cells = record.cells();
+        const bool is_given = options_.lines.are_given();
+        if (!options_.lines.has(record.line()) || (record.line() < layout_.first_line && !layout_.names.empty()))
+            return false;
+        const auto has_number = [&](std::size_t column) {
+            return column < cells.size() && is_cell_number(cells[column]);
+        };
+        if (is_comment(cells)) {
+            if (layout_.delimiter == ' ' || std::ranges::none_of(layout_.columns, has_number)) return false;
+            if (!is_given) fail_in_doubt(path_, record.line(), "a comment");
+            return true;
+        }
+        // Programs write "" for the missing value of a single column.
+        return record.line() >= layout_.first_line &&
+               (filled_width(cells) != 0 || (layout_.width == 1 && cells.size() == 1 && !record.is_blank()));
+    }
+
+    /// For a last row that has a label or none, but no number, in front.
+    [[nodiscard]] bool ends_in_sum() const {
+        const std::size_t rows = table_.values.size() / std::max<std::size_t>(table_.columns, 1);
+        if (rows < (last_label_.empty() ? 3 : 5) || is_cell_number(last_label_)) return false;
+        double sum = 0;
+        for (std::size_t row = 1; row < rows; ++row) sum += table_.values[row * table_.columns - 1];
+        return sum != 0 && std::abs(table_.values.back() - sum) <= 1e-9 * std::abs(sum);
+    }
+
     /// A column's mark is the first that it shows, else the one that the whole file shows.
     void find_marks() {
         std::map<std::size_t, DecimalMark> shown;
         const auto is_known = [&](std::size_t column) { return shown.contains(column); };
         for (CsvRecords records(text_, layout_.delimiter); records.next();) {
-            if (records.line() < layout_.first_line || filled_width(records.cells()) == 0) continue;
+            if (!is_row(records)) continue;
             const std::size_t before = shown.size();
             for (std::size_t column = 0; column < records.cells().size(); ++column) {
                 if (is_known(column)) continue;
@@ -106,7 +152,7 @@ private:
 
     [[noreturn]] void fail_as_text(const CsvRecords& record, std::size_t column) const {
         const std::string_view cell = record.cells()[column];
-        std::string advice = "correct it, or empty it to make it NaN";
+        std::string advice = "correct it, empty it to make it NaN, or leave it out with --lines";
         const auto number = std::ranges::find_if(record.cells(), is_cell_number);
         if (is_cell_number(cell))
             advice = "give the whole column one decimal mark, and name that one if you use --decimal";
@@ -127,6 +173,9 @@ private:
             fail(line, fmt::format("the row has {} cells and the table {}; name every column in a header, and put "
                                    "quotes around a cell that holds a '{}'",
                                    width, layout_.width, printable({&layout_.delimiter, 1})));
+        const auto label = std::ranges::find_if_not(record.cells(), &std::string_view::empty);
+        if (!options_.lines.are_given() && width > 1 && names_summary(*label))
+            fail_in_doubt(path_, line, fmt::format("a summary, as its '{}' suggests", printable(*label)));
         if (table_.values.size() > 16 * text_.size())
             fail(line, "most rows are far shorter than the table; choose columns, or give each row all its cells");
         for (std::size_t i = 0; i < layout_.columns.size(); ++i) {
@@ -154,33 +203,46 @@ private:
         if (blank_.count != 0 && layout_.width == 1)
             warn(blank_.line, fmt::format("left out {}, the first here; write nan for a missing value",
                                           counted(blank_.count, "empty row")));
-        const std::string label = lower_case(last_label_);
-        if (label.starts_with("total") || label == "grand total" || label == "sum" || label == "average" ||
-            label == "mean")
-            warn(last_line_,
-                 fmt::format("the row '{}' is read as data; delete it if it is not", printable(last_label_)));
     }
 
     const std::string& path_;
     std::string_view text_;
+    const CsvOptions& options_;
     CsvLayout layout_;
     bool takes_all_;
     std::vector<std::optional<DecimalMark>> marks_;  ///< for each column that is read
     CsvTable table_;
     Tally missing_, blank_;
-    bool rounds_ = false;
+    bool rounds_ = false, has_other_text_ = false;
     std::string_view last_label_;
     std::size_t last_line_ = 0;
 };
 
 }  // namespace
 
-CsvTable read_csv(const std::string& path, std::string_view text, std::string_view columns,
-                  std::optional<DecimalMark> mark) {
+LineRanges::LineRanges(std::string_view text) {
+    for (const std::string_view range : split(text, ',')) {
+        const std::size_t dots = std::min(range.find(".."), range.size());
+        const std::string_view end = dots == range.size() ? trim(range) : trim(range.substr(dots + 2));
+        const auto first = to_integer<std::size_t>(trim(range.substr(0, dots)));
+        const auto last = end.empty() ? std::numeric_limits<std::size_t>::max() : to_integer<std::size_t>(end);
+        if (!first || !last || *last < *first || *first <= (ranges_.empty() ? 0 : ranges_.back().second))
+            throw InputError(fmt::format("the lines cannot be '{}'; count from 1 and upwards, as in 2..40 or 2..9,11..",
+                                         printable(text)));
+        ranges_.emplace_back(*first, *last);
+    }
+}
+
+bool LineRanges::has(std::size_t line) const {
+    return !are_given() ||
+           std::ranges::any_of(ranges_, [&](const auto& range) { return range.first <= line && line <= range.second; });
+}
+
+CsvTable read_csv(const std::string& path, std::string_view text, std::string_view columns, const CsvOptions& options) {
     if (text.find('\0') != std::string_view::npos)
         throw InputError(path + ": this is not a .npy, .npz or PNG file, nor plain text; save a table as CSV in "
                                 "UTF-8, not in UTF-16 or a spreadsheet's own format");
-    return TableReader(path, without_byte_order_mark(text), columns).read(mark);
+    return TableReader(path, without_byte_order_mark(text), columns, options).read();
 }
 
 }  // namespace lockstep::io

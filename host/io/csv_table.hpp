@@ -12,12 +12,33 @@ struct CsvTable {
     std::size_t columns = 0;
     std::vector<double> values;         ///< row by row; NaN for a missing one
     std::vector<std::int64_t> wholes;   ///< the same, only if all are integers and a double would round one
-    std::vector<std::string> warnings;  ///< of what was missing, left out or open to doubt
+    std::vector<std::string> warnings;  ///< of what was missing
+    bool is_whole_file = false;         ///< the file holds nothing but these numbers
 };
 
-/// `columns` has names from the header or numbers from 1, with commas between; empty for all. Without `mark`, the
-/// numbers show which it is. Throws InputError, with the line, for whatever is not a number or could be two.
+/// The lines that are data. Unless they are given, they are found.
+class LineRanges {
+public:
+    LineRanges() = default;
+    /// "2..40", "2..", or several with commas between. Throws InputError.
+    explicit LineRanges(std::string_view text);
+
+    [[nodiscard]] bool are_given() const { return !ranges_.empty(); }
+    [[nodiscard]] std::size_t first() const { return are_given() ? ranges_.front().first : 1; }
+    [[nodiscard]] bool has(std::size_t line) const;
+
+private:
+    std::vector<std::pair<std::size_t, std::size_t>> ranges_;
+};
+
+struct CsvOptions {
+    std::optional<DecimalMark> mark;  ///< without it, the numbers show which it is
+    LineRanges lines;
+};
+
+/// `columns` has names from the header or numbers from 1, with commas between; empty for all. Throws InputError, with
+/// the line, for whatever is not a number, could be two, or may not be data.
 CsvTable read_csv(const std::string& path, std::string_view text, std::string_view columns = {},
-                  std::optional<DecimalMark> mark = {});
+                  const CsvOptions& options = {});
 
 }  // namespace lockstep::io

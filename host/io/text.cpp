@@ -83,7 +83,8 @@ std::optional<std::uint64_t> to_count(std::string_view text) {
         digits.resize(e);
     }
     if (const std::size_t point = digits.find('.'); point != std::string::npos) {
-        if (zeros <= 0) return std::nullopt;  // "1.000" is one to some people and a thousand to others
+        // "1.000" is one to some people and a thousand to others.
+        if (zeros == 0 && point <= 3 && digits.size() - point == 4) return std::nullopt;
         digits.erase(point, 1);
         zeros -= static_cast<std::ptrdiff_t>(digits.size() - point);
     }

@@ -11,8 +11,8 @@ using namespace lockstep;
 
 namespace {
 
-std::string values_of(std::string_view text, std::string_view columns) {
-    return fmt::format("{}", fmt::join(io::read_csv("a.csv", text, columns).values, " "));
+std::string values_of(std::string_view text, std::string_view columns, const io::CsvOptions& options = {}) {
+    return fmt::format("{}", fmt::join(io::read_csv("a.csv", text, columns, options).values, " "));
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ TEST_CASE("a CSV gives its numbers however it was saved") {
              {"Station,42\nday,b\nMon,2\n", "b", "2"},
              {";;\n;a;b\n;1;2\n;3;4\n", "", "1 2 3 4"},
              {"t\n1,5\n2\n-3,25\n", "t", "1.5 2 -3.25"},
-             {"t\n\"1,5\"\n\"\"\n2", "t", "1.5 2"},
+             {"t\n\"1,5\"\n\"\"\n2", "t", "1.5 nan 2"},
              {"a\tb\n1 234,5\t1,234\n", "", "1234.5 1.234"},
              {"a,b\n\"1,234\",\"1,234.5\"\n", "", "1234 1234.5"},
              {"a;b\n1.234;0,5\n", "a", "1234"},
@@ -41,22 +41,52 @@ TEST_CASE("a CSV gives its numbers however it was saved") {
              {"x\nTRUE\n\u22122E3\n+.5\n-inf\n# a comment\n", "x", "1 -2000 0.5 -inf"},
              {"  1   2\n 30  40\n", "2", "2 40"},
              {"t,v\ns,m/s\n1,2\n", "v", "2"},
+             {"X,CH1,Start,Step,\nSequence,Volt,-1e-3,1e-6,\n0,1.0,\n1,2.0,\n2,6.0,\n", "CH1", "1 2 6"},
+             {"X,CH1,Start,Step,\nSequence,Volt,-1e-3,1e-6,\n0,1.0,\n1,2.0,\n2,6.0,\n", "2", "1 2 6"},
+             {"Sweep log\n0,1,50000\n3\n\"  f   re   im\"\n100,2,4\n10,3,5\n1,4,6\n", "3", "4 5 6"},
+             {"time,v\nUTC,m/s\n10:30,2\n", "v", "2"},
+             {"day,x,y\nMon,NA,NA\nTue,2,1\n", "2", "nan 2"},
+             {"Run;7\n1;2;3\n4;5;6\n", "", "1 2 3 4 5 6"},
+             {"1 2\n# 3 4\n5 6\n", "2", "2 6"},
+             {"1st,2nd\n1,5\n", "2nd", "5"},
+             {"Mon,1\nTue,2\nWed,3\n", "2", "1 2 3"},
+             {"1,5\n2,5\n", "", "1 5 2 5"},
              {"a,b\n", "b", ""}}) {
         INFO(entry[0]);
         CHECK(values_of(entry[0], entry[1]) == entry[2]);
     }
 }
 
-TEST_CASE("a first row that may be either a header or data gets a warning, unless a column's name settles it") {
-    const auto warnings = [](std::string_view text, std::string_view columns) {
-        return fmt::format("{}", fmt::join(io::read_csv("a.csv", text, columns).warnings, "|"));
-    };
-    CHECK(warnings("id,2020,2021\n1,5,6\n", "2").starts_with("a.csv:1: read this row as data"));
-    CHECK(warnings("1O.5\n2.5\n", "").starts_with("a.csv:1: took this row for the header"));
-    CHECK(warnings("x,y\n1.x,2.y\n3,4\n", "").starts_with("a.csv:2: took this row for the header"));
-    CHECK(warnings("id,2020,2021\n1,5,6\n", "2020") == "");
-    CHECK(warnings("1st,2nd\n1,5\n", "2nd") == "");
-    CHECK(warnings("Mon,1\nTue,2\n", "2") == "");
+TEST_CASE("a row that may or may not be data is refused at its line, until the lines are given") {
+    for (const auto& entry :
+         std::vector<std::array<std::string, 5>>{{"k,n\ndogs,3\n# of cats,5\n", "n", "3", "2..", "3 5"},
+                                                 {"k,n\ndogs,3\n# of cats,5\n", "n", "3", "2", "3"},
+                                                 {"k,n\nA,1\nB,2\nTotal,3\n", "n", "4", "2..3", "1 2"},
+                                                 {"k,n\nA,1\nSubtotal:,1\nB,2\n", "2", "3", "1..2, 4", "1 2"},
+                                                 {"k,n\nTotal Recall,1\nB,2\n", "n", "2", "2..", "1 2"},
+                                                 {"k,n\nA,1\nB,2\n,3\n", "n", "4", "2..3", "1 2"},
+                                                 {"k,n\nA,1\nB,2\nC,4\nD,1\nRazem,8\n", "n", "6", "2..5", "1 2 4 1"},
+                                                 {"id,2020,2021\n1,5,6\n2,7,8\n", "2", "1", "2..", "5 7"},
+                                                 {"land,2020,2021\nA,5,6\n", "2", "1", "2..", "5"},
+                                                 {"1O.5\n2.5\n", "", "1", "2..", "2.5"},
+                                                 {"2\n1.5,2\n3,4\n", "1", "1", "2..", "1.5 3"},
+                                                 {"name,score\nAnn,absent\nBob,3\n", "score", "2", "3..", "3"},
+                                                 {"1,2.5\n3,4\nx,y\n5,6\n", "2", "3", "4..", "6"}}) {
+        const auto& [text, columns, line, lines, values] = entry;
+        INFO(entry[0]);
+        const std::string message = test::error_of([&] { values_of(entry[0], entry[1]); });
+        test::check_contains(message, "a.csv:" + line + ":");
+        test::check_contains(message, "--lines");
+        CHECK(values_of(text, columns, {.lines = io::LineRanges(lines)}) == values);
+    }
+    for (const char* const lines : {"", "0..3", "5..2", "4..,6", "2-9"})
+        test::check_contains(test::error_of([&] { io::LineRanges{lines}; }), "as in 2..40");
+}
+
+TEST_CASE("the decimal mark settles whether a row is one number or two") {
+    test::check_contains(test::error_of([] { values_of("t\n1,5\n2,5\n", ""); }), "--decimal comma");
+    CHECK(values_of("t\n1,5\n2,5\n", "", {io::DecimalMark::point}) == "1 5 2 5");
+    CHECK(values_of("1,5\n2,5\n", "", {io::DecimalMark::comma}) == "1.5 2.5");
 }
 
 TEST_CASE("what a CSV leaves in doubt is refused at its line") {
@@ -74,13 +104,8 @@ TEST_CASE("what a CSV leaves in doubt is refused at its line") {
         test::check_contains(test::error_of([&] { values_of(entry[0], entry[1]); }), entry[2]);
 }
 
-TEST_CASE("a CSV warns where it had to choose") {
-    for (const auto& entry :
-         std::vector<std::array<std::string, 3>>{{"1,5\n2,5\n", "", "two columns"},
-                                                 {"t\n1,5\n2,5\n", "", "one name"},
-                                                 {"t\n1\n\n2\n", "", "a.csv:3: left out 1 empty row"},
-                                                 {"k,t\nA,1\nTotal,1\n", "t", "'Total'"}})
-        test::check_contains(io::read_csv("a.csv", entry[0], entry[1]).warnings.at(0), entry[2]);
+TEST_CASE("an empty row of a single column gets a warning") {
+    test::check_contains(io::read_csv("a.csv", "t\n1\n\n2\n").warnings.at(0), "a.csv:3: left out 1 empty row");
 }
 
 TEST_CASE("written text stays one cell, and never starts a spreadsheet's formula") {
