@@ -1,5 +1,6 @@
 #include "cli/array_options.hpp"
 
+#include "cli/csv_options.hpp"
 #include "cli/figures.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
@@ -57,8 +58,7 @@ std::vector<Option> with_array_options(Option first, const std::vector<Option>& 
          Option::Times::repeatable}};
     options.insert(options.end(), own.begin(), own.end());
     options.push_back({"--dtype", "TYPE", "The stored type, by NumPy's name: bool, uint8, int64, float32 ..."});
-    options.push_back(
-        {"--decimal", "point|comma", "The decimal mark of CSV inputs, where their numbers do not show it"});
+    options.insert(options.end(), {decimal_option, lines_option});
     options.push_back({"--range", "LOW,HIGH", "The values that a PNG shows as black and as white"});
     options.push_back(output_option("A .npy, .csv or .png file (without one, a small result is printed)"));
     return options;
@@ -73,10 +73,9 @@ std::vector<Option> with_formula_options(const std::vector<Option>& own) {
 }
 
 array::Inputs read_inputs(const Arguments& arguments) {
-    const auto mark = arguments.choice<io::DecimalMark>(
-        "--decimal", {{"point", io::DecimalMark::point}, {"comma", io::DecimalMark::comma}});
+    const io::CsvOptions csv = read_csv_options(arguments);
     array::Inputs inputs;
-    for (const std::string& assignment : arguments.all("INPUT")) inputs.push_back(array::parse_input(assignment, mark));
+    for (const std::string& assignment : arguments.all("INPUT")) inputs.push_back(array::parse_input(assignment, csv));
     return inputs;
 }
 
@@ -113,10 +112,17 @@ ArrayResults::ArrayResults(const Arguments& arguments, const array::Inputs& inpu
         throw InputError(fmt::format("there are {} outputs; give one -o for each, in order", count));
     arguments.only_with("--range", outputs_.has("png"), "-o FILE.png");
     const array::PngScale scale = read_scale(arguments, inputs);
-    for (std::size_t i = 0; auto& [format, file] : outputs_)
-        results_[i++ % count].files.push_back(format == "png"   ? png_sink(file, scale)
-                                              : format == "csv" ? array::csv_sink(file)
-                                                                : array::npy_sink(file));
+    for (std::size_t i = 0; auto& [format, file] : outputs_) {
+        Result& result = results_[i++ % count];
+        result.files.push_back(format == "png"   ? png_sink(file, scale)
+                               : format == "csv" ? array::csv_sink(file)
+                                                 : array::npy_sink(file));
+        for (const array::Input& input : inputs) {
+            if (input.path.empty() || !io::is_same_file(input.path, file.path())) continue;
+            if (!input.is_whole_file) refuse_to_replace(input.path);
+            result.replaced.push_back(&input);
+        }
+    }
     for (Result& result : results_) sinks_.push_back(&result);
 }
 
@@ -127,6 +133,11 @@ void ArrayResults::Result::begin(const array::Layout& given) {
     if (files.empty() && array::count_of(listed) > max_printed)
         throw InputError(fmt::format("a result of the shape {} is too large to print; save it with -o FILE.npy",
                                      array::to_string(layout.shape)));
+    for (const array::Input* const input : replaced) {
+        const bool is_npy = io::lower_case(input->path).ends_with(".npy");
+        if (input->array.shape() != layout.shape || (is_npy && bytes_of(layout.type) < bytes_of(input->array.type())))
+            refuse_to_replace(input->path);
+    }
     if (files.empty() || layout.shape.empty()) printed.emplace().begin(layout);
     for (const auto& file : files) file->begin(layout);
 }

@@ -36,6 +36,7 @@ private:
         std::vector<std::unique_ptr<array::Sink>> files;
         std::optional<array::MemorySink> printed;
         array::Layout layout;
+        std::vector<const array::Input*> replaced;  ///< by those files
 
         void begin(const array::Layout& given) override;
         void write(std::span<const std::byte> elements) override;

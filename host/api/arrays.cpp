@@ -33,6 +33,7 @@ array::MapRequest request_of(const lockstep_map_request& given) {
     if (!reduce.empty() && !scan.empty()) throw InputError("reduce and scan do not go together; drop one");
     if (!reduce.empty()) request.reduction = {array::Reduction::Kind::reduce, reduce};
     if (!scan.empty()) request.reduction = {array::Reduction::Kind::scan, scan};
+    if (request.reduction && given.associative != 0) request.reduction->order = array::Reduction::Order::vouched;
     if (given.has_axis == 0 && given.axis == 0) return request;
     if (given.has_axis == 0 || !request.reduction)
         throw InputError("axis applies only with has_axis, and reduce or scan");

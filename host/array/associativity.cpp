@@ -1,12 +1,8 @@
-// Some useful operators are associative only on some values: min(a + b, 255) on those that are not negative, a != b
-// on 0 and 1. So an operator that passes on fixed values is accepted, but only the job's own values can refuse one.
-
 #include "array/associativity.hpp"
 
 #include "array/map_evaluators.hpp"
+#include "io/text.hpp"
 #include "lockstep/error.hpp"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -25,13 +21,32 @@ double epsilon_of(const formula::Formula& formula) {
     return formula.uses(Type::f32) ? 0x1p-23 : 0x1p-52;
 }
 
+/// Whether it is p(a) ? a : b or the like, which picks the first or the last element that passes a test.
+bool picks_by_one_operand(const formula::Formula& combine) {
+    std::vector<unsigned> reads;  // a bit for a, and one for b
+    for (const formula::Node& node : combine.nodes) {
+        const bool is_read = node.operation == formula::Operation::parameter;
+        unsigned bits = is_read ? 1U << combine.parameters[node.value.bits].variable : 0;
+        for (std::size_t i = 0; i < node.arity; ++i) bits |= reads[node.operands.at(i)];
+        reads.push_back(bits);
+    }
+    const formula::Node& last = combine.nodes.back();
+    const auto is_operand = [&](std::size_t i) {
+        return combine.nodes[last.operands.at(i)].operation == formula::Operation::parameter;
+    };
+    return last.operation == formula::Operation::select && reads[last.operands[0]] != 3 && is_operand(1) &&
+           is_operand(2);
+}
+
+/// Some useful operators are associative only on some values: min(a + b, 255) on those that are not negative, a != b
+/// on 0 and 1. So only the job's own values can refute one.
 class AssociativityCheck {
 public:
     AssociativityCheck(const MapPlan& plan, const runtime::Progress& progress)
         : plan_(plan), type_(held_as(plan.reduction->combine.type())), epsilon_(epsilon_of(plan.reduction->combine)),
-          combine_(plan.reduction->combine), elements_(plan, progress) {}
+          combine_(plan.reduction->combine, progress), elements_(plan, progress) {}
 
-    void run(const runtime::Progress& progress) {
+    bool refutes(const runtime::Progress& progress) {
         constexpr std::uint64_t sample = 4096;
         const std::uint64_t count = count_of(plan_.shape);
         const Values some = representatives(std::min(count, sample), progress);
@@ -39,23 +54,12 @@ public:
         for (const double fixed : {0.0, 1.0, 2.0, 3.0, 7.0, -1.0, -5.0, 0.3, -0.7, 100.0, 70001.0, -90001.0})
             mixed.push_back(convert(Value::of(fixed), Type::f64, plan_.reduction->combine.type()));
         std::ranges::copy(special_, std::back_inserter(mixed));
-        if (counterexample(mixed, 1).empty()) return;
-
-        std::string found = counterexample(some, 0);
-        if (found.empty() && count > sample) found = counterexample(representatives(count, progress), 0);
-        if (found.empty()) return;
-        const std::vector<std::string>& warnings = plan_.reduction->combine.warnings;
-        throw InputError(fmt::format("the operator is not associative: {}. Reductions and scans join elements as a "
-                                     "tree, so for a recurrence write its loop for `lockstep rows`, as "
-                                     "examples/exponential_average.cl does{}{}",
-                                     found, warnings.empty() ? "" : ". Also, ", fmt::join(warnings, "; ")));
+        return fails_on(mixed, 1) &&
+               (fails_on(some, 0) || (count > sample && fails_on(representatives(count, progress), 0)));
     }
 
 private:
     [[nodiscard]] double real(Value value) const { return Number{type_, value}.real(); }
-    [[nodiscard]] std::string text(Value value) const {
-        return to_string(Number{plan_.reduction->combine.type(), value});
-    }
 
     /// What the operator may treat as a special case: its first few constants, and NaN if it tests for that.
     [[nodiscard]] Values singled_out() const {
@@ -137,16 +141,12 @@ private:
                              sensitivity(bc, [&](Value x) { return combine_(a, x); });
     }
 
-    /// In words; empty if there is none.
-    std::string counterexample(const Values& values, double unit) {
+    bool fails_on(const Values& values, double unit) {
         for (const Value a : values)
             for (const Value b : values)
                 for (const Value c : values)
-                    if (!associates(a, b, c, unit))
-                        return fmt::format("({0} op {1}) op {2} is {3}, but {0} op ({1} op {2}) is {4}", text(a),
-                                           text(b), text(c), text(combine_(combine_(a, b), c)),
-                                           text(combine_(a, combine_(b, c))));
-        return {};
+                    if (!associates(a, b, c, unit)) return true;
+        return false;
     }
 
     const MapPlan& plan_;
@@ -159,8 +159,28 @@ private:
 
 }  // namespace
 
-void check_associative(const MapPlan& plan, const runtime::Progress& progress) {
-    if (plan.reduction->length > 2 && count_of(plan.shape) != 0) AssociativityCheck(plan, progress).run(progress);
+bool is_known_associative(const formula::Formula& combine, Type real) {
+    constexpr std::string_view forms = "a a+b a*b min(a,b) max(a,b) fmin(a,b) fmax(a,b) hypot(a,b) a&b a|b xor(a,b) "
+                                       "a&&b a||b",
+                               forms_without_nan = " a<b?a:b a<=b?a:b a>b?a:b a>=b?a:b";
+    const Type type = combine.type();
+    const auto matches = [&](std::string_view form, const char* first, const char* second) {
+        try {
+            const formula::Formula known = formula::compile(form, {{first, type}, {second, type}}, {real, type});
+            return known.nodes == combine.nodes && known.parameters == combine.parameters;
+        } catch (const InputError&) {  // such as & of reals
+            return false;
+        }
+    };
+    const std::string all = std::string(forms).append(is_real(type) ? "" : forms_without_nan);
+    return picks_by_one_operand(combine) || std::ranges::any_of(io::split(all, ' '), [&](std::string_view form) {
+               return matches(form, "a", "b") || matches(form, "b", "a");
+           });
+}
+
+bool has_counterexample(const MapPlan& plan, const runtime::Progress& progress) {
+    return plan.reduction->length > 2 && count_of(plan.shape) != 0 &&
+           AssociativityCheck(plan, progress).refutes(progress);
 }
 
 }  // namespace lockstep::array

@@ -1,7 +1,6 @@
 #include "array/input.hpp"
 
 #include "formula/formula.hpp"
-#include "io/csv_table.hpp"
 #include "io/npy.hpp"
 #include "io/npz.hpp"
 #include "io/png_reader.hpp"
@@ -90,6 +89,7 @@ Input decode_png(const std::string& name, const std::string& path, std::string_v
     Layout layout{formula::type_of('u', picture.sample_bytes), {picture.height, picture.width}};
     if (picture.channels > 1) layout.shape.push_back(picture.channels);
     Input input{name, {layout, std::move(picture.samples)}, Input::Origin::picture};
+    input.is_whole_file = !picture.is_indexed;
     if (part.empty() && picture.is_indexed)
         input.warnings.push_back(fmt::format(
             "{0} {1}; for the numbers that it stores, such as labels, write {2}={0}:index", path,
@@ -107,11 +107,14 @@ Array array_of(Type type, std::vector<T> values, std::size_t columns) {
 }
 
 Input decode_csv(std::string name, const std::string& path, std::string_view text, const FileOptions& options) {
-    io::CsvTable table = io::read_csv(path, text, options.part, options.csv_mark);
+    io::CsvTable table = io::read_csv(path, text, options.part, options.csv);
     return {std::move(name),
             table.wholes.empty() ? array_of(Type::f64, std::move(table.values), table.columns)
                                  : array_of(Type::i64, std::move(table.wholes), table.columns),
-            Input::Origin::array, std::move(table.warnings)};
+            Input::Origin::array,
+            std::move(table.warnings),
+            {},
+            table.is_whole_file};
 }
 
 /// The length of FILE in FILE:PART. Either may have colons of its own, so it is the longest that exists.
@@ -129,7 +132,9 @@ Input decode_input(std::string name, const std::string& path, const io::SharedBy
     const std::string_view bytes = contents.bytes;
     if (bytes.starts_with(io::png_magic)) return decode_png(name, path, bytes, options.part);
     if (io::is_zip(bytes))
-        return {std::move(name), decode_npy(path, io::SharedBytes::of(io::read_npz_array(path, bytes, options.part)))};
+        return {.name = std::move(name),
+                .array = decode_npy(path, io::SharedBytes::of(io::read_npz_array(path, bytes, options.part))),
+                .is_whole_file = false};
     if (!bytes.starts_with(io::npy_magic)) return decode_csv(std::move(name), path, bytes, options);
     if (!options.part.empty())
         throw InputError(
@@ -137,7 +142,7 @@ Input decode_input(std::string name, const std::string& path, const io::SharedBy
     return {std::move(name), decode_npy(path, contents)};
 }
 
-Input parse_input(std::string_view assignment, std::optional<io::DecimalMark> csv_mark) {
+Input parse_input(std::string_view assignment, const io::CsvOptions& csv) {
     const std::size_t equals = assignment.find('=');
     if (equals == std::string_view::npos || equals + 1 == assignment.size())
         throw InputError(fmt::format("'{}' is not an input; write NAME=INPUT, as in x=a.npy, x=2.5 or x=[0,1,2], and "
@@ -152,7 +157,9 @@ Input parse_input(std::string_view assignment, std::optional<io::DecimalMark> cs
         return {name, ListParser(value).parse()};
     const std::string path = value.substr(0, path_length(value));
     const std::string_view part = std::string_view(value).substr(std::min(value.size(), path.size() + 1));
-    return decode_input(name, path == "-" ? "standard input" : path, io::map_file(path), {part, csv_mark});
+    Input input = decode_input(name, path == "-" ? "standard input" : path, io::map_file(path), {part, csv});
+    input.path = path;
+    return input;
 }
 
 }  // namespace lockstep::array

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "array/array.hpp"
-#include "io/csv_number.hpp"
+#include "io/csv_table.hpp"
 
 namespace lockstep::array {
 
@@ -17,16 +17,18 @@ struct Input {
     Array array;
     Origin origin = Origin::array;
     std::vector<std::string> warnings;  ///< from reading it
+    std::string path;                   ///< of its file, if it has one
+    bool is_whole_file = true;          ///< the array holds all that the file does
 };
 
 using Inputs = std::vector<Input>;
 
 /// NAME=INPUT, where INPUT is a number, a list such as [[1,2],[3,4]], FILE or FILE:PART.
-Input parse_input(std::string_view assignment, std::optional<io::DecimalMark> csv_mark = {});
+Input parse_input(std::string_view assignment, const io::CsvOptions& csv = {});
 
 struct FileOptions {
     std::string_view part;  ///< an array of a .npz, columns of a CSV, or "index" for a PNG's palette indices
-    std::optional<io::DecimalMark> csv_mark;
+    io::CsvOptions csv;
 };
 
 /// The contents of a .npy, .npz, PNG or CSV file, which messages call `path`.

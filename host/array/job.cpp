@@ -17,12 +17,12 @@ namespace {
 /// Compares a result with the reference's values as it passes on to another sink.
 class CheckingSink final : public Sink {
 public:
-    CheckingSink(const Job& job, Sink& next, runtime::Verifier& verifier, const runtime::Progress& progress)
+    CheckingSink(const Job& job, Sink& next, runtime::Verifier& verifier, Coverage coverage,
+                 const runtime::Progress& progress)
         : layout_(job.result), next_(next), verifier_(verifier) {
         verifier.off_the_clock([&] {
             job.reference(
-                Coverage::sample, [&](std::uint64_t index, Value value) { expected_.emplace_back(index, value); },
-                progress);
+                coverage, [&](std::uint64_t index, Value value) { expected_.emplace_back(index, value); }, progress);
             std::ranges::sort(expected_, {}, &Expected::first);
         });
     }
@@ -80,6 +80,22 @@ private:
     Sink& next_;
     runtime::Verifier& verifier_;
     std::vector<Expected> expected_;
+    std::uint64_t written_ = 0;
+};
+
+class GuardSink final : public Sink {
+public:
+    void begin(const Layout& /*layout*/) override {}
+    void write(std::span<const std::byte> elements) override {
+        const auto lost = std::ranges::find(elements, std::byte{1});
+        if (lost != elements.end())
+            throw InputError(fmt::format("at element {}, {}",
+                                         written_ + static_cast<std::size_t>(lost - elements.begin()),
+                                         formula::lost_integer));
+        written_ += elements.size();
+    }
+
+private:
     std::uint64_t written_ = 0;
 };
 
@@ -161,14 +177,18 @@ void for_each_covered(Coverage coverage, std::uint64_t total, std::uint64_t cost
     }
 }
 
+InputError loop_cut_short(const runtime::Device& device) {
+    return InputError(
+        fmt::format("\"{}\" ends a thread's loops after 65,535 passes in all, and this job needs more; use "
+                    "another --device",
+                    device.info().name));
+}
+
 void warn_of_limits(const formula::Formula& formula, const runtime::Device& device, runtime::Report& report) {
     const runtime::DeviceInfo& info = device.info();
     if (formula.uses(Type::f32) && !info.fp32.denormals)
         report.warnings.push_back(fmt::format(
             "\"{}\" may flush float32 values below 1.2e-38 to zero, and then differs from other devices", info.name));
-    if (formula.has(formula::Operation::loop) && runtime::cuts_loops_short(info))
-        report.warnings.push_back(fmt::format(
-            "\"{}\" ends a thread's loops after 65,535 passes in all, and then differs from other devices", info.name));
 }
 
 runtime::Report execute(const Job& job, const runtime::Execution& execution, Sink& sink) {
@@ -181,15 +201,28 @@ runtime::Report execute(const Job& job, const runtime::Execution& execution, Sin
     }
     warn_of_limits(job.formula, *execution.device, report);
 
-    const double share = execution.verify ? 0.5 : 0;
+    // Where a driver may cut a loop short, only the reference can tell that it has not.
+    const bool in_doubt =
+        job.formula.has(formula::Operation::loop) && runtime::cuts_loops_short(execution.device->info());
+    runtime::Execution checking = execution;
+    checking.verify = execution.verify || in_doubt;
+    const double share = checking.verify ? 0.5 : 0;
     runtime::ComputeClock clock(execution);
-    runtime::Verifier verifier(execution, clock, "element");
-    CheckingSink checked(job, sink, verifier, execution.progress.part(0, share));
+    runtime::Verifier verifier(checking, clock, "element");
+    CheckingSink checked(job, sink, verifier, in_doubt ? Coverage::all : Coverage::sample,
+                         execution.progress.part(0, share));
     if (count != 0) job.kernels(*execution.device, checked, clock, execution.progress.part(share, 1));
     checked.finish();
     report.compute_seconds = clock.seconds();
-    report.verification = verifier.result(count);
+    const auto verification = verifier.result(count);
+    if (in_doubt && !verification->passed()) throw loop_cut_short(*execution.device);
+    if (execution.verify) report.verification = verification;
     return report;
+}
+
+void check_guard(const Job& job, const runtime::Execution& execution) {
+    GuardSink sink;
+    execute(job, execution.unverified(execution.progress.part(0, 0)), sink);
 }
 
 }  // namespace lockstep::array

@@ -4,6 +4,7 @@
 #include "array/input.hpp"
 #include "array/sink.hpp"
 #include "formula/formula.hpp"
+#include "lockstep/error.hpp"
 #include "runtime/job.hpp"
 
 #include <functional>
@@ -51,9 +52,14 @@ struct Job {
     const formula::Formula& formula;
 };
 
+InputError loop_cut_short(const runtime::Device& device);
+
 /// Adds what the user should know where the device may not give the reference's bits for the formula.
 void warn_of_limits(const formula::Formula& formula, const runtime::Device& device, runtime::Report& report);
 
 runtime::Report execute(const Job& job, const runtime::Execution& execution, Sink& sink);
+
+/// Runs a job whose formula is another's guard, and throws InputError at the first element for which that is true.
+void check_guard(const Job& job, const runtime::Execution& execution);
 
 }  // namespace lockstep::array

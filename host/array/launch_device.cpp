@@ -14,6 +14,9 @@
 namespace lockstep::array {
 namespace {
 
+/// Beyond the numbers that a kernel may give its own checks.
+constexpr std::uint32_t cut_short_check = 1U << 31;
+
 using formula::Operation;
 using Scope = formula::Storage::Scope;
 
@@ -78,6 +81,7 @@ runtime::Kernel build_launch(const LaunchPlan& plan, runtime::Device& device, Ke
     program.define("SCALARS(X)", scalars);
     for (std::size_t axis = 0; axis < 3; ++axis)
         program.define(fmt::format("SIZE_{}", "XYZ"[axis]), std::to_string(plan.request.group.at(axis)));
+    if (runtime::cuts_loops_short(device.info())) program.define("CUT_SHORT", fmt::format("{}U", cut_short_check));
     program.define("COOPERATES", cooperates(plan.formula) ? "1" : "0");
     program.define("WIDE_ATOMICS", has_wide_atomics(plan.formula) ? "1" : "0");
     program.define("ACROSS_BARRIERS", runtime::mixes_up_work_items_variables(device.info()) ? "volatile" : "");
@@ -126,7 +130,9 @@ std::optional<FailedCheck> launch_on_device(const LaunchPlan& plan, runtime::Dev
             .add(plan.request.groups[0])
             .add(plan.request.groups[1]);
         arguments.launch(kernel, {{plan.threads, count}, group});
-        if (const Fault found = fault.at(0); found.check != 0)
+        const Fault found = fault.at(0);
+        if (found.check == cut_short_check) throw loop_cut_short(device);
+        if (found.check != 0)
             return FailedCheck{found.check,
                                {Value{found.first}.as<std::int64_t>(), Value{found.second}.as<std::int64_t>()}};
         pacer.record(count, clock.seconds());

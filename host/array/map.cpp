@@ -106,16 +106,21 @@ ReductionPlan split_at_axis(const Reduction& reduction, MapPlan& plan) {
     return {scan, count_of(sides.first(axis)), sides[axis], count_of(sides.subspan(axis + 1))};
 }
 
+formula::Options element_options(const MapRequest& request) {
+    return {.real = request.real, .then = request.then, .on_lost_integer = formula::Options::OnLostInteger::guard};
+}
+
 void plan_reduction(const MapRequest& request, MapPlan& plan) {
     const auto variables = variables_of(request.inputs);
     const Operator op = operator_for(request.reduction->operation);
     ReductionPlan reduction = split_at_axis(*request.reduction, plan);
-    formula::Options element{.real = request.real, .then = request.then};
+    formula::Options element = element_options(request);
     if (op.element != "__value")
         element.then = fmt::format("__value = {}; {}", request.then.empty() ? "__value" : request.then, op.element);
     reduction.combine = compile_combine(op, compile(request.formula, variables, element).type(), request.real);
-    if (reduction.combine.has(formula::Operation::loop))
-        throw InputError("an operator cannot have a loop; write the reduction for `lockstep rows`");
+    reduction.in_order =
+        op.name.empty() && !is_known_associative(reduction.combine, request.real) &&
+        (request.reduction->order == Reduction::Order::safe || reduction.combine.has(formula::Operation::loop));
     const Type total = reduction.combine.type();
     const std::string finish = op.name == "mean" ? fmt::format("a / {}(b)", to_string(held_as(total))) : "a";
     plan.result.type = request.dtype.value_or(total);
@@ -134,6 +139,13 @@ void plan_reduction(const MapRequest& request, MapPlan& plan) {
     plan.formula = compile(reduction.scan ? "0" : op.of_nothing, {}, {request.real, plan.result.type});
 }
 
+void bind_arrays(const Inputs& inputs, MapPlan& plan) {
+    for (const formula::Parameter& parameter : plan.formula.parameters) {
+        if (inputs[parameter.variable].origin == Input::Origin::place) plan.place = plan.arrays.size();
+        plan.arrays.push_back(inputs[parameter.variable].array);
+    }
+}
+
 MapPlan make_plan(const MapRequest& request) {
     check_inputs(request.inputs);
     MapPlan plan{.shape = common_shape(request.inputs), .max_piece = request.max_piece};
@@ -141,19 +153,23 @@ MapPlan make_plan(const MapRequest& request) {
     if (request.reduction) {
         plan_reduction(request, plan);
     } else if (request.bins != 0) {
-        plan.formula =
-            compile(request.formula, variables_of(request.inputs), {.real = request.real, .then = request.then});
+        plan.formula = compile(request.formula, variables_of(request.inputs), element_options(request));
         plan.bins = request.bins;
         plan.result = {request.dtype.value_or(Type::i64), {request.bins}};
     } else {
-        plan.formula = compile(request.formula, variables_of(request.inputs), {request.real, request.dtype});
+        formula::Options options = element_options(request);
+        options.result = request.dtype;
+        plan.formula = compile(request.formula, variables_of(request.inputs), options);
         plan.result.type = plan.formula.type();
     }
-    for (const formula::Parameter& parameter : plan.formula.parameters) {
-        if (request.inputs[parameter.variable].origin == Input::Origin::place) plan.place = plan.arrays.size();
-        plan.arrays.push_back(request.inputs[parameter.variable].array);
-    }
+    bind_arrays(request.inputs, plan);
     return plan;
+}
+
+Job job_of(const MapPlan& plan) {
+    const auto on_device = plan.reduction ? reduce_on_device : plan.bins != 0 ? count_on_device : map_on_device;
+    return {plan.result, std::bind_front(map_reference, std::cref(plan)), std::bind_front(on_device, std::cref(plan)),
+            plan.formula};
 }
 
 bool uses_doubles(const MapPlan& plan) {
@@ -207,17 +223,17 @@ runtime::Needs needs_of(const MapRequest& request) {
 
 runtime::Report map(const MapRequest& request, const runtime::Execution& execution, Sink& sink) {
     if (is_statistic(request)) return map_statistic(request, execution, sink);
-    const MapPlan plan = make_plan(request);
-    if (plan.reduction && request.reduction->must_be_associative &&
+    MapPlan plan = make_plan(request);
+    for (const formula::Formula& guard : plan.formula.guard) {
+        MapPlan guarding{
+            .shape = plan.shape, .formula = guard, .result = {Type::boolean, plan.shape}, .max_piece = plan.max_piece};
+        bind_arrays(request.inputs, guarding);
+        check_guard(job_of(guarding), execution);
+    }
+    if (plan.reduction && !plan.reduction->in_order && request.reduction->order == Reduction::Order::vouched &&
         operator_for(request.reduction->operation).name.empty())
-        check_associative(plan, execution.progress);
-    runtime::Report report = execute({plan.result, std::bind_front(map_reference, std::cref(plan)),
-                                      std::bind_front(plan.reduction   ? reduce_on_device
-                                                      : plan.bins != 0 ? count_on_device
-                                                                       : map_on_device,
-                                                      std::cref(plan)),
-                                      plan.formula},
-                                     execution, sink);
+        plan.reduction->in_order = has_counterexample(plan, execution.progress);
+    runtime::Report report = execute(job_of(plan), execution, sink);
     std::ranges::copy(plan.formula.warnings, std::back_inserter(report.warnings));
     if (plan.reduction) std::ranges::copy(plan.reduction->combine.warnings, std::back_inserter(report.warnings));
     return report;

@@ -6,11 +6,17 @@ namespace lockstep::array {
 
 struct Reduction {
     enum class Kind { reduce, scan };
+    /// When the elements are joined as a tree, and not from left to right.
+    enum class Order {
+        safe,     ///< if the operator is known to be associative
+        vouched,  ///< also on the user's word, unless a trial refutes that
+        tree,     ///< always, which lets any operator show the tree
+    };
 
     Kind kind = Kind::reduce;
-    std::string operation;             ///< a name such as sum or argmin, or an associative formula in a and b
+    std::string operation;             ///< a name such as sum or argmin, or a formula in a and b
     std::optional<std::int64_t> axis;  ///< from the end if negative; by default all elements, in C order
-    bool must_be_associative = true;   ///< false lets any operator show the order in which elements are joined
+    Order order = Order::safe;
 };
 
 struct MapRequest : FormulaRequest {

@@ -31,7 +31,8 @@ private:
 /// A formula of two variables, which need not use both.
 class BinaryEvaluator {
 public:
-    explicit BinaryEvaluator(const formula::Formula& formula) : evaluate_(formula), reads_first_(formula.reads(0)) {}
+    BinaryEvaluator(const formula::Formula& formula, const runtime::Progress& progress)
+        : evaluate_(formula, [progress] { progress.report(0); }), reads_first_(formula.reads(0)) {}
 
     Value operator()(Value a, Value b) { return evaluate_(std::array{reads_first_ ? a : b, b}); }
 

@@ -10,6 +10,7 @@ struct ReductionPlan {
     std::uint64_t outer = 1, length = 1, inner = 1;  ///< the elements before, along and after the axis
     formula::Formula combine;                        ///< of two totals
     formula::Formula finish;                         ///< of a total and the number of its elements
+    bool in_order = false;                           ///< from left to right, and not as a tree
 };
 
 struct MapPlan {

@@ -20,7 +20,7 @@ void reduction_reference(const MapPlan& plan, Coverage coverage, const Visitor& 
                          const runtime::Progress& progress) {
     const ReductionPlan& reduction = *plan.reduction;
     ElementEvaluator elements(plan, progress);
-    BinaryEvaluator combine(reduction.combine), finish(reduction.finish);
+    BinaryEvaluator combine(reduction.combine, progress), finish(reduction.finish, progress);
     const std::uint64_t cost = plan.formula.cost() + (reduction.scan ? 12 : 1) * reduction.combine.cost() + 64;
     const std::uint64_t length = reduction.scan && coverage == Coverage::sample
                                      ? std::min(reduction.length, sample_size(cost))
@@ -36,6 +36,15 @@ void reduction_reference(const MapPlan& plan, Coverage coverage, const Visitor& 
                 progress.report(static_cast<double>(line * length + i) / static_cast<double>(lines * length));
             return elements(index(i));
         };
+        if (reduction.in_order) {
+            Value total;
+            for (std::uint64_t i = 0; i < length; ++i) {
+                total = i == 0 ? element(0) : combine(total, element(i));
+                if (reduction.scan) visit(index(i), finish(total, Value::of(i + 1)));
+            }
+            if (!reduction.scan) visit(line, finish(total, Value::of(length)));
+            return;
+        }
         if (!reduction.scan) return visit(line, finish(tree(element, 0, length, combine), Value::of(length)));
 
         std::vector<Value> values, before(length);  // before[i] is the total of the first i values

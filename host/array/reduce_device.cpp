@@ -3,6 +3,7 @@
 
 #include "array/broadcast.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/quirks.hpp"
 
 #include <fmt/format.h>
 
@@ -29,14 +30,25 @@ std::string call(std::string_view name, const formula::Formula& formula) {
     return fmt::format("{}({})", name, fmt::join(arguments, ", "));
 }
 
+/// In order, one work-item walks along the whole of a piece's axis, which must be short enough for one launch.
+std::uint64_t largest_piece(const MapPlan& plan, const runtime::DeviceInfo& info) {
+    const ReductionPlan& reduction = *plan.reduction;
+    const std::uint64_t cost = plan.formula.cost() + reduction.combine.cost() + 16;
+    const std::uint64_t instructions = std::uint64_t{1} << (info.type == runtime::DeviceType::cpu ? 28 : 21);
+    const std::uint64_t steps = std::min<std::uint64_t>(instructions, runtime::max_loop_passes(info)) / cost + 1;
+    return reduction.in_order && reduction.length > steps ? std::min(plan.max_piece, steps * reduction.inner)
+                                                          : plan.max_piece;
+}
+
 class Reducer {
 public:
     Reducer(const MapPlan& plan, runtime::Device& device)
         : plan_(plan), reduction_(*plan.reduction), device_(device), partial_(held_as(plan.formula.type())),
-          program_(device, "array/reduce.cl",
+          program_(device, reduction_.in_order ? "array/in_order.cl" : "array/reduce.cl",
                    {{"formula", &plan.formula}, {"combine", &reduction_.combine}, {"finish", &reduction_.finish}},
-                   plan.result.type, count_of(plan.shape)),
-          piece_size_(program_.piece_size(plan.arrays.size() + 8, plan.max_piece)),
+                   plan.result.type, count_of(plan.shape),
+                   reduction_.in_order ? Program::Lanes::one : Program::Lanes::of_device),
+          piece_size_(program_.piece_size(plan.arrays.size() + 8, largest_piece(plan, device.info()))),
           width_(std::min(reduction_.inner, piece_size_)), broadcast_(plan, device, program_, piece_size_),
           stacks_(runtime::divide_up(reduction_.inner, width_)), pair_(device), unused_(device) {
         program_.define("PARTIAL", tag_of(partial_));
@@ -44,8 +56,8 @@ public:
         program_.define("COMBINE(a, b)", call("combine", reduction_.combine));
         program_.define("FINISH(a, b)", call("finish", reduction_.finish));
         program_.define("SCAN", reduction_.scan ? "1" : "0");
-        up_sweep_ = program_.kernel("up_sweep");
-        if (reduction_.scan) down_sweep_ = program_.kernel("down_sweep");
+        up_sweep_ = program_.kernel(reduction_.in_order ? "in_order" : "up_sweep");
+        if (reduction_.scan && !reduction_.in_order) down_sweep_ = program_.kernel("down_sweep");
     }
 
     StreamJob job(Sink& sink) {
@@ -56,7 +68,8 @@ public:
                     return Piece{first, box_at(first).count()};
                 },
                 [this](const Piece& piece, DeviceArrays inputs, DeviceArrays outputs) {
-                    reduce({piece.first, inputs, outputs[0]});
+                    const Operands operands{piece.first, inputs, outputs[0]};
+                    reduction_.in_order ? join_in_order(operands) : reduce(operands);
                 }};
     }
 
@@ -86,6 +99,22 @@ private:
         if (slab <= piece_size_) return {std::min(piece_size_ / slab, reduction_.outer - first / slab), length, inner};
         return {1, std::min(std::bit_floor(piece_size_ / width_), length - row_of(first)),
                 std::min(width_, inner - first % inner)};
+    }
+
+    void join_in_order(const Operands& piece) {
+        const Box box = box_at(piece.first);
+        const std::uint64_t row = row_of(piece.first), lines = box.outer * box.inner;
+        const bool ends_axis = row + box.length == reduction_.length;
+        Stack& stack = stacks_[piece.first % reduction_.inner / width_];
+        row == 0 ? pair_.resize({partial_, {lines}}) : set_totals(pair_, stack.back().total);
+        if (reduction_.scan || ends_axis)
+            piece.output.resize({plan_.result.type, {reduction_.scan ? box.count() : lines}});
+        KernelArguments arguments;
+        broadcast_.add_to(arguments.add(piece.output).add(pair_), piece.inputs, piece.first);
+        arguments.add(lines).add(box.length).add(box.inner).add(row).add(reduction_.length);
+        arguments.launch(*up_sweep_, {{lines}, {device_.shape() == runtime::Shape::cpu && lines < 4096 ? 1U : 64U}});
+        stack.clear();
+        if (!ends_axis) stack.push_back({0, pair_.to_host()});
     }
 
     void reduce(const Operands& piece) {

@@ -59,11 +59,12 @@ void compile_steps(StencilPlan& plan) {
         variable.least_indices = has_channels ? 2 : rank;
         variable.most_indices = rank;
     }
+    formula::Options options{request.real, request.dtype};
+    if (request.steps == 1) options.on_lost_integer = formula::Options::OnLostInteger::guard;
     std::vector<Type> types{variables.front().type};
     while (types.size() <= request.steps && !plan.formulas.contains(types.back())) {
         variables.front().type = types.back();
-        const formula::Formula& formula = plan.formulas[types.back()] =
-            compile(request.formula, variables, {request.real, request.dtype});
+        const formula::Formula& formula = plan.formulas[types.back()] = compile(request.formula, variables, options);
         check_value(request, formula);
         measure_reach(plan, formula);
         types.push_back(formula.type());
@@ -81,6 +82,27 @@ StencilPlan make_plan(const StencilRequest& request) {
     return plan;
 }
 
+Job job_of(const StencilPlan& plan) {
+    return {{plan.result, plan.shape},
+            std::bind_front(stencil_reference, std::cref(plan)),
+            std::bind_front(stencil_on_device, std::cref(plan)),
+            plan.first_formula()};
+}
+
+void check_guard_of(const StencilPlan& plan, const runtime::Execution& execution) {
+    StencilRequest request = plan.request;
+    if (request.border == Border::fill) request.value = {};
+    const Type type = plan.arrays.front().type();
+    check_guard(job_of({request,
+                        plan.shape,
+                        plan.arrays,
+                        {{type, plan.first_formula().guard.front()}},
+                        plan.before,
+                        plan.after,
+                        Type::boolean}),
+                execution);
+}
+
 }  // namespace
 
 Layout layout_of(const StencilRequest& request) {
@@ -96,11 +118,8 @@ runtime::Needs needs_of(const StencilRequest& request) {
 runtime::Report stencil(const StencilRequest& request, const runtime::Execution& execution, Sink& sink) {
     const StencilPlan plan = make_plan(request);
     if (execution.device != nullptr && count_of(plan.shape) != 0) check_room(plan, *execution.device);
-    runtime::Report report = execute({{plan.result, plan.shape},
-                                      std::bind_front(stencil_reference, std::cref(plan)),
-                                      std::bind_front(stencil_on_device, std::cref(plan)),
-                                      plan.first_formula()},
-                                     execution, sink);
+    if (!plan.first_formula().guard.empty()) check_guard_of(plan, execution);
+    runtime::Report report = execute(job_of(plan), execution, sink);
     std::ranges::copy(plan.first_formula().warnings, std::back_inserter(report.warnings));
     return report;
 }

@@ -43,6 +43,12 @@
 #define FAULT(number, when, a, b)                                                                                      \
     if (when != 0 && atomic_cmpxchg(&fault->check, 0U, (uint)number) == 0) fault->first = a, fault->second = b
 
+// A loop that the driver has cut short still wants to run. CUT_SHORT is the number of that check, if it is needed.
+#ifdef CUT_SHORT
+#undef AFTER_LOOP
+#define AFTER_LOOP(running) FAULT(CUT_SHORT, running, 0, 0)
+#endif
+
 // All of a group must meet each barrier, so they make a loop's passes together, and those that are done stay idle.
 #define ANY_IN_GROUP(truth) any_in_group(vote, truth)
 INLINE bool any_in_group(local uint* vote, long truth) {

@@ -147,7 +147,8 @@ def _run(
             )
             raise exception_for(done.returncode, message)
         for warning in re.findall(r"^warning: (.*)", messages, re.MULTILINE):
-            warn(warning)
+            if not warning.startswith(folder):  # what our own files cannot keep, the result has
+                warn(warning)
         fields = _with_numbers(json.loads(done.stdout))
         if paths:
             fields["files"] = [name for name in fields["files"] if Path(name) not in paths]

@@ -21,6 +21,7 @@ def evaluate(
     reduce: str | None = None,
     scan: str | None = None,
     axis: int | None = None,
+    associative: bool = False,
     dtype: npt.DTypeLike = None,
     precision: str = "double",
     out: Any = None,
@@ -42,7 +43,7 @@ def evaluate(
     literals = {name: value for name, value in inputs.items() if type(value) in (int, float) and name.isidentifier()}
     first_line = "".join(f"{name} = {value!r};" for name, value in literals.items()) + "\n" * bool(literals)
     arrays = {name: as_array(value) for name, value in inputs.items() if name not in literals}
-    fields = reduction_fields(reduce or scan or "", axis, bool(scan))
+    fields = reduction_fields(reduce or scan or "", axis, bool(scan)) | {"associative": associative}
     try:
         return compute(
             "map",

@@ -51,7 +51,13 @@ Layout = _struct(("bytes", c_size_t), ("shape", c_size_t * 32), ("rank type", c_
 _TEXT = (("text", c_char_p), ("inputs", POINTER(Input)), ("input_count", c_size_t))
 _OUTPUT = (("output_buffer", c_void_p), ("output_offset", c_size_t))
 MapRequest = _struct(
-    *_TEXT, ("type precision", c_uint32), ("reduce scan", c_char_p), ("has_axis", c_uint32), ("axis", c_int32), *_OUTPUT
+    *_TEXT,
+    ("type precision", c_uint32),
+    ("reduce scan", c_char_p),
+    ("has_axis", c_uint32),
+    ("axis", c_int32),
+    *_OUTPUT,
+    ("associative", c_uint64),
 )
 StencilRequest = _struct(
     *_TEXT, ("type precision", c_uint32), ("value", c_double), ("border steps", c_uint32), *_OUTPUT

@@ -207,18 +207,14 @@ class UFunc(Compiled):
             result[...] = self.identity
             return result[()]
         if self._suits_tree(array, dtype, formula, device):
-            fields = reduction_fields(formula.parts[0], axis, is_scan)
-            try:
-                total = compute(
-                    "map", f"{dtype.name}(x)", {"x": array}, dtype=dtype, device=device, verify=verify, **fields
-                )
-                if is_scan or self.identity is None:
-                    return total
-                start = np.asarray(self.identity).astype(dtype)
-                return compute("map", formula.parts[0], {"a": start, "b": total}, dtype=dtype, device=device)
-            except ValueError as error:
-                if not str(error).startswith(("the operator is not associative", "an operator cannot have a loop")):
-                    raise
+            fields = reduction_fields(formula.parts[0], axis, is_scan) | {"associative": True}
+            total = compute(
+                "map", f"{dtype.name}(x)", {"x": array}, dtype=dtype, device=device, verify=verify, **fields
+            )
+            if is_scan or self.identity is None:
+                return total
+            start = np.asarray(self.identity).astype(dtype)
+            return compute("map", formula.parts[0], {"a": start, "b": total}, dtype=dtype, device=device)
         order = [*(each for each in range(array.ndim) if each != axis), axis]
         result = self._in_order(dtype, is_scan, bool(formula.checks))(array.transpose(*order), device=device)
         return result.transpose(*np.argsort(order)) if is_scan else result

@@ -40,7 +40,7 @@ ENDS_AT(lockstep_input, offset, 64);
 static_assert(offsetof(lockstep_input, buffer) == 48);
 ENDS_AT(lockstep_layout, type, 280);
 ENDS_AT(lockstep_array_result, verified_share, 24);
-ENDS_AT(lockstep_map_request, output_offset, 80);
+ENDS_AT(lockstep_map_request, associative, 88);
 static_assert(offsetof(lockstep_map_request, output_buffer) == 64);
 ENDS_AT(lockstep_stencil_request, output_offset, 72);
 static_assert(offsetof(lockstep_stencil_request, output_buffer) == 56);

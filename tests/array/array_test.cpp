@@ -138,10 +138,12 @@ TEST_CASE("no shape, axis or cut changes the order of a reduction or a scan") {
         Reduction reduction{trial % 2 == 0 ? Reduction::Kind::scan : Reduction::Kind::reduce,
                             trial % 2 == 0 ? "mean" : "a - b / 2",
                             {},
-                            false};
+                            Reduction::Order::tree};
         if (trial % 5 != 0) reduction.axis = random.between(-3, 2);
         const std::uint64_t piece = std::bit_ceil(shape[1]) << random.between(2, 10);
         INFO("trial ", trial, ": ", to_string(shape), " in pieces of ", piece);
+        check_both_shapes(MapRequest{{"x + y", inputs, {}, Type::f64, piece}, reduction}, map);
+        reduction = {reduction.kind, "a / 2 - b", reduction.axis};
         check_both_shapes(MapRequest{{"x + y", inputs, {}, Type::f64, piece}, reduction}, map);
     }
 }

@@ -51,6 +51,19 @@ class Files(ArrayTest):
         self.refused("map", "x", "x=[[[1]]]", "-o", "x.csv", *REFERENCE, saying="write a .npy file")
         self.refused("map", "x", "x=none.csv:n", saying="none.csv")
 
+    def test_an_output_replaces_an_input_only_with_all_that_it_held(self):
+        sheet = self.write("d.csv", "day,t\nMon,1\nTue,2\nTotal,3\n")
+        self.refused("map", "t", "t=d.csv:t", saying="d.csv:4: this row may be data")
+        for name in ("d.csv", "./d.csv"):
+            self.refused("map", "2*t", "t=d.csv:t", "--lines", "2..3", "-o", name, saying="is an input of this job")
+        self.assertIn("Mon", sheet.read_text())
+        np.save(self.folder / "x.npy", np.ones((2, 3)))
+        for loss in (("--reduce", "sum", "--axis", 0), ("--dtype", "uint8")):
+            self.refused("map", "x", "x=x.npy", *loss, *REFERENCE, "-o", "x.npy", saying="is an input of this job")
+        bare = self.write("bare.csv", "1\n2.5\n")
+        self.lockstep("map", "2*x", "x=bare.csv", *REFERENCE, "-o", bare)
+        self.assertEqual(bare.read_text(), "2\n5\n")
+
     def test_a_colon_may_be_in_a_files_name_and_in_a_columns(self):
         self.write("12:30.csv", "a: b,c\n1,2\n")
         self.assertEqual(self.read("12:30.csv")["result"], [[1, 2]])

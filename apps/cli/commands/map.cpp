@@ -10,8 +10,10 @@ std::optional<array::Reduction> read_reduction(const Arguments& arguments) {
     const bool scan = arguments.has("--scan");
     const auto operation = arguments.text(scan ? "--scan" : "--reduce");
     arguments.only_with("--axis", operation.has_value(), "--reduce or --scan");
+    arguments.only_with("--associative", operation.has_value(), "--reduce or --scan");
     if (!operation) return std::nullopt;
     array::Reduction reduction{scan ? array::Reduction::Kind::scan : array::Reduction::Kind::reduce, *operation};
+    if (arguments.has("--associative")) reduction.order = array::Reduction::Order::vouched;
     if (const auto axis = arguments.text("--axis")) {
         reduction.axis = io::to_integer<std::int32_t>(*axis);
         if (!reduction.axis) arguments.reject("--axis", "a whole number, such as 0 or -1");
@@ -36,9 +38,10 @@ Command map_command() {
             with_formula_options({
                 {"--reduce", "OP",
                  "sum, prod, min, max, mean, var, std, argmin, argmax, their nan forms such as nansum, any, all, "
-                 "histogram(BINS,LOW,HIGH), or an associative formula in a and b"},
+                 "histogram(BINS,LOW,HIGH), or a formula in a and b"},
                 {"--scan", "OP", "The same, keeping each running result"},
                 {"--axis", "K", "The axis to reduce or scan (default: all elements)"},
+                {"--associative", "", "Vouch that (a op b) op c is a op (b op c), so that it can run in parallel"},
             }),
             {"'1 / (1 + exp(-x))' x=a.npy -o b.npy", "'x * y' x=[1,2,3] y=[4,5,6] --reduce sum"},
             run_map};

@@ -28,6 +28,8 @@ Exit run_rows(const Arguments& arguments) {
     request.dtypes = read_dtypes(arguments, request.signature.outputs.size());
 
     ArrayResults results(arguments, request.inputs, request.signature.outputs.size());
+    for (const std::string& output : arguments.all("--output"))
+        if (io::is_same_file(output, request.path)) refuse_to_replace(request.path);
     Session session(arguments, needs_of(request));
     warn_of_inputs(request.inputs, session);
     const runtime::Report report = rows(request, session.device("rows"), session.execution().progress, results.sinks());

@@ -497,8 +497,8 @@ typedef struct lockstep_map_request {
     size_t input_count;
     uint32_t type;      /**< of the output */
     uint32_t precision; /**< single or double: of fractions made from integers */
-    /** At most one of these: "sum", "prod", "min", "max", "mean", another of `lockstep map --reduce`, or an
-     *  associative formula in a and b. */
+    /** At most one of these: "sum", "prod", "min", "max", "mean", another of `lockstep map --reduce`, or a
+     *  formula in a and b. */
     const char* reduce;
     const char* scan;
     uint32_t has_axis; /**< if 0, all elements are reduced or scanned */
@@ -506,6 +506,7 @@ typedef struct lockstep_map_request {
     lockstep_buffer*
         output_buffer; /**< if not null, the result goes there from `output_offset` on, and `output` is null */
     size_t output_offset;
+    uint64_t associative; /**< if not 0, vouches that the formula in a and b is, so that it can run in parallel */
 } lockstep_map_request;
 
 /** The output must not overlap an input, and may be null if it has no elements. */

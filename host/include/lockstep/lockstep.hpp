@@ -340,6 +340,7 @@ struct MapRequest {
     Precision precision = Precision::automatic;  ///< of fractions made from integers
     std::string reduce{}, scan{};                ///< "sum", "prod", "min", "max", "mean", or a formula in a and b
     std::optional<std::int32_t> axis{};          ///< by default all elements
+    bool associative = false;                    ///< vouches that the formula in a and b is
 };
 
 enum class Border : std::uint32_t { fill, constant, wrap, nearest, reflect, mirror };

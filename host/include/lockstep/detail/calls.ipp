@@ -133,19 +133,31 @@ struct SampleStore {
     std::exception_ptr thrown;
 };
 
-inline StudyOutput output_of(const lockstep_study_entry& entry, const lockstep_study_result& sizes, std::size_t quantiles) {
-    StudyOutput output{entry.name, entry.estimate, entry.standard_error, std::to_array(entry.interval), entry.samples,
-                       entry.sd, entry.sd_error, {entry.quantiles, entry.quantiles + quantiles},
+inline StudyOutput output_of(const lockstep_study_entry& entry, const lockstep_study_result& sizes,
+                             std::size_t quantiles) {
+    StudyOutput output{entry.name,
+                       entry.estimate,
+                       entry.standard_error,
+                       std::to_array(entry.interval),
+                       entry.samples,
+                       entry.sd,
+                       entry.sd_error,
+                       {entry.quantiles, entry.quantiles + quantiles},
                        {entry.correlation, entry.correlation + (sizes.outputs > 1 ? sizes.outputs : 0)},
-                       std::to_array(entry.coverage_interval), std::to_array(entry.shortest_interval),
-                       std::to_array(entry.coverage_errors), std::to_array(entry.shortest_errors), {}};
+                       std::to_array(entry.coverage_interval),
+                       std::to_array(entry.shortest_interval),
+                       std::to_array(entry.coverage_errors),
+                       std::to_array(entry.shortest_errors),
+                       {}};
     for (std::size_t i = 0; i < sizes.groups; ++i)
-        output.budget.push_back({entry.inputs[i], entry.first_order[i], entry.first_order_errors[i], entry.total[i], entry.total_errors[i]});
+        output.budget.push_back({entry.inputs[i], entry.first_order[i], entry.first_order_errors[i], entry.total[i],
+                                 entry.total_errors[i]});
     return output;
 }
 
 /// `settings` points to the request's.
-inline lockstep_mandelbrot_request plain_request(const MandelbrotRequest& request, const std::vector<const char*>& settings) {
+inline lockstep_mandelbrot_request plain_request(const MandelbrotRequest& request,
+                                                 const std::vector<const char*>& settings) {
     auto plain = blank<lockstep_mandelbrot_request>();
     plain.width = request.width;
     plain.height = request.height;
@@ -235,6 +247,7 @@ private:
         plain_.scan = request.scan.c_str();
         plain_.has_axis = request.axis.has_value();
         plain_.axis = request.axis.value_or(0);
+        plain_.associative = request.associative ? 1 : 0;
     }
     void add_own_fields(const StencilRequest& request) {
         if (request.steps == 0) throw InputError("a stencil takes at least one step");  // in C, 0 is the default
@@ -304,9 +317,11 @@ public:
 
 }  // namespace detail
 
-inline Pattern Pattern::parse(std::string_view contents, const std::string& rule, const std::vector<std::string>& rule_folders) {
+inline Pattern Pattern::parse(std::string_view contents, const std::string& rule,
+                              const std::vector<std::string>& rule_folders) {
     lockstep_pattern* made = nullptr;
-    detail::check(lockstep_pattern_parse_with_rules(contents.data(), contents.size(), rule.c_str(), detail::ended_with_null(rule_folders).data(), &made));
+    detail::check(lockstep_pattern_parse_with_rules(contents.data(), contents.size(), rule.c_str(),
+                                                    detail::ended_with_null(rule_folders).data(), &made));
     std::vector<std::string> warnings = detail::last_warnings();
     Pattern pattern(made);
     pattern.warnings_ = std::move(warnings);
@@ -316,7 +331,8 @@ inline Pattern Pattern::parse(std::string_view contents, const std::string& rule
 inline Pattern Pattern::from_cells(std::span<const std::uint8_t> cells, std::uint64_t width, std::uint64_t height,
                                    const std::string& rule, const std::vector<std::string>& rule_folders) {
     lockstep_pattern* made = nullptr;
-    detail::check(lockstep_pattern_from_cells_with_rules(cells.data(), cells.size(), width, height, rule.c_str(), detail::ended_with_null(rule_folders).data(), &made));
+    detail::check(lockstep_pattern_from_cells_with_rules(cells.data(), cells.size(), width, height, rule.c_str(),
+                                                         detail::ended_with_null(rule_folders).data(), &made));
     Pattern pattern(made);
     if (cells.size() != width * height) {
         throw InputError("cells has " + std::to_string(cells.size()) + " states, and the width and height cover only " +
@@ -335,9 +351,15 @@ inline Analysis Pattern::analyze(std::uint64_t generations, const Options& optio
     detail::JobCall<lockstep_analysis> call(options);
     detail::ObjectList list;
     const lockstep_analysis& result = call.result;
-    return {call.finish(lockstep_pattern_analyze(handle_.get(), generations, &call.options, &list.handle, &call.result)),
-            static_cast<PatternKind>(result.kind), result.generation, result.lifespan, result.period, result.dx,
-            result.dy, list.counts()};
+    return {
+        call.finish(lockstep_pattern_analyze(handle_.get(), generations, &call.options, &list.handle, &call.result)),
+        static_cast<PatternKind>(result.kind),
+        result.generation,
+        result.lifespan,
+        result.period,
+        result.dx,
+        result.dy,
+        list.counts()};
 }
 
 inline void Pattern::cells(const Rectangle& rectangle, std::span<std::uint8_t> states) const {
@@ -374,7 +396,8 @@ inline MandelbrotResult Device::mandelbrot_picture(const MandelbrotRequest& requ
     return detail::render(lockstep_mandelbrot_picture, handle_.get(), request, options, rgba.data(), rgba.size());
 }
 
-inline MandelbrotResult Device::mandelbrot_save(const MandelbrotRequest& request, const std::string& path, const Options& options) {
+inline MandelbrotResult Device::mandelbrot_save(const MandelbrotRequest& request, const std::string& path,
+                                                const Options& options) {
     return detail::render(lockstep_mandelbrot_save, handle_.get(), request, options, path.c_str());
 }
 
@@ -384,7 +407,8 @@ inline Minibrot locate(const MandelbrotRequest& view, std::uint32_t period, doub
     detail::JobCall<lockstep_minibrot> call(options);
     call.throw_if_failed(lockstep_locate(&plain, period, depth, &call.options, &call.result));
     const lockstep_minibrot& found = call.result;
-    return {found.period, found.center_re, found.center_im, found.size, found.zoom, found.location, detail::last_warnings()};
+    return {found.period, found.center_re, found.center_im,        found.size,
+            found.zoom,   found.location,  detail::last_warnings()};
 }
 
 inline LifeResult Device::life(const LifeRequest& request, const Options& options) {
@@ -409,7 +433,9 @@ inline CensusResult Device::census(const CensusRequest& request, const Options& 
     detail::ObjectList list;
     const lockstep_census_result& result = call.result;
     return {call.finish(lockstep_census(handle_.get(), &plain, &call.options, &list.handle, &call.result)),
-            result.objects, list.counts(), {result.unresolved, result.unresolved + result.unresolved_count}};
+            result.objects,
+            list.counts(),
+            {result.unresolved, result.unresolved + result.unresolved_count}};
 }
 
 inline PiResult Device::pi(const PiRequest& request, const Options& options) {
@@ -433,8 +459,8 @@ inline IntegrateResult Device::integrate(const IntegrateRequest& request, const 
     std::vector<double> quantiles(request.probabilities.size());
     detail::JobCall<lockstep_integrate_result> call(options);
     const lockstep_integrate_result& result = call.result;
-    return {call.finish(lockstep_integrate(handle_.get(), &integral.plain, &call.options, quantiles.data(), quantiles.size(),
-                                           &call.result)),
+    return {call.finish(lockstep_integrate(handle_.get(), &integral.plain, &call.options, quantiles.data(),
+                                           quantiles.size(), &call.result)),
             result.estimate,
             result.standard_error,
             std::to_array(result.interval),
@@ -470,7 +496,8 @@ inline StudyResult Device::study(const StudyRequest& request, const Options& opt
             auto entry = detail::blank<lockstep_study_entry>();
             detail::check(lockstep_study_describe(made, row, output, &entry));
             result.rows[row].constants.assign(entry.constants, entry.constants + call.result.swept);
-            result.rows[row].outputs.push_back(detail::output_of(entry, call.result, request.integral.probabilities.size()));
+            result.rows[row].outputs.push_back(
+                detail::output_of(entry, call.result, request.integral.probabilities.size()));
         }
     }
     return result;
