@@ -114,11 +114,26 @@ std::string histogram_text(const montecarlo::Histogram& histogram) {
     return text + fmt::format("{:>14}\n", rounded(high, step, 2));
 }
 
+/// The spread to whose digits quantiles are shown. Heavy tails make the sd far larger than that of most values.
+double spread_of(const montecarlo::Distribution& distribution) {
+    const std::vector<double>& quantiles = distribution.quantiles;
+    const double between = quantiles.size() > 1 ? std::ranges::max(quantiles) - std::ranges::min(quantiles)
+                                                : (distribution.histogram.high - distribution.histogram.low) / 4;
+    return between > 0 ? std::min(distribution.sd, between) : distribution.sd;
+}
+
+/// That of a value of one sign keeps two digits of its own, however skewed the value is.
+std::string quantile_text(double quantile, const montecarlo::Distribution& distribution) {
+    const double spread = spread_of(distribution);
+    const bool keeps_its_sign = distribution.histogram.low * distribution.histogram.high > 0 && quantile != 0;
+    return rounded(quantile, keeps_its_sign ? std::min(spread, 10 * std::abs(quantile)) : spread, 3);
+}
+
 std::string quantiles_text(const McRequest& request, const montecarlo::Distribution& distribution) {
     std::string text;
     for (std::size_t i = 0; i < request.quantiles.size(); ++i)
         text += fmt::format("{} {:g}%: {}", i == 0 ? "Quantiles" : ",", 100 * request.quantiles[i],
-                            rounded(distribution.quantiles[i], distribution.sd, 3));
+                            quantile_text(distribution.quantiles[i], distribution));
     return text.empty() ? text : text + '\n';
 }
 
@@ -134,10 +149,10 @@ std::string estimate_text(const McResult& result) {
 /// The figures of one measurement, in one notation and to one place.
 class MeasurementText {
 public:
-    MeasurementText(const montecarlo::Distribution& distribution, std::uint32_t digits) : sd_(distribution.sd) {
+    MeasurementText(double mean, double sd, std::uint32_t digits) : sd_(sd), digits_(digits) {
         if (!(sd_ > 0) || !std::isfinite(sd_)) return;
         last_ = montecarlo::last_place(sd_, digits);
-        const int first = montecarlo::last_place(std::max(std::abs(distribution.mean), sd_), 15) + 14;
+        const int first = montecarlo::last_place(std::max(std::abs(mean), sd_), 15) + 14;
         if (first < -4 || first >= 15 || last_ > 3) exponent_ = first;
     }
 
@@ -150,19 +165,24 @@ public:
                (exponent_ == 0 ? "" : fmt::format("e{:+03}", exponent_));
     }
 
+    /// Where heavy tails make the sd far larger than an interval, that has the digits of its own half-width.
     std::string operator()(const std::array<double, 2>& ends) const {
-        return (*this)(ends[0]) + " to " + (*this)(ends[1]);
+        const double half = (ends[1] - ends[0]) / 2;
+        const MeasurementText text =
+            half > 0 && half < sd_ / 2 ? MeasurementText(ends[0] + half, half, digits_) : *this;
+        return text(ends[0]) + " to " + text(ends[1]);
     }
 
 private:
     double sd_;
+    std::uint32_t digits_;
     int last_ = 0, exponent_ = 0;
 };
 
 std::string coverage_text(const McRequest& request, const McResult& result) {
     const montecarlo::Coverage& coverage = *result.coverage;
     const double sd = result.distribution.sd, percent = 100 * *request.coverage;
-    const MeasurementText text(result.distribution, digits_of(request));
+    const MeasurementText text(result.distribution.mean, sd, digits_of(request));
     return fmt::format("{} with standard uncertainty {}, and {:g}% coverage interval {} (equal tails)\n"
                        "The shortest {:g}% interval is {}\n"
                        "Sampling errors: {:.2g} of the value, {:.2g} of its uncertainty, {:.2g} of the interval's "
@@ -215,12 +235,13 @@ std::string row_text(const McRequest& request, const Study& study) {
 
 std::vector<std::string> sweep_cells(const McRequest& request, const McResult& result) {
     const double sd = result.distribution.sd;
-    const MeasurementText text(result.distribution, digits_of(request));
+    const MeasurementText text(result.distribution.mean, sd, digits_of(request));
     std::vector<std::string> cells{rounded(result.estimate, result.standard_error, 2),
                                    error_text(result.standard_error), fmt::format("{:.4g}", sd)};
     if (const auto& coverage = result.coverage)
         cells = {text(result.distribution.mean), text(sd), text(coverage->equal_tails), text(coverage->shortest)};
-    for (const double quantile : result.distribution.quantiles) cells.push_back(rounded(quantile, sd, 3));
+    for (const double quantile : result.distribution.quantiles)
+        cells.push_back(quantile_text(quantile, result.distribution));
     for (const SobolIndex& index : result.budget) cells.push_back(fmt::format("{:.3f}", index.total));
     return cells;
 }

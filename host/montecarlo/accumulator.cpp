@@ -162,12 +162,16 @@ void Accumulator::explain_non_finite(const PointSource& points, const Batch& chu
     const auto bad = std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
     const auto worst =
         bad != values.end() ? bad : std::ranges::max_element(values, {}, [](double value) { return std::abs(value); });
-    throw InputError(fmt::format(
-        "the formula is {} at {}; {}", std::isnan(*worst) ? "NaN" : fmt::format("{}", *worst),
-        model_.dimensions() == 0
-            ? "every point"
-            : model_.describe(point_at(model_, points, chunk.first_sample + (worst - values.begin())), points.settings),
-        bad != values.end() ? "narrow the variables, or guard it with ?:" : "its square overflows, so scale it down"));
+    const std::vector<double> point = point_at(model_, points, chunk.first_sample + (worst - values.begin()));
+    for (const formula::Formula& guard : model_.integrand().guard) {
+        Model::Evaluator is_lost(model_, guard);
+        is_lost.set(points.settings);
+        if (is_lost(point) != 0) throw InputError(std::string(formula::lost_integer));
+    }
+    throw InputError(fmt::format("the formula is {} at {}; {}", std::isnan(*worst) ? "NaN" : fmt::format("{}", *worst),
+                                 model_.dimensions() == 0 ? "every point" : model_.describe(point, points.settings),
+                                 bad != values.end() ? "narrow the variables, or guard it with ?:"
+                                                     : "its square overflows, so scale it down"));
 }
 
 /// Every chunk until the reference has done its share, and after that the last of each launch.

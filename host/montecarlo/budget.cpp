@@ -1,6 +1,7 @@
 #include "montecarlo/budget.hpp"
 
 #include "io/text.hpp"
+#include "montecarlo/integration.hpp"
 #include "runtime/arithmetic.hpp"
 
 #include <fmt/format.h>
@@ -88,7 +89,7 @@ void add_budget(const Request& request, const Model& model, Case chosen, Accumul
             widest = std::max({widest, index.first_order_error, index.total_error});
         widest *= student_factor(budget_replicates);
         if (!request.budget_tolerance) continue;
-        if (widest <= *request.budget_tolerance) break;
+        if (widest <= *request.budget_tolerance && result.budget_samples >= least_samples(request, model)) break;
         expected = drawn * std::max(2.0, widest / *request.budget_tolerance);
     }
     std::vector<std::string>& warnings = result.report.warnings;

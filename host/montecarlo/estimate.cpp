@@ -41,6 +41,16 @@ std::string doubt_about(const Case& chosen, const Moments& all) {
         100 * share);
 }
 
+/// What it does to the mean that the variables are rounded, which no number of samples mends. It is Sheppard's
+/// correction, a twelfth of the square of the step, with the curvature of a peak that has these moments.
+double bias_of_rounding(const Case& chosen, const Moments& all) {
+    double squares = 0;
+    for (const Case::Resolution& each : chosen.resolutions)
+        squares += chosen.coarseness(each) * chosen.coarseness(each);
+    const double range = all.maximum - all.minimum;
+    return all.squares > 0 ? squares / 12 * range * (range / all.variance() * range) : 0;
+}
+
 }  // namespace
 
 Estimate estimate_from(const Model& model, const Case& chosen, std::span<const MomentTree> replicates) {
@@ -56,7 +66,7 @@ Estimate estimate_from(const Model& model, const Case& chosen, std::span<const M
     double error = std::sqrt(independent.variance() / static_cast<double>(independent.count));
     double factor = student_factor(independent.count);
     const bool single = model.real() == formula::Type::f32;
-    const double rounding = std::abs(all.mean) * (single ? 0x1p-24 : 0x1p-52);
+    const double rounding = std::max(std::abs(all.mean) * (single ? 0x1p-24 : 0x1p-52), bias_of_rounding(chosen, all));
     std::string doubt;
     const formula::Formula& integrand = model.alone(chosen.output);
     const auto is_random = [&](const formula::Parameter& parameter) {

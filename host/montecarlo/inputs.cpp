@@ -64,6 +64,7 @@ Inputs::Inputs(const Problem& problem, const std::vector<Variable>& variables)
             define(variable.name, constant(variable));
         else
             define(variable.name, definition_of(variable, i, uniforms[i], bridges[i] + normals[i]));
+        note_resolution(variable);
     }
     if (!(case_.volume > 0 && std::isfinite(case_.volume)))
         throw InputError("the product of the intervals' lengths is outside the range of a double; rescale them");
@@ -230,8 +231,31 @@ std::string Inputs::constant(const Variable& variable) {
     return add(fmt::format("__k{}", first), variable.length, {Source::Kind::settings, first});
 }
 
+void Inputs::note_resolution(const Variable& variable) {
+    const std::vector<double>& a = variable.arguments;
+    const auto note = [&](double place, double width, std::optional<std::uint32_t> scale = {}) {
+        const int digits = real_ == Type::f32 ? 24 : 53;
+        if (place != 0 && std::isfinite(place) && width > 0)
+            case_.resolutions.push_back({variable.name, std::ldexp(1, std::ilogb(place) + 1 - digits), width, scale});
+    };
+    switch (variable.kind) {
+    case Kind::interval:
+        if (std::isinf(a[1] - a[0])) return note(std::isinf(a[0]) ? a[1] : a[0], 1, unbounded_.back().scale);
+        [[fallthrough]];
+    case Kind::uniform:
+    case Kind::arcsine:
+    case Kind::trapezoid:
+    case Kind::curvilinear_trapezoid: return note(std::max(-a[0], a[1]), a[1] - a[0]);
+    case Kind::triangular: return note(std::max(-a[0], a[2]), a[2] - a[0]);
+    case Kind::normal:
+    case Kind::bridge: return note(a[0], 10 * a[1]);
+    case Kind::student_t: return note(a[1], 10 * a[2]);
+    default: return;
+    }
+}
+
 /// A scale of 1 changes no bit.
-std::string Inputs::map_interval(const Variable& variable, const std::string& uniform) {
+std::string Inputs::map_interval(const Variable& variable, std::size_t place, const std::string& uniform) {
     const double low = variable.arguments[0];
     const double high = variable.arguments[1];
     const std::uint32_t elements = std::max(1U, variable.length);
@@ -243,7 +267,7 @@ std::string Inputs::map_interval(const Variable& variable, const std::string& un
     const bool whole_line = std::isinf(low) && std::isinf(high);
     const auto drawn = std::ranges::find(names_, uniform, &formula::Variable::name) - names_.begin();
     unbounded_.push_back(
-        {static_cast<std::uint32_t>(case_.settings.size()), sources_[drawn].first, elements, whole_line});
+        {static_cast<std::uint32_t>(case_.settings.size()), sources_[drawn].first, elements, whole_line, place});
     const std::string scale = add_setting(1);
     const std::string slope = whole_line ? fmt::format("0.5 / square({0}) + 0.5 / square(1 - {0})", uniform)
                                          : fmt::format("1 / square(1 - {})", uniform);
@@ -273,7 +297,7 @@ std::string Inputs::definition_of(const Variable& variable, std::size_t place, c
     };
     const auto another = [&] { return add_uniform(place, variable.length); };
     switch (variable.kind) {
-    case Kind::interval: return map_interval(variable, uniform);
+    case Kind::interval: return map_interval(variable, place, uniform);
     case Kind::uniform: return written("{1} + {2} * {0}", u, {a[0], a[1] - a[0]});
     case Kind::normal:
     case Kind::bridge: return scaled_normal();

@@ -12,6 +12,13 @@ public:
 
 /// One row of a sweep, for one output. Cases differ only in numbers, so one kernel serves them all.
 struct Case {
+    /// How finely the real type resolves a variable that lies away from 0.
+    struct Resolution {
+        std::string variable;
+        double step, width;                  ///< the spacing of the reals there, and the variable's range
+        std::optional<std::uint32_t> scale;  ///< for a half line: the setting that is its width
+    };
+
     /// What the kernel reads in place of literals: the numbers that a sweep changes, the scales of infinite intervals
     /// and the output's number. For a budget the first two are the value's mean and the reciprocal of its sd.
     std::vector<double> settings;
@@ -19,6 +26,12 @@ struct Case {
     /// The least probability, above 0, of an outcome of a Bernoulli variable; infinite if there is none.
     double rarest_outcome = 0;
     std::size_t output = 0;
+    std::vector<Resolution> resolutions;
+
+    /// A step as a share of the range.
+    [[nodiscard]] double coarseness(const Resolution& resolution) const {
+        return resolution.step / (resolution.scale ? settings[*resolution.scale] : resolution.width);
+    }
 };
 
 /// A problem's variables as definitions in the formula language, from the coordinates of a point of the unit cube.
@@ -44,6 +57,7 @@ public:
         std::uint32_t scale;  ///< its place among the settings
         std::uint32_t first_dimension, dimensions;
         bool is_whole_line;
+        std::size_t variable;  ///< its place in the problem
     };
 
     /// Random inputs that a budget takes together, because they are correlated.
@@ -84,7 +98,8 @@ private:
     void find_groups(const Problem& problem);
     std::string number(const Variable& variable, double value);
     std::string constant(const Variable& variable);
-    std::string map_interval(const Variable& variable, const std::string& uniform);
+    void note_resolution(const Variable& variable);
+    std::string map_interval(const Variable& variable, std::size_t place, const std::string& uniform);
     std::string definition_of(const Variable& variable, std::size_t place, const std::string& uniform,
                               const std::string& normal);
 

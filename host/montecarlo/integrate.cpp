@@ -17,14 +17,30 @@
 namespace lockstep::montecarlo {
 namespace {
 
-void warn_of_rounding(const Model& model, const Case& chosen, const runtime::Device* device, Result& result) {
+void check_resolutions(const Model& model, const Case& scaled) {
+    for (const Case::Resolution& each : scaled.resolutions) {
+        if (scaled.coarseness(each) < 0.01 || std::ranges::count(model.unused(), each.variable) != 0) continue;
+        throw InputError(fmt::format("{} is so far from 0 that it is rounded to steps of {:.3g}, too coarse for its "
+                                     "range; make its deviation the variable{}",
+                                     each.variable, each.step,
+                                     model.real() == formula::Type::f32 ? ", or use --precision double" : ""));
+    }
+}
+
+void check_rounding(const Request& request, const Model& model, const Case& chosen, const runtime::Device* device,
+                    Result& result) {
     const bool is_single = model.real() == formula::Type::f32;
     const double sd = result.distribution.sd, mean = std::abs(result.distribution.mean);
     if (model.is_users_value() && (sd > 0 || result.coverage) && sd < 16 * (is_single ? 0x1p-23 : 0x1p-52) * mean) {
-        result.report.warnings.push_back(
-            fmt::format("the value varies by no more than a few roundings of {:g}, so its sd and quantiles may be "
-                        "wrong; model its deviation from that{}",
-                        result.distribution.mean, is_single ? ", or use --precision double" : ""));
+        const std::string problem =
+            fmt::format("the value varies by no more than a few roundings of {:g}, so its spread is unknown; model its "
+                        "deviation from that{}",
+                        result.distribution.mean, is_single ? ", or use --precision double" : "");
+        if (sd > 0 && (request.coverage || request.budget)) throw InputError(problem);
+        result.report.warnings.push_back(problem);
+        if (sd == 0) return;
+        result.distribution.sd = std::numeric_limits<double>::quiet_NaN();
+        std::ranges::fill(result.distribution.quantiles, result.distribution.sd);
         return;
     }
     if (!is_single) return;
@@ -139,11 +155,12 @@ private:
             Result& result = row.outputs[output];
             at_case(number, output, [&] {
                 const Case scaled = with_scales(plan_.model, cases[output]);
+                check_resolutions(plan_.model, scaled);
                 result = integrate_case(request, plan_.model, scaled, accumulator, part);
-                warn_of_other_scales(plan_.model, scaled, result);
+                if (result.stop != Result::Stop::cancelled) check_reach(plan_.model, scaled, result);
+                check_rounding(request, plan_.model, scaled, execution_.device, result);
             });
             if (result.stop == Result::Stop::cancelled && plan_.cases.size() * cases.size() > 1) throw Cancelled();
-            warn_of_rounding(plan_.model, cases[output], execution_.device, result);
         };
         if (cases.size() == 1) {
             run(0, request_, progress);

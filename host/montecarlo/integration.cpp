@@ -44,7 +44,8 @@ public:
           has_tolerance_(request.has_tolerance()),
           may_end_early_(has_tolerance_ || request.max_seconds || request.stops_by_digits()),
           keeps_values_(request.sweeps.empty() || !request.quantiles.empty()), limit_(sample_limit(request)),
-          start_(accumulator.seconds()), expected_(static_cast<double>(limit_)) {}
+          least_(least_samples(request, model)), start_(accumulator.seconds()), expected_(static_cast<double>(limit_)) {
+    }
 
     Result run() {
         const std::uint64_t count = request_.method != Method::sobol ? 1
@@ -58,6 +59,10 @@ public:
         else
             run_independent(replicates.front());
         if (!estimate_) throw Cancelled();
+        if (!model_.is_users_value() && stop_ != Stop::cancelled && estimate_->samples.minimum == 0 &&
+            estimate_->samples.maximum == 0)
+            throw InputError("the formula is 0 at every sample, which over an infinite interval says nothing of the "
+                             "integral; shift the variable to where it is not, or give a finite interval");
         Result result{.estimate = estimate_->value,
                       .standard_error = estimate_->standard_error,
                       .interval = {estimate_->value - estimate_->half_width, estimate_->value + estimate_->half_width},
@@ -111,8 +116,8 @@ private:
         if (training_ != 0) {
             const double error = case_.volume * std::sqrt(trained_.variance() / static_cast<double>(training_));
             if (std::abs(case_.volume * trained_.mean - estimate_->value) > 4 * (error + estimate_->standard_error))
-                warnings.emplace_back("the samples on which vegas adapted disagree with the estimate, so the grid may "
-                                      "have lost a peak; use more samples, or compare with --method sobol");
+                throw InputError("the samples on which vegas adapted disagree with its estimate, so the grid has "
+                                 "probably lost a peak; use more samples, or --method sobol");
         }
     }
 
@@ -181,9 +186,10 @@ private:
     double update(std::span<const MomentTree> replicates) {
         estimate_ = estimate_from(model_, case_, replicates);
         if (estimator_) coverage_ = estimator_->summary();
+        const std::uint64_t count = estimate_->samples.count;
+        if (count < std::min(least_, limit_ - training_)) return std::numeric_limits<double>::infinity();
         if (request_.stops_by_digits() && has_stable_digits()) stop_ = stop_.value_or(Stop::digits);
         if (!has_tolerance_) return std::numeric_limits<double>::infinity();
-        const std::uint64_t count = estimate_->samples.count;
         const bool trusted = estimate_->doubt.empty() || count >= max_doubtful_samples;
         if (meets_tolerance() && trusted) stop_ = stop_.value_or(Stop::tolerance);
         // A relative tolerance of 0, or one below the rounding, would never be reached.
@@ -212,6 +218,7 @@ private:
             const double growth = std::clamp(1.05 * update(tree), 1.1, request_.stops_by_digits() ? 2.0 : 4.0);
             done = next;
             next = runtime::round_up(static_cast<std::uint64_t>(growth * static_cast<double>(done)), chunk_length);
+            if (done < least_) next = std::min(next, least_);
         }
     }
 
@@ -272,7 +279,7 @@ private:
     const runtime::Progress& progress_;
     Accumulator& accumulator_;
     bool has_tolerance_, may_end_early_, keeps_values_;
-    std::uint64_t limit_;
+    std::uint64_t limit_, least_;
     double start_;                 ///< on the accumulator's clock
     double expected_, drawn_ = 0;  ///< samples, for the progress
     std::optional<CoverageEstimator> estimator_;
@@ -285,6 +292,11 @@ private:
 };
 
 }  // namespace
+
+std::uint64_t least_samples(const Request& request, const Model& model) {
+    return std::min(Request::standard_samples,
+                    std::bit_floor(request.least_instructions / sample_cost(model).instructions + 1));
+}
 
 std::uint64_t replicates_for(Method method, std::uint64_t samples) {
     return method == Method::sobol ? std::max<std::uint64_t>(16, runtime::divide_up(samples, replicate_length(samples)))

@@ -34,7 +34,16 @@ formula::Formula Model::compiled(const std::string& text) const {
                              .for_unknown_names = problem_.steps.empty()
                                                       ? ""
                                                       : "declare it as a constant or an input, or define it further up",
-                             .steps = problem_.steps});
+                             .steps = problem_.steps,
+                             .on_lost_integer = formula::Options::OnLostInteger::give_nan});
+}
+
+void Model::check_patience(double seconds) const {
+    constexpr double least = 3;
+    if (!is_timed() || seconds < std::max(least, problem_.max_seconds)) return;
+    throw InputError(fmt::format("a few samples took more than {:.0f} s, so a loop in the formula may never end; check "
+                                 "its condition, or allow more --max-seconds",
+                                 std::floor(seconds)));
 }
 
 void Model::find_unused() {
@@ -108,7 +117,7 @@ double Model::Evaluator::operator()(std::span<const double> point) {
     fill(Inputs::Source::Kind::point, point);
     if (!increments_.empty()) single ? build_bridges<float>(point) : build_bridges<double>(point);
     const formula::Value value = evaluator_(arguments_);
-    return single ? static_cast<double>(value.as<float>()) : value.as<double>();
+    return formula::Number{formula_.type(), value}.real();
 }
 
 std::string Model::describe(std::span<const double> point, std::span<const double> settings) const {

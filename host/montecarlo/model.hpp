@@ -39,6 +39,11 @@ public:
     [[nodiscard]] bool is_users_value() const { return inputs_.jacobian().empty(); }
     [[nodiscard]] const std::vector<std::string>& unused() const { return unused_; }
 
+    /// Whether it has a loop, and a time limit that must also stop an endless one.
+    [[nodiscard]] bool is_timed() const { return problem_.max_seconds > 0 && integrand_.has(formula::Operation::loop); }
+    /// Throws InputError if a timed model has spent too long on one batch of samples.
+    void check_patience(double seconds) const;
+
     /// The serial reference: a formula of the model's variables at a point of the cube. Both must outlive it.
     class Evaluator {
     public:

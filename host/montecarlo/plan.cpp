@@ -74,8 +74,8 @@ void check_weights(const Request& request, const Model& model) {
 
 /// The sorted numbers of one column of a CSV file.
 Data column_from(const std::string& path, const std::string& text, std::string_view column,
-                 std::vector<std::string>& warnings) {
-    io::CsvTable table = io::read_csv(path, text, column);
+                 const io::CsvOptions& options, std::vector<std::string>& warnings) {
+    io::CsvTable table = io::read_csv(path, text, column, options);
     if (table.columns > 1)
         throw InputError(fmt::format("{} has {}; choose one by its name or number, as in resample({}:2)", path,
                                      io::counted(table.columns, "column"), path));
@@ -110,8 +110,10 @@ public:
                                             "stay together",
                                             path.string()));
         return data = column_from(path.string(), read_file_ ? read_file_(path) : io::read_file(path, max_bytes),
-                                  has_column ? io::trim(source.substr(colon + 1)) : "", warnings_);
+                                  has_column ? io::trim(source.substr(colon + 1)) : "", request_.csv, warnings_);
     }
+
+    [[nodiscard]] const std::set<std::filesystem::path>& files() const { return files_; }
 
 private:
     const Request& request_;
@@ -169,7 +171,8 @@ Problem problem_of(const Request& request, std::vector<Variable> variables) {
                     .variables = std::move(variables),
                     .method = request.method,
                     .seed = request.seed,
-                    .real = request.single_precision ? formula::Type::f32 : formula::Type::f64};
+                    .real = request.single_precision ? formula::Type::f32 : formula::Type::f64,
+                    .max_seconds = request.max_seconds.value_or(0)};
     problem.correlations = correlations_of(request, problem.variables);
     for (const formula::Step& step : problem.steps) {
         if (std::ranges::count(problem.variables, step.name, &Variable::name) != 0)
@@ -250,6 +253,7 @@ Plan make_plan(const Request& request, const ReadFile& read_file) {
         warnings.push_back(fmt::format("the formula does not use {}", name));
     std::ranges::copy(plan.model.integrand().warnings, std::back_inserter(warnings));
     plan.warnings = std::move(warnings);
+    plan.data_files.assign(columns.files().begin(), columns.files().end());
     return plan;
 }
 

@@ -14,6 +14,7 @@ struct Plan {
     Model model;
     std::vector<std::vector<Case>> cases;  ///< for each row and output
     std::vector<std::string> warnings;
+    std::vector<std::filesystem::path> data_files;
 
     [[nodiscard]] runtime::Needs needs() const;
     /// What a message about a case starts with: "for R at K = 90: ", or nothing if there is no other.

@@ -17,6 +17,7 @@ struct Problem {
     std::uint64_t seed = 0;
     formula::Type real = formula::Type::f64;
     bool for_budget = false;  ///< a sample gives the terms of the Sobol' indices, and not a value
+    double max_seconds = 0;   ///< the request's, if it has any
 
     /// Their names. A lone formula's is empty.
     [[nodiscard]] std::vector<std::string> outputs() const {
@@ -27,7 +28,9 @@ struct Problem {
         return names;
     }
 
-    void serialize(auto& archive) { archive(formula, steps, variables, correlations, method, seed, real, for_budget); }
+    void serialize(auto& archive) {
+        archive(formula, steps, variables, correlations, method, seed, real, for_budget, max_seconds);
+    }
 };
 
 }  // namespace lockstep::montecarlo

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/csv_table.hpp"
 #include "montecarlo/problem.hpp"
 
 #include <filesystem>
@@ -44,6 +45,10 @@ struct Request {
     /// Stop the budget when half of each index's 95% interval is within this. Else it takes `samples`, or 2^20.
     std::optional<double> budget_tolerance;
     bool exports_samples = false;
+    /// No tolerance ends a run before its samples have cost so much, or are `standard_samples`. That takes a CPU some
+    /// hundredths of a second. An error bar knows nothing of an event that no sample has met.
+    std::uint64_t least_instructions = std::uint64_t{1} << 31;
+    io::CsvOptions csv;  ///< for the files that it resamples
 
     [[nodiscard]] bool has_tolerance() const { return relative_tolerance || absolute_tolerance; }
     [[nodiscard]] bool stops_by_digits() const {

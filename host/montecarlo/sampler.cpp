@@ -36,4 +36,27 @@ void BatchResult::fold(const Batch& batch, bool keep_chunks) {
     if (!keep_chunks && std::ranges::all_of(chunks, finite)) chunks = {};
 }
 
+SampleCost sample_cost(const Model& model) {
+    constexpr std::uint64_t instructions_a_draw = 32, instructions_a_split = 200;
+    const formula::Formula& integrand = model.integrand();
+    const std::uint64_t splits = model.inputs().splits().size(),
+                        evaluations = model.groups() != 0 ? 2 + model.groups() : 1;
+    std::uint64_t passes = 1 + splits + (model.problem().method == Method::vegas ? model.dimensions() : 0),
+                  reductions = 0, code = 0;
+    for (const formula::Node& node : integrand.nodes) {
+        const bool calls = node.operation == formula::Operation::call;
+        code += calls ? integrand.functions[node.value.bits].cost() : formula::is_costly(node.operation) ? 60 : 1;
+        if (node.operation == formula::Operation::gather)
+            passes += std::min(integrand.nodes[node.operands[0]].length, max_dimensions);
+        if (!formula::is_reduction(node.operation)) continue;
+        passes += integrand.nodes[node.operands[0]].length;
+        ++reductions;
+    }
+    // Any node may be a pass of a rerolled loop, and each reduction computes its vector anew.
+    const std::uint64_t instructions = (integrand.cost() + instructions_a_draw * model.inputs().dimensions()) *
+                                           std::max<std::uint64_t>(reductions, 1) +
+                                       instructions_a_split * splits;
+    return {(passes + integrand.nodes.size()) * evaluations, instructions * evaluations, code};
+}
+
 }  // namespace lockstep::montecarlo

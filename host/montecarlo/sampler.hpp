@@ -68,6 +68,14 @@ struct Keep {
     bool chunks = false, values = false;
 };
 
+/// What one sample takes, roughly and at most.
+struct SampleCost {
+    std::uint64_t loop_passes, instructions;
+    std::uint64_t code;  ///< the instructions that the kernel holds for it, however often they run
+};
+
+SampleCost sample_cost(const Model& model);
+
 class Sampler {
 public:
     virtual ~Sampler() = default;
@@ -92,7 +100,8 @@ std::optional<EarlySamples> draw_early_samples(const Model& model, runtime::Devi
                                                std::span<const PointSource> replicates, std::uint32_t chunks,
                                                bool copy_values);
 
-std::unique_ptr<Sampler> make_reference_sampler(const Model& model);
+/// One that only checks another's samples has all the time that it needs.
+std::unique_ptr<Sampler> make_reference_sampler(const Model& model, bool keeps_time = false);
 std::unique_ptr<Sampler> make_device_sampler(const Model& model, Method method, runtime::Device& device);
 
 /// The serial definition of a sample's point, and of the VEGAS bin that a coordinate falls in.

@@ -22,34 +22,6 @@ using uint = std::uint32_t;  // as in OpenCL C
 using ulong = std::uint64_t;
 #include "../../kernels/montecarlo/integrate_launch.cl"
 
-/// What one sample takes, roughly and at most.
-struct SampleCost {
-    std::uint64_t loop_passes, instructions;
-    std::uint64_t code;  ///< the instructions that the kernel holds for it, however often they run
-};
-
-SampleCost sample_cost(const Model& model, Method method) {
-    constexpr std::uint64_t instructions_a_draw = 32, instructions_a_split = 200;
-    const formula::Formula& integrand = model.integrand();
-    const std::uint64_t splits = model.inputs().splits().size(),
-                        evaluations = model.groups() != 0 ? 2 + model.groups() : 1;
-    std::uint64_t passes = 1 + splits + (method == Method::vegas ? model.dimensions() : 0), reductions = 0, code = 0;
-    for (const formula::Node& node : integrand.nodes) {
-        const bool calls = node.operation == formula::Operation::call;
-        code += calls ? integrand.functions[node.value.bits].cost() : formula::is_costly(node.operation) ? 60 : 1;
-        if (node.operation == formula::Operation::gather)
-            passes += std::min(integrand.nodes[node.operands[0]].length, max_dimensions);
-        if (!formula::is_reduction(node.operation)) continue;
-        passes += integrand.nodes[node.operands[0]].length;
-        ++reductions;
-    }
-    // Any node may be a pass of a rerolled loop, and each reduction computes its vector anew.
-    const std::uint64_t instructions = (integrand.cost() + instructions_a_draw * model.inputs().dimensions()) *
-                                           std::max<std::uint64_t>(reductions, 1) +
-                                       instructions_a_split * splits;
-    return {(passes + integrand.nodes.size()) * evaluations, instructions * evaluations, code};
-}
-
 void check_device(const Model& model, Method method, const Device& device) {
     const formula::Formula& integrand = model.integrand();
     if (integrand.uses(formula::Type::f64) && !device.info().fp64.available)
@@ -62,7 +34,7 @@ void check_device(const Model& model, Method method, const Device& device) {
     if (integrand.has(formula::Operation::loop) && runtime::cuts_loops_short(device.info()))
         throw InputError(fmt::format("\"{}\" cuts long loops short, and this formula has a loop; use another --device",
                                      device.info().name));
-    if (sample_cost(model, method).loop_passes > runtime::max_loop_passes(device.info()))
+    if (sample_cost(model).loop_passes > runtime::max_loop_passes(device.info()))
         throw InputError(fmt::format(
             "\"{}\" cuts long loops short, and this formula has too many dimensions for it; use another --device",
             device.info().name));
@@ -131,6 +103,7 @@ runtime::Kernel build(const Model& model, Method method, unsigned lanes, Device&
                           {"STEP_PITCH", step_pitch(model)},
                           {"BRIDGED", splits},
                           {"COARSE", model.inputs().coarse_splits()},
+                          {"TIMED", model.is_timed()},
                           {"GROUPS", model.groups()},
                           {"SOBOL", method == Method::sobol},
                           {"BINS", method == Method::vegas ? vegas_bins : 0}});
@@ -140,7 +113,7 @@ template <class Real>
 class DeviceSampler final : public Sampler {
 public:
     DeviceSampler(const Model& model, Method method, Device& device)
-        : model_(model), device_(device), cost_(sample_cost(model, method)), lanes_(lanes_on(device, model, cost_)),
+        : model_(model), device_(device), cost_(sample_cost(model)), lanes_(lanes_on(device, model, cost_)),
           kernel_(build(model, method, lanes_, device)), table_(on_device(model.inputs().table())),
           pacer_(first_instructions * device.info().compute_units, std::uint64_t{1} << 56) {}
 
@@ -213,17 +186,37 @@ private:
         return std::min(device_.info().max_buffer_bytes, device_.info().global_memory_bytes / 4);
     }
 
+    /// Waits for the launches so far. If a sample has run out of passes, it allows more, and they must be repeated.
+    bool has_halted() {
+        std::uint32_t halted = 0;
+        halt_.read({&halted, 1});
+        if (halted == 0) return false;
+        halt_.clear();
+        most_passes_ *= 2;
+        return true;
+    }
+
     /// Has `enqueue` run all `chunks` from one sample up to another, in paced launches, until they are `length` long.
     void in_slices(std::uint64_t chunks, std::uint32_t length,
                    const std::function<void(std::uint32_t, std::uint32_t)>& enqueue) {
         const std::uint64_t a_sample = std::max<std::uint64_t>(chunks, parallel_chunks()) * cost_.instructions;
         const std::uint64_t most = runtime::max_loop_passes(device_.info()) / cost_.loop_passes;
+        std::optional<runtime::Stopwatch> waited;  // from after the first launch, at which a driver may compile
         for (std::uint32_t from = 0; from < length;) {
+            if (waited) model_.check_patience(waited->seconds());
             const auto count = static_cast<std::uint32_t>(
                 std::min({runtime::divide_up(pacer_.size(), a_sample), most, std::uint64_t{length - from}}));
             const runtime::ComputeClock clock(&device_);
             enqueue(from, from + count);
             from += count;
+            if (model_.is_timed()) {
+                const bool halted = has_halted();
+                if (!waited) waited.emplace();
+                if (halted) {
+                    from = 0;
+                    continue;
+                }
+            }
             // A single launch that is within the pace need not be timed, and the next commands follow at once.
             if (count == length && count * a_sample <= pacer_.size()) return;
             device_.finish();
@@ -249,9 +242,10 @@ private:
         const runtime::Grid grid{{pitch / lanes_ << sharing, replicates.size()},
                                  {device_.shape() == runtime::Shape::cpu ? 1U : 64U}};
         in_slices(chunks, batch.length, [&](std::uint32_t from, std::uint32_t to) {
-            kernel_(grid, drawn.sums, drawn.values, steps, starts, edges, settings, table_,
+            kernel_(grid, drawn.sums, drawn.values, steps, starts, edges, settings, table_, halt_,
                     IntegrateLaunch{.seed = common.seed,
                                     .first_sample = batch.first_sample,
+                                    .most_passes = most_passes_,
                                     .chunks = batch.chunks,
                                     .pitch = pitch,
                                     .length = batch.length,
@@ -329,6 +323,9 @@ private:
     runtime::Kernel kernel_;
     runtime::Buffer<Real> table_;
     runtime::Pacer pacer_;  ///< of instructions
+    runtime::Buffer<std::uint32_t> halt_ =
+        device_.buffer_of<std::uint32_t>(std::vector<std::uint32_t>(model_.is_timed() ? 1 : 0));
+    std::uint64_t most_passes_ = 1 << 16;  ///< of one sample's loops, in a timed model
     bool reads_settings_ = model_.groups() != 0 || model_.inputs().case_of(0).settings.size() > 2;
 };
 

@@ -50,14 +50,18 @@ void draw(const PointSource& points, std::uint64_t sample, std::vector<double>& 
 template <class Real>
 class ReferenceSampler final : public Sampler {
 public:
-    explicit ReferenceSampler(const Model& model)
-        : model_(model), integrand_(model, model.integrand()), point_(model.dimensions()) {}
+    ReferenceSampler(const Model& model, bool keeps_time)
+        : model_(model),
+          integrand_(model, model.integrand(),
+                     [this, keeps_time] { model_.check_patience(keeps_time ? batch_time_.seconds() : 0); }),
+          point_(model.dimensions()) {}
 
     [[nodiscard]] std::uint32_t parallel_chunks() const override { return 1; }
     [[nodiscard]] std::uint32_t max_chunks() const override { return 1U << 12; }
 
     std::vector<BatchResult> run(std::span<const PointSource> replicates, const Batch& batch, Keep keep) override {
         std::vector<BatchResult> all;
+        batch_time_ = {};
         for (const PointSource& points : replicates) {
             integrand_.set(points.settings);
             std::vector<BatchResult> columns(model_.columns());
@@ -123,13 +127,14 @@ private:
     Model::Evaluator integrand_;
     std::vector<double> point_;
     std::vector<Real> weights_;
+    runtime::Stopwatch batch_time_;
 };
 
 }  // namespace
 
-std::unique_ptr<Sampler> make_reference_sampler(const Model& model) {
-    if (model.real() == formula::Type::f32) return std::make_unique<ReferenceSampler<float>>(model);
-    return std::make_unique<ReferenceSampler<double>>(model);
+std::unique_ptr<Sampler> make_reference_sampler(const Model& model, bool keeps_time) {
+    if (model.real() == formula::Type::f32) return std::make_unique<ReferenceSampler<float>>(model, keeps_time);
+    return std::make_unique<ReferenceSampler<double>>(model, keeps_time);
 }
 
 std::vector<double> point_at(const Model& model, const PointSource& points, std::uint64_t sample) {

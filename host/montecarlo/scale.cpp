@@ -1,5 +1,6 @@
 #include "montecarlo/scale.hpp"
 
+#include "lockstep/error.hpp"
 #include "runtime/philox.hpp"
 
 #include <fmt/core.h>
@@ -7,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 namespace lockstep::montecarlo {
 namespace {
@@ -70,6 +72,21 @@ public:
         for (const Inputs::Unbounded& variable : variables) settings_[variable.scale] = scale_at(found, 0.5);
     }
 
+    /// Roughly the integral within `reach` of the coordinate `centre` of one dimension.
+    double integral_near(std::uint32_t dimension, double centre, double reach) {
+        const auto kept = points_;
+        double sum = 0;
+        for (double distance = reach; distance > 0x1p-50 * centre; distance /= 2) {
+            for (const double u : {centre - 0.75 * distance, centre + 0.75 * distance}) {
+                for (std::vector<double>& point : points_) point[dimension] = u;
+                const double density = u > 0 && u < 1 ? density_at(settings_) : 0;
+                if (std::isfinite(density)) sum += density / static_cast<double>(points_.size()) * distance / 2;
+            }
+        }
+        points_ = kept;
+        return sum;
+    }
+
 private:
     /// A loop's length may grow with the variable.
     struct TooLong {};
@@ -102,6 +119,50 @@ private:
 
 constexpr std::size_t most_apart = 16;
 
+/// The first few numbers that the formula adds or subtracts, with both signs: 1000 in exp(-(x - 1000)^2).
+std::set<double> offsets_in(const formula::Formula& formula) {
+    constexpr std::size_t most = 16;
+    std::set<double> offsets;
+    for (const formula::Node& node : formula.nodes) {
+        if (node.operation != formula::Operation::add && node.operation != formula::Operation::subtract) continue;
+        for (const std::uint32_t operand : std::span(node.operands).first(2)) {
+            const formula::Node& term = formula.nodes[operand];
+            const double number = formula::Number{term.type, term.value}.real();
+            if (term.operation == formula::Operation::constant && std::isfinite(number) && offsets.size() < most)
+                offsets.insert({number, -number});
+        }
+    }
+    return offsets;
+}
+
+/// The coordinate that `Inputs` maps to x. It is outside (0, 1) if there is none.
+double coordinate_of(double x, const Variable& variable, double scale) {
+    const double low = variable.arguments[0], high = variable.arguments[1];
+    if (std::isinf(low) && std::isinf(high)) return 0.5 + x / scale / (2 + 2 * std::hypot(1, x / scale));
+    const double distance = (std::isinf(high) ? x - low : high - x) / scale;
+    return distance > 0 ? distance / (1 + distance) : -1;
+}
+
+void check_peaks(const Model& model, Case& scaled, const Result& result) {
+    ScaleSearch search(model, scaled);
+    const double spacing = 1 / static_cast<double>(result.samples);
+    const double allowed = 4 * result.standard_error + 0.02 * std::abs(result.estimate);
+    for (const Inputs::Unbounded& unbounded : model.inputs().unbounded()) {
+        const Variable& variable = model.problem().variables[unbounded.variable];
+        if (variable.varies) continue;
+        for (const double x : offsets_in(model.alone(scaled.output))) {
+            const double u = coordinate_of(x, variable, scaled.settings[unbounded.scale]);
+            // Near the middle of the cube samples are dense in x, and a singularity would pass for a peak.
+            if (!(u > 0 && u < 1) || std::min(u, 1 - u) > 0.05) continue;
+            if (scaled.volume * search.integral_near(unbounded.first_dimension, u, spacing) <= allowed) continue;
+            throw InputError(
+                fmt::format("part of the integral lies in a peak near {0} = {1:g}, which the samples miss; "
+                            "shift {0}, or integrate over a finite interval around it",
+                            variable.name, x));
+        }
+    }
+}
+
 }  // namespace
 
 Case with_scales(const Model& model, Case chosen) {
@@ -120,9 +181,10 @@ Case with_scales(const Model& model, Case chosen) {
     return chosen;
 }
 
-void warn_of_other_scales(const Model& model, Case scaled, Result& result) {
+void check_reach(const Model& model, Case scaled, const Result& result) {
     const std::span variables(model.inputs().unbounded());
     if (variables.empty() || variables.size() > most_apart) return;
+    check_peaks(model, scaled, result);
     // About one sample in f falls f times further out than the scale, or further in.
     const double reach = static_cast<double>(result.samples) / 4;
     // An integrand of one scale has a few samples' worth out there too, and they are counted well.
@@ -134,11 +196,9 @@ void warn_of_other_scales(const Model& model, Case scaled, Result& result) {
         const double own = scaled.settings[variable.scale];
         for (const double other : {search.scale_at(shares, share), search.scale_at(shares, 1 - share)}) {
             if (other > own / reach && other < own * reach) continue;
-            result.report.warnings.push_back(
-                fmt::format("part of the integral lies at a scale of {:.0e}, which samples at the scale {:.0e} do not "
-                            "reach, so the error is too small; split the infinite interval between the two",
-                            other, own));
-            return;
+            throw InputError(fmt::format("part of the integral lies at a scale of {:.0e}, which samples at the scale "
+                                         "{:.0e} do not reach; split the infinite interval between the two",
+                                         other, own));
         }
     }
 }

@@ -10,7 +10,8 @@ namespace lockstep::montecarlo {
 /// The serial reference finds it, so it is the same on every device.
 Case with_scales(const Model& model, Case chosen);
 
-/// Adds a warning if more of the integral than the result's error lies at scales that its samples have not reached.
-void warn_of_other_scales(const Model& model, Case scaled, Result& result);
+/// Throws InputError if more of the integral than the result's error lies where its samples have not reached: at other
+/// scales, or in a peak at one of the formula's own numbers.
+void check_reach(const Model& model, Case scaled, const Result& result);
 
 }  // namespace lockstep::montecarlo

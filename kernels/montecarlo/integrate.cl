@@ -12,6 +12,7 @@
 // COARSE        the first so many of those go through the normal quantile, and the others in pairs through Box and
 //               Muller's transform
 // GROUPS        if not 0, a sample gives the terms of the Sobol' indices of that many groups of inputs, and not a value
+// TIMED         whether a sample whose loops make more than `most_passes` sets `halt`, which ends all loops
 //
 // host/montecarlo/inputs.hpp says what is in `settings` and `table`.
 
@@ -37,7 +38,16 @@ typedef struct {
 #if BRIDGED
     reals* increments;
 #endif
+#if TIMED
+    volatile global uint* halt;
+    ulong passes_left;
+#endif
 } sample;
+
+#if TIMED
+#undef ANY_LANE
+#define ANY_LANE(truth) (ANY(truth) && (at.passes_left != 0 ? at.passes_left-- : (*at.halt = 1, 0UL)) != 0)
+#endif
 
 INLINE ulongs random_bits(sample at, uint dimension) {
 #if SOBOL
@@ -163,6 +173,9 @@ INLINE reals weighted_value(sample at) {
     at.increments = increments;
     build_bridges(at);
 #endif
+#if TIMED
+    if (*at.halt) at.passes_left = 0;
+#endif
     reals value = integrand(at);
     for (uint dimension = 0; BINS && dimension < DIMENSIONS; ++dimension) {
         reals width;
@@ -205,9 +218,9 @@ INLINE void add_terms(sample at, global REAL* sums, bool is_first) {
 // sums their values.
 kernel void integrate(global REAL* sums, global REAL* values, global const ulong* steps, global const ulong* starts,
                       global const REAL* edges, global const REAL* restrict settings, global const REAL* restrict table,
-                      struct IntegrateLaunch launch) {
+                      global uint* halt, struct IntegrateLaunch launch) {
     // Read before any branch: Mesa's llvmpipe warns of an argument that is first read within one.
-    const ulong seed = launch.seed, first_sample = launch.first_sample;
+    const ulong seed = launch.seed, first_sample = launch.first_sample, most_passes = launch.most_passes;
     const uint chunks = launch.chunks, pitch = launch.pitch, length = launch.length;
     const uint to = launch.to, keep_values = launch.keep_values, sharing = LANES == 1 ? launch.sharing_bits : 0;
     const uint stride = 1U << sharing, from = launch.from + (get_global_id(0) & (stride - 1));
@@ -222,6 +235,10 @@ kernel void integrate(global REAL* sums, global REAL* values, global const ulong
     sample at = {
         seed, first_sample + (chunk + LANE_NUMBERS(ulong)) * CHUNK + from, steps, starts, pitch, edges, settings,
         table};
+#if TIMED
+    at.halt = halt;
+    at.passes_left = most_passes;
+#endif
 #if GROUPS
     for (uint i = from; i < to; ++i, at.index += 1, at.steps += SOBOL) add_terms(at, sums, i == 0);
 #else

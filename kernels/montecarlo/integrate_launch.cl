@@ -2,6 +2,7 @@
 
 struct IntegrateLaunch {
     ulong seed, first_sample;
+    ulong most_passes;  // if TIMED
     uint chunks;        // in each replicate
     uint pitch;         // `chunks`, rounded up to whole vectors
     uint length;        // samples in each chunk

@@ -52,6 +52,7 @@ TEST_CASE("the 95% interval covers the truth in 92 to 98% of runs" *
                 request.relative_tolerance = method == Method::plain ? 5e-3 : method == Method::sobol ? 1e-6 : 5e-4;
             else
                 request.samples = 4096;
+            request.least_instructions = 0;  // as for a costly formula, whose run ends early
             constexpr int runs = 400;
             int covered = 0;
             for (request.seed = 0; request.seed < runs; ++request.seed) {

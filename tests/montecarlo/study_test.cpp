@@ -155,14 +155,40 @@ TEST_CASE("the scale of an infinite interval is found, for each variable on its 
     }
 }
 
-TEST_CASE("what would make a figure silently wrong gets a warning") {
-    const auto warned = [](Request request) {
+TEST_CASE("what would make a figure wrong is refused") {
+    const auto refusal = [](Request request) {
         request.samples = 65'536;
-        return fmt::format("{}", fmt::join(integrate(request, {}).report.warnings, "; "));
+        return test::error_of([&] { integrate(request, {}); });
     };
-    test::check_contains(warned({"0.7*exp(-t/a)/a + 0.3*exp(-t)", {"a=1e-9", "t=0..inf"}}), "split the infinite");
-    test::check_contains(warned({"f * (1 + e)", {"f=429228004229873", "e~normal(0,1e-16)"}}), "a few roundings");
-    CHECK(warned({"f * (1 + e)", {"f=429228004229873", "e~normal(0,1e-13)"}}).empty());
+    test::check_contains(refusal({"0.7*exp(-t/a)/a + 0.3*exp(-t)", {"a=1e-9", "t=0..inf"}}), "split the infinite");
+    test::check_contains(refusal({"exp(-x^2) + exp(-(x + 1e4)^2)", {"x=-inf..inf"}}), "peak near x = -10000");
+    test::check_contains(refusal({"exp(-(x - 1e5)^2 - (y - 1e5)^2)", {"x=0..inf", "y=0..inf"}}), "0 at every sample");
+    for (const char* const variable : {"x=1e15..inf", "x=1e15..1e15+4", "x~normal(1e15,1)"})
+        test::check_contains(refusal({"exp(-abs(x - 1e15))", {variable}}), "steps of 0.125");
+    Request fine{.formula = "f * (1 + e)", .variables = {"f=429228004229873", "e~normal(0,1e-13)"}, .coverage = 0.95};
+    CHECK(refusal(fine) == "no error");
+    fine.variables[1] = "e~normal(0,1e-16)";
+    test::check_contains(refusal(fine), "a few roundings");
+}
+
+TEST_CASE("the error includes the bias of a variable that is rounded") {
+    for (const char* const text : {"a=1e15", "a=1e13", "a=1e11"}) {
+        const Result result = integrate({"exp(-(x - a))", {text, "x=a..a+1000"}}, {&test::device()});
+        INFO(text, " gives ", result.estimate, " +- ", result.standard_error);
+        CHECK(std::abs(result.estimate - 1) < 3 * result.standard_error);
+        CHECK(result.standard_error < 0.01);
+    }
+}
+
+TEST_CASE("a tolerance does not skip the cheap samples that meet a rare event") {
+    for (const Method method : {Method::sobol, Method::plain}) {
+        const Result result = integrate({.formula = "x + 1e6*(u<1e-5)",
+                                         .variables = {"x~uniform(0,1)", "u~uniform(0,1)"},
+                                         .method = method,
+                                         .relative_tolerance = method == Method::sobol ? 1e-2 : 0.1},
+                                        {&test::device()});
+        CHECK(result.estimate == doctest::Approx(10.5).epsilon(method == Method::sobol ? 0.02 : 0.2));
+    }
 }
 
 TEST_CASE("the error of an interval's end holds the truth where one input decides the value" *

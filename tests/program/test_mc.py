@@ -175,10 +175,28 @@ class Doubts(ProgramTest):
             self.json("mc", "x", "x=0..1", "y=0..2", "--samples", 9999, *ON_HOST)["warnings"],
             ["the formula does not use y"],
         )
-        result = self.json(
-            "mc", "m-100000", "m~normal(100000,0.05)", "--precision", "single", "--samples", 9999, *ON_HOST
-        )
+        single = ("--precision", "single", "--samples", 9999, *ON_HOST)
+        result = self.json("mc", "100000 + d - 100000", "d~normal(0,0.05)", *single)
         self.assertIn("use --precision double", result["warnings"][0])
+        self.refused("mc", "m-100000", "m~normal(100000,0.05)", *single, saying="use --precision double")
+
+    def test_a_time_limit_stops_a_loop_that_never_ends_and_no_other(self):
+        endless = ("mc", "y = x; while y > 0.999 { y = sqrt(y); } y", "x=0..1", "--max-seconds", 0.1)
+        for where in (ON_HOST, ("--kernel-shape", "cpu"), ("--kernel-shape", "gpu")):
+            self.refused(*endless, *where, saying="may never end")
+        long = ("mc", "y = x; for i in range(70000) { y = 1 - y / 2; } x + y", "x=0..1", "--samples", 2048)
+        self.assertEqual(self.json(*long, "--max-seconds", 999)["estimate"], self.json(*long)["estimate"])
+
+    def test_an_interval_keeps_its_digits_beside_a_huge_sd(self):
+        ratio = ("a / b", "a~normal(1,0.1)", "b~normal(1,0.3)", "--coverage", 0.95, "--samples", "4194304.0")
+        text = self.lockstep("mc", *ratio).stdout
+        self.assertIn("coverage interval 0.60 to 2.45", text)
+        self.assertIn("2.5%: 0.60, 50%: 1.00, 97.5%: 2.45", text)
+
+    def test_no_output_replaces_the_readings(self):
+        self.write("raw.csv", "v\n1\n2\nMean,1.5\n")
+        self.write("m.toml", '[inputs]\nv = "resample(raw.csv)"\n[outputs]\ny = "v"\n')
+        self.refused("mc", "--model", "m.toml", "--lines", "2..3", "-o", "raw.csv", saying="is an input of this job")
 
     def test_verify_notices_a_wrong_sample(self):
         self.lockstep(

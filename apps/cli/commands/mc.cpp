@@ -1,3 +1,4 @@
+#include "cli/csv_options.hpp"
 #include "cli/mc_output.hpp"
 #include "cli/session.hpp"
 #include "io/input_file.hpp"
@@ -35,7 +36,8 @@ montecarlo::Request read_request(const Arguments& arguments) {
         .coverage = arguments.real("--coverage"),
         .digits = arguments.count<std::uint32_t>("--digits"),
         .budget = arguments.has("--budget"),
-        .budget_tolerance = arguments.real("--budget-tol")};
+        .budget_tolerance = arguments.real("--budget-tol"),
+        .csv = read_csv_options(arguments)};
     if (const auto path = arguments.text("--model")) {
         request.model = montecarlo::parse_model(io::read_file(*path, montecarlo::max_model_bytes), *path);
         // The first word is then a variable like the others.
@@ -77,6 +79,8 @@ Exit run_mc(const Arguments& arguments) {
     Outputs outputs(arguments.all("--output"), {"png", "svg", "csv", "json", "npy"});
     request.exports_samples = outputs.has("npy");
     const montecarlo::Plan plan = make_plan(request);
+    for (const std::string& model : arguments.all("--model")) outputs.spare(model);
+    for (const std::filesystem::path& file : plan.data_files) outputs.spare(file);
     check_swept_names(plan.sweep.names());
     if ((outputs.has("png") || outputs.has("svg")) && request.sweeps.empty() && !plan.model.is_users_value())
         throw InputError(
@@ -131,6 +135,8 @@ Command mc_command() {
              {"--budget-tol", "A", "Stop the budget when half of each index's 95% interval is within this"},
              {"--sweep", "K=A,B,...", "A row for each value of a constant, or K=A..B:COUNT; may be repeated",
               Option::Times::repeatable},
+             decimal_option,
+             lines_option,
              output_option("A histogram, a budget's bars or a sweep's plot as .png or .svg; the results as .csv or "
                            ".json; the samples as .npy"),
          }),
