@@ -18,7 +18,9 @@ std::atomic<bool> silent = false;
 /// Never freed, because a signal may arrive while the program exits.
 std::atomic<const std::string*> last_advice = nullptr;
 
-std::string crash_message;
+constexpr const char* crash_message =
+    "error: the job crashed, probably within the OpenCL driver; run `lockstep doctor` to find the cause\n";
+std::string bad_access_message;
 
 [[noreturn]] void exit_now(const char* message, Exit status) {
     io::OutputFile::abandon_all();
@@ -26,9 +28,17 @@ std::string crash_message;
     std::_Exit(static_cast<int>(status));
 }
 
+void respond_to_crash(bool is_bad_access) {
+    exit_now(is_bad_access && !bad_access_message.empty() ? bad_access_message.c_str() : crash_message,
+             Exit::system_failed);
+}
+
 }  // namespace
 
 void handle_interrupts() {
+#ifndef __SANITIZE_ADDRESS__  // whose own report says more
+    os::on_crash(respond_to_crash);
+#endif
     os::on_interrupt([] {
         signalled = true;
         // `timeout` and job schedulers send several signals at once, which are one request.
@@ -40,8 +50,8 @@ void handle_interrupts() {
 }
 
 void report_crashes_as(const std::string& message) {
-    crash_message = "error: " + message + "\n";
-    os::on_crash([] { exit_now(crash_message.c_str(), Exit::system_failed); });
+    bad_access_message = "error: " + message + "\n";
+    os::on_crash(respond_to_crash);
 }
 
 std::string interrupt_message() {

@@ -4,7 +4,7 @@
 
 namespace lockstep::cli {
 
-/// Takes over Ctrl-C, SIGTERM and SIGHUP. Call it before any other thread starts.
+/// Takes over Ctrl-C, SIGTERM, SIGHUP and crashes. Call it before any other thread starts.
 ///
 /// A job stops at its next progress report. If the program is somewhere that cannot stop, such as a driver's compiler,
 /// it removes its unfinished files and exits within a second all the same.

@@ -1,10 +1,13 @@
 #include "diagnostics/doctor.hpp"
 
 #include "diagnostics/machine.hpp"
+#include "diagnostics/pocl_cache.hpp"
 #include "diagnostics/registered_drivers.hpp"
 #include "io/text.hpp"
+#include "os/process.hpp"
+#include "runtime/build_variables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -13,6 +16,18 @@ namespace lockstep::diagnostics {
 namespace {
 
 using Severity = Finding::Severity;
+
+bool fails_at_kernels(const Probe& probe) {
+    const auto fails = [](const ProbedDevice& device) {
+        return device.tried && (!device.problem.empty() || !device.arithmetic_faults.empty());
+    };
+    return probe.stage == Probe::Stage::running &&
+           (probe.end == Probe::End::crashed || std::ranges::any_of(probe.devices, fails));
+}
+
+bool is_pocl(const Probe& probe) {
+    return std::ranges::count(probe.platforms, "Portable Computing Language") != 0;
+}
 
 class Doctor {
 public:
@@ -38,9 +53,8 @@ private:
         survey_.libraries.push_back(driver.library);
         const Probe probe = probe_driver(driver.library, request_.max_seconds);
         const std::string who = fmt::format("the driver {} (from {})", driver.library, driver.listed_in);
-        const std::string remove =
-            fmt::format("reinstall or update that driver, or {} {}",
-                        driver.listed_in.ends_with(".icd") ? "remove" : "unset", driver.listed_in);
+        std::string remove = fmt::format("reinstall or update that driver, or {} {}",
+                                         driver.listed_in.ends_with(".icd") ? "remove" : "unset", driver.listed_in);
         if (!probe.load_error.empty()) {
             const bool missing =
                 probe.load_error.starts_with(driver.library + ": cannot open shared object file: No such");
@@ -55,13 +69,16 @@ private:
                                    driver.listed_in),
                        "remove one of the two files");
         }
+        if (is_pocl(probe)) examine_pocl_cache(findings_);
+        if (fails_at_kernels(probe)) remove = find_cause(driver, probe).value_or(remove);
         if (probe.end != Probe::End::finished) {
             const bool listing = probe.stage != Probe::Stage::running;
             listing_fails_ = listing_fails_ || listing;
             add(Severity::error,
-                fmt::format("{} {} {}", who, how_it_ended(probe),
+                fmt::format("{} {} {}{}", who, how_it_ended(probe),
                             listing ? "while devices are listed, and takes every OpenCL program with it"
-                                    : "when it builds or runs a kernel"),
+                                    : "when it builds or runs a kernel",
+                            probe.output.empty() ? "" : ". It says: " + probe.output),
                 remove);
         } else if (probe.devices.empty() && probe.problems.empty()) {
             explain_no_device(who, probe);
@@ -69,6 +86,29 @@ private:
         for (const std::string& problem : probe.problems)
             add(Severity::error, fmt::format("{} answers with an error: {}", who, problem), remove);
         for (const ProbedDevice& device : probe.devices) examine_device(device, driver, remove);
+    }
+
+    /// The fix, if the driver works without one of the user's variables or its cache.
+    [[nodiscard]] std::optional<std::string> find_cause(const Driver& driver, const Probe& probe) const {
+        const auto works_without = [&](const Omissions& omissions) {
+            const Probe other = probe_driver(driver.library, request_.max_seconds, omissions);
+            return other.end == Probe::End::finished && !other.devices.empty() && !fails_at_kernels(other);
+        };
+        if (is_pocl(probe) && works_without({.pocl_cache = true})) return delete_pocl_cache();
+        std::vector<std::string> suspects = runtime::build_variables();
+        // A driver that runs the system's linker finds it and its libraries through these.
+        for (const char* const name : {"COMPILER_PATH", "LIBRARY_PATH", "TMPDIR", "PATH"})
+            if (!os::environment(name).empty()) suspects.emplace_back(name);
+        if (works_without({suspects})) {
+            for (const std::string& name : suspects)
+                if (works_without({{name}}))
+                    return fmt::format("{} {}, without which the driver works", name == "PATH" ? "correct" : "unset",
+                                       name);
+            return fmt::format("correct or unset {}, without which the driver works", fmt::join(suspects, ", "));
+        }
+        if (probe.output.find("link") == std::string::npos) return std::nullopt;
+        return "the driver runs the system's linker, so install or repair ld (binutils) and the C library's files for "
+               "it";
     }
 
     [[nodiscard]] std::string how_it_ended(const Probe& probe) const {
@@ -115,8 +155,8 @@ private:
         if (!device.tried) return;
         add(Severity::info, fmt::format("\"{}\" on {} builds and runs a kernel", device.name, device.platform), "");
         for (const std::string& fault : device.arithmetic_faults)
-            add(Severity::warning, "the driver of \"" + device.name + "\" " + fault,
-                "update it, or check each job with --verify");
+            add(Severity::error,
+                fmt::format("the driver of \"{}\" {}, so it is refused jobs with reals", device.name, fault), remove);
         ++usable_;
         survey_.devices.push_back(device);
     }

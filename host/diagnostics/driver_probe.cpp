@@ -2,13 +2,14 @@
 
 #include "diagnostics/lesson.hpp"
 #include "io/mapped_file.hpp"
+#include "io/text.hpp"
 #include "os/process.hpp"
 #include "runtime/arithmetic_check.hpp"
 #include "runtime/device_choice.hpp"
 #include "runtime/device_error.hpp"
 #include "runtime/open_device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <fstream>
@@ -21,6 +22,25 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbedDevice, name, vendor, platform, identit
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Probe, stage, load_error, library_path, choice_error, platforms, problems, devices)
 
 namespace {
+
+/// Its random number keeps it out of every cache, so the driver needs its whole compiler and its linker.
+bool runs_new_kernel(runtime::Device& device) {
+    const std::uint32_t number = std::random_device()();
+    const std::string source = fmt::format("kernel void store(global uint* to) {{ *to = {}U; }}", number);
+    const auto stored = device.buffer<std::uint32_t>(1);
+    device.kernel({"a new kernel", source}, "store")({{1}, {1}}, stored);
+    return stored.map_for_reading()[0] == number;
+}
+
+std::string on_one_line(std::string_view text) {
+    std::vector<std::string_view> lines;
+    for (io::Lines line(text); line.next();)
+        if (!io::trim(line.text()).empty()) lines.push_back(io::trim(line.text()));
+    std::string joined = fmt::format("{}", fmt::join(lines, " / "));
+    std::ranges::replace_if(
+        joined, [](char c) { return c < ' ' || c > '~'; }, '?');
+    return joined;
+}
 
 /// The child's side.
 class Child {
@@ -54,6 +74,7 @@ public:
             if (probed.problem.empty()) {
                 runtime::Device device(info);
                 if (!launch_lesson(device, {100}, std::nullopt).correct) probed.problem = "it adds two arrays wrongly";
+                if (!runs_new_kernel(device)) probed.problem = "it stores a number wrongly";
                 begin(Probe::Stage::running);
                 probed.arithmetic_faults = runtime::check_arithmetic(device);
             }
@@ -97,14 +118,14 @@ Probe in_child(double max_seconds, const std::function<void(Child&)>& work) {
             child.send();
         },
         {.silence_seconds = max_seconds});
-    Probe probe{.end = result.end, .crash = result.crash};
+    Probe probe{.end = result.end, .crash = result.crash, .output = on_one_line(result.last_output)};
     if (!result.last_message.empty()) nlohmann::json::parse(result.last_message).get_to(probe);
     return probe;
 }
 
 }  // namespace
 
-Probe probe_driver(const std::string& library, double max_seconds) {
+Probe probe_driver(const std::string& library, double max_seconds, const Omissions& omissions) {
     // Every loader takes a folder in OCL_ICD_VENDORS. Only some take a library.
     std::error_code ignored;
     const auto folder =
@@ -114,6 +135,8 @@ Probe probe_driver(const std::string& library, double max_seconds) {
     Probe probe = in_child(max_seconds, [&](Child& child) {
         os::set_environment("OCL_ICD_VENDORS", listed ? (folder / "").string() : library);
         os::set_environment("OCL_ICD_FILENAMES", std::nullopt);
+        for (const std::string& name : omissions.variables) os::set_environment(name.c_str(), std::nullopt);
+        if (omissions.pocl_cache) os::set_environment("POCL_CACHE_DIR", (folder / "pocl").string());
         if (!child.load(library)) return;
         for (const runtime::DeviceInfo& info : child.list()) child.run_kernel(info);
     });

@@ -25,6 +25,7 @@ struct Probe {
     End end = End::finished;
     Stage stage = Stage::loading;  ///< the last that was begun
     std::string crash;             ///< how it ended: "Segmentation fault"
+    std::string output;            ///< the end of what the driver printed, on one line
     std::string load_error;        ///< from dlerror
     std::string library_path;      ///< what was really loaded
     std::string choice_error;      ///< why LOCKSTEP_DEVICE names none of the devices
@@ -32,8 +33,14 @@ struct Probe {
     std::vector<ProbedDevice> devices;
 };
 
-/// Loads one driver alone, lists its devices, and runs a small kernel on each.
-Probe probe_driver(const std::string& library, double max_seconds);
+/// What a probe leaves out of the user's set-up, to see whether that is the cause of a failure.
+struct Omissions {
+    std::vector<std::string> variables;
+    bool pocl_cache = false;
+};
+
+/// Loads one driver alone, lists its devices, and on each runs small kernels, one of which no cache has.
+Probe probe_driver(const std::string& library, double max_seconds, const Omissions& omissions = {});
 
 /// Lists the devices as every other command does, and runs the kernel on those that are not among the `known`.
 Probe probe_all_drivers(const std::vector<ProbedDevice>& known, double max_seconds);

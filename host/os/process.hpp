@@ -20,6 +20,7 @@ bool errors_go_to_a_terminal();
 
 /// Empty if it is not set.
 std::string environment(const char* name);
+std::vector<std::string> environment_names();
 /// Nothing unsets it. No other thread may be running.
 void set_environment(const char* name, const std::optional<std::string>& value);
 
@@ -43,8 +44,8 @@ void on_interrupt(void (*respond)());
 bool await_ctrl_c(std::chrono::milliseconds time);
 /// Sends this process such a request.
 void interrupt_self();
-/// For an access to memory that is out of bounds. `respond` must not return.
-void on_crash(void (*respond)());
+/// For an abort, an illegal instruction, or an access to memory that is out of bounds. `respond` must not return.
+void on_crash(void (*respond)(bool is_bad_access));
 
 /// Keeps other processes from sharing a listening socket's port or inheriting it, and lets a restarted server take it.
 void make_listener_exclusive(std::intptr_t socket);
@@ -89,12 +90,13 @@ struct ChildResult {
     End end = End::finished;
     std::string crash;         ///< how it ended: "Segmentation fault"
     std::string last_message;  ///< empty if it sent none
+    std::string last_output;   ///< the end of what it printed
 };
 
 /// Sends one line of text to the parent. A child sends all that it knows before each step that may be its last.
 using Send = std::function<void(const std::string&)>;
 
-/// Runs work in a copy of this process, where a driver can crash or hang without harm, and discards its output. This
+/// Runs work in a copy of this process, where a driver can crash or hang without harm. This
 /// process must not have used OpenCL yet, because the loader reads its list of drivers only once.
 ChildResult run_in_child(const std::function<void(const Send&)>& work, const ChildLimits& limits);
 

@@ -13,7 +13,7 @@ namespace {
 
 /// It is cached as its bytes. A change to it or to the probe's operands needs a new version.
 struct Verdict {
-    static constexpr int version = 1;
+    static constexpr int version = 2;
 
     ProbeResult floats, doubles;
     std::uint32_t integer_route = 0;  ///< for float divide and sqrt
@@ -64,7 +64,8 @@ FloatSupport corrected(FloatSupport claimed, const ProbeResult& seen) {
 }
 
 void add_faults(std::vector<std::string>& faults, const ProbeResult& seen, std::string_view type) {
-    if (seen.contraction.wrong != 0) faults.push_back(fmt::format("fuses {} multiplies and adds against orders", type));
+    if (seen.contraction.wrong != 0)
+        faults.push_back(fmt::format("fuses or reorders {} multiplies and adds against orders", type));
     if (seen.fma.wrong != 0) faults.push_back(fmt::format("rounds a {} fma wrongly", type));
     if (seen.divide_sqrt.wrong != 0) faults.push_back(fmt::format("rounds {} division or sqrt wrongly", type));
 }

@@ -68,7 +68,7 @@ double seconds_of_multiply_adds(Device& device, std::uint32_t passes) {
 
 template <class Real>
 ProbeResult probe_arithmetic(Device& device, std::uint32_t count) {
-    constexpr std::size_t expressions = 9;
+    constexpr std::size_t expressions = 12;
     const std::vector<Real> operands = make_operands<Real>(count);
     const unsigned lanes = lanes_for<Real>(device);
     const auto buffer = device.buffer<Real>(expressions * count);
@@ -88,9 +88,12 @@ ProbeResult probe_arithmetic(Device& device, std::uint32_t count) {
              {&result.divide_sqrt, c / 5},
              {&result.divide_sqrt, std::sqrt(a)},
              {&result.divide_sqrt, c / b},
-             {&result.divide_sqrt, 1 / std::sqrt(b)}}};
+             {&result.divide_sqrt, 1 / std::sqrt(b)},
+             {&result.contraction, ((a + b) - a) - c},
+             {&result.contraction, b * 0 + 0},
+             {&result.contraction, b * static_cast<Real>(0.1)}}};
         for (std::size_t row = 0; const auto& [own_tally, value] : expected) {
-            const bool tiny = std::ranges::any_of(std::array{a, b, c, a * b, b * c, value},
+            const bool tiny = std::ranges::any_of(std::array{a, b, c, a * b, b * c, a + b, value},
                                                   [](Real x) { return std::fpclassify(x) == FP_SUBNORMAL; });
             ProbeResult::Tally& tally = tiny ? result.denormals : *own_tally;
             ++tally.tried;

@@ -13,7 +13,7 @@ struct ProbeResult {
         std::uint32_t tried = 0, wrong = 0;
     };
 
-    Tally contraction;  ///< a * b + c, which must round twice
+    Tally contraction;  ///< a * b + c, which must round twice, and sums that must stay as they are written
     Tally fma;          ///< which must round once
     Tally divide_sqrt;
     Tally denormals;  ///< all of these again, where an operand or the result is one

@@ -121,7 +121,11 @@ Kernel Device::kernel(const SourceFile& file, const std::string& name, const Def
     if (entry.program() == nullptr) {
         Defines all = defines;
         all.emplace_back("EXACT_DIVIDE_SQRT", info_.fp32.exact_divide_sqrt);
-        entry.program = build_program(*queue_, info_, programs_->cache, file.path, assemble_source(file, all));
+        const std::string source = assemble_source(file, all);
+        const bool has_reals = source.find("float") != std::string::npos || source.find("double") != std::string::npos;
+        // The probe must go on showing the fault.
+        if (has_reals && !refusal_.empty() && file.path != "common/arithmetic_probe.cl") throw SystemError(refusal_);
+        entry.program = build_program(*queue_, info_, programs_->cache, file.path, source);
     }
     Kernel result = queue_->checked([&] {
         const cl::Kernel kernel(entry.program, name.c_str());

@@ -43,6 +43,8 @@ public:
 
     /// Replaces what the driver says of its arithmetic by what it was seen to do. Later kernels are built for that.
     void correct_arithmetic(FloatSupport fp32, FloatSupport fp64);
+    /// From now on the request for a kernel that has floats or doubles throws SystemError with this message.
+    void refuse_reals(std::string message) { refusal_ = std::move(message); }
     [[nodiscard]] const BinaryCache& cache() const;
 
     /// A launch of fewer work-items than this leaves part of the device idle, and takes no less time.
@@ -121,6 +123,7 @@ private:
     DeviceInfo info_;
     Shape shape_;
     Tuning tuning_;
+    std::string refusal_;
     std::shared_ptr<Queue> queue_;
     std::unique_ptr<Programs> programs_;
     std::vector<Constant> constants_;

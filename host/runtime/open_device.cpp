@@ -3,6 +3,7 @@
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
 #include "runtime/arithmetic_check.hpp"
+#include "runtime/build_variables.hpp"
 #include "runtime/tuning_file.hpp"
 #include "runtime/user_folders.hpp"
 
@@ -24,10 +25,11 @@ std::unique_ptr<Device> open_device(const DeviceInfo& info, std::optional<Shape>
     auto device = std::make_unique<Device>(info, DeviceOptions{shape, cache_folder()});
     for (const std::string& problem : inventory().problems) warnings.push_back(problem + "; run `lockstep doctor`");
     if (const auto faults = check_arithmetic(*device); !faults.empty()) {
-        warnings.push_back(
-            fmt::format("the driver of \"{}\" {}, so its results may differ from other devices'; update it, or check "
-                        "each job with --verify",
-                        device->info().name, fmt::join(faults, ", and ")));
+        const std::vector<std::string> variables = build_variables();
+        const std::string advice = variables.empty() ? "update it, or choose another --device"
+                                                     : fmt::format("unset {}", fmt::join(variables, " and "));
+        device->refuse_reals(fmt::format("the driver of \"{}\" {}, so this job's results would be wrong; {}",
+                                         device->info().name, faults.front(), advice));
     }
     try {
         if (!config_folder().empty()) device->set_tuning(load_tuning(tuning_path(config_folder(), *device)));

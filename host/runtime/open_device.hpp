@@ -12,8 +12,8 @@ bool names_reference(std::string_view spec);
 /// list is never destroyed, because the library's callers hold its texts.
 const Inventory& inventory();
 
-/// Opens a device with the user's kernel cache and tuning, and checks its arithmetic. Platforms that failed, wrong
-/// arithmetic and a tuning file that cannot be read are added to `warnings`.
+/// Opens a device with the user's kernel cache and tuning, and checks its arithmetic. Platforms that failed and a
+/// tuning file that cannot be read are added to `warnings`.
 std::unique_ptr<Device> open_device(const DeviceInfo& info, std::optional<Shape> shape,
                                     std::vector<std::string>& warnings);
 

@@ -1,7 +1,9 @@
 #include "runtime/program_builder.hpp"
 
 #include "io/text.hpp"
+#include "os/process.hpp"
 #include "runtime/build_error.hpp"
+#include "runtime/build_variables.hpp"
 
 #include <fmt/core.h>
 
@@ -40,8 +42,11 @@ cl::Program from_source(Queue& queue, std::string_view path, const std::string& 
 }  // namespace
 
 std::string build_key(const DeviceInfo& info, std::string_view source) {
-    return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", info.platform, info.platform_version, info.name, info.version,
-                       info.driver, options_for(info), source);
+    std::string environment = "environment:";
+    for (const std::string& name : build_variables())
+        environment += fmt::format(" {}={}", name, os::environment(name.c_str()));
+    return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", info.platform, info.platform_version, info.name, info.version,
+                       info.driver, options_for(info), environment, source);
 }
 
 cl::Program build_program(Queue& queue, const DeviceInfo& info, const BinaryCache& cache, std::string_view path,

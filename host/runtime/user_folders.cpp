@@ -38,9 +38,14 @@ fs::path config_folder() {
     return own_folder("LOCKSTEP_CONFIG_DIR", "XDG_CONFIG_HOME", ".config");
 }
 
+fs::path pocl_cache_folder() {
+    const fs::path chosen = os::environment("POCL_CACHE_DIR");
+    return chosen.empty() ? xdg_folder("XDG_CACHE_HOME", ".cache", "pocl/kcache") : chosen;
+}
+
 void give_pocl_a_writable_cache() {
     if (!os::environment("POCL_CACHE_DIR").empty()) return;
-    if (could_write(xdg_folder("XDG_CACHE_HOME", ".cache", "pocl/kcache"))) return;
+    if (could_write(pocl_cache_folder())) return;
     // PoCL loads code from there, so a folder that someone else prepared will not do.
     if (const fs::path folder = os::private_folder("lockstep-pocl"); !folder.empty())
         os::set_environment("POCL_CACHE_DIR", folder.string());

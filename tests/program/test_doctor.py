@@ -4,7 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from support import DRIVERS, PROGRAM, ProgramTest
+from support import DRIVERS, PROGRAM, SANITIZED, ProgramTest
 
 POCL = Path("/etc/OpenCL/vendors/pocl.icd").read_text(encoding="ascii")
 
@@ -42,6 +42,28 @@ class Doctor(ProgramTest):
     def test_a_sound_system_has_only_good_news(self):
         self.register("pocl", POCL)
         self.assertEqual(len(self.finds("info", "builds and runs a kernel", "", status=0)), 1)
+
+    def crashes(self, *job, env):
+        if not SANITIZED:  # which reports a crash itself
+            self.assertRegex(self.lockstep(*job, env=env, status=3).stderr, r"error: [^\n]*`lockstep doctor`[^\n]*\n\Z")
+
+    def test_a_linker_that_fails_is_found_although_every_old_kernel_is_cached(self):
+        self.register("pocl", POCL)
+        self.finds("info", "builds and runs a kernel", "", status=0)
+        self.put("bin/ld", "#!/bin/sh\necho 'ld: no room' >&2\nexit 1\n").chmod(0o755)
+        broken = {"COMPILER_PATH": str(self.folder / "bin")}
+        self.finds("error", "crashes .* It says: ld: no room", "unset COMPILER_PATH", env=broken)
+        self.crashes("pi", "--samples", 9, env={**broken, "POCL_CACHE_DIR": str(self.aside / "pocl")})
+
+    def test_emptied_files_in_pocls_cache_are_named(self):
+        self.register("pocl", POCL)
+        own = {"POCL_CACHE_DIR": str(self.aside / "pocl")}
+        self.lockstep("pi", "--samples", 9, env=own)
+        for path in (self.aside / "pocl").rglob("*.*"):
+            path.write_bytes(b"")
+        self.crashes("pi", "--samples", 9, env=own)
+        findings = self.finds("error", "emptied files", f"delete the cache {self.aside}/pocl", env=own)
+        self.assertNotIn("reinstall", str(findings))
 
     def test_no_driver(self):
         self.finds("error", "no driver is registered", "pocl-opencl-icd")

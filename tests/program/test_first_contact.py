@@ -31,14 +31,15 @@ class InexactDrivers(ProgramTest):
             [check] = self.json("selftest", "--only", "float: divide", env=driver)["checks"]
             self.assertIn("integer route", check["detail"])
 
-    def test_a_fault_with_no_way_round_gets_a_warning_and_fails_selftest(self):
+    def test_a_fault_with_no_way_round_refuses_jobs_with_reals_and_fails_selftest(self):
         exact = "VECTOR(double) b) {\n    return a / b;"
         for driver, saying in [
-            (rewriting("FP_CONTRACT OFF", "FP_CONTRACT ON"), "fuses float multiplies and adds"),
+            (rewriting("FP_CONTRACT OFF", "FP_CONTRACT ON"), "fuses or reorders float multiplies and adds"),
             (rewriting(exact, exact.replace("a / b", "a * (1.0 / b)")), "rounds double division or sqrt wrongly"),
             (rewriting("(fma(a, b, c),", "(a * b + c,"), "rounds a float fma wrongly"),
         ]:
-            self.assertIn(saying, self.json("pi", "--samples", 9, env=driver)["warnings"][0])
+            self.refused(*SIGMOID, env=driver, status=3, saying=saying)
+            self.lockstep("pi", "--samples", 9, env=driver)
             self.assertIn(saying, self.lockstep("doctor", env=driver).stdout)
             self.lockstep("selftest", "--only", "double: ", "--tiny", env=driver, status=1)
 
@@ -48,11 +49,19 @@ class InexactDrivers(ProgramTest):
 
     def test_the_verdict_is_kept(self):
         self.environment["LOCKSTEP_CACHE_DIR"] = str(self.aside / "cache")
-        first = self.json("pi", "--samples", 9, env=rewriting("FP_CONTRACT OFF", "FP_CONTRACT ON"))
-        second = self.json("pi", "--samples", 9, env=faulty(log=self.aside / "calls"))
-        self.assertTrue(first["warnings"])
-        self.assertEqual(second["warnings"], first["warnings"])
+        first = self.lockstep(*SIGMOID, env=rewriting("FP_CONTRACT OFF", "FP_CONTRACT ON"), status=3)
+        second = self.lockstep(*SIGMOID, env=faulty(log=self.aside / "calls"), status=3)
+        self.assertEqual(second.stderr, first.stderr)
         self.assertNotIn("clCreateProgramWithSource", (self.aside / "calls").read_text())
+
+    def test_a_drivers_own_options_are_refused_if_they_change_bits_and_leave_nothing_behind(self):
+        self.environment["LOCKSTEP_CACHE_DIR"] = str(self.aside / "cache")
+        self.lockstep(*SIGMOID)
+        for option in ("-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations", "-cl-single-precision-constant"):
+            relaxed = {"POCL_EXTRA_BUILD_FLAGS": option}
+            self.refused("map", "exp(x)/3", "x=x.npy", "-o", "z.npy", env=relaxed, status=3, saying="unset POCL_EXTRA")
+        self.assertIn("fix: unset POCL_EXTRA_BUILD_FLAGS", self.lockstep("doctor", env=relaxed).stdout)
+        self.lockstep("map", "exp(x)/3", "x=x.npy", "-o", "z.npy", "--verify")
 
 
 class Doubles(ProgramTest):

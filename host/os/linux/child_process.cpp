@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -24,12 +25,15 @@ using End = ChildResult::End;
 /// Ends the messages of a child that did all its work. A driver that calls exit(0) has not.
 constexpr std::string_view farewell = "\x04";
 
-[[noreturn]] void be_child(int pipe, const std::function<void(const Send&)>& work) noexcept {
+[[noreturn]] void be_child(int pipe, int output, const std::function<void(const Send&)>& work) noexcept {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     const rlimit no_core_file{};
     setrlimit(RLIMIT_CORE, &no_core_file);
     const int nowhere = open("/dev/null", O_RDWR);
-    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
+    dup2(nowhere, STDIN_FILENO);
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(output, stream);
+    struct sigaction by_default {};
+    for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGILL}) sigaction(signal, &by_default, nullptr);
     work([pipe](const std::string& message) { dprintf(pipe, "%s\n", message.c_str()); });
     dprintf(pipe, "%s", farewell.data());
     _exit(0);
@@ -69,19 +73,29 @@ int reap(pid_t child) {
     return status;
 }
 
+std::string end_of(int file) {
+    std::array<char, 800> block{};
+    const off_t start = std::max<off_t>(0, lseek(file, 0, SEEK_END) - std::ssize(block));
+    return {block.data(),
+            static_cast<std::size_t>(std::max<ssize_t>(0, pread(file, block.data(), block.size(), start)))};
+}
+
 }  // namespace
 
 ChildResult run_in_child(const std::function<void(const Send&)>& work, const ChildLimits& limits) {
     std::array<int, 2> ends{};
-    const pid_t child = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
+    const int output = memfd_create("output", MFD_CLOEXEC);
+    const pid_t child = output >= 0 && pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
     if (child < 0)
         throw SystemError("cannot start a process to try the drivers in: " + std::generic_category().message(errno));
-    if (child == 0) be_child(ends[1], work);
+    if (child == 0) be_child(ends[1], output, work);
     close(ends[1]);
     std::string text;
     ChildResult result{read_until_ended(ends[0], child, limits, text)};
     close(ends[0]);
     const int status = reap(child);
+    result.last_output = end_of(output);
+    close(output);
     if (result.end == End::crashed) {
         result.crash = WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
                                            : fmt::format("it exits with status {}", WEXITSTATUS(status));

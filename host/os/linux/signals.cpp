@@ -41,10 +41,11 @@ void interrupt_self() {
     kill(getpid(), SIGTERM);
 }
 
-void on_crash(void (*respond)()) {
-    static void (*response)() = nullptr;
+void on_crash(void (*respond)(bool)) {
+    static void (*response)(bool) = nullptr;
     response = respond;
-    for (const int signal : {SIGSEGV, SIGBUS}) std::signal(signal, [](int) { response(); });
+    for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGILL})
+        std::signal(signal, [](int which) { response(which == SIGSEGV || which == SIGBUS); });
 }
 
 }  // namespace lockstep::os

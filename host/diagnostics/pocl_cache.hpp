@@ -1,0 +1,14 @@
+#pragma once
+
+#include "diagnostics/finding.hpp"
+
+namespace lockstep::diagnostics {
+
+/// Looks for emptied files in PoCL's cache, as a full disk or a power cut leaves them. PoCL aborts the job that needs
+/// one, and no other.
+void examine_pocl_cache(Findings& findings);
+
+/// The fix for that, or for any other damage there.
+std::string delete_pocl_cache();
+
+}  // namespace lockstep::diagnostics
