@@ -15,16 +15,21 @@ namespace {
 
 using namespace mandelbrot;
 
-/// Calls `read(file, name)` for FILE, or FILE:NAME. Both parts may hold colons.
-template <class Read>
-auto read_entry(const std::string& word, Read&& read) {
+/// The FILE of FILE:NAME, or else the whole word. Both parts may hold colons.
+std::string file_of(const std::string& word) {
     std::error_code absent;
     std::size_t end = word.size();
     while (end != std::string::npos && end != 0 && !std::filesystem::exists(word.substr(0, end), absent))
         end = word.rfind(':', end - 1);
-    if (end == std::string::npos || end == 0) end = word.size();
-    io::InputFile file(word.substr(0, end));
-    return read(file, std::string_view(word).substr(std::min(end + 1, word.size())));
+    return end == 0 ? word : word.substr(0, end);
+}
+
+/// Calls `read(file, name)` for FILE, or FILE:NAME.
+template <class Read>
+auto read_entry(const std::string& word, Read&& read) {
+    const std::string path = file_of(word);
+    io::InputFile file(path);
+    return read(file, std::string_view(word).substr(std::min(path.size() + 1, word.size())));
 }
 
 /// Takes a palette that is no built-in one out of the settings, and reads it as a file.
@@ -76,6 +81,14 @@ Location read_location(const Arguments& arguments) {
         settings["flip"] = "false";
     const auto palette = take_palette_file(settings);
     return combine(std::move(location), palette, std::move(settings), "--");
+}
+
+void spare_location(const Outputs& outputs, const Arguments& arguments) {
+    if (const auto word = arguments.text("LOCATION")) outputs.spare(file_of(*word));
+}
+
+void spare_palette(const Outputs& outputs, const Arguments& arguments) {
+    if (const auto word = arguments.text("--palette")) outputs.spare(file_of(*word));
 }
 
 void write_locations(Session& session, Outputs& outputs, const Fractal& fractal, std::uint32_t limit) {

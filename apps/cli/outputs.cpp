@@ -25,6 +25,12 @@ void check_distinct(std::span<const std::string> paths) {
     }
 }
 
+void refuse_to_replace(const std::filesystem::path& input) {
+    throw InputError(fmt::format("'{}' is an input of this job, and the output would not hold all that it does; give "
+                                 "the output another name",
+                                 input.string()));
+}
+
 Outputs::Outputs(std::span<const std::string> paths, const std::vector<std::string_view>& formats) {
     check_distinct(paths);
     for (const std::string& path : paths) {
@@ -36,6 +42,11 @@ Outputs::Outputs(std::span<const std::string> paths, const std::vector<std::stri
         }
         entries_.emplace_back(format, path);
     }
+}
+
+void Outputs::spare(const std::filesystem::path& input) const {
+    for (const Entry& entry : entries_)
+        if (io::is_same_file(entry.file.path(), input)) refuse_to_replace(input);
 }
 
 bool Outputs::has(std::string_view format) const {

@@ -11,6 +11,9 @@ namespace lockstep::cli {
 /// Throws InputError if two of the names that a command will write to lead to one file or folder.
 void check_distinct(std::span<const std::string> paths);
 
+/// Throws InputError for an input that an output would replace with less than it holds.
+[[noreturn]] void refuse_to_replace(const std::filesystem::path& input);
+
 /// A command's output files. They are opened before any computing, and appear together or not at all.
 class Outputs {
 public:
@@ -23,6 +26,9 @@ public:
 
     Outputs() = default;
     Outputs(std::span<const std::string> paths, const std::vector<std::string_view>& formats);
+
+    /// Refuses to go on if one of them would replace this input.
+    void spare(const std::filesystem::path& input) const;
 
     [[nodiscard]] bool has(std::string_view format) const;
     [[nodiscard]] auto begin() { return entries_.begin(); }

@@ -169,6 +169,19 @@ class Locations(Pictures):
         self.write("a.kfr", (self.folder / "a.kfr").read_text().replace("Iterations: 1000", "Iterations: 77"))
         self.assertEqual(self.json(*deeper)["iterations"], 77)
 
+    def test_an_output_replaces_only_a_location_that_it_holds_whole(self):
+        theirs = "Re: -1.75\nIm: 0\nZoom: 50\nIterations: 300\nMultiColor: 1\nColors: 1,2,3,90,80,70,\n"
+        self.write("theirs.kfr", theirs)
+        small = ("--size", "8x8")
+        for job in (("mandelbrot", "theirs.kfr"), ("mandelbrot", "--palette", "theirs.kfr"), ("locate", "theirs.kfr")):
+            self.refused(*job, *small, "-o", "./theirs.kfr", saying="is an input of this job")
+        self.assertEqual((self.folder / "theirs.kfr").read_text(), theirs)
+        self.lockstep("mandelbrot", "theirs.kfr", *small, "-o", "ours.kfr", "-o", "ours.exr")
+        self.refused("mandelbrot", "ours.exr", "-o", "ours.exr", saying="is an input of this job")
+        self.refused("locate", "ours.kfr", "-o", "ours.kfr", saying="is an input of this job")
+        self.lockstep("mandelbrot", "ours.kfr", "--iterations", 77, "-o", "ours.kfr")
+        self.assertIn("Iterations: 77", (self.folder / "ours.kfr").read_text())
+
     def test_another_programs_png_opens_and_flags_override_it(self):
         toml = 'location.real = "0"\nlocation.imag = "1"\nlocation.zoom = "1e20"\nbailout.iterations = 77\n'
         for compressed in (False, True):

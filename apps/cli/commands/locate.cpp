@@ -22,6 +22,8 @@ Exit run_locate(const Arguments& arguments) {
     location.require_place();
     const mandelbrot::Search search{arguments.count<std::uint32_t>("--period"), read_depth(arguments)};
     Outputs outputs(arguments.all("--output"), {"kfr", "toml"});
+    spare_location(outputs, arguments);
+    spare_palette(outputs, arguments);
     Session session(arguments, {}, Session::Opening::deferred);
     for (const std::string& warning : location.warnings) session.warn(warning);
 

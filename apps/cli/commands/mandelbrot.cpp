@@ -84,6 +84,8 @@ Exit run_mandelbrot(const Arguments& arguments) {
     if (is_showpiece(arguments)) fractal.colouring.supersample = 3;
 
     Outputs outputs(output_paths(arguments), {"png", "npy", "exr", "kfr", "toml"});
+    if (!location.is_ours || location.rendered) spare_location(outputs, arguments);
+    spare_palette(outputs, arguments);
     std::vector<io::FileLock> locks;
     for (const Outputs::Entry& output : outputs) locks.emplace_back(output.file.path());
     const auto smooth_path = arguments.text("--smooth-counts");

@@ -218,6 +218,7 @@ Location parse_kfr(std::string_view text) {
         fields.fail("LockstepVersion", "a later Lockstep wrote this file; use that one");
 
     Location location;
+    location.is_ours = fields.has("LockstepVersion");
     Fractal& fractal = location.fractal;
     read_formula(fields, fractal);
     fractal.view = {fields.count_or("LockstepWidth", fractal.view.width),

@@ -13,6 +13,7 @@ struct Location {
     std::vector<std::string> warnings;
     std::shared_ptr<const Rendered> rendered;  ///< if the file has the samples too
     bool has_place = true;                     ///< false for samples that do not say where they are from
+    bool is_ours = false;                      ///< Lockstep wrote it, so `fractal` has all of its settings
 
     /// Throws InputError unless it `has_place`.
     void require_place() const;
