@@ -24,6 +24,6 @@ if(LOCKSTEP_BUILD_PROGRAM)
     install(FILES ${PROJECT_BINARY_DIR}/lockstep.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
     install(FILES ${PROJECT_BINARY_DIR}/lockstep.bash RENAME lockstep
             DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-    install(FILES README.md TYPE DOC)
+    install(FILES README.md CHANGELOG.md TYPE DOC)
     install(DIRECTORY docs examples TYPE DOC)
 endif()

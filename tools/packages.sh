@@ -10,7 +10,7 @@ build_packages=(
     libmpfr-dev libtomlplusplus-dev libcpp-httplib-dev pkgconf
 )
 test_packages=(pocl-opencl-icd doctest-dev librapidcheck-dev python3-numpy python3-pil python3-scipy python3-mpmath
-    python3-pytest)
+    python3-pytest python3-pandas python3-xarray)
 lint_packages=(git libopenmpi-dev clang-format clang-tidy shellcheck flake8 mypy node-typescript eslint)
 # The tests skip, saying so, what needs one of these and does not find it.
 peer_packages=(golly ffmpeg libopenmpi-dev openmpi-bin chromium chromium-driver firefox-esr python3-selenium python3-numba)
