@@ -84,6 +84,8 @@ formula::Formula compile_combine(const Operator& op, Type type, Type real) {
             type = wider;
         }
     } catch (const InputError& error) {
+        if (!is_real(type) && op.combine.find('^') != std::string::npos)
+            throw InputError(fmt::format("{} (^ is a power; for an exclusive or, write xor(a, b))", error.what()));
         throw InputError(fmt::format("the operator is not sum, prod, min, max, mean, another that `lockstep map "
                                      "--help` lists, or a formula in a and b: {}",
                                      error.what()));

@@ -184,7 +184,6 @@ Case with_scales(const Model& model, Case chosen) {
 void check_reach(const Model& model, Case scaled, const Result& result) {
     const std::span variables(model.inputs().unbounded());
     if (variables.empty() || variables.size() > most_apart) return;
-    check_peaks(model, scaled, result);
     // About one sample in f falls f times further out than the scale, or further in.
     const double reach = static_cast<double>(result.samples) / 4;
     // An integrand of one scale has a few samples' worth out there too, and they are counted well.
@@ -201,6 +200,7 @@ void check_reach(const Model& model, Case scaled, const Result& result) {
                                          other, own));
         }
     }
+    check_peaks(model, scaled, result);
 }
 
 }  // namespace lockstep::montecarlo

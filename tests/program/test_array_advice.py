@@ -76,9 +76,9 @@ class Advice(ArrayTest):
             ("x k=5 --scan min(a+b,k)", "write a constant as a number", "x --scan min(a+b,5)", [1, 3, 5, 5]),
         ], "x=[1.,2,4,9]", *REFERENCE)
 
-    def test_a_recurrence_is_sent_to_rows(self):
+    def test_a_recurrence_runs_as_a_scan_and_as_rows(self):
         x = "x=[1.,2,3,4,5,6,7,8]"
-        self.refused("map", "x", x, "--scan", "0.9*a+0.1*b", "--verify", saying="examples/exponential_average.cl")
+        assert_allclose(self.json("map", "x", x, "--scan", "0.9*a+0.1*b", "--verify")["result"][-1], 3.3046721)
         job = ("rows", ROOT / "examples/exponential_average.cl", "--signature", "(n),()->(n)", x, "keep=0.9")
         assert_allclose(self.json(*job)["result"][-1], 3.3046721)
 
