@@ -7,7 +7,7 @@ find_package(cereal REQUIRED)
 find_package(GIF REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
+find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_library(MPFR_LIBRARY mpfr REQUIRED)
@@ -24,7 +24,7 @@ add_custom_command(
     COMMENT "Embedding the kernels")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(api|mpi)/[^/]+$")
+list(FILTER sources EXCLUDE REGEX "/(api|jobs|jobs/commands|mpi)/[^/]+$")
 add_library(lockstep_core STATIC ${sources} embedded_kernels.cpp)
 lockstep_build_by_folder(lockstep_core)
 # The first defines OpenCL C's keywords as macros, and the second must stay out of the shared library.
@@ -40,4 +40,5 @@ target_link_libraries(lockstep_core
             tomlplusplus::tomlplusplus ${MPFR_LIBRARY})
 target_link_libraries(lockstep_core PRIVATE ${ZIP_LIBRARY} ${MD_LIBRARY} PkgConfig::OpenEXR)
 
+add_subdirectory(jobs)
 add_subdirectory(api)

@@ -45,13 +45,10 @@ target_compile_definitions(lockstep_api_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_
 add_test(NAME api COMMAND lockstep_api_tests)
 set_tests_properties(api PROPERTIES ENVIRONMENT "${environment};LOCKSTEP_CACHE_DIR=;LOCKSTEP_CONFIG_DIR=")
 
-# The C example of the releases, built against each one's header.
+# The first release's C example must go on compiling.
 enable_language(C)
-foreach(release 0.1.0 8dc0d37)
-    add_executable(example_of_${release} release/0.1.0/mandelbrot.c)
-    target_include_directories(example_of_${release} BEFORE PRIVATE release/${release}/include)
-    target_link_libraries(example_of_${release} PRIVATE lockstep::lockstep)
-endforeach()
+add_executable(released_example release/0.1.0/mandelbrot.c)
+target_link_libraries(released_example PRIVATE lockstep::lockstep)
 
 # Without libFuzzer this is only compiled, which keeps it up to date.
 add_library(fuzz_entry OBJECT fuzz/fuzz.cpp)

@@ -1,10 +1,9 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lockstep ${sources})
 target_include_directories(lockstep PRIVATE ..)
-target_link_libraries(lockstep PRIVATE lockstep_core lockstep_explorer CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(lockstep PRIVATE lockstep_jobs lockstep_explorer CLI11::CLI11 ${CMAKE_DL_LIBS})
 target_compile_definitions(lockstep PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}" LOCKSTEP_MPI_MODULE="../lib/lockstep/mpi.so")
 target_compile_options(lockstep PRIVATE $<$<CONFIG:Release>:-O1>)  # it computes nothing, and so builds sooner
 lockstep_build_by_folder(lockstep)

@@ -15,24 +15,26 @@ namespace lockstep::cli {
 namespace {
 
 std::string last_name(const Option& option) {
-    return option.name.substr(option.name.find(',') + 1);
+    return option.is_positional() ? option.name : "--" + option.name;
 }
 
 void declare(CLI::App& app, const Command& command) {
     CLI::App& sub = *app.add_subcommand(command.name, command.summary)->group("Commands");
     for (const Option& option : command.options) {
-        if (option.placeholder.empty() && option.name.starts_with('-')) {
-            sub.add_flag(option.name, option.help)->disable_flag_override();
+        const std::string help = worded(option.help, as_option);
+        if (option.is_switch()) {
+            sub.add_flag(flags_of(option), help)->disable_flag_override();
             continue;
         }
-        CLI::Option& added = *sub.add_option(option.name, option.help)->type_name(option.placeholder);
+        CLI::Option& added = *sub.add_option(flags_of(option), help)->type_name(option.form);
         if (option.times == Option::Times::required) added.required();
         if (option.times != Option::Times::repeatable) continue;
         added.take_all();
-        if (!option.name.starts_with('-')) added.allow_extra_args();
+        if (option.is_positional()) added.allow_extra_args();
     }
-    std::string examples = command.examples.empty() ? "" : "Examples:";
-    for (const std::string& example : command.examples) examples += "\n  lockstep " + command.name + " " + example;
+    std::string examples = "Examples:";
+    for (const std::string_view example : examples_of(command))
+        examples += fmt::format("\n  lockstep {} {}", command.name, example);
     sub.footer(examples);
 }
 
@@ -44,9 +46,9 @@ std::optional<std::string> take_formula(const Command& command, std::vector<std:
     if (command.options.front().times != Option::Times::required && std::ranges::any_of(words, names_model))
         return std::nullopt;
     for (const Option& option : command.options) {
-        if (option.name.starts_with('-') && last_name(option) == words[1].substr(0, words[1].find('=')))
-            throw InputError("the formula comes first, and options after it: lockstep " + command.name + " " +
-                             command.examples.front());
+        if (!option.is_positional() && last_name(option) == words[1].substr(0, words[1].find('=')))
+            throw input_error("the formula comes first, and options after it: lockstep {} {}", command.name,
+                              examples_of(command).front());
     }
     return std::exchange(words[1], "FORMULA");
 }
@@ -87,10 +89,11 @@ std::optional<Invocation> parse_command_line(std::span<const Command> commands, 
     Arguments::Values values;
     for (const Option& option : command->options) {
         const CLI::Option& parsed = *app.get_subcommand(command->name)->get_option(last_name(option));
-        if (parsed.count() != 0) values[last_name(option)] = parsed.results();
+        if (parsed.count() != 0)
+            values[option.name] = option.is_switch() ? std::vector<std::string>{"true"} : parsed.results();
     }
     if (formula) values["FORMULA"] = {*formula};
-    return Invocation{&*command, Arguments(std::move(values))};
+    return Invocation{&*command, std::move(values)};
 }
 
 const char* program_version() {

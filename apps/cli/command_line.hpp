@@ -1,12 +1,12 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 
 namespace lockstep::cli {
 
 struct Invocation {
     const Command* command;
-    Arguments arguments;
+    Arguments::Values values;
 };
 
 /// Finds the command and its arguments in the words after the program's name. Gives nothing if it has printed help,

@@ -2,7 +2,8 @@
 
 #include "cli/command_line.hpp"
 #include "cli/diagnostics_output.hpp"
-#include "cli/session.hpp"
+#include "io/error.hpp"
+#include "jobs/session.hpp"
 #include "os/process.hpp"
 #include "os/system.hpp"
 
@@ -32,7 +33,7 @@ Json run_step(Json results, double seconds, const ProgressCallback& progress,
                     send(json_text(state));
                 });
             } catch (const std::exception& error) {
-                state["error"] = error.what();
+                state["error"] = worded(message_of(error), as_option);
                 send(json_text(state));
             }
         },

@@ -1,8 +1,7 @@
 #pragma once
 // What `lockstep report` gathers: doctor, selftest and bench, each in a process of its own.
 
-#include "cli/arguments.hpp"
-#include "cli/json.hpp"
+#include "cli/commands.hpp"
 #include "lockstep/progress.hpp"
 
 namespace lockstep::cli {

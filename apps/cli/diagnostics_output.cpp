@@ -1,6 +1,6 @@
 #include "cli/diagnostics_output.hpp"
 
-#include "cli/session.hpp"
+#include "jobs/session.hpp"
 
 #include <fmt/core.h>
 

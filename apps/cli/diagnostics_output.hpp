@@ -1,11 +1,11 @@
 #pragma once
 // The diagnostics' results as JSON, and that JSON as tables. Each command prints its own, and `report` all of them.
 
-#include "cli/figures.hpp"
-#include "cli/json.hpp"
+#include "cli/commands.hpp"
 #include "diagnostics/bench.hpp"
 #include "diagnostics/doctor.hpp"
 #include "diagnostics/selftest.hpp"
+#include "jobs/figures.hpp"
 
 namespace lockstep::cli {
 

@@ -1,6 +1,6 @@
 #include "cli/interrupts.hpp"
 
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "io/output_file.hpp"
 #include "os/process.hpp"
 #include "runtime/stopwatch.hpp"

@@ -1,7 +1,7 @@
 #include "cli/command_line.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/ranks.hpp"
-#include "cli/session.hpp"
+#include "cli/terminal.hpp"
 #include "lockstep/error.hpp"
 #include "runtime/user_folders.hpp"
 
@@ -13,23 +13,27 @@ namespace lockstep::cli {
 namespace {
 
 Exit run(std::vector<std::string> words) {
-    const std::array commands{demo_command(),   devices_command(),  mandelbrot_command(), locate_command(),
-                              zoom_command(),   pi_command(),       mc_command(),         life_command(),
-                              census_command(), map_command(),      stencil_command(),    rows_command(),
-                              doctor_command(), selftest_command(), bench_command(),      report_command(),
-                              tune_command(),   launch_command(),   explore_command()};
-    const auto invocation = parse_command_line(commands, std::move(words));
-    if (invocation) check_splitting(*invocation->command, invocation->arguments);
-    const Exit status = invocation ? invocation->command->run(invocation->arguments) : Exit::done;
+    std::vector commands{demo_command(), devices_command()};
+    commands.insert(commands.end(), all_jobs().begin(), all_jobs().end());
+    commands.insert(commands.end(), {rows_command(), doctor_command(), selftest_command(), bench_command(),
+                                     report_command(), tune_command(), launch_command(), explore_command()});
+    Exit status = Exit::done;
+    if (const auto invocation = parse_command_line(commands, std::move(words))) {
+        Terminal terminal(invocation->values);
+        status = run_command(*invocation->command, {invocation->values, terminal});
+    }
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
         throw SystemError("cannot write to standard output: " + std::generic_category().message(errno));
     return status;
 }
 
-Exit fail(const char* message, Exit status) {
+Exit fail(const std::exception& error) {
     exit_silently_on_interrupt();
-    std::fprintf(stderr, "error: %s\n", message);
-    return status;
+    const ErrorKind kind = diagnostic_of(error).kind;
+    const std::string message =
+        kind == ErrorKind::cancelled ? interrupt_message() : worded(message_of(error), as_option);
+    std::fprintf(stderr, "error: %s\n", message.c_str());
+    return static_cast<Exit>(status_of(kind));
 }
 
 Exit run_and_report(int count, char** words) noexcept {
@@ -45,16 +49,8 @@ Exit run_and_report(int count, char** words) noexcept {
             std::any_of(words, words + count, [](std::string_view word) { return word.starts_with("--checkpoint"); }));
         runtime::serve_rank(*ranks(), interrupted);
         return Exit::done;
-    } catch (const InputError& error) {
-        return fail(error.what(), Exit::bad_input);
-    } catch (const VerificationError& error) {
-        return fail(error.what(), Exit::check_failed);
-    } catch (const Cancelled&) {
-        return fail(interrupt_message().c_str(), Exit::interrupted);
-    } catch (const std::bad_alloc&) {
-        return fail("out of memory; free some, or try a smaller job", Exit::system_failed);
     } catch (const std::exception& error) {
-        return fail(error.what(), Exit::system_failed);
+        return fail(error);
     }
 }
 

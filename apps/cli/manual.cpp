@@ -76,40 +76,41 @@ std::string roff(std::string_view text) {
 std::string man_section(const Command& command) {
     std::string text = ".SS lockstep " + roff(command.name);
     for (const Option& option : command.options) {
-        if (option.name.starts_with('-')) continue;
+        if (!option.is_positional()) continue;
         const char* const more = option.times == Option::Times::repeatable ? "..." : "";
         text += option.times == Option::Times::required ? " " + roff(option.name)
                                                         : fmt::format(" [{}{}]", roff(option.name), more);
     }
     text += fmt::format("\n{}.\n", roff(command.summary));
     for (const Option& option : command.options) {
-        const std::string names = fmt::format("{}", fmt::join(io::split(option.name, ','), ", "));
-        text +=
-            fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(names), roff(option.placeholder), roff(option.help));
+        const std::string names = fmt::format("{}", fmt::join(io::split(flags_of(option), ','), ", "));
+        text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(names), roff(option.form),
+                            roff(worded(option.help, as_option)));
     }
-    if (!command.examples.empty()) text += ".PP\nExamples:\n";
-    for (const std::string& example : command.examples)
+    text += ".PP\nExamples:\n";
+    for (const std::string_view example : examples_of(command))
         text += fmt::format(".IP\nlockstep {} {}\n", roff(command.name), roff(example));
     return text;
 }
 
 /// The values that can be typed as they stand: of "WxH|plane", only "plane".
 std::vector<std::string_view> choices_of(const Command& command, const Option& option) {
-    if (option.name == "--device" && command.splits) return {"cpu", "gpu", "all", "reference"};
-    if (option.name == "--device") return {"cpu", "gpu", "reference"};
-    std::vector<std::string_view> choices = io::split(option.placeholder, '|');
+    if (option.name == "device" && command.splits) return {"cpu", "gpu", "all", "reference"};
+    if (option.name == "device") return {"cpu", "gpu", "reference"};
+    std::vector<std::string_view> choices = io::split(option.form, '|');
     std::erase_if(choices, [](std::string_view choice) { return io::lower_case(choice) != choice; });
     return choices;
 }
 
 std::string completion_cases(const Command& command) {
     std::string cases;
-    std::vector<std::string_view> all{"--help"};
+    std::vector<std::string> all{"--help"};
     for (const Option& option : command.options) {
-        if (!option.name.starts_with('-')) continue;
-        for (const std::string_view name : io::split(option.name, ',')) {
-            all.push_back(name);
-            if (option.placeholder.empty()) continue;
+        if (option.is_positional()) continue;
+        const std::string flags = flags_of(option);
+        for (const std::string_view name : io::split(flags, ',')) {
+            all.emplace_back(name);
+            if (option.form.empty()) continue;
             cases += fmt::format("        '{} {}') words='{}' ;;\n", command.name, name,
                                  fmt::join(choices_of(command, option), " "));
         }

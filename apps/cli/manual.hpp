@@ -1,7 +1,7 @@
 #pragma once
 // The program's description of itself for other programs, made from its table of commands.
 
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 
 namespace lockstep::cli {
 

@@ -1,6 +1,6 @@
 #include "cli/progress_bar.hpp"
 
-#include "cli/figures.hpp"
+#include "jobs/figures.hpp"
 #include "os/process.hpp"
 
 #include <fmt/core.h>

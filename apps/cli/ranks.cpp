@@ -1,11 +1,9 @@
 #include "cli/ranks.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "os/process.hpp"
 #include "runtime/backend.hpp"
-
-#include <fmt/core.h>
 
 #include <array>
 #include <filesystem>
@@ -35,9 +33,9 @@ Launcher Launcher::from_environment() {
 bool join_ranks(const Launcher& launcher) {
     const auto refuse = [&](std::string_view cause, std::string_view fix) {
         if (launcher.rank != 0) return false;
-        throw SystemError(
-            fmt::format("this is one of {} processes, but {}; {}, or set LOCKSTEP_MPI=0 to run them as separate jobs",
-                        launcher.ranks, cause, fix));
+        throw system_failure(
+            "this is one of {} processes, but {}; {}, or set LOCKSTEP_MPI=0 to run them as separate jobs",
+            launcher.ranks, cause, fix);
     };
     // Open MPI's own plug-ins need its symbols to be global.
     const os::Library module(os::program_path().parent_path() / LOCKSTEP_MPI_MODULE, true);

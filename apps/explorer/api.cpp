@@ -1,9 +1,10 @@
 #include "explorer/api.hpp"
 
-#include "explorer/advice.hpp"
 #include "explorer/guard.hpp"
 #include "explorer/mandelbrot_request.hpp"
 #include "explorer/routes.hpp"
+#include "explorer/wording.hpp"
+#include "io/error.hpp"
 #include "mandelbrot/palette.hpp"
 
 #include <algorithm>
@@ -59,6 +60,7 @@ Json greeting(const std::string& tab, const Devices& devices) {
             {"device", devices.first ? Json(*devices.first) : Json()},
             {"palettes", mandelbrot::palette_names()},
             {"formulas", mandelbrot::Formula::names()},
+            {"settings", describe_settings()},
             {"maxBodyBytes", max_body_bytes}};
 }
 
@@ -70,10 +72,8 @@ Api::Answer answer_with(std::function<void(Reply&)> work) {
             return work(reply);
         } catch (const Cancelled&) {
             failure = {{"cancelled", true}};
-        } catch (const std::bad_alloc&) {
-            failure = {{"error", "out of memory; close a tab, or try something smaller"}};
         } catch (const std::exception& error) {
-            failure = {{"error", with_advice_for_page(error.what())}};
+            failure = {{"error", for_page(error)}};
         }
         try {
             reply.send(failure);
@@ -113,7 +113,7 @@ void check_view(const Call& call, const Devices& devices, Reply& reply) {
     const bool needs_doubles = mandelbrot::needs_doubles(read_fractal(call).precision);
     if (needs_doubles && call.has("device") && !devices.all.empty() &&
         !devices.all[call.integer<std::size_t>("device", 0, devices.all.size() - 1)].fp64.available)
-        throw InputError("this device has no double precision; choose single or deep-single, or another device");
+        throw input_error("this device has no double precision; choose single or deep-single, or another device");
     reply.send(Json::object());
 }
 

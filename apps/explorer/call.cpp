@@ -1,8 +1,7 @@
 #include "explorer/call.hpp"
 
 #include "explorer/guard.hpp"
-
-#include <fmt/core.h>
+#include "io/error.hpp"
 
 #include <algorithm>
 
@@ -38,7 +37,7 @@ bool Call::has(const std::string& name) const {
 
 const Json& Call::argument(const std::string& name, bool (Json::*is_right_type)() const noexcept) const {
     if (!has(name) || !(arguments_[name].*is_right_type)())
-        throw InputError(fmt::format("the {} is missing, or cannot be read", name));
+        throw input_error("the {} is missing, or cannot be read", name);
     return arguments_[name];
 }
 
@@ -61,15 +60,14 @@ double Call::real(const std::string& name) const {
 
 std::vector<std::int64_t> Call::integers(const std::string& name) const {
     const Json& list = argument(name, &Json::is_array);
-    if (!std::all_of(list.begin(), list.end(), is_integer))
-        throw InputError(fmt::format("the {} must be whole numbers", name));
+    if (!std::all_of(list.begin(), list.end(), is_integer)) throw input_error("the {} must be whole numbers", name);
     return list.get<std::vector<std::int64_t>>();
 }
 
 std::int64_t Call::integer_between(const std::string& name, std::int64_t least, std::int64_t most) const {
     const Json& value = argument(name, &Json::is_number);
     if (!is_integer(value) || value.get<std::int64_t>() < least || value.get<std::int64_t>() > most)
-        throw InputError(fmt::format("the {} must be a whole number from {} to {}", name, least, most));
+        throw input_error("the {} must be a whole number from {} to {}", name, least, most);
     return value.get<std::int64_t>();
 }
 

@@ -1,5 +1,6 @@
-#include "explorer/memory_file.hpp"
 #include "explorer/routes.hpp"
+#include "explorer/wording.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
 #include "life/analysis/analysis.hpp"
 #include "life/editing.hpp"
@@ -52,7 +53,7 @@ Json describe(LifeDocument& document) {
 void send_state(const Work& work, const std::vector<std::string>& warnings = {}) {
     Json head = describe(work.workbench.life());
     const LifeDocument::Origin& origin = work.workbench.life().origin();
-    head.update({{"warnings", warnings}, {"id", origin.id}, {"label", origin.label}});
+    head.update({{"warnings", for_page(warnings)}, {"id", origin.id}, {"label", origin.label}});
     work.reply.send(head);
 }
 
@@ -135,7 +136,7 @@ void life_empty(const Work& work) {
 
 void life_draw(const Work& work) {
     const std::vector<std::int64_t> coordinates = work.call.integers("cells");
-    if (coordinates.size() % 2 != 0) throw InputError("the cells must be pairs of x and y");
+    if (coordinates.size() % 2 != 0) throw input_error("the cells must be pairs of x and y");
     std::vector<Point> cells;
     for (std::size_t i = 0; i < coordinates.size(); i += 2) cells.push_back({coordinates[i], coordinates[i + 1]});
     work.workbench.life().draw(cells, work.call.integer("state", 0U, 255U), action_of(work.call));
@@ -177,11 +178,12 @@ void life_recall(const Work& work) {
 }
 
 void life_rle(const Work& work) {
-    MemoryFile text("the pattern");
+    std::string text;
+    io::OutputFile file("the pattern", text);
     const Snapshot pattern = work.workbench.life().universe().snapshot();
     const bool is_macrocell = is_best_as_macrocell(pattern);
-    is_macrocell ? write_macrocell(text.file(), pattern) : write_rle(text.file(), pattern);
-    work.reply.send({{"format", is_macrocell ? "mc" : "rle"}}, text.finish());
+    is_macrocell ? write_macrocell(file, pattern) : write_rle(file, pattern);
+    work.reply.send({{"format", is_macrocell ? "mc" : "rle"}}, text);
 }
 
 void life_analyze(const Work& work) {

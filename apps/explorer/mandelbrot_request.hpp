@@ -13,4 +13,7 @@ mandelbrot::Fractal read_fractal(const Call& call);
 /// The size is left out, because the window decides it.
 Json to_view(mandelbrot::Fractal fractal);
 
+/// The table of settings, for page/mandelbrot/settings.js.
+Json describe_settings();
+
 }  // namespace lockstep::explorer

@@ -1,7 +1,6 @@
-#include "explorer/advice.hpp"
 #include "explorer/mandelbrot_request.hpp"
-#include "explorer/memory_file.hpp"
 #include "explorer/routes.hpp"
+#include "explorer/wording.hpp"
 #include "io/text.hpp"
 #include "mandelbrot/files.hpp"
 #include "mandelbrot/formats/location.hpp"
@@ -63,7 +62,7 @@ void mandelbrot_render(const Work& work) {
                      {"seconds", result.report.compute_seconds},
                      {"recoloured", result.recoloured},
                      {"kept", result.recoloured || channels.samples},
-                     {"warnings", result.report.warnings},
+                     {"warnings", for_page(result.report.warnings)},
                      {"matrix", fractal.view.center().transform.matrix()},
                      {"group", waiting_group(execution.device, result.precision)}});
 }
@@ -77,24 +76,24 @@ void mandelbrot_open(const Work& work) {
     io::InputFile file(io::printable(work.call.text("name")), work.call.attachment());
     const Location location = read_location(file);
     location.require_place();
-    work.reply.send({{"location", to_view(location.fractal)}, {"warnings", location.warnings}});
+    work.reply.send({{"location", to_view(location.fractal)}, {"warnings", for_page(location.warnings)}});
 }
 
 void mandelbrot_palette(const Work& work) {
     io::InputFile file(io::printable(work.call.text("name")), work.call.attachment());
     const PaletteFile palette = read_palette(file);
-    std::vector<std::string> warnings;
-    for (const std::string& warning : palette.warnings) warnings.push_back(with_advice_for_page(warning));
     const Json view = to_view({.colouring = {.palette = palette.name, .colours = palette.colours}});
-    work.reply.send({{"palette", view["palette"]}, {"colours", view["colours"]}, {"warnings", warnings}});
+    work.reply.send(
+        {{"palette", view["palette"]}, {"colours", view["colours"]}, {"warnings", for_page(palette.warnings)}});
 }
 
 void mandelbrot_png(const Work& work) {
     const Fractal fractal = read_fractal(work.call);
-    MemoryFile png("the picture");
-    render(fractal, {.counts = false, .colours = true}, work.execution(), png_sink(png.file(), fractal),
+    std::string png;
+    io::OutputFile file("the picture", png);
+    render(fractal, {.counts = false, .colours = true}, work.execution(), png_sink(file, fractal),
            reuse_in(work.workbench));
-    work.reply.send(Json::object(), png.finish());
+    work.reply.send(Json::object(), png);
 }
 
 void mandelbrot_kfr(const Work& work) {

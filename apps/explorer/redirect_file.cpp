@@ -1,11 +1,9 @@
 #include "explorer/redirect_file.hpp"
 
+#include "io/error.hpp"
 #include "io/output_file.hpp"
-#include "lockstep/error.hpp"
 #include "os/files.hpp"
 #include "os/process.hpp"
-
-#include <fmt/core.h>
 
 #include <cctype>
 
@@ -14,7 +12,7 @@ namespace lockstep::explorer {
 RedirectFile::RedirectFile(const std::string& address) {
     const std::filesystem::path folder = os::private_folder("lockstep-explore");
     if (folder.empty())
-        throw SystemError("there is no folder among the temporary files that only you can read; set TMPDIR to one");
+        throw system_failure("there is no folder among the temporary files that only you can read; set TMPDIR to one");
     path_ = std::filesystem::absolute(folder) / fmt::format("open-{}.html", os::process_id());
     io::OutputFile file(path_);
     os::set_permissions(file.stream(), std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);

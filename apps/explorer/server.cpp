@@ -5,10 +5,10 @@
 #include "explorer/api.hpp"
 #include "explorer/guard.hpp"
 #include "explorer/page_files.hpp"
-#include "lockstep/error.hpp"
+#include "explorer/wording.hpp"
+#include "io/error.hpp"
 #include "os/process.hpp"
 
-#include <fmt/core.h>
 #include <httplib.h>
 
 #include <algorithm>
@@ -62,7 +62,7 @@ void refusing(Response& response, Handle&& handle) {
     } catch (const Refusal& refusal) {
         refuse(response, refusal.status, refusal.what());
     } catch (const InputError& error) {
-        refuse(response, Refusal::Status::bad_request, error.what());
+        refuse(response, Refusal::Status::bad_request, for_page(error));
     }
 }
 
@@ -166,10 +166,10 @@ Server::Server(Devices devices, std::optional<std::uint16_t> port) : site_(std::
     if (site_->bind(port.value_or(usual_port)) || (!port && site_->bind(0))) return;
     const int cause = errno;
     if (port && cause == EADDRINUSE)
-        throw InputError(fmt::format("port {} is in use; choose another with --port, or leave that out", *port));
+        throw input_error("port {} is in use; choose another with " SETTING("port") ", or leave that out", *port);
     if (port && cause == EACCES)
-        throw InputError(fmt::format("port {} is reserved for the system; choose one from 1024 up", *port));
-    throw SystemError(fmt::format("cannot listen on {}: {}", loopback, std::generic_category().message(cause)));
+        throw input_error("port {} is reserved for the system; choose one from 1024 up", *port);
+    throw system_failure("cannot listen on {}: {}", loopback, std::generic_category().message(cause));
 }
 
 Server::~Server() = default;
@@ -193,7 +193,7 @@ void Server::run(const std::function<bool()>& should_stop) {
         site_->http.stop();
     }
     listening.get();
-    if (!stopping) throw SystemError("the explorer can no longer accept connections; start it again");
+    if (!stopping) throw system_failure("the explorer can no longer accept connections; start it again");
 }
 
 }  // namespace lockstep::explorer

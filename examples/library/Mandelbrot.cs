@@ -5,17 +5,20 @@ using System.Runtime.InteropServices;
 
 static class Mandelbrot
 {
-    const string Library = "liblockstep.so.1";
+    const string Library = "liblockstep.so.2";
 
     [StructLayout(LayoutKind.Sequential)]
     struct Request
     {
         public UIntPtr StructSize;
-        public uint Width, Height, Iterations, Precision;
+        public uint Width, Height, Iterations;
         public string CenterRe, CenterIm, Zoom;
-        public double XMin, XMax, YMin, YMax;
-        public string Palette;
-        public uint Coloring, Supersample;
+        public IntPtr Location;
+        public UIntPtr LocationBytes;
+        public IntPtr PaletteFile;
+        public UIntPtr PaletteFileBytes;
+        public IntPtr Settings;
+        public UIntPtr SettingCount;
     }
 
     // The text belongs to the library. As a `string` the runtime would free it.

@@ -3,11 +3,11 @@
 The library gets pointers to the arrays' own memory, so Python copies nothing in or out.
 """
 import ctypes
-from ctypes import byref, c_char_p, c_double, c_int32, c_size_t, c_uint32, c_void_p, sizeof
+from ctypes import byref, c_char_p, c_int32, c_size_t, c_uint32, c_uint64, c_void_p, sizeof
 
 import numpy as np
 
-library = ctypes.CDLL("liblockstep.so.1")
+library = ctypes.CDLL("liblockstep.so.2")
 library.lockstep_last_error.restype = c_char_p
 TYPE_BOOL, TYPE_UINT32 = 1, 8
 
@@ -15,12 +15,14 @@ TYPE_BOOL, TYPE_UINT32 = 1, 8
 class MandelbrotRequest(ctypes.Structure):
     _fields_ = [
         ("struct_size", c_size_t),
-        *[(name, c_uint32) for name in ("width", "height", "iterations", "precision")],
+        *[(name, c_uint32) for name in ("width", "height", "iterations")],
         *[(name, c_char_p) for name in ("center_re", "center_im", "zoom")],
-        *[(name, c_double) for name in ("xmin", "xmax", "ymin", "ymax")],
-        ("palette", c_char_p),
-        ("coloring", c_uint32),
-        ("supersample", c_uint32),
+        ("location", c_void_p),
+        ("location_bytes", c_size_t),
+        ("palette_file", c_void_p),
+        ("palette_file_bytes", c_size_t),
+        ("settings", ctypes.POINTER(c_char_p)),
+        ("setting_count", c_size_t),
     ]
 
 
@@ -33,6 +35,8 @@ class Input(ctypes.Structure):
         ("shape", ctypes.POINTER(c_size_t)),
         ("rank", c_uint32),
         ("type", c_uint32),
+        ("buffer", c_void_p),
+        ("offset", c_size_t),
     ]
 
 
@@ -48,6 +52,9 @@ class MapRequest(ctypes.Structure):
         ("scan", c_char_p),
         ("has_axis", c_uint32),
         ("axis", c_int32),
+        ("output_buffer", c_void_p),
+        ("output_offset", c_size_t),
+        ("associative", c_uint64),
     ]
 
 

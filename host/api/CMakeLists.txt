@@ -5,13 +5,13 @@ add_library(lockstep::lockstep ALIAS lockstep_library)
 set_target_properties(lockstep_library PROPERTIES
     OUTPUT_NAME lockstep
     EXPORT_NAME lockstep
-    SOVERSION 1  # independent of the release, because no release may break a caller
-    VERSION 1.${PROJECT_VERSION}
+    SOVERSION 2  # raise it when a struct or a function of lockstep.h changes
+    VERSION 2.${PROJECT_VERSION}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(lockstep_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/host/include>)
 target_compile_features(lockstep_library INTERFACE cxx_std_20)
-target_link_libraries(lockstep_library PRIVATE lockstep_core)
+target_link_libraries(lockstep_library PRIVATE lockstep_jobs)
 # nodelete: a driver's threads cannot be stopped, so dlclose must not unload their code.
 target_link_options(lockstep_library PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--as-needed LINKER:-z,nodelete)

@@ -3,9 +3,7 @@
 #include "array/map.hpp"
 #include "array/resident.hpp"
 #include "array/stencil.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
+#include "io/error.hpp"
 
 #include <algorithm>
 
@@ -30,13 +28,13 @@ array::FormulaRequest formula_request(const Request& given) {
 array::MapRequest request_of(const lockstep_map_request& given) {
     array::MapRequest request{formula_request(given)};
     const std::string reduce(optional_text(given.reduce)), scan(optional_text(given.scan));
-    if (!reduce.empty() && !scan.empty()) throw InputError("reduce and scan do not go together; drop one");
+    if (!reduce.empty() && !scan.empty()) throw input_error("reduce and scan do not go together; drop one");
     if (!reduce.empty()) request.reduction = {array::Reduction::Kind::reduce, reduce};
     if (!scan.empty()) request.reduction = {array::Reduction::Kind::scan, scan};
     if (request.reduction && given.associative != 0) request.reduction->order = array::Reduction::Order::vouched;
     if (given.has_axis == 0 && given.axis == 0) return request;
     if (given.has_axis == 0 || !request.reduction)
-        throw InputError("axis applies only with has_axis, and reduce or scan");
+        throw input_error("axis applies only with has_axis, and reduce or scan");
     request.reduction->axis = given.axis;
     return request;
 }
@@ -63,7 +61,7 @@ public:
         // Pieces of the result are written before the last input elements are read.
         for (const array::Input& input : inputs_) {
             if (input.array.overlaps({next_, layout.bytes()}))
-                throw InputError(fmt::format("output overlaps the input {}; give it memory of its own", input.name));
+                throw input_error("output overlaps the input {}; give it memory of its own", input.name);
         }
     }
 
@@ -99,7 +97,7 @@ bool check_buffers(const lockstep_device* device, const Request& given, const Wa
         const std::uint64_t end = input.offset + elements.count() * bytes_of(elements.type());
         if (input.buffer == target &&
             std::max(input.offset, given.output_offset) < std::min(end, given.output_offset + bytes))
-            throw InputError(fmt::format("output overlaps the input {}; give it memory of its own", input.name));
+            throw input_error("output overlaps the input {}; give it memory of its own", input.name);
     }
     return any;
 }
@@ -113,7 +111,7 @@ lockstep_status compute(Run run, lockstep_device* device, const Request* request
         const auto wanted = request_of(given);
         lockstep_buffer* const target = given.output_buffer;
         if (target != nullptr ? output != nullptr : given.output_offset != 0)
-            throw InputError("give either output, or output_buffer and output_offset");
+            throw input_error("give either output, or output_buffer and output_offset");
         // A job stays on the device that has its buffers.
         std::function<runtime::Needs()> needs;
         if (!check_buffers(device, given, wanted)) needs = [&] { return needs_of(wanted); };

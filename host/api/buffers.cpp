@@ -3,9 +3,7 @@
 #include "api/arguments.hpp"
 #include "array/resident.hpp"
 #include "formula/formula.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
+#include "io/error.hpp"
 
 #include <algorithm>
 
@@ -30,12 +28,8 @@ std::uint32_t type_code(Type type) {
 }
 
 std::vector<lockstep_input> read_inputs(const lockstep_input* first, std::size_t count) {
-    // The inputs are as far apart as they are large in the caller's release.
     std::vector<lockstep_input> inputs;
-    for (const lockstep_input* next = first; inputs.size() < count;) {
-        const std::size_t size = inputs.emplace_back(read_struct(next, "inputs")).struct_size;
-        next = reinterpret_cast<const lockstep_input*>(reinterpret_cast<const char*>(next) + size);
-    }
+    for (const lockstep_input& input : list_of(first, count, "inputs")) inputs.push_back(read_struct(&input, "inputs"));
     return inputs;
 }
 
@@ -43,16 +37,16 @@ array::Input input_of(const lockstep_input& given) {
     const std::string name = required_text(given.name, "an input's name");
     formula::check_name(name);
     const auto type = type_of(given.type, "an input's type");
-    if (!type) throw InputError(fmt::format("the input {} has no type; give one of LOCKSTEP_TYPE_...", name));
+    if (!type) throw input_error("the input {} has no type; give one of LOCKSTEP_TYPE_...", name);
     check_choice(given.rank, LOCKSTEP_MAX_RANK + 1, "an input's rank");
     const auto sides = list_of(given.shape, given.rank, "an input's shape");
     const array::Layout layout{*type, {sides.begin(), sides.end()}};
     const void* data = given.data;
     if (given.buffer == nullptr) {
-        if (given.offset != 0) throw InputError(fmt::format("the input {} has an offset, and no buffer", name));
+        if (given.offset != 0) throw input_error("the input {} has an offset, and no buffer", name);
         check_room(data, given.bytes, layout.count(), bytes_of(*type), "the input " + name, "bytes");
     } else {
-        if (data != nullptr) throw InputError(fmt::format("the input {} has both data and a buffer; drop one", name));
+        if (data != nullptr) throw input_error("the input {} has both data and a buffer; drop one", name);
         check_range(*given.buffer, given.offset, layout.bytes(), "the input " + name);
         if (const auto& buffer = given.buffer->on_device)
             return {name, {layout, std::make_shared<array::Resident>(*buffer, given.offset, layout.bytes())}};
@@ -63,13 +57,12 @@ array::Input input_of(const lockstep_input& given) {
 
 void check_range(const lockstep_buffer& buffer, std::size_t offset, std::uint64_t bytes, std::string_view name) {
     if (offset > buffer.bytes || bytes > buffer.bytes - offset)
-        throw InputError(
-            fmt::format("{} takes {} bytes from {} on, and its buffer has {}", name, bytes, offset, buffer.bytes));
+        throw input_error("{} takes {} bytes from {} on, and its buffer has {}", name, bytes, offset, buffer.bytes);
 }
 
 void check_owner(const lockstep_buffer* buffer, const lockstep_device* device, std::string_view name) {
     if (buffer != nullptr && buffer->device.get() != device)
-        throw InputError(fmt::format("{} is in a buffer of another device; copy it through the host", name));
+        throw input_error("{} is in a buffer of another device; copy it through the host", name);
 }
 
 }  // namespace lockstep::api

@@ -1,6 +1,6 @@
 #include "api/call.hpp"
 
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 
 #include <array>
 #include <cfenv>
@@ -14,7 +14,9 @@ constexpr const char* out_of_memory = "out of memory; free some, or try a smalle
 
 struct Messages {
     const char* error = "";
+    lockstep_diagnostic parts{LOCKSTEP_ERROR_NONE, 0, "", "", "", ""};
     std::string error_storage;
+    Diagnostic parts_storage;
     Warnings warnings;
 };
 
@@ -51,33 +53,26 @@ private:
     std::fenv_t* outer_;
 };
 
-lockstep_status ending(lockstep_status status, const char* error) noexcept {
-    try {
-        last.error = last.error_storage.assign(error).c_str();
-    } catch (const std::bad_alloc&) {
-        last.error = out_of_memory;
-    }
-    return status;
-}
+static_assert(static_cast<int>(ErrorKind::cancelled) == LOCKSTEP_ERROR_CANCELLED);
 
-lockstep_status outcome_of(const std::function<void(Warnings&)>& body, Warnings& warnings) noexcept {
+/// Sets this thread's error to the exception that is being handled.
+void keep_error() {
+    Diagnostic& parts = last.parts_storage;
     try {
-        const DefaultArithmetic arithmetic;
-        body(warnings);
-        return ending(LOCKSTEP_OK, "");
-    } catch (const VerificationError& error) {
-        return ending(LOCKSTEP_VERIFICATION_ERROR, error.what());
-    } catch (const InputError& error) {
-        return ending(LOCKSTEP_INPUT_ERROR, error.what());
-    } catch (const Cancelled& error) {
-        return ending(LOCKSTEP_CANCELLED, error.what());
-    } catch (const std::bad_alloc&) {
-        return ending(LOCKSTEP_SYSTEM_ERROR, out_of_memory);
+        throw;
     } catch (const std::exception& error) {
-        return ending(LOCKSTEP_SYSTEM_ERROR, error.what());
+        parts = diagnostic_of(error);
     } catch (...) {
-        return ending(LOCKSTEP_SYSTEM_ERROR, "the progress callback or the driver threw an unknown exception");
+        parts = {.kind = ErrorKind::system, .cause = "the progress callback or the driver threw an unknown exception"};
     }
+    for (std::string* const part : {&parts.cause, &parts.remedy}) *part = worded(*part);
+    last.error = last.error_storage.assign(message_of(parts)).c_str();
+    last.parts = {static_cast<std::int32_t>(parts.kind),
+                  parts.formula_line,
+                  parts.setting.c_str(),
+                  parts.place.c_str(),
+                  parts.cause.c_str(),
+                  parts.remedy.c_str()};
 }
 
 }  // namespace
@@ -93,9 +88,21 @@ CallersArithmetic::~CallersArithmetic() {
 
 lockstep_status run_call(const std::function<void(Warnings&)>& body) noexcept {
     Warnings warnings;  // not yet in `last`, which a call from a progress callback overwrites
-    const lockstep_status status = outcome_of(body, warnings);
+    try {
+        try {
+            const DefaultArithmetic arithmetic;
+            body(warnings);
+            last = Messages();
+        } catch (...) {
+            keep_error();
+        }
+        for (std::string& warning : warnings) warning = worded(warning);
+    } catch (const std::bad_alloc&) {
+        last = {out_of_memory, {LOCKSTEP_ERROR_MEMORY, 0, "", "", out_of_memory, ""}};
+        warnings.clear();
+    }
     last.warnings = std::move(warnings);
-    return status;
+    return status_of(static_cast<ErrorKind>(last.parts.kind));
 }
 
 }  // namespace lockstep::api
@@ -104,6 +111,10 @@ using lockstep::api::last;
 
 const char* lockstep_last_error() {
     return last.error;
+}
+
+const lockstep_diagnostic* lockstep_last_diagnostic() {
+    return &last.parts;
 }
 
 const char* lockstep_last_warning(size_t index) {

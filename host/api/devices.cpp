@@ -1,10 +1,8 @@
 #include "api/arguments.hpp"
 #include "api/job.hpp"
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 #include "os/process.hpp"
 #include "runtime/open_device.hpp"
-
-#include <fmt/core.h>
 
 using namespace lockstep;
 using namespace lockstep::api;
@@ -31,6 +29,12 @@ std::uint32_t code_of(runtime::DeviceType type) {
 
 }  // namespace
 
+void api::start_drivers(std::string_view spec) {
+    if (runtime::names_reference(spec)) return;
+    if (drivers_process != 0) check_not_forked(drivers_process);
+    inventory();
+}
+
 const char* lockstep_version() {
     return LOCKSTEP_VERSION;
 }
@@ -47,7 +51,7 @@ lockstep_status lockstep_device_describe(size_t index, lockstep_device_info* inf
         const Answer answer(&required(info, "info"), "info");
         const auto& devices = inventory().devices;
         if (index >= devices.size())
-            throw InputError(fmt::format("there is no device {}; the count of devices is {}", index, devices.size()));
+            throw input_error("there is no device {}; the count of devices is {}", index, devices.size());
         const runtime::DeviceInfo& device = devices[index];
         answer.set({.name = device.name.c_str(),
                     .vendor = device.vendor.c_str(),
@@ -67,10 +71,7 @@ lockstep_status lockstep_device_open(const char* spec, lockstep_device** device)
         const std::string wanted = optional_text(spec).empty() ? os::environment("LOCKSTEP_DEVICE") : spec;
         auto handle = std::make_shared<lockstep_device>();
         handle->spec = wanted;
-        if (!runtime::names_reference(wanted)) {
-            if (drivers_process != 0) check_not_forked(drivers_process);
-            inventory();
-        }
+        start_drivers(wanted);
         handle->backend.emplace(runtime::BackendOptions{wanted}, warnings);
         handle->self = handle;
         *device = handle.get();

@@ -1,7 +1,7 @@
 #include "api/job.hpp"
 
 #include "api/arguments.hpp"
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 #include "runtime/device_choice.hpp"
 #include "runtime/open_device.hpp"
 
@@ -25,7 +25,7 @@ namespace lockstep::api {
 runtime::Execution execution_of(const lockstep_options* given) {
     const lockstep_options options = given != nullptr ? read_struct(given, "options") : lockstep_options{};
     if ((options.flags & ~std::uint64_t{LOCKSTEP_VERIFY}) != 0)
-        throw InputError("options has a flag set that this release does not know; upgrade Lockstep");
+        throw input_error("options has a flag set that this release does not know; upgrade Lockstep");
     ProgressCallback callback;
     if (options.progress != nullptr) {
         callback = [options](double done) {
@@ -38,8 +38,8 @@ runtime::Execution execution_of(const lockstep_options* given) {
 
 void check_not_forked(std::int64_t owner) {
     if (os::process_id() != owner)
-        throw SystemError("a forked child cannot use the devices that its parent has listed or opened; start the "
-                          "process with spawn, not fork");
+        throw system_failure("a forked child cannot use the devices that its parent has listed or opened; start the "
+                             "process with spawn, not fork");
 }
 
 Job::Job(lockstep_device* device, const lockstep_options* options, Warnings& warnings,
@@ -47,13 +47,13 @@ Job::Job(lockstep_device* device, const lockstep_options* options, Warnings& war
     : device_(required(device, "device")), warnings_(warnings), execution_(execution_of(options)) {
     check_not_forked(device_.process);
     if (device_.user == std::this_thread::get_id())
-        throw InputError("a progress callback cannot start a job on the device that called it; open another");
+        throw input_error("a progress callback cannot start a job on the device that called it; open another");
     turn_ = std::unique_lock(device_.turn, std::defer_lock);
     while (!turn_.try_lock_for(std::chrono::milliseconds(50))) execution_.progress.report(0);
-    runtime::Backend& backend = backend_for(needs);
-    backend.recover();
-    execution_.device = backend.device();
-    execution_.pool = backend.pool();
+    backend_ = &backend_for(needs);
+    backend_->recover();
+    execution_.device = backend_->device();
+    execution_.pool = backend_->pool();
     device_.user = std::this_thread::get_id();
 }
 
@@ -83,8 +83,9 @@ double Job::accept(const runtime::Report& report) const {
         warnings_.emplace_back("nothing was compared, because the reference itself ran this job");
     if (!report.verification) return 0;
     if (!report.verification->passed())
-        throw VerificationError("verification failed: " + report.verification->difference +
-                                "; run `lockstep selftest` on this device");
+        throw make_error<VerificationError>(ErrorKind::verification,
+                                            "verification failed: {}; run `lockstep selftest` on this device",
+                                            report.verification->difference);
     return report.verification->share;
 }
 

@@ -30,11 +30,12 @@ private:
 
 namespace lockstep::api {
 
-/// With no device yet.
-runtime::Execution execution_of(const lockstep_options* given);
-
 /// Throws SystemError in a forked child of `owner`, which lacks the threads that a job would wait for.
 void check_not_forked(std::int64_t owner);
+
+/// For a device that is about to be opened by this specification. Throws SystemError in a forked child of the process
+/// that started the drivers.
+void start_drivers(std::string_view spec);
 
 /// Without a device.
 runtime::Execution execution_of(const lockstep_options* given);
@@ -51,6 +52,7 @@ public:
     Job& operator=(const Job&) = delete;
 
     [[nodiscard]] const runtime::Execution& execution() const { return execution_; }
+    [[nodiscard]] runtime::Backend& backend() const { return *backend_; }
 
     /// `result` with the fields that all results have. Passes the warnings on, and throws if verification failed.
     template <class Result>
@@ -67,6 +69,7 @@ private:
     lockstep_device& device_;
     Warnings& warnings_;
     runtime::Execution execution_;
+    runtime::Backend* backend_ = nullptr;
     std::unique_lock<std::timed_mutex> turn_;
 };
 

@@ -1,9 +1,7 @@
 #include "array/launch.hpp"
 #include "api/arguments.hpp"
 #include "api/buffers.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
+#include "io/error.hpp"
 
 using namespace lockstep;
 using namespace lockstep::api;
@@ -15,8 +13,8 @@ array::LaunchArgument argument_of(const lockstep_input& given, const lockstep_de
     array::LaunchArgument argument{input.name, input.array.type()};
     const std::size_t size = bytes_of(argument.type);
     if (given.buffer == nullptr ? given.rank != 0 : given.offset % size != 0)
-        throw InputError(
-            fmt::format("the input {} must be one number, or in a buffer at a multiple of {} bytes", input.name, size));
+        throw input_error("the input {} must be one number, or in a buffer at a multiple of {} bytes", input.name,
+                          size);
     if (given.buffer == nullptr) {
         argument.number = input.array.at(0).value;
         return argument;
@@ -49,15 +47,13 @@ lockstep_status lockstep_launch(lockstep_device* device, const lockstep_launch_r
             wanted.arguments.push_back(argument_of(input, device));
         const Job job(device, options, warnings);
         if (job.execution().verify)
-            throw InputError("a kernel cannot be verified; launch it on the device \"reference\" too, and compare");
+            throw input_error("a kernel cannot be verified; launch it on the device \"reference\" too, and compare");
         const auto [report, failure] = launch(wanted, job.execution());
         const auto [number, values] = failure.value_or(array::FailedCheck());
         answer.set(
             job.finish(report, lockstep_launch_result{.failed_check = number, .values = {values[0], values[1]}}));
         if (number == formula::index_check)
-            throw InputError(
-                fmt::format("the kernel's index {} is outside an array of {} elements", values[0], values[1]));
-        if (failure)
-            throw InputError(fmt::format("the kernel's check {} failed, with {} and {}", number, values[0], values[1]));
+            throw input_error("the kernel's index {} is outside an array of {} elements", values[0], values[1]);
+        if (failure) throw input_error("the kernel's check {} failed, with {} and {}", number, values[0], values[1]);
     });
 }

@@ -1,6 +1,7 @@
 #include "life/life.hpp"
 #include "api/arguments.hpp"
 #include "api/job.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
 #include "life/analysis/analysis.hpp"
 #include "life/census/census.hpp"
@@ -9,9 +10,6 @@
 #include "life/formats/read.hpp"
 #include "life/formats/write.hpp"
 #include "life/quadtree.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 using namespace lockstep;
 using namespace lockstep::api;
@@ -43,7 +41,7 @@ life::Overrides overrides_of(const char* rule, const char* const* folders) {
 life::Box box_of(std::int64_t x, std::int64_t y, std::uint64_t width, std::uint64_t height) {
     constexpr std::int64_t most = life::Cells::max_coordinate;
     if (std::min(x, y) < -most || std::max(x, y) > most || std::max(width, height) > std::uint64_t{most})
-        throw InputError(fmt::format("a rectangle of {}x{} at {},{} is past the limit of 2^61", width, height, x, y));
+        throw input_error("a rectangle of {}x{} at {},{} is past the limit of 2^61", width, height, x, y);
     return {x, y, x + static_cast<std::int64_t>(width) - 1, y + static_cast<std::int64_t>(height) - 1};
 }
 
@@ -51,7 +49,7 @@ life::Algorithm algorithm_of(const lockstep_life_request& request) {
     using Kind = life::Algorithm::Kind;
     constexpr std::array kinds{Kind::automatic, Kind::cells, Kind::hashlife};
     if (request.algorithm >= kinds.size())
-        throw InputError(fmt::format("the algorithm {} is none of LOCKSTEP_ALGORITHM_...", request.algorithm));
+        throw input_error("the algorithm {} is none of LOCKSTEP_ALGORITHM_...", request.algorithm);
     return {kinds.at(request.algorithm),
             request.memory_bytes == 0 ? std::nullopt : std::optional(request.memory_bytes)};
 }
@@ -59,36 +57,26 @@ life::Algorithm algorithm_of(const lockstep_life_request& request) {
 }  // namespace
 
 lockstep_status lockstep_pattern_parse(const void* contents, size_t bytes, const char* rule,
-                                       lockstep_pattern** pattern) {
-    return lockstep_pattern_parse_with_rules(contents, bytes, rule, nullptr, pattern);
-}
-
-lockstep_status lockstep_pattern_parse_with_rules(const void* contents, size_t bytes, const char* rule,
-                                                  const char* const* folders, lockstep_pattern** pattern) {
+                                       const char* const* rule_folders, lockstep_pattern** pattern) {
     return call([&](Warnings& warnings) {
         required(pattern, "pattern") = nullptr;
-        if (bytes == 0) throw InputError("the pattern is empty; give the contents of a pattern file");
+        if (bytes == 0) throw input_error("the pattern is empty; give the contents of a pattern file");
         check_not_null(contents, "contents");
         io::InputFile file("the pattern", {static_cast<const char*>(contents), bytes});
-        *pattern = new lockstep_pattern{life::read_pattern(file, overrides_of(rule, folders), warnings)};
+        *pattern = new lockstep_pattern{life::read_pattern(file, overrides_of(rule, rule_folders), warnings)};
     });
 }
 
 lockstep_status lockstep_pattern_from_cells(const uint8_t* cells, size_t count, uint64_t width, uint64_t height,
-                                            const char* rule, lockstep_pattern** pattern) {
-    return lockstep_pattern_from_cells_with_rules(cells, count, width, height, rule, nullptr, pattern);
-}
-
-lockstep_status lockstep_pattern_from_cells_with_rules(const uint8_t* cells, size_t count, uint64_t width,
-                                                       uint64_t height, const char* rule, const char* const* folders,
-                                                       lockstep_pattern** pattern) {
+                                            const char* rule, const char* const* rule_folders,
+                                            lockstep_pattern** pattern) {
     return call([&](Warnings&) {
         required(pattern, "pattern") = nullptr;
         if (width == 0 || height == 0)
-            throw InputError(fmt::format("the cells cannot be {}x{}; each side is at least 1", width, height));
+            throw input_error("the cells cannot be {}x{}; each side is at least 1", width, height);
         const life::Box box = box_of(0, 0, width, height);
         check_room(cells, count, height, width, "cells", "states");
-        life::Pattern made = life::from_states(cells, box.width(), box.height(), overrides_of(rule, folders));
+        life::Pattern made = life::from_states(cells, box.width(), box.height(), overrides_of(rule, rule_folders));
         made.validate();
         *pattern = new lockstep_pattern{std::move(made)};
     });
@@ -142,7 +130,7 @@ lockstep_status lockstep_pattern_save(const lockstep_pattern* pattern, const cha
         check_not_null(path, "path");
         const std::string name = io::lower_case(path);
         if (!name.ends_with(".rle") && !name.ends_with(".mc"))
-            throw InputError(fmt::format("{} ends in neither .rle nor .mc", io::printable(path)));
+            throw input_error("{} ends in neither .rle nor .mc", io::printable(path));
         io::OutputFile file(path);
         name.ends_with(".mc") ? life::write_macrocell(file, contents) : life::write_rle(file, contents);
         file.commit();
@@ -178,7 +166,7 @@ lockstep_status lockstep_objects_describe(const lockstep_objects* objects, size_
         const Answer answer(&required(info, "info"), "info");
         const auto& rows = required(objects, "objects").rows;
         if (index >= rows.size())
-            throw InputError(fmt::format("index is {}, and the list has {}", index, io::counted(rows.size(), "kind")));
+            throw input_error("index is {}, and the list has {}", index, io::counted(rows.size(), "kind"));
         const auto& [apgcode, count, first_soup] = rows[index];
         answer.set({.apgcode = apgcode.c_str(), .count = count, .first_soup = first_soup});
     });

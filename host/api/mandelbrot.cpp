@@ -1,13 +1,11 @@
 #include "mandelbrot/mandelbrot.hpp"
 #include "api/arguments.hpp"
 #include "api/job.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/files.hpp"
 #include "mandelbrot/locate.hpp"
 #include "mandelbrot/settings.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -30,36 +28,22 @@ std::string decimal(const char* text, std::string_view name) {
 }
 
 /// The request's fields and its list, as one set of settings.
-mandelbrot::Settings settings_in(const lockstep_mandelbrot_request& request, bool coloured, bool needs_size) {
+mandelbrot::Settings settings_in(const lockstep_mandelbrot_request& request, bool needs_size) {
     mandelbrot::Settings settings;
     const auto add = [&](std::string_view name, std::string_view text) {
         if (!settings.emplace(name, text).second)
-            throw InputError(fmt::format("{} is given twice; drop one", io::printable(name)));
+            throw input_error("{} is given twice; drop one", mention(io::printable(name)));
     };
     for (const char* entry : list_of(request.settings, request.setting_count, "settings")) {
-        const std::string text = required_text(entry, "a setting");
-        const std::size_t mark = text.find('=');
-        if (mark == std::string::npos)
-            throw InputError(fmt::format("a setting cannot be '{}'; it is NAME=VALUE", io::printable(text)));
-        add(io::lower_case(io::trim(text.substr(0, mark))), io::trim(text.substr(mark + 1)));
+        const auto [name, text] = read_setting(entry);
+        add(name, io::trim(text));
     }
     if (needs_size || request.width != 0 || request.height != 0)
         add("size", fmt::format("{}x{}", request.width, request.height));
     if (request.iterations != 0) add("iterations", std::to_string(request.iterations));
-    if (request.precision != 0) add("precision", to_string(chosen(request.precision, precisions, "precision")));
     if (!optional_text(request.center_re).empty() || !optional_text(request.center_im).empty())
         add("center", decimal(request.center_re, "center_re") + "," + decimal(request.center_im, "center_im"));
     if (!optional_text(request.zoom).empty()) add("zoom", decimal(request.zoom, "zoom"));
-    if (request.xmin != 0 || request.xmax != 0 || request.ymin != 0 || request.ymax != 0)
-        add("region", fmt::format("{},{},{},{}", request.xmin, request.xmax, request.ymin, request.ymax));
-    if (!coloured) return settings;
-
-    if (request.supersample != 0) add("supersample", std::to_string(request.supersample));
-    if (chosen(request.coloring, {false, true}, "coloring")) add("coloring", "bands");
-    if (request.palette_file == nullptr && !optional_text(request.palette).empty()) {
-        add("palette", request.palette);
-        settings.try_emplace("coloring", "smooth");  // the field's zero, which holds for the classic palette too
-    }
     return settings;
 }
 
@@ -74,12 +58,14 @@ mandelbrot::Location location_of(const lockstep_mandelbrot_request& request, boo
         io::InputFile contents = file(request.location, request.location_bytes, "location");
         location = mandelbrot::read_location(contents);
     }
+    mandelbrot::Settings settings = settings_in(request, needs_size);
     std::optional<mandelbrot::PaletteFile> palette;
     if (coloured && (request.palette_file != nullptr || request.palette_file_bytes != 0)) {
         io::InputFile contents = file(request.palette_file, request.palette_file_bytes, "palette_file");
-        palette = mandelbrot::read_palette(contents, optional_text(request.palette));
+        palette = mandelbrot::read_palette(contents, settings["palette"]);
+        settings.erase("palette");
     }
-    mandelbrot::Location whole = combine(std::move(location), palette, settings_in(request, coloured, needs_size));
+    mandelbrot::Location whole = combine(std::move(location), palette, std::move(settings));
     warnings.insert(warnings.end(), whole.warnings.begin(), whole.warnings.end());
     return whole;
 }
@@ -148,7 +134,7 @@ lockstep_status lockstep_mandelbrot_save(lockstep_device* device, const lockstep
         const Channels channels = mandelbrot::channels_for([&](std::string_view other) { return other == format; });
         const bool is_text = format == "kfr" || format == "toml";
         if (!channels.counts && !channels.colours && !is_text)
-            throw InputError(fmt::format("{} ends in none of .png, .exr, .npy, .kfr and .toml", io::printable(path)));
+            throw input_error("{} ends in none of .png, .exr, .npy, .kfr and .toml", io::printable(path));
         const mandelbrot::Location location = location_of(read_struct(request, "request"), true, false, warnings);
         io::OutputFile file(path);
         const auto done = render(device, location, options, channels, warnings, sink_for(format, file, location));

@@ -1,6 +1,6 @@
 #include "api/arguments.hpp"
 #include "api/job.hpp"
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 #include "montecarlo/formats/model_file.hpp"
 #include "montecarlo/integrate.hpp"
 #include "montecarlo/pi.hpp"
@@ -42,7 +42,7 @@ montecarlo::PiRequest request_of(const lockstep_pi_request& given) {
                                   .generator = chosen(given.rng, {Generator::philox, Generator::xoroshiro}, "rng")};
     if (given.samples != 0) request.samples = given.samples;
     if (given.streams != 0 && request.generator != Generator::xoroshiro)
-        throw InputError("streams applies only to xoroshiro; choose that rng, or leave streams 0");
+        throw input_error("streams applies only to xoroshiro; choose that rng, or leave streams 0");
     if (given.streams != 0) request.streams = given.streams;
     return request;
 }
@@ -161,7 +161,7 @@ lockstep_status lockstep_study_describe(const lockstep_study* study, size_t row,
         const montecarlo::Study& results = required(study, "study").results;
         const std::size_t outputs = results.outputs.size();
         if (row >= results.rows.size() || output >= outputs)
-            throw InputError("the study has no such row or output; both count from 0");
+            throw input_error("the study has no such row or output; both count from 0");
         const montecarlo::Row& found = results.rows[row];
         const montecarlo::Result& mc = found.outputs[output];
         const montecarlo::Coverage coverage = mc.coverage.value_or(montecarlo::Coverage());

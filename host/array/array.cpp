@@ -1,7 +1,7 @@
 #include "array/array.hpp"
 
 #include "array/resident.hpp"
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 
 #include <fmt/format.h>
 
@@ -47,7 +47,7 @@ std::uint64_t count_of(std::span<const std::uint64_t> shape) {
     std::uint64_t count = 1;
     for (const std::uint64_t side : shape) {
         if (side > most / count)
-            throw InputError(fmt::format("an array of the shape ({}) is impossibly large", fmt::join(shape, ", ")));
+            throw input_error("an array of the shape ({}) is impossibly large", fmt::join(shape, ", "));
         count *= std::max<std::uint64_t>(side, 1);
     }
     return std::ranges::count(shape, 0U) == 0 ? count : 0;

@@ -1,13 +1,11 @@
 #include "array/input.hpp"
 
 #include "formula/formula.hpp"
+#include "io/error.hpp"
 #include "io/npy.hpp"
 #include "io/npz.hpp"
 #include "io/png_reader.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 namespace lockstep::array {
 namespace {
@@ -27,8 +25,8 @@ public:
 
 private:
     [[noreturn]] void fail(std::string_view problem) const {
-        throw InputError(fmt::format("cannot read the list '{}': {}; write it as [1, 2.5] or [[1, 2], [3, 4]]",
-                                     io::printable(text_), problem));
+        throw input_error("cannot read the list '{}': {}; write it as [1, 2.5] or [[1, 2], [3, 4]]",
+                          io::printable(text_), problem);
     }
 
     bool take(char symbol) {
@@ -79,13 +77,13 @@ Array decode_npy(const std::string& path, const io::SharedBytes& contents) {
 
 Input decode_png(const std::string& name, const std::string& path, std::string_view bytes, std::string_view part) {
     if (!part.empty() && part != "index")
-        throw InputError(fmt::format("{0}: a PNG has no part '{1}'; write {0} for its colours, or {0}:index for the "
-                                     "indices into its palette",
-                                     path, io::printable(part)));
+        throw input_error(
+            "{0}: a PNG has no part '{1}'; write {0} for its colours, or {0}:index for the indices into its palette",
+            path, io::printable(part));
     io::InputFile file(path, bytes);
     io::Picture picture = io::read_png(file, part.empty() ? io::PngIndices::look_up : io::PngIndices::keep);
     if (!part.empty() && picture.channels > 1)
-        throw InputError(fmt::format("{}: this PNG has colours and no palette; leave out :index", path));
+        throw input_error("{}: this PNG has colours and no palette; leave out :index", path);
     Layout layout{formula::type_of('u', picture.sample_bytes), {picture.height, picture.width}};
     if (picture.channels > 1) layout.shape.push_back(picture.channels);
     Input input{name, {layout, std::move(picture.samples)}, Input::Origin::picture};
@@ -137,17 +135,16 @@ Input decode_input(std::string name, const std::string& path, const io::SharedBy
                 .is_whole_file = false};
     if (!bytes.starts_with(io::npy_magic)) return decode_csv(std::move(name), path, bytes, options);
     if (!options.part.empty())
-        throw InputError(
-            fmt::format("{}: a .npy file holds one array; leave out :{}", path, io::printable(options.part)));
+        throw input_error("{}: a .npy file holds one array; leave out :{}", path, io::printable(options.part));
     return {std::move(name), decode_npy(path, contents)};
 }
 
 Input parse_input(std::string_view assignment, const io::CsvOptions& csv) {
     const std::size_t equals = assignment.find('=');
     if (equals == std::string_view::npos || equals + 1 == assignment.size())
-        throw InputError(fmt::format("'{}' is not an input; write NAME=INPUT, as in x=a.npy, x=2.5 or x=[0,1,2], and "
-                                     "put quotes around whatever has spaces",
-                                     io::printable(assignment)));
+        throw input_error("'{}' is not an input; write NAME=INPUT, as in x=a.npy, x=2.5 or x=[0,1,2], and put quotes "
+                          "around whatever has spaces",
+                          io::printable(assignment));
     const std::string name(io::trim(assignment.substr(0, equals)));
     formula::check_name(name);
     const std::string value(assignment.substr(equals + 1));

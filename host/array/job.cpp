@@ -1,7 +1,7 @@
 #include "array/job.hpp"
 
 #include "array/device_array.hpp"
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 #include "runtime/quirks.hpp"
 #include "runtime/verifier.hpp"
 
@@ -89,9 +89,8 @@ public:
     void write(std::span<const std::byte> elements) override {
         const auto lost = std::ranges::find(elements, std::byte{1});
         if (lost != elements.end())
-            throw InputError(fmt::format("at element {}, {}",
-                                         written_ + static_cast<std::size_t>(lost - elements.begin()),
-                                         formula::lost_integer));
+            throw input_error("at element {}, {}", written_ + static_cast<std::size_t>(lost - elements.begin()),
+                              formula::lost_integer);
         written_ += elements.size();
     }
 
@@ -115,10 +114,10 @@ double run_reference(const Job& job, Sink& sink, const runtime::Progress& progre
 
 void check_inputs(const Inputs& inputs) {
     if (inputs.size() > max_inputs)
-        throw InputError(fmt::format("there are more than {} inputs; split the job into steps", max_inputs));
+        throw input_error("there are more than {} inputs; split the job into steps", max_inputs);
     for (const Input& input : inputs)
         if (std::ranges::count(inputs, input.name, &Input::name) > 1)
-            throw InputError(fmt::format("two inputs are called '{}'; rename one", input.name));
+            throw input_error("two inputs are called '{}'; rename one", input.name);
 }
 
 Shape common_shape(const Inputs& inputs, std::span<const std::size_t> core_ranks) {
@@ -134,11 +133,11 @@ Shape common_shape(const Inputs& inputs, std::span<const std::size_t> core_ranks
             std::string causes;
             for (const Input* const input : {&inputs[other], &inputs[i]})
                 for (const std::string& warning : input->warnings) causes += ". " + warning;
-            throw InputError(fmt::format("the shapes {} of {} and {} of {} do not broadcast; counted from the last{}, "
-                                         "sides must be equal or 1{}",
-                                         to_string(inputs[other].array.shape()), inputs[other].name,
-                                         to_string(inputs[i].array.shape()), inputs[i].name,
-                                         core_ranks.empty() ? "" : " outside the signature", causes));
+            throw input_error("the shapes {} of {} and {} of {} do not broadcast; counted from the last{}, sides must "
+                              "be equal or 1{}",
+                              to_string(inputs[other].array.shape()), inputs[other].name,
+                              to_string(inputs[i].array.shape()), inputs[i].name,
+                              core_ranks.empty() ? "" : " outside the signature", causes);
         }
         common = *broadcast(common, outer(i));
     }
@@ -156,7 +155,7 @@ std::vector<formula::Variable> variables_of(const Inputs& inputs) {
 
 runtime::Needs needs_for(bool doubles) {
     if (!doubles) return {};
-    return {runtime::Needs::Doubles::required, "float32 inputs and --precision single"};
+    return {runtime::Needs::Doubles::required, "float32 inputs and " SETTING_AS("precision", "single")};
 }
 
 std::uint64_t sample_size(std::uint64_t cost) {
@@ -178,10 +177,10 @@ void for_each_covered(Coverage coverage, std::uint64_t total, std::uint64_t cost
 }
 
 InputError loop_cut_short(const runtime::Device& device) {
-    return InputError(
-        fmt::format("\"{}\" ends a thread's loops after 65,535 passes in all, and this job needs more; use "
-                    "another --device",
-                    device.info().name));
+    return input_error(
+        "\"{}\" ends a thread's loops after 65,535 passes in all, and this job needs more; use another " SETTING(
+            "device"),
+        device.info().name);
 }
 
 void warn_of_limits(const formula::Formula& formula, const runtime::Device& device, runtime::Report& report) {

@@ -1,5 +1,5 @@
 #include "array/launch_plan.hpp"
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 
 #include <fmt/format.h>
 
@@ -12,7 +12,7 @@ namespace {
 std::uint64_t checked_count(const Sides& sides, std::uint64_t most, std::string_view what) {
     const std::uint64_t area = std::uint64_t{sides[0]} * sides[1];
     if (sides[2] != 0 && area > most / sides[2])
-        throw InputError(fmt::format("{} {} are more than the limit of {}", fmt::join(sides, " x "), what, most));
+        throw input_error("{} {} are more than the limit of {}", fmt::join(sides, " x "), what, most);
     return area * sides[2];
 }
 
@@ -31,7 +31,7 @@ LaunchPlan plan_launch(const LaunchRequest& request) {
         variables.push_back({fmt::format("group_size_{}", "xyz"[axis]), Type::i64, Value{request.group.at(axis)}});
     for (const LaunchArgument& argument : request.arguments)
         if (std::ranges::count(variables, argument.name, &formula::Variable::name) > 1)
-            throw InputError(fmt::format("the name '{}' is taken; rename that input", argument.name));
+            throw input_error("the name '{}' is taken; rename that input", argument.name);
     plan.formula = compile(request.kernel, variables, {.is_kernel = true, .checks_indices = request.checks_indices});
     return plan;
 }

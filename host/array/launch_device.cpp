@@ -4,12 +4,10 @@
 #include "array/launch_plan.hpp"
 #include "array/program.hpp"
 #include "formula/opencl.hpp"
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/pacer.hpp"
 #include "runtime/quirks.hpp"
-
-#include <fmt/core.h>
 
 namespace lockstep::array {
 namespace {
@@ -74,7 +72,7 @@ runtime::Kernel build_launch(const LaunchPlan& plan, runtime::Device& device, Ke
         ++words;
     }
     if (words > max_argument_words)
-        throw InputError("the kernel has more arguments than a device must take; put some of them into one array");
+        throw input_error("the kernel has more arguments than a device must take; put some of them into one array");
     program.define("ARGUMENTS(X)", arrays[Scope::argument]);
     program.define("SHARED(X)", arrays[Scope::group]);
     program.define("PRIVATE(X)", arrays[Scope::thread]);
@@ -95,18 +93,18 @@ std::optional<FailedCheck> launch_on_device(const LaunchPlan& plan, runtime::Dev
                                             const runtime::Progress& progress) {
     const runtime::DeviceInfo& info = device.info();
     if (const std::uint64_t bytes = bytes_in(plan.formula, Scope::group); bytes + 4 > info.local_memory_bytes)
-        throw InputError(fmt::format("the shared arrays take {} bytes, and \"{}\" has room for {}; make them smaller",
-                                     bytes, info.name, info.local_memory_bytes - 4));
+        throw input_error("the shared arrays take {} bytes, and \"{}\" has room for {}; make them smaller", bytes,
+                          info.name, info.local_memory_bytes - 4);
     const std::uint64_t room = max_private_bytes / std::max<std::uint64_t>(bytes_in(plan.formula, Scope::thread), 1);
     const std::uint64_t needed = cooperates(plan.formula) ? plan.threads : 1;
     if (room < needed)
-        throw InputError(fmt::format(
-            "a group's local arrays may take {} bytes together; make them or the group smaller", max_private_bytes));
+        throw input_error("a group's local arrays may take {} bytes together; make them or the group smaller",
+                          max_private_bytes);
     const auto check_size = [&](std::uint64_t most) {
         if (most < needed)
-            throw InputError(fmt::format("\"{}\" runs at most {} threads of this kernel as one group, and not {}; make "
-                                         "the group smaller",
-                                         info.name, most, needed));
+            throw input_error(
+                "\"{}\" runs at most {} threads of this kernel as one group, and not {}; make the group smaller",
+                info.name, most, needed);
     };
     check_size(info.max_group_size);
     KernelArguments common;

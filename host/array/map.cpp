@@ -3,10 +3,8 @@
 #include "array/associativity.hpp"
 #include "array/map_plan.hpp"
 #include "array/statistics.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -24,8 +22,8 @@ struct Operator {
 /// What to do for a reduction that is known by this name elsewhere.
 std::string_view advice_on_operator(std::string_view word) {
     static constexpr auto table = std::to_array<std::array<std::string_view, 2>>(
-        {{"sum add total cumsum", "write sum, which as --scan is NumPy's cumsum"},
-         {"prod product multiply cumprod", "write prod, which as --scan is NumPy's cumprod"},
+        {{"sum add total cumsum", "write sum, which as " SETTING("scan") " is NumPy's cumsum"},
+         {"prod product multiply cumprod", "write prod, which as " SETTING("scan") " is NumPy's cumprod"},
          {"min minimum amin cummin", "write min"},
          {"max maximum amax cummax", "write max"},
          {"mean average avg", "write mean"},
@@ -62,7 +60,7 @@ Operator operator_for(std::string_view text) {
                                  {"nanmax", "fmax(a, b)"}})
         if (io::trim(text) == known.name) return known;
     if (const std::string_view advice = advice_on_operator(io::trim(text)); !advice.empty())
-        throw InputError(fmt::format("there is no operator '{}'; {}", io::trim(text), advice));
+        throw input_error("there is no operator '{}'; {}", io::trim(text), advice);
     return {"", text};
 }
 
@@ -85,10 +83,10 @@ formula::Formula compile_combine(const Operator& op, Type type, Type real) {
         }
     } catch (const InputError& error) {
         if (!is_real(type) && op.combine.find('^') != std::string::npos)
-            throw InputError(fmt::format("{} (^ is a power; for an exclusive or, write xor(a, b))", error.what()));
-        throw InputError(fmt::format("the operator is not sum, prod, min, max, mean, another that `lockstep map "
-                                     "--help` lists, or a formula in a and b: {}",
-                                     error.what()));
+            throw input_error("{} (^ is a power; for an exclusive or, write xor(a, b))", message_of(error));
+        throw input_error("the operator is not sum, prod, min, max, mean, another that the help of `lockstep map` "
+                          "lists, or a formula in a and b: {}",
+                          message_of(error));
     }
 }
 
@@ -101,8 +99,8 @@ ReductionPlan split_at_axis(const Reduction& reduction, MapPlan& plan) {
     const std::int64_t rank = std::ssize(plan.shape),
                        axis = *reduction.axis < 0 ? *reduction.axis + rank : *reduction.axis;
     if (axis < 0 || axis >= rank)
-        throw InputError(fmt::format("the shape {} has no axis {}; {}", to_string(plan.shape), *reduction.axis,
-                                     rank == 0 ? "leave the axis out" : fmt::format("give {} to {}", -rank, rank - 1)));
+        throw input_error("the shape {} has no axis {}; {}", to_string(plan.shape), *reduction.axis,
+                          rank == 0 ? "leave the axis out" : fmt::format("give {} to {}", -rank, rank - 1));
     if (!scan) plan.result.shape.erase(plan.result.shape.begin() + axis);
     const std::span sides(plan.shape);
     return {scan, count_of(sides.first(axis)), sides[axis], count_of(sides.subspan(axis + 1))};
@@ -134,9 +132,9 @@ void plan_reduction(const MapRequest& request, MapPlan& plan) {
         return;
     }
     if (op.of_nothing.empty() && !reduction.scan)
-        throw InputError(fmt::format(
+        throw input_error(
             "the shape {} leaves nothing to reduce, and only sum, prod, mean and their kin have a value then",
-            to_string(plan.shape)));
+            to_string(plan.shape));
     plan.shape = plan.result.shape;
     plan.formula = compile(reduction.scan ? "0" : op.of_nothing, {}, {request.real, plan.result.type});
 }

@@ -3,8 +3,8 @@
 #include "array/kernel_arguments.hpp"
 #include "array/rows_plan.hpp"
 #include "array/stream.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "runtime/pacer.hpp"
 #include "runtime/quirks.hpp"
 
@@ -26,8 +26,8 @@ Shape joined(Shape outer, const Shape& core) {
 Layout match(const Input& input, const Signature::Core& core, Sizes& sizes) {
     const Shape& shape = input.array.shape();
     const auto fail = [&](std::string_view why) {
-        throw InputError(fmt::format("{} has the shape {}, which must end in ({}){}", input.name, to_string(shape),
-                                     fmt::join(core, ","), why));
+        throw input_error("{} has the shape {}, which must end in ({}){}", input.name, to_string(shape),
+                          fmt::join(core, ","), why);
     };
     if (shape.size() < core.size()) fail("");
     Layout row{input.array.type(), {shape.end() - std::ssize(core), shape.end()}};
@@ -42,14 +42,14 @@ Layout match(const Input& input, const Signature::Core& core, Sizes& sizes) {
 void check_counts(const RowsRequest& request) {
     const Signature& signature = request.signature;
     if (request.inputs.size() != signature.inputs.size())
-        throw InputError(fmt::format("the signature has {}, and the job {}; give one NAME=INPUT for each",
-                                     io::counted(signature.inputs.size(), "input"), request.inputs.size()));
+        throw input_error("the signature has {}, and the job {}; give one NAME=INPUT for each",
+                          io::counted(signature.inputs.size(), "input"), request.inputs.size());
     if (request.dtypes.size() > 1 && request.dtypes.size() != signature.outputs.size())
-        throw InputError(fmt::format("the signature has {}; give one dtype for all, or one for each",
-                                     io::counted(signature.outputs.size(), "output")));
+        throw input_error("the signature has {}; give one dtype for all, or one for each",
+                          io::counted(signature.outputs.size(), "output"));
     for (const auto& entry : request.sizes)
         if (std::ranges::count(signature.names, entry.first) == 0)
-            throw InputError(fmt::format("the signature has no size called '{}'", io::printable(entry.first)));
+            throw input_error("the signature has no size called '{}'", io::printable(entry.first));
 }
 
 RowsPlan plan_rows(const RowsRequest& request) {
@@ -66,7 +66,7 @@ RowsPlan plan_rows(const RowsRequest& request) {
     plan.outer = common_shape(request.inputs, ranks);
     for (const std::string& name : signature.names) {
         if (!sizes.contains(name))
-            throw InputError(fmt::format("no input has the size {0}; give it with --dim {0}=N", name));
+            throw input_error("no input has the size {0}; give it with " SETTING_AS("dim", "{0}=N"), name);
         plan.sizes.push_back(sizes[name]);
     }
     for (std::size_t i = 0; const Signature::Core& core : signature.outputs) {

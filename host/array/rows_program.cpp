@@ -1,7 +1,7 @@
 #include "array/program.hpp"
 #include "array/rows_plan.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "runtime/build_error.hpp"
 
 #include <fmt/format.h>
@@ -11,11 +11,11 @@ namespace {
 
 std::string c_type(Type type, const runtime::DeviceInfo& device) {
     if (type == Type::f16)
-        throw InputError(
-            "rows takes no float16, which most devices cannot compute in; convert with map --dtype float32");
+        throw input_error("rows takes no float16, which most devices cannot compute in; convert with map " SETTING_AS(
+            "dtype", "float32"));
     if (type == Type::f64 && !device.fp64.available)
-        throw InputError(
-            fmt::format("\"{}\" has no double precision; use float32 arrays, or another --device", device.name));
+        throw input_error("\"{}\" has no double precision; use float32 arrays, or another " SETTING("device"),
+                          device.name);
     if (is_real(type)) return type == Type::f32 ? "float" : "double";
     constexpr std::array names{"char", "short", "int", "long"};
     return (kind_of(type) == 'i' ? "" : "u") + std::string(names.at(std::countr_zero(bytes_of(type))));
@@ -33,8 +33,8 @@ void refuse_includes(const RowsRequest& request) {
     for (io::Lines lines(io::without_byte_order_mark(request.source)); lines.next();) {
         const std::string_view line = io::trim(lines.text());
         if (line.starts_with('#') && io::trim(line.substr(1)).starts_with("include"))
-            throw InputError(fmt::format("{}:{}: a rows file cannot include another; paste that file's text in",
-                                         request.path, lines.number()));
+            throw input_error("{}:{}: a rows file cannot include another; paste that file's text in", request.path,
+                              lines.number());
     }
 }
 
@@ -84,14 +84,14 @@ runtime::Kernel build_rows(const RowsRequest& request, const RowsPlan& plan, run
                     device.info().fp64.available ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "", prototype,
                     quotable(request.path), io::without_byte_order_mark(request.source));
     if (source.find('\0') != std::string::npos)
-        throw InputError(request.path + " is not plain text; save it as UTF-8, not as UTF-16");
+        throw input_error("{} is not plain text; save it as UTF-8, not as UTF-16", request.path);
     if (request.source.find("row") == std::string::npos)
-        throw InputError(fmt::format("{} must define {}", request.path, prototype));
+        throw input_error("{} must define {}", request.path, prototype);
     try {
         return device.kernel({"the signature", source}, "lockstep_rows", defines);
     } catch (const runtime::BuildError& error) {
-        throw InputError(fmt::format("{} does not build. The driver's log:\n{}\nFor these inputs it must define {}",
-                                     request.path, error.log(), prototype));
+        throw input_error("{} does not build. The driver's log:\n{}\nFor these inputs it must define {}", request.path,
+                          error.log(), prototype);
     }
 }
 

@@ -1,10 +1,8 @@
 #include "array/signature.hpp"
 
 #include "formula/formula.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -27,8 +25,8 @@ public:
 
 private:
     [[noreturn]] void fail(std::string_view problem) const {
-        throw InputError(fmt::format("column {} of the signature '{}': {}; write it like (m,n),(n)->(m)",
-                                     rest_.data() - text_.data() + 1, io::printable(text_), problem));
+        throw input_error("column {} of the signature '{}': {}; write it like (m,n),(n)->(m)",
+                          rest_.data() - text_.data() + 1, io::printable(text_), problem);
     }
 
     bool take(std::string_view symbol) {

@@ -1,12 +1,10 @@
 #include "array/sink.hpp"
 
 #include "io/csv.hpp"
+#include "io/error.hpp"
 #include "io/npy.hpp"
 #include "io/png_writer.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -33,9 +31,8 @@ public:
 
     void begin(const Layout& layout) override {
         if (layout.shape.size() > 2)
-            throw InputError(
-                fmt::format("a CSV file has up to 2 axes, and the result has the shape {}; write a .npy file",
-                            to_string(layout.shape)));
+            throw input_error("a CSV file has up to 2 axes, and the result has the shape {}; write a .npy file",
+                              to_string(layout.shape));
         type_ = layout.type;
         columns_ = layout.shape.size() == 2 ? layout.shape[1] : 1;
     }
@@ -63,9 +60,9 @@ public:
         const std::uint64_t channels = shape.size() == 3 ? shape[2] : 1;
         if (shape.size() < 2 || shape.size() > 3 || channels > 4 || layout.count() == 0 ||
             std::max(shape[0], shape[1]) > max_side)
-            throw InputError(fmt::format("a PNG has the shape (height, width) or (height, width, 1 to 4), with sides "
-                                         "from 1 to {}, and the result has {}; write a .npy file",
-                                         io::with_commas(max_side), to_string(shape)));
+            throw input_error("a PNG has the shape (height, width) or (height, width, 1 to 4), with sides from 1 to "
+                              "{}, and the result has {}; write a .npy file",
+                              io::with_commas(max_side), to_string(shape));
         type_ = layout.type;
         sample_ = type_ == Type::u16 || (scale_.sixteen_bits && type_ != Type::u8) ? Type::u16 : Type::u8;
         rows_left_ = shape[0];

@@ -1,9 +1,7 @@
 #include "array/statistics.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -27,7 +25,7 @@ std::vector<Number> numbers_of(std::string_view operation) {
     for (const std::string_view text : io::split(list.substr(0, list.size() - 1), ',')) {
         const auto number = formula::parse_number(text);
         if (!number || !list.ends_with(')'))
-            throw InputError(fmt::format("expected numbers in parentheses after {}", name_of(operation)));
+            throw input_error("expected numbers in parentheses after {}", name_of(operation));
         numbers.push_back(*number);
     }
     return numbers;
@@ -66,16 +64,16 @@ struct Bins {
     void check() const {
         if (!std::isfinite(in(real, high - low)) ||
             (real != Type::f64 && !is_real(element) && std::max(-low, high) >= 0x1p24))
-            throw InputError("the range of the histogram is too wide for single precision; use double precision");
+            throw input_error("the range of the histogram is too wide for single precision; use double precision");
         const Type coarsest = is_real(element) ? element : real;
         const double largest = in(coarsest, std::max(-low, high));
         if (in(coarsest, largest + step() / 64) > largest) return;  // which spares the loop millions of wide bins
         for (std::uint64_t i = 0; i <= count; ++i) {
             const double distance = in(real, in(coarsest, exact_edge(i)) - in(real, low));
             if (std::rint(in(real, distance / in(real, step()))) != static_cast<double>(i))
-                throw InputError(fmt::format("{} cannot tell the edges of {} bins from {} to {} apart; use fewer bins, "
-                                             "or another range",
-                                             to_string(coarsest), count, low, high));
+                throw input_error(
+                    "{} cannot tell the edges of {} bins from {} to {} apart; use fewer bins, or another range",
+                    to_string(coarsest), count, low, high);
         }
     }
 
@@ -106,7 +104,7 @@ struct Bins {
             const float rest = std::fma(n, width, -p) + std::fma(n, width_rest, start_rest);
             if (rounded(double{s + ((p - (s - t)) + (start - t) + rest)}, true) == edge(i)) continue;
             if (++listed > most_listed)
-                throw InputError("single precision cannot find these edges; use fewer bins, or double precision");
+                throw input_error("single precision cannot find these edges; use fewer bins, or double precision");
             text += fmt::format("edge = i == {} ? float32({}) : edge;", i, edge(i));
         }
         return text;
@@ -119,7 +117,7 @@ public:
         : request_(request), pass_(pass), name_(name_of(request.reduction->operation)),
           numbers_(numbers_of(request.reduction->operation)), skips_nan_(name_.starts_with("nan")), next_(request) {
         if (request.reduction->kind == Reduction::Kind::scan)
-            throw InputError(fmt::format("{} is no operator of a scan; use it as a reduction", name_));
+            throw input_error("{} is no operator of a scan; use it as a reduction", name_);
         next_.dtype.reset();
         next_.reduction->operation = "mean";
         real_ = layout_of(next_).type;  // which also checks the axis
@@ -194,8 +192,8 @@ private:
         const double bins = numbers_.empty() ? 10 : numbers_[0].real();
         if (numbers_.size() == 2 || numbers_.size() > 3 || !(bins >= 1 && bins <= most_bins) ||
             bins != std::floor(bins))
-            throw InputError("write histogram(BINS) or histogram(BINS, LOW, HIGH), with 1 to 2^24 bins");
-        if (request_.reduction->axis) throw InputError("a histogram covers all elements; leave the axis out");
+            throw input_error("write histogram(BINS) or histogram(BINS, LOW, HIGH), with 1 to 2^24 bins");
+        if (request_.reduction->axis) throw input_error("a histogram covers all elements; leave the axis out");
         double low = 0, high = 1;
         if (numbers_.size() == 3) {
             low = numbers_[1].real();
@@ -205,9 +203,8 @@ private:
             high = reduce("__most", "", "max").at(0).real();
         }
         if (!std::isfinite(high - low) || high < low)
-            throw InputError(fmt::format("the range from {} to {} is not finite and rising; give one, as in "
-                                         "histogram(10, 0, 1)",
-                                         low, high));
+            throw input_error("the range from {} to {} is not finite and rising; give one, as in histogram(10, 0, 1)",
+                              low, high);
         if (low == high) low -= 0.5, high += 0.5;
         MapRequest counting = request_;
         counting.reduction.reset();

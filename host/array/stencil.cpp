@@ -1,10 +1,8 @@
 #include "array/stencil.hpp"
 
 #include "array/stencil_plan.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -13,21 +11,22 @@ namespace {
 
 Shape checked_shape(const StencilRequest& request) {
     check_inputs(request.inputs);
-    if (request.steps == 0) throw InputError("a stencil takes at least one step");
+    if (request.steps == 0) throw input_error("a stencil takes at least one step");
     if (request.inputs.empty() || request.inputs.front().origin == Input::Origin::literal)
-        throw InputError("a stencil's first input must be an array, as in m=a.npy");
+        throw input_error("a stencil's first input must be an array, as in m=a.npy");
     Shape shape = common_shape(request.inputs);
     if (shape.empty() || shape.size() > 3)
-        throw InputError(fmt::format("a stencil works on 1 to 3 axes, and the shape is {}", to_string(shape)));
+        throw input_error("a stencil works on 1 to 3 axes, and the shape is {}", to_string(shape));
     return shape;
 }
 
 void check_value(const StencilRequest& request, const formula::Formula& formula) {
     const auto check = [&](Type type, std::string_view what) {
         if (request.value.fits(type)) return;
-        throw InputError(fmt::format("{} is {}, which cannot hold the border value {}; give another value, or make it "
-                                     "floats with --dtype (an input: by `lockstep map`)",
-                                     what, to_string(type), to_string(request.value)));
+        throw input_error(
+            "{} is {}, which cannot hold the border value {}; give another value, or make it floats with " SETTING(
+                "dtype") " (an input: by `lockstep map`)",
+            what, to_string(type), to_string(request.value));
     };
     if (request.border == Border::fill) check(formula.type(), "the result");
     if (request.border != Border::constant) return;
@@ -40,8 +39,8 @@ void measure_reach(StencilPlan& plan, const formula::Formula& formula) {
     for (const formula::Parameter& parameter : formula.parameters) {
         for (std::size_t axis = 0; const std::int64_t index : parameter.indices) {
             if (std::abs(index) > StencilRequest::max_reach)
-                throw InputError(fmt::format("the index {} is beyond a stencil's limit of {} cells", index,
-                                             io::with_commas(StencilRequest::max_reach)));
+                throw input_error("the index {} is beyond a stencil's limit of {} cells", index,
+                                  io::with_commas(StencilRequest::max_reach));
             std::uint64_t& reach = (index < 0 ? plan.before : plan.after)[axis++];
             reach = std::max<std::uint64_t>(reach, std::abs(index));
         }

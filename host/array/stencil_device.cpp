@@ -5,8 +5,8 @@
 #include "array/stencil_plan.hpp"
 #include "array/stream.hpp"
 #include "formula/opencl.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 
 #include <fmt/format.h>
 
@@ -214,10 +214,11 @@ void check_room(const StencilPlan& plan, const runtime::Device& device) {
         device.require_memory(std::min(bytes, std::uint64_t{1} << 56) * buffer_count(plan), bytes);
     } catch (const SystemError& error) {
         throw SystemError(
-            streams ? fmt::format("a stencil holds {} along the first axis at a time, so make the longest axis "
-                                  "the first: {}",
-                                  io::counted(slices, "slice"), error.what())
-                    : fmt::format("several steps hold the whole array, so take one step at a time: {}", error.what()));
+            streams
+                ? fmt::format("a stencil holds {} along the first axis at a time, so make the longest axis "
+                              "the first: {}",
+                              io::counted(slices, "slice"), message_of(error))
+                : fmt::format("several steps hold the whole array, so take one step at a time: {}", message_of(error)));
     }
 }
 

@@ -81,7 +81,7 @@ public:
         } catch (const runtime::DeviceError& error) {
             probed.problem = error.cause();
         } catch (const std::exception& error) {
-            probed.problem = error.what();
+            probed.problem = worded(message_of(error), as_option);
         }
         probed.tried = true;
     }
@@ -92,7 +92,7 @@ public:
         try {
             runtime::choose_devices(devices, spec);
         } catch (const InputError& error) {
-            probe_.choice_error = error.what();
+            probe_.choice_error = worded(message_of(error), as_option);
         } catch (const SystemError&) {
             probe_.choice_error = "that device cannot be used";
         }

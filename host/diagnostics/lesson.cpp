@@ -1,11 +1,9 @@
 #include "diagnostics/lesson.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/job.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -13,18 +11,16 @@ namespace lockstep::diagnostics {
 
 Lesson launch_lesson(runtime::Device& device, runtime::Extent elements, std::optional<runtime::Extent> group) {
     if (elements.count() == 0 || (group && group->count() == 0))
-        throw InputError("a launch and its group each need at least one work-item");
+        throw input_error("a launch and its group each need at least one work-item");
     const runtime::Kernel add = device.kernel("diagnostics/lesson.cl", "add");
     Lesson lesson{.group = add.fit(group.value_or(elements.y == 1 ? runtime::Extent{64} : runtime::Extent{16, 16}))};
     if (group && lesson.group != *group) {
-        throw InputError(fmt::format("\"{}\" cannot run this kernel in groups of {}; the nearest that it can is {}x{}",
-                                     device.info().name, io::counted(group->count(), "work-item"), lesson.group.x,
-                                     lesson.group.y));
+        throw input_error("\"{}\" cannot run this kernel in groups of {}; the nearest that it can is {}x{}",
+                          device.info().name, io::counted(group->count(), "work-item"), lesson.group.x, lesson.group.y);
     }
     lesson.groups = {runtime::divide_up(elements.x, lesson.group.x), runtime::divide_up(elements.y, lesson.group.y)};
     if (lesson.groups.count() > Lesson::max_items / lesson.group.count())
-        throw InputError(
-            fmt::format("this launch has over {} work-items; make it smaller", io::with_commas(Lesson::max_items)));
+        throw input_error("this launch has over {} work-items; make it smaller", io::with_commas(Lesson::max_items));
 
     std::vector<std::uint32_t> a(elements.count());
     std::vector<std::uint32_t> b(elements.count());

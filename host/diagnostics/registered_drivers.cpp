@@ -1,12 +1,10 @@
 #include "diagnostics/registered_drivers.hpp"
 
 #include "diagnostics/machine.hpp"
+#include "io/error.hpp"
 #include "io/input_file.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "os/process.hpp"
-
-#include <fmt/core.h>
 
 namespace lockstep::diagnostics {
 namespace {
@@ -102,7 +100,7 @@ private:
         try {
             std::error_code ignored;
             if (fs::exists(file, ignored) && !fs::is_regular_file(file, ignored))
-                throw InputError(file.string() + " is not a plain file");
+                throw input_error("{} is not a plain file", file.string());
             text = io::read_file(file, std::size_t{1} << 20);
         } catch (const Error& error) {
             add(Severity::error, error.what(), "make it a readable file that names the driver's library, or remove it");

@@ -15,7 +15,7 @@ Outcome attempt(const Check& check, const Trial& trial) {
     } catch (const Cancelled&) {
         throw;
     } catch (const Error& error) {
-        return {Outcome::Status::failed, error.what()};
+        return {Outcome::Status::failed, worded(message_of(error), as_option)};
     }
 }
 

@@ -1,10 +1,8 @@
 #include "diagnostics/tune.hpp"
 
 #include "diagnostics/benchmark.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -21,9 +19,11 @@ public:
           scale_(scale_for(benchmark, 0.06, plain_)), digest_(benchmark.run(scale_, plain_).digest) {
         // The candidates' large jobs are compared with this one.
         if (const runtime::Verification verification = verify(); !verification.passed()) {
-            throw VerificationError(fmt::format("nothing was tuned, because {} is wrong with the defaults: {}; "
-                                                "run `lockstep selftest`",
-                                                benchmark.name, verification.difference));
+            throw make_error<VerificationError>(
+                ErrorKind::verification, "{}",
+                fmt::format("nothing was tuned, because {} is wrong with the defaults: {}; "
+                            "run `lockstep selftest`",
+                            benchmark.name, verification.difference));
         }
     }
 
@@ -66,7 +66,7 @@ private:
     double rate_with(const runtime::Tuning& tuning) {
         device_.set_tuning(tuning);
         const Sample sample = run_timing_kernels(benchmark_, scale_, plain_);
-        if (sample.digest != digest_) throw SystemError("it changes the result of a large job");
+        if (sample.digest != digest_) throw system_failure("it changes the result of a large job");
         return sample.kernel_rate();
     }
 
@@ -87,7 +87,7 @@ void tune_parameter(Tuner& tuner, const runtime::Tunable& tunable, runtime::Devi
         try {
             gain *= tuner.try_value(tunable.name, value);
         } catch (const SystemError& error) {
-            result.rejected.push_back(fmt::format("{} = {}: {}", tunable.name, value, error.what()));
+            result.rejected.push_back(fmt::format("{} = {}: {}", tunable.name, value, message_of(error)));
         }
     }
     result.parameters.push_back({tunable.name, tunable.default_value, device.value_of(tunable), gain});
@@ -104,7 +104,7 @@ TuneResult tune(runtime::Device& device, std::string_view only, double max_secon
     }
     std::erase_if(benchmarks, [](const Benchmark& benchmark) { return benchmark.tunables.empty(); });
     if (benchmarks.empty())
-        throw InputError(fmt::format("no parameter has '{}' in its name; try mandelbrot or life", io::printable(only)));
+        throw input_error("no parameter has '{}' in its name; try mandelbrot or life", io::printable(only));
 
     const runtime::Stopwatch stopwatch;
     TuneResult result;

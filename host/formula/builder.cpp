@@ -2,9 +2,7 @@
 
 #include "formula/bounds.hpp"
 #include "formula/evaluator.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
+#include "io/error.hpp"
 
 #include <algorithm>
 
@@ -34,7 +32,7 @@ std::uint32_t Builder::add(Node node) {
     for (const std::uint32_t operand : operands.subspan(node.operation == Operation::gather ? 1 : 0)) {
         const std::uint32_t length = nodes_[operand].length;
         if (length != 0 && node.length != 0 && length != node.length)
-            throw InputError(fmt::format("vectors of {} and {} elements do not go together", node.length, length));
+            throw input_error("vectors of {} and {} elements do not go together", node.length, length);
         if (length != 0 && !is_reduction(node.operation)) node.length = length;
     }
     const auto is_constant = [&](std::uint32_t operand) { return nodes_[operand].operation == Operation::constant; };
@@ -163,7 +161,7 @@ Operand Builder::ordered(Operation operation, Type type, const Operands& operand
     Node node{.operation = operation, .type = type, .value = {value}};
     for (const Operand operand : operands) {
         if (length(operand) != 0)
-            throw InputError("a loop cannot change a vector or depend on one; take one number of it, as with sum");
+            throw input_error("a loop cannot change a vector or depend on one; take one number of it, as with sum");
         node.operands.at(node.arity++) = operand.node;
     }
     nodes_.push_back(node);

@@ -4,8 +4,8 @@
 #include "formula/functions.hpp"
 #include "formula/numpy_spellings.hpp"
 #include "formula/shadows.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 
 #include <fmt/format.h>
 
@@ -77,10 +77,8 @@ Bindings Compiler::run_steps() {
             if (step.is_scalar && builder_.length(value) != 0) fail_at(step.text, 0, vector_as_result);
             names[step.name] = value;
         } catch (const InputError& error) {
-            const auto* const placed = dynamic_cast<const TextError*>(&error);
-            throw InputError(fmt::format("{}:{}: in {}, {}", step.file,
-                                         step.line + (placed != nullptr ? placed->lines_before : 0), step.name,
-                                         error.what()));
+            const std::uint32_t line = std::max(error.diagnostic().formula_line, 1U);
+            throw input_error("{}:{}: in {}, {}", step.file, step.line + line - 1, step.name, message_of(error));
         }
     }
     return names;
@@ -113,12 +111,14 @@ void Compiler::at(std::size_t offset, const std::function<void()>& work) {
     try {
         work();
     } catch (const InputError& error) {
-        fail_at(text_, offset, error.what());
+        fail_at(text_, offset, error.diagnostic());
     }
     if (builder_.size() - expanded_nodes_ > max_operations || ++steps_ > max_steps)
         fail_at(text_, offset,
-                fmt::format("more than {}; split the job into steps, or in mc use a vector such as z[99]",
-                            io::counted(max_operations, "operation")));
+                make_error<InputError>(ErrorKind::too_long,
+                                       "more than {}; split the job into steps, or in mc use a vector such as z[99]",
+                                       io::counted(max_operations, "operation"))
+                    .diagnostic());
 }
 
 /// A text of the caller's. It sees none of the user's intermediates, and does not count towards the limit.
@@ -141,9 +141,10 @@ std::optional<Operand> Compiler::call_on_vector(std::string_view word, const Ope
     if (fold == folds.end()) return std::nullopt;
     if (operands.size() != 1 || builder_.length(operands[0]) == 0) {
         if (functions().contains(word) && operands.size() != 1) return std::nullopt;
-        throw InputError(fmt::format("{}(...) of one argument takes a vector variable of mc, such as z[12]; for an "
-                                     "array use `lockstep map x x=INPUT {}`, and --axis for one axis",
-                                     word, word == "cumsum" ? "--scan sum" : "--reduce " + std::string(word)));
+        throw input_error("{}(...) of one argument takes a vector variable of mc, such as z[12]; for an array use "
+                          "`lockstep map x x=INPUT {}`, and " SETTING("axis") " for one axis",
+                          word,
+                          word == "cumsum" ? SETTING_AS("scan", "sum") : SETTING("reduce") " " + std::string(word));
     }
     // A product of a few dozen small integers would overflow.
     const Type type = word == "prod" ? builder_.real_type(operands) : builder_.arithmetic_type(operands);
@@ -154,7 +155,7 @@ std::optional<Operand> Compiler::call_on_vector(std::string_view word, const Ope
 
 /// An index beyond the choices takes the nearest.
 Operand Compiler::choose(Operand index, std::span<const Operand> choices) {
-    if (is_real(builder_.type(index))) throw InputError("choose takes a whole number, and then the choices");
+    if (is_real(builder_.type(index))) throw input_error("choose takes a whole number, and then the choices");
     const Type type = builder_.common_type({choices.begin(), choices.end()});
     const bool weak = std::ranges::all_of(choices, &Operand::weak);
     if (const auto number = builder_.number(index)) {
@@ -182,14 +183,13 @@ Operand Compiler::choose(Operand index, std::span<const Operand> choices) {
 Operand Compiler::indexed(std::string_view word, Operand value, const Operands& indices) {
     const std::int64_t length = builder_.length(value);
     if (indices.empty()) return value;
-    if (length == 0) throw InputError(fmt::format("'{}' is one value, and takes no index", word));
+    if (length == 0) throw input_error("'{}' is one value, and takes no index", word);
     const auto number = builder_.number(indices[0]);
     if (!number && indices.size() == 1 && is_real(builder_.type(value))) return gathered(word, value, indices[0]);
     wants_constant_ = !number;
     const auto index = number && number->fits(Type::i32) ? number->as(Type::i64).as<std::int64_t>() : length;
     if (indices.size() != 1 || index < -length || index >= length)
-        throw InputError(
-            fmt::format("'{}' takes one constant index, from 0 to {}, or from -1 for the last", word, length - 1));
+        throw input_error("'{}' takes one constant index, from 0 to {}, or from -1 for the last", word, length - 1);
     return builder_.element(value, static_cast<std::uint32_t>(index < 0 ? index + length : index));
 }
 
@@ -197,14 +197,14 @@ Operand Compiler::gathered(std::string_view word, Operand vector, Operand index)
     const auto variable = std::ranges::find(variables_, word, &Variable::name);
     const bool is_stored = variable != variables_.end() && variable->is_stored && !flow_.names().contains(word);
     if (is_real(builder_.type(index)) || (builder_.length(index) != 0 && !is_stored))
-        throw InputError(fmt::format("'{}' takes one whole number as its index; write int(...)", word));
+        throw input_error("'{}' takes one whole number as its index; write int(...)", word);
     const std::int64_t length = builder_.length(vector);
     if (!counters_.empty() && counters_.back().every_pass.node == flow_.predicate().node) {
         for (const std::int64_t end : counters_.back().ends) {
             const auto reached = builder_.value_if(index, counters_.back().value, Value::of(end));
             if (reached && (reached->as<std::int64_t>() < -length || reached->as<std::int64_t>() >= length))
-                throw InputError(fmt::format("the loop reaches {}[{}], and the index is from 0 to {}", word,
-                                             reached->as<std::int64_t>(), length - 1));
+                throw input_error("the loop reaches {}[{}], and the index is from 0 to {}", word,
+                                  reached->as<std::int64_t>(), length - 1);
         }
     }
     return builder_.gather(vector, index);
@@ -232,9 +232,9 @@ Operand Compiler::apply(const Variable& function, Operand argument) {
 Operand Compiler::call(std::string_view word, const Operands& operands) {
     const auto check_arity = [&](std::size_t arity) {
         if (arity == Function::two_or_more ? operands.size() >= 2 : operands.size() == arity) return;
-        throw InputError(fmt::format("{} takes {}, and has {}{}", word,
-                                     arity == 0 ? "2 or more arguments" : io::counted(arity, "argument"),
-                                     operands.size(), advice_on_arguments(word)));
+        throw input_error("{} takes {}, and has {}{}", word,
+                          arity == 0 ? "2 or more arguments" : io::counted(arity, "argument"), operands.size(),
+                          advice_on_arguments(word));
     };
     if (const auto result = call_on_vector(word, operands)) return *result;
     if (word == "choose") {
@@ -255,16 +255,14 @@ Operand Compiler::call(std::string_view word, const Operands& operands) {
         return apply(*own, operands[0]);
     }
     if (own != variables_.end() || flow_.names().contains(word))
-        throw InputError(fmt::format("'{0}' is not a function; write a product as {0} * (...), and an index as "
-                                     "{0}[...]",
-                                     word));
+        throw input_error("'{0}' is not a function; write a product as {0} * (...), and an index as {0}[...]", word);
     if (const std::string_view advice = advice_on_function(word); !advice.empty())
-        throw InputError(fmt::format("unknown function '{}'; {}", word, advice));
+        throw input_error("unknown function '{}'; {}", word, advice);
     std::vector<std::string_view> known;
     for (const auto& entry : functions()) known.push_back(entry.first);
     for (int type = 0; type <= static_cast<int>(Type::f64); ++type) known.push_back(to_string(Type(type)));
-    throw InputError(fmt::format("unknown function '{}'; {}", io::printable(word),
-                                 suggestion(word, known).value_or("docs/formulas.md lists the functions")));
+    throw input_error("unknown function '{}'; {}", io::printable(word),
+                      suggestion(word, known).value_or("docs/formulas.md lists the functions"));
 }
 
 Operand Compiler::name(std::string_view word, const Operands& indices) {
@@ -280,14 +278,14 @@ Operand Compiler::name(std::string_view word, const Operands& indices) {
 Operand Compiler::other_name(std::string_view word) {
     if (const auto found = flow_.names().find(word); found != flow_.names().end()) return found->second;
     if (frames_.back()->assigned.contains(word))
-        throw InputError(fmt::format("'{}' is not set on every way to here; give it a value beforehand", word));
+        throw input_error("'{}' is not set on every way to here; give it a value beforehand", word);
     if (word == "pi" || word == "M_PI") return builder_.literal(std::numbers::pi);
     if (word == "e" || word == "M_E") return builder_.literal(std::numbers::e);
     if (const auto number = parse_number(word)) return builder_.literal(*number);
-    if (functions().contains(word)) throw InputError(fmt::format("'{0}' is a function; write {0}(...)", word));
+    if (functions().contains(word)) throw input_error("'{0}' is a function; write {0}(...)", word);
     if (word == "None")
-        throw InputError("a formula has no None; for a clip with one bound write min(x, high) or max(x, low), and "
-                         "for a missing value nan");
+        throw input_error("a formula has no None; for a clip with one bound write min(x, high) or max(x, low), and for "
+                          "a missing value nan");
     std::vector<std::string_view> known;
     for (const Variable& variable : variables_) {
         if (!variable.name.starts_with("__")) known.emplace_back(variable.name);
@@ -297,25 +295,24 @@ Operand Compiler::other_name(std::string_view word) {
     if (!options_.for_unknown_names.empty()) advice = options_.for_unknown_names;
     for (const auto& entry : flow_.names()) known.push_back(entry.first);
     known.emplace_back("pi");
-    throw InputError(
-        fmt::format("unknown name '{}'; {}", io::printable(word), suggestion(word, known).value_or(advice)));
+    throw input_error("unknown name '{}'; {}", io::printable(word), suggestion(word, known).value_or(advice));
 }
 
 Operand Compiler::read(const Variable& variable, const Operands& indices) {
     if (!indices.empty() && variable.most_indices == 0)
-        throw InputError(
-            fmt::format("'{}' takes no index here; `lockstep stencil` reads an element's neighbours", variable.name));
+        throw input_error("'{}' takes no index here; `lockstep stencil` reads an element's neighbours", variable.name);
     if (!indices.empty() && (indices.size() < variable.least_indices || indices.size() > variable.most_indices)) {
         const std::size_t wanted = std::clamp(indices.size(), variable.least_indices, variable.most_indices);
-        throw InputError(fmt::format("'{}' takes {} {} here, and has {}", variable.name, wanted,
-                                     wanted == 1 ? "index" : "indices", indices.size()));
+        throw input_error("'{}' takes {} {} here, and has {}", variable.name, wanted, wanted == 1 ? "index" : "indices",
+                          indices.size());
     }
     Parameter parameter{static_cast<std::size_t>(&variable - variables_.data()), variable.type};
     for (const Operand index : indices) {
         const auto number = builder_.number(index);
         wants_constant_ = !number;
         if (!number || !number->fits(Type::i32))
-            throw InputError("an index must be a constant whole number of up to 32 bits, such as -1");
+            throw make_error<InputError>(ErrorKind::variable_index,
+                                         "an index must be a constant whole number of up to 32 bits, such as -1");
         parameter.indices.push_back(number->as(Type::i64).as<std::int64_t>());
     }
     parameter.indices.resize(variable.most_indices);

@@ -1,10 +1,8 @@
 // What only a kernel has: arrays, atomic operations, barriers and checks.
 
 #include "formula/compiler.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -25,12 +23,11 @@ void Compiler::declare_array(const Statement& statement, Operand length) {
     const auto type = type_named(statement.names[0]);
     const auto count = builder_.number(length);
     if (!type || !count || is_real(count->type) || count->real() < 1 || count->real() > longest)
-        throw InputError(fmt::format("expected a type and a constant length from 1 to {}, as in {} float32 tile[256]",
-                                     io::with_commas(static_cast<std::uint64_t>(longest)), statement.word));
+        throw input_error("expected a type and a constant length from 1 to {}, as in {} float32 tile[256]",
+                          io::with_commas(static_cast<std::uint64_t>(longest)), statement.word);
     const std::string_view word = statement.names[1];
     if (array_named(word) && array_numbers_.find(word)->first.data() == word.data()) return;  // in a loop, read again
-    if (array_named(word) || flow_.names().contains(word))
-        throw InputError(fmt::format("the name '{}' is taken", word));
+    if (array_named(word) || flow_.names().contains(word)) throw input_error("the name '{}' is taken", word);
     array_numbers_[word] = arrays_.size();
     arrays_.push_back(
         {statement.word == "shared" ? Storage::Scope::group : Storage::Scope::thread, *type, 0, count->value.bits});
@@ -47,15 +44,15 @@ void Compiler::check(Operand condition, std::uint32_t number, Operand a, Operand
 /// The operands are the index, and what is stored.
 Operand Compiler::access(Operation operation, std::string_view word, Operands operands) {
     const auto number = array_named(word);
-    if (!number) throw InputError(fmt::format("'{}' is not an array", word));
+    if (!number) throw input_error("'{}' is not an array", word);
     const Storage array = arrays_[*number];
     const std::size_t stored = operation == Operation::load ? 0 : operation == Operation::compare_and_swap ? 2 : 1;
     if (operands.size() != stored + 1 || is_real(builder_.type(operands[0])))
-        throw InputError(fmt::format("'{0}' takes one whole number as its index, as in {0}[i]{1}", word,
-                                     stored == 0 ? "" : ", and then " + io::counted(stored, "value")));
+        throw input_error("'{0}' takes one whole number as its index, as in {0}[i]{1}", word,
+                          stored == 0 ? "" : ", and then " + io::counted(stored, "value"));
     if (operation > Operation::store &&
         (is_real(array.type) || bytes_of(array.type) < 4 || array.scope == Storage::Scope::thread))
-        throw InputError("atomic operations need an argument or a shared array of 32-bit or 64-bit integers");
+        throw input_error("atomic operations need an argument or a shared array of 32-bit or 64-bit integers");
 
     const Operand index = builder_.cast(operands[0], Type::i64);
     if (options_.checks_indices) {
@@ -72,14 +69,14 @@ Operand Compiler::access(Operation operation, std::string_view word, Operands op
 std::optional<Operand> Compiler::call_in_kernel(std::string_view word, const Operands& operands) {
     if (!options_.is_kernel) return std::nullopt;
     if (word == "barrier") {
-        if (!operands.empty()) throw InputError("barrier takes no arguments");
+        if (!operands.empty()) throw input_error("barrier takes no arguments");
         builder_.ordered(Operation::barrier, Type::boolean, {});
         return builder_.literal(std::int64_t{0});
     }
     if (word != "check") return std::nullopt;
     const auto number = operands.size() == 4 ? builder_.number(operands[1]) : std::nullopt;
     if (!number || !number->fits(Type::i32) || number->real() <= index_check)
-        throw InputError("check takes a condition, a constant from 2 up that names it, and two numbers to report");
+        throw input_error("check takes a condition, a constant from 2 up that names it, and two numbers to report");
     check(operands[0], static_cast<std::uint32_t>(number->real()), operands[2], operands[3]);
     return operands[0];
 }
@@ -94,7 +91,7 @@ Operand Compiler::atomic(const Term& term, const Operands& operands) {
                                                                   {"atomic_exchange", Operation::atomic_exchange},
                                                                   {"compare_and_swap", Operation::compare_and_swap}};
     const auto operation = operations.find(term.word);
-    if (operation == operations.end()) throw InputError(fmt::format("unknown atomic operation '{}'", term.word));
+    if (operation == operations.end()) throw input_error("unknown atomic operation '{}'", term.word);
     return access(operation->second, term.array, operands);
 }
 

@@ -1,7 +1,7 @@
 #include "formula/functions.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -94,13 +94,13 @@ Operand logical(Builder& b, Operation operation, const Operands& x) {
 
 Operand bitwise(Builder& b, Operation operation, const Operands& x) {
     if (is_real(b.common_type(x)))
-        throw InputError("bit operations need integers or booleans of one sign; use && and || for logic, or a cast");
+        throw input_error("bit operations need integers or booleans of one sign; use && and || for logic, or a cast");
     return b.apply(operation, b.common_type(x), x);
 }
 
 /// The result has the left operand's type.
 Operand shifted(Builder& b, Operation operation, const Operands& x) {
-    if (is_real(b.type(x[0])) || is_real(b.type(x[1]))) throw InputError("shifts need integers; use a cast");
+    if (is_real(b.type(x[0])) || is_real(b.type(x[1]))) throw input_error("shifts need integers; use a cast");
     if (operation == Op::shift_left && x[0].weak && x[1].weak && b.number(x[1])->fits(Type::u8))
         return growing(b, Op::multiply, {x[0], growing(b, Op::pow, {b.literal(std::int64_t{2}), x[1]})});
     return b.apply(operation, b.arithmetic_type({x[0]}), x);

@@ -2,10 +2,8 @@
 
 #include "formula/formula.hpp"
 #include "formula/syntax.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <limits>
@@ -80,8 +78,10 @@ std::string_view mend_number(std::string_view word) {
 
 std::string_view mend_character(char c) {
     if ((c & 0x80) != 0) return "; retype it in plain ASCII";
-    if (c == '.') return "; there are no methods, so write x.clip(0, 1) as clip(x, 0, 1), and x.sum() as --reduce sum";
-    if (c == '@') return "; for a dot product, map x * y with --reduce sum";
+    if (c == '.')
+        return "; there are no methods, so write x.clip(0, 1) as clip(x, 0, 1), and x.sum() as " SETTING_AS("reduce",
+                                                                                                            "sum");
+    if (c == '@') return "; for a dot product, map x * y with " SETTING_AS("reduce", "sum");
     return "";
 }
 
@@ -116,6 +116,10 @@ Token next_token(std::string_view text, std::size_t offset) {
 }  // namespace
 
 void fail_at(std::string_view text, std::size_t offset, std::string_view problem) {
+    fail_at(text, offset, Diagnostic{.kind = ErrorKind::input, .cause = std::string(problem)});
+}
+
+void fail_at(std::string_view text, std::size_t offset, Diagnostic problem) {
     const std::size_t line_start = text.substr(0, offset).rfind('\n') + 1;
     const auto line = std::ranges::count(text.substr(0, offset), '\n') + 1;
     const std::string place = line > 1 ? fmt::format("line {}, column", line) : "column";
@@ -124,15 +128,17 @@ void fail_at(std::string_view text, std::size_t offset, std::string_view problem
     const std::string near = ahead.empty()   ? "its end"
                              : shown.empty() ? "the line's end"
                                              : "at '" + io::printable(shown) + "'";
-    throw TextError(fmt::format("{} {} of the formula ({}): {}", place, offset - line_start + 1, near, problem),
-                    static_cast<std::size_t>(line - 1));
+    problem.formula_line = static_cast<std::uint32_t>(line);
+    problem.place = fmt::format("{} {} of the formula ({})", place, offset - line_start + 1, near);
+    throw_error(problem);
 }
 
 std::vector<Token> tokenize(std::string_view text) {
     if (text.size() > max_characters)
-        throw InputError(fmt::format(
+        throw make_error<InputError>(
+            ErrorKind::too_long,
             "the formula is longer than the limit of {}; split the job into steps, or in mc use a vector such as z[99]",
-            io::counted(max_characters, "character")));
+            io::counted(max_characters, "character"));
     std::vector<Token> tokens;
     for (std::size_t offset = text.size() - io::without_byte_order_mark(text).size(); offset < text.size();) {
         if (io::is_space(text[offset])) {
@@ -152,8 +158,8 @@ std::vector<Token> tokenize(std::string_view text) {
 
 void check_name(std::string_view name) {
     if (name.empty() || io::is_digit(name[0]) || word_length(name) != name.size() || is_keyword(name))
-        throw InputError(fmt::format("'{}' cannot be a name; use letters, digits and _, and start with a letter",
-                                     io::printable(name)));
+        throw input_error("'{}' cannot be a name; use letters, digits and _, and start with a letter",
+                          io::printable(name));
 }
 
 std::optional<Number> parse_number(std::string_view text) {

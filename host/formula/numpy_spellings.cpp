@@ -1,9 +1,7 @@
 #include "formula/numpy_spellings.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -29,7 +27,7 @@ bool all_boolean(const Builder& builder, const Operands& operands) {
 /// NumPy's ^ is exclusive or. Nobody means that by n^2 or 2^n, nor can they on reals.
 void check_caret(const Builder& builder, const Operands& operands, std::vector<std::string>& warnings) {
     if (all_boolean(builder, operands))
-        throw InputError("^ is a power here, and not NumPy's exclusive or; write xor(a, b)");
+        throw input_error("^ is a power here, and not NumPy's exclusive or; write xor(a, b)");
     const Operand base = operands[0], exponent = operands[1];
     if (base.weak || is_real(builder.type(base)) || is_real(builder.type(exponent))) return;
     constexpr double largest_usual_exponent = 15;
@@ -42,15 +40,16 @@ void check_caret(const Builder& builder, const Operands& operands, std::vector<s
 
 void check_numpy(std::string_view name, const Builder& builder, const Operands& operands) {
     if ((name == "min" || name == "max") && operands.size() > 1)
-        throw InputError(fmt::format("the second argument of np.{0} is an axis; for that use `lockstep map x x=INPUT "
-                                     "--reduce {0} --axis K`, and to compare two values write {0}imum(a, b)",
-                                     name));
+        throw input_error(
+            "the second argument of np.{0} is an axis; for that use `lockstep map x x=INPUT " SETTING_AS(
+                "reduce", "{0}") " " SETTING_AS("axis", "K") "`, and to compare two values write {0}imum(a, b)",
+            name);
     if ((name == "minimum" || name == "maximum") && operands.size() > 2)
-        throw InputError(fmt::format("the third argument of np.{} is where its result goes; to compare three values "
-                                     "write {}(a, b, c)",
-                                     name, name.substr(0, 3)));
+        throw input_error(
+            "the third argument of np.{} is where its result goes; to compare three values write {}(a, b, c)", name,
+            name.substr(0, 3));
     if (name == "add" && all_boolean(builder, operands))
-        throw InputError("np.add of booleans is their logical or; write a | b for that, or a + b to count them");
+        throw input_error("np.add of booleans is their logical or; write a | b for that, or a + b to count them");
 }
 
 }  // namespace
@@ -63,8 +62,8 @@ std::string_view function_meant(const Term& call, const Builder& builder, const 
     }
     if (call.module == "math.") {
         if (call.word == "remainder")
-            throw InputError("math.remainder rounds the quotient to nearest; write a - b * rint(a / b) for that, or "
-                             "a % b for NumPy's remainder");
+            throw input_error("math.remainder rounds the quotient to nearest; write a - b * rint(a / b) for that, or a "
+                              "% b for NumPy's remainder");
         return call.word == "pow" ? "float_power" : call.word;
     }
     if (!call.module.empty()) check_numpy(call.word, builder, operands);
@@ -75,8 +74,9 @@ std::string_view advice_on_function(std::string_view name) {
     return look_up(
         name, {{"amin amax histogram nanmin nanmax nansum nanmean any all std var median average argmin argmax cumprod "
                 "count_nonzero",
-                "a formula sees one element at a time, and `lockstep map x x=INPUT --reduce OP` joins them"},
-               {"dot inner", "map x * y with --reduce sum"},
+                "a formula sees one element at a time, and `lockstep map x x=INPUT " SETTING_AS("reduce",
+                                                                                                "OP") "` joins them"},
+               {"dot inner", "map x * y with " SETTING_AS("reduce", "sum")},
                {"diff gradient roll convolve", "`lockstep stencil` reads an element's neighbours, as in x[1] - x[0]"},
                {"normal gaussian uniform lognormal exponential triangular bernoulli rand randn random",
                 "a random number is a variable of mc, written with ~, as in 'z~normal(0,1)'"},

@@ -1,10 +1,8 @@
 // Gives each statement of a parsed formula its meaning.
 
 #include "formula/compiler.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -166,10 +164,10 @@ void Compiler::assign(const Statement& statement, const Operands& values) {
     std::optional<std::size_t>& results = frames_.back()->results;
     const std::size_t wanted = returns ? results.value_or(values.size()) : statement.names.size();
     if (values.size() != wanted)
-        throw InputError(fmt::format("expected {}, and there are {}", io::counted(wanted, "value"), values.size()));
+        throw input_error("expected {}, and there are {}", io::counted(wanted, "value"), values.size());
     for (std::size_t i = 0; i < wanted; ++i) {
         if (!returns && array_named(statement.names[i]))
-            throw InputError(fmt::format("'{0}' is an array; store into it as {0}[i] = ...", statement.names[i]));
+            throw input_error("'{0}' is an array; store into it as {0}[i] = ...", statement.names[i]);
         flow_.names()[returns ? result_name(i) : std::string(statement.names[i])] = values[i];
     }
     frames_.back()->assigned.insert(statement.names.begin(), statement.names.end());

@@ -2,8 +2,7 @@
 
 #include "formula/formula.hpp"
 #include "formula/lexer.hpp"
-
-#include <fmt/core.h>
+#include "io/error.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -360,8 +359,8 @@ private:
     std::vector<std::size_t> list(std::string_view closing) {
         std::vector<std::size_t> items = expressions();
         if (peek().text == "=")
-            fail(
-                "arguments have no names here; give them in order, and an axis as `lockstep map --reduce OP --axis K`");
+            fail("arguments have no names here; give them in order, and an axis as `lockstep map " SETTING_AS(
+                "reduce", "OP") " " SETTING_AS("axis", "K") "`");
         expect(closing);
         return items;
     }

@@ -60,14 +60,8 @@ struct Syntax {
 /// is returned, except in a kernel.
 Syntax parse(std::string_view text, std::set<std::string_view> names, bool is_kernel);
 
-class TextError : public InputError {
-public:
-    TextError(const std::string& message, std::size_t earlier) : InputError(message), lines_before(earlier) {}
-
-    std::size_t lines_before;
-};
-
-/// Throws a TextError that gives the column of `offset` and quotes the text around it.
+/// Throws the problem with a place that gives the line and column of `offset`, and quotes the text there.
+[[noreturn]] void fail_at(std::string_view text, std::size_t offset, Diagnostic problem);
 [[noreturn]] void fail_at(std::string_view text, std::size_t offset, std::string_view problem);
 
 }  // namespace lockstep::formula

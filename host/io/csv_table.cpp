@@ -1,10 +1,8 @@
 #include "io/csv_table.hpp"
 
 #include "io/csv_layout.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -71,7 +69,7 @@ public:
         }
         if (!options_.lines.are_given() && ends_in_sum()) fail_in_doubt(path_, last_line_, "the sum of those above");
         if (options_.lines.are_given() && table_.values.empty())
-            throw InputError(path_ + ": those lines have no data; check --lines, which counts from 1");
+            throw input_error("{}: those lines have no data; check " SETTING("lines") ", which counts from 1", path_);
         if (!rounds_ || table_.wholes.size() != table_.values.size()) table_.wholes = {};
         add_warnings();
         table_.is_whole_file = takes_all_ && !has_other_text_;
@@ -80,7 +78,7 @@ public:
 
 private:
     [[noreturn]] void fail(std::size_t line, std::string_view problem) const {
-        throw InputError(fmt::format("{}:{}: {}", path_, line, problem));
+        throw input_error("{}:{}: {}", path_, line, problem);
     }
 
     [[nodiscard]] std::string title(std::size_t column) const {
@@ -144,18 +142,17 @@ private:
         const bool has_comma = cell.find(',') != std::string_view::npos;
         if (!has_comma && cell.find('.') == std::string_view::npos) return point;
         if (has_comma == (layout_.delimiter == ';') || !is_cell_number(cell)) return has_comma ? comma : point;
-        fail(line,
-             fmt::format("'{}' may be a fraction or have a mark between thousands; say which with --decimal point "
-                         "or --decimal comma",
-                         printable(cell)));
+        fail(line, fmt::format("'{}' may be a fraction or have a mark between thousands; say which with " SETTING_AS(
+                                   "decimal", "point") " or " SETTING_AS("decimal", "comma"),
+                               printable(cell)));
     }
 
     [[noreturn]] void fail_as_text(const CsvRecords& record, std::size_t column) const {
         const std::string_view cell = record.cells()[column];
-        std::string advice = "correct it, empty it to make it NaN, or leave it out with --lines";
+        std::string advice = "correct it, empty it to make it NaN, or leave it out with " SETTING("lines");
         const auto number = std::ranges::find_if(record.cells(), is_cell_number);
         if (is_cell_number(cell))
-            advice = "give the whole column one decimal mark, and name that one if you use --decimal";
+            advice = "give the whole column one decimal mark, and name that one if you use " SETTING("decimal");
         else if (takes_all_ && number != record.cells().end())
             advice += fmt::format(", or choose columns of numbers, as in {}:{}", path_,
                                   title(static_cast<std::size_t>(number - record.cells().begin())));
@@ -227,8 +224,8 @@ LineRanges::LineRanges(std::string_view text) {
         const auto first = to_integer<std::size_t>(trim(range.substr(0, dots)));
         const auto last = end.empty() ? std::numeric_limits<std::size_t>::max() : to_integer<std::size_t>(end);
         if (!first || !last || *last < *first || *first <= (ranges_.empty() ? 0 : ranges_.back().second))
-            throw InputError(fmt::format("the lines cannot be '{}'; count from 1 and upwards, as in 2..40 or 2..9,11..",
-                                         printable(text)));
+            throw input_error("the lines cannot be '{}'; count from 1 and upwards, as in 2..40 or 2..9,11..",
+                              printable(text));
         ranges_.emplace_back(*first, *last);
     }
 }
@@ -240,8 +237,9 @@ bool LineRanges::has(std::size_t line) const {
 
 CsvTable read_csv(const std::string& path, std::string_view text, std::string_view columns, const CsvOptions& options) {
     if (text.find('\0') != std::string_view::npos)
-        throw InputError(path + ": this is not a .npy, .npz or PNG file, nor plain text; save a table as CSV in "
-                                "UTF-8, not in UTF-16 or a spreadsheet's own format");
+        throw input_error("{}: this is not a .npy, .npz or PNG file, nor plain text; save a table as CSV in UTF-8, not "
+                          "in UTF-16 or a spreadsheet's own format",
+                          path);
     return TableReader(path, without_byte_order_mark(text), columns, options).read();
 }
 

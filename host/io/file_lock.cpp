@@ -1,10 +1,8 @@
 #include "io/file_lock.hpp"
 
+#include "io/error.hpp"
 #include "io/output_file.hpp"
-#include "lockstep/error.hpp"
 #include "os/files.hpp"
-
-#include <fmt/core.h>
 
 #include <cerrno>
 #include <random>
@@ -22,14 +20,12 @@ FileLock::FileLock(const std::filesystem::path& path) {
         claim_ = is_folder ? os::lock_name(target, ".") : os::lock_name(target.parent_path(), target.filename());
         if (claim_) return;
         if (const int cause = errno; cause != EAGAIN) {
-            throw InputError(fmt::format("cannot write {}: {}; {}choose another place", path.string(),
-                                         std::generic_category().message(cause),
-                                         cause == ENOENT ? "create its folder, or " : ""));
+            throw input_error("cannot write {}: {}; {}choose another place", path.string(),
+                              std::generic_category().message(cause), cause == ENOENT ? "create its folder, or " : "");
         }
         std::this_thread::sleep_for(std::chrono::microseconds(std::random_device()() % 10'000));
     }
-    throw InputError(
-        fmt::format("{} is in use by another run; wait for that to end, or choose another name", path.string()));
+    throw input_error("{} is in use by another run; wait for that to end, or choose another name", path.string());
 }
 
 }  // namespace lockstep::io

@@ -1,6 +1,6 @@
 #include "io/gif_writer.hpp"
 
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 
 #include <gif_lib.h>
 
@@ -27,7 +27,7 @@ public:
     std::string take() { return std::exchange(bytes_, {}); }
 
     static void check(int status) {
-        if (status != GIF_OK) throw SystemError("the GIF encoder failed");
+        if (status != GIF_OK) throw system_failure("the GIF encoder failed");
     }
 
 private:

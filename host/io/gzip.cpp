@@ -1,8 +1,7 @@
 #include "io/gzip.hpp"
 
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 
-#include <fmt/core.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -23,12 +22,11 @@ std::string gunzip(std::string_view packed, std::size_t max_bytes, std::string_v
         stream.avail_out = static_cast<uInt>(block.size());
         const int status = inflate(&stream, Z_NO_FLUSH);
         if (status != Z_OK && status != Z_STREAM_END)
-            throw InputError(fmt::format("{}: the gzip data is damaged or cut short; fetch the file again", name));
+            throw input_error("{}: the gzip data is damaged or cut short; fetch the file again", name);
         packed.remove_prefix(offered - stream.avail_in);
         bytes.append(block, 0, block.size() - stream.avail_out);
         if (bytes.size() > max_bytes)
-            throw InputError(
-                fmt::format("{} unpacks to more than {} MiB; if it is sound, unpack it first", name, max_bytes >> 20));
+            throw input_error("{} unpacks to more than {} MiB; if it is sound, unpack it first", name, max_bytes >> 20);
         if (status == Z_STREAM_END) {
             if (!packed.starts_with(gzip_magic)) return bytes;
             inflateReset(&stream);  // a file may be several gzip members in a row

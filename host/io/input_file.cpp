@@ -1,8 +1,6 @@
 #include "io/input_file.hpp"
 
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
+#include "io/error.hpp"
 
 #include <cerrno>
 #include <system_error>
@@ -54,7 +52,7 @@ std::string InputFile::read_rest(std::size_t max_bytes) {
     std::string block(std::size_t{1} << 16, '\0');
     while (const std::size_t size = read(block)) {
         if (bytes.size() + size > max_bytes)
-            throw InputError(fmt::format("{} is larger than the limit of {} MiB", name_, max_bytes >> 20));
+            throw input_error("{} is larger than the limit of {} MiB", name_, max_bytes >> 20);
         bytes.append(block, 0, size);
     }
     return bytes;

@@ -1,7 +1,7 @@
 #include "io/npy.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 
 #include <fmt/format.h>
 
@@ -15,7 +15,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "arrays are read and written as they lie in memory");
 
 [[noreturn]] void fail(const InputFile& file, std::string_view problem) {
-    throw InputError(fmt::format("{}: {}", file.name(), problem));
+    throw input_error("{}: {}", file.name(), problem);
 }
 
 /// Reads the Python dictionary {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4)}.

@@ -1,7 +1,7 @@
 #include "io/npz.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 
 #include <fmt/format.h>
 #include <zip.h>
@@ -16,7 +16,7 @@ namespace {
 using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
 [[noreturn]] void fail_as_damaged(const std::string& path, std::string_view why) {
-    throw InputError(fmt::format("{}: the archive cannot be read ({}); save it again with numpy.savez", path, why));
+    throw input_error("{}: the archive cannot be read ({}); save it again with numpy.savez", path, why);
 }
 
 Archive open_archive(const std::string& path, std::string_view bytes) {
@@ -33,16 +33,16 @@ zip_uint64_t find_array(const std::string& path, zip_t* archive, std::string_vie
     for (zip_uint64_t i = 0; const char* const entry = zip_get_name(archive, i, 0); ++i)
         if (const std::string_view file = entry; file.ends_with(".npy")) arrays[file.substr(0, file.size() - 4)] = i;
     if (arrays.empty())
-        throw InputError(path + ": this zip archive holds no .npy file; if it is a spreadsheet, save it as CSV");
+        throw input_error("{}: this zip archive holds no .npy file; if it is a spreadsheet, save it as CSV", path);
     if (name.empty() && arrays.size() == 1) return arrays.begin()->second;
     if (const auto found = arrays.find(name); found != arrays.end()) return found->second;
     constexpr std::size_t most = 30;
     std::vector<std::string> names;
     for (const auto& entry : arrays)
         if (names.size() <= most) names.push_back(names.size() < most ? printable(entry.first) : "...");
-    throw InputError(fmt::format("{0}: {1}; choose one of {2}, as in {0}:{3}", path,
-                                 name.empty() ? "it holds several arrays" : "it has no array '" + printable(name) + "'",
-                                 fmt::join(names, ", "), names.front()));
+    throw input_error("{0}: {1}; choose one of {2}, as in {0}:{3}", path,
+                      name.empty() ? "it holds several arrays" : "it has no array '" + printable(name) + "'",
+                      fmt::join(names, ", "), names.front());
 }
 
 }  // namespace
@@ -54,9 +54,8 @@ std::string read_npz_array(const std::string& path, std::string_view archive, st
     const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen_index(opened.get(), index, 0), zip_fclose);
     if (!file || zip_stat_index(opened.get(), index, 0, &facts) != 0) fail_as_damaged(path, zip_strerror(opened.get()));
     if (facts.size > max_npz_array_bytes)
-        throw InputError(
-            fmt::format("{}: the array is larger than the limit of {} GiB; unzip it, and give its .npy file", path,
-                        max_npz_array_bytes >> 30));
+        throw input_error("{}: the array is larger than the limit of {} GiB; unzip it, and give its .npy file", path,
+                          max_npz_array_bytes >> 30);
     constexpr std::size_t chunk = 1 << 20;
     std::string bytes;
     for (zip_int64_t count = 1; count != 0;) {  // grows as the data bears out its size; the last read checks the CRC

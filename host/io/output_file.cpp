@@ -1,10 +1,8 @@
 #include "io/output_file.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "os/files.hpp"
-
-#include <fmt/core.h>
 
 #include <cerrno>
 #include <mutex>
@@ -33,16 +31,16 @@ HiddenFiles& hidden_files() {
         fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(cause));
     switch (cause) {
     case ENOENT:
-    case ENOTDIR: throw InputError(message + "; create its folder, or choose another place");
+    case ENOTDIR: throw input_error("{}; create its folder, or choose another place", message);
     case EACCES:
     case EPERM:
     case EROFS:
     case EISDIR:
     case ELOOP:
-    case ENAMETOOLONG: throw InputError(message + "; choose another place");
+    case ENAMETOOLONG: throw input_error("{}; choose another place", message);
     case ENOSPC:
-    case EDQUOT: throw SystemError(message + "; free some space, or choose another place");
-    default: throw SystemError(message);
+    case EDQUOT: throw system_failure("{}; free some space, or choose another place", message);
+    default: throw system_failure("{}", message);
     }
 }
 
@@ -99,11 +97,25 @@ void OutputFile::require_space(std::uint64_t bytes) const {
     const fs::space_info disk = fs::space(target_.parent_path() / ".", unknown);
     if (unknown || disk.capacity == 0 || bytes <= disk.available) return;
     const auto [needed, available] = distinct_sizes(bytes, disk.available);
-    throw SystemError(fmt::format("{} will take {}, and its disk has {} free; free some space, or choose another place",
-                                  path_.string(), needed, available));
+    throw system_failure("{} will take {}, and its disk has {} free; free some space, or choose another place",
+                         path_.string(), needed, available);
+}
+
+std::FILE* OutputFile::stream() const {
+    if (is_in_memory()) throw input_error("{} cannot be kept in memory; write it to a file", path_.string());
+    return file_;
+}
+
+bool OutputFile::seek(std::uint64_t place) {
+    place_in_memory_ = place;
+    return is_in_memory() || std::fseek(file_, static_cast<long>(place), SEEK_SET) == 0;
 }
 
 void OutputFile::write(std::string_view bytes) {
+    if (is_in_memory()) {
+        memory_->replace(std::exchange(place_in_memory_, place_in_memory_ + bytes.size()), bytes.size(), bytes);
+        return;
+    }
     if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size())
         throw_unwritable(path_, errno);
 }
@@ -148,9 +160,7 @@ bool is_same_file(const fs::path& first, const fs::path& second) {
 void make_folder(const fs::path& path) {
     std::error_code failure;
     fs::create_directories(path, failure);
-    if (failure)
-        throw InputError(
-            fmt::format("cannot create the folder '{}': {}; name another", path.string(), failure.message()));
+    if (failure) throw input_error("cannot create the folder '{}': {}; name another", path.string(), failure.message());
 }
 
 }  // namespace lockstep::io

@@ -15,19 +15,24 @@ class OutputFile {
 public:
     /// Throws at once if the file cannot be written.
     explicit OutputFile(std::filesystem::path path);
-    /// Takes over an open stream, such as one into memory, and writes to it directly. `name` is for messages.
-    OutputFile(std::filesystem::path name, std::FILE* stream) : path_(std::move(name)), file_(stream) {}
+    /// Writes into `memory`, which starts empty. `name` is for messages.
+    OutputFile(std::filesystem::path name, std::string& memory) : path_(std::move(name)), memory_(&memory) {}
     ~OutputFile();
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-    /// For handing to another program.
-    [[nodiscard]] std::FILE* stream() const { return file_; }
+    [[nodiscard]] bool is_in_memory() const { return memory_ != nullptr; }
+
+    /// For handing to another program. Throws InputError for memory.
+    [[nodiscard]] std::FILE* stream() const;
 
     /// Throws SystemError unless the disk has room for that many bytes.
     void require_space(std::uint64_t bytes) const;
+
+    /// The next write goes to that byte. False for a pipe or a device.
+    [[nodiscard]] bool seek(std::uint64_t place);
 
     void write(std::string_view bytes);
     template <class T>
@@ -50,6 +55,8 @@ private:
     std::filesystem::path target_;  ///< `path_` with links followed; empty when writing directly
     std::filesystem::path hidden_;  ///< empty while the file has no name, and once it is committed
     std::FILE* file_ = nullptr;
+    std::string* memory_ = nullptr;
+    std::size_t place_in_memory_ = 0;
 };
 
 /// The absolute name, without links, dots or a final slash. The file need not exist yet.

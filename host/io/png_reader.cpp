@@ -1,9 +1,8 @@
 #include "io/png_reader.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 
-#include <fmt/core.h>
 #include <png.h>
 
 #include <csetjmp>
@@ -58,8 +57,8 @@ public:
                         is_indexed};
         const std::size_t row_bytes = png_get_rowbytes(png_, info_);
         if (row_bytes * picture.height > Picture::max_bytes)
-            throw InputError(fmt::format("{}: {}x{} pixels are more than the limit of {} GiB; use a .npy file",
-                                         file_.name(), picture.width, picture.height, Picture::max_bytes >> 30));
+            throw input_error("{}: {}x{} pixels are more than the limit of {} GiB; use a .npy file", file_.name(),
+                              picture.width, picture.height, Picture::max_bytes >> 30);
         for (int pass = 0; pass < passes; ++pass) {
             for (std::size_t row = 0; row < picture.height; ++row) {
                 if (pass == 0) picture.samples.resize((row + 1) * row_bytes);  // as the data bears out the header
@@ -142,10 +141,10 @@ std::string png_comment_at(const std::filesystem::path& path) {
     }
 }
 
-bool is_png_with_comment(const std::filesystem::path& path, std::string_view comment) {
+bool is_whole_png(const std::filesystem::path& path) {
     try {
         InputFile file(path);
-        return png_comment_at(path) == comment && read_png(file).width > 0;
+        return read_png(file).width > 0;
     } catch (const InputError&) {
         return false;
     }

@@ -33,7 +33,7 @@ std::string read_png_comment(InputFile& file);
 /// The comment of the file at `path`; empty too if that is no PNG, or cannot be read.
 std::string png_comment_at(const std::filesystem::path& path);
 
-/// Whether `path` is a PNG that can be read to its end, and has this comment.
-bool is_png_with_comment(const std::filesystem::path& path, std::string_view comment);
+/// Whether `path` is a PNG that can be read to its end.
+bool is_whole_png(const std::filesystem::path& path);
 
 }  // namespace lockstep::io

@@ -4,9 +4,8 @@
 #include "io/png_writer.hpp"
 
 #include "io/encoder_queue.hpp"
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 
-#include <fmt/core.h>
 #include <zlib.h>
 
 #include <array>
@@ -80,7 +79,7 @@ DeflatedStrip deflate_strip(const PngRowFormat& format, const std::vector<std::b
     stream.avail_in = static_cast<uInt>(filtered.size());
     stream.next_out = reinterpret_cast<Bytef*>(packed.data());
     stream.avail_out = static_cast<uInt>(packed.size());
-    if (deflate(&stream, Z_SYNC_FLUSH) != Z_OK || stream.avail_out == 0) throw SystemError("the PNG encoder failed");
+    if (deflate(&stream, Z_SYNC_FLUSH) != Z_OK || stream.avail_out == 0) throw system_failure("the PNG encoder failed");
     packed.resize(stream.total_out);
     return {png_chunk("IDAT", packed), adler32_z(1, filtered.data(), filtered.size()), filtered.size()};
 }
@@ -110,8 +109,8 @@ PngWriter::PngWriter(OutputFile& file, std::uint32_t width, std::uint32_t height
                      std::span<const Rgb> palette, int bits, const std::string& comment) {
     constexpr std::uint32_t max_side = 1'000'000;  // what libpng reads
     if (std::min(width, height) == 0 || std::max(width, height) > max_side) {
-        throw SystemError(fmt::format("cannot write {}: a PNG cannot be {}x{}; each side is 1 to {} pixels",
-                                      file.path().string(), width, height, max_side));
+        throw system_failure("cannot write {}: a PNG cannot be {}x{}; each side is 1 to {} pixels",
+                             file.path().string(), width, height, max_side);
     }
     struct Kind {
         char colour_type;

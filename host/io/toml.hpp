@@ -1,9 +1,8 @@
 #pragma once
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 
-#include <fmt/core.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -15,13 +14,13 @@ inline toml::table parse_toml(std::string_view text) {
     constexpr std::ptrdiff_t max_dots = 2000;  // toml++ recurses for each part of a dotted key, without a limit
     for (Lines lines(text); lines.next();) {
         if (std::ranges::count(lines.text(), '.') > max_dots)
-            throw InputError(fmt::format("{}: the line has more than {} dots; break it", lines.number(), max_dots));
+            throw input_error("{}: the line has more than {} dots; break it", lines.number(), max_dots);
     }
     try {
         return toml::parse(text);
     } catch (const toml::parse_error& error) {
         const auto [line, column] = error.source().begin;
-        throw InputError(fmt::format("{}:{}: this is not TOML ({})", line, column, error.description()));
+        throw input_error("{}:{}: this is not TOML ({})", line, column, error.description());
     }
 }
 

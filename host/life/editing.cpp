@@ -1,10 +1,8 @@
 #include "life/editing.hpp"
 
+#include "io/error.hpp"
 #include "life/hashlife/hashlife.hpp"
-#include "lockstep/error.hpp"
 #include "runtime/arithmetic.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -21,10 +19,9 @@ void check_size(const Automaton& automaton, std::uint64_t tiles, const Box& box,
     };
     if (!grid.is_plane()) tiles = along(grid.width, box.width()) * along(grid.height, box.height());
     if (tiles * Cells(automaton.rule.states).planes() <= (grid.is_finite() ? 1 : slack) * max_live_tiles) return;
-    throw InputError(
-        fmt::format("the {} is too large to run live, where the limit is the area of 16384x16384 two-state "
-                    "cells; `lockstep life` runs larger ones",
-                    grid.is_finite() ? "grid" : "pattern"));
+    throw input_error("the {} is too large to run live, where the limit is the area of 16384x16384 two-state cells; "
+                      "`lockstep life` runs larger ones",
+                      grid.is_finite() ? "grid" : "pattern");
 }
 
 }  // namespace
@@ -45,7 +42,7 @@ void check_editable(Universe& universe) {
 
 void check_drawable(const Pattern& pattern) {
     if (pattern.tree && pattern.tree->tiles() * pattern.cells.planes() > max_live_tiles)
-        throw InputError("the pattern is too large to draw on; the limit is the area of 16384x16384 two-state cells");
+        throw input_error("the pattern is too large to draw on; the limit is the area of 16384x16384 two-state cells");
 }
 
 Transfer transferred(const Pattern& pattern, const Automaton& automaton) {

@@ -1,9 +1,7 @@
 #include "life/grid.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 namespace lockstep::life {
 namespace {
@@ -64,15 +62,15 @@ std::string Grid::suffix() const {
 
 void Grid::validate() const {
     if (width > max_side || height > max_side || width * height > max_cells) {
-        throw InputError(fmt::format("a grid of {}x{} is past the limits of {} cells a side and 2^36 in all; use a "
-                                     "smaller one, or the unbounded plane",
-                                     width, height, io::with_commas(max_side)));
+        throw input_error("a grid of {}x{} is past the limits of {} cells a side and 2^36 in all; use a smaller one, "
+                          "or the unbounded plane",
+                          width, height, io::with_commas(max_side));
     }
 }
 
 Grid parse_grid(std::string_view suffix) {
     const auto error = [&](std::string_view why) {
-        return InputError(fmt::format("cannot use the grid ':{}': {}", io::printable(suffix), why));
+        return input_error("cannot use the grid ':{}': {}", io::printable(suffix), why);
     };
     std::string text = io::lower_case(suffix);
     std::erase_if(text, io::is_space);

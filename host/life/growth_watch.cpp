@@ -1,10 +1,9 @@
 #include "life/growth_watch.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
 #include "os/system.hpp"
 #include "runtime/device.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -26,7 +25,7 @@ GrowthWatch::GrowthWatch(const Universe& universe, std::uint64_t generations, co
       memory_(std::max<std::uint64_t>(os::memory_limit(), device != nullptr ? device->info().global_memory_bytes : 0)) {
 }
 
-std::optional<std::string> GrowthWatch::objection(Universe& universe) {
+std::optional<SystemError> GrowthWatch::objection(Universe& universe) {
     // A forecast needs an area that has grown much faster than its side while the generations doubled twice, and must
     // be far past the memory. A run that has been quick so far can go on for a better one.
     constexpr double least_exponent = 1.5, least_tiles = 256, least_excess = 4, least_seconds = 1;
@@ -54,11 +53,11 @@ std::optional<std::string> GrowthWatch::objection(Universe& universe) {
     const double bytes = 2 * tiles * static_cast<double>(Cells(universe.automaton().rule.states).tile_bytes());
     const double lasting = now * std::pow(least_excess * static_cast<double>(memory_) / bytes, 1 / exponent);
     if (lasting >= static_cast<double>(generations_)) return std::nullopt;
-    return fmt::format("stopped at generation {}: under {} the pattern explodes, and at this rate it would fill the "
-                       "memory within {} generations; run fewer, or on a bounded --grid WxH{}",
-                       universe.generation(), universe.automaton().name(),
-                       io::with_commas(static_cast<std::uint64_t>(lasting)),
-                       universe.automaton().rule.range == 1 ? ", or a regular pattern with --algorithm hashlife" : "");
+    return system_failure(
+        "stopped at generation {}: under {} the pattern explodes, and at this rate it would fill the memory within {} "
+        "generations; run fewer, or on a bounded " SETTING_AS("grid", "WxH") "{}",
+        universe.generation(), universe.automaton().name(), io::with_commas(static_cast<std::uint64_t>(lasting)),
+        universe.automaton().rule.range == 1 ? ", or a regular pattern with " SETTING_AS("algorithm", "hashlife") : "");
 }
 
 }  // namespace lockstep::life

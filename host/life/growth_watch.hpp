@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/error.hpp"
 #include "life/universe.hpp"
 
 namespace lockstep::life {
@@ -12,7 +13,7 @@ public:
     GrowthWatch(const Universe& universe, std::uint64_t generations, const runtime::Device* device);
 
     /// For calling as the run goes on. Says why it should stop, if it should.
-    std::optional<std::string> objection(Universe& universe);
+    std::optional<SystemError> objection(Universe& universe);
 
 private:
     struct Sample {

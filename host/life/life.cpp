@@ -1,13 +1,11 @@
 #include "life/life.hpp"
 
+#include "io/error.hpp"
 #include "life/growth_watch.hpp"
 #include "life/hashlife/check.hpp"
 #include "life/memory.hpp"
 #include "life/run_check.hpp"
-#include "lockstep/error.hpp"
 #include "runtime/verifier.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
@@ -158,10 +156,10 @@ private:
 Result run(Start start, const Request& request, const runtime::Execution& execution) {
     start.pattern.validate();
     if (request.generations > Request::max_generations)
-        throw InputError(fmt::format("{} generations are past the limit of 2^61; run fewer", request.generations));
+        throw input_error("{} generations are past the limit of 2^61; run fewer", request.generations);
     start.pattern.check_generations(request.generations);
     if (request.populations.every == 0 || std::ranges::count(request.observers, 0U, &Observer::every) != 0)
-        throw InputError("the step between recorded generations cannot be 0; it is at least 1");
+        throw input_error("the step between recorded generations cannot be 0; it is at least 1");
     require_memory(start, request.generations, execution);
     const std::optional<Soup> soup = start.soup;
     Result result{Universe(std::move(start), execution)};

@@ -1,10 +1,8 @@
 #include "life/pattern.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
 #include "life/quadtree.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <limits>
@@ -52,24 +50,23 @@ void Pattern::validate() const {
     const Grid& grid = automaton.grid;
     if (automaton.rule.fills_space() && !grid.is_finite() &&
         (!automaton.rule.is_two_state_table() || !grid.is_plane())) {
-        throw InputError(fmt::format(
-            "under {} empty space comes alive, which needs a finite grid; add one with --grid WxH", automaton.name()));
+        throw input_error(
+            "under {} empty space comes alive, which needs a finite grid; add one with " SETTING_AS("grid", "WxH"),
+            automaton.name());
     }
     if (grid.is_plane()) return;
     if (const std::int64_t least = 2 * std::int64_t{automaton.rule.range}; least > 2) {
         const auto is_short = [&](std::int64_t side) { return side != 0 && side < least; };
         if (!grid.is_plain() || is_short(grid.width) || is_short(grid.height)) {
-            throw InputError(
-                fmt::format("{} needs the plane, or a torus or a grid with dead edges of at least {}x{}, and not {}",
-                            automaton.rule.name, least, least, grid.suffix()));
+            throw input_error("{} needs the plane, or a torus or a grid with dead edges of at least {}x{}, and not {}",
+                              automaton.rule.name, least, least, grid.suffix());
         }
     }
     if (const auto box = this->box(); box && !grid.box().contains(*box)) {
-        throw InputError(
-            fmt::format("the pattern ({}x{} cells, from {},{} to {},{}) does not fit its grid {}, which is "
-                        "centred on 0,0; choose a --grid of at least {}x{}, or --grid plane",
-                        box->width(), box->height(), box->x0, box->y0, box->x1, box->y1, grid.suffix(),
-                        side_around(box->x0, box->x1), side_around(box->y0, box->y1)));
+        throw input_error("the pattern ({}x{} cells, from {},{} to {},{}) does not fit its grid {}, which is centred "
+                          "on 0,0; choose a " SETTING("grid") " of at least {}x{}, or " SETTING_AS("grid", "plane"),
+                          box->width(), box->height(), box->x0, box->y0, box->x1, box->y1, grid.suffix(),
+                          side_around(box->x0, box->x1), side_around(box->y0, box->y1));
     }
 }
 
@@ -95,11 +92,11 @@ void check_generations(std::uint64_t generations, std::uint64_t generation, cons
     const std::uint64_t left = generations_left(generation, box, range);
     if (generations <= left) return;
     const bool is_last = left == std::numeric_limits<std::uint64_t>::max() - generation;
-    throw InputError(fmt::format("in {} {}, which is the limit; run at most {}, or lower the {} in its file",
-                                 io::counted(generations, "generation"),
-                                 is_last ? "the pattern would pass generation 2^64 - 1"
-                                         : "the pattern could pass 2^61 cells from the origin",
-                                 left, is_last ? "Gen" : "Pos"));
+    throw input_error("in {} {}, which is the limit; run at most {}, or lower the {} in its file",
+                      io::counted(generations, "generation"),
+                      is_last ? "the pattern would pass generation 2^64 - 1"
+                              : "the pattern could pass 2^61 cells from the origin",
+                      left, is_last ? "Gen" : "Pos");
 }
 
 Automaton Overrides::apply(std::string_view source_rule, const Grid& source_grid) const {
@@ -112,7 +109,8 @@ Automaton Overrides::apply(std::string_view source_rule, const Grid& source_grid
                                    rule_folders, rule_at_hand.get())};
 
     if ((size || wrap) && given.suffix)
-        throw InputError("--rule has a grid suffix, and --grid or --edges describes the grid too; drop one of them");
+        throw input_error(SETTING("rule") " has a grid suffix, and " SETTING("grid") " or " SETTING(
+            "edges") " describes the grid too; drop one of them");
     Grid& grid = automaton.grid;
     if (size) {
         grid = {size->width, size->height, Grid::Edges::joined};
@@ -123,7 +121,9 @@ Automaton Overrides::apply(std::string_view source_rule, const Grid& source_grid
         grid = source_grid;
     }
     if (wrap) {
-        if (grid.is_plane()) throw InputError("the unbounded plane has no edges; give --grid WxH with --edges");
+        if (grid.is_plane())
+            throw input_error(
+                "the unbounded plane has no edges; give " SETTING_AS("grid", "WxH") " with " SETTING("edges"));
         grid = {grid.width, grid.height, *wrap ? Grid::Edges::joined : Grid::Edges::dead};
     }
     grid.validate();

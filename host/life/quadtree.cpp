@@ -1,10 +1,8 @@
 #include "life/quadtree.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "runtime/arithmetic.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <limits>
@@ -108,10 +106,10 @@ bool Quadtree::can_expand() const {
 Cells Quadtree::cells() const {
     const Box all = box().value_or(Box{});
     if (can_expand()) return cells_meeting(all);
-    throw InputError(fmt::format("the pattern is too large to expand: {:.4g} cells in {} x {}, which would take {:.3g} "
-                                 "GiB. Only HashLife runs it, on the unbounded plane, and only .mc holds it",
-                                 static_cast<double>(count().population), io::with_commas(all.width()),
-                                 io::with_commas(all.height()), tiles() * Cells(states_).planes() / (1 << 21)));
+    throw input_error("the pattern is too large to expand: {:.4g} cells in {} x {}, which would take {:.3g} GiB. Only "
+                      "HashLife runs it, on the unbounded plane, and only .mc holds it",
+                      static_cast<double>(count().population), io::with_commas(all.width()),
+                      io::with_commas(all.height()), tiles() * Cells(states_).planes() / (1 << 21));
 }
 
 void Quadtree::expand(const Placed& node, Cells& cells) const {

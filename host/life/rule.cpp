@@ -1,9 +1,9 @@
 #include "life/rule.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
 #include "life/rules/families.hpp"
 #include "life/rules/rule_file.hpp"
-#include "lockstep/error.hpp"
 
 #include <fmt/format.h>
 
@@ -116,13 +116,13 @@ Rule rule_of_tree(std::string name, RuleTree tree) {
 Rule parse_rule(std::string_view text, const RuleFolders& folders, const RuleFile* at_hand) {
     const std::string_view name = io::trim(text);
     const auto error = [&](std::string_view why) {
-        return InputError(fmt::format("cannot run the rule '{}': {}", io::printable(name), why));
+        return input_error("cannot run the rule '{}': {}", io::printable(name), why);
     };
     std::string compact(name);
     std::erase_if(compact, [](char c) { return io::is_space(c) || c == '\''; });
     for (const char* extension : {".rule", ".table", ".tree"}) {
         if (compact.ends_with(extension))
-            throw error(fmt::format("name it without {}, and its folder with --rules DIR", extension));
+            throw error(fmt::format("name it without {}, and its folder with " SETTING_AS("rules", "DIR"), extension));
     }
     if (compact.empty()) throw error("it is empty; give a rule such as B3/S23");
 
@@ -144,10 +144,10 @@ Rule parse_rule(std::string_view text, const RuleFolders& folders, const RuleFil
     std::ranges::copy(golly_rule_folders(), std::back_inserter(all));
     if (auto rule = find_rule_file(name, all, at_hand)) return *rule;
     if (!why.empty()) throw error(why);
-    throw error(fmt::format(
-        "it is in no known notation, and there is no {}.rule, .table or .tree beside the pattern or in Golly's "
-        "folders; name the folder that has it with --rules DIR",
-        io::printable(name)));
+    throw input_error(
+        "cannot run the rule '{0}': it is in no known notation, and there is no {0}.rule, .table or .tree beside the "
+        "pattern or in Golly's folders; name the folder that has it with " SETTING_AS("rules", "DIR"),
+        io::printable(name));
 }
 
 }  // namespace lockstep::life

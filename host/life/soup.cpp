@@ -1,12 +1,10 @@
 #include "life/soup.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/device.hpp"
 #include "runtime/philox.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -36,20 +34,19 @@ void for_each_soup_band(const Soup& soup, const Grid& grid, const Box& wanted, r
 }
 
 Automaton Soup::automaton(const Overrides& overrides) const {
-    if (width < 1 || height < 1)
-        throw InputError(fmt::format("a soup cannot be {}x{}; each side is at least 1", width, height));
+    if (width < 1 || height < 1) throw input_error("a soup cannot be {}x{}; each side is at least 1", width, height);
     if (!(density >= 0 && density <= 1))
-        throw InputError(fmt::format("the density cannot be {}; it is the share of live cells, from 0 to 1", density));
+        throw input_error("the density cannot be {}; it is the share of live cells, from 0 to 1", density);
     const Grid own{width, height, Grid::Edges::joined};
     if (std::max(width, height) > Grid::max_side || width * height > Grid::max_cells) {
-        throw InputError(fmt::format("a soup of {}x{} is past the limits of {} cells a side and 2^36 in all; use a "
-                                     "smaller one",
-                                     width, height, io::with_commas(Grid::max_side)));
+        throw input_error("a soup of {}x{} is past the limits of {} cells a side and 2^36 in all; use a smaller one",
+                          width, height, io::with_commas(Grid::max_side));
     }
     Automaton result = overrides.apply("", own);
     if (!result.grid.box().contains(box(result.grid))) {
-        throw InputError(fmt::format("a soup of {0}x{1} does not fit its grid {2}; choose a --grid of at least {0}x{1}",
-                                     width, height, result.grid.suffix()));
+        throw input_error(
+            "a soup of {0}x{1} does not fit its grid {2}; choose a " SETTING("grid") " of at least {0}x{1}", width,
+            height, result.grid.suffix());
     }
     return result;
 }

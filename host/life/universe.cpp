@@ -1,10 +1,8 @@
 #include "life/universe.hpp"
 
+#include "io/error.hpp"
 #include "life/hashlife/engine.hpp"
 #include "life/quadtree.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 namespace lockstep::life {
 
@@ -100,8 +98,7 @@ Pattern Universe::copy() const {
 }
 
 bool Universe::edit(std::span<const Point> cells, unsigned state) {
-    if (state >= automaton().rule.states)
-        throw InputError(fmt::format("{} has no state {}", automaton().rule.name, state));
+    if (state >= automaton().rule.states) throw input_error("{} has no state {}", automaton().rule.name, state);
     const Box grid = automaton().grid.box(), reach = Box{}.grown(Cells::max_coordinate, Cells::max_coordinate);
     Pattern edited = pattern();
     bool changed = false;

@@ -1,8 +1,6 @@
 #include "life/window.hpp"
 
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
+#include "io/error.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -27,12 +25,11 @@ std::optional<Box> Window::blocks_meeting(const Box& cells) const {
 
 void Window::validate() const {
     if (columns < 1 || rows < 1 || columns > max_side || rows > max_side)
-        throw InputError(fmt::format("a window cannot be {}x{}; each side is 1 to {} blocks", columns, rows, max_side));
-    if (shift > max_shift)
-        throw InputError(fmt::format("a window's blocks are at most 2^{} cells a side; zoom in", max_shift));
+        throw input_error("a window cannot be {}x{}; each side is 1 to {} blocks", columns, rows, max_side);
+    if (shift > max_shift) throw input_error("a window's blocks are at most 2^{} cells a side; zoom in", max_shift);
     const std::int64_t most = Cells::max_coordinate >> shift;
     if (corner.x < -most || corner.x > most || corner.y < -most || corner.y > most)
-        throw InputError("the window is more than 2^61 cells from the origin, where no pattern lies");
+        throw input_error("the window is more than 2^61 cells from the origin, where no pattern lies");
 }
 
 std::vector<std::uint32_t> Window::values_of(const Cells& cells) const {

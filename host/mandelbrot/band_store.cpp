@@ -27,7 +27,9 @@ std::string checksum_line(std::string_view bytes) {
 
 bool has_heading(const std::filesystem::path& path, std::string_view heading) {
     try {
-        return io::InputFile(path).starts_with(heading);
+        std::string start(heading.size(), ' ');
+        io::InputFile(path).read(start);
+        return with_current_version(start) == heading;
     } catch (const InputError&) {
         return false;
     }
@@ -55,7 +57,8 @@ std::optional<BandStore::Saved> BandStore::load(std::uint32_t row) const {
     io::InputFile file(earlier_.at(row));
     const std::string bytes = file.read_rest(std::size_t{1} << 32);
     const std::size_t start = std::min(heading_.size() + checksum_line({}).size(), bytes.size());
-    if (!bytes.starts_with(heading_ + checksum_line(std::string_view(bytes).substr(start)))) return std::nullopt;
+    if (with_current_version(bytes.substr(0, start)) != heading_ + checksum_line(std::string_view(bytes).substr(start)))
+        return std::nullopt;
     std::istringstream stream(bytes.substr(start));
     std::uint32_t rows = 0;
     auto contents = std::make_shared<Rows>();

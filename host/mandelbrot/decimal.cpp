@@ -1,10 +1,8 @@
 #include "mandelbrot/decimal.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/big_float.hpp"
-
-#include <fmt/core.h>
 
 #include <cmath>
 
@@ -21,15 +19,15 @@ Decimal Decimal::read(std::string_view text, std::string_view name) {
     const std::size_t points = mantissa.find('.') == std::string_view::npos ? 0 : 1;
     const auto exponent = mark == text.size() ? 0 : io::to_integer<std::int64_t>(text.substr(mark + 1));
     if (digits == 0 || digits + points != mantissa.size() || !exponent) {
-        throw InputError(fmt::format("{} cannot be '{}'; it is a decimal number, such as -0.75 or 1.5e300", name,
-                                     io::printable(text)));
+        throw input_error("{} cannot be '{}'; it is a decimal number, such as -0.75 or 1.5e300", name,
+                          io::printable(text));
     }
     if (digits > max_digits) {
-        throw InputError(fmt::format("{} has {}, and the limit is {}", name, io::counted(digits, "digit"),
-                                     io::with_commas(max_digits)));
+        throw input_error("{} has {}, and the limit is {}", name, io::counted(digits, "digit"),
+                          io::with_commas(max_digits));
     }
     if (*exponent > max_exponent || *exponent < -max_exponent)
-        throw InputError(fmt::format("{} has the exponent {}, and the limit is {}", name, *exponent, max_exponent));
+        throw input_error("{} has the exponent {}, and the limit is {}", name, *exponent, max_exponent);
 
     Decimal result;
     result.text_ = text;

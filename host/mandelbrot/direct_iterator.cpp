@@ -1,12 +1,10 @@
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 #include "mandelbrot/formula_defines.hpp"
 #include "mandelbrot/kernel_parameters.hpp"
 #include "mandelbrot/renderer.hpp"
 #include "mandelbrot/samples.hpp"
 #include "runtime/launch_loop.hpp"
 #include "runtime/quirks.hpp"
-
-#include <fmt/core.h>
 
 #include <cmath>
 
@@ -100,10 +98,9 @@ private:
         const runtime::FloatSupport& support = doubles ? device_.info().fp64 : device_.info().fp32;
         const bool tiny = nears_underflow(scene_);
         if (tiny && !support.denormals) {
-            throw InputError(
-                fmt::format("\"{}\" flushes tiny numbers to zero, and this view has points close enough to an axis for "
-                            "that to change counts; move the view or use another --device",
-                            device_.info().name));
+            throw input_error("\"{}\" flushes tiny numbers to zero, and this view has points close enough to an axis "
+                              "for that to change counts; move the view or use another " SETTING("device"),
+                              device_.info().name);
         }
         return device_.kernel("mandelbrot/escape.cl", "escape",
                               with_formula(scene_, {{"DOUBLE", doubles},

@@ -1,8 +1,8 @@
 #include "mandelbrot/formula.hpp"
 
 #include "formula/elementary.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 
 #include <fmt/format.h>
 
@@ -30,12 +30,12 @@ const std::vector<NamedFormula>& named_formulas() {
 
 void validate_line(const Line& line) {
     if (line.size() > Formula::max_opcodes || std::ranges::count_if(line, is_fold) > Formula::max_folds) {
-        throw InputError(fmt::format("a line of a formula has at most {} opcodes, of which {} may be absx or absy",
-                                     Formula::max_opcodes, Formula::max_folds));
+        throw input_error("a line of a formula has at most {} opcodes, of which {} may be absx or absy",
+                          Formula::max_opcodes, Formula::max_folds);
     }
     if (const unsigned degree = degree_of(line); degree < 2 || degree > Formula::max_power) {
-        throw InputError(fmt::format("'{}' raises z to the power {}; a line's power is 2 to {}", Formula::text_of(line),
-                                     degree, Formula::max_power));
+        throw input_error("'{}' raises z to the power {}; a line's power is 2 to {}", Formula::text_of(line), degree,
+                          Formula::max_power);
     }
 }
 
@@ -44,13 +44,13 @@ Instruction parse_instruction(std::string_view word) {
         const bool has_braces = word.starts_with("rot{") && word.ends_with('}');
         const auto degrees = has_braces ? io::to_real(word.substr(4, word.size() - 5)) : std::nullopt;
         if (!degrees || !(std::abs(*degrees) <= 1e6))
-            throw InputError(fmt::format("'{}' needs an angle in degrees, as in rot{{30}}", io::printable(word)));
+            throw input_error("'{}' needs an angle in degrees, as in rot{{30}}", io::printable(word));
         return Instruction::rotation(static_cast<float>(*degrees));
     }
     const auto* const found = std::ranges::find(opcode_names, word);
     if (found == opcode_names.end()) {
-        throw InputError(fmt::format("a formula has no opcode '{}'; choose from {}", io::printable(word),
-                                     fmt::join(opcode_names, ", ")));
+        throw input_error("a formula has no opcode '{}'; choose from {}", io::printable(word),
+                          fmt::join(opcode_names, ", "));
     }
     return static_cast<Opcode>(found - opcode_names.begin());
 }
@@ -87,8 +87,7 @@ std::vector<std::string_view> Formula::names() {
 }
 
 Line Formula::power_line(Line before, unsigned power, const Line& after) {
-    if (power < 2 || power > max_power)
-        throw InputError(fmt::format("the power cannot be {}; it is 2 to {}", power, max_power));
+    if (power < 2 || power > max_power) throw input_error("the power cannot be {}; it is 2 to {}", power, max_power);
     if (power > 2) before.push_back(Opcode::store);
     before.push_back(Opcode::sqr);
     before.insert(before.end(), power - 2, Opcode::mul);
@@ -99,16 +98,14 @@ Line Formula::power_line(Line before, unsigned power, const Line& after) {
 Formula Formula::named(std::string_view name, unsigned power) {
     const auto found = std::ranges::find(named_formulas(), name, &NamedFormula::name);
     if (found == named_formulas().end()) {
-        throw InputError(
-            fmt::format("there is no formula '{}'; choose from {}, or give opcodes such as 'absx sqr; sqr'",
-                        io::printable(name), fmt::join(names(), ", ")));
+        throw input_error("there is no formula '{}'; choose from {}, or give opcodes such as 'absx sqr; sqr'",
+                          io::printable(name), fmt::join(names(), ", "));
     }
     return {std::string(name), power, {power_line(found->before, power, found->after)}};
 }
 
 Formula Formula::hybrid(std::vector<Line> lines) {
-    if (lines.empty() || lines.size() > max_lines)
-        throw InputError(fmt::format("a hybrid formula has 1 to {} lines", max_lines));
+    if (lines.empty() || lines.size() > max_lines) throw input_error("a hybrid formula has 1 to {} lines", max_lines);
     std::ranges::for_each(lines, validate_line);
     if (std::ranges::count(lines, lines.front()) == std::ssize(lines)) lines.resize(1);
     for (const std::string_view name : names()) {

@@ -1,7 +1,7 @@
 #include "mandelbrot/fractal.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/palette.hpp"
 
 #include <fmt/format.h>
@@ -18,26 +18,26 @@ constexpr std::uint32_t max_samples_a_row = 1U << 22;
 void validate_colouring(const Colouring& colouring, std::uint32_t width) {
     if (const auto names = palette_names();
         colouring.colours.empty() && std::ranges::find(names, colouring.palette) == names.end()) {
-        throw InputError(fmt::format("there is no palette '{}'; choose from {}", io::printable(colouring.palette),
-                                     fmt::join(names, ", ")));
+        throw input_error("there is no palette '{}'; choose from {}", io::printable(colouring.palette),
+                          fmt::join(names, ", "));
     }
     if (colouring.colours.size() > Colouring::max_colours)
-        throw InputError(fmt::format("a palette has at most {} colours", Colouring::max_colours));
+        throw input_error("a palette has at most {} colours", Colouring::max_colours);
     if (colouring.cycle && !(*colouring.cycle >= 0x1p-7 && *colouring.cycle <= 1e15))
-        throw InputError(fmt::format("the palette cannot cycle in {} iterations; give 0.01 to 1e15", *colouring.cycle));
+        throw input_error("the palette cannot cycle in {} iterations; give 0.01 to 1e15", *colouring.cycle);
     if (!(std::abs(colouring.phase) <= 1e6))
-        throw InputError(fmt::format("the palette cannot be shifted by {} rounds; the limit is 1e6", colouring.phase));
+        throw input_error("the palette cannot be shifted by {} rounds; the limit is 1e6", colouring.phase);
     const auto [strength, angle, power] = colouring.slope;
     if (!(strength >= 0 && strength <= 100))
-        throw InputError(fmt::format("the slopes' strength cannot be {}; it is 0 to 100 percent", strength));
+        throw input_error("the slopes' strength cannot be {}; it is 0 to 100 percent", strength);
     if (!(std::abs(angle) <= 1e6 && power > 0 && power <= 1e9))
-        throw InputError("the slopes' angle is in degrees, and their power is above 0 and at most 1e9");
+        throw input_error("the slopes' angle is in degrees, and their power is above 0 and at most 1e9");
     const std::uint32_t side = colouring.supersample;
     if (side < 1 || side > Colouring::max_supersample)
-        throw InputError(fmt::format("supersampling cannot be {}; it is 1 to {}", side, Colouring::max_supersample));
+        throw input_error("supersampling cannot be {}; it is 1 to {}", side, Colouring::max_supersample);
     if (width * side * side > max_samples_a_row) {
-        throw InputError(fmt::format("with {0}x{0} samples a pixel a picture is at most {1} wide; lower one of the two",
-                                     side, max_samples_a_row / (side * side)));
+        throw input_error("with {0}x{0} samples a pixel a picture is at most {1} wide; lower one of the two", side,
+                          max_samples_a_row / (side * side));
     }
 }
 
@@ -47,13 +47,12 @@ void Fractal::validate() const {
     view.validate();
     const std::uint32_t limit = iterations.value_or(1);
     if (limit < 1 || limit > max_iterations)
-        throw InputError(
-            fmt::format("the iteration limit cannot be {}; it is 1 to {}", limit, io::with_commas(max_iterations)));
+        throw input_error("the iteration limit cannot be {}; it is 1 to {}", limit, io::with_commas(max_iterations));
     if (std::uint64_t{view.width} * view.height > std::numeric_limits<std::uint64_t>::max() / limit)
-        throw InputError("the sum of the counts could pass 2^64; lower the size or the iteration limit");
+        throw input_error("the sum of the counts could pass 2^64; lower the size or the iteration limit");
     validate_colouring(colouring, view.width);
     if (formula.julia && !(std::hypot(formula.julia->re.rounded(), formula.julia->im.rounded()) <= 1e3))
-        throw InputError("a Julia set's constant is at most 1000 from the origin; those with any detail are within 2");
+        throw input_error("a Julia set's constant is at most 1000 from the origin; those with any detail are within 2");
 }
 
 bool Fractal::has_samples_of(const Fractal& other) const {

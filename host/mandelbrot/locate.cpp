@@ -1,12 +1,10 @@
 #include "mandelbrot/locate.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/deep/ball_orbit.hpp"
 #include "mandelbrot/deep/orbit.hpp"
 #include "mandelbrot/nucleus.hpp"
-
-#include <fmt/core.h>
 
 #include <map>
 #include <utility>
@@ -55,12 +53,13 @@ public:
         search(lattice_.width() / 2.0, lattice_.height() / 2.0);
         if (best_) return *best_;
         if (!has_unsettled_cells_) {
-            throw InputError("there is no minibrot in the view: all of it escapes, or lies within a bulb whose nucleus "
-                             "is elsewhere; centre it on the set's edge");
+            throw input_error("there is no minibrot in the view: all of it escapes, or lies within a bulb whose "
+                              "nucleus is elsewhere; centre it on the set's edge");
         }
-        throw InputError(fmt::format("there is no minibrot of a period up to {} in the view; centre it on the set's "
-                                     "edge, or raise --iterations",
-                                     io::with_commas(most)));
+        throw input_error(
+            "there is no minibrot of a period up to {} in the view; centre it on the set's edge, or raise " SETTING(
+                "iterations"),
+            io::with_commas(most));
     }
 
     /// To the centre, in the view or around it.
@@ -78,9 +77,9 @@ public:
         }
         if (radius > 0) search(radius, radius);
         if (best_ && rank_of(*best_).distance <= radius) return *best_;
-        throw InputError(fmt::format("there is no nucleus of period {} within {} times the view; zoom out, or leave "
-                                     "the period out",
-                                     io::with_commas(period), views_around));
+        throw input_error(
+            "there is no nucleus of period {} within {} times the view; zoom out, or leave the period out",
+            io::with_commas(period), views_around);
     }
 
 private:
@@ -198,15 +197,13 @@ private:
 
     [[noreturn]] void give_up(std::uint32_t period) const {
         if (wanted_period_) {
-            throw InputError(
-                fmt::format("the nuclei of period {} are too many here to tell which is the nearest; zoom in "
-                            "on the minibrot's surroundings",
-                            io::with_commas(period)));
+            throw input_error("the nuclei of period {} are too many here to tell which is the nearest; zoom in on the "
+                              "minibrot's surroundings",
+                              io::with_commas(period));
         }
-        throw InputError(
-            fmt::format("the view has no minibrot of a period below {}, and is too intricate to search for "
-                        "the lowest; zoom in on the set's edge, or give --period",
-                        io::with_commas(period)));
+        throw input_error("the view has no minibrot of a period below {}, and is too intricate to search for the "
+                          "lowest; zoom in on the set's edge, or give " SETTING("period"),
+                          io::with_commas(period));
     }
 
     [[nodiscard]] Matrix shape_of(const Cell& cell) const {
@@ -268,16 +265,14 @@ Minibrot framed(const Fractal& fractal, const Nucleus& nucleus, const Placement&
 Minibrot locate(const Fractal& fractal, const Search& search, const runtime::Progress& progress) {
     fractal.validate();
     if (fractal.formula.julia)
-        throw InputError("a Julia set has no minibrots; locate one in the set that its constant is from");
+        throw input_error("a Julia set has no minibrots; locate one in the set that its constant is from");
     if (!(search.depth > 0 && search.depth <= 1))
-        throw InputError(
-            fmt::format("the depth cannot be {}; it is a share above 0 and up to 1, such as 3/4", search.depth));
+        throw input_error("the depth cannot be {}; it is a share above 0 and up to 1, such as 3/4", search.depth);
     const std::size_t lines = fractal.formula.lines.size();
     if (search.period &&
         (*search.period == 0 || *search.period % lines != 0 || *search.period > Fractal::max_iterations)) {
-        throw InputError(fmt::format("the period cannot be {}; it is a multiple of the formula's {}, up to {}",
-                                     *search.period, io::counted(lines, "line"),
-                                     io::with_commas(Fractal::max_iterations)));
+        throw input_error("the period cannot be {}; it is a multiple of the formula's {}, up to {}", *search.period,
+                          io::counted(lines, "line"), io::with_commas(Fractal::max_iterations));
     }
     Locator locator(fractal, progress);
     const Nucleus nucleus =

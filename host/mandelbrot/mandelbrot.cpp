@@ -1,5 +1,6 @@
 #include "mandelbrot/mandelbrot.hpp"
 
+#include "io/error.hpp"
 #include "mandelbrot/band_store.hpp"
 #include "mandelbrot/deep/accuracy.hpp"
 #include "mandelbrot/preview.hpp"
@@ -21,7 +22,7 @@ runtime::Needs needs_of(const Fractal& fractal, Channels channels) {
     const bool shallow = cheapest_precision(fractal, lattice) == Precision::single;
     if (shallow && fractal.precision == Precision::automatic) return {};
     return {fractal.precision == Precision::automatic ? Doubles::used_if_there : Doubles::required,
-            shallow ? "--precision single" : "--precision deep-single"};
+            shallow ? SETTING_AS("precision", "single") : SETTING_AS("precision", "deep-single")};
 }
 
 bool Rendered::serves(const Fractal& wanted, Channels channels) const {

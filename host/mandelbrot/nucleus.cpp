@@ -1,9 +1,7 @@
 #include "mandelbrot/nucleus.hpp"
 
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 #include "mandelbrot/deep/orbit.hpp"
-
-#include <fmt/core.h>
 
 namespace lockstep::mandelbrot {
 namespace {
@@ -107,8 +105,7 @@ std::optional<Nucleus> converge(const Formula& formula, std::uint32_t period, co
         const double log_size = walk.placement().log_size, goal = log_size - Nucleus::spare_bits;
         if (difference(*c, start).exponent > reach || !std::isfinite(log_size)) return std::nullopt;
         if (log_size < -View::max_zoom_exponent * 3.3 && step < log_size / 2)
-            throw InputError(
-                fmt::format("the minibrot is deeper than the limit, a zoom of 1e{}", View::max_zoom_exponent));
+            throw input_error("the minibrot is deeper than the limit, a zoom of 1e{}", View::max_zoom_exponent);
         const long needed = deep::bits_for(static_cast<int>(std::max(log_size, -4e5)) - Nucleus::spare_bits) + 64,
                    bits = mpfr_get_prec(c->re);
         if (step < goal && bits >= needed) return Nucleus{period, c, steps};

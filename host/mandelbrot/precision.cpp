@@ -1,10 +1,8 @@
 #include "mandelbrot/precision.hpp"
 
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 #include "mandelbrot/rounding_loss.hpp"
 #include "runtime/device.hpp"
-
-#include <fmt/core.h>
 
 namespace lockstep::mandelbrot {
 namespace {
@@ -21,8 +19,7 @@ bool resolves(const Fractal& fractal, const Lattice& lattice, int bits, double a
 
 void check_device(Precision precision, const runtime::Device* device) {
     if (needs_doubles(precision) && device != nullptr && !device->info().fp64.available) {
-        throw InputError(
-            fmt::format("\"{}\" has no double precision; use single or deep-single precision", device->info().name));
+        throw input_error("\"{}\" has no double precision; use single or deep-single precision", device->info().name);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "mandelbrot/settings.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/palette.hpp"
 
 #include <fmt/format.h>
@@ -12,44 +12,11 @@
 namespace lockstep::mandelbrot {
 namespace {
 
-using Value = Setting::Value;
-
-[[noreturn]] void reject(const Value& value, std::string_view expected) {
-    throw InputError(fmt::format("{} cannot be '{}'; it is {}", value.label, io::printable(value.text), expected));
-}
-
-std::string word_of(const Value& value) {
-    return io::lower_case(io::trim(value.text));
-}
-
-std::uint32_t count_of(const Value& value) {
-    const auto count = io::to_count(io::trim(value.text));
-    if (!count || !std::in_range<std::uint32_t>(*count))
-        reject(value, "a whole number below 2^32, such as 1000000, 1e6 or 1_000_000");
-    return static_cast<std::uint32_t>(*count);
-}
-
-double real_of(const Value& value) {
-    const auto real = io::to_real(io::trim(value.text));
-    if (!real) reject(value, "a number within the range of a double, such as 0.25 or 1e6");
-    return *real;
-}
-
-std::size_t choice_of(const Value& value, const std::vector<std::string_view>& words) {
-    const auto found = std::ranges::find(words, word_of(value));
-    if (found == words.end()) reject(value, fmt::format("one of {}", fmt::join(words, ", ")));
-    return found - words.begin();
-}
-
-bool switch_of(const Value& value) {
-    return choice_of(value, {"false", "true"}) == 1;
-}
+using io::Value;
 
 /// As many numbers, separated by commas, as `form` has.
 std::vector<Decimal> decimals_of(const Value& value, std::string_view form) {
-    const auto parts = io::split(value.text, ','), names = io::split(form, ',');
-    if (parts.size() != names.size())
-        reject(value, fmt::format("{}: {} finite numbers with commas between", form, names.size()));
+    const auto parts = value.parts(form), names = io::split(form, ',');
     std::vector<Decimal> numbers;
     for (std::size_t i = 0; i < parts.size(); ++i)
         numbers.push_back(Decimal::read(parts[i], fmt::format("{} ({})", value.label, names[i])));
@@ -67,13 +34,9 @@ Center& center_in(Fractal& fractal) {
 }
 
 void read_size(const Value& value, Fractal& fractal) {
-    const std::string text = word_of(value);
-    const auto sides = io::split(text, 'x');
-    const auto width = io::to_count(io::trim(sides.front())), height = io::to_count(io::trim(sides.back()));
-    if (sides.size() != 2 || !width || !height) reject(value, "WIDTHxHEIGHT, such as 1920x1080");
-    if (!std::in_range<std::uint32_t>(std::max(*width, *height))) reject(value, "a number below 2^32");
-    fractal.view.width = static_cast<std::uint32_t>(*width);
-    fractal.view.height = static_cast<std::uint32_t>(*height);
+    const auto [width, height] = value.size();
+    fractal.view.width = width;
+    fractal.view.height = height;
 }
 
 /// Another palette starts afresh, fitted to the view.
@@ -95,7 +58,7 @@ void read_hex_colours(const Value& value, Fractal& fractal) {
         const std::string_view digits = value.text.substr(start, length);
         Colour colour = 0;
         if (std::from_chars(digits.data(), digits.data() + digits.size(), colour, 16).ptr - digits.data() != length)
-            reject(value, "six hexadecimal digits for each colour, with nothing between");
+            value.reject("six hexadecimal digits for each colour, with nothing between");
         colours.push_back(swap_red_and_blue(colour));
     }
     set_palette(fractal.colouring, Colouring().palette, colours);
@@ -132,11 +95,11 @@ std::vector<Setting> view_settings() {
              center_in(f).im = parts[1];
          },
          [](const Fractal& f) { return f.view.center().re.text() + "," + f.view.center().im.text(); }},
-        {"zoom", "Z", "With --center: the view is 4/Z high (default 1; up to 1e100000)",
+        {"zoom", "Z", "With " SETTING("center") ": the view is 4/Z high (default 1; up to 1e100000)",
          [](const Value& v, Fractal& f) { center_in(f).zoom = Decimal::read(v.text, v.label); },
          [](const Fractal& f) { return std::string(f.view.center().zoom.text()); }},
         {"rotate", "DEGREES", "Turn the view anticlockwise in the plane",
-         [](const Value& v, Fractal& f) { center_in(f).transform.rotate = real_of(v); },
+         [](const Value& v, Fractal& f) { center_in(f).transform.rotate = v.real(); },
          [](const Fractal& f) { return fmt::to_string(f.view.center().transform.rotate); }},
         {"stretch", "AMOUNT,ANGLE", "Lengthen the view by 2^AMOUNT along ANGLE, and shorten it across",
          [](const Value& v, Fractal& f) {
@@ -149,7 +112,7 @@ std::vector<Setting> view_settings() {
              return fmt::format("{},{}", transform.stretch_amount, transform.stretch_angle);
          }},
         {"flip", "", "Turn the picture upside down",
-         [](const Value& v, Fractal& f) { center_in(f).transform.flip = switch_of(v); },
+         [](const Value& v, Fractal& f) { center_in(f).transform.flip = v.is_on(); },
          [](const Fractal& f) { return fmt::to_string(f.view.center().transform.flip); }},
     };
 }
@@ -161,15 +124,14 @@ void set_formula(Fractal& fractal, Formula formula) {
 
 void read_power(const Value& value, Fractal& fractal) {
     if (!fractal.formula.name.empty())
-        return set_formula(fractal, Formula::named(fractal.formula.name, count_of(value)));
-    if (count_of(value) != fractal.formula.power)
-        throw InputError(
-            fmt::format("{} does not apply to a hybrid formula, whose opcodes give its powers", value.label));
+        return set_formula(fractal, Formula::named(fractal.formula.name, value.count<std::uint32_t>()));
+    if (value.count<std::uint32_t>() != fractal.formula.power)
+        throw input_error("{} does not apply to a hybrid formula, whose opcodes give its powers", value.label);
 }
 
 void read_julia(const Value& value, Fractal& fractal) {
     fractal.formula.julia.reset();
-    if (word_of(value) == "none") return;
+    if (value.word() == "none") return;
     const auto parts = decimals_of(value, "RE,IM");
     fractal.formula.julia = {parts[0], parts[1]};
 }
@@ -180,7 +142,7 @@ void read_gradient(const Value& value, Fractal& fractal) {
         colour = io::trim(colour);
         if (colour.starts_with('#')) colour.remove_prefix(1);
         if (colour.size() != 6 || colour.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos)
-            reject(value, "colours of six hexadecimal digits with commas between, such as 001040,ffc060,ffffff");
+            value.reject("colours of six hexadecimal digits with commas between, such as 001040,ffc060,ffffff");
         digits += colour;
     }
     read_hex_colours({value.label, digits}, fractal);
@@ -202,18 +164,23 @@ std::vector<Setting> iteration_settings() {
          [](const Fractal& f) { return f.formula.text(); }},
         {"power", "P", "Raise z to this power, from 2 to 16 (default 2)", read_power,
          [](const Fractal& f) { return fmt::to_string(f.formula.power); }},
-        {"julia", "RE,IM|none", "Draw the Julia set of this constant", read_julia,
+        {"julia",
+         "RE,IM|none",
+         "Draw the Julia set of this constant",
+         read_julia,
          [](const Fractal& f) {
              return f.formula.julia ? f.formula.julia->re.text() + "," + f.formula.julia->im.text() : "none";
-         }},
+         },
+         {},
+         "LockstepJulia"},
         {"iterations", "N|auto", "The limit at which a point counts as inside (default: enough for the place)",
          [](const Value& v, Fractal& f) {
-             f.iterations = word_of(v) == "auto" ? std::nullopt : std::optional(count_of(v));
+             f.iterations = v.word() == "auto" ? std::nullopt : std::optional(v.count<std::uint32_t>());
          },
          [](const Fractal& f) { return number_or_auto(f.iterations); }},
         {"precision", "auto|single|double|deep|deep-single", "Arithmetic (default: the cheapest that suits the view)",
          [](const Value& v, Fractal& f) {
-             f.precision = static_cast<Precision>(choice_of(v, {precision_names.begin(), precision_names.end()}));
+             f.precision = static_cast<Precision>(v.choice({precision_names.begin(), precision_names.end()}));
          },
          [](const Fractal& f) { return std::string(to_string(f.precision)); }},
     };
@@ -224,7 +191,7 @@ std::vector<Setting> colour_settings() {
         {"palette", "NAME|FILE",
          fmt::format("{} (default: the first), or a .map, .kfp, .ugr or .ugr:NAME", fmt::join(palette_names(), ", ")),
          [](const Value& v, Fractal& f) {
-             set_palette(f.colouring, word_of(v), {});
+             set_palette(f.colouring, v.word(), {});
              f.colouring.smooth = !is_classic(f.colouring);
          },
          [](const Fractal& f) { return f.colouring.colours.empty() ? f.colouring.palette : ""; }},
@@ -233,41 +200,53 @@ std::vector<Setting> colour_settings() {
          [](const Fractal&) { return std::string(); }},
         {"coloring", "smooth|bands", "Blend between counts, or not (default smooth; bands for classic)",
          [](const Value& v, Fractal& f) {
-             f.colouring.smooth = choice_of(v, {"smooth", "bands"}) == 0;
+             f.colouring.smooth = v.choice({"smooth", "bands"}) == 0;
          },
          [](const Fractal& f) { return std::string(f.colouring.smooth ? "smooth" : "bands"); }},
         {"cycle", "N|auto", "Go round the palette once in N iterations (default: fitted to the view)",
          [](const Value& v, Fractal& f) {
-             if (word_of(v) == "auto" && f.colouring.cycle) f.colouring.phase = 0;  // which belonged to that cycle
-             f.colouring.cycle = word_of(v) == "auto" ? std::nullopt : std::optional(real_of(v));
+             if (v.word() == "auto" && f.colouring.cycle) f.colouring.phase = 0;  // which belonged to that cycle
+             f.colouring.cycle = v.word() == "auto" ? std::nullopt : std::optional(v.real());
          },
          [](const Fractal& f) { return number_or_auto(f.colouring.cycle); }},
-        {"phase", "SHARE", "", [](const Value& v, Fractal& f) { f.colouring.phase = real_of(v); },
+        {"phase", "SHARE", "", [](const Value& v, Fractal& f) { f.colouring.phase = v.real(); },
          [](const Fractal& f) { return fmt::to_string(f.colouring.phase); }},
         {"offset", "SHARE", "Shift the colours by this share of the palette, such as 0.25",
-         [](const Value& v, Fractal& f) { f.colouring.phase = real_of(v); },
+         [](const Value& v, Fractal& f) { f.colouring.phase = v.real(); },
          [](const Fractal&) { return std::string(); }},
-        {"slope", "PERCENT", "Light the picture from the side, this strongly (default 0)",
-         [](const Value& v, Fractal& f) { f.colouring.slope.strength = real_of(v); },
-         [](const Fractal& f) { return fmt::to_string(f.colouring.slope.strength); }},
-        {"slope-angle", "DEGREES", "Of that light, clockwise from the left (default 45)",
-         [](const Value& v, Fractal& f) { f.colouring.slope.angle = real_of(v); },
-         [](const Fractal& f) { return fmt::to_string(f.colouring.slope.angle); }},
+        {"slope",
+         "PERCENT",
+         "Light the picture from the side, this strongly (default 0)",
+         [](const Value& v, Fractal& f) { f.colouring.slope.strength = v.real(); },
+         [](const Fractal& f) { return fmt::to_string(f.colouring.slope.strength); },
+         {"Slopes", 0, 100}},
+        {"slope-angle",
+         "DEGREES",
+         "Of that light, clockwise from the left (default 45)",
+         [](const Value& v, Fractal& f) { f.colouring.slope.angle = v.real(); },
+         [](const Fractal& f) { return fmt::to_string(f.colouring.slope.angle); },
+         {"Light from", 0, 360}},
         {"slope-power", "P", "How steep the slopes are (default 50)",
-         [](const Value& v, Fractal& f) { f.colouring.slope.power = real_of(v); },
+         [](const Value& v, Fractal& f) { f.colouring.slope.power = v.real(); },
          [](const Fractal& f) { return fmt::to_string(f.colouring.slope.power); }},
-        {"distance", "", "Shade, and light slopes, by analytic distance estimates: crisp filaments, but slower",
+        {"distance",
+         "",
+         "Shade, and light slopes, by analytic distance estimates: crisp filaments, but slower",
          [](const Value& v, Fractal& f) {
-             f.colouring.analytic = switch_of(v);
+             f.colouring.analytic = v.is_on();
              f.colouring.shading = f.colouring.shading || f.colouring.analytic;
          },
-         [](const Fractal& f) { return fmt::to_string(f.colouring.analytic); }},
+         [](const Fractal& f) { return fmt::to_string(f.colouring.analytic); },
+         {"Analytic distances"}},
         {"supersample", "N", "Average N x N samples for each pixel of the picture (1 to 8)",
-         [](const Value& v, Fractal& f) { f.colouring.supersample = count_of(v); },
+         [](const Value& v, Fractal& f) { f.colouring.supersample = v.count<std::uint32_t>(); },
          [](const Fractal& f) { return fmt::to_string(f.colouring.supersample); }},
-        {"shading", "", "Darken the picture close to the set, by an estimate of the distance",
-         [](const Value& v, Fractal& f) { f.colouring.shading = switch_of(v); },
-         [](const Fractal& f) { return fmt::to_string(f.colouring.shading); }},
+        {"shading",
+         "",
+         "Darken the picture close to the set, by an estimate of the distance",
+         [](const Value& v, Fractal& f) { f.colouring.shading = v.is_on(); },
+         [](const Fractal& f) { return fmt::to_string(f.colouring.shading); },
+         {"Shade by distance"}},
     };
 }
 
@@ -279,8 +258,9 @@ constexpr std::array center_settings{"center", "zoom", "flip", "rotate", "stretc
 std::span<const Setting> all_settings() {
     static const std::vector<Setting> all = [] {
         std::vector<Setting> joined;
-        for (const auto& part : {view_settings(), iteration_settings(), colour_settings()})
+        for (const auto& part : {view_settings(), iteration_settings()})
             joined.insert(joined.end(), part.begin(), part.end());
+        for (const Setting& setting : colour_settings()) joined.emplace_back(setting).is_colour = true;
         return joined;
     }();
     return all;
@@ -292,8 +272,7 @@ const Setting& find_setting(std::string_view name) {
         if (setting.name == name) return setting;
         names.push_back(setting.name);
     }
-    throw InputError(
-        fmt::format("there is no setting '{}'; choose from {}", io::printable(name), fmt::join(names, ", ")));
+    throw input_error("there is no setting '{}'; choose from {}", io::printable(name), fmt::join(names, ", "));
 }
 
 Settings settings_of(const Fractal& fractal) {
@@ -307,10 +286,10 @@ Settings settings_of(const Fractal& fractal) {
     return settings;
 }
 
-Fractal with_settings(Fractal fractal, const Settings& settings, std::string_view prefix) {
+Fractal with_settings(Fractal fractal, const Settings& settings) {
     const auto exclude = [&](std::string_view name, std::string_view other) {
         if (settings.contains(name) && settings.contains(other))
-            throw InputError(fmt::format("{0}{1} and {0}{2} do not go together; drop one", prefix, name, other));
+            throw input_error("{} and {} do not go together; drop one", mention(name), mention(other));
     };
     for (const char* name : center_settings) exclude("region", name);
     exclude("palette", "colours");
@@ -318,32 +297,30 @@ Fractal with_settings(Fractal fractal, const Settings& settings, std::string_vie
     for (const auto& entry : settings) find_setting(entry.first);
     for (const Setting& setting : all_settings()) {
         if (const auto given = settings.find(setting.name); given != settings.end())
-            setting.read({fmt::format("{}{}", prefix, setting.name), given->second}, fractal);
+            setting.read({mention(setting.name), given->second}, fractal);
     }
     fractal.validate();
     return fractal;
 }
 
-Location combine(std::optional<Location> location, const std::optional<PaletteFile>& palette, Settings settings,
-                 std::string_view prefix) {
+Location combine(std::optional<Location> location, const std::optional<PaletteFile>& palette, Settings settings) {
     if (!location && settings.contains("center")) settings.try_emplace("zoom", "1");
     const bool shows_whole_set = !location && !settings.contains("center") && !settings.contains("region");
     Location combined = std::move(location).value_or(Location());
     combined.has_place = combined.has_place || settings.contains("center") || settings.contains("region");
     Fractal& fractal = combined.fractal;
     std::vector<std::string>& warnings = combined.warnings;
-    if (shows_whole_set) fractal.view.place = home_of(with_settings(fractal, settings, prefix).formula);
+    if (shows_whole_set) fractal.view.place = home_of(with_settings(fractal, settings).formula);
     if (palette && settings.contains("gradient"))
-        throw InputError(fmt::format("{0}palette and {0}gradient do not go together; drop one", prefix));
+        throw input_error(SETTING("palette") " and " SETTING("gradient") " do not go together; drop one");
     if (palette) {
         set_palette(fractal.colouring, palette->name, palette->colours);
         warnings.insert(warnings.end(), palette->warnings.begin(), palette->warnings.end());
     }
-    fractal = with_settings(std::move(fractal), settings, prefix);
+    fractal = with_settings(std::move(fractal), settings);
     for (const char* name : {"cycle", "offset"}) {
         if (settings.contains(name) && is_classic(fractal.colouring))
-            throw InputError(
-                fmt::format("{}{} applies only to a palette that cycles, which is any but classic", prefix, name));
+            throw input_error("{} applies only to a palette that cycles, which is any but classic", mention(name));
     }
     return combined;
 }

@@ -1,6 +1,8 @@
 #pragma once
-// A fractal as named settings in text. The command line, the explorer and the C interface all feed this one table.
+// A fractal as named settings in text. A row of this table is an option of the command line, a setting in C, a keyword
+// in Python and a value in the explorer's address. It can also ask for a control on the page and a key in a .kfr.
 
+#include "io/value.hpp"
 #include "mandelbrot/formats/location.hpp"
 #include "mandelbrot/formats/palette_file.hpp"
 
@@ -10,16 +12,20 @@
 namespace lockstep::mandelbrot {
 
 struct Setting {
-    struct Value {
-        std::string label;  ///< what a message calls it
-        std::string_view text;
+    /// On the explorer's page: a box to tick for a switch, and else a slider.
+    struct Control {
+        std::string_view label;  ///< empty if the page has none, or one of its own making
+        double least = 0, most = 1, step = 1;
     };
 
     std::string_view name;
     std::string_view form;  ///< of its text; empty for a switch, which is "true" or "false"
     std::string help;       ///< empty if the command line has no option for it
-    void (*read)(const Value&, Fractal&);
+    void (*read)(const io::Value&, Fractal&);
     std::string (*write)(const Fractal&);  ///< empty where the setting does not apply
+    Control control{};
+    std::string_view kfr_key{};  ///< holds any value but the default; empty if kfr.cpp has its own way to store it
+    bool is_colour = false;      ///< it belongs to the colouring
 };
 
 /// In the order in which they are applied.
@@ -33,11 +39,10 @@ using Settings = std::map<std::string, std::string, std::less<>>;
 /// Those that make a valid fractal again.
 Settings settings_of(const Fractal& fractal);
 
-/// `fractal` with the settings over it, and valid. Messages put `prefix` before a setting's name. It opens no file.
-Fractal with_settings(Fractal fractal, const Settings& settings, std::string_view prefix = "");
+/// `fractal` with the settings over it, and valid. It opens no file.
+Fractal with_settings(Fractal fractal, const Settings& settings);
 
 /// What a user means by a location, a palette file and settings, of which each overrides those before it.
-Location combine(std::optional<Location> location, const std::optional<PaletteFile>& palette, Settings settings,
-                 std::string_view prefix = "");
+Location combine(std::optional<Location> location, const std::optional<PaletteFile>& palette, Settings settings);
 
 }  // namespace lockstep::mandelbrot

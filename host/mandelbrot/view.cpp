@@ -1,12 +1,10 @@
 #include "mandelbrot/view.hpp"
 
 #include "formula/elementary.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/big_float.hpp"
 #include "mandelbrot/lattice.hpp"
-
-#include <fmt/core.h>
 
 #include <cmath>
 #include <numbers>
@@ -30,25 +28,24 @@ std::pair<Decimal, Decimal> middle_and_length(const Decimal& low, const Decimal&
 
 void validate_center(const Center& center) {
     if (!center.zoom.finite() || !Decimal(0).less_than(center.zoom)) {
-        throw InputError(fmt::format("the zoom cannot be {}; it is a positive number, and 1 shows the whole set",
-                                     io::printable(center.zoom.text())));
+        throw input_error("the zoom cannot be {}; it is a positive number, and 1 shows the whole set",
+                          io::printable(center.zoom.text()));
     }
     if (std::isinf(center.zoom.rounded()) &&
         Decimal::read(fmt::format("1e{}", View::max_zoom_exponent), "").less_than(center.zoom))
-        throw InputError(fmt::format("the view is deeper than the limit, a zoom of 1e{}", View::max_zoom_exponent));
+        throw input_error("the view is deeper than the limit, a zoom of 1e{}", View::max_zoom_exponent);
     const Transform& transform = center.transform;
     if (!(std::abs(transform.rotate) <= 1e6 && std::abs(transform.stretch_angle) <= 1e6))
-        throw InputError("an angle of the view is too large; give it in degrees, from -360 to 360");
+        throw input_error("an angle of the view is too large; give it in degrees, from -360 to 360");
     if (!(std::abs(transform.stretch_amount) <= Transform::max_stretch)) {
-        throw InputError(fmt::format("the stretch cannot be {0}; it is from -{1} to {1} doublings",
-                                     transform.stretch_amount, Transform::max_stretch));
+        throw input_error("the stretch cannot be {0}; it is from -{1} to {1} doublings", transform.stretch_amount,
+                          Transform::max_stretch);
     }
 }
 
 void check_reach(double coordinate) {
     if (std::abs(coordinate) <= max_coordinate * (1 + 0x1p-40)) return;  // allows for rounding, and is false for NaN
-    throw InputError(
-        fmt::format("the view reaches past {}; the whole set lies within 2 of the origin", max_coordinate));
+    throw input_error("the view reaches past {}; the whole set lies within 2 of the origin", max_coordinate);
 }
 
 }  // namespace
@@ -95,13 +92,12 @@ Center View::center() const {
 
 void View::validate() const {
     if (width < 1 || height < 1 || width > max_side || height > max_side)
-        throw InputError(
-            fmt::format("a picture cannot be {}x{}; each side is 1 to {} pixels", width, height, max_side));
+        throw input_error("a picture cannot be {}x{}; each side is 1 to {} pixels", width, height, max_side);
     if (const auto* region = std::get_if<Region>(&place)) {
         for (const Decimal* edge : {&region->xmin, &region->xmax, &region->ymin, &region->ymax})
             check_reach(edge->rounded());
         if (!region->xmin.less_than(region->xmax) || !region->ymin.less_than(region->ymax))
-            throw InputError("the region is empty; give XMIN,XMAX,YMIN,YMAX with XMIN < XMAX and YMIN < YMAX");
+            throw input_error("the region is empty; give XMIN,XMAX,YMIN,YMAX with XMIN < XMAX and YMIN < YMAX");
         if (Lattice(*this).relative_spacing() < 0x1p-44) validate_center(center());
         return;
     }

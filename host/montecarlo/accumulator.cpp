@@ -1,10 +1,8 @@
 #include "montecarlo/accumulator.hpp"
 
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 #include "montecarlo/normal.hpp"
 #include "runtime/arithmetic.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
@@ -153,12 +151,11 @@ void Accumulator::explain_non_finite(const PointSource& points, const Batch& chu
     const BatchResult drawn = reference_->run({&points, 1}, chunk, {true, true})[column];
     const std::vector<double>& values = drawn.values;
     if (std::isfinite(drawn.chunks.front().squares))
-        throw SystemError(
+        throw system_failure(
             "the device gives a value that is not finite where the reference does not; run `lockstep selftest`");
     if (model_.groups() != 0)
-        throw InputError(
-            "the formula is not finite, or is too large, at a point that only the budget has drawn; narrow "
-            "the variables, or guard it with ?:");
+        throw input_error("the formula is not finite, or is too large, at a point that only the budget has drawn; "
+                          "narrow the variables, or guard it with ?:");
     const auto bad = std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
     const auto worst =
         bad != values.end() ? bad : std::ranges::max_element(values, {}, [](double value) { return std::abs(value); });
@@ -168,10 +165,13 @@ void Accumulator::explain_non_finite(const PointSource& points, const Batch& chu
         is_lost.set(points.settings);
         if (is_lost(point) != 0) throw InputError(std::string(formula::lost_integer));
     }
-    throw InputError(fmt::format("the formula is {} at {}; {}", std::isnan(*worst) ? "NaN" : fmt::format("{}", *worst),
+    throw make_error<InputError>(bad == values.end() ? ErrorKind::input
+                                 : std::isnan(*bad)  ? ErrorKind::nan
+                                                     : ErrorKind::infinite,
+                                 "the formula is {} at {}; {}", std::isnan(*worst) ? "NaN" : fmt::format("{}", *worst),
                                  model_.dimensions() == 0 ? "every point" : model_.describe(point, points.settings),
                                  bad != values.end() ? "narrow the variables, or guard it with ?:"
-                                                     : "its square overflows, so scale it down"));
+                                                     : "its square overflows, so scale it down");
 }
 
 /// Every chunk until the reference has done its share, and after that the last of each launch.

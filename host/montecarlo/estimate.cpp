@@ -1,9 +1,7 @@
 #include "montecarlo/estimate.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -35,10 +33,10 @@ std::string doubt_about(const Case& chosen, const Moments& all) {
     const double farthest = std::max(all.maximum - all.mean, all.mean - all.minimum);
     const double share = farthest * farthest / all.squares;
     if (share < max_share_of_variance) return {};
-    return fmt::format(
-        "one sample makes up {:.0f}% of the variance: the value has heavy tails, or rare events dominate it, and the "
-        "error may be far larger than stated; use more samples, --method vegas, or another parametrisation",
-        100 * share);
+    return fmt::format("one sample makes up {:.0f}% of the variance: the value has heavy tails, or rare events "
+                       "dominate it, and the error may be far larger than stated; use more samples, " SETTING_AS(
+                           "method", "vegas") ", or another parametrisation",
+                       100 * share);
 }
 
 /// What it does to the mean that the variables are rounded, which no number of samples mends. It is Sheppard's
@@ -84,7 +82,7 @@ Estimate estimate_from(const Model& model, const Case& chosen, std::span<const M
             "larger; use more samples",
             io::counted(all.count, "sample"), all.minimum, error * count);
     } else if (all.maximum - all.minimum < (single ? 1e-15 : 1e-140) || !std::isfinite(all.squares)) {
-        throw InputError(
+        throw input_error(
             "the squares of the formula's values are outside the range of the precision; scale the formula");
     } else {
         doubt = doubt_about(chosen, all);
@@ -95,7 +93,7 @@ Estimate estimate_from(const Model& model, const Case& chosen, std::span<const M
     }
     const double volume = chosen.volume;
     if (!std::isfinite(volume * (std::abs(all.mean) + error * factor)))
-        throw InputError("the result is outside the range of a double; scale the formula or the intervals");
+        throw input_error("the result is outside the range of a double; scale the formula or the intervals");
     return {volume * all.mean, volume * error, volume * error * factor, all, doubt, error == rounding};
 }
 

@@ -3,6 +3,7 @@
 
 #include "montecarlo/inputs.hpp"
 
+#include "io/error.hpp"
 #include "montecarlo/normal.hpp"
 
 #include <fmt/args.h>
@@ -32,7 +33,8 @@ std::vector<std::vector<double>> cholesky(std::vector<std::vector<double>> matri
             for (std::size_t k = 0; k < j; ++k) rest -= matrix[i][k] * matrix[j][k];
             const bool is_fixed = j == i ? rest < rounding : matrix[j][j] == 0;
             if (is_fixed && (j == i ? rest < -rounding : std::abs(rest) > its_root))
-                throw ContradictoryCorrelations(
+                throw make_error<ContradictoryCorrelations>(
+                    ErrorKind::input,
                     "the correlation matrix is not positive semidefinite: the coefficients contradict "
                     "each other, and a pair that is not given counts as 0; check them, or weaken them");
             matrix[i][j] = is_fixed ? 0 : j == i ? std::sqrt(rest) : rest / matrix[j][j];
@@ -67,7 +69,7 @@ Inputs::Inputs(const Problem& problem, const std::vector<Variable>& variables)
         note_resolution(variable);
     }
     if (!(case_.volume > 0 && std::isfinite(case_.volume)))
-        throw InputError("the product of the intervals' lengths is outside the range of a double; rescale them");
+        throw input_error("the product of the intervals' lengths is outside the range of a double; rescale them");
     find_groups(problem);
 }
 
@@ -115,7 +117,7 @@ std::string Inputs::add_setting(double value) {
 std::string Inputs::add_data(const Data& data) {
     const auto length = static_cast<std::uint32_t>(data->size());
     const std::uint32_t first = std::exchange(data_size_, data_size_ + length);
-    if (data_size_ > 10 * max_data_values) throw InputError("the data have more than ten million numbers in all");
+    if (data_size_ > 10 * max_data_values) throw input_error("the data have more than ten million numbers in all");
     data_.push_back(data);
     return add(fmt::format("__d{}", first), length, {Source::Kind::table, first});
 }
@@ -173,8 +175,7 @@ std::vector<std::string> Inputs::correlated_normals(const Problem& problem, cons
     constexpr std::size_t max_correlated = 100;
     std::map<std::size_t, std::size_t> rows;
     for (const Correlation& pair : correlations) rows[pair.first] = rows[pair.second] = 0;
-    if (rows.size() > max_correlated)
-        throw InputError(fmt::format("at most {} variables can be correlated", max_correlated));
+    if (rows.size() > max_correlated) throw input_error("at most {} variables can be correlated", max_correlated);
     std::vector matrix(rows.size(), std::vector<double>(rows.size()));
     for (std::size_t row = 0; auto& entry : rows) {
         matrix[row][row] = 1;
@@ -183,8 +184,8 @@ std::vector<std::string> Inputs::correlated_normals(const Problem& problem, cons
     for (const Correlation& pair : correlations) {
         const auto [column, row] = std::minmax(rows[pair.first], rows[pair.second]);
         if (std::exchange(matrix[column][row], 1) != 0)  // the upper triangle is otherwise unused
-            throw InputError(fmt::format("the correlation of {} and {} is given twice; drop one",
-                                         problem.variables[pair.first].name, problem.variables[pair.second].name));
+            throw input_error("the correlation of {} and {} is given twice; drop one",
+                              problem.variables[pair.first].name, problem.variables[pair.second].name);
         matrix[row][column] = pair.coefficient;
     }
     const auto lower = cholesky(matrix);

@@ -1,7 +1,7 @@
 #include "montecarlo/integrate.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "montecarlo/budget.hpp"
 #include "montecarlo/integration.hpp"
 #include "montecarlo/scale.hpp"
@@ -20,10 +20,10 @@ namespace {
 void check_resolutions(const Model& model, const Case& scaled) {
     for (const Case::Resolution& each : scaled.resolutions) {
         if (scaled.coarseness(each) < 0.01 || std::ranges::count(model.unused(), each.variable) != 0) continue;
-        throw InputError(fmt::format("{} is so far from 0 that it is rounded to steps of {:.3g}, too coarse for its "
-                                     "range; make its deviation the variable{}",
-                                     each.variable, each.step,
-                                     model.real() == formula::Type::f32 ? ", or use --precision double" : ""));
+        throw input_error("{} is so far from 0 that it is rounded to steps of {:.3g}, too coarse for its range; make "
+                          "its deviation the variable{}",
+                          each.variable, each.step,
+                          model.real() == formula::Type::f32 ? ", or use " SETTING_AS("precision", "double") : "");
     }
 }
 
@@ -35,8 +35,8 @@ void check_rounding(const Request& request, const Model& model, const Case& chos
         const std::string problem =
             fmt::format("the value varies by no more than a few roundings of {:g}, so its spread is unknown; model its "
                         "deviation from that{}",
-                        result.distribution.mean, is_single ? ", or use --precision double" : "");
-        if (sd > 0 && (request.coverage || request.budget)) throw InputError(problem);
+                        result.distribution.mean, is_single ? ", or use " SETTING_AS("precision", "double") : "");
+        if (sd > 0 && (request.coverage || request.budget)) throw input_error("{}", problem);
         result.report.warnings.push_back(problem);
         if (sd == 0) return;
         result.distribution.sd = std::numeric_limits<double>::quiet_NaN();
@@ -57,8 +57,8 @@ void check_rounding(const Request& request, const Model& model, const Case& chos
     if (largest > 1000 * std::max(result.distribution.sd, 0.1) &&
         0x1p-24 * largest * chosen.volume > result.standard_error) {
         result.report.warnings.push_back(
-            fmt::format("floats near {:g} are rounded by more than the standard error, which does not "
-                        "include that; use --precision double",
+            fmt::format("floats near {:g} are rounded by more than the standard error, which does not include that; "
+                        "use " SETTING_AS("precision", "double"),
                         largest));
     }
     if (device != nullptr && !device->info().fp32.denormals && result.distribution.sd != 0 &&
@@ -143,7 +143,7 @@ private:
         try {
             work();
         } catch (const InputError& error) {
-            throw InputError(plan_.place_of(row, output) + error.what());
+            throw_at(plan_.place_of(row, output), error);
         }
     }
 
@@ -235,7 +235,7 @@ private:
         for (std::size_t row = 0; row < study_.rows.size(); ++row) {
             for (std::size_t output = 0; output < study_.outputs.size(); ++output) {
                 for (const std::string& warning : study_.rows[row].outputs[output].report.warnings)
-                    all.push_back(plan_.place_of(row, output) + warning);
+                    all.push_back(message_of({.place = plan_.place_of(row, output), .cause = warning}));
             }
         }
         if (all.size() > most + 1) {

@@ -1,12 +1,10 @@
 #include "montecarlo/integration.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "montecarlo/estimate.hpp"
 #include "montecarlo/vegas.hpp"
 #include "runtime/arithmetic.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
@@ -61,8 +59,8 @@ public:
         if (!estimate_) throw Cancelled();
         if (!model_.is_users_value() && stop_ != Stop::cancelled && estimate_->samples.minimum == 0 &&
             estimate_->samples.maximum == 0)
-            throw InputError("the formula is 0 at every sample, which over an infinite interval says nothing of the "
-                             "integral; shift the variable to where it is not, or give a finite interval");
+            throw input_error("the formula is 0 at every sample, which over an infinite interval says nothing of the "
+                              "integral; shift the variable to where it is not, or give a finite interval");
         Result result{.estimate = estimate_->value,
                       .standard_error = estimate_->standard_error,
                       .interval = {estimate_->value - estimate_->half_width, estimate_->value + estimate_->half_width},
@@ -111,13 +109,13 @@ private:
         if (!estimate_->doubt.empty()) warnings.push_back(estimate_->doubt);
         if (has_tolerance_ && !meets_tolerance() && stop_ != Stop::digits) {
             warnings.push_back(fmt::format("the run ended before it reached the tolerance{}",
-                                           may_be_zero() ? "; the answer may be 0, so use --abs-tol" : ""));
+                                           may_be_zero() ? "; the answer may be 0, so use " SETTING("abs-tol") : ""));
         }
         if (training_ != 0) {
             const double error = case_.volume * std::sqrt(trained_.variance() / static_cast<double>(training_));
             if (std::abs(case_.volume * trained_.mean - estimate_->value) > 4 * (error + estimate_->standard_error))
-                throw InputError("the samples on which vegas adapted disagree with its estimate, so the grid has "
-                                 "probably lost a peak; use more samples, or --method sobol");
+                throw input_error("the samples on which vegas adapted disagree with its estimate, so the grid has "
+                                  "probably lost a peak; use more samples, or " SETTING_AS("method", "sobol"));
         }
     }
 

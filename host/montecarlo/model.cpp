@@ -1,7 +1,7 @@
 #include "montecarlo/model.hpp"
 
 #include "formula/lexer.hpp"
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 #include "montecarlo/normal.hpp"
 
 #include <fmt/format.h>
@@ -41,9 +41,9 @@ formula::Formula Model::compiled(const std::string& text) const {
 void Model::check_patience(double seconds) const {
     constexpr double least = 3;
     if (!is_timed() || seconds < std::max(least, problem_.max_seconds)) return;
-    throw InputError(fmt::format("a few samples took more than {:.0f} s, so a loop in the formula may never end; check "
-                                 "its condition, or allow more --max-seconds",
-                                 std::floor(seconds)));
+    throw input_error("a few samples took more than {:.0f} s, so a loop in the formula may never end; check its "
+                      "condition, or allow more " SETTING("max-seconds"),
+                      std::floor(seconds));
 }
 
 void Model::find_unused() {
@@ -56,8 +56,8 @@ void Model::find_unused() {
     for (const Variable& variable : problem_.variables) {
         if (variable.used_by_another || words.contains(variable.name)) continue;
         if (variable.kind == Variable::Kind::interval && !std::isfinite(variable.arguments[1] - variable.arguments[0]))
-            throw InputError(fmt::format(
-                "the formula does not use {}, so its integral over an infinite interval diverges", variable.name));
+            throw input_error("the formula does not use {}, so its integral over an infinite interval diverges",
+                              variable.name);
         unused_.push_back(variable.name);
     }
 }

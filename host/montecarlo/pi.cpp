@@ -1,12 +1,10 @@
 #include "montecarlo/pi.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "montecarlo/hit_task.hpp"
 #include "runtime/scheduler/scheduler.hpp"
 #include "runtime/verifier.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -96,9 +94,9 @@ std::uint64_t count_xoroshiro(const PiRequest& request, const runtime::Execution
 
 void PiRequest::validate() const {
     if (samples < 1 || samples > max_samples)
-        throw InputError(fmt::format("the number of samples cannot be {}; it is 1 to 1e18", samples));
+        throw input_error("the number of samples cannot be {}; it is 1 to 1e18", samples);
     if (streams < 1 || streams > max_streams)
-        throw InputError(fmt::format("the number of streams cannot be {}; it is 1 to {}", streams, max_streams));
+        throw input_error("the number of streams cannot be {}; it is 1 to {}", streams, max_streams);
 }
 
 PiResult estimate_pi(const PiRequest& request, const runtime::Execution& execution) {

@@ -1,9 +1,9 @@
 #include "montecarlo/plan.hpp"
 
 #include "io/csv_table.hpp"
+#include "io/error.hpp"
 #include "io/input_file.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 
 #include <fmt/format.h>
 
@@ -19,37 +19,36 @@ using ReadFile = std::function<std::string(const std::filesystem::path&)>;
 void check_stopping(const Request& request) {
     const std::uint64_t least = request.method == Method::vegas ? 1000 : 2;
     if (request.samples && (*request.samples < least || *request.samples > Request::max_samples))
-        throw InputError(fmt::format("the number of samples cannot be {}; for {} it is {} to 1e18", *request.samples,
-                                     to_string(request.method), least));
+        throw input_error("the number of samples cannot be {}; for {} it is {} to 1e18", *request.samples,
+                          to_string(request.method), least);
     for (const auto& limit :
          {request.relative_tolerance, request.absolute_tolerance, request.max_seconds, request.budget_tolerance}) {
         if (limit && !(*limit > 0))
-            throw InputError(fmt::format("a tolerance or a time limit cannot be {}; it is a positive number", *limit));
+            throw input_error("a tolerance or a time limit cannot be {}; it is a positive number", *limit);
     }
     const double finest = request.single_precision ? 2e-7 : 1e-15;
     if (request.relative_tolerance && *request.relative_tolerance < finest)
-        throw InputError(
-            fmt::format("rounding keeps this precision from a relative tolerance below {}; loosen it", finest));
+        throw input_error("rounding keeps this precision from a relative tolerance below {}; loosen it", finest);
     for (const double probability : request.quantiles) {
         if (!(probability >= 0 && probability <= 1))
-            throw InputError(fmt::format("a quantile cannot be {}; it is from 0 to 1", probability));
+            throw input_error("a quantile cannot be {}; it is from 0 to 1", probability);
     }
 }
 
 void check_purpose(const Request& request) {
     if (request.model && !request.formula.empty())
-        throw InputError("a model file has its own formulas; drop the formula, or add it to the file's [outputs]");
+        throw input_error("a model file has its own formulas; drop the formula, or add it to the file's [outputs]");
     if (request.coverage && !(*request.coverage >= 0.01 && *request.coverage <= 0.9999))
-        throw InputError(fmt::format("a coverage probability cannot be {}; it is from 0.01 to 0.9999, as in 0.95",
-                                     *request.coverage));
+        throw input_error("a coverage probability cannot be {}; it is from 0.01 to 0.9999, as in 0.95",
+                          *request.coverage);
     if (request.digits && !request.coverage)
-        throw InputError("the digits are those of a coverage; add --coverage 0.95");
+        throw input_error("the digits are those of a coverage; add " SETTING_AS("coverage", "0.95"));
     if (request.digits && (*request.digits < 1 || *request.digits > 6))
-        throw InputError(
-            fmt::format("the significant digits cannot be {}; they are 1 to 6, and usually 2", *request.digits));
-    if (request.budget_tolerance && !request.budget) throw InputError("that tolerance is a budget's; add --budget");
+        throw input_error("the significant digits cannot be {}; they are 1 to 6, and usually 2", *request.digits);
+    if (request.budget_tolerance && !request.budget)
+        throw input_error("that tolerance is a budget's; add " SETTING("budget"));
     if (request.exports_samples && !request.sweeps.empty())
-        throw InputError("the samples of a sweep cannot be exported; run the row that you want on its own");
+        throw input_error("the samples of a sweep cannot be exported; run the row that you want on its own");
 }
 
 /// These need samples that all have the same weight.
@@ -59,17 +58,16 @@ void check_weights(const Request& request, const Model& model) {
                                     : request.exports_samples ? "an export of samples"
                                                               : "";
     if (request.method == Method::vegas && (!wanted.empty() || model.problem().outputs().size() > 1))
-        throw InputError(
-            fmt::format("vegas weights its samples for one formula, so it cannot serve {}; use sobol or plain",
-                        wanted.empty() ? "several outputs" : wanted));
+        throw input_error("vegas weights its samples for one formula, so it cannot serve {}; use sobol or plain",
+                          wanted.empty() ? "several outputs" : wanted);
     if (!model.is_users_value() && !wanted.empty())
-        throw InputError(fmt::format("over an infinite interval the value has no distribution, which {} needs; give "
-                                     "that variable a distribution with ~",
-                                     wanted));
+        throw input_error("over an infinite interval the value has no distribution, which {} needs; give that variable "
+                          "a distribution with ~",
+                          wanted);
     constexpr std::uint32_t half_of_sobols_dimensions = 1833;
     if (request.budget && (model.dimensions() == 0 || model.dimensions() > half_of_sobols_dimensions))
-        throw InputError(fmt::format("a budget needs random inputs, of 1 to {} dimensions in all, and there are {}",
-                                     half_of_sobols_dimensions, model.dimensions()));
+        throw input_error("a budget needs random inputs, of 1 to {} dimensions in all, and there are {}",
+                          half_of_sobols_dimensions, model.dimensions());
 }
 
 /// The sorted numbers of one column of a CSV file.
@@ -77,14 +75,14 @@ Data column_from(const std::string& path, const std::string& text, std::string_v
                  const io::CsvOptions& options, std::vector<std::string>& warnings) {
     io::CsvTable table = io::read_csv(path, text, column, options);
     if (table.columns > 1)
-        throw InputError(fmt::format("{} has {}; choose one by its name or number, as in resample({}:2)", path,
-                                     io::counted(table.columns, "column"), path));
+        throw input_error("{} has {}; choose one by its name or number, as in resample({}:2)", path,
+                          io::counted(table.columns, "column"), path);
     if (const std::size_t missing = std::erase_if(table.values, [](double value) { return std::isnan(value); }))
         warnings.push_back(
             fmt::format("resampling from {} leaves out {}", path, io::counted(missing, "missing value")));
     if (table.values.empty() || table.values.size() > max_data_values ||
         std::ranges::any_of(table.values, [](double value) { return std::isinf(value); }))
-        throw InputError(fmt::format("{} must have from 1 to {}", path, io::counted(max_data_values, "finite number")));
+        throw input_error("{} must have from 1 to {}", path, io::counted(max_data_values, "finite number"));
     std::ranges::copy(table.warnings, std::back_inserter(warnings));
     std::ranges::stable_sort(table.values);
     return std::make_shared<std::vector<double>>(std::move(table.values));
@@ -159,8 +157,8 @@ std::vector<Correlation> correlations_of(const Request& request, const std::vect
         if (same == all.end())
             all.push_back(pair);
         else if (same - all.begin() >= given)
-            throw InputError(fmt::format("{}the correlation of {} and {} is given twice; drop one", declaration.place,
-                                         variables[pair.first].name, variables[pair.second].name));
+            throw input_error("{}the correlation of {} and {} is given twice; drop one", declaration.place,
+                              variables[pair.first].name, variables[pair.second].name);
     }
     return all;
 }
@@ -176,9 +174,8 @@ Problem problem_of(const Request& request, std::vector<Variable> variables) {
     problem.correlations = correlations_of(request, problem.variables);
     for (const formula::Step& step : problem.steps) {
         if (std::ranges::count(problem.variables, step.name, &Variable::name) != 0)
-            throw InputError(
-                fmt::format("{}:{}: {} is a formula here, so it cannot be a variable or be swept too; rename one",
-                            step.file, step.line, step.name));
+            throw input_error("{}:{}: {} is a formula here, so it cannot be a variable or be swept too; rename one",
+                              step.file, step.line, step.name);
     }
     return problem;
 }
@@ -189,7 +186,7 @@ Model model_of(const Request& request, Problem problem) {
         return Model(std::move(problem));
     } catch (const ContradictoryCorrelations& error) {
         if (!request.model || request.model->correlations.empty()) throw;
-        throw InputError(request.model->correlations.front().place + error.what());
+        throw input_error("{}{}", request.model->correlations.front().place, message_of(error));
     }
 }
 
@@ -201,14 +198,14 @@ std::string_view to_string(Method method) {
 
 runtime::Needs Plan::needs() const {
     if (!model.integrand().uses(formula::Type::f64)) return {};
-    return {runtime::Needs::Doubles::required, "--precision single"};
+    return {runtime::Needs::Doubles::required, SETTING_AS("precision", "single")};
 }
 
 std::string Plan::place_of(std::size_t row, std::size_t output) const {
     std::vector<std::string> parts;
     if (cases[row].size() > 1) parts.push_back("for " + model.problem().outputs()[output]);
     if (!sweep.names().empty()) parts.push_back("at " + sweep.describe(row));
-    return parts.empty() ? "" : fmt::format("{}: ", fmt::join(parts, " "));
+    return fmt::format("{}", fmt::join(parts, " "));
 }
 
 Plan make_plan(const Request& request, const ReadFile& read_file) {
@@ -225,7 +222,7 @@ Plan make_plan(const Request& request, const ReadFile& read_file) {
             return parse_variables(declarations, options);
         } catch (const InputError& error) {
             if (sweep.names().empty()) throw;
-            throw InputError(fmt::format("at {}: {}", sweep.describe(row), error.what()));
+            throw_at("at " + sweep.describe(row), error);
         }
     };
 
@@ -236,17 +233,16 @@ Plan make_plan(const Request& request, const ReadFile& read_file) {
         std::vector<Case>& cases = plan.cases.emplace_back();
         while (cases.size() < outputs) cases.push_back(inputs.case_of(cases.size()));
         if (request.coverage && cases[0].volume != 1)
-            throw InputError("x=a..b integrates over x, and a coverage is of a distribution; write x~uniform(a,b)");
+            throw input_error("x=a..b integrates over x, and a coverage is of a distribution; write x~uniform(a,b)");
     };
     add_row(plan.model.inputs());
     for (std::size_t row = 1; row < sweep.rows(); ++row) {
         const Inputs inputs(problem, variables_at(row));
         const auto form = [](const formula::Variable& name) { return std::tie(name.definition, name.length); };
         if (!std::ranges::equal(inputs.names(), plan.model.inputs().names(), {}, form, form))
-            throw InputError(
-                fmt::format("at {}: a sweep cannot change a gamma variable's shape, or whether an interval "
-                            "is infinite; run this row on its own",
-                            sweep.describe(row)));
+            throw input_error("at {}: a sweep cannot change a gamma variable's shape, or whether an interval is "
+                              "infinite; run this row on its own",
+                              sweep.describe(row));
         add_row(inputs);
     }
     for (const std::string& name : plan.model.unused())

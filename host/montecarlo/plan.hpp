@@ -17,7 +17,7 @@ struct Plan {
     std::vector<std::filesystem::path> data_files;
 
     [[nodiscard]] runtime::Needs needs() const;
-    /// What a message about a case starts with: "for R at K = 90: ", or nothing if there is no other.
+    /// The place for a message about a case: "for R at K = 90", or nothing if there is no other.
     [[nodiscard]] std::string place_of(std::size_t row, std::size_t output) const;
 };
 

@@ -1,9 +1,7 @@
 #include "montecarlo/scale.hpp"
 
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 #include "runtime/philox.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -155,10 +153,9 @@ void check_peaks(const Model& model, Case& scaled, const Result& result) {
             // Near the middle of the cube samples are dense in x, and a singularity would pass for a peak.
             if (!(u > 0 && u < 1) || std::min(u, 1 - u) > 0.05) continue;
             if (scaled.volume * search.integral_near(unbounded.first_dimension, u, spacing) <= allowed) continue;
-            throw InputError(
-                fmt::format("part of the integral lies in a peak near {0} = {1:g}, which the samples miss; "
-                            "shift {0}, or integrate over a finite interval around it",
-                            variable.name, x));
+            throw input_error("part of the integral lies in a peak near {0} = {1:g}, which the samples miss; shift "
+                              "{0}, or integrate over a finite interval around it",
+                              variable.name, x);
         }
     }
 }
@@ -195,9 +192,9 @@ void check_reach(const Model& model, Case scaled, const Result& result) {
         const double own = scaled.settings[variable.scale];
         for (const double other : {search.scale_at(shares, share), search.scale_at(shares, 1 - share)}) {
             if (other > own / reach && other < own * reach) continue;
-            throw InputError(fmt::format("part of the integral lies at a scale of {:.0e}, which samples at the scale "
-                                         "{:.0e} do not reach; split the infinite interval between the two",
-                                         other, own));
+            throw input_error("part of the integral lies at a scale of {:.0e}, which samples at the scale {:.0e} do "
+                              "not reach; split the infinite interval between the two",
+                              other, own);
         }
     }
     check_peaks(model, scaled, result);

@@ -1,8 +1,8 @@
 #include "montecarlo/sweep.hpp"
 
 #include "formula/formula.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "montecarlo/coverage.hpp"
 
 #include <fmt/format.h>
@@ -16,7 +16,7 @@ constexpr std::string_view sweep_forms = "write it as K=90,100,110, or as K=90..
 
 double swept_number(std::string_view text) {
     const auto number = io::to_real(io::trim(text));
-    if (!number) throw InputError(fmt::format("'{}' is not a number; {}", io::printable(io::trim(text)), sweep_forms));
+    if (!number) throw input_error("'{}' is not a number; {}", io::printable(io::trim(text)), sweep_forms);
     return *number;
 }
 
@@ -27,7 +27,7 @@ double to_fifteen_digits(double value, double largest) {
 }
 
 std::vector<double> swept_values(std::string_view text) {
-    if (text.empty()) throw InputError(fmt::format("it has no values; {}", sweep_forms));
+    if (text.empty()) throw input_error("it has no values; {}", sweep_forms);
     std::vector<double> values;
     const std::size_t dots = text.find(".."), colon = text.rfind(':');
     if (dots == std::string_view::npos) {
@@ -40,7 +40,7 @@ std::vector<double> swept_values(std::string_view text) {
                  last = swept_number(text.substr(dots + 2, colon - dots - 2));
     const auto count = io::to_count(io::trim(text.substr(colon + 1)));
     if (!count || *count < 2 || *count > Sweep::max_rows)
-        throw InputError(fmt::format("a range has from 2 to {}", io::counted(Sweep::max_rows, "value")));
+        throw input_error("a range has from 2 to {}", io::counted(Sweep::max_rows, "value"));
     for (std::uint64_t i = 0; i + 1 < *count; ++i) {
         const double value = first + (last - first) * static_cast<double>(i) / static_cast<double>(*count - 1);
         values.push_back(i == 0 ? first : to_fifteen_digits(value, std::max(std::abs(first), std::abs(last))));
@@ -58,14 +58,14 @@ Sweep::Sweep(const std::vector<std::string>& texts) {
             values_.push_back(swept_values(sign == std::string_view::npos ? "" : io::trim(text.substr(sign + 1))));
             const std::string name(io::trim(text.substr(0, sign)));
             formula::check_name(name);
-            if (std::ranges::count(names_, name) != 0) throw InputError(name + " is swept twice; join the values");
+            if (std::ranges::count(names_, name) != 0) throw input_error("{} is swept twice; join the values", name);
             names_.push_back(name);
             rows_ *= values_.back().size();
             if (rows_ > max_rows)
-                throw InputError(fmt::format("with it there are {}, and the limit is {}", io::counted(rows_, "row"),
-                                             io::with_commas(max_rows)));
+                throw input_error("with it there are {}, and the limit is {}", io::counted(rows_, "row"),
+                                  io::with_commas(max_rows));
         } catch (const InputError& error) {
-            throw InputError(fmt::format("in the sweep '{}': {}", io::printable(text), error.what()));
+            throw_at(fmt::format("in the sweep '{}'", io::printable(text)), error);
         }
     }
 }

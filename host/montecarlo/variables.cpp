@@ -2,10 +2,8 @@
 
 #include "formula/evaluator.hpp"
 #include "formula/lexer.hpp"
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -152,7 +150,7 @@ public:
         varies_ = false;
         const std::size_t sign = text.find_first_of("=~");
         if (sign == std::string_view::npos)
-            throw InputError("write it as x=0..1, k=2.5, z~normal(0,1) or z[12]~normal(0,1)");
+            throw input_error("write it as x=0..1, k=2.5, z~normal(0,1) or z[12]~normal(0,1)");
         Variable variable = named(io::trim(text.substr(0, sign)));
         const std::string_view rest = io::trim(text.substr(sign + 1));
         if (text[sign] == '~') {
@@ -160,21 +158,22 @@ public:
         } else if (is_list(rest)) {
             variable.arguments = list(rest);
             if (variable.length != 0 && variable.length != variable.arguments.size())
-                throw InputError(fmt::format("the list has {}", io::counted(variable.arguments.size(), "number")));
+                throw input_error("the list has {}", io::counted(variable.arguments.size(), "number"));
             variable.length = static_cast<std::uint32_t>(variable.arguments.size());
         } else if (const std::size_t dots = rest.find(".."); dots != std::string_view::npos) {
             if (rest.find("...") != std::string_view::npos)
-                throw InputError("three dots are ambiguous; write 0..0.5 or 0..5");
+                throw input_error("three dots are ambiguous; write 0..0.5 or 0..5");
             variable.kind = Kind::interval;
             variable.arguments = {number(rest.substr(0, dots)), number(rest.substr(dots + 2))};
             if (!(variable.arguments[0] < variable.arguments[1]))
-                throw InputError("an interval runs from its lower end to its higher one");
+                throw input_error("an interval runs from its lower end to its higher one");
         } else {
             read_constant(rest, variable);
         }
         if (options_.swept.contains(variable.name) && !varying_.contains(variable.name))
-            throw InputError("only a constant can be swept; name the number that is to change, as in "
-                             "'x~normal(0,s)' --sweep s=1,2");
+            throw input_error(
+                "only a constant can be swept; name the number that is to change, as in 'x~normal(0,s)' " SETTING_AS(
+                    "sweep", "s=1,2"));
         variable.varies = varies_;
         return variable;
     }
@@ -183,7 +182,7 @@ public:
 
 private:
     void read_constant(std::string_view text, Variable& variable) {
-        if (variable.length != 0) throw InputError("a constant is one number, or a list such as [1, 2]");
+        if (variable.length != 0) throw input_error("a constant is one number, or a list such as [1, 2]");
         variable.arguments = {finite_number(text)};
         if (const auto swept = options_.swept.find(variable.name); swept != options_.swept.end()) {
             variable.arguments = {swept->second};
@@ -196,7 +195,7 @@ private:
     Numbers list(std::string_view text) {
         const auto parts = split_arguments(text.substr(1, text.size() - 2));
         if (parts.size() > max_data_values)
-            throw InputError(fmt::format("a list has at most {}", io::counted(max_data_values, "number")));
+            throw input_error("a list has at most {}", io::counted(max_data_values, "number"));
         Numbers numbers;
         for (const std::string_view part : parts) {
             const auto plain = io::to_real(io::trim(part));
@@ -207,9 +206,9 @@ private:
 
     Data data(const Declaration& declaration, std::string_view source) {
         if (!is_list(source) && options_.read_column) return options_.read_column(declaration, source);
-        if (!is_list(source)) throw InputError("no file can be read here; give a list, as in resample([1, 2, 3])");
+        if (!is_list(source)) throw input_error("no file can be read here; give a list, as in resample([1, 2, 3])");
         auto numbers = std::make_shared<Numbers>(list(source));
-        if (varies_) throw InputError("a sweep cannot change the data");
+        if (varies_) throw input_error("a sweep cannot change the data");
         std::ranges::stable_sort(*numbers);
         return numbers;
     }
@@ -227,8 +226,7 @@ private:
 
     double finite_number(std::string_view text) {
         const double value = number(text);
-        if (!std::isfinite(value))
-            throw InputError(fmt::format("'{}' must be a finite number", io::printable(io::trim(text))));
+        if (!std::isfinite(value)) throw input_error("'{}' must be a finite number", io::printable(io::trim(text)));
         return value;
     }
 
@@ -236,13 +234,13 @@ private:
         const std::size_t bracket = text.ends_with(']') ? text.find('[') : std::string_view::npos;
         Variable variable{std::string(io::trim(text.substr(0, bracket)))};
         formula::check_name(variable.name);
-        if (variable.name.starts_with("__")) throw InputError("a name cannot start with two underscores");
+        if (variable.name.starts_with("__")) throw input_error("a name cannot start with two underscores");
         if (bracket == std::string_view::npos) return variable;
         const double length = number(text.substr(bracket + 1, text.size() - bracket - 2));
-        if (varies_) throw InputError("a sweep cannot change a vector's length; run each length on its own");
+        if (varies_) throw input_error("a sweep cannot change a vector's length; run each length on its own");
         if (!(length >= 1 && length <= max_dimensions && length == std::floor(length)))
-            throw InputError(fmt::format(
-                "a vector has a whole number of elements, from 1 to the limit of {} dimensions", max_dimensions));
+            throw input_error("a vector has a whole number of elements, from 1 to the limit of {} dimensions",
+                              max_dimensions);
         variable.length = static_cast<std::uint32_t>(length);
         return variable;
     }
@@ -254,11 +252,9 @@ private:
             return std::ranges::count(io::split(distribution.names, ' '), name) != 0;
         });
         if (found == distributions().end())
-            throw InputError(
-                "the distributions are uniform, normal, lognormal, exponential, triangular, t, bernoulli, arcsine, "
-                "trapezoid, ctrap, gamma, bridge and resample");
-        if (open == std::string_view::npos || !text.ends_with(')'))
-            throw InputError(fmt::format("write it as {}", found->form));
+            throw input_error("the distributions are uniform, normal, lognormal, exponential, triangular, t, "
+                              "bernoulli, arcsine, trapezoid, ctrap, gamma, bridge and resample");
+        if (open == std::string_view::npos || !text.ends_with(')')) throw input_error("write it as {}", found->form);
         const std::string_view inside = io::trim(text.substr(open + 1, text.size() - open - 2));
         variable.kind = found->kind;
         if (found->kind == Kind::resample && !inside.empty()) {
@@ -266,15 +262,15 @@ private:
             return;
         }
         if (found->kind == Kind::bridge && variable.length == 0)
-            throw InputError("a bridge is a vector of steps, as in z[252]~bridge(0,1)");
+            throw input_error("a bridge is a vector of steps, as in z[252]~bridge(0,1)");
         if (found->kind == Kind::gamma && variable.length != 0)
-            throw InputError("a gamma variable cannot be a vector; give each element a name of its own");
+            throw input_error("a gamma variable cannot be a vector; give each element a name of its own");
         const auto given = split_arguments(inside);
         if (given.size() < found->required || given.size() > found->defaults.size())
-            throw InputError(fmt::format("write it as {}", found->form));
+            throw input_error("write it as {}", found->form);
         variable.arguments = found->defaults;
         for (std::size_t i = 0; i < given.size(); ++i) variable.arguments[i] = finite_number(given[i]);
-        if (!found->holds(variable.arguments)) throw InputError(fmt::format("in {} {}", found->form, found->condition));
+        if (!found->holds(variable.arguments)) throw input_error("in {} {}", found->form, found->condition);
     }
 
     const VariableOptions& options_;
@@ -298,16 +294,15 @@ std::vector<Variable> parse_variables(const std::vector<Declaration>& declaratio
         try {
             Variable variable = parser.parse(declaration);
             if (std::ranges::count(variables, variable.name, &Variable::name) != 0)
-                throw InputError(variable.name + " is defined twice; drop one");
+                throw input_error("{} is defined twice; drop one", variable.name);
             if (variable.kind != Kind::constant) dimensions += std::max(1U, variable.length);
             if (variable.kind == Kind::gamma) dimensions += static_cast<std::size_t>(variable.arguments[0]) - 1;
             if (dimensions > max_dimensions)
-                throw InputError(
-                    fmt::format("with it there are {} dimensions, and the limit is {}", dimensions, max_dimensions));
+                throw input_error("with it there are {} dimensions, and the limit is {}", dimensions, max_dimensions);
             variables.push_back(std::move(variable));
         } catch (const InputError& error) {
-            throw InputError(fmt::format("{}in the variable '{}': {}", declaration.place,
-                                         io::printable(declaration.text), error.what()));
+            throw input_error("{}in the variable '{}': {}", declaration.place, io::printable(declaration.text),
+                              message_of(error));
         }
     }
     for (Variable& variable : variables)
@@ -318,7 +313,7 @@ std::vector<Variable> parse_variables(const std::vector<Declaration>& declaratio
 Correlation parse_correlation(const Declaration& declaration, const std::vector<Variable>& variables) {
     const std::string_view text = declaration.text;
     const auto error = [&](std::string_view why) {
-        return InputError(fmt::format("{}in the correlation '{}': {}", declaration.place, io::printable(text), why));
+        return input_error("{}in the correlation '{}': {}", declaration.place, io::printable(text), why);
     };
     const auto sides = io::split(text, '=');
     const auto names = io::split(sides.front(), ',');

@@ -20,9 +20,6 @@ std::FILE* open_for_writing(const std::filesystem::path& path, bool new_file);
 std::FILE* open_nameless(const std::filesystem::path& folder);
 bool give_name(std::FILE* nameless, const std::filesystem::path& name);
 
-/// Writes into memory. Closing it leaves the address, which `std::free` takes, and the size.
-std::FILE* open_memory_stream(char** bytes, std::size_t* size);
-
 void set_permissions(std::FILE* file, std::filesystem::perms permissions);
 
 /// Gets what was flushed onto the disk.

@@ -1,6 +1,6 @@
 #include "runtime/backend.hpp"
 
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 #include "runtime/device_choice.hpp"
 #include "runtime/open_device.hpp"
 #include "runtime/scheduler/serialization.hpp"
@@ -46,7 +46,7 @@ void Backend::open_devices(const BackendOptions& options, std::vector<std::strin
             opened.push_back(devices_.emplace_back(open_device(*info, options.shape, warnings)).get());
         } catch (const SystemError& error) {
             if (opened.empty() && &info == &chosen.back()) throw;
-            warnings.push_back(fmt::format("device {} is left out: {}", info->index, error.what()));
+            warnings.push_back(fmt::format("device {} is left out: {}", info->index, message_of(error)));
         }
     }
     if (opened.size() > 1) pool_ = std::make_unique<WorkerPool>(opened);
@@ -80,7 +80,7 @@ void Backend::recover() {
     }
     if (!pool_) return;
     pool_->warnings.clear();
-    for (WorkerPool::Entry& worker : pool_->workers) worker.lost = false;
+    for (WorkerPool::Entry& worker : pool_->workers) worker = {worker.device_name, worker.host};
 }
 
 void serve_rank(Transport& ranks, const std::function<bool()>& interrupted) {

@@ -1,12 +1,11 @@
 #include "runtime/device.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
 #include "runtime/built_kernel.hpp"
 #include "runtime/program_builder.hpp"
 #include "runtime/quirks.hpp"
 #include "runtime/stopwatch.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
@@ -87,9 +86,10 @@ void Device::require_memory(std::uint64_t total_bytes, std::uint64_t largest_buf
     const auto require = [&](std::uint64_t needed, std::uint64_t available, std::string_view where) {
         if (needed <= available) return;
         const auto [more, less] = io::distinct_sizes(needed, available);
-        throw SystemError(
-            fmt::format("this job needs {} {}, and \"{}\" allows {}; try a smaller job or another --device", more,
-                        where, info_.name, less));
+        throw make_error<SystemError>(
+            ErrorKind::memory,
+            "this job needs {} {}, and \"{}\" allows {}; try a smaller job or another " SETTING("device"), more, where,
+            info_.name, less);
     };
     require(total_bytes, info_.global_memory_bytes, "of device memory");
     require(largest_buffer_bytes, info_.max_buffer_bytes, "in one buffer");
@@ -124,7 +124,7 @@ Kernel Device::kernel(const SourceFile& file, const std::string& name, const Def
         const std::string source = assemble_source(file, all);
         const bool has_reals = source.find("float") != std::string::npos || source.find("double") != std::string::npos;
         // The probe must go on showing the fault.
-        if (has_reals && !refusal_.empty() && file.path != "common/arithmetic_probe.cl") throw SystemError(refusal_);
+        if (has_reals && refusal_ && file.path != "common/arithmetic_probe.cl") throw_error(*refusal_);
         entry.program = build_program(*queue_, info_, programs_->cache, file.path, source);
     }
     Kernel result = queue_->checked([&] {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lockstep/error.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/device_info.hpp"
 #include "runtime/kernel.hpp"
@@ -44,7 +45,7 @@ public:
     /// Replaces what the driver says of its arithmetic by what it was seen to do. Later kernels are built for that.
     void correct_arithmetic(FloatSupport fp32, FloatSupport fp64);
     /// From now on the request for a kernel that has floats or doubles throws SystemError with this message.
-    void refuse_reals(std::string message) { refusal_ = std::move(message); }
+    void refuse_reals(Diagnostic why) { refusal_ = std::move(why); }
     [[nodiscard]] const BinaryCache& cache() const;
 
     /// A launch of fewer work-items than this leaves part of the device idle, and takes no less time.
@@ -123,7 +124,7 @@ private:
     DeviceInfo info_;
     Shape shape_;
     Tuning tuning_;
-    std::string refusal_;
+    std::optional<Diagnostic> refusal_;
     std::shared_ptr<Queue> queue_;
     std::unique_ptr<Programs> programs_;
     std::vector<Constant> constants_;

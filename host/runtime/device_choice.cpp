@@ -1,9 +1,7 @@
 #include "runtime/device_choice.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <optional>
@@ -42,7 +40,7 @@ const DeviceInfo* by_name(std::span<const DeviceInfo> devices, const std::string
         return io::lower_case(device.name).find(part) != std::string::npos;
     });
     if (matches.size() > 1)
-        throw InputError(fmt::format("--device '{}' matches {}; give an index", part, listed(matches)));
+        throw input_error(SETTING("device") " '{}' matches {}; give an index", part, listed(matches));
     return matches.empty() ? nullptr : &devices[matches.front().index];
 }
 
@@ -86,17 +84,16 @@ const DeviceInfo* default_device(std::span<const DeviceInfo> devices) {
 
 const DeviceInfo& choose_device(std::span<const DeviceInfo> devices, std::string_view spec) {
     if (default_device(devices) == nullptr) {
-        throw SystemError("no usable OpenCL device was found; run `lockstep doctor` to learn why, or use "
-                          "--device reference for the slow serial code");
+        throw system_failure(
+            "no usable OpenCL device was found; run `lockstep doctor` to learn why, or use " SETTING_AS(
+                "device", "reference") " for the slow serial code");
     }
     const DeviceInfo* device = find(devices, io::lower_case(io::trim(spec)));
     if (device == nullptr) {
-        throw InputError(
-            fmt::format("no device matches '{}'; choose from {} or reference", io::printable(spec), listed(devices)));
+        throw input_error("no device matches '{}'; choose from {} or reference", io::printable(spec), listed(devices));
     }
     if (!device->unusable.empty())
-        throw SystemError(
-            fmt::format("\"{}\" cannot be used: {}; run `lockstep doctor`", device->name, device->unusable));
+        throw system_failure("\"{}\" cannot be used: {}; run `lockstep doctor`", device->name, device->unusable);
     return *device;
 }
 
@@ -126,8 +123,8 @@ std::vector<const DeviceInfo*> choose_devices(std::span<const DeviceInfo> device
     std::vector<const DeviceInfo*> chosen;
     for (const std::string_view part : io::split(spec, ',')) {
         if (io::to_integer<std::size_t>(io::trim(part)).value_or(devices.size()) >= devices.size())
-            throw InputError(fmt::format("there is no device '{}' for the list '{}'; choose from {}", io::trim(part),
-                                         io::printable(spec), listed(devices)));
+            throw input_error("there is no device '{}' for the list '{}'; choose from {}", io::trim(part),
+                              io::printable(spec), listed(devices));
         chosen.push_back(&choose_device(devices, part));
     }
     return chosen;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 
 #include <string>
 
@@ -10,7 +10,7 @@ namespace lockstep::runtime {
 class DeviceError : public SystemError {
 public:
     DeviceError(const std::string& device, const std::string& cause, const std::string& advice)
-        : SystemError('"' + device + "\": " + cause + "; " + advice), cause_(cause) {}
+        : SystemError(system_failure("\"{}\": {}; {}", device, cause, advice)), cause_(cause) {}
 
     [[nodiscard]] const std::string& cause() const { return cause_; }
 

@@ -1,9 +1,7 @@
 #include "runtime/kernel_source.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
@@ -41,7 +39,7 @@ void append_file(std::string& out, const SourceFile& file, std::set<std::string_
 
 const SourceFile& embedded_kernel(std::string_view path) {
     if (const SourceFile* file = find_embedded(path)) return *file;
-    throw SystemError(fmt::format("this build has no kernel file {}; rebuild it", path));
+    throw system_failure("this build has no kernel file {}; rebuild it", path);
 }
 
 std::string assemble_source(const SourceFile& file, const Defines& defines) {

@@ -1,7 +1,7 @@
 #include "runtime/open_device.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "runtime/arithmetic_check.hpp"
 #include "runtime/build_variables.hpp"
 #include "runtime/tuning_file.hpp"
@@ -26,10 +26,11 @@ std::unique_ptr<Device> open_device(const DeviceInfo& info, std::optional<Shape>
     for (const std::string& problem : inventory().problems) warnings.push_back(problem + "; run `lockstep doctor`");
     if (const auto faults = check_arithmetic(*device); !faults.empty()) {
         const std::vector<std::string> variables = build_variables();
-        const std::string advice = variables.empty() ? "update it, or choose another --device"
+        const std::string advice = variables.empty() ? "update it, or choose another " SETTING("device")
                                                      : fmt::format("unset {}", fmt::join(variables, " and "));
-        device->refuse_reals(fmt::format("the driver of \"{}\" {}, so this job's results would be wrong; {}",
-                                         device->info().name, faults.front(), advice));
+        device->refuse_reals(system_failure("the driver of \"{}\" {}, so this job's results would be wrong; {}",
+                                            device->info().name, faults.front(), advice)
+                                 .diagnostic());
     }
     try {
         if (!config_folder().empty()) device->set_tuning(load_tuning(tuning_path(config_folder(), *device)));

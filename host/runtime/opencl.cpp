@@ -1,11 +1,10 @@
 #include "runtime/opencl.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
 #include "runtime/device_error.hpp"
 #include "runtime/quirks.hpp"
 #include "runtime/stopwatch.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <thread>
@@ -86,8 +85,8 @@ const char* advice(cl_int status) {
     switch (status) {
     case CL_MEM_OBJECT_ALLOCATION_FAILURE:
     case CL_OUT_OF_HOST_MEMORY:
-    case CL_INVALID_BUFFER_SIZE: return "free some memory, or try a smaller job or another --device";
-    default: return "run `lockstep doctor` and `lockstep selftest`, or try another --device";
+    case CL_INVALID_BUFFER_SIZE: return "free some memory, or try a smaller job or another " SETTING("device");
+    default: return "run `lockstep doctor` and `lockstep selftest`, or try another " SETTING("device");
     }
 }
 

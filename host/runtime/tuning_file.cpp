@@ -1,10 +1,9 @@
 #include "runtime/tuning_file.hpp"
 
+#include "io/error.hpp"
 #include "io/input_file.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <zlib.h>
 
@@ -33,11 +32,11 @@ Tuning load_tuning(const std::filesystem::path& path) {
 }
 
 Tuning parse_tuning(std::string_view text, const std::string& name) {
-    const auto damaged = [&] { return InputError(name + " is damaged"); };
+    const auto damaged = [&] { return input_error("{} is damaged", name); };
     try {
         const auto json = nlohmann::json::parse(text);
         if (json.at("format") != format_name || !json.at("parameters").is_object()) throw damaged();
-        if (json.at("version") != format_version) throw InputError(name + " is from a later version of Lockstep");
+        if (json.at("version") != format_version) throw input_error("{} is from a later version of Lockstep", name);
         Tuning tuning;
         for (const auto& [key, value] : json.at("parameters").items()) {
             if (!value.is_number_unsigned() || value > std::numeric_limits<unsigned>::max()) throw damaged();

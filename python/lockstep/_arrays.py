@@ -324,7 +324,7 @@ def compute(
     chosen = device_for([*inputs.values(), out], device)
     if dtype is not None and dtype not in _library.TYPE_CODES:
         raise TypeError(f"formulas have no {dtype}; use vectorize")
-    kind = _library.MapRequest if job == "map" else _library.StencilRequest
+    kind = _library.struct(f"{job}_request")
     request = Request(kind, text, inputs, type=0 if dtype is None else _library.TYPE_CODES[dtype], **fields)
     if shape is None or dtype is None:
         shape, dtype = request.layout(job)

@@ -1,22 +1,19 @@
-"""The program's commands. Each runs the program, so every option is a keyword and every JSON key an attribute."""
+"""The program's commands. Every option is a keyword, and every JSON key an attribute."""
 from __future__ import annotations
 
 import functools
 import io
 import os
-import re
-from pathlib import Path
-from typing import Any, Mapping, Sequence, Union
+from typing import Any, Mapping, Union
 
 import numpy as np
 
 from ._arrays import as_array
 from ._devices import DeviceSpec, spec_of
-from ._errors import exception_for, warn
+from ._errors import Diagnostic, exception_for, warn
+from ._jobs import as_text, jobs, read_json, run_job
 from ._library import PROGRAM
 from ._types import Array
-
-_SIZES = ("size", "soup", "grid")
 
 
 class Result:
@@ -71,8 +68,8 @@ class Pattern(Result):
         return [os.path.dirname(self.rule_file)] if "rule_file" in self._fields else []
 
     def _as(self, name: str, **more: Any) -> bytes:
-        options = {"generations": 0, "device": "reference", "rules": self._rule_folders(), **more}
-        return _run("life", ["-"], options, [name], self.macrocell.encode())[1][0]
+        options = {"pattern": "-", "generations": 0, "device": "reference", "rules": self._rule_folders(), **more}
+        return run_job("life", options, [name], self.macrocell.encode())[1][0]
 
     @functools.cached_property
     def rle(self) -> str:
@@ -93,81 +90,45 @@ class Pattern(Result):
         return self.png
 
 
-def as_text(value: Any, separator: str = ",") -> str:
-    if isinstance(value, float) and value.is_integer() and 0 < value < 2**64:  # 1e6 may be a count
-        value = int(value)
-    if isinstance(value, complex):
-        value = value.real, value.imag
-    if isinstance(value, (tuple, list, np.ndarray)):
-        return separator.join(map(as_text, value))
-    return str(os.fspath(value) if isinstance(value, os.PathLike) else value)
-
-
-def _flags(name: str, value: Any) -> list[str]:
-    flag = "--" + name.replace("_", "-")
-    if value is None or value is False:
-        return []
-    if value is True:
-        return [flag]
-    if isinstance(value, list) and all(isinstance(each, (str, os.PathLike)) for each in value):  # a repeated option
-        return [f"{flag}={as_text(each)}" for each in value]
-    return [f"{flag}={as_text(value, 'x' if name in _SIZES else ',')}"]
-
-
-def _with_numbers(value: Any) -> Any:
-    if isinstance(value, list):
-        return list(map(_with_numbers, value))
-    if isinstance(value, dict):
-        return {name: each if name == "seed" else _with_numbers(each) for name, each in value.items()}
-    return float(value) if value in ("nan", "inf", "-inf") else value
-
-
-def _run(
-    command: str, words: Sequence[str], options: Mapping[str, Any], files: Sequence[str] = (), given: bytes = b""
-) -> tuple[dict[str, Any], list[bytes]]:
-    """Also returns the contents of the outputs that are named in `files`."""
-    import json  # these three would make up a third of the package's import time
+def _run_program(command: str, words: list[str], options: Mapping[str, Any]) -> dict[str, Any]:
+    """For the commands that try drivers or run a user's OpenCL C, either of which may crash a process."""
     import subprocess
-    import tempfile
 
-    options = {**options, "device": spec_of(options.get("device")) or None, "json": True}
-    flags = [flag for name, value in options.items() for flag in _flags(name, value)]
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, name) for name in files]
-        done = subprocess.run(
-            [PROGRAM, command, *words, *flags, *(f"--output={path}" for path in paths)],
-            input=given,
-            capture_output=True,
-            check=False,
-        )
-        messages = done.stderr.decode(errors="replace")
-        if done.returncode != 0:
-            message = (
-                messages.split("error: ", 1)[-1].strip() or f"lockstep {command} ended with status {done.returncode}"
-            )
-            raise exception_for(done.returncode, message)
-        for warning in re.findall(r"^warning: (.*)", messages, re.MULTILINE):
-            if not warning.startswith(folder):  # what our own files cannot keep, the result has
-                warn(warning)
-        fields = _with_numbers(json.loads(done.stdout))
-        if paths:
-            fields["files"] = [name for name in fields["files"] if Path(name) not in paths]
-        return fields, [path.read_bytes() for path in paths]
+    for name, value in {**options, "device": spec_of(options.get("device")) or None, "json": True}.items():
+        for each in value if isinstance(value, list) else [] if value is None or value is False else [value]:
+            words.append(f"--{name.replace('_', '-')}" + ("" if each is True else f"={as_text(each)}"))
+    done = subprocess.run([PROGRAM, command, *words], stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    if done.returncode != 0:
+        message = done.stderr.decode(errors="replace").strip() or f"{command} ended with status {done.returncode}"
+        kind = {1: "verification", 2: "input", 130: "cancelled"}.get(done.returncode, "system")
+        raise exception_for(message, Diagnostic(kind, cause=message))
+    fields: dict[str, Any] = read_json(done.stdout)
+    for warning in fields.get("warnings", ()):
+        warn(warning)
+    return fields
 
 
 def run(command: str, *arguments: Any, **options: Any) -> Result:
     """Runs any command of the program: run("selftest", tiny=True) is `lockstep selftest --tiny --json`."""
-    return Result(_run(command, [as_text(argument) for argument in arguments], options)[0])
+    words = [as_text(argument) for argument in arguments]
+    if command not in jobs():
+        return Result(_run_program(command, words, options))
+    for name, row in jobs()[command].items():
+        if row["positional"] and words:
+            options[name], words = (words, []) if row["repeatable"] else (words[0], words[1:])
+    if words:
+        raise ValueError(f"{command} has no use for '{words[0]}'; give its options as keywords")
+    return Result(run_job(command, options)[0])
 
 
 Location = Union[str, "os.PathLike[str]", Picture, Minibrot, None]
 
 
-def _location(location: Location) -> tuple[list[str], bytes]:
-    """The words that name it, and the program's standard input."""
+def _location(location: Location) -> tuple[str | None, bytes | None]:
+    """Its file's name, and for "-" its contents."""
     if isinstance(location, (Picture, Minibrot)):
-        return ["-"], location.png if isinstance(location, Picture) else location.kfr.encode()
-    return [] if location is None else [os.path.abspath(location)], b""
+        return "-", location.png if isinstance(location, Picture) else location.kfr.encode()
+    return None if location is None else os.path.abspath(location), None
 
 
 def mandelbrot(location: Location = None, *, device: DeviceSpec = None, **options: Any) -> Picture:
@@ -176,16 +137,16 @@ def mandelbrot(location: Location = None, *, device: DeviceSpec = None, **option
     `location` is a file's name, or a result of this or of locate. Give a deep zoom's numbers as text, so that they lose
     no digit. output="samples.exr" keeps the samples, from which a later call colours with no iteration.
     """
-    words, given = _location(location)
+    name, given = _location(location)
     files = ["counts.npy", "picture.png"]
-    fields, (counts, png) = _run("mandelbrot", words, {**options, "device": device}, files, given)
+    fields, (counts, png) = run_job("mandelbrot", {**options, "location": name, "device": device}, files, given)
     return Picture(fields, np.load(io.BytesIO(counts)), png)
 
 
 def locate(location: Location = None, **options: Any) -> Minibrot:
     """`lockstep locate`, with its options as keywords: locate(center=-1.75 + 0j, zoom=50).period is 3."""
-    words, given = _location(location)
-    fields, (kfr,) = _run("locate", words, options, ["minibrot.kfr"], given)
+    name, given = _location(location)
+    fields, (kfr,) = run_job("locate", {**options, "location": name}, ["minibrot.kfr"], given)
     return Minibrot(fields, kfr.decode())
 
 
@@ -200,14 +161,14 @@ def life(pattern: Any = None, *, device: DeviceSpec = None, **options: Any) -> P
     if isinstance(pattern, Pattern):
         options["rules"] += pattern._rule_folders()
         pattern = pattern.macrocell
-    words, given = ["-"], io.BytesIO()
+    options["pattern"], given = "-", io.BytesIO()
     if isinstance(pattern, str) and ("\n" in pattern or pattern.rstrip().endswith("!")):
         given.write(pattern.encode())
     elif pattern is None or isinstance(pattern, (str, os.PathLike)):
-        words = [] if pattern is None else [as_text(pattern)]
+        options["pattern"] = pattern
     else:
         np.save(given, np.asarray(as_array(pattern)))
-    fields, (end,) = _run("life", words, {**options, "device": device}, ["end.mc"], given.getvalue())
+    fields, (end,) = run_job("life", {**options, "device": device}, ["end.mc"], given.getvalue())
     return Pattern(fields, end.decode(errors="replace"))
 
 

@@ -50,7 +50,7 @@ def devices() -> list[DeviceInfo]:
     _library.call("device_count", byref(count))
     found = []
     for index in range(count.value):
-        info = _library.DeviceInfo()
+        info = _library.struct("device_info")()
         _library.call("device_describe", c_size_t(index), byref(info), is_quick=True)
         name, platform, vendor, driver = (
             text.decode() for text in (info.name, info.platform, info.vendor, info.driver)

@@ -2,6 +2,7 @@
 import os
 import sys
 import warnings
+from typing import NamedTuple
 
 
 class TypingError(TypeError):
@@ -16,12 +17,28 @@ class VerificationError(RuntimeError):
     """With verify=True, the device's result differed from the serial reference's."""
 
 
-def exception_for(status: int, message: str) -> BaseException:
-    """For a status of the library or the program."""
-    if status == 3 and message.startswith(("out of memory", "this job needs")):
-        return MemoryError(message)
-    kinds = {1: VerificationError, 2: ValueError, 130: KeyboardInterrupt}
-    return kinds.get(status, RuntimeError)(message)
+class Diagnostic(NamedTuple):
+    """An error of the library's in parts, as the `diagnostic` of its exception. lockstep.h describes them."""
+
+    kind: str
+    setting: str = ""
+    place: str = ""
+    cause: str = ""
+    remedy: str = ""
+    formula_line: int = 0
+
+
+def exception_for(message: str, diagnostic: Diagnostic) -> BaseException:
+    classes = dict(system=RuntimeError, memory=MemoryError, verification=VerificationError, cancelled=KeyboardInterrupt)
+    error: BaseException = classes.get(diagnostic.kind, ValueError)(message)
+    vars(error)["diagnostic"] = diagnostic
+    return error
+
+
+def diagnostic_of(error: BaseException) -> Diagnostic:
+    """Of the kind "none" if the library did not raise it."""
+    found: Diagnostic = vars(error).get("diagnostic", Diagnostic("none"))
+    return found
 
 
 def warn(message: str) -> None:

@@ -8,17 +8,13 @@ from typing import Any, Callable, Mapping, NamedTuple
 import numpy as np
 
 from ._arrays import as_array
-from ._commands import Result, _run, as_text
+from ._commands import Result
+from ._errors import diagnostic_of
 from ._frontend.interpreter import Translator
 from ._frontend.values import Scalar
 from ._frontend.writer import Writer
 from ._function import Compiled
-
-# Any other keyword is a variable.
-_OPTIONS = set(
-    """samples rel_tol abs_tol max_seconds method seed precision quantiles correlate output verify device
-    kernel_shape model coverage digits budget budget_tol sweep keep_values""".split()
-)
+from ._jobs import as_text, jobs, run_job
 
 
 class Distribution(NamedTuple):
@@ -102,14 +98,11 @@ def resample(data: Any, size: int | None = None) -> Distribution:
     return Distribution("resample", (data,), size)
 
 
-def _declaration(name: str, value: Any, folder: str) -> str:
-    """Data go through a file in `folder`, because a command line is short."""
+def _declaration(name: str, value: Any) -> str:
     if isinstance(value, Distribution):
         parameters = value.parameters
         if value.name == "resample" and isinstance(parameters[0], np.ndarray):
-            path = os.path.join(folder, f"{len(os.listdir(folder))}.csv")
-            np.savetxt(path, parameters[0], "%.17e", header="value", comments="")
-            parameters = (path + ":1",)
+            parameters = (repr(parameters[0].tolist()),)
         return f"{name}{'' if value.size is None else f'[{value.size}]'}~{value.name}({as_text(parameters)})"
     if isinstance(value, np.ndarray) and value.ndim == 1:
         return f"{name}=[{as_text(as_array(value))}]"
@@ -158,11 +151,11 @@ def _run_function(w: Writer, result: str, run: Callable[[str], Result]) -> Resul
     try:
         return run_with(0)
     except ValueError as error:
-        for number, check in enumerate(w.checks if "the formula is NaN" in str(error) else [], 1):
+        for number, check in enumerate(w.checks if diagnostic_of(error).kind == "nan" else [], 1):
             try:
                 run_with(number)
             except ValueError as other:
-                if "the formula is inf" in str(other):
+                if diagnostic_of(other).kind == "infinite":
                     raise check.error() from None
         raise
 
@@ -180,19 +173,17 @@ def integrate(f: str | Callable[..., Any] | None = None, /, **keywords: Any) -> 
     an interval to integrate over, a distribution is averaged over, and a number or NumPy's vector is a constant. The
     command's options are keywords too, with sweep={"k": [1, 2]}. With keep_values=True, `values` has the samples.
     """
-    import tempfile
-
-    options = {name: value for name, value in keywords.items() if name in _OPTIONS}
-    variables = {name: value for name, value in keywords.items() if name not in _OPTIONS}
+    names = {name for name, row in jobs()["mc"].items() if not row["positional"]} | {"keep_values"}
+    options = {name: value for name, value in keywords.items() if name in names}
+    variables = {name: value for name, value in keywords.items() if name not in names}
     options["sweep"] = _sweeps(options.get("sweep"))
     files = ["values.npy"] if options.pop("keep_values", False) else []
     if (f is None) == (options.get("model") is None):
         raise TypeError("integrate takes either a formula or a function, or model=")
 
     def run(text: str | None) -> Result:
-        with tempfile.TemporaryDirectory() as folder:
-            words = [_declaration(name, value, folder) for name, value in variables.items()]
-            fields, contents = _run("mc", words if text is None else [text, *words], options, files)
+        declarations = [_declaration(name, value) for name, value in variables.items()]
+        fields, contents = run_job("mc", {**options, "formula": text, "variable": declarations}, files)
         return Result({**fields, **{"values": np.load(io.BytesIO(each)) for each in contents}})
 
     if not callable(f):

@@ -6,13 +6,14 @@ import ctypes
 import functools
 import os
 import queue
+import re
 import threading
-from ctypes import POINTER, c_char_p, c_double, c_int32, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
+from ctypes import POINTER, c_char_p, c_double, c_int32, c_size_t, c_void_p
 from typing import Any
 
 import numpy as np
 
-from ._errors import exception_for, warn
+from ._errors import Diagnostic, exception_for, warn
 
 FOLDER = os.path.dirname(__file__)
 PROGRAM = os.path.join(FOLDER, "bin", "lockstep")
@@ -27,52 +28,53 @@ class Struct(ctypes.Structure):
         super().__init__(ctypes.sizeof(self), *values, **fields)
 
 
-def _struct(*groups: tuple[str, Any]) -> Any:
-    fields = [(name, kind) for names, kind in (("struct_size", c_size_t), *groups) for name in names.split()]
-    return type("Struct", (Struct,), {"_fields_": fields})
+@functools.lru_cache(maxsize=None)
+def _header() -> str:
+    with open(os.path.join(FOLDER, "lib", "lockstep.h"), encoding="utf-8") as file:
+        return re.sub(r"(?s)/\*.*?\*/", "", file.read())
 
 
-DeviceInfo = _struct(
-    ("name vendor platform driver", c_char_p),
-    ("global_memory_bytes", c_uint64),
-    ("type compute_units fp64 usable", c_uint32),
-)
-Options = _struct(("progress", Progress), ("context", c_void_p), ("flags", c_uint64))
-Input = _struct(
-    ("name", c_char_p),
-    ("data", c_void_p),
-    ("bytes", c_size_t),
-    ("shape", POINTER(c_size_t)),
-    ("rank type", c_uint32),
-    ("buffer", c_void_p),
-    ("offset", c_size_t),
-)
-Layout = _struct(("bytes", c_size_t), ("shape", c_size_t * 32), ("rank type", c_uint32))
-_TEXT = (("text", c_char_p), ("inputs", POINTER(Input)), ("input_count", c_size_t))
-_OUTPUT = (("output_buffer", c_void_p), ("output_offset", c_size_t))
-MapRequest = _struct(
-    *_TEXT,
-    ("type precision", c_uint32),
-    ("reduce scan", c_char_p),
-    ("has_axis", c_uint32),
-    ("axis", c_int32),
-    *_OUTPUT,
-    ("associative", c_uint64),
-)
-StencilRequest = _struct(
-    *_TEXT, ("type precision", c_uint32), ("value", c_double), ("border steps", c_uint32), *_OUTPUT
-)
-LaunchRequest = _struct(*_TEXT, ("groups group", c_uint32 * 3), ("unchecked", c_uint64))
-LaunchResult = _struct(
-    ("compute_seconds verified_share", c_double), ("failed_check", c_uint64), ("values", c_int64 * 2)
-)
+@functools.lru_cache(maxsize=None)
+def enumeration(prefix: str) -> list[str]:
+    """The names of LOCKSTEP_PREFIX_..., in lower case and in the order of their values."""
+    return [name.lower() for name in re.findall(rf"\bLOCKSTEP_{prefix}_(\w+)", _header())]
+
+
+def _type(name: str, stars: int) -> Any:
+    if stars > 1:
+        return POINTER(_type(name, stars - 1))
+    if name == "char":
+        return c_char_p
+    if name == "lockstep_progress":
+        return Progress
+    if name in ("void", "lockstep_buffer"):
+        return c_void_p
+    number = getattr(ctypes, f"c_{name}", None) or getattr(ctypes, f"c_{name.removesuffix('_t')}", None)
+    kind = number or struct(name.removeprefix("lockstep_"))
+    return POINTER(kind) if stars else kind
+
+
+@functools.lru_cache(maxsize=None)
+def struct(name: str) -> Any:
+    """The struct lockstep_NAME, as the header declares it."""
+    (body,) = re.findall(rf"struct lockstep_{name} {{([^}}]*)}}", _header())
+    fields = []
+    for kind, declarators in re.findall(r"(\w+)([^;]*);", re.sub(r"\bconst\b", "", body)):
+        for stars, field, length in re.findall(r"([*\s]*)(\w+)(?:\[(\w+)\])?", declarators):
+            element = _type(kind, stars.count("*"))
+            if length and not length.isdigit():
+                (length,) = re.findall(rf"{length} = (\d+)", _header())
+            fields.append((field, element * int(length) if length else element))
+    return type(name, (Struct if fields[0][0] == "struct_size" else ctypes.Structure,), {"_fields_": fields})
 
 
 @functools.lru_cache(maxsize=None)
 def library() -> ctypes.CDLL:
-    loaded = ctypes.CDLL(os.path.join(FOLDER, "lib", "liblockstep.so.1"))
-    for name in ("version", "last_error", "last_warning", "device_name"):
+    loaded = ctypes.CDLL(os.path.join(FOLDER, "lib", "liblockstep.so.2"))
+    for name in ("version", "last_error", "last_warning", "device_name", "jobs", "outcome_json"):
         getattr(loaded, f"lockstep_{name}").restype = c_char_p
+    loaded.lockstep_outcome_output.restype = c_void_p
+    loaded.lockstep_last_diagnostic.restype = POINTER(struct("diagnostic"))
     return loaded
 
 
@@ -81,7 +83,7 @@ class _Call:
         self.function = getattr(library(), f"lockstep_{name}")
         self.arguments, self.keeps = arguments, keeps
         self.cancelled = False
-        self.status, self.error = 0, ""
+        self.error: BaseException | None = None
         self.warnings: list[str] = []
         self.done = threading.Lock()
         self.done.acquire()
@@ -89,9 +91,12 @@ class _Call:
     def run(self) -> None:
         """The library's messages belong to the thread that called."""
         _running.call = self
-        self.status = self.function(*self.arguments)
-        if self.status != 0:
-            self.error = library().lockstep_last_error().decode(errors="replace")
+        if self.function(*self.arguments) != 0:
+            parts = library().lockstep_last_diagnostic().contents
+            texts = library().lockstep_last_error(), parts.setting, parts.place, parts.cause, parts.remedy
+            message, setting, place, cause, remedy = (text.decode(errors="replace") for text in texts)
+            kind, keyword = enumeration("ERROR")[parts.kind], setting.lower().replace("-", "_")
+            self.error = exception_for(message, Diagnostic(kind, keyword, place, cause, remedy, parts.formula_line))
         while warning := library().lockstep_last_warning(c_size_t(len(self.warnings))):
             self.warnings.append(warning.decode(errors="replace"))
         _running.call = self.keeps = None
@@ -133,7 +138,7 @@ os.register_at_fork(after_in_child=lambda: setattr(_Worker, "current", None))
 
 
 def options(verify: bool = False) -> Any:
-    return ctypes.byref(Options(_goes_on, None, int(verify)))
+    return ctypes.byref(struct("options")(_goes_on, None, int(verify)))
 
 
 def call(name: str, *arguments: Any, keeps: Any = None, is_quick: bool = False) -> None:
@@ -145,5 +150,5 @@ def call(name: str, *arguments: Any, keeps: Any = None, is_quick: bool = False) 
         _Worker.wait_for(made)
     for warning in made.warnings:
         warn(warning)
-    if made.status != 0:
-        raise exception_for(made.status, made.error)
+    if made.error is not None:
+        raise made.error

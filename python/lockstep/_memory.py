@@ -149,13 +149,13 @@ class Request:
         self.arrays: list[Any] = [
             a._dense() if isinstance(a, Strided) else np.asarray(a, type_of(a), order="C") for a in inputs.values()
         ]
-        self.inputs = (_library.Input * len(inputs))()
+        self.inputs = (_library.struct("input") * len(inputs))()
         for place, (name, array) in enumerate(zip(inputs, self.arrays)):
             if array.dtype not in _library.TYPE_CODES:
                 raise TypeError(
                     f"formulas have no {array.dtype}; pass the parts of {name} one by one, or use vectorize"
                 )
-            described = _library.Input(
+            described = _library.struct("input")(
                 name.encode(),
                 None,
                 array.nbytes,
@@ -178,7 +178,7 @@ class Request:
             raise (self.text.blame(error) if isinstance(self.text, Source) else error) from None
 
     def layout(self, job: str) -> tuple[tuple[int, ...], DType]:
-        found = _library.Layout()
+        found = _library.struct("layout")()
         self.call(f"{job}_layout", byref(self.struct), byref(found), is_quick=True)
         return tuple(found.shape[: found.rank]), _library.TYPES[found.type - 1]
 
@@ -200,8 +200,9 @@ def launch(
     sides = ctypes.c_uint32 * 3
     if max(*groups, *group) >= 2**32:
         raise ValueError("a launch has fewer than 2^32 groups and threads on each axis")
-    request = Request(_library.LaunchRequest, text, inputs, groups=sides(*groups), group=sides(*group), unchecked=1)
-    result = _library.LaunchResult()
+    kind = _library.struct("launch_request")
+    request = Request(kind, text, inputs, groups=sides(*groups), group=sides(*group), unchecked=1)
+    result = _library.struct("launch_result")()
     try:
         request.call("launch", device.handle, byref(request.struct), _library.options(), byref(result), keeps=request)
     except ValueError:

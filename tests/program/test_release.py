@@ -42,10 +42,9 @@ class Results(ProgramTest):
             with self.subTest(job):
                 self.assert_holds(outcome(job), recorded)
 
-    def test_the_c_example_runs_with_each_released_header(self):
-        for name in ("0.1.0", "8dc0d37"):
-            done = self.lockstep(executable=Path(PROGRAM).with_name(f"example_of_{name}"))
-            self.assertEqual(done.stdout, "67427 pixels inside, 69074568 iterations\n")
+    def test_the_released_c_example_runs_once_it_is_compiled_again(self):
+        done = self.lockstep(executable=Path(PROGRAM).with_name("released_example"))
+        self.assertEqual(done.stdout, "67427 pixels inside, 69074568 iterations\n")
 
 
 class StoredFiles(ProgramTest):

@@ -1,5 +1,6 @@
+#include "cli/commands.hpp"
 #include "cli/diagnostics_output.hpp"
-#include "cli/session.hpp"
+#include "jobs/session.hpp"
 
 #include <fmt/format.h>
 
@@ -7,8 +8,8 @@ namespace lockstep::cli {
 namespace {
 
 Exit run_bench(const Arguments& arguments) {
-    arguments.exclude("--json", "--markdown");
-    Outputs outputs(arguments.all("--output"), {"md"});
+    arguments.exclude("json", "markdown");
+    Outputs outputs(arguments.all("output"), {"md"});
     Session session(arguments);
     runtime::Device& device = session.device("bench");
     const runtime::ComputeClock clock(&device);
@@ -19,7 +20,7 @@ Exit run_bench(const Arguments& arguments) {
     for (auto& [format, file] : outputs) file.write(laid_out(markdown));
     const std::vector<std::string> files = verified ? outputs.commit() : std::vector<std::string>();
     json["files"] = files;
-    std::string text = laid_out(arguments.has("--markdown") ? markdown : aligned);
+    std::string text = laid_out(arguments.has("markdown") ? markdown : aligned);
     if (!files.empty()) text += fmt::format("\nwrote {}\n", fmt::join(files, ", "));
     session.print(std::move(json), text, clock.seconds());
     return verified ? Exit::done : Exit::check_failed;
@@ -28,12 +29,10 @@ Exit run_bench(const Arguments& arguments) {
 }  // namespace
 
 Command bench_command() {
-    return {
-        "bench",
-        "Measure each workload beside the device's own peaks",
-        with_device_options({{"--markdown", "", "Print the tables as Markdown"}, output_option("The tables as .md")}),
-        {"-o speeds.md"},
-        run_bench};
+    return {"bench", "Measure each workload beside the device's own peaks",
+            with_device_options({{"markdown", "", "Print the tables as Markdown"}, output_option("The tables as .md")}),
+
+            run_bench};
 }
 
 }  // namespace lockstep::cli

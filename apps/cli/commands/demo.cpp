@@ -1,6 +1,7 @@
-#include "cli/figures.hpp"
-#include "cli/session.hpp"
+#include "cli/commands.hpp"
 #include "io/text.hpp"
+#include "jobs/figures.hpp"
+#include "jobs/session.hpp"
 #include "life/life.hpp"
 #include "life/picture.hpp"
 #include "lockstep/error.hpp"
@@ -47,7 +48,7 @@ Part show_life(const runtime::Execution& execution, io::OutputFile& file) {
 
 Exit run_demo(const Arguments& arguments) {
     Session session(arguments);
-    const std::filesystem::path folder = arguments.text("--out").value_or("lockstep-demo");
+    const std::filesystem::path folder = arguments.text("out").value_or("lockstep-demo");
     io::make_folder(folder);
     Outputs outputs(std::array{(folder / "mandelbrot.png").string(), (folder / "life.png").string()}, {"png"});
 
@@ -84,10 +85,9 @@ Exit run_demo(const Arguments& arguments) {
 }  // namespace
 
 Command demo_command() {
-    return {"demo",
-            "Run Mandelbrot, pi and Life, verify each, and show their speeds",
-            with_job_options({{"--out", "DIR", "The folder for the pictures (default lockstep-demo)"}}),
-            {"--out pictures"},
+    return {"demo", "Run Mandelbrot, pi and Life, verify each, and show their speeds",
+            with_job_options({{"out", "DIR", "The folder for the pictures (default lockstep-demo)"}}),
+
             run_demo};
 }
 

@@ -1,7 +1,7 @@
-#include "cli/command.hpp"
-#include "cli/figures.hpp"
-#include "cli/json.hpp"
-#include "lockstep/error.hpp"
+#include "cli/commands.hpp"
+#include "io/error.hpp"
+#include "jobs/figures.hpp"
+#include "jobs/json.hpp"
 #include "runtime/device_choice.hpp"
 
 #include <fmt/format.h>
@@ -72,24 +72,21 @@ Exit run_devices(const Arguments& arguments) {
                          std::string(to_string(device.type)), std::to_string(device.compute_units),
                          bytes(device.global_memory_bytes), device.fp64.available ? "yes" : "no", device.platform,
                          device.unusable.empty() ? "" : "unusable: " + device.unusable});
-        if (arguments.has("--verbose")) more += details(device);
+        if (arguments.has("verbose")) more += details(device);
     }
-    if (arguments.has("--json"))
-        print_json({{"devices", list}, {"warnings", inventory.problems}});
-    else
-        fmt::print("{}{}{}", aligned(table), standard != nullptr ? "* the default\n" : "", more);
-    for (const std::string& problem : inventory.problems) fmt::print(stderr, "warning: {}\n", problem);
-    if (standard == nullptr) throw SystemError("no usable OpenCL device was found; run `lockstep doctor` to learn why");
+    arguments.front_end.show({{"devices", list}, {"warnings", inventory.problems}},
+                             aligned(table) + (standard != nullptr ? "* the default\n" : "") + more);
+    for (const std::string& problem : inventory.problems) arguments.front_end.warn(problem);
+    if (standard == nullptr)
+        throw system_failure("no usable OpenCL device was found; run `lockstep doctor` to learn why");
     return Exit::done;
 }
 
 }  // namespace
 
 Command devices_command() {
-    return {"devices",
-            "List the OpenCL devices",
-            with_common_options({{"--verbose", "", "Add each device's details"}}),
-            {"--verbose"},
+    return {"devices", "List the OpenCL devices", with_common_options({{"verbose", "", "Add each device's details"}}),
+
             run_devices};
 }
 

@@ -1,4 +1,4 @@
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "cli/diagnostics_output.hpp"
 #include "io/text.hpp"
 
@@ -9,10 +9,10 @@ namespace {
 
 Exit run_doctor(const Arguments& arguments) {
     diagnostics::DoctorRequest request;
-    request.root = arguments.text("--root").value_or(request.root);
-    request.max_seconds = arguments.seconds("--max-seconds").value_or(request.max_seconds);
+    request.root = arguments.text("root").value_or(request.root);
+    request.max_seconds = arguments.seconds("max-seconds").value_or(request.max_seconds);
     if (std::error_code ignored; !std::filesystem::is_directory(request.root, ignored))
-        arguments.reject("--root", "a folder");
+        arguments.reject("root", "a folder");
     const diagnostics::Diagnosis diagnosis = diagnostics::doctor(request);
 
     const Json json = doctor_json(diagnosis);
@@ -22,12 +22,10 @@ Exit run_doctor(const Arguments& arguments) {
         if (const std::string fix = finding["fix"]; !fix.empty()) text += fmt::format("{:<9}fix: {}\n", "", fix);
     }
     const std::size_t usable = diagnosis.usable_devices;
-    if (arguments.has("--json"))
-        print_json(json);
-    else
-        fmt::print("{}\n{}\n", text,
-                   usable == 0 ? "No device is usable."
-                               : io::counted(usable, "usable device") + ". `lockstep selftest` checks one in depth.");
+    const std::string verdict =
+        usable == 0 ? "No device is usable."
+                    : io::counted(usable, "usable device") + ". `lockstep selftest` checks one in depth.";
+    arguments.front_end.show(json, fmt::format("{}\n{}\n", text, verdict));
     return usable == 0 ? Exit::check_failed : Exit::done;
 }
 
@@ -35,11 +33,10 @@ Exit run_doctor(const Arguments& arguments) {
 
 Command doctor_command() {
     return {
-        "doctor",
-        "Find out why an OpenCL device is missing or wrong, and how to fix it",
-        with_common_options({{"--max-seconds", "T", "How long a driver may take before it counts as hung (default 20)"},
-                             {"--root", "DIR", "Look for /etc, /sys, /dev and /usr under this folder"}}),
-        {"--max-seconds 60"},
+        "doctor", "Find out why an OpenCL device is missing or wrong, and how to fix it",
+        with_common_options({{"max-seconds", "T", "How long a driver may take before it counts as hung (default 20)"},
+                             {"root", "DIR", "Look for /etc, /sys, /dev and /usr under this folder"}}),
+
         run_doctor};
 }
 

@@ -1,7 +1,8 @@
+#include "cli/commands.hpp"
 #include "cli/interrupts.hpp"
-#include "cli/session.hpp"
 #include "explorer/redirect_file.hpp"
 #include "explorer/server.hpp"
+#include "jobs/session.hpp"
 #include "lockstep/error.hpp"
 #include "os/process.hpp"
 #include "runtime/open_device.hpp"
@@ -15,32 +16,29 @@ namespace {
 explorer::Devices read_devices(const Arguments& arguments) {
     const Session session(arguments);
     explorer::Devices devices{.all = runtime::inventory().devices};
-    devices.rule_folders = arguments.folders("--rules");
+    devices.rule_folders = arguments.folders("rules");
     if (const runtime::Device* device = session.execution().device) {
         devices.first = device->info().index;
-        if (arguments.has("--kernel-shape")) devices.shape = device->shape();
+        if (arguments.has("kernel-shape")) devices.shape = device->shape();
     }
     return devices;
 }
 
 Exit run_explore(const Arguments& arguments) {
-    const auto port = arguments.count<std::uint16_t>("--port");
+    const auto port = arguments.count<std::uint16_t>("port");
     explorer::Server server(read_devices(arguments), port);
-    if (arguments.has("--json"))
-        print_json({{"address", server.address()}, {"port", server.port()}});
-    else
-        fmt::print("{}\n", server.address());
+    arguments.front_end.show({{"address", server.address()}, {"port", server.port()}}, server.address() + '\n');
     std::fflush(stdout);
 
     std::optional<explorer::RedirectFile> redirect;
     try {
-        if (!arguments.has("--no-open")) redirect.emplace(server.address());
+        if (!arguments.has("no-open")) redirect.emplace(server.address());
     } catch (const Error& error) {
         fmt::print(stderr, "warning: no browser is opened: {}\n", error.what());
     }
     const bool opened = redirect && os::open_in_browser(redirect->url());
     if (!opened) redirect.reset();
-    if (!arguments.has("--quiet")) {
+    if (!arguments.has("quiet")) {
         const std::string how = fmt::format("Open that address in a browser. From another machine, first run there: "
                                             "ssh -L {0}:127.0.0.1:{0} THIS_MACHINE",
                                             server.port());
@@ -53,16 +51,15 @@ Exit run_explore(const Arguments& arguments) {
 }  // namespace
 
 Command explore_command() {
-    return {"explore",
-            "Explore the Mandelbrot set and Life, live in a browser",
+    return {"explore", "Explore the Mandelbrot set and Life, live in a browser",
             with_device_options({
-                {"--port", "P",
+                {"port", "P",
                  fmt::format("Listen on this port of 127.0.0.1; 0 is any (default {}, or any if that is in use)",
                              explorer::Server::usual_port)},
-                {"--no-open", "", "Only print the address"},
-                {"--rules", "DIR", "A folder of .rule files for Life, besides Golly's", Option::Times::repeatable},
+                {"no-open", "", "Only print the address"},
+                {"rules", "DIR", "A folder of .rule files for Life, besides Golly's", Option::Times::repeatable},
             }),
-            {"--device gpu", "--port 9000 --no-open"},
+
             run_explore};
 }
 

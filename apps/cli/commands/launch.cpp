@@ -1,7 +1,8 @@
-#include "cli/figures.hpp"
-#include "cli/session.hpp"
+#include "cli/commands.hpp"
 #include "diagnostics/lesson.hpp"
 #include "io/text.hpp"
+#include "jobs/figures.hpp"
+#include "jobs/session.hpp"
 
 #include <fmt/core.h>
 
@@ -31,8 +32,8 @@ bool shown(std::size_t i, std::size_t count, std::size_t most) {
 
 Exit run_launch(const Arguments& arguments) {
     const runtime::Extent elements = read_extent(arguments, "N").value();
-    const auto group = read_extent(arguments, "--group");
-    const bool flat = !has_two_sides(arguments, "N") && !has_two_sides(arguments, "--group");
+    const auto group = read_extent(arguments, "group");
+    const bool flat = !has_two_sides(arguments, "N") && !has_two_sides(arguments, "group");
     Session session(arguments);
     const diagnostics::Lesson lesson = diagnostics::launch_lesson(session.device("launch"), elements, group);
 
@@ -81,11 +82,10 @@ Exit run_launch(const Arguments& arguments) {
 }  // namespace
 
 Command launch_command() {
-    return {"launch",
-            "Show how a launch is cut into work-groups and work-items",
+    return {"launch", "Show how a launch is cut into work-groups and work-items",
             with_device_options({{"N", "", "Elements to add: a number, or WxH", Option::Times::required},
-                                 {"--group", "G", "Work-items a group: a number, or WxH (default 64, or 16x16)"}}),
-            {"10 --group 4", "900x600 --group 16x16"},
+                                 {"group", "G", "Work-items a group: a number, or WxH (default 64, or 16x16)"}}),
+
             run_launch};
 }
 

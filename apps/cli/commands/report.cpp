@@ -1,8 +1,10 @@
+#include "cli/commands.hpp"
 #include "cli/device_report.hpp"
 #include "cli/diagnostics_output.hpp"
 #include "cli/interrupts.hpp"
-#include "cli/session.hpp"
-#include "lockstep/error.hpp"
+#include "cli/progress_bar.hpp"
+#include "io/error.hpp"
+#include "jobs/session.hpp"
 #include "runtime/open_device.hpp"
 
 #include <fmt/format.h>
@@ -14,16 +16,17 @@ namespace {
 constexpr double default_seconds = 285;
 
 Exit run_report(const Arguments& arguments) {
-    const double max_seconds = arguments.seconds("--max-seconds").value_or(default_seconds);
-    if (runtime::names_reference(arguments.text("--device").value_or("")))
-        throw InputError("report needs an OpenCL device, and not the reference; choose one with --device");
+    const double max_seconds = arguments.seconds("max-seconds").value_or(default_seconds);
+    if (runtime::names_reference(arguments.text("device").value_or("")))
+        throw input_error("report needs an OpenCL device, and not the reference; choose one with --device");
     read_shape(arguments);  // refuses a wrong one here, and not in each step
-    std::vector<std::string> paths(arguments.all("--output").begin(), arguments.all("--output").end());
-    if (paths.empty() && !arguments.has("--json")) paths = {"lockstep-report.md", "lockstep-report.json"};
+    std::vector<std::string> paths(arguments.all("output").begin(), arguments.all("output").end());
+    if (paths.empty() && !arguments.has("json")) paths = {"lockstep-report.md", "lockstep-report.json"};
     Outputs outputs(paths, {"md", "json"});
 
-    const SavingTime saving(true);
-    ProgressBar bar(!arguments.has("--quiet"));
+    FrontEnd& terminal = arguments.front_end;
+    terminal.allow_time_to_save();
+    ProgressBar bar(!arguments.has("quiet"));
     Json report = gather_report(arguments, max_seconds, [&](double done) {
         bar.show(done);
         return !interrupted();
@@ -37,28 +40,24 @@ Exit run_report(const Arguments& arguments) {
     for (const Json& finding : report["doctor"]["findings"]) sound = sound && finding["severity"] != "error";
     for (const char* step : {"doctor", "selftest", "bench"}) {
         const std::string problem = report[step]["problem"];
-        if (!problem.empty()) fmt::print(stderr, "warning: {} is incomplete: {}\n", step, problem);
+        if (!problem.empty()) terminal.warn(fmt::format("{} is incomplete: {}", step, problem));
         sound = sound && problem.empty();
     }
     report["files"] = files;
-    if (arguments.has("--json"))
-        print_json(std::move(report));
-    else
-        fmt::print("{}\nwrote {}\n", sound ? "Every check passed." : "Not every check passed; the report says which.",
-                   fmt::join(files, ", "));
+    const char* const verdict = sound ? "Every check passed." : "Not every check passed; the report says which.";
+    terminal.show(std::move(report), fmt::format("{}\nwrote {}\n", verdict, fmt::join(files, ", ")));
     return interrupted() ? Exit::interrupted : sound ? Exit::done : Exit::check_failed;
 }
 
 }  // namespace
 
 Command report_command() {
-    return {"report",
-            "Write doctor, selftest and bench into one file to send in",
+    return {"report", "Write doctor, selftest and bench into one file to send in",
             with_device_options({
                 output_option("The report as .md or .json (default lockstep-report.md and .json)"),
-                {"--max-seconds", "T", "Write what there is after this long (default 285)"},
+                {"max-seconds", "T", "Write what there is after this long (default 285)"},
             }),
-            {"-o gpu.md -o gpu.json"},
+
             run_report};
 }
 

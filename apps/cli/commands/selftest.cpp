@@ -1,12 +1,13 @@
+#include "cli/commands.hpp"
 #include "cli/diagnostics_output.hpp"
-#include "cli/session.hpp"
+#include "jobs/session.hpp"
 
 namespace lockstep::cli {
 namespace {
 
 Exit run_selftest(const Arguments& arguments) {
     Session session(arguments);
-    const auto results = diagnostics::selftest({arguments.has("--tiny"), arguments.text("--only").value_or("")},
+    const auto results = diagnostics::selftest({arguments.has("tiny"), arguments.text("only").value_or("")},
                                                session.device("selftest"), session.execution().progress);
     double seconds = 0;
     for (const diagnostics::CheckResult& result : results) seconds += result.compute_seconds;
@@ -18,11 +19,10 @@ Exit run_selftest(const Arguments& arguments) {
 }  // namespace
 
 Command selftest_command() {
-    return {"selftest",
-            "Check a device's arithmetic, and every kernel against its reference",
-            with_device_options({{"--only", "TEXT", "Run the checks with this in their names"},
-                                 {"--tiny", "", "Use sizes that a simulator such as Oclgrind can bear"}}),
-            {"--only pi --kernel-shape gpu"},
+    return {"selftest", "Check a device's arithmetic, and every kernel against its reference",
+            with_device_options({{"only", "TEXT", "Run the checks with this in their names"},
+                                 {"tiny", "", "Use sizes that a simulator such as Oclgrind can bear"}}),
+
             run_selftest};
 }
 

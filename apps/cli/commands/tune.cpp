@@ -1,19 +1,18 @@
 #include "diagnostics/tune.hpp"
-#include "cli/figures.hpp"
-#include "cli/session.hpp"
-#include "lockstep/error.hpp"
+#include "cli/commands.hpp"
+#include "io/error.hpp"
+#include "jobs/figures.hpp"
+#include "jobs/session.hpp"
 #include "runtime/tuning_file.hpp"
 #include "runtime/user_folders.hpp"
-
-#include <fmt/core.h>
 
 namespace lockstep::cli {
 namespace {
 
 Exit run_tune(const Arguments& arguments) {
-    const double max_seconds = arguments.seconds("--max-seconds").value_or(90);
+    const double max_seconds = arguments.seconds("max-seconds").value_or(90);
     if (runtime::config_folder().empty())
-        throw InputError("there is no folder to store the tuning in; set HOME or LOCKSTEP_CONFIG_DIR");
+        throw input_error("there is no folder to store the tuning in; set HOME or LOCKSTEP_CONFIG_DIR");
     Session session(arguments);
     runtime::Device& device = session.device("tune");
     const std::filesystem::path path = runtime::tuning_path(runtime::config_folder(), device);
@@ -23,7 +22,7 @@ Exit run_tune(const Arguments& arguments) {
 
     const runtime::ComputeClock clock(&device);
     const auto result =
-        diagnostics::tune(device, arguments.text("--only").value_or(""), max_seconds, session.execution().progress);
+        diagnostics::tune(device, arguments.text("only").value_or(""), max_seconds, session.execution().progress);
     file.write(runtime::tuning_text(device));
     file.commit();
 
@@ -44,11 +43,10 @@ Exit run_tune(const Arguments& arguments) {
 }  // namespace
 
 Command tune_command() {
-    return {"tune",
-            "Find and store the fastest launch parameters for a device",
-            with_device_options({{"--only", "TEXT", "Tune the parameters with this in their names"},
-                                 {"--max-seconds", "T", "Try no new value after this long (default 90)"}}),
-            {"--only philox --max-seconds 5"},
+    return {"tune", "Find and store the fastest launch parameters for a device",
+            with_device_options({{"only", "TEXT", "Tune the parameters with this in their names"},
+                                 {"max-seconds", "T", "Try no new value after this long (default 90)"}}),
+
             run_tune};
 }
 

@@ -8,6 +8,7 @@
  * @property {number | null} device null is the serial reference
  * @property {string[]} palettes
  * @property {string[]} formulas
+ * @property {import("./mandelbrot/settings.js").Setting[]} settings
  * @property {number} maxBodyBytes
  */
 

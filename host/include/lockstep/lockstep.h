@@ -5,7 +5,7 @@
  * Memory    The caller owns every buffer, and gives its size as a `count` of elements or in `bytes`. No pointer is
  *           kept after a call returns. A pointer may be null only where that is stated.
  * Structs   Zero a struct, set `struct_size` to its sizeof, then set the fields that you need: zero is the default of
- *           each. Later releases only add fields at the end, and serve callers that were built with fewer.
+ *           each. A release that changes a struct has a new soname, so compile again for it.
  * Threads   Any thread may call any function at any time. Jobs on one device take turns, and jobs on different devices
  *           run at once. A pattern never changes. Only closing or freeing a handle must not overlap another use of it.
  * Fork      A forked child cannot use its parent's devices, nor open an OpenCL device once the parent has listed or
@@ -23,7 +23,7 @@ extern "C" {
 
 /* ---- Statuses and messages ---- */
 
-/** These are the program's exit statuses too. */
+/** The program's exit statuses have the same values. */
 typedef int32_t lockstep_status;
 enum {
     LOCKSTEP_OK = 0,
@@ -40,6 +40,32 @@ const char* lockstep_version(void);
  *  and is valid until the thread's next such call. */
 const char* lockstep_last_error(void);
 
+enum {
+    LOCKSTEP_ERROR_NONE,
+    LOCKSTEP_ERROR_INPUT,          /**< this and the next four have the status LOCKSTEP_INPUT_ERROR */
+    LOCKSTEP_ERROR_TOO_LONG,       /**< a formula is past a limit of size */
+    LOCKSTEP_ERROR_VARIABLE_INDEX, /**< an index that must be a constant is none */
+    LOCKSTEP_ERROR_NAN,            /**< a sample of a Monte Carlo job is NaN */
+    LOCKSTEP_ERROR_INFINITE,       /**< such a sample is infinite */
+    LOCKSTEP_ERROR_SYSTEM,         /**< this and the next have the status LOCKSTEP_SYSTEM_ERROR */
+    LOCKSTEP_ERROR_MEMORY,
+    LOCKSTEP_ERROR_VERIFICATION,
+    LOCKSTEP_ERROR_CANCELLED
+};
+
+/** An error in parts. Its message is "PLACE: CAUSE; REMEDY". A part that it does not have is "" or 0. */
+typedef struct lockstep_diagnostic {
+    int32_t kind;          /**< LOCKSTEP_ERROR_... */
+    uint32_t formula_line; /**< from 1, if the place is in a formula */
+    const char* setting;   /**< the first that the cause or the remedy names: "rel-tol" */
+    const char* place;     /**< "gun.rle:3:17" */
+    const char* cause;
+    const char* remedy;
+} lockstep_diagnostic;
+
+/** The parts of lockstep_last_error(), valid for as long. Never null. */
+const lockstep_diagnostic* lockstep_last_diagnostic(void);
+
 /** The warnings of that same call, by `index` from 0; null after the last. */
 const char* lockstep_last_warning(size_t index);
 
@@ -50,7 +76,7 @@ typedef struct lockstep_device lockstep_device;
 
 enum { LOCKSTEP_DEVICE_OTHER, LOCKSTEP_DEVICE_CPU, LOCKSTEP_DEVICE_GPU, LOCKSTEP_DEVICE_ACCELERATOR };
 
-/** Its texts are valid until the process ends. */
+/** A device's facts. The texts are valid until the process ends. */
 typedef struct lockstep_device_info {
     size_t struct_size;
     const char* name;
@@ -98,7 +124,45 @@ enum {
     LOCKSTEP_VERIFY = 1 /**< compare with the serial reference; on a sample, if the job is big */
 };
 
-/** Not every job takes every one. By default Mandelbrot takes the cheapest that suits the view, and others double. */
+/* ---- Any job, by the names that the command line has for it and its options ---- */
+
+/** JSON that lists the jobs. Each has a `name`, a `summary` and `settings`, and each of those a `name`, the `form` of
+ *  its value, `help`, and whether it is `positional`, `repeatable` and a `switch`. Null if memory runs out. */
+const char* lockstep_jobs(void);
+
+/** A list may be null if its count is 0. */
+typedef struct lockstep_job_request {
+    size_t struct_size;
+    const char* job;             /**< "life" */
+    const char* const* settings; /**< each is NAME=VALUE: "pattern=gun.rle", "generations=1e6", "analyze=true" */
+    size_t setting_count;
+    const void* input; /**< the contents of the pattern or the location that is called "-"; may be null */
+    size_t input_bytes;
+    const char* const* outputs; /**< names such as "end.rle", of outputs that stay in memory */
+    size_t output_count;
+} lockstep_job_request;
+
+/** What a job gave. It never changes. */
+typedef struct lockstep_outcome lockstep_outcome;
+
+/** Makes an outcome, for the caller to free. With a null `device`, the job opens one if it needs it, as the setting
+ *  "device" says. */
+lockstep_status lockstep_run(lockstep_device* device, const lockstep_job_request* request,
+                             const lockstep_options* options, lockstep_outcome** outcome);
+
+/** What the command prints as JSON; "" for null. */
+const char* lockstep_outcome_json(const lockstep_outcome* outcome);
+
+/** The contents of one of the request's `outputs`, and their size. Null past the last. */
+const void* lockstep_outcome_output(const lockstep_outcome* outcome, size_t index, size_t* bytes);
+
+/** Does nothing for null. */
+void lockstep_outcome_free(lockstep_outcome* outcome);
+
+/* ---- Jobs with structs of their own ---- */
+
+/** Only Mandelbrot has the deep precisions. By default Mandelbrot takes the cheapest that suits the view, and others
+ * double. */
 enum {
     LOCKSTEP_PRECISION_DEFAULT,
     LOCKSTEP_PRECISION_SINGLE,
@@ -109,29 +173,21 @@ enum {
 
 /* ---- Mandelbrot ---- */
 
-enum { LOCKSTEP_COLORING_SMOOTH, LOCKSTEP_COLORING_BANDS };
-
-/** The view is a centre and a zoom, or a region; with neither it is the whole set. The imaginary axis points up. */
+/** Without a centre, a location or the setting "region", the view is the whole set. The imaginary axis points up. */
 typedef struct lockstep_mandelbrot_request {
     size_t struct_size;
     uint32_t width, height;
     uint32_t iterations; /**< the limit, at which a point is inside; 0 chooses one for the view */
-    uint32_t precision;  /**< LOCKSTEP_PRECISION_... */
     /** Decimal text, so that a deep zoom loses no digit: "-0.75", "1e300". Give both parts of the centre, or none. */
     const char* center_re;
     const char* center_im;
     const char* zoom; /**< the view is 4 / zoom high; with a centre, 1 by default */
-    double xmin, xmax, ymin, ymax;
-    /* Only pictures use these. */
-    const char* palette;  /**< the name of a built-in one */
-    uint32_t coloring;    /**< LOCKSTEP_COLORING_... */
-    uint32_t supersample; /**< samples along each side of a pixel, up to 8 */
     /* Each of these may be null. A field above that is not 0 overrides the location. */
     const void* location; /**< the contents of any location file; an EXR is coloured with no iteration */
     size_t location_bytes;
-    const void* palette_file; /**< the contents of a .map, .kfp or .ugr; `palette` may then name a .ugr's gradient */
+    const void* palette_file; /**< the contents of a .map, .kfp or .ugr; the setting "palette" then names a gradient */
     size_t palette_file_bytes;
-    /** Any options of `lockstep mandelbrot` that say what to draw: "formula=tricorn", "shading=true", "cycle=200". */
+    /** Any options of `lockstep mandelbrot` that say what to draw: "precision=double", "shading=true", "cycle=200". */
     const char* const* settings;
     size_t setting_count;
 } lockstep_mandelbrot_request;
@@ -161,7 +217,7 @@ lockstep_status lockstep_mandelbrot_save(lockstep_device* device, const lockstep
                                          const lockstep_options* options, const char* path,
                                          lockstep_mandelbrot_result* result);
 
-/** Its texts last until the thread's next call of lockstep_locate. */
+/** A small copy of the set. The texts last until the thread's next call of lockstep_locate. */
 typedef struct lockstep_minibrot {
     size_t struct_size;
     uint64_t period;
@@ -194,23 +250,17 @@ typedef struct lockstep_pattern_info {
     uint64_t population_high; /**< the population's bits from 2^64 up, which only HashLife reaches */
 } lockstep_pattern_info;
 
-/** From the contents of any file that `lockstep life` reads. `rule`, unless null or "", replaces the file's. */
+/** From the contents of any file that `lockstep life` reads. `rule`, unless null or "", replaces the file's. A .rule
+ *  file is sought in `rule_folders`, which is null or a list that ends with null, and then in Golly's folders. */
 lockstep_status lockstep_pattern_parse(const void* contents, size_t bytes, const char* rule,
-                                       lockstep_pattern** pattern);
+                                       const char* const* rule_folders, lockstep_pattern** pattern);
 
 /** From the first width * height of `count` states, row by row. The rule is B3/S23 for null or "". The grid is a torus
  *  of that size, unless the rule has a suffix such as ":P64,64". The first state is the cell
  *  (-(width / 2), -(height / 2)), or (0, 0) on the unbounded plane. */
 lockstep_status lockstep_pattern_from_cells(const uint8_t* cells, size_t count, uint64_t width, uint64_t height,
-                                            const char* rule, lockstep_pattern** pattern);
-
-/** The same two, where a rule may be a .rule file in one of `folders`: a list that ends with null. Golly's own folders
- *  are searched last, and by all four. */
-lockstep_status lockstep_pattern_parse_with_rules(const void* contents, size_t bytes, const char* rule,
-                                                  const char* const* folders, lockstep_pattern** pattern);
-lockstep_status lockstep_pattern_from_cells_with_rules(const uint8_t* cells, size_t count, uint64_t width,
-                                                       uint64_t height, const char* rule, const char* const* folders,
-                                                       lockstep_pattern** pattern);
+                                            const char* rule, const char* const* rule_folders,
+                                            lockstep_pattern** pattern);
 
 /** A soup of a census, on the plane: `text` is its seed followed by its number. The others may be null. */
 lockstep_status lockstep_pattern_from_hash_soup(const char* text, const char* symmetry, const char* rule,
@@ -228,7 +278,7 @@ lockstep_status lockstep_pattern_save(const lockstep_pattern* pattern, const cha
 /** Does nothing for null. */
 void lockstep_pattern_free(lockstep_pattern* pattern);
 
-/** It changes no cell. By default a run moves between the device and HashLife, to whichever is faster. */
+/** The algorithm changes no cell. By default a run moves between the device and HashLife, to whichever is faster. */
 enum { LOCKSTEP_ALGORITHM_AUTO, LOCKSTEP_ALGORITHM_CELLS, LOCKSTEP_ALGORITHM_HASHLIFE };
 
 typedef struct lockstep_life_request {
@@ -456,14 +506,14 @@ enum { LOCKSTEP_MAX_RANK = 32 };
 /** Memory on a device, in which arrays stay from one job to the next. It may outlive the closing of its device. */
 typedef struct lockstep_buffer lockstep_buffer;
 
-/** Its contents are undefined. Of several devices, the first holds it. */
+/** A new buffer's contents are undefined. Of several devices, the first holds it. */
 lockstep_status lockstep_buffer_create(lockstep_device* device, size_t bytes, lockstep_buffer** buffer);
 lockstep_status lockstep_buffer_write(lockstep_buffer* buffer, size_t offset, const void* data, size_t bytes);
 lockstep_status lockstep_buffer_read(const lockstep_buffer* buffer, size_t offset, void* data, size_t bytes);
 /** Does nothing for null. */
 void lockstep_buffer_free(lockstep_buffer* buffer);
 
-/** In a list of these, all have the same `struct_size`. */
+/** A named array. */
 typedef struct lockstep_input {
     size_t struct_size;
     const char* name; /**< in the formula */
@@ -497,7 +547,7 @@ typedef struct lockstep_map_request {
     size_t input_count;
     uint32_t type;      /**< of the output */
     uint32_t precision; /**< single or double: of fractions made from integers */
-    /** At most one of these: "sum", "prod", "min", "max", "mean", another of `lockstep map --reduce`, or a
+    /** At most one of these: "sum", "prod", "min", "max", "mean", another that `lockstep map` takes, or a
      *  formula in a and b. */
     const char* reduce;
     const char* scan;

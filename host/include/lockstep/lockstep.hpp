@@ -6,7 +6,7 @@
 //     std::vector<std::uint32_t> counts(512 * 512);
 //     device.mandelbrot_counts({.width = 512, .height = 512}, counts);
 //
-// Failures throw the errors of error.hpp. Later releases add fields only at the end of a struct.
+// Failures throw the errors of error.hpp.
 
 #include "lockstep/error.hpp"
 #include "lockstep/lockstep.h"
@@ -56,29 +56,31 @@ struct Report {
     std::vector<std::string> warnings;
 };
 
-/// Only Mandelbrot has the deep ones. For other jobs `automatic` is double.
+/// Any job, by the names that the command line has for it and its options.
+struct JobRequest {
+    std::string job{};                    ///< "life"
+    std::vector<std::string> settings{};  ///< "pattern=gun.rle", "generations=1e6", "analyze=true"
+    std::string_view input{};             ///< the contents of the pattern or the location that is called "-"
+    std::vector<std::string> outputs{};   ///< names such as "end.rle", of outputs that stay in memory
+};
+
+struct Outcome {
+    std::string json;                  ///< what the command prints as JSON, warnings included
+    std::vector<std::string> outputs;  ///< the contents of the request's
+};
+
+/// Only Mandelbrot has the deep precisions. For other jobs `automatic` is double.
 enum class Precision : std::uint32_t { automatic, single, double_, deep, deep_single };
 
 // ---- Mandelbrot ----
 
-enum class Coloring : std::uint32_t { smooth, bands };
-
-struct Region {
-    double xmin = 0, xmax = 0, ymin = 0, ymax = 0;
-};
-
-/// The view is a centre and a zoom, or a region; with neither it is the whole set.
+/// Without a centre, a location or the setting "region", the view is the whole set.
 struct MandelbrotRequest {
     std::uint32_t width = 0, height = 0;
-    std::uint32_t iterations = 0;  ///< 0 chooses a limit for the view
-    Precision precision = Precision::automatic;
+    std::uint32_t iterations = 0;                  ///< 0 chooses a limit for the view
     std::string center_re{}, center_im{}, zoom{};  ///< decimal text, so that a deep zoom loses no digit
-    Region region{};
-    std::string palette{};
-    Coloring coloring = Coloring::smooth;
-    std::uint32_t supersample = 1;           ///< with a location, 1 leaves it to that
-    std::string location{}, palette_file{};  ///< the contents of files, and not their names
-    std::vector<std::string> settings{};     ///< "rotate=30", "shading=true", "cycle=200"
+    std::string location{}, palette_file{};        ///< the contents of files, and not their names
+    std::vector<std::string> settings{};           ///< "precision=double", "shading=true", "cycle=200"
 };
 
 struct MandelbrotResult {
@@ -166,7 +168,7 @@ private:
     std::vector<std::string> warnings_;
 };
 
-/// It changes no cell.
+/// The algorithm changes no cell.
 enum class Algorithm : std::uint32_t { automatic, cells, hashlife };
 
 struct LifeRequest {
@@ -381,6 +383,7 @@ public:
     /// From opening it: a platform that failed, or a tuning file that was ignored.
     [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
+    Outcome run(const JobRequest& request, const Options& options = {});
     /// Both write width * height pixels, row by row from the top: an escape count, or red, green, blue and 255.
     MandelbrotResult mandelbrot_counts(const MandelbrotRequest& request, std::span<std::uint32_t> counts,
                                        const Options& options = {});

@@ -1,12 +1,10 @@
 #include "life/analysis/analysis.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
 #include "life/analysis/apgcode.hpp"
 #include "life/analysis/gun.hpp"
 #include "life/analysis/settling.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -94,9 +92,9 @@ CellList live_cells_of(const Pattern& pattern) {
     std::vector<Point> cells;
     pattern.cells.for_each([&](Point cell, unsigned state) {
         if (state == boundary) {
-            throw InputError(fmt::format("an analysis cannot follow the boundary cell (state 6) at ({}, {}), which "
-                                         "kills its neighbours under {}; erase such cells",
-                                         cell.x, cell.y, pattern.automaton.name()));
+            throw input_error("an analysis cannot follow the boundary cell (state 6) at ({}, {}), which kills its "
+                              "neighbours under {}; erase such cells",
+                              cell.x, cell.y, pattern.automaton.name());
         }
         if (state % 2 == 1) cells.push_back(cell);
     });
@@ -157,16 +155,16 @@ Analysis analyze(const Start& start, std::uint64_t generations, const runtime::P
     const Rule& rule = pattern.automaton.rule.base ? *pattern.automaton.rule.base : pattern.automaton.rule;
     check_rule(rule, "an analysis");
     if (!pattern.automaton.grid.is_plane()) {
-        throw InputError(fmt::format("an analysis needs the unbounded plane, and {} has a bounded grid; choose the "
-                                     "plane as the grid (--grid plane)",
-                                     pattern.automaton.name()));
+        throw input_error("an analysis needs the unbounded plane, and {} has a bounded grid; choose the plane as the "
+                          "grid (" SETTING_AS("grid", "plane") ")",
+                          pattern.automaton.name());
     }
     if (generations > Analysis::max_generations)
-        throw InputError(fmt::format("an analysis cannot follow {} generations; the limit is 1e8", generations));
+        throw input_error("an analysis cannot follow {} generations; the limit is 1e8", generations);
     const Population population = start.soup ? start.soup->width * start.soup->height : pattern.count().population;
     if (population > Analysis::max_population) {
-        throw InputError(fmt::format("an analysis cannot start from {} cells; the limit is {}",
-                                     io::with_commas(population), io::with_commas(Analysis::max_population)));
+        throw input_error("an analysis cannot start from {} cells; the limit is {}", io::with_commas(population),
+                          io::with_commas(Analysis::max_population));
     }
     pattern.check_generations(generations + Bounds::max_period);
     Pattern expanded = pattern;

@@ -1,9 +1,7 @@
 #include "life/analysis/apgcode.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
@@ -39,7 +37,7 @@ std::string wechsler(const CellList& cells) {
 }
 
 [[noreturn]] void reject_apgcode(std::string_view code, std::size_t at, std::string_view problem) {
-    throw InputError(fmt::format("the apgcode {}, column {}: {}", io::printable(code), at + 1, problem));
+    throw input_error("the apgcode {}, column {}: {}", io::printable(code), at + 1, problem);
 }
 
 }  // namespace

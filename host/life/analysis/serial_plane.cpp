@@ -1,8 +1,6 @@
 #include "life/analysis/serial_plane.hpp"
 
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
+#include "io/error.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -21,9 +19,9 @@ const char* objection_to(const Rule& rule) {
 
 void check_rule(const Rule& rule, std::string_view what) {
     if (const char* const objection = objection_to(rule)) {
-        throw InputError(fmt::format("{} needs an isotropic rule with two states and without B0, such as B36/S23 or "
-                                     "B2-a/S12, and {} {}",
-                                     what, rule.name, objection));
+        throw input_error(
+            "{} needs an isotropic rule with two states and without B0, such as B36/S23 or B2-a/S12, and {} {}", what,
+            rule.name, objection);
     }
 }
 

@@ -1,13 +1,12 @@
 #include "life/census/census.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
 #include "life/census/device_search.hpp"
-#include "lockstep/error.hpp"
 #include "runtime/scheduler/scheduler.hpp"
 #include "runtime/verifier.hpp"
 
 #include <cereal/types/map.hpp>
-#include <fmt/core.h>
 
 #include <utility>
 
@@ -173,21 +172,18 @@ void Request::normalize() {
     const Automaton automaton = Overrides{.rule = soups.rule}.apply("");
     analysis::check_rule(automaton.rule, "a census");
     if (!automaton.grid.is_plane())
-        throw InputError(
-            fmt::format("a census runs on the unbounded plane; drop the rule's {}", automaton.grid.suffix()));
+        throw input_error("a census runs on the unbounded plane; drop the rule's {}", automaton.grid.suffix());
     soups.rule = automaton.rule.name;
     soups.symmetry = symmetry_named(soups.symmetry);
     if (soups.seed.size() > Soups::max_seed_length ||
         !std::ranges::all_of(soups.seed, [](char c) { return c >= ' ' && c <= '~'; })) {
-        throw InputError(fmt::format("the seed '{}' cannot be used; it is up to {} printable ASCII characters",
-                                     io::printable(soups.seed), Soups::max_seed_length));
+        throw input_error("the seed '{}' cannot be used; it is up to {} printable ASCII characters",
+                          io::printable(soups.seed), Soups::max_seed_length);
     }
-    if (count < 1 || count > max_soup)
-        throw InputError(fmt::format("the number of soups cannot be {}; it is 1 to 1e18", count));
-    if (first > max_soup) throw InputError(fmt::format("the first soup cannot be {}; it is 0 to 1e18", first));
+    if (count < 1 || count > max_soup) throw input_error("the number of soups cannot be {}; it is 1 to 1e18", count);
+    if (first > max_soup) throw input_error("the first soup cannot be {}; it is 0 to 1e18", first);
     if (done.soups > count) {
-        throw InputError(
-            fmt::format("the checkpoint has {} already; ask for at least as many", io::counted(done.soups, "soup")));
+        throw input_error("the checkpoint has {} already; ask for at least as many", io::counted(done.soups, "soup"));
     }
 }
 

@@ -1,10 +1,9 @@
 #include "life/census/checkpoint.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
 #include "life/analysis/apgcode.hpp"
-#include "lockstep/error.hpp"
 
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace lockstep::life::census {
@@ -26,10 +25,9 @@ public:
         require(json_.is_object(), "it is not a whole JSON object");
         require(this->text(json_, "format") == checkpoint_format, "its format is another");
         if (const std::uint64_t version = number(json_, "version"); version != checkpoint_version) {
-            throw InputError(
-                fmt::format("{} is a checkpoint of version {}, and this Lockstep reads version {}; use the "
-                            "release that wrote it",
-                            name_, version, checkpoint_version));
+            throw input_error(
+                "{} is a checkpoint of version {}, and this Lockstep reads version {}; use the release that wrote it",
+                name_, version, checkpoint_version);
         }
     }
 
@@ -37,10 +35,12 @@ public:
         const Soups soups{text(json_, "seed"), text(json_, "rule"), text(json_, "symmetry")};
         const std::uint64_t first = number(json_, "first");
         if (soups == request.soups && first == request.first) return;
-        throw InputError(fmt::format("{} is the checkpoint of another census (--seed '{}' --first {} --rule {} "
-                                     "--symmetry {}); give those options, or name another file",
-                                     name_, io::printable(soups.seed), first, io::printable(soups.rule),
-                                     io::printable(soups.symmetry)));
+        throw input_error(
+            "{} is the checkpoint of another census (" SETTING_AS("seed", "'{}'") " " SETTING_AS(
+                "first", "{}") " " SETTING_AS("rule",
+                                              "{}") " " SETTING_AS("symmetry",
+                                                                   "{}") "); give those options, or name another file",
+            name_, io::printable(soups.seed), first, io::printable(soups.rule), io::printable(soups.symmetry));
     }
 
     [[nodiscard]] Tally tally(std::uint64_t first) const {
@@ -67,8 +67,7 @@ public:
 private:
     void require(bool condition, std::string_view problem) const {
         if (!condition) {
-            throw InputError(
-                fmt::format("{} is not a census's checkpoint, or is damaged: {}; name another file", name_, problem));
+            throw input_error("{} is not a census's checkpoint, or is damaged: {}; name another file", name_, problem);
         }
     }
 

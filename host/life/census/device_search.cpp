@@ -1,7 +1,7 @@
 #include "life/census/device_search.hpp"
 
+#include "io/error.hpp"
 #include "life/engines/circuit.hpp"
-#include "lockstep/error.hpp"
 #include "runtime/launch_loop.hpp"
 #include "runtime/quirks.hpp"
 
@@ -110,7 +110,7 @@ Tally DeviceSearch::run(runtime::Range soups, const runtime::Progress& progress)
     loop.run(device_, runtime::Pacer(is_real_gpu(device_) ? 256 : 4096, most_steps));
     while (!downloads.empty()) read_next();
     if (reader_.soups_read() != soups.count)
-        throw SystemError("the device has lost some of a census's soups; run `lockstep selftest` on it");
+        throw system_failure("the device has lost some of a census's soups; run `lockstep selftest` on it");
     Tally tally = reader_.tally();
     tally.add(host.finish(report));
     return tally;

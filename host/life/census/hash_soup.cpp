@@ -1,7 +1,7 @@
 #include "life/census/hash_soup.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 
 #include <fmt/format.h>
 #include <sha2.h>
@@ -53,8 +53,7 @@ Symmetry find_symmetry(std::string_view name) {
         if (io::lower_case(symmetry.name) == io::lower_case(name)) return symmetry;
         names.push_back(symmetry.name);
     }
-    throw InputError(
-        fmt::format("there is no symmetry '{}'; choose one of {}", io::printable(name), fmt::join(names, ", ")));
+    throw input_error("there is no symmetry '{}'; choose one of {}", io::printable(name), fmt::join(names, ", "));
 }
 
 }  // namespace

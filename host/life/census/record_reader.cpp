@@ -1,7 +1,7 @@
 #include "life/census/record_reader.hpp"
 
+#include "io/error.hpp"
 #include "life/census/kernel_parameters.hpp"
-#include "lockstep/error.hpp"
 
 #include <algorithm>
 
@@ -10,7 +10,8 @@ namespace {
 
 void require_of_records(bool condition) {
     if (!condition)
-        throw SystemError("the device gave a census's objects in a form that cannot be; run `lockstep selftest` on it");
+        throw system_failure(
+            "the device gave a census's objects in a form that cannot be; run `lockstep selftest` on it");
 }
 
 Point unpacked(std::uint32_t place) {

@@ -1,11 +1,9 @@
 #include "life/engines/chunk_store.hpp"
 
+#include "io/error.hpp"
 #include "life/engines/circuit.hpp"
-#include "lockstep/error.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/quirks.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -79,8 +77,8 @@ void ChunkStore::build(const Rule& rule) {
         advance_ = device_.kernel("life/plane_gpu.cl", "advance", sized);
         if (advance_->fit(group_) == group_) return;
     }
-    throw SystemError(
-        fmt::format("\"{}\" has too small work-groups for Life; use --kernel-shape cpu", device_.info().name));
+    throw system_failure("\"{}\" has too small work-groups for Life; use " SETTING_AS("kernel-shape", "cpu"),
+                         device_.info().name);
 }
 
 runtime::Kernel ChunkStore::table_kernel(const std::string& name) const {
@@ -105,7 +103,7 @@ void ChunkStore::collect(std::uint64_t most_tiles, std::uint64_t most_chunks) {
     resize(pools_.at(1 - side_), words, device_);
     most_tiles_ = static_cast<std::uint32_t>(most_tiles);
     most_chunks_ = static_cast<std::uint32_t>(most_chunks);
-    if (seen_.chunks > most_chunks_) throw SystemError("the pattern's tiles collide in the plane's hash table");
+    if (seen_.chunks > most_chunks_) throw system_failure("the pattern's tiles collide in the plane's hash table");
 }
 
 bool ChunkStore::make_room() {

@@ -1,10 +1,8 @@
 #include "life/engines/engine.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
 #include "life/quadtree.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <limits>
 
@@ -87,10 +85,9 @@ private:
         const Box occupied = cells.box().value_or(Box{}), box = box_around(occupied);
         if (box.width() > Grid::max_side || box.height() > Grid::max_side ||
             box.width() * box.height() > Grid::max_cells) {
-            throw InputError(
-                fmt::format("under {} a pattern's bounding box is limited to {} cells a side and 2^36 in all, and "
-                            "this one is near or past that; run fewer generations",
-                            automaton_.name(), io::with_commas(Grid::max_side)));
+            throw input_error("under {} a pattern's bounding box is limited to {} cells a side and 2^36 in all, and "
+                              "this one is near or past that; run fewer generations",
+                              automaton_.name(), io::with_commas(Grid::max_side));
         }
         const bool dead = grid.edges == Grid::Edges::dead;
         const Arena arena{{box.width(), box.height(), grid.edges},

@@ -1,12 +1,10 @@
 #include "life/engines/range_stepper.hpp"
 
+#include "io/error.hpp"
 #include "life/engines/taps.hpp"
 #include "life/engines/tree_kernel.hpp"
-#include "lockstep/error.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/quirks.hpp"
-
-#include <fmt/core.h>
 
 namespace lockstep::life {
 namespace {
@@ -55,8 +53,8 @@ RangeStepper::RangeStepper(const Rule& rule, const Arena& arena, std::uint32_t p
     // A launch is short enough for a watchdog, and for a driver's limit on loops.
     const std::int64_t passes = loop_passes(lanes), limit = 2 * std::int64_t{runtime::max_loop_passes(device.info())};
     if (passes > limit) {
-        throw SystemError(fmt::format(
-            "\"{}\" cuts long loops short, and this neighbourhood needs them; use another device", device.info().name));
+        throw system_failure("\"{}\" cuts long loops short, and this neighbourhood needs them; use another device",
+                             device.info().name);
     }
     const std::int64_t wanted = std::min(limit, std::int64_t{1} << (alone ? 26 : 18));
     blocks_a_launch_ = groups_ * static_cast<std::int32_t>(std::clamp<std::int64_t>(wanted / passes, 1, 1024));

@@ -1,12 +1,10 @@
 // A grid in strips, one for each worker of a pool. The workers trade halos among themselves; this only gives the
 // instructions.
 
+#include "io/error.hpp"
 #include "life/engines/strip_task.hpp"
-#include "lockstep/error.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/scheduler/scheduler.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
@@ -135,13 +133,13 @@ private:
 std::unique_ptr<Engine> make_split_engine(const Pattern& pattern, const std::optional<Soup>& soup,
                                           const runtime::Execution& execution) {
     const Grid& grid = pattern.automaton.grid;
-    if (pattern.automaton.rule.range > 1) throw InputError("Larger than Life cannot be split; use one device");
+    if (pattern.automaton.rule.range > 1) throw input_error("Larger than Life cannot be split; use one device");
     if (execution.device == nullptr || !grid.is_finite() || !grid.is_plain()) {
-        throw InputError(
-            fmt::format("Life {} cannot be split; use one device, or a --grid WxH whose edges wrap or are dead",
-                        execution.device == nullptr ? "by the serial reference"
-                        : grid.is_plane()           ? "on the unbounded plane"
-                                                    : "on the grid " + grid.suffix()));
+        throw input_error(
+            "Life {} cannot be split; use one device, or a " SETTING_AS("grid", "WxH") " whose edges wrap or are dead",
+            execution.device == nullptr ? "by the serial reference"
+            : grid.is_plane()           ? "on the unbounded plane"
+                                        : "on the grid " + grid.suffix());
     }
     return std::make_unique<SplitEngine>(pattern, soup, execution);
 }

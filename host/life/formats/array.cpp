@@ -1,8 +1,8 @@
 #include "life/formats/array.hpp"
 
 #include "formula/types.hpp"
+#include "io/error.hpp"
 #include "io/npy.hpp"
-#include "lockstep/error.hpp"
 
 #include <fmt/format.h>
 
@@ -28,9 +28,9 @@ public:
         if (value == 0) return;
         const Rule& rule = pattern_.automaton.rule;
         if (!(value > 0 && value < rule.states && value == std::floor(value))) {
-            throw InputError(fmt::format("{}: element [{}, {}] is {}, and {} has only the states 0 to {}; make "
-                                         "each live cell 1, or give a rule with more states",
-                                         name_, at.y, at.x, value, rule.name, rule.states - 1));
+            throw input_error("{}: element [{}, {}] is {}, and {} has only the states 0 to {}; make each live cell 1, "
+                              "or give a rule with more states",
+                              name_, at.y, at.x, value, rule.name, rule.states - 1);
         }
         pattern_.cells.set({corner_.x + at.x, corner_.y + at.y}, static_cast<unsigned>(value));
     }
@@ -49,8 +49,8 @@ Pattern read_array(io::InputFile& file, const Overrides& overrides, Annotations&
     io::NpyReader reader(file);
     const io::NpyHeader& header = reader.header();
     if (header.shape.size() != 2 || (header.shape[0] == 0) != (header.shape[1] == 0)) {
-        throw InputError(fmt::format("{}: a pattern is a 2-D array with at least one cell, and this has the shape ({})",
-                                     file.name(), fmt::join(header.shape, ", ")));
+        throw input_error("{}: a pattern is a 2-D array with at least one cell, and this has the shape ({})",
+                          file.name(), fmt::join(header.shape, ", "));
     }
     const auto height = static_cast<std::int64_t>(header.shape[0]), width = static_cast<std::int64_t>(header.shape[1]);
     Filler filler(file.name(), width, height, overrides);

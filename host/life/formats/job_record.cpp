@@ -1,9 +1,9 @@
 #include "life/formats/job_record.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
 #include "life/quadtree.hpp"
 #include "life/rules/tree.hpp"
-#include "lockstep/error.hpp"
 
 #include <fmt/format.h>
 #include <sha2.h>
@@ -80,9 +80,9 @@ std::vector<std::string> JobRecord::comments() const {
 std::optional<JobRecord> take_job_record(std::string_view name, std::vector<std::string>& comments) {
     const auto require = [&](bool condition) {
         if (!condition)
-            throw InputError(fmt::format("{} is a damaged checkpoint, or one of a later release; remove its lines that "
-                                         "start with '#C Lockstep' to run it as a pattern",
-                                         name));
+            throw input_error("{} is a damaged checkpoint, or one of a later release; remove its lines that start with "
+                              "'#C Lockstep' to run it as a pattern",
+                              name);
     };
     const auto number = [&](std::string_view digits, int base) {
         std::uint64_t value = 0;

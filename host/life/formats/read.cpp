@@ -1,15 +1,13 @@
 #include "life/formats/read.hpp"
 
+#include "io/error.hpp"
 #include "io/gzip.hpp"
 #include "io/host_memory.hpp"
 #include "io/npy.hpp"
 #include "life/analysis/apgcode.hpp"
 #include "life/formats/array.hpp"
 #include "life/formats/source.hpp"
-#include "lockstep/error.hpp"
 #include "os/system.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -73,10 +71,10 @@ std::optional<Format> detect(const Source& start) {
 Pattern read_text(const std::string& name, std::string_view text, const Overrides& overrides,
                   std::vector<std::string>& warnings, Annotations& annotations) {
     if (text.starts_with("PK\3\4"))
-        throw InputError(name + " is a zip archive; unpack it, and name the pattern inside");
+        throw input_error("{} is a zip archive; unpack it, and name the pattern inside", name);
     if (text.substr(0, 64).find('\0') != std::string_view::npos)
-        throw InputError(name +
-                         " is binary or UTF-16, and not a pattern as it stands; save a pattern as ASCII or UTF-8 text");
+        throw input_error(
+            "{} is binary or UTF-16, and not a pattern as it stands; save a pattern as ASCII or UTF-8 text", name);
     if (text.ends_with('\x1a')) text.remove_suffix(1);  // DOS's end of file
     Source source(name, io::without_byte_order_mark(text), overrides, warnings, annotations);
     if (const auto word = io::trim(io::without_byte_order_mark(text));
@@ -86,9 +84,9 @@ Pattern read_text(const std::string& name, std::string_view text, const Override
     }
     const auto format = detect(source);
     if (!format) {
-        throw InputError(name +
-                         " is not a Life pattern: it has neither an RLE header such as \"x = 3, y = 3\" nor rows of "
-                         "cells (RLE, plaintext, dblife, Life 1.05 and 1.06, macrocell, MCell and .npy are read)");
+        throw input_error("{} is not a Life pattern: it has neither an RLE header such as \"x = 3, y = 3\" nor rows of "
+                          "cells (RLE, plaintext, dblife, Life 1.05 and 1.06, macrocell, MCell and .npy are read)",
+                          name);
     }
     switch (*format) {
     case Format::plaintext: return read_plaintext(source);
@@ -127,7 +125,7 @@ Pattern read_pattern(io::InputFile& file, const Overrides& overrides, std::vecto
     try {
         pattern.validate();
     } catch (const InputError& error) {
-        throw InputError(fmt::format("{}: {}", file.name(), error.what()));
+        throw_at(file.name(), error);
     }
     if (!pattern.tree && pattern.cells.tiles().empty()) warnings.push_back(file.name() + " holds no cells");
     return pattern;

@@ -1,10 +1,8 @@
 #include "life/formats/source.hpp"
 
+#include "io/error.hpp"
 #include "io/host_memory.hpp"
 #include "life/rules/rule_file.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -35,9 +33,10 @@ void Source::set_inline_rule(std::string_view text, std::size_t lines_above) {
     const std::string name(words.substr(0, words.find_first_of(" \t")));
     if (name.empty()) return;
     if (annotations_.rule.empty() && !overrides_.rule) {
-        throw InputError(fmt::format(
-            "{}:{}: the file holds the rule {}, and its pattern names no rule; add the one to run, or give --rule",
-            name_, lines_above + 1, io::printable(name)));
+        throw input_error(
+            "{}:{}: the file holds the rule {}, and its pattern names no rule; add the one to run, or give " SETTING(
+                "rule"),
+            name_, lines_above + 1, io::printable(name));
     }
     inline_rule_ = std::make_shared<RuleFile>(RuleFile{name_, std::string(lines_above, '\n').append(text), name});
     annotations_.has_inline_rule = true;
@@ -53,11 +52,11 @@ std::optional<std::string_view> Source::after(std::string_view keyword) const {
 }
 
 void Source::fail(std::string_view problem) const {
-    throw InputError(fmt::format("{}:{}: {}", name_, lines_.number(), problem));
+    throw input_error("{}:{}: {}", name_, lines_.number(), problem);
 }
 
 void Source::fail_at(const char* at, std::string_view problem) const {
-    throw InputError(fmt::format("{}:{}:{}: {}", name_, lines_.number(), at - lines_.text().data() + 1, problem));
+    throw input_error("{}:{}:{}: {}", name_, lines_.number(), at - lines_.text().data() + 1, problem);
 }
 
 void Source::fail_unexpected(const char* at, std::string_view context) const {
@@ -104,7 +103,7 @@ Pattern& Source::pattern(const Grid& own_grid) {
         return pattern_.emplace(Pattern{automaton, Cells(automaton.rule.states), generation_});
     } catch (const InputError& error) {
         if (annotations_.rule.empty() || overrides_.rule || overrides_.size || overrides_.wrap) throw;
-        throw InputError(fmt::format("{}:{}: {}", name_, rule_line_, error.what()));
+        throw_at(fmt::format("{}:{}", name_, rule_line_), error);
     }
 }
 

@@ -1,10 +1,10 @@
 #include "life/formats/write.hpp"
 
+#include "io/error.hpp"
 #include "io/npy.hpp"
 #include "io/text.hpp"
 #include "life/quadtree.hpp"
 #include "life/rules/rule_file.hpp"
-#include "lockstep/error.hpp"
 
 #include <fmt/format.h>
 
@@ -116,9 +116,8 @@ void write_rows(io::OutputFile& file, const CellSource& cells, const Box& box, s
 void check_room_for_rows(const io::OutputFile& file, const Box& box) {
     constexpr double max_cells = 0x1p32;
     if (static_cast<double>(box.width()) * static_cast<double>(box.height()) > max_cells) {
-        throw InputError(fmt::format("{} would hold {} x {} cells, past the limit of 2^32; write .rle instead",
-                                     file.path().string(), io::with_commas(box.width()),
-                                     io::with_commas(box.height())));
+        throw input_error("{} would hold {} x {} cells, past the limit of 2^32; write .rle instead",
+                          file.path().string(), io::with_commas(box.width()), io::with_commas(box.height()));
     }
     file.require_space(box.width() * box.height());
 }
@@ -133,8 +132,8 @@ bool is_best_as_macrocell(const Snapshot& pattern) {
 
 void write_rle(io::OutputFile& file, const Snapshot& pattern, Comments comments) {
     if (const Quadtree* const tree = pattern.cells->tree(); tree != nullptr && tree->tiles() > 0x1p24) {
-        throw InputError(fmt::format("the pattern is too large for RLE, with {:.4g} cells; write .mc in place of {}",
-                                     static_cast<double>(tree->count().population), file.path().string()));
+        throw input_error("the pattern is too large for RLE, with {:.4g} cells; write .mc in place of {}",
+                          static_cast<double>(tree->count().population), file.path().string());
     }
     const Box box = pattern.cells->box().value_or(Box{0, 0, -1, -1});
     file.write(fmt::format("#CXRLE Pos={},{} Gen={}\n", box.x0, box.y0, pattern.generation));

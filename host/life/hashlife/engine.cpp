@@ -5,11 +5,10 @@
 
 #include "life/hashlife/engine.hpp"
 
+#include "io/error.hpp"
 #include "life/hashlife/hashlife.hpp"
 #include "runtime/device.hpp"
 #include "runtime/pacer.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -190,12 +189,13 @@ private:
 
 bool may_hash(const Algorithm& algorithm, const Automaton& automaton, const runtime::Execution& execution) {
     if (algorithm.memory && *algorithm.memory < Algorithm::min_memory) {
-        throw InputError(fmt::format("HashLife needs at least {} MiB of memory, and has been given {} bytes",
-                                     Algorithm::min_memory >> 20, *algorithm.memory));
+        throw input_error("HashLife needs at least {} MiB of memory, and has been given {} bytes",
+                          Algorithm::min_memory >> 20, *algorithm.memory);
     }
     const auto reason = execution.pool != nullptr ? "it is not split over devices or ranks" : obstacle(automaton);
     if (algorithm.kind == Algorithm::Kind::hashlife && reason)
-        throw InputError(fmt::format("HashLife cannot run {}: {}; use --algorithm cells", automaton.name(), *reason));
+        throw input_error("HashLife cannot run {}: {}; use " SETTING_AS("algorithm", "cells"), automaton.name(),
+                          *reason);
     return algorithm.kind != Algorithm::Kind::cells && !reason;
 }
 

@@ -1,12 +1,10 @@
 #include "life/rules/rule_file.hpp"
 
+#include "io/error.hpp"
 #include "io/input_file.hpp"
 #include "life/rules/families.hpp"
 #include "life/rules/rule_text.hpp"
-#include "lockstep/error.hpp"
 #include "os/process.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -100,7 +98,7 @@ std::string_view RuleFile::inline_text() const {
 
 Rule read_rule_file(const RuleFile& file) {
     auto rule = rule_in(file);
-    if (!rule) throw InputError(file.path.string() + " has neither a @TABLE nor a @TREE");
+    if (!rule) throw input_error("{} has neither a @TABLE nor a @TREE", file.path.string());
     rule->colours = colours_in(file, rule->states);
     return *rule;
 }

@@ -1,8 +1,6 @@
 #include "life/rules/rule_text.hpp"
 
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
+#include "io/error.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -48,12 +46,11 @@ unsigned RuleText::number(std::string_view word, unsigned least, unsigned most, 
 }
 
 void RuleText::fail_at(std::string_view word, std::string_view problem) const {
-    throw InputError(
-        fmt::format("{}:{}:{}: {}", name_, lines_.number(), word.data() - lines_.text().data() + 1, problem));
+    throw input_error("{}:{}:{}: {}", name_, lines_.number(), word.data() - lines_.text().data() + 1, problem);
 }
 
 void RuleText::fail_section(std::string_view problem) const {
-    throw InputError(fmt::format("{}:{}:1: {}", name_, section_line_, problem));
+    throw input_error("{}:{}:1: {}", name_, section_line_, problem);
 }
 
 }  // namespace lockstep::life

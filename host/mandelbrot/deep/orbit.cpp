@@ -1,13 +1,11 @@
 #include "mandelbrot/deep/orbit.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/deep/big_iteration.hpp"
 #include "mandelbrot/deep/second_core.hpp"
 #include "os/system.hpp"
 #include "runtime/arithmetic.hpp"
-
-#include <fmt/core.h>
 
 namespace lockstep::mandelbrot::deep {
 namespace {
@@ -22,9 +20,9 @@ constexpr long least_shared_bits = 2560;
 constexpr double compression_error = 0x1p-72;
 
 [[noreturn]] void refuse_length(std::string_view limit) {
-    throw InputError(fmt::format("the reference orbit is longer than the limit of {}; lower the iteration limit, or "
-                                 "centre the view on a minibrot",
-                                 limit));
+    throw input_error("the reference orbit is longer than the limit of {}; lower the iteration limit, or centre the "
+                      "view on a minibrot",
+                      limit);
 }
 
 }  // namespace

@@ -1,10 +1,8 @@
 #include "mandelbrot/deep/tables.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "runtime/arithmetic.hpp"
-
-#include <fmt/core.h>
 
 namespace lockstep::mandelbrot::deep {
 namespace {
@@ -173,9 +171,9 @@ Tables<Real>::Tables(const Formula& formula, std::span<const Orbit::Part> orbits
                      const runtime::Progress& progress) {
     if (orbits.front().c) {
         if (!Tolerances<Real>::doubles) {
-            throw InputError(fmt::format("the reference orbit is longer than deep-single's limit of {} iterations; use "
-                                         "deep precision, lower the iteration limit, or centre the view on a minibrot",
-                                         io::with_commas(Orbit::max_whole_length)));
+            throw input_error("the reference orbit is longer than deep-single's limit of {} iterations; use deep "
+                              "precision, lower the iteration limit, or centre the view on a minibrot",
+                              io::with_commas(Orbit::max_whole_length));
         }
         for (const Orbit::Entry& entry : orbits.front().entries) {
             if (entry.iteration == 0 || entry.iteration % Orbit::waypoint_spacing == 1)
@@ -190,8 +188,8 @@ Tables<Real>::Tables(const Formula& formula, std::span<const Orbit::Part> orbits
         runtime::divide_up(orbits.size() == 1 ? longest - 1 : std::max(longest + 1, 8U), block_length());
     top_level = blocks > 1 ? static_cast<std::uint32_t>(std::bit_width(blocks - 1)) : 0;
     if (orbits.size() > 1 && orbits.size() * stride() > max_places) {
-        throw InputError(fmt::format(
-            "the formula's {} reference orbits are too long together; lower the iteration limit", orbits.size()));
+        throw input_error("the formula's {} reference orbits are too long together; lower the iteration limit",
+                          orbits.size());
     }
     plain.reserve((orbits.size() - 1) * stride() + orbits.back().entries.size());
     exact.reserve(plain.capacity());

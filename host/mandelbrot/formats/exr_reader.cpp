@@ -1,6 +1,6 @@
+#include "io/error.hpp"
 #include "io/host_memory.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/formats/exr.hpp"
 
 #include <IexBaseExc.h>
@@ -54,14 +54,14 @@ public:
 
     Location read() {
         if (!has("N") && !has("N0"))
-            throw InputError("this EXR has no channel N of iteration counts, and so is only a picture");
+            throw input_error("this EXR has no channel N of iteration counts, and so is only a picture");
         const std::string kfr = text("KallesFraktaler2+"), toml = text("Fraktaler3"), own = text("lockstepSamples");
         Location location = !own.empty() || (toml.empty() && !kfr.empty()) ? parse_kfr(kfr)
                             : !toml.empty()                                ? parse_fraktaler(toml)
                                                                            : Location{.has_place = false};
         const auto rendered = std::make_shared<Rendered>();
         const std::int64_t limit = number("Iterations", location.fractal.iterations.value_or(Fractal::max_iterations));
-        if (limit < 1) throw InputError("its Iterations is not above 0");
+        if (limit < 1) throw input_error("its Iterations is not above 0");
         rendered->limit = static_cast<std::uint32_t>(std::min<std::int64_t>(limit, Fractal::max_iterations));
         Fractal& fractal = location.fractal;
         if (own.empty()) {
@@ -74,7 +74,7 @@ public:
         const std::uint32_t side = fractal.colouring.supersample;
         if (columns_ != fractal.view.width * side || rows_ != fractal.view.height * side ||
             (!own.empty() && !has("Lockstep.F")))
-            throw InputError("its size or its channels have been changed by another program");
+            throw input_error("its size or its channels have been changed by another program");
 
         io::require_host_memory(sizeof(Sample) * (columns_ + std::uint64_t{1}) * (rows_ + 1), "this EXR",
                                 "use a machine with more");
@@ -163,8 +163,8 @@ private:
 
     void read_the_rest(std::string_view facts, Rendered& rendered, SampleImage& image) const {
         const auto words = io::split(facts, ' ');
-        if (words[0] != "1") throw InputError("a later Lockstep wrote this file; use that one");
-        const auto damaged = [] { return InputError("its attributes lockstepSamples and lockstepHalo are damaged"); };
+        if (words[0] != "1") throw input_error("a later Lockstep wrote this file; use that one");
+        const auto damaged = [] { return input_error("its attributes lockstepSamples and lockstepHalo are damaged"); };
         const std::string halo = text("lockstepHalo");
         Quantiles& quantiles = rendered.quantiles;
         if (words.size() != 3 + quantiles.upper.size() || halo.size() != 16 * (std::size_t{columns_} + rows_ + 1))
@@ -202,7 +202,7 @@ Location parse_exr(std::string_view bytes) {
     try {
         return ExrReader(bytes).read();
     } catch (const Iex::BaseExc& error) {
-        throw InputError(fmt::format("this EXR is damaged ({})", error.what()));
+        throw input_error("this EXR is damaged ({})", error.what());
     }
 }
 

@@ -1,4 +1,4 @@
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 #include "mandelbrot/formats/exr.hpp"
 
 #include <IexBaseExc.h>
@@ -32,8 +32,8 @@ public:
     }
     std::uint64_t tellp() override { return place_; }
     void seekp(std::uint64_t place) override {
-        if (std::fseek(file_.stream(), static_cast<long>(place), SEEK_SET) != 0)
-            throw SystemError(fmt::format("cannot go back in {}; an EXR must be an ordinary file", fileName()));
+        if (!file_.seek(place))
+            throw system_failure("cannot go back in {}; an EXR must be an ordinary file", fileName());
         place_ = place;
     }
 

@@ -1,8 +1,8 @@
 // Fractint's .par: entries such as `name { type=mandel center-mag=-0.75/0.1/50 }`, as Iterated Dynamics reads them.
 // Its screen is 4:3.
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/big_float.hpp"
 #include "mandelbrot/formats/location.hpp"
 #include "mandelbrot/lattice.hpp"
@@ -25,7 +25,7 @@ struct ParEntry {
     bool is_closed = false;
 
     [[noreturn]] void fail(std::string_view problem) const {
-        throw InputError(fmt::format("{}: {}: {}", line, io::printable(name), problem));
+        throw input_error("{}: {}: {}", line, io::printable(name), problem);
     }
 
     [[nodiscard]] std::string text(const std::string& key, const std::string& standard = "") const {
@@ -212,10 +212,10 @@ Location parse_fractint(std::string_view text, std::string_view entry) {
     const auto chosen = std::ranges::find_if(entries, [&](const ParEntry& each) {
         return entry.empty() || io::lower_case(each.name) == io::lower_case(entry);
     });
-    if (entries.empty()) throw InputError("it has no entry such as 'name { type=mandel }'");
+    if (entries.empty()) throw input_error("it has no entry such as 'name {{ type=mandel }}'");
     if (chosen == entries.end())
-        throw InputError(fmt::format("it has no entry '{}'; its first is '{}'", io::printable(entry),
-                                     io::printable(entries[0].name)));
+        throw input_error("it has no entry '{}'; its first is '{}'", io::printable(entry),
+                          io::printable(entries[0].name));
     if (!chosen->is_closed) chosen->fail("its } is missing; the file may be cut short");
 
     Location location;

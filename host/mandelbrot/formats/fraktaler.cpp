@@ -1,11 +1,9 @@
 // Fraktaler 3's .f3.toml. The defaults and the transform are those of its src/param.cc.
 
+#include "io/error.hpp"
 #include "io/text.hpp"
 #include "io/toml.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/formats/location.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -21,7 +19,7 @@ T value_or(const toml::table& table, std::string_view path, T standard, std::str
     if (node == nullptr) return standard;
     const auto value = node->value<T>();
     if (!value || node->is_boolean() != std::is_same_v<T, bool>)
-        throw InputError(fmt::format("{}: {} is not {}", node->source().begin.line, path, expected));
+        throw input_error("{}: {} is not {}", node->source().begin.line, path, expected);
     return *value;
 }
 
@@ -63,7 +61,7 @@ Formula read_hybrid(const toml::table& table) {
     const toml::node* node = table.get("formula");
     if (node == nullptr) return {};
     auto line = node->source().begin.line;
-    if (!node->is_array_of_tables()) throw InputError(fmt::format("{}: a formula starts with [[formula]]", line));
+    if (!node->is_array_of_tables()) throw input_error("{}: a formula starts with [[formula]]", line);
     try {
         std::vector<Line> lines;
         for (const toml::node& formula : *node->as_array()) {
@@ -72,8 +70,7 @@ Formula read_hybrid(const toml::table& table) {
         }
         return Formula::hybrid(std::move(lines));
     } catch (const InputError& error) {
-        if (io::is_digit(*error.what())) throw;
-        throw InputError(fmt::format("{}: {}", line, error.what()));
+        throw_at(error.diagnostic().place.empty() ? std::to_string(line) : "", error);
     }
 }
 
@@ -84,14 +81,14 @@ void check_keys(const toml::table& table) {
         const bool ours = lower == "location" || lower == "bailout" || lower == "image" || lower == "transform";
         if (!ours && lower != "formula") continue;
         const auto line = node.source().begin.line;
-        if (lower != key.str()) throw InputError(fmt::format("{}: write '{}' in lower case", line, key.str()));
+        if (lower != key.str()) throw input_error("{}: write '{}' in lower case", line, key.str());
         if (!ours) continue;
-        if (!node.is_table()) throw InputError(fmt::format("{}: {} is not a table", line, lower));
+        if (!node.is_table()) throw input_error("{}: {} is not a table", line, lower);
         for (const auto& [inner, value] : *node.as_table()) {
             const bool known = lower != "location" || inner == "real" || inner == "imag" || inner == "zoom";
             if (known && io::lower_case(inner) == inner.str()) continue;
-            throw InputError(fmt::format("{}: Fraktaler has no key {}.{}; check its spelling",
-                                         value.source().begin.line, lower, io::printable(inner)));
+            throw input_error("{}: Fraktaler has no key {}.{}; check its spelling", value.source().begin.line, lower,
+                              io::printable(inner));
         }
     }
 }
@@ -153,7 +150,7 @@ Location parse_fraktaler(std::string_view text) {
 
 void check_fraktaler_has(const Formula& formula) {
     if (formula.julia)
-        throw InputError("Fraktaler 3 has no Julia sets, so a .f3.toml cannot hold this location; write a .kfr");
+        throw input_error("Fraktaler 3 has no Julia sets, so a .f3.toml cannot hold this location; write a .kfr");
 }
 
 std::string to_fraktaler(const Fractal& fractal, std::uint32_t limit) {

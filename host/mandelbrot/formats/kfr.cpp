@@ -1,7 +1,7 @@
 // Kalles Fraktaler's .kfr, as its fraktal_sft/Settings.cpp reads it. Keys that start with "Lockstep" are our own.
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/formats/location.hpp"
 #include "mandelbrot/formats/palette_file.hpp"
 #include "mandelbrot/settings.hpp"
@@ -43,7 +43,7 @@ public:
     [[nodiscard]] bool has(std::string_view key) const { return fields_.contains(io::lower_case(key)); }
 
     [[nodiscard]] std::string_view text(std::string_view key) const {
-        if (!has(key)) throw InputError(fmt::format("there is no '{}:' line; a .kfr needs Re, Im and Zoom", key));
+        if (!has(key)) throw input_error("there is no '{}:' line; a .kfr needs Re, Im and Zoom", key);
         if (!field(key).fault.empty()) fail(key, fmt::format("{} {}", key, field(key).fault));
         return field(key).value;
     }
@@ -81,7 +81,7 @@ public:
     }
 
     [[noreturn]] void fail(std::string_view key, std::string_view message) const {
-        throw InputError(fmt::format("{}: {}", field(key).line, message));
+        throw input_error("{}: {}", field(key).line, message);
     }
     [[noreturn]] void reject(std::string_view key, std::string_view expected) const {
         fail(key, fmt::format("{} cannot be '{}'; it is {}", key, io::printable(text(key)), expected));
@@ -144,7 +144,6 @@ void read_formula(const Fields& fields, Fractal& fractal) {
     fractal.formula = kf_formula(type, static_cast<unsigned>(power)).value();
     if (fields.has("LockstepFormula"))
         fractal.formula = Formula::parse(fields.text("LockstepFormula"), static_cast<unsigned>(power));
-    fields.read_setting("LockstepJulia", "julia", fractal);
 }
 
 Center read_center(const Fields& fields) {
@@ -236,6 +235,9 @@ Location parse_kfr(std::string_view text) {
         fractal.iterations.reset();
     fields.read_setting("LockstepPrecision", "precision", fractal);
     fractal.colouring = read_colouring(fields, location.warnings);
+    for (const Setting& setting : all_settings()) {
+        if (!setting.kfr_key.empty()) fields.read_setting(setting.kfr_key, setting.name, fractal);
+    }
     if (fields.count_or("ExponentialMap", 0) != 0)
         location.warnings.emplace_back("its exponential map is drawn as a flat picture; `lockstep zoom` makes a video");
     return location;
@@ -258,6 +260,13 @@ PaletteFile parse_kfp(std::string_view text) {
     if (fields.count_or("UseOpenGL", 0) != 0)
         palette.warnings.emplace_back("its OpenGL shader is not run, and only its list of colours is used");
     return palette;
+}
+
+std::string with_current_version(std::string text) {
+    constexpr std::string_view first = "\nLockstepVersion: 1\r";  // whose keys version 2 has kept
+    if (const std::size_t at = text.find(first); at != std::string::npos)
+        text.replace(at, first.size(), fmt::format("\nLockstepVersion: {}\r", format_version));
+    return text;
 }
 
 std::string to_kfr(const Fractal& fractal, std::optional<std::uint32_t> limit) {
@@ -293,11 +302,12 @@ std::string to_kfr(const Fractal& fractal, std::optional<std::uint32_t> limit) {
     }
     if (colouring.analytic) add("Differences", kf_analytic_differences);
 
-    const bool is_version_1 = formula.is_plain() && colouring.slope.strength == 0 && !colouring.analytic &&
-                              (colouring.cycle || colouring.phase == 0);
-    add("LockstepVersion", is_version_1 ? 1 : format_version);
+    add("LockstepVersion", format_version);
     if (!kf_type(formula)) add("LockstepFormula", formula.text());
-    if (formula.julia) add("LockstepJulia", find_setting("julia").write(fractal));
+    for (const Setting& setting : all_settings()) {
+        if (!setting.kfr_key.empty() && setting.write(fractal) != setting.write({}))
+            add(setting.kfr_key, setting.write(fractal));
+    }
     if (!fractal.iterations && limit) add("LockstepAutomatic", *limit);
     add("LockstepWidth", fractal.view.width);
     add("LockstepHeight", fractal.view.height);

@@ -1,12 +1,10 @@
 #include "mandelbrot/formats/location.hpp"
 
+#include "io/error.hpp"
 #include "io/png_reader.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/formats/exr.hpp"
 #include "os/system.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -16,7 +14,7 @@ namespace {
 /// Decides by the first line that could only be one or the other. A title may come before it.
 Location parse_any(std::string_view text, std::string_view entry) {
     if (text.find('\0') != std::string_view::npos)
-        throw InputError("it is not plain text; a location is a .kfr or .f3.toml in UTF-8, a PNG or an EXR");
+        throw input_error("it is not plain text; a location is a .kfr or .f3.toml in UTF-8, a PNG or an EXR");
     const std::string lower = io::lower_case(text);
     const bool has_types = std::ranges::any_of(std::array{"type=", "reset", "center-mag=", "corners="},
                                                [&](const char* word) { return lower.find(word) != std::string::npos; });
@@ -36,7 +34,7 @@ Location parse_any(std::string_view text, std::string_view entry) {
             if (line[mark] != ':' && name.substr(0, name.find('.')) == table) return parse_fraktaler(text);
         }
     }
-    throw InputError(
+    throw input_error(
         "it holds no location: neither the Re, Im and Zoom of a .kfr nor the keys of a .f3.toml, a .par or an .xpf");
 }
 
@@ -44,8 +42,8 @@ Location parse_any(std::string_view text, std::string_view entry) {
 
 void Location::require_place() const {
     if (!has_place) {
-        throw InputError("the EXR does not say which place it shows, so it can only be coloured as it is, or give its "
-                         "counts; for anything else, give the centre and the zoom");
+        throw input_error("the EXR does not say which place it shows, so it can only be coloured as it is, or give its "
+                          "counts; for anything else, give the centre and the zoom");
     }
 }
 
@@ -61,12 +59,8 @@ std::string read_text_or_comment(io::InputFile& file, std::size_t max_bytes) {
     const bool png = file.starts_with(io::png_magic);
     const std::string text = png ? io::read_png_comment(file) : file.read_rest(max_bytes);
     if (png && text.empty())
-        throw InputError(in_file(file, "this PNG carries no location; an editor may have dropped it"));
+        throw input_error("{}: this PNG carries no location; an editor may have dropped it", file.name());
     return std::string(io::without_byte_order_mark(text));
-}
-
-std::string in_file(const io::InputFile& file, std::string_view message) {
-    return fmt::format("{}:{}{}", file.name(), io::is_digit(message.front()) ? "" : " ", message);
 }
 
 Location read_location(io::InputFile& file, std::string_view entry) {
@@ -79,7 +73,7 @@ Location read_location(io::InputFile& file, std::string_view entry) {
         for (std::string& warning : location.warnings) warning = fmt::format("{}: {}", file.name(), warning);
         return location;
     } catch (const InputError& error) {
-        throw InputError(in_file(file, error.what()));
+        throw_at(file.name(), error);
     }
 }
 

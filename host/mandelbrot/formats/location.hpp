@@ -29,9 +29,6 @@ Location read_location(io::InputFile& file, std::string_view entry = {});
 /// The text of a file, or of a PNG's comment, without a byte-order mark.
 std::string read_text_or_comment(io::InputFile& file, std::size_t max_bytes);
 
-/// A parser's message, which may start with a line number, with the file's name before it.
-std::string in_file(const io::InputFile& file, std::string_view message);
-
 /// These leave it to the caller to name the file in an error, and to validate.
 Location parse_kfr(std::string_view text);
 Location parse_fraktaler(std::string_view text);
@@ -41,6 +38,8 @@ Location parse_xaos(std::string_view text);
 /// Text that Kalles Fraktaler and Fraktaler 3 open, and that `parse_kfr` turns back into `fractal`.
 /// `limit` is the one that was found for a fractal that has none.
 std::string to_kfr(const Fractal& fractal, std::optional<std::uint32_t> limit = {});
+/// Migrates what an earlier release's `to_kfr` wrote, so that a stored band, ring or frame still matches its job.
+std::string with_current_version(std::string text);
 /// Whether that program draws the formula, and so the same picture from that text.
 bool is_known_to_kalles_fraktaler(const Formula& formula);
 

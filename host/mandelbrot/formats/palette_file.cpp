@@ -1,10 +1,8 @@
 #include "mandelbrot/formats/palette_file.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/formats/location.hpp"
-
-#include <fmt/core.h>
 
 namespace lockstep::mandelbrot {
 namespace {
@@ -37,13 +35,13 @@ PaletteFile parse_map(std::string_view text) {
         if (const auto colour = colour_at_start(line)) {
             colours.push_back(*colour);
         } else if (!colours.empty() || io::is_digit(line[0]) || line[0] == '-') {  // else it is a title
-            throw InputError(fmt::format("{}: '{}' is not a colour; a line is red, green and blue, each 0 to 255",
-                                         lines.number(), io::printable(line)));
+            throw input_error("{}: '{}' is not a colour; a line is red, green and blue, each 0 to 255", lines.number(),
+                              io::printable(line));
         }
     }
     if (colours.empty()) {
-        throw InputError("it has no colours; a palette is a .kfp or .kfr with a Colors line, a .ugr, or a .map with "
-                         "lines such as 255 128 0");
+        throw input_error("it has no colours; a palette is a .kfp or .kfr with a Colors line, a .ugr, or a .map with "
+                          "lines such as 255 128 0");
     }
     return {colours};
 }
@@ -63,8 +61,7 @@ PaletteFile parse_any_palette(std::string_view text, std::string_view entry) {
                       key.starts_with("location.") || key == "[location]" ||
                       (key == "colors" && value.find(',') != std::string_view::npos && io::is_digit(value[0]));
     }
-    if (!entry.empty())
-        throw InputError(fmt::format("only a .ugr has named gradients; leave out :{}", io::printable(entry)));
+    if (!entry.empty()) throw input_error("only a .ugr has named gradients; leave out :{}", io::printable(entry));
     return is_location ? parse_kfp(text) : parse_map(text);
 }
 
@@ -75,10 +72,11 @@ PaletteFile read_palette(io::InputFile& file, std::string_view entry) {
     try {
         PaletteFile palette = parse_any_palette(text, entry);
         Fractal{.colouring = {.palette = palette.name, .colours = palette.colours}}.validate();
-        for (std::string& warning : palette.warnings) warning = in_file(file, warning);
+        for (std::string& warning : palette.warnings)
+            warning = fmt::format("{}:{}{}", file.name(), io::is_digit(warning[0]) ? "" : " ", warning);
         return palette;
     } catch (const InputError& error) {
-        throw InputError(in_file(file, error.what()));
+        throw_at(file.name(), error);
     }
 }
 

@@ -9,8 +9,8 @@
 //
 // The indices already include the `rotation` that may stand beside them.
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/formats/palette_file.hpp"
 
 #include <fmt/format.h>
@@ -74,9 +74,7 @@ public:
     }
 
 private:
-    [[noreturn]] void fail(std::string_view problem) const {
-        throw InputError(fmt::format("{}: {}", lines_.number(), problem));
-    }
+    [[noreturn]] void fail(std::string_view problem) const { throw input_error("{}: {}", lines_.number(), problem); }
 
     void read_word(std::string_view word) {
         const std::size_t equals = word.find('=');
@@ -157,12 +155,11 @@ std::string first_names(const std::vector<Gradient>& gradients) {
 
 PaletteFile parse_ugr(std::string_view text, std::string_view entry) {
     const std::vector<Gradient> gradients = UgrReader(text).read();
-    if (gradients.empty()) throw InputError("it has no entry such as Name { gradient: index=0 color=255 }");
+    if (gradients.empty()) throw input_error("it has no entry such as Name {{ gradient: index=0 color=255 }}");
     const auto chosen =
         std::ranges::find_if(gradients, [&](const Gradient& one) { return entry.empty() || one.is_called(entry); });
     if (chosen == gradients.end()) {
-        throw InputError(
-            fmt::format("it has no gradient '{}'; choose from {}", io::printable(entry), first_names(gradients)));
+        throw input_error("it has no gradient '{}'; choose from {}", io::printable(entry), first_names(gradients));
     }
     PaletteFile palette{std::vector<Colour>(cycle)};
     for (const int shift : {0, 8, 16}) {
@@ -171,7 +168,7 @@ PaletteFile parse_ugr(std::string_view text, std::string_view entry) {
     }
     if (entry.empty() && gradients.size() > 1) {
         palette.warnings.push_back(
-            fmt::format("this is the first of its {} gradients ({}); give --palette FILE:NAME for another",
+            fmt::format("this is the first of its {} gradients ({}); to choose another, name it, as in FILE:NAME",
                         gradients.size(), first_names(gradients)));
     }
     return palette;

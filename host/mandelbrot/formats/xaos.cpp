@@ -1,7 +1,7 @@
 // XaoS's .xpf: commands in parentheses. The view is as its src/engine/fractal.cpp makes it in a window of 4:3.
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/formats/location.hpp"
 
 #include <fmt/format.h>
@@ -46,7 +46,7 @@ public:
     }
 
     [[noreturn]] void fail(const std::string& name, std::string_view problem) const {
-        throw InputError(fmt::format("{}: {}", commands_.at(name).line, problem));
+        throw input_error("{}: {}", commands_.at(name).line, problem);
     }
 
 private:

@@ -1,9 +1,7 @@
 #include "mandelbrot/zoom/film.hpp"
 
+#include "io/error.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
-
-#include <fmt/core.h>
 
 namespace lockstep::mandelbrot::zoom {
 
@@ -26,23 +24,23 @@ Fractal Film::frame(std::uint32_t index) const {
 void Film::validate() const {
     last.validate();
     if (std::max(last.view.width, last.view.height) > max_side) {
-        throw InputError(fmt::format("a video cannot be {}x{}; each side is at most {} pixels", last.view.width,
-                                     last.view.height, max_side));
+        throw input_error("a video cannot be {}x{}; each side is at most {} pixels", last.view.width, last.view.height,
+                          max_side);
     }
     frame(0).validate();
     if (!(octaves() > 0)) {
-        throw InputError(fmt::format("the video would go from a zoom of {} to {}, which is no deeper; name a deeper "
-                                     "location, or a smaller --from",
-                                     io::printable(from.text()), io::printable(last.view.center().zoom.text())));
+        throw input_error("the video would go from a zoom of {} to {}, which is no deeper; name a deeper location, or "
+                          "a smaller " SETTING("from"),
+                          io::printable(from.text()), io::printable(last.view.center().zoom.text()));
     }
     if (octaves() > max_octaves) {
-        throw InputError(fmt::format("the zoom would double {:.0f} times, and the limit is {}; make it in parts, with "
-                                     "--from and --zoom",
-                                     octaves(), max_octaves));
+        throw input_error("the zoom would double {:.0f} times, and the limit is {}; make it in parts, with " SETTING(
+                              "from") " and " SETTING("zoom"),
+                          octaves(), max_octaves);
     }
     if (frames < 2 || frames > max_frames) {
-        throw InputError(
-            fmt::format("a video has 2 to {} frames; change --seconds or --fps", io::with_commas(max_frames)));
+        throw input_error("a video has 2 to {} frames; change " SETTING("seconds") " or " SETTING("fps"),
+                          io::with_commas(max_frames));
     }
 }
 

@@ -1,12 +1,10 @@
 #include "mandelbrot/zoom/frame_folder.hpp"
 
+#include "io/error.hpp"
 #include "io/png_reader.hpp"
 #include "io/png_writer.hpp"
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/formats/location.hpp"
-
-#include <fmt/core.h>
 
 namespace lockstep::mandelbrot::zoom {
 
@@ -19,14 +17,14 @@ FrameFolder::FrameFolder(std::filesystem::path folder, const Film& film) : folde
         const auto index = io::to_integer<std::uint32_t>(io::split(stem, '-').back());
         if (!index || *index > film_.frames || path(*index).filename() != entry.path().filename()) continue;
         if (*index == film_.frames) {
-            throw InputError(fmt::format("{} is left from a longer video, and would be played after this one; "
-                                         "name another folder, or empty this one",
-                                         path(*index).string()));
+            throw input_error("{} is left from a longer video, and would be played after this one; name another "
+                              "folder, or empty this one",
+                              path(*index).string());
         }
         if (io::png_comment_at(entry).find("\nLockstepFrame: ") == std::string::npos) {
-            throw InputError(fmt::format("{} is not a frame that Lockstep made, and would be overwritten; name another "
-                                         "folder, or move the file",
-                                         path(*index).string()));
+            throw input_error(
+                "{} is not a frame that Lockstep made, and would be overwritten; name another folder, or move the file",
+                path(*index).string());
         }
     }
 }
@@ -41,7 +39,7 @@ std::string FrameFolder::comment(std::uint32_t index) const {
 }
 
 bool FrameFolder::wants(std::uint32_t index) {
-    return !io::is_png_with_comment(path(index), comment(index));
+    return with_current_version(io::png_comment_at(path(index))) != comment(index) || !io::is_whole_png(path(index));
 }
 
 void FrameFolder::write(std::uint32_t index, std::span<const io::Rgb> pixels) {

@@ -1,11 +1,9 @@
 #include "mandelbrot/zoom/ring_store.hpp"
 
+#include "io/error.hpp"
 #include "io/png_writer.hpp"
-#include "lockstep/error.hpp"
 #include "mandelbrot/checksum.hpp"
 #include "mandelbrot/formats/location.hpp"
-
-#include <fmt/core.h>
 
 namespace lockstep::mandelbrot::zoom {
 namespace {
@@ -41,11 +39,12 @@ std::string RingStore::comment(std::uint32_t index, Precision precision) const {
 }
 
 bool RingStore::is_own(const std::filesystem::path& ring) const {
-    return io::png_comment_at(ring).starts_with(film_text_);
+    return with_current_version(io::png_comment_at(ring)).starts_with(film_text_);
 }
 
 bool RingStore::has(std::uint32_t index, Precision precision) const {
-    return io::is_png_with_comment(path(index), comment(index, precision));
+    const std::filesystem::path ring = path(index);
+    return with_current_version(io::png_comment_at(ring)) == comment(index, precision) && io::is_whole_png(ring);
 }
 
 void RingStore::save(std::uint32_t index, Precision precision, const std::function<bool(const BandSink&)>& draw) const {
@@ -65,7 +64,7 @@ io::Picture RingStore::load(std::uint32_t index) const {
     io::Picture picture = io::read_png(file);
     const Ring ring = map_.ring(index);
     if (picture.width != ring.columns || picture.height != ring.rows || picture.channels * picture.sample_bytes != 3)
-        throw InputError(fmt::format("{} was changed by another program; remove it and run again", file.name()));
+        throw input_error("{} was changed by another program; remove it and run again", file.name());
     return picture;
 }
 

@@ -1,12 +1,11 @@
 #include "mandelbrot/zoom/zoom.hpp"
 
+#include "io/error.hpp"
 #include "io/host_memory.hpp"
 #include "io/text.hpp"
 #include "mandelbrot/preview.hpp"
 #include "mandelbrot/zoom/colours.hpp"
 #include "mandelbrot/zoom/compositor.hpp"
-
-#include <fmt/core.h>
 
 #include <future>
 #include <utility>
@@ -135,7 +134,8 @@ void require_memory(const Film& film) {
     const View& view = film.last.view;
     const std::uint64_t two_frames = 2 * sizeof(io::Rgb) * view.width * view.height;
     io::require_host_memory(two_frames + Compositor::bytes_needed(view, ExponentialMap(film), film.octaves()),
-                            fmt::format("a video of {}x{}", view.width, view.height), "choose a smaller --size");
+                            fmt::format("a video of {}x{}", view.width, view.height),
+                            "choose a smaller " SETTING("size"));
 }
 
 FilmResult render(const Film& film, const RingStore& store, const runtime::Execution& execution, FrameSink& sink) {

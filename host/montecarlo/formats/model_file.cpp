@@ -1,5 +1,6 @@
 #include "montecarlo/formats/model_file.hpp"
 
+#include "io/error.hpp"
 #include "io/toml.hpp"
 
 #include <fmt/format.h>
@@ -18,7 +19,7 @@ struct Entry {
 };
 
 [[noreturn]] void refuse(const Entry& entry, std::string_view why) {
-    throw InputError(fmt::format("{}: {}", entry.line(), why));
+    throw input_error("{}: {}", entry.line(), why);
 }
 
 /// In the file's order.
@@ -46,9 +47,9 @@ void check_key(const Entry& entry, bool may_be_vector) {
         const bool is_vector =
             may_be_vector && entry.key.ends_with(']') && entry.key.find_first_of("=~") == std::string::npos;
         formula::check_name(is_vector ? declared_name(entry.key) : entry.key);
-        if (entry.key.starts_with("__")) throw InputError("a name cannot start with two underscores");
+        if (entry.key.starts_with("__")) throw input_error("a name cannot start with two underscores");
     } catch (const InputError& error) {
-        refuse(entry, error.what());
+        refuse(entry, message_of(error));
     }
 }
 
@@ -81,7 +82,7 @@ public:
             }
         }
         if (outputs_ == 0)
-            throw InputError("1: the model has no output; add a table [outputs], with a line such as y = \"a + b\"");
+            throw input_error("1: the model has no output; add a table [outputs], with a line such as y = \"a + b\"");
         return std::move(model_);
     }
 
@@ -151,12 +152,12 @@ private:
 
 ModelFile parse_model(std::string_view text, const std::filesystem::path& path) {
     try {
-        if (text.size() > max_model_bytes) throw InputError("1: a model has at most 1 MiB; put data into a CSV file");
+        if (text.size() > max_model_bytes) throw input_error("1: a model has at most 1 MiB; put data into a CSV file");
         if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-            throw InputError("1: the file is UTF-16; save it as UTF-8");
+            throw input_error("1: the file is UTF-16; save it as UTF-8");
         return ModelReader(path).read(io::parse_toml(text));
     } catch (const InputError& error) {
-        throw InputError(fmt::format("{}:{}", path.string(), error.what()));
+        throw_at(path.string(), error);
     }
 }
 

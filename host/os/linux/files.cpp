@@ -30,10 +30,6 @@ bool give_name(std::FILE* nameless, const fs::path& name) {
     return linkat(AT_FDCWD, own.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
 }
 
-std::FILE* open_memory_stream(char** bytes, std::size_t* size) {
-    return open_memstream(bytes, size);
-}
-
 void set_permissions(std::FILE* file, fs::perms permissions) {
     fchmod(fileno(file), static_cast<mode_t>(permissions & fs::perms::all));
 }

@@ -138,7 +138,7 @@ void SchedulerCore::drop(std::size_t worker, const std::exception_ptr& error) {
         if (!pool_.survives_failures || count(State::out) == statuses_.size()) throw;
         pool_.workers[worker].lost = dynamic_cast<const InputError*>(&failure) == nullptr;
         const std::string warning = fmt::format("the other devices took over from number {} of the {} chosen: {}",
-                                                worker + 1, statuses_.size(), failure.what());
+                                                worker + 1, statuses_.size(), message_of(failure));
         if (std::ranges::count(pool_.warnings, warning) == 0) pool_.warnings.push_back(warning);
     }
 }

@@ -1,9 +1,7 @@
 #include "runtime/scheduler/worker.hpp"
 
-#include "lockstep/error.hpp"
+#include "io/error.hpp"
 #include "runtime/scheduler/serialization.hpp"
-
-#include <fmt/core.h>
 
 #include <map>
 
@@ -20,7 +18,7 @@ std::map<std::string, OpenTask::Opener, std::less<>>& openers() {
 OpenTask::Opener opener_of(const std::string& task) {
     const auto found = openers().find(task);
     if (found == openers().end())
-        throw SystemError("the ranks do not run the same Lockstep; install one version on every node");
+        throw system_failure("the ranks do not run the same Lockstep; install one version on every node");
     if (found->second == nullptr) throw std::logic_error(fmt::format("two tasks are named '{}'; rename one", task));
     return found->second;
 }
@@ -33,29 +31,24 @@ bool OpenTask::add_opener(std::string_view name, Opener opener) {
     return true;
 }
 
-std::pair<WorkerError::Kind, std::string> WorkerError::described() const {
+Diagnostic WorkerError::described() const {
     try {
         if (thrown) std::rethrow_exception(thrown);
         return {};
-    } catch (const Cancelled&) {
-        return {Kind::cancelled, ""};
-    } catch (const InputError& error) {
-        return {Kind::input, origin + ": " + error.what()};
-    } catch (const std::bad_alloc&) {
-        return {Kind::system, origin + ": out of memory; use more ranks, or try a smaller job"};
     } catch (const std::exception& error) {
-        return {Kind::system, origin + ": " + error.what()};
+        Diagnostic diagnostic = diagnostic_of(error);
+        diagnostic.place = diagnostic.place.empty() ? origin : origin + ": " + diagnostic.place;
+        return diagnostic;
     }
 }
 
-std::exception_ptr WorkerError::rebuilt(Kind kind, const std::string& message) {
-    switch (kind) {
-    case Kind::input: return std::make_exception_ptr(InputError(message));
-    case Kind::system: return std::make_exception_ptr(SystemError(message));
-    case Kind::cancelled: return std::make_exception_ptr(Cancelled());
-    case Kind::none: break;
+std::exception_ptr WorkerError::rebuilt(const Diagnostic& diagnostic) {
+    try {
+        if (diagnostic.kind != ErrorKind::none) throw_error(diagnostic);
+        return nullptr;
+    } catch (const Error&) {
+        return std::current_exception();
     }
-    return nullptr;
 }
 
 void Worker::send(std::size_t worker, std::string bytes) {

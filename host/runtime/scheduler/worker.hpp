@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/error.hpp"
 #include "runtime/job.hpp"
 #include "runtime/scheduler/transport.hpp"
 
@@ -54,19 +55,17 @@ struct WorkerError {
     std::exception_ptr thrown;
     std::string origin;
 
-    enum class Kind { none, input, system, cancelled };
-    [[nodiscard]] std::pair<Kind, std::string> described() const;
-    static std::exception_ptr rebuilt(Kind kind, const std::string& message);
+    [[nodiscard]] Diagnostic described() const;
+    static std::exception_ptr rebuilt(const Diagnostic& diagnostic);
 
     void save(auto& archive) const {
-        const auto [kind, message] = described();
-        archive(kind, message);
+        const Diagnostic sent = described();
+        archive(sent.kind, sent.setting, sent.place, sent.cause, sent.remedy);
     }
     void load(auto& archive) {
-        Kind kind{};
-        std::string message;
-        archive(kind, message);
-        thrown = rebuilt(kind, message);
+        Diagnostic got;
+        archive(got.kind, got.setting, got.place, got.cause, got.remedy);
+        thrown = rebuilt(got);
     }
 };
 

@@ -2,12 +2,11 @@
 from __future__ import annotations
 
 import linecache
-import re
 from typing import Any, Callable, Iterable, NamedTuple
 
 import numpy as np
 
-from .._errors import TypingError
+from .._errors import TypingError, diagnostic_of
 from .._types import DType
 from .values import FLOAT32, FLOAT64, INT64, Scalar, Unsupported, bounded, bounds_of, constant
 
@@ -33,18 +32,14 @@ class Source(str):
 
     def blame(self, error: ValueError) -> Exception:
         """The same error at its line of Python, if the library has found it in this text."""
-        found = re.match(r"(?:line (\d+), )?column \d+ of the formula \(.*?\): (.*)", str(error))
-        if str(error).startswith("the formula is longer"):
-            place = self.places[-1]
-            return TypingError(place.quote("it is too long; split it, or roll it into loops"), *place[:2])
-        if found is None:
+        parts = diagnostic_of(error)
+        if not parts.formula_line and parts.kind != "too_long":
             return error
-        place = self.places[int(found[1] or 1) - 1]
-        problem = (
-            "an index of a stencil must be a constant, or count through a constant range"
-            if "an index" in found[2]
-            else found[2].partition(", or in mc")[0]
-        )
+        place = self.places[parts.formula_line - 1]
+        problem = {
+            "too_long": "it is too long; split it, or roll it into loops",
+            "variable_index": "an index of a stencil must be a constant, or count through a constant range",
+        }.get(parts.kind, "; ".join(filter(None, (parts.cause, parts.remedy))))
         return TypingError(place.quote(problem), place.filename, place.line)
 
 

@@ -1,4 +1,4 @@
-import { HOME } from "./view.js";
+import { SETTINGS } from "./settings.js";
 
 /** @typedef {import("./view.js").View} View */
 
@@ -17,21 +17,22 @@ function shellLine(words) {
  */
 export function commandFor(view, { width, height }) {
     const words = ["lockstep", "mandelbrot"];
-    const addChanged = (/** @type {(keyof View)[]} */ names) => {
-        for (const name of names.filter((each) => view[each] !== HOME[each])) {
-            words.push(`--${name}`, ...(view[name] === true ? [] : [String(view[name])]));
-        }
-    };
     words.push("--center", `${view.re},${view.im}`, "--zoom", view.zoom, "--size", `${width}x${height}`);
-    addChanged(["formula", "power", "julia", "flip", "rotate"]);
-    if (view.stretch !== 0) words.push("--stretch", `${view.stretch},${view.stretchAngle}`);
-    addChanged(["iterations", "precision"]);
-    if (view.palette) words.push("--palette", view.palette);
-    else words.push("--gradient", (view.colours.match(/.{6}/g) ?? []).join());
-    if (view.palette !== "classic") addChanged(["cycle"]);
-    if (view.palette !== "classic" && view.phase !== 0) words.push("--offset", String(view.phase));
-    words.push("--coloring", view.coloring);
-    addChanged(["shading", "distance", "slope", "slope-angle", "slope-power", "supersample"]);
+    const cycles = view.palette !== "classic";
+    /** @type {Record<string, string[]>} The settings that the page keeps in another form than their options. */
+    const special = {
+        zoom: [],
+        stretch: view.stretch !== 0 ? ["--stretch", `${view.stretch},${view.stretchAngle}`] : [],
+        palette: view.palette ? ["--palette", view.palette] : [],
+        colours: view.palette ? [] : ["--gradient", (view.colours.match(/.{6}/g) ?? []).join()],
+        coloring: ["--coloring", view.coloring],
+        cycle: cycles && view.cycle !== 0 ? ["--cycle", String(view.cycle)] : [],
+        phase: cycles && view.phase !== 0 ? ["--offset", String(view.phase)] : [],
+    };
+    for (const { name, standard } of SETTINGS) {
+        const option = [`--${name}`, ...(view[name] === true ? [] : [String(view[name])])];
+        words.push(...(special[name] ?? (view[name] !== standard ? option : [])));
+    }
     if (view.distance && !view.shading) words.push("--no-shading");
     return shellLine([...words, "-o", "mandelbrot.png"]);
 }

@@ -11,7 +11,8 @@ import { commandFor } from "./command.js";
 import { JuliaInset } from "./julia-inset.js";
 import { PLACES } from "./places.js";
 import { Renderer } from "./renderer.js";
-import { HOME, MAPS, depthOf, fromAddress, mended, moved, toAddress, zoomText } from "./view.js";
+import { addControls, showControls } from "./settings.js";
+import { HOME, MAPS, adoptSettings, depthOf, fromAddress, mended, moved, toAddress, zoomText } from "./view.js";
 
 /**
  * @typedef {import("./view.js").View} View
@@ -46,6 +47,7 @@ function typedNumber(id) {
 export class Mandelbrot {
     /** @param {import("../connection.js").Connection} connection @param {import("../stage.js").Stage} stage */
     constructor(connection, stage) {
+        adoptSettings(connection.greeting.settings);
         this.connection = connection;
         this.stage = stage;
         this.renderer = new Renderer(connection, stage, {
@@ -53,6 +55,7 @@ export class Mandelbrot {
             onDrawn: (view) => (this.good = view),
             recover: () => this.recover(),
         });
+        /** @type {View} */
         this.view = { ...HOME, zoom: this.wholeSetZoom() };
         /** The latest view that could be drawn. */
         this.good = this.view;
@@ -367,9 +370,11 @@ export class Mandelbrot {
             element(id).addEventListener("change", () => attempt(() => this.propose(read)));
         for (const id of ["palette", "coloring", "precision"]) onChange(id, () => ({ [id]: select(id).value }));
         onChange("supersample", () => ({ supersample: Number(select("supersample").value) }));
-        onChange("shading", () => ({ shading: input("shading").checked }));
-        onChange("distance", () => ({ distance: input("distance").checked, shading: true }));
-        for (const id of ["phase", "slope", "slope-angle"]) onChange(id, () => ({ [id]: input(id).valueAsNumber }));
+        onChange("phase", () => ({ phase: input("phase").valueAsNumber }));
+        addControls((name, value) => {
+            const shades = name === "distance" && value; // as the option does
+            attempt(() => this.propose(() => ({ [name]: value, ...(shades ? { shading: true } : {}) })));
+        });
         onChange("formula", () => this.wholeSet({ ...this.view, formula: select("formula").value }));
         onChange("power", () => this.wholeSet({ ...this.view, power: typedNumber("power") }));
         onChange("cycle", () => this.readCycle());
@@ -390,9 +395,8 @@ export class Mandelbrot {
         select("coloring").value = view.coloring;
         select("precision").value = view.precision;
         select("supersample").value = String(view.supersample);
-        input("shading").checked = view.shading;
-        input("distance").checked = view.distance;
-        for (const id of /** @type {const} */ (["phase", "slope", "slope-angle"])) input(id).value = String(view[id]);
+        input("phase").value = String(view.phase);
+        showControls(view);
         const isNamed = this.connection.greeting.formulas.includes(view.formula);
         const formulas = select("formula");
         formulas.options[formulas.length - 1].hidden = isNamed;

@@ -1,13 +1,15 @@
 // What the user has chosen, its form in the address, and how gestures change it.
 
 import * as decimal from "./decimal.js";
+import { SETTINGS } from "./settings.js";
 
 /**
  * @typedef {import("../gestures.js").Point} Point here from the middle, in heights of the picture, with y up
  * @typedef {readonly number[]} Matrix takes such a point to the plane, row by row
- * @typedef {typeof HOME} View
+ * @typedef {typeof HOME & Record<string, string | number | boolean>} View
  */
 
+/** The values that the page's own code reads. `adoptSettings` adds the others. */
 export const HOME = {
     re: "-0.65",
     im: "0",
@@ -33,18 +35,17 @@ export const HOME = {
     cycle: 0,
     phase: 0,
     coloring: "smooth",
-    shading: false,
-    /** Whether shading and slopes follow analytic distance estimates. */
-    distance: false,
-    /** In percent. */
-    slope: 0,
-    "slope-angle": 45,
-    "slope-power": 50,
     supersample: 1,
     /** The name of the file that the view came from. */
     file: "",
     map: "none",
 };
+
+/** @param {readonly import("./settings.js").Setting[]} settings the server's */
+export function adoptSettings(settings) {
+    SETTINGS.push(...settings);
+    Object.assign(HOME, { ...Object.fromEntries(settings.map(({ name, standard }) => [name, standard])), ...HOME });
+}
 
 export const MAPS = ["none", "iterations", "idle"];
 
@@ -185,7 +186,8 @@ export function lookOf(view) {
  * @param {View} view
  */
 export function samplesOf(view) {
-    const colouring = { palette: 0, colours: 0, cycle: 0, phase: 0, coloring: 0, shading: 0, file: 0 };
+    const colouring = SETTINGS.filter(({ isColour }) => isColour).map(({ name }) => [name, 0]);
     const distance = view.distance && (view.shading || view.slope !== 0);
-    return JSON.stringify({ ...view, ...colouring, distance, "slope": 0, "slope-angle": 0, "slope-power": 0 });
+    const { supersample } = view;
+    return JSON.stringify({ ...view, ...Object.fromEntries(colouring), file: 0, distance, supersample });
 }

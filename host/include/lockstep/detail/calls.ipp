@@ -29,13 +29,10 @@ Struct blank() {
 }
 
 inline void check(lockstep_status status) {
-    switch (status) {
-    case LOCKSTEP_OK: return;
-    case LOCKSTEP_VERIFICATION_ERROR: throw VerificationError(lockstep_last_error());
-    case LOCKSTEP_INPUT_ERROR: throw InputError(lockstep_last_error());
-    case LOCKSTEP_CANCELLED: throw Cancelled();
-    default: throw SystemError(lockstep_last_error());
-    }
+    if (status == LOCKSTEP_OK) return;
+    const lockstep_diagnostic& parts = *lockstep_last_diagnostic();
+    throw_error(lockstep_last_error(), {static_cast<ErrorKind>(parts.kind), parts.setting, parts.place, parts.cause,
+                                        parts.remedy, parts.formula_line});
 }
 
 inline std::vector<std::string> last_warnings() {
@@ -158,28 +155,20 @@ inline StudyOutput output_of(const lockstep_study_entry& entry, const lockstep_s
 /// `settings` points to the request's.
 inline lockstep_mandelbrot_request plain_request(const MandelbrotRequest& request,
                                                  const std::vector<const char*>& settings) {
-    auto plain = blank<lockstep_mandelbrot_request>();
-    plain.width = request.width;
-    plain.height = request.height;
-    plain.iterations = request.iterations;
-    plain.precision = code_of(request.precision);
-    plain.center_re = request.center_re.c_str();
-    plain.center_im = request.center_im.c_str();
-    plain.zoom = request.zoom.c_str();
-    plain.xmin = request.region.xmin;
-    plain.xmax = request.region.xmax;
-    plain.ymin = request.region.ymin;
-    plain.ymax = request.region.ymax;
-    plain.palette = request.palette.c_str();
-    plain.coloring = code_of(request.coloring);
-    plain.supersample = request.supersample == 1 ? 0 : request.supersample;
-    plain.location = request.location.empty() ? nullptr : request.location.data();
-    plain.location_bytes = request.location.size();
-    plain.palette_file = request.palette_file.empty() ? nullptr : request.palette_file.data();
-    plain.palette_file_bytes = request.palette_file.size();
-    plain.settings = settings.data();
-    plain.setting_count = settings.size();
-    return plain;
+    const auto contents = [](const std::string& file) { return file.empty() ? nullptr : file.data(); };
+    return {sizeof(lockstep_mandelbrot_request),
+            request.width,
+            request.height,
+            request.iterations,
+            request.center_re.c_str(),
+            request.center_im.c_str(),
+            request.zoom.c_str(),
+            contents(request.location),
+            request.location.size(),
+            contents(request.palette_file),
+            request.palette_file.size(),
+            settings.data(),
+            settings.size()};
 }
 
 template <class Function, class... Destination>
@@ -320,8 +309,8 @@ public:
 inline Pattern Pattern::parse(std::string_view contents, const std::string& rule,
                               const std::vector<std::string>& rule_folders) {
     lockstep_pattern* made = nullptr;
-    detail::check(lockstep_pattern_parse_with_rules(contents.data(), contents.size(), rule.c_str(),
-                                                    detail::ended_with_null(rule_folders).data(), &made));
+    detail::check(lockstep_pattern_parse(contents.data(), contents.size(), rule.c_str(),
+                                         detail::ended_with_null(rule_folders).data(), &made));
     std::vector<std::string> warnings = detail::last_warnings();
     Pattern pattern(made);
     pattern.warnings_ = std::move(warnings);
@@ -331,8 +320,8 @@ inline Pattern Pattern::parse(std::string_view contents, const std::string& rule
 inline Pattern Pattern::from_cells(std::span<const std::uint8_t> cells, std::uint64_t width, std::uint64_t height,
                                    const std::string& rule, const std::vector<std::string>& rule_folders) {
     lockstep_pattern* made = nullptr;
-    detail::check(lockstep_pattern_from_cells_with_rules(cells.data(), cells.size(), width, height, rule.c_str(),
-                                                         detail::ended_with_null(rule_folders).data(), &made));
+    detail::check(lockstep_pattern_from_cells(cells.data(), cells.size(), width, height, rule.c_str(),
+                                              detail::ended_with_null(rule_folders).data(), &made));
     Pattern pattern(made);
     if (cells.size() != width * height) {
         throw InputError("cells has " + std::to_string(cells.size()) + " states, and the width and height cover only " +
@@ -384,6 +373,21 @@ inline Device::Device(const std::string& spec) {
     detail::check(lockstep_device_open(spec.c_str(), &opened));
     handle_.reset(opened);
     warnings_ = detail::last_warnings();
+}
+
+inline Outcome Device::run(const JobRequest& request, const Options& options) {
+    const std::vector settings = detail::pointers_to(request.settings), outputs = detail::pointers_to(request.outputs);
+    const lockstep_job_request plain{sizeof plain,         request.job.c_str(),  settings.data(), settings.size(),
+                                     request.input.data(), request.input.size(), outputs.data(),  outputs.size()};
+    detail::JobCall<lockstep_array_result> call(options);
+    lockstep_outcome* made = nullptr;
+    const lockstep_status status = lockstep_run(handle_.get(), &plain, &call.options, &made);
+    const std::unique_ptr<lockstep_outcome, void (*)(lockstep_outcome*)> owner(made, lockstep_outcome_free);
+    call.throw_if_failed(status);
+    Outcome outcome{lockstep_outcome_json(made), {}};
+    for (std::size_t bytes = 0; const void* data = lockstep_outcome_output(made, outcome.outputs.size(), &bytes);)
+        outcome.outputs.emplace_back(static_cast<const char*>(data), bytes);
+    return outcome;
 }
 
 inline MandelbrotResult Device::mandelbrot_counts(const MandelbrotRequest& request, std::span<std::uint32_t> counts,

@@ -1,0 +1,43 @@
+// The server's table of settings. A row that the page has no code for still gets its place in the view, the address
+// and the command, and the control that it asks for.
+
+import { element, input } from "../dom.js";
+
+/**
+ * @typedef {object} Setting
+ * @property {string} name
+ * @property {string | number | boolean} standard
+ * @property {boolean} isColour
+ * @property {string} help
+ * @property {string} label of its control; empty if it has none, or one in index.html
+ * @property {number} least
+ * @property {number} most
+ * @property {number} step
+ */
+
+/** @type {Setting[]} */
+export const SETTINGS = [];
+
+const withControls = () => SETTINGS.filter(({ label }) => label !== "");
+
+/** @param {(name: string, value: number | boolean) => void} onChange */
+export function addControls(onChange) {
+    for (const { name, standard, isColour, help, label, least, most, step } of withControls()) {
+        const isSwitch = typeof standard === "boolean";
+        const control = document.createElement("input");
+        Object.assign(control, { id: name, type: isSwitch ? "checkbox" : "range" });
+        if (!isSwitch) Object.assign(control, { min: least, max: most, step });
+        control.addEventListener("change", () => onChange(name, isSwitch ? control.checked : control.valueAsNumber));
+        const row = Object.assign(document.createElement("label"), { title: help });
+        row.append(`${label} `, control);
+        element(isColour ? "colour-menu" : "detail-menu").lastElementChild?.append(row);
+    }
+}
+
+/** @param {Record<string, unknown>} view */
+export function showControls(view) {
+    for (const { name } of withControls()) {
+        if (typeof view[name] === "boolean") input(name).checked = view[name] === true;
+        else input(name).value = String(view[name]);
+    }
+}
