@@ -135,7 +135,8 @@ Probe probe_driver(const std::string& library, double max_seconds, const Omissio
     Probe probe = in_child(max_seconds, [&](Child& child) {
         os::set_environment("OCL_ICD_VENDORS", listed ? (folder / "").string() : library);
         os::set_environment("OCL_ICD_FILENAMES", std::nullopt);
-        for (const std::string& name : omissions.variables) os::set_environment(name.c_str(), std::nullopt);
+        for (const std::string& name : omissions.variables)  // without any PATH there would be no linker
+            os::set_environment(name.c_str(), name == "PATH" ? std::optional("/usr/bin:/bin") : std::nullopt);
         if (omissions.pocl_cache) os::set_environment("POCL_CACHE_DIR", (folder / "pocl").string());
         if (!child.load(library)) return;
         for (const runtime::DeviceInfo& info : child.list()) child.run_kernel(info);
