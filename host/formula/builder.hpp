@@ -13,6 +13,8 @@ struct Operand {
     std::uint32_t node = 0;
     bool weak = false;
     bool untyped = false;  ///< an integer that comes from literals, comparisons and the counters of loops alone
+    /// For whole literals whose result has outgrown 64 bits and become real: the node of the integer that overflows.
+    std::optional<std::uint32_t> outgrown{};
 };
 
 using Operands = std::vector<Operand>;

@@ -257,7 +257,7 @@ Evaluator::Pause Evaluator::resume(std::span<const Value> arguments, Effects* ef
             const std::uint32_t loop = node.operation == Op::loop ? place : node.operands[0];
             if (loop == place)
                 for (const std::uint32_t exit : exits_[loop]) at(exit, 0) = {};
-            if (++passes_ % 4096 == 0 && now_and_then_) now_and_then_();
+            if (++passes_ % passes_between_calls == 0 && now_and_then_) now_and_then_();
             const bool running = at(formula_.nodes[loop].operands[0], 0).bits != 0;
             if (formula_.nodes[loop].value.bits != 0) {
                 voting_ = loop;

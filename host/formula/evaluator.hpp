@@ -20,6 +20,8 @@ public:
 /// The serial reference: runs a formula on one set of values at a time. The formula must outlive it.
 class Evaluator {
 public:
+    static constexpr std::uint32_t passes_between_calls = 4096;
+
     /// `now_and_then` is called while loops run, and may throw to end them.
     explicit Evaluator(const Formula& formula, std::function<void()> now_and_then = {});
 

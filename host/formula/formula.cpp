@@ -41,7 +41,6 @@ std::vector<std::uint32_t> Formula::exits_of(std::uint32_t loop) const {
 }
 
 std::uint64_t Formula::cost() const {
-    constexpr std::uint64_t usual_passes = 256;
     std::uint64_t total = 0;
     for (const Node& node : nodes) {
         std::uint64_t each = is_costly(node.operation) ? 60 : 1;

@@ -132,6 +132,8 @@ struct Storage {
 };
 
 struct Formula {
+    static constexpr std::uint64_t usual_passes = 256;  ///< of its loops, as `cost` assumes
+
     std::vector<Parameter> parameters;  ///< only those that it uses, by variable and then by indices
     std::vector<Node> nodes;            ///< each once, in order of evaluation; the last is the result
     std::vector<Formula> functions;     ///< that its `call` nodes apply; each has one parameter

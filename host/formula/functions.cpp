@@ -21,6 +21,32 @@ Operand arithmetic(Builder& b, Operation operation, const Operands& x) {
     return b.apply(operation, b.arithmetic_type(x), x);
 }
 
+/// The integers behind literals that have outgrown 64 bits, if there are such and no true real. The formula then gives
+/// their low bits, or is refused, and does not go on with a rounded number.
+Operands as_integers(const Builder& b, Operands x) {
+    const auto is_whole = [&](Operand y) { return y.outgrown || !is_real(b.type(y)); };
+    for (Operand& y : std::ranges::all_of(x, is_whole) ? std::span(x) : std::span<Operand>())
+        if (y.outgrown) y = {*y.outgrown, false, true};
+    return x;
+}
+
+Operand on_integers(Builder& b, Operation operation, const Operands& x) {
+    return arithmetic(b, operation, as_integers(b, x));
+}
+
+/// The real `estimate` of an operation on whole literals, which remembers the operation on integers.
+Operand outgrown(Builder& b, Operation operation, const Operands& x, Operand estimate) {
+    Operands whole = as_integers(b, x);
+    Type type = Type::i64;
+    for (Operand& y : whole) {
+        if (is_real(b.type(y))) return estimate;
+        if (b.type(y) == Type::u64) type = Type::u64;
+        y = {y.node, false, true};
+    }
+    estimate.outgrown = b.apply(operation, type, whole).node;
+    return estimate;
+}
+
 /// Whole literals never wrap round: as in Python, 10^30 is what it says.
 Operand growing(Builder& b, Operation operation, const Operands& x) {
     const auto is_uint32 = [&](Operand y) { return b.type(y) == Type::u32; };
@@ -28,15 +54,16 @@ Operand growing(Builder& b, Operation operation, const Operands& x) {
     if (!std::ranges::all_of(x, &Operand::weak)) return arithmetic(b, operation, x);
     const Operand estimate = real(b, operation, x);
     const double size = b.number(estimate)->real();
-    if (is_real(b.common_type(x)) || size < -0x1p63 || size > 0x1p64) return estimate;
+    if (is_real(b.common_type(x)) || size < -0x1p63 || size > 0x1p64) return outgrown(b, operation, x, estimate);
     const Operand bits = b.apply(operation, Type::u64, x);
     const Number exact{size < 0 || b.number(bits)->fits(Type::i64) ? Type::i64 : Type::u64, b.number(bits)->value};
-    return std::abs(exact.real() - size) < 0x1p32 ? b.literal(exact) : estimate;
+    return std::abs(exact.real() - size) < 0x1p32 ? b.literal(exact) : outgrown(b, operation, x, estimate);
 }
 
 Operand power(Builder& b, Operation, const Operands& x) {
     const double exponent = x[1].weak ? b.number(x[1])->real() : 0;
     const Type type = exponent < 0 ? b.real_type(x) : b.arithmetic_type(x);
+    if (x[0].outgrown && x[1].weak && exponent >= 0 && !is_real(b.type(x[1]))) return growing(b, Op::pow, x);
     if (x[0].weak && !is_real(type)) return growing(b, Op::pow, x);
     if (exponent == 0.5) return b.apply(Op::sqrt, type, {x[0]});
     if (exponent == -1) return b.apply(Op::divide, type, {b.literal(1.0), x[0]});
@@ -92,14 +119,16 @@ Operand logical(Builder& b, Operation operation, const Operands& x) {
                    {with_zero(b, Op::not_equal, {x[0]}), with_zero(b, Op::not_equal, {x[1]})});
 }
 
-Operand bitwise(Builder& b, Operation operation, const Operands& x) {
+Operand bitwise(Builder& b, Operation operation, const Operands& given) {
+    const Operands x = as_integers(b, given);
     if (is_real(b.common_type(x)))
         throw input_error("bit operations need integers or booleans of one sign; use && and || for logic, or a cast");
     return b.apply(operation, b.common_type(x), x);
 }
 
 /// The result has the left operand's type.
-Operand shifted(Builder& b, Operation operation, const Operands& x) {
+Operand shifted(Builder& b, Operation operation, const Operands& given) {
+    const Operands x = as_integers(b, given);
     if (is_real(b.type(x[0])) || is_real(b.type(x[1]))) throw input_error("shifts need integers; use a cast");
     if (operation == Op::shift_left && x[0].weak && x[1].weak && b.number(x[1])->fits(Type::u8))
         return growing(b, Op::multiply, {x[0], growing(b, Op::pow, {b.literal(std::int64_t{2}), x[1]})});
@@ -163,9 +192,9 @@ constexpr auto all_functions = std::to_array<Function>({
     {"divide true_divide", 2, real, Op::divide},
     {"power pow", 2, power},
     {"float_power", 2, real_power},
-    {"floor_divide", 2, arithmetic, Op::floor_divide},
-    {"mod remainder", 2, arithmetic, Op::mod},
-    {"fmod", 2, arithmetic, Op::fmod},
+    {"floor_divide", 2, on_integers, Op::floor_divide},
+    {"mod remainder", 2, on_integers, Op::mod},
+    {"fmod", 2, on_integers, Op::fmod},
     {"less", 2, compare, Op::less},
     {"less_equal", 2, compare, Op::less_equal},
     {"greater", 2, compare_reversed, Op::less},

@@ -78,6 +78,27 @@ std::string name_in(std::string_view cell) {
     return name;
 }
 
+/// Such as a date, "<0.1" or "-3.5kg".
+bool starts_as_number(std::string_view cell) {
+    const std::size_t digit = cell.find_first_not_of("+-<>=~. ");
+    return digit != std::string_view::npos && is_digit(cell[digit]);
+}
+
+/// Rising whole numbers after a label, such as "sample,400,500" or pandas' ",0,1"; years; or 0,1,2 above fractions.
+bool may_be_header(const Record& row, const Record& next) {
+    std::vector<std::int64_t> numbers;
+    for (const std::string_view cell : row.cells)
+        if (const auto whole = to_integer<std::int64_t>(cell)) numbers.push_back(*whole);
+    if (numbers.size() < 2 || numbers.size() != row.numbers ||
+        std::ranges::adjacent_find(numbers, std::greater_equal()) != numbers.end())
+        return false;
+    const auto is_year = [](std::string_view cell) { return cell.size() == 4 && cell >= "1900" && cell <= "2100"; };
+    const auto has_point = [](std::string_view cell) { return cell.find('.') != std::string_view::npos; };
+    return !starts_as_number(row.cells[0]) ||
+           (std::ranges::all_of(row.cells, is_year) && !std::ranges::all_of(next.cells, is_year)) ||
+           (numbers[0] == 0 && numbers.back() + 1 == std::ssize(numbers) && std::ranges::all_of(next.cells, has_point));
+}
+
 class LayoutFinder {
 public:
     LayoutFinder(const std::string& path, std::string_view text, const CsvOptions& options)
@@ -159,7 +180,11 @@ private:
         };
         const auto is_full = [&](std::size_t i) { return records_[i].written >= usual_width_ && fits(records_[i]); };
         for (std::size_t i = first_data_ + 1; i + 1 < records_.size() && !options_.lines.are_given(); ++i) {
+            const auto is_like_it = [&](const Record& row) {
+                return row.numbers > 1 && row.numbers == records_[i].filled;
+            };
             if (is_full(i - 1) && (is_full(i) || records_[i].numbers == 0)) break;
+            if (i > 1 && std::ranges::all_of(std::span(records_).subspan(i - 2, 3), is_like_it)) break;
             if (!names_all(records_[i]) || !is_full(i + 1)) continue;
             first_data_ = i + 1;
             layout_.first_line = records_[first_data_].line;
@@ -183,31 +208,38 @@ private:
     void check_first_rows() {
         const auto row = std::ranges::lower_bound(records_, layout_.first_line, {}, &Record::line);
         if (row == records_.end()) return;
-        const auto is_unit = [&](std::size_t column) {
-            return row->has_text(column) && !is_digit(row->cells[column][0]);
-        };
-        const auto is_year = [](std::string_view cell) {
-            return !is_cell_number(cell) || (cell.size() == 4 && cell >= "1900" && cell <= "2100");
-        };
-        const auto is_misspelt_number = [&](std::size_t column) {
-            return column < layout_.names.size() && is_digit(layout_.names[column][0]);
-        };
+        const Record& next = row + 1 != records_.end() ? row[1] : *row;
         if (layout_.names.empty()) {
             if (row != records_.begin() && row[-1].numbers != 0 && row[-1].written >= usual_width_)
                 fail_in_doubt(path_, row[-1].line, "a header or a title");
             if (row->written < usual_width_) fail_in_doubt(path_, row->line, "a count or a setting");
-            if (row->numbers > 1 && row + 1 != records_.end() && std::ranges::all_of(row->cells, is_year) &&
-                !std::ranges::all_of(row[1].cells, is_year))
-                fail_in_doubt(path_, row->line, "a header of years");
-        } else if (!header_is_named_ && std::ranges::all_of(layout_.columns, is_misspelt_number)) {
-            fail_in_doubt(path_, row[-1].line, "a header");
-        } else if (std::ranges::all_of(layout_.columns, is_unit) &&
-                   std::ranges::none_of(numeric_, [&](std::size_t column) { return row->has_number(column); })) {
-            const bool has_label = numeric_.size() == 1 && numeric_[0] != 0 && row->has_text(0) &&
-                                   row + 1 != records_.end() && row[1].has_text(0) && !is_digit(row[1].cells[0][0]);
-            if (has_label) fail_in_doubt(path_, row->line, "a row of units");
-            layout_.first_line = row->line + 1;
+            if (&next != &*row && may_be_header(*row, next)) fail_in_doubt(path_, row->line, "a header of numbers");
+            return;
         }
+        const auto is_like_data = [&](std::size_t column) {
+            return column < layout_.names.size() && starts_as_number(layout_.names[column]);
+        };
+        if (!header_is_named_ &&
+            (std::ranges::all_of(layout_.columns, is_like_data) || (is_like_data(0) && row->has_text(0))))
+            fail_in_doubt(path_, row[-1].line, "a header");
+        skip_units(*row, next);
+    }
+
+    /// One word above numbers may be a value that is missing, unless it has brackets or its row has nothing else.
+    void skip_units(const Record& row, const Record& next) {
+        const auto is_unit = [&](std::size_t column) {
+            return row.has_text(column) && !starts_as_number(row.cells[column]);
+        };
+        if (!std::ranges::all_of(layout_.columns, is_unit) ||
+            std::ranges::any_of(numeric_, [&](std::size_t column) { return row.has_number(column); }))
+            return;
+        std::size_t units = 0;
+        for (std::size_t i = 0; i < next.cells.size(); ++i)
+            units += is_unit(i) && starts_as_number(next.cells[i]) ? 1 : 0;
+        const bool has_brackets = row.cells[layout_.columns[0]].find_first_of("([") == 0;
+        if (units < 2 && !has_brackets && (row.filled > 1 || usual_width_ == 1))
+            fail_in_doubt(path_, row.line, "a row of units");
+        layout_.first_line = row.line + 1;
     }
 
     /// Leaves out the empty columns in front of a table that does not start in a sheet's first.

@@ -39,11 +39,18 @@ std::size_t filled_width(const std::vector<std::string_view>& cells) {
     return width;
 }
 
-bool names_summary(std::string_view cell) {
-    constexpr auto words = std::to_array<std::string_view>({"total", "totals", "subtotal", "grand", "sum", "average",
-                                                            "avg", "mean", "median", "summe", "gesamt", "totale"});
-    const std::string word = lower_case(cell.substr(0, std::min<std::size_t>(cell.find_first_of(" :"), 9)));
-    return std::ranges::count(words, word) != 0 && (word != "grand" || lower_case(cell).starts_with("grand total"));
+/// How near the end a row with this label must be, in rows, for it to be taken for a summary. "Total" is one anywhere,
+/// "Mean" among the last few, and "Sales total" only as the last.
+std::size_t reach_of_summary(std::string_view label) {
+    constexpr auto sums =
+        std::to_array<std::string_view>({"total", "totals", "subtotal", "sum", "summe", "gesamt", "totale"});
+    constexpr auto others = std::to_array<std::string_view>(
+        {"average", "avg", "mean", "median", "min", "minimum", "maximum", "std", "stdev", "all", "overall"});
+    const std::string text = lower_case(trim(label.substr(0, std::min<std::size_t>(label.find_first_of(":(["), 40))));
+    const auto words = split(text, ' ');
+    if (words.size() == 1 && std::ranges::count(others, words[0]) != 0) return 6;
+    if (std::ranges::find_first_of(words, sums) == words.end()) return words[0] == "all" ? 1 : 0;
+    return words.size() == 1 ? std::numeric_limits<std::size_t>::max() : 1;
 }
 
 class TableReader {
@@ -67,7 +74,7 @@ public:
             blank_since = 0;
             read_row(records);
         }
-        if (!options_.lines.are_given() && ends_in_sum()) fail_in_doubt(path_, last_line_, "the sum of those above");
+        if (!options_.lines.are_given()) refuse_summaries();
         if (options_.lines.are_given() && table_.values.empty())
             throw input_error("{}: those lines have no data; check " SETTING("lines") ", which counts from 1", path_);
         if (!rounds_ || table_.wholes.size() != table_.values.size()) table_.wholes = {};
@@ -77,6 +84,12 @@ public:
     }
 
 private:
+    /// A row whose label may be that of one.
+    struct Summary {
+        std::string_view label;
+        std::size_t line, row, reach;
+    };
+
     [[noreturn]] void fail(std::size_t line, std::string_view problem) const {
         throw input_error("{}:{}: {}", path_, line, problem);
     }
@@ -105,13 +118,27 @@ private:
                (filled_width(cells) != 0 || (layout_.width == 1 && cells.size() == 1 && !record.is_blank()));
     }
 
-    /// For a last row that has a label or none, but no number, in front.
-    [[nodiscard]] bool ends_in_sum() const {
-        const std::size_t rows = table_.values.size() / std::max<std::size_t>(table_.columns, 1);
-        if (rows < (last_label_.empty() ? 3 : 5) || is_cell_number(last_label_)) return false;
+    [[nodiscard]] std::size_t rows() const { return table_.values.size() / std::max<std::size_t>(table_.columns, 1); }
+
+    /// Whether a row is the sum of at least two above it, in the last column that is read.
+    [[nodiscard]] bool is_sum(std::size_t row) const {
+        const auto value = [&](std::size_t at) { return table_.values[(at + 1) * table_.columns - 1]; };
         double sum = 0;
-        for (std::size_t row = 1; row < rows; ++row) sum += table_.values[row * table_.columns - 1];
-        return sum != 0 && std::abs(table_.values.back() - sum) <= 1e-9 * std::abs(sum);
+        for (std::size_t above = 0; above < row; ++above) sum += value(above);
+        return row >= 2 && sum != 0 && std::abs(value(row) - sum) <= 1e-9 * std::abs(sum);
+    }
+
+    void refuse_summaries() const {
+        for (const Summary& summary : summaries_) {
+            if (rows() - summary.row <= summary.reach || (&summary == summaries_.data() && is_sum(summary.row)))
+                fail_in_doubt(path_, summary.line,
+                              fmt::format("a summary, as its '{}' suggests", printable(summary.label)));
+        }
+        // Small counts add up by chance.
+        if (rows() == 0 || is_cell_number(last_label_) || !is_sum(rows() - 1)) return;
+        const double last = table_.values.back();
+        if (last_label_.empty() || (rows() >= 5 && (std::abs(last) > 50 || last != std::floor(last))))
+            fail_in_doubt(path_, last_line_, "the sum of those above");
     }
 
     /// A column's mark is the first that it shows, else the one that the whole file shows.
@@ -170,9 +197,11 @@ private:
             fail(line, fmt::format("the row has {} cells and the table {}; name every column in a header, and put "
                                    "quotes around a cell that holds a '{}'",
                                    width, layout_.width, printable({&layout_.delimiter, 1})));
-        const auto label = std::ranges::find_if_not(record.cells(), &std::string_view::empty);
-        if (!options_.lines.are_given() && width > 1 && names_summary(*label))
-            fail_in_doubt(path_, line, fmt::format("a summary, as its '{}' suggests", printable(*label)));
+        const auto label =
+            std::ranges::find_if(record.cells(), [](std::string_view cell) { return !cell.empty() && cell[0] >= 'A'; });
+        if (const std::size_t reach = width > 1 && label != record.cells().end() ? reach_of_summary(*label) : 0;
+            reach != 0)
+            summaries_.push_back({*label, line, rows(), reach});
         if (table_.values.size() > 16 * text_.size())
             fail(line, "most rows are far shorter than the table; choose columns, or give each row all its cells");
         for (std::size_t i = 0; i < layout_.columns.size(); ++i) {
@@ -211,6 +240,7 @@ private:
     CsvTable table_;
     Tally missing_, blank_;
     bool rounds_ = false, has_other_text_ = false;
+    std::vector<Summary> summaries_;
     std::string_view last_label_;
     std::size_t last_line_ = 0;
 };

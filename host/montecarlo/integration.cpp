@@ -57,8 +57,9 @@ public:
         else
             run_independent(replicates.front());
         if (!estimate_) throw Cancelled();
-        if (!model_.is_users_value() && stop_ != Stop::cancelled && estimate_->samples.minimum == 0 &&
-            estimate_->samples.maximum == 0)
+        const bool sweeps_to_zero = !request_.sweeps.empty() && std::ranges::count(case_.settings, 0.0) != 0;
+        if (!model_.is_users_value() && stop_ != Stop::cancelled && !sweeps_to_zero &&
+            estimate_->samples.minimum == 0 && estimate_->samples.maximum == 0)
             throw input_error("the formula is 0 at every sample, which over an infinite interval says nothing of the "
                               "integral; shift the variable to where it is not, or give a finite interval");
         Result result{.estimate = estimate_->value,
@@ -289,11 +290,31 @@ private:
     Moments unadapted_, trained_;  ///< of the first round of VEGAS, and of all
 };
 
+/// Roughly, of the formula's loops: it runs the formula at fixed points until they have made a few thousand.
+std::uint64_t passes_of_a_sample(const Model& model) {
+    constexpr std::uint64_t most_points = 1024;
+    struct Enough {};
+    Model::Evaluator integrand(model, model.integrand(), [] { throw Enough(); });
+    std::vector<double> point(model.dimensions());
+    std::uint64_t points = 1;
+    try {
+        for (std::uint32_t random = 0; points < most_points; ++points) {
+            for (double& u : point) u = ((random = random * 1664525 + 1013904223) + 0.5) * 0x1p-32;
+            integrand(point);
+        }
+    } catch (const Enough&) {
+        // `points` has counted them.
+    }
+    return formula::Evaluator::passes_between_calls / points;
+}
+
 }  // namespace
 
 std::uint64_t least_samples(const Request& request, const Model& model) {
-    return std::min(Request::standard_samples,
-                    std::bit_floor(request.least_instructions / sample_cost(model).instructions + 1));
+    std::uint64_t instructions = sample_cost(model).instructions;
+    if (model.integrand().has(formula::Operation::loop))
+        instructions = instructions / formula::Formula::usual_passes * passes_of_a_sample(model) + 1;
+    return std::min(Request::standard_samples, std::bit_floor(request.least_instructions / instructions + 1));
 }
 
 std::uint64_t replicates_for(Method method, std::uint64_t samples) {

@@ -117,18 +117,29 @@ private:
 
 constexpr std::size_t most_apart = 16;
 
-/// The first few numbers that the formula adds or subtracts, with both signs: 1000 in exp(-(x - 1000)^2).
+/// The first few places where a sum that is linear in one parameter is 0, with both signs: 500 in exp(-(2*x - 1000)^2).
+/// Any other sum gives its constant term.
 std::set<double> offsets_in(const formula::Formula& formula) {
-    constexpr std::size_t most = 16;
+    using Op = formula::Operation;
+    constexpr std::size_t most = 32;
+    struct Line {
+        double slope = 1, offset = 0;  ///< a node that is no line counts as a parameter of its own
+    };
+    std::vector<Line> lines(formula.nodes.size());
     std::set<double> offsets;
-    for (const formula::Node& node : formula.nodes) {
-        if (node.operation != formula::Operation::add && node.operation != formula::Operation::subtract) continue;
-        for (const std::uint32_t operand : std::span(node.operands).first(2)) {
-            const formula::Node& term = formula.nodes[operand];
-            const double number = formula::Number{term.type, term.value}.real();
-            if (term.operation == formula::Operation::constant && std::isfinite(number) && offsets.size() < most)
-                offsets.insert({number, -number});
-        }
+    for (std::size_t place = 0; place < lines.size(); ++place) {
+        const formula::Node& node = formula.nodes[place];
+        const Line a = lines[node.operands[0]], b = lines[node.operands[1]];
+        const double sign = node.operation == Op::subtract ? -1 : 1;
+        Line& line = lines[place];
+        if (node.operation == Op::constant) line = {0, formula::Number{node.type, node.value}.real()};
+        if (node.operation == Op::multiply && a.slope * b.slope == 0)
+            line = {a.slope * b.offset + b.slope * a.offset, a.offset * b.offset};
+        if (node.operation == Op::divide && b.slope == 0) line = {a.slope / b.offset, a.offset / b.offset};
+        if ((node.operation != Op::add && node.operation != Op::subtract) || a.slope * b.slope != 0) continue;
+        line = {a.slope + sign * b.slope, a.offset + sign * b.offset};
+        if (const double root = line.offset / line.slope; std::isfinite(root) && offsets.size() < most)
+            offsets.insert({root, -root});
     }
     return offsets;
 }

@@ -114,6 +114,13 @@ TEST_CASE("only an integer to which the user gave a type wraps round or truncate
              {"f = 1; for k in range(10 * n) { f *= k + 1; } f % 7 == 0 ? 1.5 : 2.5", "lost"},
              {"s = 0; for i in range(1, 5) { s += n * 2^-i; } s", "lost"},
              {"2^-n", "lost"},
+             {"3^50 % 1000", "lost"},
+             {"(2^64 + 1) % 10", "lost"},
+             {"(2^70)^2 // 7", "lost"},
+             {"(3^50 + 1) & 0xffff", "58314 int64"},
+             {"s = 7; for k in range(3) { s = s * 6364136223846793005 % 1000; } s", "lost"},
+             {"s = 12345; for k in range(30) { s = (s * 6364136223846793005 + 1442695040888963407) & 4294967295; } s",
+              "168449935 int64"},
              {"n > 5 ? 2^-n : 1", "1 int64"}}) {
         INFO(entry[0]);
         CHECK(value_of(entry[0]) == entry[1]);

@@ -51,6 +51,10 @@ TEST_CASE("a CSV gives its numbers however it was saved") {
              {"1st,2nd\n1,5\n", "2nd", "5"},
              {"Mon,1\nTue,2\nWed,3\n", "2", "1 2 3"},
              {"1,5\n2,5\n", "", "1 5 2 5"},
+             {"k,n\nTotal Recall,1\nMean Girls,2\n", "n", "1 2"},
+             {"land,gold\nUS,3\nUK,0\nFR,2\nDE,0\nIT,5\n", "gold", "3 0 2 0 5"},
+             {"2020,2000\n2021,2500\n", "2", "2000 2500"},
+             {"v\n[mV]\n4\n", "v", "4"},
              {"a,b\n", "b", ""}}) {
         INFO(entry[0]);
         CHECK(values_of(entry[0], entry[1]) == entry[2]);
@@ -58,25 +62,35 @@ TEST_CASE("a CSV gives its numbers however it was saved") {
 }
 
 TEST_CASE("a row that may or may not be data is refused at its line, until the lines are given") {
-    for (const auto& entry :
-         std::vector<std::array<std::string, 5>>{{"k,n\ndogs,3\n# of cats,5\n", "n", "3", "2..", "3 5"},
-                                                 {"k,n\ndogs,3\n# of cats,5\n", "n", "3", "2", "3"},
-                                                 {"k,n\nA,1\nB,2\nTotal,3\n", "n", "4", "2..3", "1 2"},
-                                                 {"k,n\nA,1\nSubtotal:,1\nB,2\n", "2", "3", "1..2, 4", "1 2"},
-                                                 {"k,n\nTotal Recall,1\nB,2\n", "n", "2", "2..", "1 2"},
-                                                 {"k,n\nA,1\nB,2\n,3\n", "n", "4", "2..3", "1 2"},
-                                                 {"k,n\nA,1\nB,2\nC,4\nD,1\nRazem,8\n", "n", "6", "2..5", "1 2 4 1"},
-                                                 {"id,2020,2021\n1,5,6\n2,7,8\n", "2", "1", "2..", "5 7"},
-                                                 {"land,2020,2021\nA,5,6\n", "2", "1", "2..", "5"},
-                                                 {"1O.5\n2.5\n", "", "1", "2..", "2.5"},
-                                                 {"2\n1.5,2\n3,4\n", "1", "1", "2..", "1.5 3"},
-                                                 {"name,score\nAnn,absent\nBob,3\n", "score", "2", "3..", "3"},
-                                                 {"1,2.5\n3,4\nx,y\n5,6\n", "2", "3", "4..", "6"}}) {
+    for (const auto& entry : std::vector<std::array<std::string, 5>>{
+             {"k,n\ndogs,3\n# of cats,5\n", "n", "3", "2..", "3 5"},
+             {"k,n\ndogs,3\n# of cats,5\n", "n", "3", "2", "3"},
+             {"k,n\nA,1\nB,2\nTotal,3\n", "n", "4", "2..3", "1 2"},
+             {"k,n\nA,1\nSubtotal:,1\nB,2\n", "2", "3", "1..2, 4", "1 2"},
+             {"k,n\nA,1\nB,2\nSales Total,4\n", "n", "4", "2..3", "1 2"},
+             {"k,n\nA,1\nB,2\nTotal fruit,3\nC,1\n", "n", "4", "2..3,5", "1 2 1"},
+             {"n,k\n1,A\n1,Total(EUR)\n", "n", "3", "2", "1"},
+             {"k,n\nA,1\nMean,1\nStd,0\n", "n", "3", "2", "1"},
+             {"sample,400,500\na,1,2\n", "3", "1", "2..", "2"},
+             {",0,1\n0,1.5,2.5\n", "2", "1", "2..", "1.5"},
+             {"day,v\n2020-01-01,n.d.\n2020-01-02,4\n", "v", "2", "3..", "4"},
+             {"day,v\n2020-01-01,n.d.\n2020-01-02,4\n", "2", "2", "3..", "4"},
+             {"day,v\n2020-01-01,<0.1\n2020-01-02,4\n", "v", "2", "3..", "4"},
+             {"v\nOVERLOAD\n4\n", "v", "2", "3..", "4"},
+             {"a,b,c\n1,2\n3,4\n5,6\nx,y,z\n7,8,9\n1,2,3\n1,2,3\n1,2,3\n", "1", "5", "2..4", "1 3 5"},
+             {"k,n\nA,1\nB,2\n,3\n", "n", "4", "2..3", "1 2"},
+             {"k,n\nA,1\nB,2\nC,4\nD,71\nRazem,78\n", "n", "6", "2..5", "1 2 4 71"},
+             {"id,2020,2021\n1,5,6\n2,7,8\n", "2", "1", "2..", "5 7"},
+             {"land,2020,2021\nA,5,6\n", "2", "1", "2..", "5"},
+             {"1O.5\n2.5\n", "", "1", "2..", "2.5"},
+             {"2\n1.5,2\n3,4\n", "1", "1", "2..", "1.5 3"},
+             {"name,score\nAnn,absent\nBob,3\n", "score", "2", "3..", "3"},
+             {"1,2.5\n3,4\nx,y\n5,6\n", "2", "3", "4..", "6"}}) {
         const auto& [text, columns, line, lines, values] = entry;
         INFO(entry[0]);
         const std::string message = test::error_of([&] { values_of(entry[0], entry[1]); });
         test::check_contains(message, "a.csv:" + line + ":");
-        test::check_contains(message, "--lines");
+        test::check_contains(message, "lines=");
         CHECK(values_of(text, columns, {.lines = io::LineRanges(lines)}) == values);
     }
     for (const char* const lines : {"", "0..3", "5..2", "4..,6", "2-9"})
@@ -84,7 +98,7 @@ TEST_CASE("a row that may or may not be data is refused at its line, until the l
 }
 
 TEST_CASE("the decimal mark settles whether a row is one number or two") {
-    test::check_contains(test::error_of([] { values_of("t\n1,5\n2,5\n", ""); }), "--decimal comma");
+    test::check_contains(test::error_of([] { values_of("t\n1,5\n2,5\n", ""); }), "decimal=comma");
     CHECK(values_of("t\n1,5\n2,5\n", "", {io::DecimalMark::point}) == "1 5 2 5");
     CHECK(values_of("1,5\n2,5\n", "", {io::DecimalMark::comma}) == "1.5 2.5");
 }
@@ -94,7 +108,7 @@ TEST_CASE("what a CSV leaves in doubt is refused at its line") {
              {"a,b\n1,2\n3,4,5\n", "b", "a.csv:3: the row has 3 cells and the table 2"},
              {"a,b\n\"x\ny\",2\n3,4x\n", "b", "a.csv:4: '4x' in the column b is not a number"},
              {"a;b\n1;2,5\n3;4.5\n", "b", "one decimal mark"},
-             {"a,b\n1,\"1,234\"\n", "b", "--decimal"},
+             {"a,b\n1,\"1,234\"\n", "b", "decimal="},
              {"a,b\n1,\"2\n", "a", "quote"},
              {"a,a\n1,2\n", "a", "2 columns are called 'a'"},
              {"a,b\n1,2\na,b\n3,4\n", "b", "a.csv:3:"},

@@ -124,7 +124,7 @@ TEST_CASE("a census's checkpoint of version 1 is read, however it was saved") {
         test::check_contains(test::error_of([&] { return read(changed); }), cause);
     };
     check(": 1,", ": 2,", "of version 2");
-    check("test", "other", "another census (--seed 'other' --first 5");
+    check("test", "other", "another census (seed='other' first=5");
     check(": 9,", ": 8,", "do not add up");
     check("[6]", "[8]", "not among its soups");
     check("xp2_7", "=1+1", "cannot be");

@@ -71,7 +71,7 @@ TEST_CASE("collecting garbage changes no cell, and a pattern that cannot fit sto
     const Request request{.generations = 1 << 20,
                           .checkpoints = {1e9, [&](const Snapshot& now, auto /*earlier*/) { saved = now.generation; }}};
     const Pattern exploding = make_soup({1100, 1100, 0.3}, {.rule = "B1357/S1357/C3", .size = {{0, 0}}}, {});
-    test::check_contains(test::error_of<OutOfNodes>([&] { run({exploding, cramped}, request, {}); }), "raise --memory");
+    test::check_contains(test::error_of<OutOfNodes>([&] { run({exploding, cramped}, request, {}); }), "raise memory=");
     CHECK(saved > 0);
 }
 

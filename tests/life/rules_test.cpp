@@ -158,7 +158,7 @@ TEST_CASE("an impossible rule of the larger families is refused with the reason"
                                             {"R5,C2,S1,B0", "finite grid"},
                                             {"B0/S8History", "finite grid"},
                                             {"345/2/4History", "two-state rule"},
-                                            {"NoSuchRule", "--rules DIR"},
+                                            {"NoSuchRule", "rules=DIR"},
                                             {"../Rules/WireWorld", "without its folder"}})
         test::check_contains(test::error_of([text = rule] { return test::glider(text); }), cause);
 }

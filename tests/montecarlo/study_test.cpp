@@ -162,6 +162,12 @@ TEST_CASE("what would make a figure wrong is refused") {
     };
     test::check_contains(refusal({"0.7*exp(-t/a)/a + 0.3*exp(-t)", {"a=1e-9", "t=0..inf"}}), "split the infinite");
     test::check_contains(refusal({"exp(-x^2) + exp(-(x + 1e4)^2)", {"x=-inf..inf"}}), "peak near x = -10000");
+    test::check_contains(refusal({"exp(-x^2) + exp(-(2*x - 1e5)^2)", {"x=-inf..inf"}}), "peak near x = 50000");
+    CHECK(test::error_of([] {
+              run_study(
+                  make_plan({.formula = "a*exp(-x)", .variables = {"x=0..inf"}, .samples = 4096, .sweeps = {"a=0,1"}}),
+                  {});
+          }) == "no error");
     test::check_contains(refusal({"exp(-(x - 1e5)^2 - (y - 1e5)^2)", {"x=0..inf", "y=0..inf"}}), "0 at every sample");
     for (const char* const variable : {"x=1e15..inf", "x=1e15..1e15+4", "x~normal(1e15,1)"})
         test::check_contains(refusal({"exp(-abs(x - 1e15))", {variable}}), "steps of 0.125");

@@ -44,7 +44,8 @@ class InexactDrivers(ProgramTest):
             self.lockstep("selftest", "--only", "double: ", "--tiny", env=driver, status=1)
 
     def test_a_driver_that_flushes_denormals_against_its_word_is_known_for_it(self):
-        flushing = rewriting("a = LOAD(operands + i),", "raw = LOAD(operands + i), a = fabs(raw) < FLT_MIN ? 0 : raw,")
+        flushed = "raw = LOAD(operands + i), a = fabs(raw) < (DOUBLE ? 0 : FLT_MIN) ? raw * K(0.0) : raw,"
+        flushing = rewriting("a = LOAD(operands + i),", flushed)
         self.assertIn("may flush float32", "".join(self.json(*SIGMOID, env=flushing)["warnings"]))
 
     def test_the_verdict_is_kept(self):

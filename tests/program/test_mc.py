@@ -106,9 +106,12 @@ class Answers(ProgramTest):
             self.assertEqual(result["estimate"], estimate)
 
     def test_it_stops_at_a_tolerance_or_a_time(self):
-        result = self.json("mc", "x*x", "x=0..1", "--method", "plain", "--abs-tol", 1e-3)
+        result = self.json("mc", "x*x", "x=0..1", "--method", "plain", "--abs-tol", 1e-4)
         self.assertEqual(result["stopped_by"], "tolerance")
-        self.assertTrue(0.9e-3 < result["interval"][1] - result["estimate"] <= 1e-3)
+        self.assertTrue(0.9e-4 < result["interval"][1] - result["estimate"] <= 1e-4)
+        rare = "s=0; for k in range(20){s+=x/20;} s + 1e6*(u<1e-5)"
+        result = self.json("mc", rare, "x~uniform(0,1)", "u~uniform(0,1)", "--rel-tol", 0.05)
+        self.assertAlmostEqual(result["estimate"], 10.5, delta=1)
         result = self.json("mc", "x*x", "x=0..1", "--method", "plain", "--rel-tol", 1e-12, "--max-seconds", 0.1)
         self.assertEqual(
             (result["stopped_by"], result["warnings"]), ("time", ["the run ended before it reached the tolerance"])

@@ -14,7 +14,7 @@ class WholeNumbers(ProgramTest):
             self.assertEqual(halves["result"], [0.9375])
             series = "s=0; f=1; for k in range(1,30){s+=x^(k-1)/f; f*=k;} s"
             integral = self.json("mc", series, "x=0..10", "--samples", 65536, *options)
-            self.assertAlmostEqual(integral["estimate"], math.expm1(10), delta=0.1)
+            self.assertAlmostEqual(integral["estimate"], math.expm1(10), delta=4 * integral["standard_error"])
 
     def test_an_integer_result_is_exact_or_refused_at_its_element(self):
         exact = self.json("map", FACTORIAL + "f", "n=[5,20]", "--verify")

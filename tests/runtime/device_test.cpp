@@ -49,7 +49,7 @@ TEST_CASE("a device is chosen by type, index or name, and by default is the best
     test::check_contains(test::error_of([&] { index("amd"); }), "0 \"AMD Ryzen 9\", 3 \"AMD Radeon");
     test::check_contains(test::error_of([&] { index("4"); }), "no device matches '4'");
     test::check_contains(test::error_of<SystemError>([&] { index("3"); }), "too old");
-    test::check_contains(test::error_of<SystemError>([] { choose_device({}, ""); }), "--device reference");
+    test::check_contains(test::error_of<SystemError>([] { choose_device({}, ""); }), "device=reference");
 }
 
 TEST_CASE("all has a GPU that two drivers list once, and neither CPUs nor lists are merged") {

@@ -49,3 +49,13 @@ void on_crash(void (*respond)(bool)) {
 }
 
 }  // namespace lockstep::os
+
+#ifndef __SANITIZE_ADDRESS__
+// PoCL's LLVM takes SIGABRT over in the middle of a build. Its handler puts ours back and returns, whereupon the C
+// library's abort would end the process without a word. This one, which the drivers call in its place, raises it again.
+extern "C" [[gnu::visibility("default")]] void abort() noexcept {
+    std::raise(SIGABRT);
+    std::raise(SIGABRT);
+    _exit(128 + SIGABRT);
+}
+#endif
