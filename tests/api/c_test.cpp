@@ -12,22 +12,19 @@
 
 namespace {
 
-// Callers in other languages spell these layouts out. A struct may grow, with no padding at its end, and first_size in
-// host/api/arguments.hpp must then keep the size given here.
+// Callers in other languages spell these layouts out, so a change to one needs a new soname.
 #if SIZE_MAX == UINT64_MAX
 #define ENDS_AT(Struct, last, bytes)                                                                                   \
     static_assert(sizeof(Struct) == (bytes) && offsetof(Struct, last) + sizeof(Struct::last) == (bytes))
 ENDS_AT(lockstep_device_info, usable, 64);
 ENDS_AT(lockstep_options, flags, 32);
-ENDS_AT(lockstep_mandelbrot_request, setting_count, 144);
-static_assert(offsetof(lockstep_mandelbrot_request, location) == 96);
+ENDS_AT(lockstep_diagnostic, remedy, 40);
+ENDS_AT(lockstep_job_request, output_count, 64);
+ENDS_AT(lockstep_mandelbrot_request, setting_count, 96);
 ENDS_AT(lockstep_mandelbrot_result, precision, 48);
 ENDS_AT(lockstep_pattern_info, population_high, 72);
-static_assert(offsetof(lockstep_pattern_info, population_high) == 64);
 ENDS_AT(lockstep_life_request, memory_bytes, 40);
-static_assert(offsetof(lockstep_life_request, algorithm) == 24);
 ENDS_AT(lockstep_life_result, hashed_generations, 32);
-static_assert(offsetof(lockstep_life_result, hashed_generations) == 24);
 ENDS_AT(lockstep_object_info, first_soup, 32);
 ENDS_AT(lockstep_analysis, dy, 72);
 ENDS_AT(lockstep_census_request, symmetry, 48);
@@ -37,13 +34,10 @@ ENDS_AT(lockstep_pi_result, hits, 72);
 ENDS_AT(lockstep_integrate_request, probability_count, 112);
 ENDS_AT(lockstep_integrate_result, sd, 72);
 ENDS_AT(lockstep_input, offset, 64);
-static_assert(offsetof(lockstep_input, buffer) == 48);
 ENDS_AT(lockstep_layout, type, 280);
 ENDS_AT(lockstep_array_result, verified_share, 24);
 ENDS_AT(lockstep_map_request, associative, 88);
-static_assert(offsetof(lockstep_map_request, output_buffer) == 64);
 ENDS_AT(lockstep_stencil_request, output_offset, 72);
-static_assert(offsetof(lockstep_stencil_request, output_buffer) == 56);
 ENDS_AT(lockstep_launch_request, unchecked, 64);
 ENDS_AT(lockstep_launch_result, values, 48);
 #endif
@@ -63,13 +57,6 @@ void refused(lockstep_status status, const std::string& saying) {
     CHECK(status == LOCKSTEP_INPUT_ERROR);
     CHECK(message.find(saying) != std::string::npos);
 }
-
-/// A struct as a later release might declare it.
-template <class Struct>
-struct Grown {
-    Struct known;
-    std::uint64_t added = 0;
-};
 
 constexpr lockstep_pi_request small_pi{sizeof small_pi, 1000};
 constexpr lockstep_mandelbrot_request small_view{sizeof small_view, 4, 3, 10};
@@ -93,9 +80,9 @@ TEST_CASE("a null argument is an error that names it") {
     refused(lockstep_mandelbrot_counts(reference(), nullptr, nullptr, counts.data(), 12, nullptr), "request cannot");
     refused(lockstep_mandelbrot_counts(reference(), &small_view, nullptr, nullptr, 12, nullptr), "counts cannot");
     refused(lockstep_mandelbrot_picture(reference(), &small_view, nullptr, nullptr, 48, nullptr), "rgba cannot");
-    refused(lockstep_pattern_parse(nullptr, 3, nullptr, &pattern), "contents cannot be null");
-    refused(lockstep_pattern_parse("3o!", 3, nullptr, nullptr), "pattern cannot be null");
-    refused(lockstep_pattern_from_cells(nullptr, 1, 1, 1, nullptr, &pattern), "cells cannot be null");
+    refused(lockstep_pattern_parse(nullptr, 3, nullptr, nullptr, &pattern), "contents cannot be null");
+    refused(lockstep_pattern_parse("3o!", 3, nullptr, nullptr, nullptr), "pattern cannot be null");
+    refused(lockstep_pattern_from_cells(nullptr, 1, 1, 1, nullptr, nullptr, &pattern), "cells cannot be null");
     refused(lockstep_pattern_describe(nullptr, &info), "pattern cannot be null");
     refused(lockstep_pattern_cells(nullptr, 0, 0, 0, 0, nullptr, 0), "pattern cannot be null");
     refused(lockstep_life(reference(), &life, nullptr, &pattern, nullptr), "start cannot be null");
@@ -135,8 +122,8 @@ TEST_CASE("a buffer that is one short is refused, and so are sizes whose product
     CHECK(counts == decltype(counts){});
 
     lockstep_pattern* pattern = nullptr;
-    refused(lockstep_pattern_from_cells(bytes.data(), 48, 7, 7, nullptr, &pattern), "room for 48");
-    REQUIRE(lockstep_pattern_parse("3o!", 3, nullptr, &pattern) == LOCKSTEP_OK);
+    refused(lockstep_pattern_from_cells(bytes.data(), 48, 7, 7, nullptr, nullptr, &pattern), "room for 48");
+    REQUIRE(lockstep_pattern_parse("3o!", 3, nullptr, nullptr, &pattern) == LOCKSTEP_OK);
     refused(lockstep_pattern_cells(pattern, 0, 0, 7, 7, bytes.data(), 48), "room for 48");
     refused(lockstep_pattern_cells(pattern, 0, 0, 1ULL << 32, 1ULL << 32, bytes.data(), 48), "room for 48");
     refused(lockstep_pattern_cells(pattern, INT64_MAX, 0, 2, 2, bytes.data(), 48), "past the limit");
@@ -162,31 +149,25 @@ TEST_CASE("an undersized struct, an unknown choice and an unknown flag are refus
     refused(lockstep_pi(reference(), &request, nullptr, nullptr), "struct_size of request");
 }
 
-TEST_CASE("a Mandelbrot request of the first release's size is read no further") {
-    lockstep_mandelbrot_request request = small_view;
-    std::array<std::uint32_t, 12> counts{};
-    request.location_bytes = 5;
-    refused(lockstep_mandelbrot_counts(reference(), &request, nullptr, counts.data(), 12, nullptr), "location cannot");
-    request.struct_size = offsetof(lockstep_mandelbrot_request, location);
-    CHECK(lockstep_mandelbrot_counts(reference(), &request, nullptr, counts.data(), 12, nullptr) == LOCKSTEP_OK);
-}
+TEST_CASE("an error comes in parts too") {
+    lockstep_pattern* pattern = nullptr;
+    const std::string text = "x = 3, y = 1\n2oq!";
+    refused(lockstep_pattern_parse(text.data(), text.size(), nullptr, nullptr, &pattern), "the pattern:2:3: ");
+    const lockstep_diagnostic* parts = lockstep_last_diagnostic();
+    CHECK(parts->kind == LOCKSTEP_ERROR_INPUT);
+    CHECK(parts->place == std::string("the pattern:2:3"));
 
-TEST_CASE("a later release's structs work until they use a field that this one lacks") {
-    Grown<lockstep_pi_request> request{{sizeof request, 1000}};
-    Grown<lockstep_pi_result> result{{sizeof result}, 77};
-    CHECK(lockstep_pi(reference(), &request.known, nullptr, &result.known) == LOCKSTEP_OK);
-    CHECK((result.known.struct_size == sizeof result && result.known.samples == 1000 && result.added == 0));
-    request.added = 1;
-    refused(lockstep_pi(reference(), &request.known, nullptr, nullptr), "upgrade");
+    const std::array settings{"samples=a; b"};
+    const lockstep_job_request job{sizeof job, "pi", settings.data(), 1};
+    lockstep_outcome* outcome = nullptr;
+    refused(lockstep_run(reference(), &job, nullptr, &outcome), "samples= cannot be 'a; b'; it is a whole number");
+    parts = lockstep_last_diagnostic();
+    CHECK(parts->setting == std::string("samples"));
+    CHECK(parts->cause == std::string("samples= cannot be 'a; b'"));
+    CHECK(std::string(parts->remedy).starts_with("it is a whole number"));
 
-    using Input = Grown<lockstep_input>;
-    const std::int32_t a = 6, b = 7;
-    const std::array<Input, 2> inputs{Input{{sizeof(Input), "a", &a, 4, nullptr, 0, LOCKSTEP_TYPE_INT32}},
-                                      Input{{sizeof(Input), "b", &b, 4, nullptr, 0, LOCKSTEP_TYPE_INT32}}};
-    const lockstep_map_request map{sizeof map, "a * b", &inputs[0].known, 2, LOCKSTEP_TYPE_INT32};
-    std::int32_t product = 0;
-    CHECK(lockstep_map(reference(), &map, nullptr, &product, sizeof product, nullptr) == LOCKSTEP_OK);
-    CHECK(product == 42);
+    CHECK(lockstep_pi(reference(), &small_pi, nullptr, nullptr) == LOCKSTEP_OK);
+    CHECK(lockstep_last_diagnostic()->kind == LOCKSTEP_ERROR_NONE);
 }
 
 TEST_CASE("arrays stay in buffers from job to job, and outlive their device") {
@@ -226,16 +207,6 @@ TEST_CASE("arrays stay in buffers from job to job, and outlive their device") {
         CHECK((values[0] == 10 && values[1] == 21 && values[2] == 32));
         lockstep_buffer_free(buffer);
     }
-}
-
-TEST_CASE("the first release's array structs still work") {
-    const std::int32_t a = 6;
-    lockstep_input x{offsetof(lockstep_input, buffer), "x", &a, 4, nullptr, 0, LOCKSTEP_TYPE_INT32};
-    lockstep_map_request map{offsetof(lockstep_map_request, output_buffer), "7 * x", &x, 1, LOCKSTEP_TYPE_INT32};
-    x.offset = map.output_offset = 99;  // beyond their end
-    std::int32_t product = 0;
-    CHECK(lockstep_map(reference(), &map, nullptr, &product, sizeof product, nullptr) == LOCKSTEP_OK);
-    CHECK(product == 42);
 }
 
 TEST_CASE("an exception from a progress callback does not cross the interface") {

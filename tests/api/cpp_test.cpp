@@ -65,7 +65,8 @@ TEST_CASE("Mandelbrot's counts are those of the documented loop, over several ba
     }
     Counts counts(expected.size() + 1, 7777);
     const auto result = device().mandelbrot_counts(
-        {width, height, limit, Precision::double_, {}, {}, {}, {-2, 1, -1, 1.5}}, counts, {.verify = true});
+        {.width = width, .height = height, .iterations = limit, .settings = {"precision=double", "region=-2,1,-1,1.5"}},
+        counts, {.verify = true});
     CHECK(counts.back() == 7777);
     counts.pop_back();
     CHECK(counts == expected);
@@ -77,7 +78,7 @@ TEST_CASE("Mandelbrot's counts are those of the documented loop, over several ba
 }
 
 TEST_CASE("a deep view keeps every digit of its centre, in both deep precisions") {
-    MandelbrotRequest request{32, 16, 0, {}, "0", "1", "1e40"};
+    MandelbrotRequest request{32, 16, 0, "0", "1", "1e40"};
     Counts counts(32 * 16);
     const MandelbrotResult result = device().mandelbrot_counts(request, counts, {.verify = true});
     CHECK(result.precision == Precision::deep);
@@ -87,7 +88,7 @@ TEST_CASE("a deep view keeps every digit of its centre, in both deep precisions"
     request.center_im = "0." + std::string(40, '9');  // 4 pixels down, and still 1 as a double
     request.iterations = result.iterations;
     for (const Precision precision : {Precision::deep, Precision::deep_single}) {
-        request.precision = precision;
+        request.settings = {precision == Precision::deep ? "precision=deep" : "precision=deep-single"};
         Counts moved(counts.size());
         CHECK(device().mandelbrot_counts(request, moved).precision == precision);
         CHECK(std::equal(moved.begin(), moved.begin() + 4 * 32, counts.begin() + 4 * 32));
@@ -97,7 +98,7 @@ TEST_CASE("a deep view keeps every digit of its centre, in both deep precisions"
 }
 
 TEST_CASE("a picture is opaque, black exactly inside, and the reference's") {
-    const MandelbrotRequest request{64, 48, 50, {}, "-0.75", "0.1", "2", {}, "classic", Coloring::bands};
+    const MandelbrotRequest request{64, 48, 50, "-0.75", "0.1", "2", {}, {}, {"palette=classic"}};
     const Counts counts = counts_on(device(), request);
     Bytes rgba(4 * counts.size()), serial(rgba.size());
     device().mandelbrot_picture(request, rgba);
@@ -118,7 +119,7 @@ TEST_CASE("a located minibrot is saved as samples, which give its picture in oth
     Device reference("reference");
     reference.mandelbrot_save(request, path);
     CHECK_THROWS_AS(reference.mandelbrot_save(request, "a.jpg"), InputError);
-    request.palette = "ember";
+    request.settings = {"palette=ember"};
     Bytes direct(std::size_t{4} * 40 * 30), recoloured(direct.size());
     reference.mandelbrot_picture(request, direct);
     std::ifstream file(path, std::ios::binary);
@@ -134,7 +135,7 @@ TEST_CASE("a location file, a palette file and settings give the pixels that the
         device().mandelbrot_picture(request, rgba);
         return rgba;
     };
-    MandelbrotRequest plain{40, 30, 99, {}, "-0.75", "0.1", "2"};
+    MandelbrotRequest plain{40, 30, 99, "-0.75", "0.1", "2"};
     const Bytes upright = picture(plain);
     MandelbrotRequest file{
         .width = 40, .height = 30, .location = "Re: -0.75\nIm: 0.1\nZoom: 2\nIterations: 99\nImagPointsUp: 1\n"};
@@ -153,7 +154,7 @@ TEST_CASE("a location file, a palette file and settings give the pixels that the
     for (const auto& [setting, saying] : std::initializer_list<Case>{{"turn=30", "no setting 'turn'"},
                                                                      {"rotate", "NAME=VALUE"},
                                                                      {"zoom=3", "given twice"},
-                                                                     {"rotate=left", "rotate cannot be 'left'"}}) {
+                                                                     {"rotate=left", "rotate= cannot be 'left'"}}) {
         plain.settings = {setting};
         const doctest::Contains message(saying);
         CHECK_THROWS_WITH_AS(picture(plain), message, InputError);
@@ -488,16 +489,46 @@ TEST_CASE("cells start at the stated origin, and a rectangle may cut across tile
     CHECK(cells_of(Pattern::from_cells(Bytes{1, 0, 0, 1}, 2, 2, "B3/S23:"), {0, 0, 2, 2}) == Bytes{1, 0, 0, 1});
 }
 
+TEST_CASE("any job runs by its name, from memory to memory") {
+    const Outcome glider = device().run(
+        {"life", {"pattern=-", "Generations=4", "until_stable=false"}, "bo$2bo$3o!", {"end.rle", "end.png"}});
+    CHECK(glider.json.find(R"("population":5,"bounding_box":[1,1,3,3])") != std::string::npos);
+    CHECK(glider.outputs.at(0).ends_with("bo$2bo$3o!\n"));
+    CHECK(glider.outputs.at(1).starts_with("\x89PNG"));
+
+    const Outcome samples =
+        device().run({"mandelbrot", {"size=16x9", "shading=true"}, {}, {"a.exr"}}, {.verify = true});
+    CHECK(samples.json.find(R"("passed":true)") != std::string::npos);
+    const Outcome again =
+        device().run({"mandelbrot", {"location=-", "shading=false"}, samples.outputs.at(0), {"a.kfr", "a.png"}});
+    CHECK(again.json.find(R"("recoloured":true)") != std::string::npos);
+    CHECK(again.outputs.at(0).find("LockstepShading: 0") != std::string::npos);
+
+    using Case = std::pair<JobRequest, const char*>;
+    for (const auto& [request, saying] :
+         std::initializer_list<Case>{{{"doctor"}, "no job 'doctor'"},
+                                     {{"pi", {"sample=9"}}, "no setting 'sample'"},
+                                     {{"pi", {"seed=1", "seed=2"}}, "given twice"},
+                                     {{"pi", {"device=cpu"}}, "an open device"},
+                                     {{"census"}, "census needs soups="},
+                                     {{"pi", {"streams=9"}}, "only to rng=xoroshiro"}}) {
+        const doctest::Contains message(saying);
+        const JobRequest& wrong = request;
+        CHECK_THROWS_WITH_AS(device().run(wrong), message, InputError);
+    }
+    CHECK_THROWS_AS(device().run({"pi", {"samples=1e15"}}, {.progress = [](double) { return false; }}), Cancelled);
+}
+
 TEST_CASE("advice names nothing that only the command line has") {
     Device serial("reference");
     Bytes rgba(4);
     const auto warning = [&](const MandelbrotRequest& request) {
         return serial.mandelbrot_picture(request, rgba).report.warnings.at(0);
     };
-    CHECK(warning({1, 1, 9, Precision::single, "0", "1", "1e20"}).ends_with("use deep precision"));
-    CHECK(warning({1, 1, 0, {}, "0", "0", "100"}).ends_with("give a higher iteration limit"));
+    CHECK(warning({1, 1, 9, "0", "1", "1e20", {}, {}, {"precision=single"}}).ends_with("use deep precision"));
+    CHECK(warning({1, 1, 0, "0", "0", "100"}).ends_with("give a higher iteration limit"));
     try {
-        warning({.width = 1, .height = 1, .palette = "plaid"});
+        warning({.width = 1, .height = 1, .settings = {"palette=plaid"}});
         FAIL("the palette was accepted");
     } catch (const InputError& error) {
         CHECK(std::string_view(error.what()).find(".map") == std::string_view::npos);

@@ -114,13 +114,11 @@ class Installed(Route):
         self.shell("ls venv/lib/*/site-packages/lockstep/py.typed")
 
     def test_the_library_has_a_soname_and_exports_the_headers_functions_alone(self):
-        self.assertRegex(self.shell("objdump -p .local/lib/liblockstep.so"), r"SONAME +liblockstep\.so\.1\n")
+        self.assertRegex(self.shell("objdump -p .local/lib/liblockstep.so"), r"SONAME +liblockstep\.so\.2\n")
         header = (self.home / ".local/include/lockstep/lockstep.h").read_text()
         declared = re.findall(r"^(?!typedef)\w.* (lockstep_\w+)\(", header, re.M)
         exported = self.shell("nm --dynamic --defined-only --just-symbols .local/lib/liblockstep.so").split()
-        released = (ROOT / "tests/release/0.1.0/include/lockstep/lockstep.h").read_text()
-        self.assertCountEqual([name for name in exported if "@@" in name or not name.startswith("LOCKSTEP_")],
-                              [f"{name}@@LOCKSTEP_{1 if f' {name}(' in released else 2}" for name in declared])
+        self.assertCountEqual(exported, declared)
 
     def test_the_library_cannot_print_exit_or_handle_a_signal(self):
         imported = re.findall(r"^\w+", self.shell("nm -Duj .local/lib/liblockstep.so"), re.M)

@@ -391,12 +391,11 @@ def ranks() -> None:
 
 
 def start() -> None:
-    listing = whole("clinfo", "-l", repeats=9)
     for name, job in [
         ("a tiny job", ["pi", "--samples", "1000"]),
         ("a 1080p PNG", ["mandelbrot", "--region", WHOLE_SET]),
     ]:
-        row(f"the whole process, {name}", whole(LOCKSTEP, *job, repeats=9), {"`clinfo -l`": listing})
+        row(f"the whole process, {name}", whole(LOCKSTEP, *job, repeats=9), {})
 
 
 if __name__ == "__main__":

@@ -51,13 +51,15 @@ class Library:
         name, text, shape = ctypes.c_char_p(b"x"), ctypes.c_char_p(formula.encode()), np.array(x.shape, np.uint64)
         dtype = {"float32": 11, "float64": 12}[x.dtype.name]
         source = ctypes.c_char_p(
-            sized("PPNPII", address(name), x.ctypes.data, x.nbytes, shape.ctypes.data, x.ndim, dtype)
+            sized("PPNPII16x", address(name), x.ctypes.data, x.nbytes, shape.ctypes.data, x.ndim, dtype)
         )
-        return self.fill(function, sized("PPN32x", address(text), address(source), 1), np.empty_like(x), x.nbytes)
+        request = sized("PPN" + {"map": "56x", "stencil": "40x"}[function], address(text), address(source), 1)
+        return self.fill(function, request, np.empty_like(x), x.nbytes)
 
     def mandelbrot(self, width: int, height: int, limit: int, region: tuple[float, ...]) -> Any:
         """Counts, in doubles."""
-        request = sized("4I3P4dP2I", width, height, limit, 2, 0, 0, 0, *region, 0, 0, 0)
+        settings = (ctypes.c_char_p * 2)(b"precision=double", f"region={','.join(map(repr, region))}".encode())
+        request = sized("3I7PPN", width, height, limit, *[0] * 7, ctypes.addressof(settings), 2)
         return self.fill("mandelbrot_counts", request, np.empty((height, width), np.uint32), width * height)
 
     def pi(self, samples: int, streams: int) -> int:
