@@ -297,7 +297,7 @@ TEST_CASE("map broadcasts, folds, and converts to the output's type") {
     std::vector<double> series{1, 2, 3}, smoothed(3);
     MapRequest recurrence{.formula = "x", .inputs = {{"x", series}}, .scan = "0.5*a + 0.5*b"};
     device().map(recurrence, smoothed);
-    CHECK(smoothed == std::vector{1, 1.5, 2.25});
+    CHECK(smoothed == std::vector{1.0, 1.5, 2.25});
     recurrence.associative = true;
     CHECK_THROWS_AS(device().map(recurrence, smoothed), InputError);
     CHECK(sums == std::vector<std::int64_t>{-1, 1});

@@ -75,3 +75,33 @@ class StoredFiles(ProgramTest):
         result = self.json("life", "--soup", "999x300", "--generations", 9, *shape, env=faulty(sources=self.folder))
         self.assertEqual(result["warnings"], [])
         self.assertTrue(any("#define WAYS 4\n" in source.read_text() for source in self.folder.iterdir()))
+
+
+class StoredBySecondRelease(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(SECOND, self.folder, dirs_exist_ok=True)
+
+    def assert_draws(self, name, *job):
+        result = self.json("mandelbrot", *job, "-o", "again.png")
+        self.assertEqual(release.digest(self.folder / "again.png"), release.digest(SECOND / name))
+        return result
+
+    def test_a_location_and_its_samples_give_their_picture_again(self):
+        for name in ("location.kfr", "location.png"):
+            self.assert_draws("location.png", name)
+        self.assertTrue(self.assert_draws("location.png", "samples.exr")["recoloured"])
+
+    def test_a_picture_resumes_from_a_band(self):
+        self.assertGreater(self.assert_draws("banded.png", "banded.png")["resumed_rows"], 0)
+
+    def test_a_model_gives_its_saved_result(self):
+        self.lockstep("mc", "--model", "model.toml", "--samples", 70000, "--coverage", 0.95, "-o", "again.json")
+        again, saved = (json.loads((self.folder / name).read_text()) for name in ("again.json", "mc.json"))
+        self.assertEqual({key: again[key] for key in saved}, saved)
+
+    def test_a_census_resumes(self):
+        job = ("census", "--seed", "k_mine", "--soups", 40)
+        self.assertEqual(self.json(*job, "--checkpoint", "census.json")["census"], self.json(*job)["census"])
+        shutil.copy(SECOND / "census.json", self.folder)
+        self.refused(*job[:-1], 29, "--checkpoint", "census.json", saying="30")  # so it was read, with its 30 soups
