@@ -15,8 +15,7 @@ constexpr std::uint32_t max_side = 8192, max_pixels = 1U << 24, max_supersample 
 
 /// A switch or a number has that type on the page, where "auto" is 0. The setting's default shows which it is.
 Json typed(const Setting& setting, const std::string& text) {
-    const std::string standard = setting.write({});
-    if (setting.name == "zoom" || (standard != "auto" && !Json::accept(standard))) return text;
+    if (setting.name == "zoom" || (setting.form != "N|auto" && !Json::accept(setting.write({})))) return text;
     return text == "auto" ? Json(0) : Json::parse(text);
 }
 

@@ -8,15 +8,14 @@ namespace {
 /// Empty for a setting that the page cannot change.
 std::string control_for(std::string_view setting, std::string_view value) {
     if (setting == "device" && value.empty()) return "device from the list at the top";
-    if (setting == "grid" && value == "plane") return "the unbounded grid under Rule";
-    if (setting == "grid") return value.empty() ? "grid under Rule" : "a grid under Rule, such as :T256,256";
+    if (setting == "grid")
+        return value == "plane" ? "no suffix to the rule" : "grid (the rule's suffix, as in :T256,256)";
     if (setting == "iterations") return "the iterations under Formula";
     return "";
 }
 
-std::string name_on_page(std::string_view setting, std::string_view value) {
-    const std::string control = control_for(setting, value);
-    return control.empty() ? fmt::format("the {}", setting) : control;
+std::string name_on_page(std::string_view setting, std::string_view /*value*/) {
+    return fmt::format("the {}", setting);
 }
 
 }  // namespace

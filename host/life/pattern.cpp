@@ -51,7 +51,7 @@ void Pattern::validate() const {
     if (automaton.rule.fills_space() && !grid.is_finite() &&
         (!automaton.rule.is_two_state_table() || !grid.is_plane())) {
         throw input_error(
-            "under {} empty space comes alive, which needs a finite grid; add one with " SETTING_AS("grid", "WxH"),
+            "under {} empty space comes alive, which needs a finite grid; choose a " SETTING_AS("grid", "WxH"),
             automaton.name());
     }
     if (grid.is_plane()) return;

@@ -43,7 +43,7 @@ def evaluate(
     literals = {name: value for name, value in inputs.items() if type(value) in (int, float) and name.isidentifier()}
     first_line = "".join(f"{name} = {value!r};" for name, value in literals.items()) + "\n" * bool(literals)
     arrays = {name: as_array(value) for name, value in inputs.items() if name not in literals}
-    fields = reduction_fields(reduce or scan or "", axis, bool(scan)) | {"associative": associative}
+    fields = reduction_fields(reduce or scan or "", axis, bool(scan))
     try:
         return compute(
             "map",
@@ -54,6 +54,7 @@ def evaluate(
             device=device,
             verify=verify,
             precision=int(precision == "single"),
+            associative=associative,
             **fields,
         )
     except ValueError as error:

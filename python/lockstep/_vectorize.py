@@ -207,7 +207,8 @@ class UFunc(Compiled):
             result[...] = self.identity
             return result[()]
         if self._suits_tree(array, dtype, formula, device):
-            fields = reduction_fields(formula.parts[0], axis, is_scan) | {"associative": True}
+            fields = reduction_fields(formula.parts[0], axis, is_scan)
+            fields["associative"] = True
             total = compute(
                 "map", f"{dtype.name}(x)", {"x": array}, dtype=dtype, device=device, verify=verify, **fields
             )

@@ -151,7 +151,7 @@ TEST_CASE("an undersized struct, an unknown choice and an unknown flag are refus
 
 TEST_CASE("an error comes in parts too") {
     lockstep_pattern* pattern = nullptr;
-    const std::string text = "x = 3, y = 1\n2oq!";
+    const std::string text = "x = 3, y = 1\n2o%!";
     refused(lockstep_pattern_parse(text.data(), text.size(), nullptr, nullptr, &pattern), "the pattern:2:3: ");
     const lockstep_diagnostic* parts = lockstep_last_diagnostic();
     CHECK(parts->kind == LOCKSTEP_ERROR_INPUT);

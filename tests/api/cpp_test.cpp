@@ -294,12 +294,13 @@ TEST_CASE("map broadcasts, folds, and converts to the output's type") {
     CHECK(device().map(request, std::span(sums), {.verify = true}).report.verified_share == 1);
     CHECK(sums == std::vector<std::int64_t>{-6, 12});
     device().map({.formula = "c", .inputs = {{"c", column}}, .scan = "sum"}, sums);
-    std::vector<double> series{1, 2, 3}, smoothed(3);
+    std::vector<double> series{1, 2, 3, 4}, smoothed(4);
     MapRequest recurrence{.formula = "x", .inputs = {{"x", series}}, .scan = "0.5*a + 0.5*b"};
     device().map(recurrence, smoothed);
-    CHECK(smoothed == std::vector{1.0, 1.5, 2.25});
-    recurrence.associative = true;
-    CHECK_THROWS_AS(device().map(recurrence, smoothed), InputError);
+    CHECK(smoothed == std::vector{1.0, 1.5, 2.25, 3.125});
+    recurrence.associative = true;  // which a trial refutes
+    device().map(recurrence, smoothed);
+    CHECK(smoothed.back() == 3.125);
     CHECK(sums == std::vector<std::int64_t>{-1, 1});
 }
 

@@ -50,7 +50,7 @@ class Advice(ProgramTest):
         )
         spiral = "--center -0.7436438,0.1318259 --zoom"
         warnings = (
-            ("--palette two.ugr", "--palette FILE:NAME", "--palette two.ugr:B"),
+            ("--palette two.ugr", "as in FILE:NAME", "--palette two.ugr:B"),
             (f"{spiral} 1e7 --precision single", r"use (\S+) precision", spiral + " 1e7 --precision {}"),
             (f"{spiral} 1e4 --iterations 9", "higher iteration limit", f"{spiral} 1e4 --iterations 999"),
         )
@@ -90,7 +90,7 @@ class Advice(ProgramTest):
                 ("life --soup 9999999x1 --generations 1", "use a smaller one\n", soup),
                 (GLIDER + " --grid 9999999x9", "or the unbounded plane", GLIDER + " --grid plane"),
                 (GLIDER + " --edges dead", "give --grid WxH", GLIDER + " --edges dead --grid 9x9"),
-                (GLIDER + " --rule 2/0/3", "add one with --grid", GLIDER + " --rule 2/0/3 --grid 9x9"),
+                (GLIDER + " --rule 2/0/3", "choose a --grid", GLIDER + " --rule 2/0/3 --grid 9x9"),
                 (GLIDER + " --rule rules/Mine.rule", "name it without .rule", GLIDER + " --rule Mine --rules rules"),
                 (GLIDER + " --rule Mine", r"with (\S+) DIR", GLIDER + " --rule Mine {} rules"),
                 (GLIDER + " --rule Life:X", r"write it as (\S+)", GLIDER + " --rule Life{}"),

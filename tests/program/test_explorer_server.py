@@ -232,8 +232,8 @@ class Tabs(ExplorerTest):
 
     def test_errors_give_the_pages_own_way_out_and_it_works(self):
         for text, saying, mended in (
-            (b"x = 1, y = 1, rule = 2/0/3\no!", "end the rule in a grid, such as :T256,256", b"2/0/3:T256,256"),
-            (b"x = 3, y = 1, rule = B3/S23:T2,2\n3o!", "enlarge the grid that ends its rule", b"B3/S23:T3,3"),
+            (b"x = 1, y = 1, rule = 2/0/3\no!", "the rule's suffix, as in :T256,256", b"2/0/3:T256,256"),
+            (b"x = 3, y = 1, rule = B3/S23:T2,2\n3o!", "of at least 3x2, or no suffix", b"B3/S23:T3,3"),
         ):
             self.assertIn(saying, self.call("life/open", text, tab=self.tab, name="a")["error"])
             text = re.sub(rb"(?<=rule = ).*", mended, text)

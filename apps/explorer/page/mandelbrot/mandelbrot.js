@@ -55,8 +55,7 @@ export class Mandelbrot {
             onDrawn: (view) => (this.good = view),
             recover: () => this.recover(),
         });
-        /** @type {View} */
-        this.view = { ...HOME, zoom: this.wholeSetZoom() };
+        this.view = /** @type {View} */ ({ ...HOME, zoom: this.wholeSetZoom() });
         /** The latest view that could be drawn. */
         this.good = this.view;
         this.isShown = false;
@@ -371,10 +370,7 @@ export class Mandelbrot {
         for (const id of ["palette", "coloring", "precision"]) onChange(id, () => ({ [id]: select(id).value }));
         onChange("supersample", () => ({ supersample: Number(select("supersample").value) }));
         onChange("phase", () => ({ phase: input("phase").valueAsNumber }));
-        addControls((name, value) => {
-            const shades = name === "distance" && value; // as the option does
-            attempt(() => this.propose(() => ({ [name]: value, ...(shades ? { shading: true } : {}) })));
-        });
+        addControls((changes) => attempt(() => this.propose(() => changes)));
         onChange("formula", () => this.wholeSet({ ...this.view, formula: select("formula").value }));
         onChange("power", () => this.wholeSet({ ...this.view, power: typedNumber("power") }));
         onChange("cycle", () => this.readCycle());

@@ -20,14 +20,17 @@ export const SETTINGS = [];
 
 const withControls = () => SETTINGS.filter(({ label }) => label !== "");
 
-/** @param {(name: string, value: number | boolean) => void} onChange */
+/** @param {(changes: Record<string, unknown>) => void} onChange */
 export function addControls(onChange) {
     for (const { name, standard, isColour, help, label, least, most, step } of withControls()) {
         const isSwitch = typeof standard === "boolean";
         const control = document.createElement("input");
         Object.assign(control, { id: name, type: isSwitch ? "checkbox" : "range" });
         if (!isSwitch) Object.assign(control, { min: least, max: most, step });
-        control.addEventListener("change", () => onChange(name, isSwitch ? control.checked : control.valueAsNumber));
+        control.addEventListener("change", () => {
+            const shades = name === "distance" && control.checked; // as the option does
+            onChange({ [name]: isSwitch ? control.checked : control.valueAsNumber, ...(shades && { shading: true }) });
+        });
         const row = Object.assign(document.createElement("label"), { title: help });
         row.append(`${label} `, control);
         element(isColour ? "colour-menu" : "detail-menu").lastElementChild?.append(row);

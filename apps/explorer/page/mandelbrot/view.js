@@ -6,7 +6,7 @@ import { SETTINGS } from "./settings.js";
 /**
  * @typedef {import("../gestures.js").Point} Point here from the middle, in heights of the picture, with y up
  * @typedef {readonly number[]} Matrix takes such a point to the plane, row by row
- * @typedef {typeof HOME & Record<string, string | number | boolean>} View
+ * @typedef {typeof HOME & Record<string, unknown>} View
  */
 
 /** The values that the page's own code reads. `adoptSettings` adds the others. */
@@ -116,6 +116,7 @@ export function fromAddress(values, defaults, last) {
  * @param {(view: View) => Promise<boolean>} canDraw
  */
 export async function mended(wanted, good, canDraw) {
+    /** @type {View} */
     let view = (await canDraw(good)) ? good : HOME;
     // A value may depend on another, as a file's own palette does on its colours, so each is tried twice.
     const names = /** @type {(keyof View)[]} */ (Object.keys(HOME));
