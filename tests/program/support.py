@@ -14,8 +14,6 @@ ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
 DRIVERS = Path(os.environ["LOCKSTEP_TEST_DRIVERS"])
 SHAPES = ("cpu", "gpu")
-# The tests share one kernel cache, which spares each process its builds and its probe of the device.
-CACHE = os.environ.get("LOCKSTEP_TEST_CACHE", "")
 SANITIZED = "LOCKSTEP_SANITIZED" in os.environ
 THOROUGH = "LOCKSTEP_THOROUGH" in os.environ
 thorough_only = unittest.skipUnless(THOROUGH, "it nearly repeats another test; set LOCKSTEP_THOROUGH=1 to run it")
@@ -67,18 +65,16 @@ class ProgramTest(unittest.TestCase):
         self.aside = Path(scratch.name)
         self.folder = self.aside / "work"
         self.folder.mkdir()
-        folders = {"LOCKSTEP_CACHE_DIR": CACHE, "LOCKSTEP_CONFIG_DIR": str(self.aside / "config")}
-        self.environment = {**os.environ, **folders}
+        self.environment = {**os.environ, "LOCKSTEP_CACHE_DIR": "", "LOCKSTEP_CONFIG_DIR": str(self.aside / "config")}
 
     def command(self, words):
         return [PROGRAM, *map(str, words)]
 
     def start(self, *words, env=None, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
-        env = {**self.environment, **(env or {})}
-        if "OPENCL_LAYERS" in env and env.get("LOCKSTEP_CACHE_DIR") == CACHE:
-            env["LOCKSTEP_CACHE_DIR"] = ""  # the fault layer changes what is built, and must see it built
-        process = subprocess.Popen(self.command(words), cwd=self.folder, env=env, **options)
+        process = subprocess.Popen(
+            self.command(words), cwd=self.folder, env={**self.environment, **(env or {})}, **options
+        )
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         return process
