@@ -1,5 +1,6 @@
 """What a release gave and stored is what this build gives and opens. Never record a release's results again."""
 import functools
+import gzip
 import json
 import shutil
 from pathlib import Path
@@ -82,18 +83,18 @@ class StoredBySecondRelease(ProgramTest):
         super().setUp()
         shutil.copytree(SECOND, self.folder, dirs_exist_ok=True)
 
-    def assert_draws(self, name, *job):
-        result = self.json("mandelbrot", *job, "-o", "again.png")
-        self.assertEqual(release.digest(self.folder / "again.png"), release.digest(SECOND / name))
-        return result
-
     def test_a_location_and_its_samples_give_their_picture_again(self):
-        for name in ("location.kfr", "location.png"):
-            self.assert_draws("location.png", name)
-        self.assertTrue(self.assert_draws("location.png", "samples.exr")["recoloured"])
+        for name in ("location.kfr", "location.png", "samples.exr"):
+            result = self.json("mandelbrot", name, "-o", "again.png")
+            self.assertEqual(release.digest(self.folder / "again.png"), release.digest(SECOND / "location.png"))
+        self.assertTrue(result["recoloured"])
 
     def test_a_picture_resumes_from_a_band(self):
-        self.assertGreater(self.assert_draws("banded.png", "banded.png")["resumed_rows"], 0)
+        (self.folder / "a.png.parts").mkdir()
+        self.write("a.png.parts/000000.band", gzip.decompress((SECOND / "000000.band.gz").read_bytes()))
+        job = "mandelbrot --center -0.2,0 --zoom 2 --size 256x640 --iterations 9000 -o a.png"
+        self.assertEqual(self.json(*job.split())["resumed_rows"], 512)
+        self.assertEqual(release.digest(self.folder / "a.png")[:16], "51fe403e15b8ae41")
 
     def test_a_model_gives_its_saved_result(self):
         self.lockstep("mc", "--model", "model.toml", "--samples", 70000, "--coverage", 0.95, "-o", "again.json")
