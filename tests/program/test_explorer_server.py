@@ -262,7 +262,7 @@ class Tabs(ExplorerTest):
         analysis = self.call("life/analyze", tab=self.tab)
         self.assertEqual((analysis["summary"], analysis["ahead"]), ("dies at generation 130", 129))
         self.call("life/empty", tab=self.tab, rule="B3/S23:T9,9")
-        self.assertIn("unbounded grid under Rule", self.call("life/analyze", tab=self.tab)["error"])
+        self.assertIn("no suffix to the rule", self.call("life/analyze", tab=self.tab)["error"])
 
     def test_a_drawn_row_turns_into_a_column(self):
         self.call("life/empty", tab=self.tab, rule="B3/S23")

@@ -85,6 +85,6 @@ class FeedingTest(ProgramTest):
                 self.assertEqual(trace.result[key], expected[key])
 
     def test_the_early_stages_of_an_integral_are_one_launch(self):
-        trace = self.trace("mc", "x*x", "x=0..1", "--method", "plain", "--rel-tol", 3e-3, "--samples", 10**6)
+        trace = self.trace("mc", "x*x", "x=0..1", "--method", "plain", "--rel-tol", 3e-3, "--samples", 2**20)
         self.assertGreater(trace.result["samples"], 4 * 4 * 4096)
         self.assertEqual(len(trace.all("launch", "integrate")), 1 + 1)  # after the empty one that ends its build

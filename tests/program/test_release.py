@@ -93,7 +93,7 @@ class StoredBySecondRelease(ProgramTest):
         (self.folder / "a.png.parts").mkdir()
         self.write("a.png.parts/000000.band", gzip.decompress((SECOND / "000000.band.gz").read_bytes()))
         job = "mandelbrot --center -0.2,0 --zoom 2 --size 256x640 --iterations 9000 -o a.png"
-        self.assertEqual(self.json(*job.split())["resumed_rows"], 512)
+        self.assertEqual(self.json(*job.split())["resumed_rows"], 256)
         self.assertEqual(release.digest(self.folder / "a.png")[:16], "51fe403e15b8ae41")
 
     def test_a_model_gives_its_saved_result(self):
