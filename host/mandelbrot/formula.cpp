@@ -28,6 +28,17 @@ const std::vector<NamedFormula>& named_formulas() {
     return all;
 }
 
+/// A number of which only the power of |z| is known.
+struct Degree {
+    unsigned power = 1;
+
+    void square() { multiply(*this); }
+    void multiply(const Degree& other) { power = std::min(power + other.power, 1U << 30); }
+    void rotate(float /*cos*/, float /*sin*/) {}
+    void fold(Axis /*axis*/) {}
+    void negate(Axis /*axis*/) {}
+};
+
 void validate_line(const Line& line) {
     if (line.size() > Formula::max_opcodes || std::ranges::count_if(line, is_fold) > Formula::max_folds) {
         throw input_error("a line of a formula has at most {} opcodes, of which {} may be absx or absy",
@@ -71,13 +82,9 @@ Instruction Instruction::rotation(float degrees) {
 }
 
 unsigned degree_of(const Line& line) {
-    unsigned degree = 1, stored = 1;
-    for (const Opcode opcode : line) {
-        if (opcode == Opcode::store) stored = degree;
-        if (opcode == Opcode::sqr || opcode == Opcode::mul)
-            degree = std::min(degree + (opcode == Opcode::sqr ? degree : stored), 1U << 30);
-    }
-    return degree;
+    Degree z, stored;
+    apply_line(line, z, stored);
+    return z.power;
 }
 
 std::vector<std::string_view> Formula::names() {

@@ -2,16 +2,18 @@
 
 #include "mandelbrot/decimal.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace lockstep::mandelbrot {
 
 /// What an iteration does to z before it adds c. The names are those of Fraktaler 3's opcodes. A formula is a list of
-/// these, so a new one needs only a row in formula.cpp. iteration.hpp carries them out for the reference, and
-/// kernels/mandelbrot/formula.cl for the devices.
+/// these, so a new formula needs only a row in formula.cpp. `apply_line` carries the opcodes out on the host, and
+/// kernels/mandelbrot/formula.cl on the devices.
 enum class Opcode : std::uint8_t {
     store,  ///< remembers z
     sqr,
@@ -44,6 +46,36 @@ using Line = std::vector<Instruction>;
 
 constexpr bool is_fold(Opcode opcode) {
     return opcode == Opcode::absx || opcode == Opcode::absy;
+}
+
+enum class Axis { re, im };
+
+template <class Number>
+auto& part_of(Number& z, Axis axis) {
+    return axis == Axis::re ? z.re : z.im;
+}
+
+/// The host's one reading of the opcodes: all of an iteration but adding c. The number type has the arithmetic, and may
+/// be z with its derivatives, a perturbation of a reference orbit, z in MPFR, or a mere degree. `stored` is scratch
+/// space, which the caller supplies so that MPFR need not allocate.
+template <class Number>
+void apply_line(std::span<const Instruction> line, Number& z, Number& stored) {
+    // Most lines never read this first copy, which takes longer than a square.
+    const auto first_use =
+        std::ranges::find_if(line, [](Opcode opcode) { return opcode == Opcode::store || opcode == Opcode::mul; });
+    if (first_use != line.end() && first_use->opcode == Opcode::mul) stored = z;
+    for (const Instruction& instruction : line) {
+        switch (instruction.opcode) {
+        case Opcode::store: stored = z; break;
+        case Opcode::sqr: z.square(); break;
+        case Opcode::mul: z.multiply(stored); break;
+        case Opcode::rot: z.rotate(instruction.cos, instruction.sin); break;
+        case Opcode::absx: z.fold(Axis::re); break;
+        case Opcode::absy: z.fold(Axis::im); break;
+        case Opcode::negx: z.negate(Axis::re); break;
+        case Opcode::negy: z.negate(Axis::im); break;
+        }
+    }
 }
 
 /// The power of |z| that a line gives.

@@ -24,12 +24,6 @@ Complex<Real> squared(Complex<Real> z) {
     return {z.re * z.re - z.im * z.im, 2 * z.re * z.im};
 }
 
-/// The part of a complex number that an opcode from `absx` on works on.
-template <class Number>
-auto& part_for(Opcode opcode, Number& z) {
-    return opcode == Opcode::absx || opcode == Opcode::negx ? z.re : z.im;
-}
-
 /// The derivatives of z by the sample's point, for distance estimation: along the real axis, and for a formula that is
 /// not conformal also along the imaginary one. They are for a step of `unit`, about a sample's size, and so stay small.
 template <class Number>
@@ -39,13 +33,17 @@ struct Tangents {
 
     [[nodiscard]] std::span<Number> all() { return {along.data(), count}; }
 
-    /// Follows an opcode, given the values of z and of what is stored before it.
-    void apply(Opcode opcode, const Number& z, const Number& stored_z, const Tangents& stored, bool negates) {
-        for (unsigned i = 0; i < count; ++i) {
-            if (opcode == Opcode::sqr) along[i] = (z + z) * along[i];
-            if (opcode == Opcode::mul) along[i] = along[i] * stored_z + z * stored.along[i];
-            if (negates) part_for(opcode, along[i]) = -part_for(opcode, along[i]);
-        }
+    // These follow an operation on z, and are given the values from before it.
+    void square(const Number& z) {
+        for (Number& tangent : all()) tangent = (z + z) * tangent;
+    }
+
+    void multiply(const Number& z, const Number& factor, const Tangents& of_factor) {
+        for (unsigned i = 0; i < count; ++i) along[i] = along[i] * factor + z * of_factor.along[i];
+    }
+
+    void negate(Axis axis) {
+        for (Number& tangent : all()) part_of(tangent, axis) = -part_of(tangent, axis);
     }
 
     void rotate(const Number& factor) {
@@ -62,30 +60,39 @@ Tangents<Complex<Real>> unit_tangents(unsigned count, Real unit) {
     return {count, {{{unit, 0}, {0, unit}}}};
 }
 
+/// A dual number for `apply_line`: z with its derivatives.
 template <class Real>
 struct Dual {
     Complex<Real> z;
     Tangents<Complex<Real>> tangents;
+
+    void square() {
+        tangents.square(z);
+        z = squared(z);
+    }
+    void multiply(const Dual& other) {
+        tangents.multiply(z, other.z, other.tangents);
+        z = z * other.z;
+    }
+    void rotate(float cos, float sin) {
+        const Complex<Real> factor{static_cast<Real>(cos), static_cast<Real>(sin)};
+        tangents.rotate(factor);
+        z = z * factor;
+    }
+    void fold(Axis axis) {
+        if (part_of(z, axis) < 0) negate(axis);
+    }
+    void negate(Axis axis) {
+        tangents.negate(axis);
+        part_of(z, axis) = -part_of(z, axis);
+    }
 };
 
-/// `c` has tangents of zero in a Julia set.
+/// One whole iteration. `c` has tangents of zero in a Julia set.
 template <class Real>
 Dual<Real> iterate(const Line& line, Dual<Real> now, const Dual<Real>& c) {
-    Dual<Real> stored = now;
-    for (const Instruction& instruction : line) {
-        const Opcode opcode = instruction.opcode;
-        if (opcode == Opcode::rot) {
-            const Complex<Real> factor{static_cast<Real>(instruction.cos), static_cast<Real>(instruction.sin)};
-            now.z = now.z * factor;
-            now.tangents.rotate(factor);
-        }
-        const bool negates = is_fold(opcode) ? part_for(opcode, now.z) < 0 : opcode >= Opcode::negx;
-        now.tangents.apply(opcode, now.z, stored.z, stored.tangents, negates);
-        if (opcode == Opcode::store) stored = now;
-        if (opcode == Opcode::sqr) now.z = squared(now.z);
-        if (opcode == Opcode::mul) now.z = now.z * stored.z;
-        if (negates) part_for(opcode, now.z) = -part_for(opcode, now.z);
-    }
+    Dual<Real> stored;
+    apply_line(line, now, stored);
     now.z = now.z + c.z;
     now.tangents.add(c.tangents);
     return now;

@@ -1,7 +1,7 @@
 #include "mandelbrot/deep/big_iteration.hpp"
 
 #include "mandelbrot/deep/second_core.hpp"
-#include "mandelbrot/iteration.hpp"
+#include "mandelbrot/lattice.hpp"
 
 namespace lockstep::mandelbrot::deep {
 
@@ -22,6 +22,11 @@ void BigComplex::set(const Decimal& real, const Decimal& imaginary) {
     mpfr_set_str(im, imaginary.text().c_str(), 10, MPFR_RNDN);
 }
 
+void BigComplex::add(const BigComplex& other) {
+    mpfr_add(re, re, other.re, MPFR_RNDN);
+    mpfr_add(im, im, other.im, MPFR_RNDN);
+}
+
 void BigComplex::add(const FloatExp<double>& offset) {
     for (const auto& [part, mantissa] : {std::pair(&re, offset.re), std::pair(&im, offset.im)}) {
         BigFloat scaled(64, mantissa);
@@ -35,37 +40,36 @@ FloatExp<double> BigComplex::rounded() const {
     return to_floatexp(re) + FloatExp<double>{0, y.re, y.exponent};
 }
 
-BigIteration::BigIteration(long bits, Formula formula, unsigned first_line, unsigned tangent_count)
-    : c(bits), z(bits), formula_(std::move(formula)), line_(first_line), stored_(bits), term_(bits), a_(bits), b_(bits),
-      next_im_(bits) {
-    if (formula_.julia) c.set(formula_.julia->re, formula_.julia->im);
-    for (unsigned i = 0; i < tangent_count; ++i) {
-        tangents.emplace_back(bits);
-        stored_tangents_.emplace_back(bits);
-    }
+BigDual::BigDual(long bits, unsigned tangent_count) : z(bits), term_(bits), a_(bits), b_(bits), next_im_(bits) {
+    for (unsigned i = 0; i < tangent_count; ++i) tangents.emplace_back(bits);
 }
 
-BigComplex& BigIteration::place_at(const Decimal& re, const Decimal& im) {
-    BigComplex& point = formula_.julia ? z : c;
-    point.set(re, im);
-    return point;
+BigDual& BigDual::operator=(const BigDual& other) {
+    if (this == &other) return *this;
+    z.set(other.z);
+    for (std::size_t i = 0; i < tangents.size(); ++i) tangents[i].set(other.tangents[i]);
+    return *this;
 }
 
 /// In two multiplications: (re + im)(re - im), and 2 re im.
-void BigIteration::square(SecondCore* helper, bool adds_c) {
+void BigDual::square(const BigComplex* addend) {
+    for (BigComplex& tangent : tangents) {
+        scale(tangent, z);
+        tangent.add(tangent);
+    }
     const auto real_part = [&] {
         mpfr_add(a_, z.re, z.im, MPFR_RNDN);
         mpfr_sub(b_, z.re, z.im, MPFR_RNDN);
         mpfr_mul(a_, a_, b_, MPFR_RNDN);
-        if (adds_c) mpfr_add(a_, a_, c.re, MPFR_RNDN);
+        if (addend != nullptr) mpfr_add(a_, a_, addend->re, MPFR_RNDN);
     };
     const auto imaginary_part = [&] {
         mpfr_mul(next_im_, z.re, z.im, MPFR_RNDN);
         mpfr_mul_2ui(next_im_, next_im_, 1, MPFR_RNDN);
-        if (adds_c) mpfr_add(next_im_, next_im_, c.im, MPFR_RNDN);
+        if (addend != nullptr) mpfr_add(next_im_, next_im_, addend->im, MPFR_RNDN);
     };
-    if (helper != nullptr) {
-        helper->run_both(real_part, imaginary_part);
+    if (helper_ != nullptr) {
+        helper_->run_both(real_part, imaginary_part);
     } else {
         real_part();
         imaginary_part();
@@ -74,85 +78,78 @@ void BigIteration::square(SecondCore* helper, bool adds_c) {
     mpfr_swap(z.im, next_im_);
 }
 
-void BigIteration::multiply(BigComplex& product, const BigComplex& factor) {
+void BigDual::scale(BigComplex& product, const BigComplex& factor) {
     mpfr_fmms(a_, product.re, factor.re, product.im, factor.im, MPFR_RNDN);
     mpfr_fmma(b_, product.re, factor.im, product.im, factor.re, MPFR_RNDN);
     mpfr_swap(product.re, a_);
     mpfr_swap(product.im, b_);
 }
 
-void BigIteration::apply_to_tangents(Opcode opcode) {
+void BigDual::multiply(const BigDual& other) {
     for (std::size_t i = 0; i < tangents.size(); ++i) {
-        BigComplex& tangent = tangents[i];
-        if (opcode == Opcode::store) {
-            stored_tangents_[i].set(tangent);
-        } else if (opcode == Opcode::sqr || opcode == Opcode::mul) {
-            if (opcode == Opcode::mul) {
-                term_.set(stored_tangents_[i]);
-                multiply(term_, z);
-            }
-            multiply(tangent, opcode == Opcode::mul ? stored_ : z);
-            const BigComplex& other = opcode == Opcode::mul ? term_ : tangent;
-            mpfr_add(tangent.re, tangent.re, other.re, MPFR_RNDN);
-            mpfr_add(tangent.im, tangent.im, other.im, MPFR_RNDN);
-        } else if (opcode == Opcode::rot) {
-            multiply(tangent, term_);
-        } else if (!is_fold(opcode) || mpfr_sgn(part_for(opcode, z)) < 0) {
-            mpfr_neg(part_for(opcode, tangent), part_for(opcode, tangent), MPFR_RNDN);
-        }
+        term_.set(other.tangents[i]);
+        scale(term_, z);
+        scale(tangents[i], other.z);
+        tangents[i].add(term_);
     }
+    scale(z, other.z);
 }
 
-void BigIteration::iterate(SecondCore* helper) {
-    const Line& line = formula_.line_at(line_++);
-    folded_.clear();
-    if (std::ranges::find(line, Opcode::mul, &Instruction::opcode) <
-        std::ranges::find(line, Opcode::store, &Instruction::opcode)) {
-        apply_to_tangents(Opcode::store);
-        stored_.set(z);
-    }
-    for (const Instruction& instruction : line) {
-        const Opcode opcode = instruction.opcode;
-        if (opcode == Opcode::rot) {
-            mpfr_set_flt(term_.re, instruction.cos, MPFR_RNDN);
-            mpfr_set_flt(term_.im, instruction.sin, MPFR_RNDN);
-        }
-        apply_to_tangents(opcode);
-        BigFloat& part = part_for(opcode, z);
-        switch (opcode) {
-        case Opcode::store: stored_.set(z); break;
-        case Opcode::sqr: square(helper, &instruction == &line.back()); break;
-        case Opcode::mul: multiply(z, stored_); break;
-        case Opcode::rot: multiply(z, term_); break;
-        case Opcode::absx:
-        case Opcode::absy:
-            folded_.push_back(to_floatexp(part));
-            mpfr_abs(part, part, MPFR_RNDN);
-            break;
-        case Opcode::negx:
-        case Opcode::negy: mpfr_neg(part, part, MPFR_RNDN); break;
-        }
-    }
-    if (line.back().opcode != Opcode::sqr) {
-        mpfr_add(z.re, z.re, c.re, MPFR_RNDN);
-        mpfr_add(z.im, z.im, c.im, MPFR_RNDN);
-    }
-    for (std::size_t i = 0; i < tangents.size(); ++i) {
-        BigFloat& along = i == 0 ? tangents[i].re : tangents[i].im;
-        mpfr_add_ui(along, along, 1, MPFR_RNDN);
-    }
+void BigDual::rotate(float cos, float sin) {
+    mpfr_set_flt(term_.re, cos, MPFR_RNDN);
+    mpfr_set_flt(term_.im, sin, MPFR_RNDN);
+    for (BigComplex& tangent : tangents) scale(tangent, term_);
+    scale(z, term_);
 }
 
-const BigFloat& BigIteration::margin() {
+void BigDual::fold(Axis axis) {
+    BigFloat& part = part_of(z, axis);
+    folded_.push_back(to_floatexp(part));
+    if (mpfr_sgn(part) < 0) negate(axis);
+    mpfr_abs(part, part, MPFR_RNDN);  // for -0
+}
+
+void BigDual::negate(Axis axis) {
+    for (BigComplex& tangent : tangents) mpfr_neg(part_of(tangent, axis), part_of(tangent, axis), MPFR_RNDN);
+    mpfr_neg(part_of(z, axis), part_of(z, axis), MPFR_RNDN);
+}
+
+const BigFloat& BigDual::margin() {
     mpfr_fmma(a_, z.re, z.re, z.im, z.im, MPFR_RNDN);
     mpfr_ui_sub(a_, 4, a_, MPFR_RNDN);
     return a_;
 }
 
 /// Doubles decide that, except close to the bailout.
-bool BigIteration::has_escaped() {
+bool BigDual::has_escaped() {
     const double norm = Point{mpfr_get_d(z.re, MPFR_RNDN), mpfr_get_d(z.im, MPFR_RNDN)}.norm();
     return std::abs(norm - 4) < 0x1p-8 ? mpfr_cmp_d(margin(), 0) < 0 : norm > 4;
+}
+
+BigIteration::BigIteration(long bits, Formula formula, unsigned first_line, unsigned tangent_count)
+    : BigDual(bits, tangent_count), c(bits), formula_(std::move(formula)), line_(first_line),
+      stored_(bits, tangent_count) {
+    if (formula_.julia) c.set(formula_.julia->re, formula_.julia->im);
+}
+
+BigComplex& BigIteration::place_at(const Decimal& re, const Decimal& im) {
+    BigComplex& point = formula_.julia ? z : c;
+    point.set(re, im);
+    return point;
+}
+
+void BigIteration::iterate(SecondCore* helper) {
+    const Line& line = formula_.line_at(line_++);
+    helper_ = helper;
+    folded_.clear();
+    // A final square adds c as it goes, so that a second core shares the additions too.
+    const bool ends_in_square = line.back().opcode == Opcode::sqr;
+    apply_line<BigDual>(std::span(line).first(line.size() - (ends_in_square ? 1 : 0)), *this, stored_);
+    ends_in_square ? square(&c) : z.add(c);
+    for (std::size_t i = 0; i < tangents.size(); ++i) {
+        BigFloat& along = i == 0 ? tangents[i].re : tangents[i].im;
+        mpfr_add_ui(along, along, 1, MPFR_RNDN);
+    }
 }
 
 }  // namespace lockstep::mandelbrot::deep

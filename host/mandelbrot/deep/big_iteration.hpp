@@ -16,6 +16,7 @@ struct BigComplex {
     explicit BigComplex(long bits) : re(bits), im(bits) {}
     void set(const BigComplex& other);
     void set(const Decimal& real, const Decimal& imaginary);
+    void add(const BigComplex& other);
     void add(const FloatExp<double>& offset);
     [[nodiscard]] FloatExp<double> rounded() const;
 };
@@ -23,40 +24,59 @@ struct BigComplex {
 /// As a real part alone.
 FloatExp<double> to_floatexp(const BigFloat& x);
 
-/// An orbit in MPFR. z and c start at 0.
-class BigIteration {
+/// A number for `apply_line`: z and its derivatives in MPFR, with scratch space so that no operation allocates.
+class BigDual {
 public:
-    /// The first iteration takes the formula's line of that number. `tangents` is as in `Tangents`, by c.
-    BigIteration(long bits, Formula formula, unsigned first_line = 0, unsigned tangents = 0);
+    BigDual(long bits, unsigned tangent_count);
+    /// Takes over z and the tangents only.
+    BigDual& operator=(const BigDual& other);
 
-    /// For the sample at a point: that is c, or in a Julia set z.
-    BigComplex& place_at(const Decimal& re, const Decimal& im);
-
-    /// A second core may share a square's two multiplications.
-    void iterate(SecondCore* helper = nullptr);
-    /// What each absx and absy of the last iteration was applied to, as real parts.
-    [[nodiscard]] const std::vector<FloatExp<double>>& folded() const { return folded_; }
+    /// A second core may share the two multiplications, and the additions of `addend`.
+    void square(const BigComplex* addend = nullptr);
+    void multiply(const BigDual& other);
+    void rotate(float cos, float sin);
+    void fold(Axis axis);
+    void negate(Axis axis);
 
     /// 4 - |z|^2 from all of z's bits, which is negative once z has escaped. It lasts until the next call of any kind.
     const BigFloat& margin();
     bool has_escaped();
 
-    BigComplex c, z;
+    BigComplex z;
     std::deque<BigComplex> tangents;
 
-private:
-    void square(SecondCore* helper, bool adds_c);
-    void multiply(BigComplex& product, const BigComplex& factor);
-    void apply_to_tangents(Opcode opcode);
-
-    Formula formula_;
-    std::uint64_t line_;
+protected:
+    SecondCore* helper_ = nullptr;
     std::vector<FloatExp<double>> folded_;
-    BigComplex stored_, term_;
-    std::deque<BigComplex> stored_tangents_;
+
+private:
+    void scale(BigComplex& product, const BigComplex& factor);
+
+    BigComplex term_;
     alignas(64) BigFloat a_;
     BigFloat b_;
     alignas(64) BigFloat next_im_;  // in a cache line of its own
+};
+
+/// An orbit in MPFR. z and c start at 0.
+class BigIteration : public BigDual {
+public:
+    /// The first iteration takes the formula's line of that number. The tangents are by c, as in `Tangents`.
+    BigIteration(long bits, Formula formula, unsigned first_line = 0, unsigned tangent_count = 0);
+
+    /// Starts the sample at a point, and returns the number that holds the point: c, or in a Julia set z.
+    BigComplex& place_at(const Decimal& re, const Decimal& im);
+
+    void iterate(SecondCore* helper = nullptr);
+    /// What each absx and absy of the last iteration was applied to, as real parts.
+    [[nodiscard]] const std::vector<FloatExp<double>>& folded() const { return folded_; }
+
+    alignas(64) BigComplex c;  // out of the second core's cache line
+
+private:
+    Formula formula_;
+    std::uint64_t line_;
+    BigDual stored_;
 };
 
 }  // namespace lockstep::mandelbrot::deep

@@ -1,6 +1,6 @@
 #include "mandelbrot/deep/jacobian.hpp"
 
-#include "mandelbrot/iteration.hpp"
+#include "mandelbrot/lattice.hpp"
 
 namespace lockstep::mandelbrot::deep {
 namespace {
@@ -10,6 +10,37 @@ std::pair<double, double> rotation_and_reflection(const Matrix& matrix) {
     const auto [a, b, c, d] = matrix.terms;
     return {std::sqrt(Point{a + d, c - b}.norm()) / 2, std::sqrt(Point{a - d, b + c}.norm()) / 2};
 }
+
+/// A number for `apply_line`: z with the linear map that has led to it.
+struct LinearisedPoint : Linearised {
+    FloatExp<double> z;
+    const FloatExp<double>* next_folded = nullptr;
+
+    void square() {
+        jacobian = Matrix::of({z.re, z.im, z.exponent + 1}) * jacobian;
+        z = (z * z).normalised();
+    }
+    void multiply(const LinearisedPoint& other) {
+        jacobian = Matrix::of(other.z) * jacobian + Matrix::of(z) * other.jacobian;
+        z = (z * other.z).normalised();
+    }
+    void rotate(float cos, float sin) {
+        const FloatExp<double> factor{static_cast<double>(cos), static_cast<double>(sin), 0};
+        jacobian = Matrix::of(factor) * jacobian;
+        z = (z * factor).normalised();
+    }
+    void fold(Axis axis) {
+        const FloatExp<double> x = *next_folded++, growth = jacobian.norm();
+        const FloatExp<double> radius{growth.re == 0 ? 0 : std::abs(x.re) / growth.re, 0,
+                                      x.exponent - growth.exponent - 1};
+        unfolded_radius = smaller(unfolded_radius, radius.normalised());
+        if (x.re < 0) negate(axis);
+    }
+    void negate(Axis axis) {
+        part_of(z, axis) = -part_of(z, axis);
+        for (double& term : std::span(jacobian.terms).subspan(axis == Axis::re ? 0 : 2, 2)) term = -term;
+    }
+};
 
 }  // namespace
 
@@ -77,40 +108,9 @@ bool is_shorter(const FloatExp<double>& x, const FloatExp<double>& y) {
 }
 
 Linearised linearise(const Line& line, FloatExp<double> z, std::span<const FloatExp<double>> folded) {
-    Linearised result{Matrix::of({1, 0, 0})};
-    Matrix& jacobian = result.jacobian;
-    Matrix stored_jacobian = jacobian;
-    FloatExp<double> stored = z;
-    for (auto operand = folded.begin(); const Instruction& instruction : line) {
-        const Opcode opcode = instruction.opcode;
-        bool negates = opcode >= Opcode::negx;
-        if (opcode == Opcode::store) {
-            stored = z;
-            stored_jacobian = jacobian;
-        } else if (opcode == Opcode::sqr) {
-            jacobian = Matrix::of({z.re, z.im, z.exponent + 1}) * jacobian;
-            z = (z * z).normalised();
-        } else if (opcode == Opcode::mul) {
-            jacobian = Matrix::of(stored) * jacobian + Matrix::of(z) * stored_jacobian;
-            z = (z * stored).normalised();
-        } else if (opcode == Opcode::rot) {
-            const FloatExp<double> factor{static_cast<double>(instruction.cos), static_cast<double>(instruction.sin),
-                                          0};
-            jacobian = Matrix::of(factor) * jacobian;
-            z = (z * factor).normalised();
-        } else if (is_fold(opcode)) {
-            const FloatExp<double> x = *operand++, growth = jacobian.norm();
-            const FloatExp<double> radius{growth.re == 0 ? 0 : std::abs(x.re) / growth.re, 0,
-                                          x.exponent - growth.exponent - 1};
-            result.unfolded_radius = smaller(result.unfolded_radius, radius.normalised());
-            negates = x.re < 0;
-        }
-        if (!negates) continue;
-        double& part = part_for(opcode, z);
-        part = -part;
-        for (double& term : std::span(jacobian.terms).subspan(&part == &z.re ? 0 : 2, 2)) term = -term;
-    }
-    return result;
+    LinearisedPoint now{{Matrix::of({1, 0, 0})}, z, folded.data()}, stored{};
+    apply_line(line, now, stored);
+    return {now.jacobian, now.unfolded_radius};
 }
 
 }  // namespace lockstep::mandelbrot::deep

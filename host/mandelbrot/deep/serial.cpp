@@ -10,13 +10,6 @@ Real folded_difference(Real x, Real difference) {
     return x < 0 ? x + x + difference : difference;
 }
 
-/// A sample's z as a reference and a difference, in plain complex numbers or in those with exponents.
-template <class Number>
-struct Perturbed {
-    Number reference, dz;
-    Tangents<Number> tangents;
-};
-
 template <class Real>
 Complex<Real> tidied(Complex<Real> z) {
     return z;
@@ -25,16 +18,6 @@ Complex<Real> tidied(Complex<Real> z) {
 template <class Real>
 FloatExp<Real> tidied(const FloatExp<Real>& z) {
     return z.normalised();
-}
-
-template <class Real>
-Complex<Real> factor_of(const Instruction& rotation, const Complex<Real>& /*dz*/) {
-    return {static_cast<Real>(rotation.cos), static_cast<Real>(rotation.sin)};
-}
-
-template <class Real>
-FloatExp<Real> factor_of(const Instruction& rotation, const FloatExp<Real>& /*dz*/) {
-    return {static_cast<Real>(rotation.cos), static_cast<Real>(rotation.sin), 0};
 }
 
 /// A fold's operand on the scale of dz's mantissa. Any that is much larger does what a little larger would.
@@ -48,40 +31,53 @@ Real operand_for(const typename Tables<Real>::Fold& fold, const Complex<Real>& /
     return fold.plain;
 }
 
-/// All of an iteration but adding c.
-template <class Number, class Fold>
-void apply_line(const Line& line, Perturbed<Number>& now, const Fold* fold) {
-    Perturbed<Number> stored{};
-    // The copy would take longer than a square.
-    if (std::ranges::count(line, Opcode::mul, &Instruction::opcode) != 0) stored = now;
-    for (const Instruction& instruction : line) {
-        const Opcode opcode = instruction.opcode;
-        if (opcode == Opcode::store) {
-            stored = now;
-        } else if (opcode == Opcode::rot) {
-            const Number factor = factor_of(instruction, now.dz);
-            now.tangents.rotate(factor);
-            now.dz = now.dz * factor;
-            now.reference = tidied(now.reference * factor);
-        } else if (opcode == Opcode::sqr) {
-            const Number z = now.reference + now.dz;
-            now.tangents.apply(opcode, z, {}, {}, false);
-            now.dz = (z + now.reference) * now.dz;
-            now.reference = tidied(now.reference * now.reference);
-        } else if (opcode == Opcode::mul) {
-            const Number stored_z = stored.reference + stored.dz;
-            now.tangents.apply(opcode, now.reference + now.dz, stored_z, stored.tangents, false);
-            now.dz = now.reference * stored.dz + now.dz * stored_z;
-            now.reference = tidied(now.reference * stored.reference);
-        } else {
-            auto &reference = part_for(opcode, now.reference), &difference = part_for(opcode, now.dz);
-            const auto x = is_fold(opcode) ? operand_for(*fold, now.dz) : 0;
-            now.tangents.apply(opcode, {}, {}, {}, !is_fold(opcode) || x + difference < 0);
-            difference = is_fold(opcode) ? folded_difference(x, difference) : -difference;
-            if (!is_fold(opcode) || fold++->mantissa < 0) reference = -reference;
-        }
+/// A number for `apply_line`: a sample's z as a reference and a difference. `Form` is Complex or FloatExp.
+template <template <class> class Form, class Real>
+struct Perturbed {
+    using Number = Form<Real>;
+
+    Number reference, dz;
+    Tangents<Number> tangents;
+    const typename Tables<Real>::Fold* next_fold = nullptr;
+
+    /// All of an iteration but adding c.
+    void apply(const Line& line) {
+        Perturbed stored{};
+        apply_line(line, *this, stored);
     }
-}
+
+    void square() {
+        const Number z = reference + dz;
+        tangents.square(z);
+        dz = (z + reference) * dz;
+        reference = tidied(reference * reference);
+    }
+    void multiply(const Perturbed& other) {
+        const Number factor = other.reference + other.dz;
+        tangents.multiply(reference + dz, factor, other.tangents);
+        dz = reference * other.dz + dz * factor;
+        reference = tidied(reference * other.reference);
+    }
+    void rotate(float cos, float sin) {
+        Number factor{static_cast<Real>(cos), static_cast<Real>(sin)};
+        if constexpr (std::same_as<Number, FloatExp<Real>>) factor.exponent = 0;
+        tangents.rotate(factor);
+        dz = dz * factor;
+        reference = tidied(reference * factor);
+    }
+    void fold(Axis axis) {
+        const Real x = operand_for(*next_fold, dz);
+        Real& difference = part_of(dz, axis);
+        if (x + difference < 0) tangents.negate(axis);
+        difference = folded_difference(x, difference);
+        if (next_fold++->mantissa < 0) part_of(reference, axis) = -part_of(reference, axis);
+    }
+    void negate(Axis axis) {
+        tangents.negate(axis);
+        part_of(dz, axis) = -part_of(dz, axis);
+        part_of(reference, axis) = -part_of(reference, axis);
+    }
+};
 
 /// Each step is the first of three that is allowed: a plain one, a BLA, or an exact iteration.
 template <class Real>
@@ -148,9 +144,9 @@ private:
             rebase({z.re, z.im, 0});
             return true;
         }
-        Perturbed<Plain> next{reference, dz, {}};
+        Perturbed<Complex, Real> next{reference, dz, {}, folds()};
         if (tangents_.count != 0) next.tangents = plain_of(tangents_);
-        apply_line(line(), next, folds());
+        next.apply(line());
         dz_ = {next.dz.re + plain_dc_.re, next.dz.im + plain_dc_.im, 0};
         next.tangents.add(plain_units_);
         for (unsigned i = 0; i < tangents_.count; ++i)
@@ -219,8 +215,8 @@ private:
             rebase(z);
             reference = {};
         }
-        Perturbed<Wide> next{reference, dz_, tangents_};
-        apply_line(line(), next, folds());
+        Perturbed<FloatExp, Real> next{reference, dz_, tangents_, folds()};
+        next.apply(line());
         dz_ = next.dz + dc_;
         next.tangents.add(units_);
         tangents_ = next.tangents;
