@@ -23,13 +23,13 @@ std::uint64_t bytes_of(const LifeDocument::Version& version) {
 
 }  // namespace
 
-LifeDocument::LifeDocument(std::function<runtime::Device*()> device) : device_(std::move(device)) {
+LifeDocument::LifeDocument(std::function<runtime::Target()> target) : target_(std::move(target)) {
     history_.present.pattern = history_.present.restart_point = shared({life::Overrides().apply("")});
 }
 
 life::Universe LifeDocument::load(const Pattern& pattern) const {
     life::check_editable(pattern, 2);  // one that has just outgrown the limit must still be able to change its device
-    return {{pattern, {life::Algorithm::Kind::automatic}}, {device_()}};
+    return {{pattern, {life::Algorithm::Kind::automatic}}, {target_()}};
 }
 
 life::Universe& LifeDocument::universe() {

@@ -36,7 +36,7 @@ public:
     static constexpr std::uint64_t max_bytes = std::uint64_t{256} << 20;
 
     /// `device` is asked whenever the cells must go onto one.
-    explicit LifeDocument(std::function<runtime::Device*()> device);
+    explicit LifeDocument(std::function<runtime::Target()> target);
 
     /// For looking at the cells.
     life::Universe& universe();
@@ -72,7 +72,7 @@ private:
     void remember(Version before, Action action);
     void travel(std::deque<Version>& from, std::deque<Version>& to);
 
-    std::function<runtime::Device*()> device_;
+    std::function<runtime::Target()> target_;
     History history_;  ///< the present has no pattern while the universe is ahead of it
     std::optional<life::Universe> universe_;
     std::optional<Action> last_action_;

@@ -100,7 +100,7 @@ void life_frame(const Work& work) {
 
     LifeDocument& document = work.workbench.life();
     document.universe();  // moving the cells onto the device is no part of its rate
-    const runtime::ComputeClock clock(work.workbench.device());
+    const runtime::ComputeClock clock(work.workbench.target());
     const std::uint64_t advanced = document.advance(generations, action_of(call));
     const double seconds = clock.seconds();
     Json head = describe(document);

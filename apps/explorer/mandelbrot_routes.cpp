@@ -24,14 +24,15 @@ Reuse reuse_in(Workbench& workbench) {
 
 /// The width and height of the pixels that wait for each other: a work-item's tile on a CPU, and a work-group on a GPU.
 /// Null for the reference, which has no lanes, and for the deep kernel, which does not work in tiles.
-Json waiting_group(const runtime::Device* device, Precision precision) {
-    if (device == nullptr || is_deep(precision)) return {};
-    const unsigned width = device->lanes(precision == Precision::double_ ? sizeof(double) : sizeof(float));
-    const unsigned height = direct_tile_height(*device);
-    if (device->shape() == runtime::Shape::cpu) return {width, height};
-    for (const runtime::Tunable& tunable : tunables(*device)) {
+Json waiting_group(runtime::Target target, Precision precision) {
+    if (target.is_reference() || is_deep(precision)) return {};
+    const runtime::Device& device = target.device();
+    const unsigned width = device.lanes(precision == Precision::double_ ? sizeof(double) : sizeof(float));
+    const unsigned height = direct_tile_height(device);
+    if (device.shape() == runtime::Shape::cpu) return {width, height};
+    for (const runtime::Tunable& tunable : tunables(device)) {
         if (tunable.name == "mandelbrot.group_side")
-            return {width * device->value_of(tunable), height * device->value_of(tunable)};
+            return {width * device.value_of(tunable), height * device.value_of(tunable)};
     }
     return {};
 }
@@ -64,7 +65,7 @@ void mandelbrot_render(const Work& work) {
                      {"kept", result.recoloured || channels.samples},
                      {"warnings", for_page(result.report.warnings)},
                      {"matrix", fractal.view.center().transform.matrix()},
-                     {"group", waiting_group(execution.device, result.precision)}});
+                     {"group", waiting_group(execution.target, result.precision)}});
 }
 
 void mandelbrot_locate(const Work& work) {

@@ -13,7 +13,7 @@ struct Work {
     Workbench& workbench;
     runtime::Progress progress;  ///< cancels once nobody wants the answer
 
-    [[nodiscard]] runtime::Execution execution() const { return {.device = workbench.device(), .progress = progress}; }
+    [[nodiscard]] runtime::Execution execution() const { return {.target = workbench.target(), .progress = progress}; }
 };
 
 /// Bands of colours or of counts, and then the totals. With `keep`, other colours will then need no iteration.

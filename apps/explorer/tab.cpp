@@ -15,7 +15,7 @@ bool is_silent(const Tab& tab) {
 
 }  // namespace
 
-runtime::Device* Workbench::device() {
+runtime::Target Workbench::target() {
     if (!device_) device_ = devices_.open(choice_);
     return device_.get();
 }

@@ -18,8 +18,8 @@ public:
     Workbench(const Workbench&) = delete;
     Workbench& operator=(const Workbench&) = delete;
 
-    /// Opened at the first use. Null for the serial reference.
-    runtime::Device* device();
+    /// Opens the device at its first use.
+    runtime::Target target();
     /// The Life pattern moves along.
     void choose_device(DeviceChoice choice);
     /// Frees the device until its next use. The Life pattern waits on the host.
@@ -39,7 +39,7 @@ private:
     std::unique_ptr<runtime::Device> device_;
     mandelbrot::OrbitCache orbits_;
     std::optional<mandelbrot::Rendered> rendered_;
-    LifeDocument life_{[this] { return device(); }};
+    LifeDocument life_{[this] { return target(); }};
 };
 
 struct Tab {

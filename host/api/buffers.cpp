@@ -75,8 +75,8 @@ lockstep_status lockstep_buffer_create(lockstep_device* device, size_t bytes, lo
         required(buffer, "buffer") = nullptr;
         const Job job(device, nullptr, warnings);
         auto made = std::make_unique<lockstep_buffer>(lockstep_buffer{device->self, array::count_of({{bytes}})});
-        if (runtime::Device* const opened = job.execution().device)
-            made->on_device = opened->buffer<std::byte>(bytes + array::DeviceArray::padding);
+        if (const runtime::Target target = job.execution().target; !target.is_reference())
+            made->on_device = target.device().buffer<std::byte>(bytes + array::DeviceArray::padding);
         else
             made->on_host.resize(bytes);
         *buffer = made.release();

@@ -79,9 +79,7 @@ lockstep_status lockstep_device_open(const char* spec, lockstep_device** device)
 }
 
 const char* lockstep_device_name(const lockstep_device* device) {
-    if (device == nullptr) return "";
-    const runtime::Device* const first = device->backend->device();
-    return first != nullptr ? first->info().name.c_str() : "reference";
+    return device != nullptr ? device->backend->target().name() : "";
 }
 
 void lockstep_device_close(lockstep_device* device) {

@@ -33,7 +33,7 @@ runtime::Execution execution_of(const lockstep_options* given) {
             return options.progress(done, options.context) != 0;
         };
     }
-    return {nullptr, (options.flags & LOCKSTEP_VERIFY) != 0, runtime::Progress(std::move(callback)), nullptr, true};
+    return {{}, (options.flags & LOCKSTEP_VERIFY) != 0, runtime::Progress(std::move(callback)), true};
 }
 
 void check_not_forked(std::int64_t owner) {
@@ -52,21 +52,20 @@ Job::Job(lockstep_device* device, const lockstep_options* options, Warnings& war
     while (!turn_.try_lock_for(std::chrono::milliseconds(50))) execution_.progress.report(0);
     backend_ = &backend_for(needs);
     backend_->recover();
-    execution_.device = backend_->device();
-    execution_.pool = backend_->pool();
+    execution_.target = backend_->target();
     device_.user = std::this_thread::get_id();
 }
 
 runtime::Backend& Job::backend_for(const std::function<runtime::Needs()>& needs) {
-    const runtime::Device* const usual = device_.backend->device();
-    if (!needs || usual == nullptr || (usual->info().fp64.available && usual->info().fp64.slowdown == 1))
+    const runtime::Target usual = device_.backend->target();
+    if (!needs || usual.is_reference() || (usual.has_doubles() && usual.device().info().fp64.slowdown == 1))
         return *device_.backend;
     const runtime::Needs wanted = needs();
     const std::string spec = runtime::spec_for_job(runtime::inventory().devices, device_.spec, wanted, warnings_);
     if (spec != device_.spec && !device_.with_doubles)
         device_.with_doubles.emplace(runtime::BackendOptions{spec}, warnings_);
     runtime::Backend& chosen = spec != device_.spec ? *device_.with_doubles : *device_.backend;
-    runtime::warn_of_slow_doubles(*chosen.device(), wanted, warnings_);
+    runtime::warn_of_slow_doubles(chosen.target().device(), wanted, warnings_);
     return chosen;
 }
 
@@ -77,8 +76,8 @@ Job::~Job() {
 
 double Job::accept(const runtime::Report& report) const {
     warnings_.insert(warnings_.end(), report.warnings.begin(), report.warnings.end());
-    if (const runtime::WorkerPool* const pool = execution_.pool)
-        warnings_.insert(warnings_.end(), pool->warnings.begin(), pool->warnings.end());
+    if (execution_.target.has_pool())
+        std::ranges::copy(execution_.target.pool().warnings, std::back_inserter(warnings_));
     if (execution_.verify && !execution_.compares())
         warnings_.emplace_back("nothing was compared, because the reference itself ran this job");
     if (!report.verification) return 0;

@@ -194,15 +194,15 @@ runtime::Report execute(const Job& job, const runtime::Execution& execution, Sin
     runtime::Report report;
     const std::uint64_t count = job.result.count();
     sink.begin(job.result);
-    if (execution.device == nullptr) {
+    if (execution.target.is_reference()) {
         report.compute_seconds = run_reference(job, sink, execution.progress);
         return report;
     }
-    warn_of_limits(job.formula, *execution.device, report);
+    runtime::Device& device = execution.target.device();
+    warn_of_limits(job.formula, device, report);
 
     // Where a driver may cut a loop short, only the reference can tell that it has not.
-    const bool in_doubt =
-        job.formula.has(formula::Operation::loop) && runtime::cuts_loops_short(execution.device->info());
+    const bool in_doubt = job.formula.has(formula::Operation::loop) && runtime::cuts_loops_short(device.info());
     runtime::Execution checking = execution;
     checking.verify = execution.verify || in_doubt;
     const double share = checking.verify ? 0.5 : 0;
@@ -210,11 +210,11 @@ runtime::Report execute(const Job& job, const runtime::Execution& execution, Sin
     runtime::Verifier verifier(checking, clock, "element");
     CheckingSink checked(job, sink, verifier, in_doubt ? Coverage::all : Coverage::sample,
                          execution.progress.part(0, share));
-    if (count != 0) job.kernels(*execution.device, checked, clock, execution.progress.part(share, 1));
+    if (count != 0) job.kernels(device, checked, clock, execution.progress.part(share, 1));
     checked.finish();
     report.compute_seconds = clock.seconds();
     const auto verification = verifier.result(count);
-    if (in_doubt && !verification->passed()) throw loop_cut_short(*execution.device);
+    if (in_doubt && !verification->passed()) throw loop_cut_short(device);
     if (execution.verify) report.verification = verification;
     return report;
 }

@@ -43,9 +43,10 @@ LaunchResult launch(const LaunchRequest& request, const runtime::Execution& exec
     const runtime::ComputeClock clock(execution);
     LaunchResult result{{.warnings = plan.formula.warnings}};
     if (plan.groups == 0 || plan.threads == 0) return result;
-    if (execution.device != nullptr) warn_of_limits(plan.formula, *execution.device, result.report);
-    result.failure = execution.device != nullptr ? launch_on_device(plan, *execution.device, execution.progress)
-                                                 : launch_reference(plan, execution.progress);
+    const runtime::Target target = execution.target;
+    if (!target.is_reference()) warn_of_limits(plan.formula, target.device(), result.report);
+    result.failure = target.is_reference() ? launch_reference(plan, execution.progress)
+                                           : launch_on_device(plan, target.device(), execution.progress);
     result.report.compute_seconds = clock.seconds();
     return result;
 }

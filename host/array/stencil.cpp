@@ -116,7 +116,7 @@ runtime::Needs needs_of(const StencilRequest& request) {
 
 runtime::Report stencil(const StencilRequest& request, const runtime::Execution& execution, Sink& sink) {
     const StencilPlan plan = make_plan(request);
-    if (execution.device != nullptr && count_of(plan.shape) != 0) check_room(plan, *execution.device);
+    if (!execution.target.is_reference() && count_of(plan.shape) != 0) check_room(plan, execution.target.device());
     if (!plan.first_formula().guard.empty()) check_guard_of(plan, execution);
     runtime::Report report = execute(job_of(plan), execution, sink);
     std::ranges::copy(plan.first_formula().warnings, std::back_inserter(report.warnings));

@@ -97,7 +97,7 @@ std::vector<Benchmark> benchmarks_for(const runtime::Device& device) {
 
 Sample run_timing_kernels(const Benchmark& benchmark, std::uint32_t scale, const runtime::Execution& execution) {
     Sample sample;
-    const double kernels = execution.device->kernel_seconds([&] { sample = benchmark.run(scale, execution); });
+    const double kernels = execution.target.device().kernel_seconds([&] { sample = benchmark.run(scale, execution); });
     const double whole = sample.report.compute_seconds;
     if (kernels > 1e-4 * whole && kernels < 2 * whole) sample.kernel_seconds = std::min(kernels, whole);
     return sample;

@@ -25,14 +25,14 @@ Session::Session(const Arguments& arguments, const runtime::Needs& needs, Openin
     if (opening == Opening::deferred && options.spec.empty() && !verify && front_end_.ranks == nullptr) {
         deferred_.emplace([this, options]() -> runtime::Device& {
             open_backend(options);
-            return *backend_->device();
+            return backend_->target().device();
         });
-        execution_ = {.progress = progress, .deferred = &*deferred_};
+        execution_ = {runtime::Target(*deferred_), false, progress};
         return;
     }
     open_backend(options);
-    execution_ = backend_->execution(verify, progress);
-    if (front_end_.ranks != nullptr) execution_.pool->on_interrupt = os::interrupt_self;
+    execution_ = {backend_->target(), verify, progress};
+    if (front_end_.ranks != nullptr) execution_.target.pool().on_interrupt = os::interrupt_self;
 }
 
 void Session::open_backend(const runtime::BackendOptions& options) {
@@ -43,15 +43,15 @@ void Session::open_backend(const runtime::BackendOptions& options) {
 }
 
 runtime::Device& Session::device(std::string_view command) const {
-    if (execution_.device == nullptr)
+    if (execution_.target.is_reference())
         throw input_error("{} needs an OpenCL device, and not the reference; choose one with " SETTING("device"),
                           command);
-    return *execution_.device;
+    return execution_.target.device();
 }
 
 std::string Session::device_name() const {
-    if (execution_.pool == nullptr) return backend_ != nullptr ? runtime::name_of(backend_->device()) : "host";
-    if (front_end_.ranks != nullptr) return io::counted(execution_.pool->workers.size(), "rank");
+    if (!execution_.target.has_pool()) return execution_.target.name();
+    if (front_end_.ranks != nullptr) return io::counted(execution_.target.pool().workers.size(), "rank");
     std::vector<std::string> parts;
     for (const Json& device : shares())
         parts.push_back(
@@ -60,11 +60,11 @@ std::string Session::device_name() const {
 }
 
 Json Session::shares() const {
-    if (execution_.pool == nullptr) return Json::array({{{"name", device_name()}, {"share", 1.0}}});
+    if (!execution_.target.has_pool()) return Json::array({{{"name", device_name()}, {"share", 1.0}}});
     double all = 0;
-    for (const auto& worker : execution_.pool->workers) all += worker.work;
+    for (const auto& worker : execution_.target.pool().workers) all += worker.work;
     Json list = Json::array();
-    for (const auto& worker : execution_.pool->workers) {
+    for (const auto& worker : execution_.target.pool().workers) {
         Json device{{"name", worker.device_name}, {"share", all == 0 ? 0 : worker.work / all}};
         if (front_end_.ranks != nullptr) device.update({{"rank", list.size()}, {"host", worker.host}});
         list.push_back(std::move(device));
@@ -73,9 +73,9 @@ Json Session::shares() const {
 }
 
 std::string Session::heading() const {
-    const runtime::DeviceInfo& info = execution_.device->info();
+    const runtime::DeviceInfo& info = execution_.target.device().info();
     return fmt::format("{} ({}, driver {}), {} kernel shape\n\n", info.name, info.platform, info.driver,
-                       to_string(execution_.device->shape()));
+                       to_string(execution_.target.device().shape()));
 }
 
 void Session::warn(const std::string& message) {
@@ -87,7 +87,7 @@ void Session::warn(const std::string& message) {
 
 void Session::print(Json json, const std::string& text, double compute_seconds) {
     for (const std::string& warning :
-         execution_.pool != nullptr ? execution_.pool->warnings : std::vector<std::string>())
+         execution_.target.has_pool() ? execution_.target.pool().warnings : std::vector<std::string>())
         warn(warning);
     json["compute_seconds"] = compute_seconds;
     json["devices"] = shares();
@@ -110,7 +110,7 @@ Exit Session::finish(const runtime::Report& report, Outputs& outputs, Json json,
 
     text += fmt::format(" on {}\n", place_.value_or(device_name()));
     if (verification) json["verification"] = to_json(*verification);
-    if (verification && passed && execution_.device != nullptr)
+    if (verification && passed && !execution_.target.is_reference())
         text += fmt::format("verified: equal to the serial reference in {}\n", verification->compared);
     json["files"] = files;
     if (!files.empty()) text += fmt::format("wrote {}\n", fmt::join(files, ", "));

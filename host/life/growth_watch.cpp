@@ -3,7 +3,6 @@
 #include "io/error.hpp"
 #include "io/text.hpp"
 #include "os/system.hpp"
-#include "runtime/device.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -20,10 +19,9 @@ double tiles_held(Universe& universe) {
 
 }  // namespace
 
-GrowthWatch::GrowthWatch(const Universe& universe, std::uint64_t generations, const runtime::Device* device)
+GrowthWatch::GrowthWatch(const Universe& universe, std::uint64_t generations, runtime::Target target)
     : first_(universe.generation()), generations_(generations),
-      memory_(std::max<std::uint64_t>(os::memory_limit(), device != nullptr ? device->info().global_memory_bytes : 0)) {
-}
+      memory_(std::max<std::uint64_t>(os::memory_limit(), target.memory_bytes())) {}
 
 std::optional<SystemError> GrowthWatch::objection(Universe& universe) {
     // A forecast needs an area that has grown much faster than its side while the generations doubled twice, and must

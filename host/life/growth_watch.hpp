@@ -10,7 +10,7 @@ namespace lockstep::life {
 class GrowthWatch {
 public:
     /// For a run from the universe's present generation.
-    GrowthWatch(const Universe& universe, std::uint64_t generations, const runtime::Device* device);
+    GrowthWatch(const Universe& universe, std::uint64_t generations, runtime::Target target);
 
     /// For calling as the run goes on. Says why it should stop, if it should.
     std::optional<SystemError> objection(Universe& universe);

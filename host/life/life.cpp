@@ -2,7 +2,6 @@
 
 #include "io/error.hpp"
 #include "life/growth_watch.hpp"
-#include "life/hashlife/check.hpp"
 #include "life/memory.hpp"
 #include "life/run_check.hpp"
 #include "runtime/verifier.hpp"
@@ -20,7 +19,7 @@ public:
         : universe_(universe), request_(request), execution_(execution), first_(universe.generation()),
           last_(first_ + request.generations), verifier_(execution, universe.clock(), "cell update"),
           most_sampled_(sampled_generations_of(universe.automaton().rule)),
-          growth_(universe, request.generations, execution.device) {
+          growth_(universe, request.generations, execution.target) {
         if (request.until_stable) finder_.emplace(universe.automaton(), request.earlier);
     }
 
@@ -54,13 +53,10 @@ public:
         verifier_.check(0, [&] {
             return universe_.count() == end.count() ? "" : "the population or the bounding box is miscounted";
         });
-        const Stages stages{start_, early_, late_, end};
+        std::optional<Algorithm> hashed_by;
+        if (universe_.hashed_generations() != 0 || start_.tree || end.tree) hashed_by = universe_.algorithm();
         const runtime::Execution checking = execution_.with(execution_.progress.part(1, 1));
-        return verifier_.result_of([&] {
-            return universe_.hashed_generations() != 0 || start_.tree || end.tree
-                       ? hashlife::check_hashed_run(stages, universe_.algorithm(), checking)
-                       : check_run(stages, checking.progress);
-        });
+        return verifier_.result_of([&] { return check_run({start_, early_, late_, end}, checking, hashed_by); });
     }
 
 private:
@@ -128,7 +124,7 @@ private:
         const Pattern& now = universe_.pattern();
         const auto period = finder_->note(now.cells, now.generation);
         if (!period) return;
-        Universe copy({now, universe_.algorithm()}, {.device = execution_.device, .deferred = execution_.deferred});
+        Universe copy({now, universe_.algorithm()}, {execution_.target.without_pool()});
         for (std::uint64_t left = *period; left > 0; left -= copy.advance(left)) execution_.progress.report(1);
         const Point from = finder_->corner_of(now.cells), to = finder_->corner_of(copy.pattern().cells);
         const Point displacement{to.x - from.x, to.y - from.y};

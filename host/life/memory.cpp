@@ -23,9 +23,9 @@ std::uint64_t tiles_of(const Soup& soup) {
 
 /// The bytes in which an engine holds the cells at the start. On a device they are compared with what it has.
 std::uint64_t require_engine(const Pattern& pattern, const Soup* soup, std::uint64_t tiles, std::uint64_t pools,
-                             runtime::Device* device) {
+                             runtime::Target target) {
     const Grid& grid = pattern.automaton.grid;
-    if (device == nullptr) {
+    if (target.is_reference()) {
         if (grid.is_finite()) return 2 * grid.width * grid.height;
         if (soup == nullptr) return listed_cell_bytes * pattern.cells.population();
         return listed_cell_bytes *
@@ -34,7 +34,7 @@ std::uint64_t require_engine(const Pattern& pattern, const Soup* soup, std::uint
     const std::uint64_t planes = Cells(pattern.automaton.rule.states).planes();
     if (grid.is_plane()) {
         const std::uint64_t bytes = tiles * planes * tile_cells / 8;
-        device->require_memory(pools * bytes, bytes);
+        target.device().require_memory(pools * bytes, bytes);
         return pools * bytes;
     }
     // Without a soup to make first, the engine's own check comes soon enough.
@@ -42,24 +42,26 @@ std::uint64_t require_engine(const Pattern& pattern, const Soup* soup, std::uint
     Grid filled = grid;
     if (filled.width == 0) filled.width = soup->width;
     if (filled.height == 0) filled.height = soup->height;
-    return require_grid_memory(pattern.automaton.rule, Arena::of(filled), filled.height, *device);
+    return require_grid_memory(pattern.automaton.rule, Arena::of(filled), filled.height, target.device());
 }
 
 }  // namespace
 
 void require_memory(const Start& start, std::uint64_t generations, const runtime::Execution& execution) {
-    if (execution.pool != nullptr) return;  // each worker checks its own strip
-    // HashLife has its own cap.
-    if (execution.deferred != nullptr || (start.algorithm.kind == Algorithm::Kind::hashlife && !start.soup)) return;
+    const runtime::Target target = execution.target;
+    if (target.has_pool()) return;  // each worker checks its own strip
+    // HashLife has its own cap, and a run whose device is deferred starts with HashLife.
+    const bool is_deferred = !target.is_reference() && !target.is_open();
+    if (is_deferred || (start.algorithm.kind == Algorithm::Kind::hashlife && !start.soup)) return;
     const Pattern& pattern = start.pattern;
     const Soup* const soup = start.soup ? &*start.soup : nullptr;
     const std::uint64_t tiles = soup != nullptr ? tiles_of(*soup) : pattern.cells.tiles().size();
     // On the plane, a round reads one pool of tiles and writes another.
     const std::uint64_t pools = generations > 0 ? 2 : 1;
-    const std::uint64_t engine = require_engine(pattern, soup, tiles, pools, execution.device);
-    const bool on_host = execution.device == nullptr || execution.device->info().shares_host_memory;
+    const std::uint64_t engine = require_engine(pattern, soup, tiles, pools, target);
     const std::uint64_t copies = execution.compares() ? 4 : 1;  // the verifier keeps three generations more
-    io::require_host_memory((on_host ? engine : 0) + copies * tiles * Cells(pattern.automaton.rule.states).tile_bytes(),
+    io::require_host_memory((target.shares_host_memory() ? engine : 0) +
+                                copies * tiles * Cells(pattern.automaton.rule.states).tile_bytes(),
                             execution.compares() ? "verifying this run" : "this run",
                             execution.compares() ? "use a smaller grid, or do not verify" : "use a smaller grid");
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "life/algorithm.hpp"
 #include "life/pattern.hpp"
 #include "runtime/job.hpp"
 
@@ -17,12 +18,10 @@ struct Stages {
     const Pattern &start, &early, &late, &end;
 };
 
-/// Compares a run with the reference. Nothing if that would take more than a few seconds.
-std::optional<runtime::Verification> check_whole_run(const Pattern& start, const Pattern& end,
-                                                     const runtime::Progress& progress);
-
-/// The same, but for a longer run it compares patches of `early` and of
-/// `end` with what the reference makes of the stage before.
-runtime::Verification check_run(const Stages& stages, const runtime::Progress& progress);
+/// Compares a whole run with the reference, if that takes a few seconds at most. Otherwise it compares patches of
+/// `early` and of `end` with what the reference makes of the stage before. For a run in which HashLife had a part,
+/// `hashed_by` is the algorithm; the target's cell engine then also follows HashLife from the start for some seconds.
+runtime::Verification check_run(const Stages& stages, const runtime::Execution& execution,
+                                const std::optional<Algorithm>& hashed_by = {});
 
 }  // namespace lockstep::life

@@ -63,9 +63,9 @@ bool Soup::alive(std::uint64_t index) const {
 Cells soup_cells(const Soup& soup, const Automaton& automaton, const runtime::Execution& execution) {
     const Box box = soup.box(automaton.grid);
     Cells cells(automaton.rule.states);
-    if (execution.device != nullptr) {
+    if (execution.target.is_open()) {
         for_each_soup_band(
-            soup, automaton.grid, box, *execution.device, execution.progress,
+            soup, automaton.grid, box, execution.target.device(), execution.progress,
             [&](const auto& bits, std::uint32_t first_bit, const Box& band) {
                 cells.from_bits(band, bits.map_for_reading(), {first_bit, static_cast<std::uint64_t>(soup.width)});
             });

@@ -7,21 +7,21 @@
 namespace lockstep::life {
 
 Universe::Universe(Start start, const runtime::Execution& execution)
-    : clock_(execution), devices_{.device = execution.device, .deferred = execution.deferred},
-      algorithm_(start.algorithm), may_hash_(hashlife::may_hash(algorithm_, start.pattern.automaton, execution)),
+    : clock_(execution), target_(execution.target.without_pool()), algorithm_(start.algorithm),
+      may_hash_(hashlife::may_hash(algorithm_, start.pattern.automaton, execution.target)),
       now_(std::move(start.pattern)) {
     now_.validate();
     // Unless it is told to hash, the reference does so only with what it could not hold.
-    if (execution.device == nullptr && execution.deferred == nullptr && algorithm_.kind == Algorithm::Kind::automatic)
+    if (target_.is_reference() && algorithm_.kind == Algorithm::Kind::automatic)
         may_hash_ = may_hash_ && now_.tree && !now_.tree->can_expand();
     if (!may_hash_) now_.expand();
     generations_left_ = now_.generations_left();
-    if (execution.pool != nullptr) {
+    if (execution.target.has_pool()) {
         engine_ = make_split_engine(now_, start.soup, execution);
         cells_are_current_ = false;
         now_.cells = Cells();
-    } else if (start.soup && execution.device != nullptr && automaton().grid.is_finite()) {
-        engine_ = make_soup_engine(automaton(), *start.soup, *execution.device, execution.progress);
+    } else if (start.soup && target_.is_open() && automaton().grid.is_finite()) {
+        engine_ = make_soup_engine(automaton(), *start.soup, target_.device(), execution.progress);
         cells_are_current_ = false;
     } else {
         if (start.soup) now_.cells = soup_cells(*start.soup, automaton(), execution);
@@ -32,8 +32,7 @@ Universe::Universe(Start start, const runtime::Execution& execution)
 }
 
 std::unique_ptr<Engine> Universe::engine_for(const Pattern& pattern) const {
-    return may_hash_ ? hashlife::make_hashing_engine(pattern, algorithm_, devices_)
-                     : make_engine(pattern, devices_.device);
+    return may_hash_ ? hashlife::make_hashing_engine(pattern, algorithm_, target_) : make_engine(pattern, target_);
 }
 
 std::uint64_t Universe::advance(std::uint64_t most) {

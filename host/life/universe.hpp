@@ -65,7 +65,7 @@ private:
     [[nodiscard]] std::unique_ptr<Engine> engine_for(const Pattern& pattern) const;
 
     runtime::ComputeClock clock_;
-    runtime::Execution devices_;  ///< one at most
+    runtime::Target target_;  ///< without its pool
     Algorithm algorithm_;
     bool may_hash_;
     Pattern now_;

@@ -6,8 +6,9 @@
 namespace lockstep::mandelbrot {
 
 BandTask::BandTask(const Scene& scene, runtime::Worker& worker)
-    : renderer_(worker.device() != nullptr ? make_device_renderer(scene, *worker.device(), worker.is_alone())
-                                           : make_reference_renderer(scene)) {}
+    : renderer_(worker.target().is_reference()
+                    ? make_reference_renderer(scene)
+                    : make_device_renderer(scene, worker.target().device(), worker.is_alone())) {}
 
 /// A whole band fills its device many times over.
 runtime::RangeLimits BandTask::limits() const {

@@ -50,7 +50,7 @@ namespace {
 Scene scene_to_iterate(const Fractal& fractal, const Colouring& colouring, bool needs_quantiles, OrbitCache& cache,
                        const runtime::Execution& execution, std::vector<std::string>& warnings) {
     const Lattice lattice(fractal.view, colouring.supersample);
-    const Precision precision = resolve(fractal, lattice, execution.device, warnings);
+    const Precision precision = resolve(fractal, lattice, execution.target, warnings);
     SceneMaker maker(fractal.formula, lattice, cache);
     const runtime::Progress progress = execution.progress.part(0, is_deep(precision) ? 1 : 0);
     Preview preview{fractal.iterations.value_or(0)};

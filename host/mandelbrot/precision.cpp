@@ -2,7 +2,6 @@
 
 #include "io/error.hpp"
 #include "mandelbrot/rounding_loss.hpp"
-#include "runtime/device.hpp"
 
 namespace lockstep::mandelbrot {
 namespace {
@@ -17,10 +16,9 @@ bool resolves(const Fractal& fractal, const Lattice& lattice, int bits, double a
 
 }  // namespace
 
-void check_device(Precision precision, const runtime::Device* device) {
-    if (needs_doubles(precision) && device != nullptr && !device->info().fp64.available) {
-        throw input_error("\"{}\" has no double precision; use single or deep-single precision", device->info().name);
-    }
+void check_device(Precision precision, runtime::Target target) {
+    if (needs_doubles(precision) && !target.has_doubles())
+        throw input_error("\"{}\" has no double precision; use single or deep-single precision", target.name());
 }
 
 Precision cheapest_precision(const Fractal& fractal, const Lattice& lattice) {
@@ -28,12 +26,12 @@ Precision cheapest_precision(const Fractal& fractal, const Lattice& lattice) {
     return resolves(fractal, lattice, double_bits, 0x1p-9, 0x1p-6) ? Precision::double_ : Precision::deep;
 }
 
-Precision resolve(const Fractal& fractal, const Lattice& lattice, const runtime::Device* device,
+Precision resolve(const Fractal& fractal, const Lattice& lattice, runtime::Target target,
                   std::vector<std::string>& warnings) {
     const Precision wanted = fractal.precision;
-    check_device(wanted, device);
+    check_device(wanted, target);
     if (is_deep(wanted)) return wanted;
-    const bool has_doubles = device == nullptr || device->info().fp64.available;
+    const bool has_doubles = target.has_doubles();
     if (wanted != Precision::automatic) {
         if (!resolves(fractal, lattice, wanted == Precision::single ? float_bits : double_bits, 0.5, 2)) {
             warnings.push_back(

@@ -1,7 +1,5 @@
 #include "mandelbrot/preview.hpp"
 
-#include "runtime/device.hpp"
-
 namespace lockstep::mandelbrot {
 namespace {
 
@@ -30,8 +28,7 @@ Preview take_preview(SceneMaker& maker, const Lattice& lattice, std::optional<st
     const std::uint32_t end = std::min(most.value_or(last_limit), last_limit);
     const std::uint32_t last_guess = most.value_or(is_deep(precision) ? last_deep_guess : last_shallow_guess);
     const runtime::Execution waiting = execution.unverified(execution.progress.part(0, 0));
-    const bool leaves_cores_free =
-        execution.device != nullptr && execution.device->info().type != runtime::DeviceType::cpu;
+    const bool leaves_cores_free = !execution.target.is_cpu();
     for (std::uint32_t limit = std::min(first_limit, end);; limit = std::min(limit * growth, end)) {
         const auto counts = [&] {
             const Scene scene = maker.make(coarse, limit, precision, execution.progress);

@@ -48,10 +48,11 @@ std::span<PointSource> Accumulator::start(const Case& chosen, std::size_t replic
 }
 
 void Accumulator::expect(std::span<const PointSource> replicates, std::uint64_t each) {
-    if (execution_.pool != nullptr || execution_.device == nullptr || each * replicates.size() < least_early_samples)
+    if (execution_.target.has_pool() || execution_.target.is_reference() ||
+        each * replicates.size() < least_early_samples)
         return;
     const auto chunks = static_cast<std::uint32_t>(runtime::divide_up<std::uint64_t>(each, chunk_length));
-    early_ = draw_early_samples(model_, *execution_.device, replicates, chunks, verifier_.active());
+    early_ = draw_early_samples(model_, execution_.target.device(), replicates, chunks, verifier_.active());
 }
 
 bool Accumulator::accumulate(std::span<const PointSource> replicates, std::uint64_t first, std::uint64_t end,

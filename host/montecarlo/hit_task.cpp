@@ -8,14 +8,14 @@ namespace lockstep::montecarlo {
 
 HitTask::HitTask(const PiRequest& request, runtime::Worker& worker) {
     const std::uint64_t seed = request.seed;
+    const runtime::Target target = worker.target();
     if (request.generator == Generator::philox)
-        philox_ = worker.device() != nullptr ? make_device_philox(seed, *worker.device()) : make_reference_philox(seed);
+        philox_ = target.is_reference() ? make_reference_philox(seed) : make_device_philox(seed, target.device());
     else
         xoroshiro_ =
-            worker.device() != nullptr ? make_device_xoroshiro(seed, *worker.device()) : make_reference_xoroshiro(seed);
-    if (worker.device() == nullptr) return;
-    const runtime::DeviceInfo& info = worker.device()->info();
-    parallel_streams_ = std::uint64_t{info.compute_units} * (info.type == runtime::DeviceType::cpu ? 64 : 512);
+            target.is_reference() ? make_reference_xoroshiro(seed) : make_device_xoroshiro(seed, target.device());
+    if (target.is_reference()) return;
+    parallel_streams_ = std::uint64_t{target.device().info().compute_units} * (target.is_cpu() ? 64 : 512);
 }
 
 runtime::RangeLimits HitTask::limits() const {

@@ -6,7 +6,6 @@
 #include "montecarlo/integration.hpp"
 #include "montecarlo/scale.hpp"
 #include "runtime/arithmetic.hpp"
-#include "runtime/device.hpp"
 
 #include <fmt/format.h>
 
@@ -27,7 +26,7 @@ void check_resolutions(const Model& model, const Case& scaled) {
     }
 }
 
-void check_rounding(const Request& request, const Model& model, const Case& chosen, const runtime::Device* device,
+void check_rounding(const Request& request, const Model& model, const Case& chosen, runtime::Target target,
                     Result& result) {
     const bool is_single = model.real() == formula::Type::f32;
     const double sd = result.distribution.sd, mean = std::abs(result.distribution.mean);
@@ -61,8 +60,7 @@ void check_rounding(const Request& request, const Model& model, const Case& chos
                         "use " SETTING_AS("precision", "double"),
                         largest));
     }
-    if (device != nullptr && !device->info().fp32.denormals && result.distribution.sd != 0 &&
-        result.distribution.sd < 1e-12)
+    if (!target.has_float_denormals() && result.distribution.sd != 0 && result.distribution.sd < 1e-12)
         result.report.warnings.emplace_back(
             "this device flushes tiny floats to zero, so its bits may differ from others'; scale the formula up");
 }
@@ -158,7 +156,7 @@ private:
                 check_resolutions(plan_.model, scaled);
                 result = integrate_case(request, plan_.model, scaled, accumulator, part);
                 if (result.stop != Result::Stop::cancelled) check_reach(plan_.model, scaled, result);
-                check_rounding(request, plan_.model, scaled, execution_.device, result);
+                check_rounding(request, plan_.model, scaled, execution_.target, result);
             });
             if (result.stop == Result::Stop::cancelled && plan_.cases.size() * cases.size() > 1) throw Cancelled();
         };

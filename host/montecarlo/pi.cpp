@@ -23,7 +23,7 @@ class CheckedCounter {
 public:
     CheckedCounter(const PiRequest& request, const runtime::Execution& execution)
         : request_(request), clock_(execution), verifier_(execution, clock_, "point"), scheduler_(execution, request),
-          reference_(runtime::Execution{.device = nullptr}, request) {}
+          reference_(runtime::Execution(), request) {}
 
     /// The hits among the `points` that are drawn from a range.
     std::uint64_t count(const HitTask::Arguments& arguments, Range range, std::uint64_t points, bool verify,

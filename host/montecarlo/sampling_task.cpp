@@ -16,8 +16,8 @@ std::vector<SamplingTask::Part> SamplingTask::Arguments::parts_of(runtime::Range
 
 SamplingTask::SamplingTask(const Problem& problem, runtime::Worker& worker)
     : model_(problem),
-      sampler_(worker.device() != nullptr ? make_device_sampler(model_, problem.method, *worker.device())
-                                          : make_reference_sampler(model_, true)),
+      sampler_(worker.target().is_reference() ? make_reference_sampler(model_, true)
+                                              : make_device_sampler(model_, problem.method, worker.target().device())),
       replicates_(model_) {}
 
 SamplingTask::Result SamplingTask::run(const Arguments& arguments, runtime::Range range,

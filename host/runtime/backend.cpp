@@ -40,10 +40,10 @@ Backend::Backend(const BackendOptions& options, std::vector<std::string>& warnin
 void Backend::open_devices(const BackendOptions& options, std::vector<std::string>& warnings) {
     const std::span all(inventory().devices);
     const auto chosen = choose_devices(all, spec_for_job(all, options.spec, options.needs, warnings));
-    std::vector<Device*> opened;
+    std::vector<Target> opened;
     for (const DeviceInfo* const& info : chosen) {
         try {
-            opened.push_back(devices_.emplace_back(open_device(*info, options.shape, warnings)).get());
+            opened.emplace_back(devices_.emplace_back(open_device(*info, options.shape, warnings)).get());
         } catch (const SystemError& error) {
             if (opened.empty() && &info == &chosen.back()) throw;
             warnings.push_back(fmt::format("device {} is left out: {}", info->index, message_of(error)));
@@ -62,7 +62,7 @@ void Backend::start_ranks(const BackendOptions& options, std::vector<std::string
         ranks.send(rank, Channel::requests, message_with(Request{Request::Kind::start}));
         ranks.send(rank, Channel::requests, body);
     }
-    pool_ = std::make_unique<WorkerPool>(device(), ranks);
+    pool_ = std::make_unique<WorkerPool>(target(), ranks);
     std::exception_ptr error;
     for (std::size_t rank = 1; rank < ranks.ranks; ++rank) {
         const auto start = value_of<RankStart>(await(ranks, Channel::responses, rank));
@@ -90,7 +90,7 @@ void serve_rank(Transport& ranks, const std::function<bool()>& interrupted) {
     std::unique_ptr<Device> device;
     try {
         device = open_for_rank(*options, ranks, start.warnings);
-        start.device_name = name_of(device.get());
+        start.device_name = Target(device.get()).name();
     } catch (const std::exception&) {
         start.error = {std::current_exception(), origin_of(ranks)};
     }

@@ -14,20 +14,16 @@ struct BackendOptions {
     void serialize(auto& archive) { archive(spec, shape, needs.doubles, needs.without_doubles); }
 };
 
-/// Where jobs run: the serial reference, one OpenCL device, several, or one on each of MPI's ranks. A workload sees it
-/// through an `Execution`, and its task is the same for all four.
+/// Owns what jobs run on: the serial reference, one OpenCL device, several, or one on each of MPI's ranks. A workload
+/// sees it through a `Target`, and its task is the same for all four.
 class Backend {
 public:
     /// With `ranks`, this is rank 0, and the others are in `serve_rank`. What the user should know goes to `warnings`.
     Backend(const BackendOptions& options, std::vector<std::string>& warnings, Transport* ranks = nullptr);
 
-    /// The first one; null for the reference.
-    [[nodiscard]] Device* device() const { return devices_.empty() ? nullptr : devices_.front().get(); }
-    /// Null for one device.
-    [[nodiscard]] WorkerPool* pool() const { return pool_.get(); }
-
-    [[nodiscard]] Execution execution(bool verify, Progress progress) const {
-        return {device(), verify, std::move(progress), pool()};
+    [[nodiscard]] Target target() const {
+        const Target first(devices_.empty() ? nullptr : devices_.front().get());
+        return pool_ ? Target(first, *pool_) : first;
     }
 
     /// Between jobs: gives a new context to each device on which something has failed.

@@ -4,6 +4,7 @@
 #include "lockstep/progress.hpp"
 #include "runtime/needs.hpp"
 #include "runtime/stopwatch.hpp"
+#include "runtime/target.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -11,9 +12,6 @@
 #include <vector>
 
 namespace lockstep::runtime {
-
-class WorkerPool;
-class Device;
 
 /// Reports a part of a job to the caller's callback, and throws `Cancelled` when that says stop.
 class Progress {
@@ -37,46 +35,23 @@ private:
     double span_ = 1;
 };
 
-/// A device that is opened when it is first needed, for a job that may be done without one. Loading a driver costs more
-/// time and memory than many such jobs.
-class DeferredDevice {
-public:
-    explicit DeferredDevice(std::function<Device&()> open) : open_(std::move(open)) {}
-
-    Device& open();
-    /// Null until then.
-    [[nodiscard]] Device* opened() const { return device_; }
-    /// Spent on opening it, and on building its kernels.
-    [[nodiscard]] double setup_seconds() const;
-
-private:
-    std::function<Device&()> open_;
-    Device* device_ = nullptr;
-    double opening_seconds_ = 0;
-};
-
 /// Where and how a job runs.
 struct Execution {
-    Device* device = nullptr;  ///< null for the serial reference
-    bool verify = false;       ///< also run the reference, or a sample of it, and compare
+    Target target;
+    bool verify = false;  ///< also run the reference, or a sample of it, and compare
     Progress progress;
-    WorkerPool* pool = nullptr;          ///< if several devices share the job; `device` is then the first of them
-    bool into_memory = false;            ///< the results go to the caller's memory, and not to files
-    DeferredDevice* deferred = nullptr;  ///< in place of `device`, for a workload that has asked for it
+    bool into_memory = false;  ///< the results go to the caller's memory, and not to files
 
     /// Whether there is something to verify: the reference cannot vouch for itself.
-    [[nodiscard]] bool compares() const { return verify && device != nullptr; }
+    [[nodiscard]] bool compares() const { return verify && !target.is_reference(); }
 
-    /// For a part of the job.
-    [[nodiscard]] Execution with(Progress part) const {
-        return {device, verify, std::move(part), pool, into_memory, deferred};
-    }
-    /// For work that only prepares the job.
-    [[nodiscard]] Execution unverified(Progress part) const {
-        return {device, false, std::move(part), pool, true, deferred};
-    }
+    /// The execution for a part of the job.
+    [[nodiscard]] Execution with(Progress part) const { return {target, verify, std::move(part), into_memory}; }
+    /// The execution for work that only prepares the job.
+    [[nodiscard]] Execution unverified(Progress part) const { return {target, false, std::move(part), true}; }
 };
 
+/// How a job's results compare with the serial reference's.
 struct Verification {
     double share = 1;        ///< of the job's work that was compared
     std::string compared;    ///< in words: "all 540,000 pixels"
@@ -97,10 +72,8 @@ struct Report {
 /// Wall time, less the time that was spent building kernels.
 class ComputeClock {
 public:
-    explicit ComputeClock(const Device* device, const WorkerPool* pool = nullptr,
-                          const DeferredDevice* deferred = nullptr);
-    explicit ComputeClock(const Execution& execution)
-        : ComputeClock(execution.device, execution.pool, execution.deferred) {
+    explicit ComputeClock(Target target) : target_(target), counted_until_(now()) {}
+    explicit ComputeClock(const Execution& execution) : ComputeClock(execution.target) {
         into_memory_ = execution.into_memory;
     }
 
@@ -146,11 +119,9 @@ private:
     /// Returns whether it was running.
     bool set_running(bool running);
     /// Wall time less builds, from an arbitrary start.
-    [[nodiscard]] double now() const;
+    [[nodiscard]] double now() const { return stopwatch_.seconds() - target_.setup_seconds(); }
 
-    const Device* device_;
-    const WorkerPool* pool_;
-    const DeferredDevice* deferred_;
+    Target target_;
     Stopwatch stopwatch_;
     bool into_memory_ = false, running_ = true;
     double counted_ = 0, counted_until_;

@@ -1,8 +1,8 @@
 #include "life/formats/write.hpp"
-#include "life/hashlife/check.hpp"
 #include "life/hashlife/forest.hpp"
 #include "life/patterns.hpp"
 #include "life/picture.hpp"
+#include "life/run_check.hpp"
 #include "support/property.hpp"
 
 #include <fmt/core.h>
@@ -138,9 +138,7 @@ TEST_CASE("a macrocell reads back as it was written, wherever its cells lie") {
 TEST_CASE("verifying a hashed run finds a wrong cell in any stage") {
     const Pattern start = test::pattern_of(test::gosper_gun), early = hashed(start, 32), late = hashed(start, 19968);
     const Pattern end = hashed(late, 32);
-    const auto check = [&](const Stages& stages) {
-        return hashlife::check_hashed_run(stages, hashing, {&test::device()});
-    };
+    const auto check = [&](const Stages& stages) { return check_run(stages, {&test::device()}, hashing); };
     CHECK(check({start, early, late, end}).passed());
     CHECK(check({start, early, late, end}).share == 1);
 

@@ -60,10 +60,10 @@ private:
 /// Checks that every number comes once, in order, and gives the pool.
 std::unique_ptr<WorkerPool> list_numbers(const Listing::Setup& setup) {
     opened = troubled = 0;
-    auto pool = std::make_unique<WorkerPool>(std::array<Device*, 3>{});
+    auto pool = std::make_unique<WorkerPool>(std::array<Target, 3>{});
     std::vector<std::uint64_t> got, expected(10'007);
     std::iota(expected.begin(), expected.end(), 5);
-    Scheduler<Listing>({.pool = pool.get()}, setup)
+    Scheduler<Listing>({Target({}, *pool)}, setup)
         .for_each_range({}, {5, expected.size()}, 1, {}, [&](Range, const auto& numbers) {
             got.insert(got.end(), numbers.begin(), numbers.end());
             return true;
@@ -143,9 +143,9 @@ TEST_CASE("a worker that never finishes holds nobody back") {
 
 TEST_CASE("cancelling a job stops all its workers") {
     opened = troubled = 0;
-    const auto pool = std::make_unique<WorkerPool>(std::array<Device*, 2>{});
+    const auto pool = std::make_unique<WorkerPool>(std::array<Target, 2>{});
     const Listing::Setup setup{Trouble::never_finishes, 2};
-    Scheduler<Listing> scheduler({.pool = pool.get()}, setup);
+    Scheduler<Listing> scheduler({Target({}, *pool)}, setup);
     const Progress until_both_work([](double) { return troubled < 2; });
     CHECK_THROWS_AS(scheduler.for_each_range({}, {0, 99}, 1, until_both_work, [](Range, const auto&) { return true; }),
                     Cancelled);

@@ -17,9 +17,9 @@ explorer::Devices read_devices(const Arguments& arguments) {
     const Session session(arguments);
     explorer::Devices devices{.all = runtime::inventory().devices};
     devices.rule_folders = arguments.folders("rules");
-    if (const runtime::Device* device = session.execution().device) {
-        devices.first = device->info().index;
-        if (arguments.has("kernel-shape")) devices.shape = device->shape();
+    if (const runtime::Target target = session.execution().target; !target.is_reference()) {
+        devices.first = target.device().info().index;
+        if (arguments.has("kernel-shape")) devices.shape = target.device().shape();
     }
     return devices;
 }

@@ -29,7 +29,7 @@ public:
     using Result = Tally;
 
     SearchTask(const Setup& setup, runtime::Worker& worker) : recipe_(setup.soups), catalogue_(recipe_.table) {
-        if (worker.device() != nullptr) device_.emplace(recipe_, *worker.device(), setup.count);
+        if (!worker.target().is_reference()) device_.emplace(recipe_, worker.target().device(), setup.count);
     }
 
     [[nodiscard]] runtime::RangeLimits limits() const {

@@ -110,13 +110,14 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Engine> make_engine(const Pattern& pattern, runtime::Device* device) {
-    if (pattern.tree) return make_engine({pattern.automaton, pattern.tree->cells(), pattern.generation}, device);
+std::unique_ptr<Engine> make_engine(const Pattern& pattern, runtime::Target target) {
+    if (pattern.tree) return make_engine({pattern.automaton, pattern.tree->cells(), pattern.generation}, target);
     const Grid& grid = pattern.automaton.grid;
-    if (device == nullptr) return make_reference_engine(pattern);
-    if (grid.is_plane() && pattern.automaton.rule.range == 1) return make_plane_engine(pattern, *device);
-    if (!grid.is_finite()) return std::make_unique<GrowingEngine>(pattern, *device);
-    return make_grid_engine(pattern.automaton.rule, Arena::of(grid), pattern.cells, *device);
+    if (target.is_reference()) return make_reference_engine(pattern);
+    runtime::Device& device = target.device();
+    if (grid.is_plane() && pattern.automaton.rule.range == 1) return make_plane_engine(pattern, device);
+    if (!grid.is_finite()) return std::make_unique<GrowingEngine>(pattern, device);
+    return make_grid_engine(pattern.automaton.rule, Arena::of(grid), pattern.cells, device);
 }
 
 }  // namespace lockstep::life

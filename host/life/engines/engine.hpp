@@ -8,10 +8,6 @@
 #include <algorithm>
 #include <memory>
 
-namespace lockstep::runtime {
-class Device;
-}
-
 namespace lockstep::life {
 
 using Populations = std::vector<Population>;
@@ -49,8 +45,8 @@ public:
     }
 };
 
-/// The cell engine that suits the pattern's grid; the serial reference if `device` is null.
-std::unique_ptr<Engine> make_engine(const Pattern& pattern, runtime::Device* device);
+/// The cell engine that suits the pattern's grid, or the serial reference.
+std::unique_ptr<Engine> make_engine(const Pattern& pattern, runtime::Target target);
 
 /// For a finite grid with a soup, which never leaves the device.
 std::unique_ptr<Engine> make_soup_engine(const Automaton& automaton, const Soup& soup, runtime::Device& device,

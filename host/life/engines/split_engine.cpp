@@ -39,7 +39,7 @@ public:
 
     std::uint64_t advance(std::uint64_t most) override {
         const std::uint64_t generations = std::min(most, runtime::round_up(pacer_.size(), strips_.front().depth));
-        const runtime::ComputeClock clock(nullptr, &scheduler_.pool());
+        const runtime::ComputeClock clock(runtime::Target({}, scheduler_.pool()));
         scheduler_.on_each_worker(to_all({Arguments::Kind::advance, generations}));
         pacer_.record(generations, clock.seconds());
         for (std::size_t i = 0; i < strips_.size(); ++i)
@@ -134,12 +134,12 @@ std::unique_ptr<Engine> make_split_engine(const Pattern& pattern, const std::opt
                                           const runtime::Execution& execution) {
     const Grid& grid = pattern.automaton.grid;
     if (pattern.automaton.rule.range > 1) throw input_error("Larger than Life cannot be split; use one device");
-    if (execution.device == nullptr || !grid.is_finite() || !grid.is_plain()) {
+    if (execution.target.is_reference() || !grid.is_finite() || !grid.is_plain()) {
         throw input_error(
             "Life {} cannot be split; use one device, or a " SETTING_AS("grid", "WxH") " whose edges wrap or are dead",
-            execution.device == nullptr ? "by the serial reference"
-            : grid.is_plane()           ? "on the unbounded plane"
-                                        : "on the grid " + grid.suffix());
+            execution.target.is_reference() ? "by the serial reference"
+            : grid.is_plane()               ? "on the unbounded plane"
+                                            : "on the grid " + grid.suffix());
     }
     return std::make_unique<SplitEngine>(pattern, soup, execution);
 }

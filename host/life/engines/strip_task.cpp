@@ -22,9 +22,9 @@ double StripTask::measure() const {
     Grid grid = automaton_.grid;
     grid.height = std::min(grid.height, std::max<std::int64_t>((1 << 26) / grid.width, Slab::ghost));
     const auto engine =
-        make_grid_engine(automaton_.rule, Arena::of(grid), Cells(automaton_.rule.states), *worker_.device());
+        make_grid_engine(automaton_.rule, Arena::of(grid), Cells(automaton_.rule.states), worker_.target().device());
     engine->advance_exactly(generations);
-    const runtime::ComputeClock clock(worker_.device());
+    const runtime::ComputeClock clock(worker_.target());
     engine->advance_exactly(generations);
     return static_cast<double>(generations * grid.width * grid.height) / clock.seconds();
 }
@@ -33,8 +33,8 @@ void StripTask::load(const Arguments& arguments) {
     const Arena arena = Arena::of(automaton_.grid);
     const Strip& strip = arguments.strip;
     if (strip.above || strip.below) halos_.emplace(strip, worker_, progress_);
-    engine_ =
-        make_strip_engine(automaton_.rule, arena, arguments.cells, *worker_.device(), halos_ ? &*halos_ : nullptr);
+    engine_ = make_strip_engine(automaton_.rule, arena, arguments.cells, worker_.target().device(),
+                                halos_ ? &*halos_ : nullptr);
     if (arguments.soup) engine_->fill(*arguments.soup, progress_);
 }
 
@@ -44,7 +44,7 @@ StripTask::Result StripTask::run(const Arguments& arguments, runtime::Range /*ra
     Result result;
     switch (arguments.kind) {
     case Arguments::Kind::tell_depth:
-        result.depth = SlabStepper(automaton_.rule, Arena::of(automaton_.grid), *worker_.device()).depth();
+        result.depth = SlabStepper(automaton_.rule, Arena::of(automaton_.grid), worker_.target().device()).depth();
         break;
     case Arguments::Kind::measure: result.rate = measure(); break;
     case Arguments::Kind::load: load(arguments); break;

@@ -36,13 +36,12 @@ bool looks_random(const Cells& cells) {
 
 class HashingEngine final : public Engine {
 public:
-    /// Without a device it only hashes.
-    HashingEngine(const Pattern& pattern, std::uint64_t memory, const runtime::Execution& execution)
-        : now_{pattern.automaton, {}, pattern.generation}, memory_(memory), device_(execution.device),
-          deferred_(execution.deferred), has_device_(device_ != nullptr || deferred_ != nullptr),
+    /// With the reference as its target, the engine only hashes.
+    HashingEngine(const Pattern& pattern, std::uint64_t memory, runtime::Target target)
+        : now_{pattern.automaton, {}, pattern.generation}, memory_(memory), target_(target),
           tiles_(pattern.tree ? pattern.tree->tiles() : static_cast<double>(pattern.cells.tiles().size())) {
-        if ((has_device_ && looks_random(pattern.cells)) || !start_hashing(pattern))
-            cells_ = make_engine(pattern, &open_device());
+        if ((has_device() && looks_random(pattern.cells)) || !start_hashing(pattern))
+            cells_ = make_engine(pattern, target_);
     }
 
     std::uint64_t advance(std::uint64_t most) override {
@@ -77,12 +76,12 @@ private:
     std::uint64_t advance_by(std::uint64_t most, std::uint64_t span, AdvanceCells&& advance_cells) {
         if (!cells_ && std::exchange(is_first_call_, false))
             credit_ = first_trial_seconds + std::min(trial_share * cell_seconds(most), max_earned_seconds);
-        if (has_device_ && !cells_ && has_lost()) stop_hashing();
+        if (has_device() && !cells_ && has_lost()) stop_hashing();
         if (cells_ && span >= min_trial_generations && credit_ >= trial_seconds_) try_hashing();
         if (!cells_) return hash(span);
 
         is_first_call_ = false;
-        const runtime::ComputeClock clock(device_);
+        const runtime::ComputeClock clock(target_);
         const std::uint64_t done = advance_cells();
         now_.generation += done;
         credit_ += trial_share * clock.seconds();
@@ -90,14 +89,11 @@ private:
         return done;
     }
 
-    runtime::Device& open_device() {
-        if (device_ == nullptr) device_ = &deferred_->open();
-        return *device_;
-    }
+    [[nodiscard]] bool has_device() const { return !target_.is_reference(); }
 
     [[nodiscard]] double cell_seconds(std::uint64_t generations) const {
         // Until it is opened, the device may be a large GPU.
-        const double units = device_ != nullptr ? device_->info().compute_units : 128;
+        const double units = target_.is_open() ? target_.device().info().compute_units : 128;
         const double of_a_tile = tile_seconds_.value_or(cell_cost::of_a_tile_on_a_unit / units);
         return static_cast<double>(generations) * std::max(cell_cost::of_a_generation, of_a_tile * tiles_);
     }
@@ -105,7 +101,7 @@ private:
     std::uint64_t hash(std::uint64_t most) {
         const runtime::Stopwatch watch;
         double seconds = runtime::Pacer::target_seconds;
-        if (has_device_) seconds = std::clamp(credit_, first_trial_seconds / 4, seconds);
+        if (has_device()) seconds = std::clamp(credit_, first_trial_seconds / 4, seconds);
         try {
             const std::uint64_t done = hashlife_->advance(most, seconds);
             now_.generation += done;
@@ -114,7 +110,7 @@ private:
                                std::max(max_earned_seconds, trial_seconds_));
             return done;
         } catch (const OutOfNodes&) {
-            if (!has_device_ || !tree()->can_expand()) throw;
+            if (!has_device() || !tree()->can_expand()) throw;
             stop_hashing();
             hashlife_.reset();
             return 0;
@@ -125,18 +121,18 @@ private:
     bool has_lost() {
         const auto is_behind = [&] {
             const double moving =
-                tiles_ * cell_cost::of_moving_a_tile + (device_ == nullptr ? cell_cost::of_opening_the_device : 0);
+                tiles_ * cell_cost::of_moving_a_tile + (target_.is_open() ? 0 : cell_cost::of_opening_the_device);
             return credit_ + cell_seconds(hashlife_->step()) + moving < 0;
         };
         if (!is_behind()) return false;
         tiles_ = tree()->tiles();
         if (!tree()->can_expand()) credit_ = max_earned_seconds;
-        if (is_behind()) open_device();
+        if (is_behind()) static_cast<void>(target_.device());  // opens it, which makes the estimates better
         return is_behind();
     }
 
     void stop_hashing() {
-        cells_ = make_engine({now_.automaton, tree()->cells(), now_.generation}, &open_device());
+        cells_ = make_engine({now_.automaton, tree()->cells(), now_.generation}, target_);
         credit_ = 0;
         trial_seconds_ *= 2;
     }
@@ -162,7 +158,7 @@ private:
             hashlife_->load(pattern);
             return true;
         } catch (const OutOfNodes&) {
-            if (!has_device_ || (pattern.tree && !pattern.tree->can_expand())) throw;
+            if (!has_device() || (pattern.tree && !pattern.tree->can_expand())) throw;
             hashlife_.reset();
             return false;
         }
@@ -170,9 +166,7 @@ private:
 
     Pattern now_;  ///< without cells
     std::uint64_t memory_;
-    runtime::Device* device_;
-    runtime::DeferredDevice* deferred_;
-    bool has_device_;
+    runtime::Target target_;
     double tiles_;                      ///< when they were last counted
     std::unique_ptr<Engine> cells_;     ///< null while it hashes
     std::optional<HashLife> hashlife_;  ///< kept between trials, with its results
@@ -187,12 +181,12 @@ private:
 
 }  // namespace
 
-bool may_hash(const Algorithm& algorithm, const Automaton& automaton, const runtime::Execution& execution) {
+bool may_hash(const Algorithm& algorithm, const Automaton& automaton, runtime::Target target) {
     if (algorithm.memory && *algorithm.memory < Algorithm::min_memory) {
         throw input_error("HashLife needs at least {} MiB of memory, and has been given {} bytes",
                           Algorithm::min_memory >> 20, *algorithm.memory);
     }
-    const auto reason = execution.pool != nullptr ? "it is not split over devices or ranks" : obstacle(automaton);
+    const auto reason = target.has_pool() ? "it is not split over devices or ranks" : obstacle(automaton);
     if (algorithm.kind == Algorithm::Kind::hashlife && reason)
         throw input_error("HashLife cannot run {}: {}; use " SETTING_AS("algorithm", "cells"), automaton.name(),
                           *reason);
@@ -200,10 +194,10 @@ bool may_hash(const Algorithm& algorithm, const Automaton& automaton, const runt
 }
 
 std::unique_ptr<Engine> make_hashing_engine(const Pattern& pattern, const Algorithm& algorithm,
-                                            const runtime::Execution& execution) {
+                                            runtime::Target target) {
     const std::uint64_t memory = algorithm.memory.value_or(std::max(os::memory_limit() / 4, Algorithm::min_memory));
-    return std::make_unique<HashingEngine>(
-        pattern, memory, algorithm.kind == Algorithm::Kind::hashlife ? runtime::Execution() : execution);
+    return std::make_unique<HashingEngine>(pattern, memory,
+                                           algorithm.kind == Algorithm::Kind::hashlife ? runtime::Target() : target);
 }
 
 }  // namespace lockstep::life::hashlife

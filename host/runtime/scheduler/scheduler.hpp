@@ -14,7 +14,7 @@ namespace lockstep::runtime {
 ///         using Arguments = ...;  // for some ranges
 ///         using Result = ...;     // of one range; it must not refer to the device
 ///
-///         Squares(const Setup&, Worker&);  // once on each worker, whose device is null for the reference
+///         Squares(const Setup&, Worker&);  // once on each worker, whose target may be the reference
 ///         RangeLimits limits() const;
 ///         Result run(const Arguments&, Range, const Progress&);
 ///     };

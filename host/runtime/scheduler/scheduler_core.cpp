@@ -20,9 +20,9 @@ constexpr double grace_seconds = 0.05;
 }  // namespace
 
 SchedulerCore::SchedulerCore(const Execution& execution, std::string_view task, Message setup, bool small)
-    : own_pool_(execution.pool == nullptr ? std::make_unique<WorkerPool>(execution.device) : nullptr),
-      pool_(execution.pool == nullptr ? *own_pool_ : *execution.pool), task_(task), setup_(std::move(setup)),
-      small_(small), statuses_(pool_.workers.size()) {
+    : own_pool_(execution.target.has_pool() ? nullptr : std::make_unique<WorkerPool>(execution.target)),
+      pool_(own_pool_ ? *own_pool_ : execution.target.pool()), task_(task), setup_(std::move(setup)), small_(small),
+      statuses_(pool_.workers.size()) {
     for (std::size_t i = 0; i < statuses_.size(); ++i) {
         if (pool_.workers[i].lost) statuses_[i].state = State::out;
     }

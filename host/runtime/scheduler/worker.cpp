@@ -64,7 +64,7 @@ std::string Worker::receive(std::size_t worker, const Progress& progress) {
 Response Worker::respond(const Request& request, const Message& body, const Progress& progress) {
     Response response{transport_ != nullptr ? transport_->rank : 0};
     const Stopwatch whole;
-    const ComputeClock computing(device_);
+    const ComputeClock computing(target_);
     try {
         if (request.kind == Request::Kind::run) {
             response.result = task_->run(body, request.range, progress);

@@ -82,13 +82,13 @@ struct Response {
     void serialize(auto& archive) { archive(worker, limits, seconds, build_seconds, error, interrupted, has_result); }
 };
 
-/// Runs tasks on one device, one request at a time.
+/// Runs tasks on one device or on the reference, one request at a time.
 class Worker {
 public:
-    /// `device` is null for the serial reference, and `transport` for a worker that is alone.
-    Worker(Device* device, Transport* transport) : device_(device), transport_(transport) {}
+    /// `transport` is null for a worker that is alone.
+    Worker(Target target, Transport* transport) : target_(target), transport_(transport) {}
 
-    [[nodiscard]] Device* device() const { return device_; }
+    [[nodiscard]] Target target() const { return target_; }
     /// If so, it gets every range of a job, in order.
     [[nodiscard]] bool is_alone() const { return transport_ == nullptr; }
 
@@ -103,7 +103,7 @@ public:
     void serve(const std::function<bool()>& interrupted = {});
 
 private:
-    Device* device_;
+    Target target_;
     Transport* transport_;
     std::unique_ptr<OpenTask> task_;
 };

@@ -1,7 +1,6 @@
 #include "runtime/scheduler/worker_pool.hpp"
 
 #include "lockstep/error.hpp"
-#include "runtime/device.hpp"
 #include "runtime/scheduler/serialization.hpp"
 
 #include <utility>
@@ -32,18 +31,18 @@ private:
 
 }  // namespace
 
-WorkerPool::WorkerPool(Device* device) : workers{{name_of(device)}} {
-    inline_worker_.emplace(device, nullptr);
+WorkerPool::WorkerPool(Target target) : workers{{target.name()}} {
+    inline_worker_.emplace(target, nullptr);
 }
 
-WorkerPool::WorkerPool(std::span<Device* const> devices) {
-    const auto inboxes = std::make_shared<std::vector<Inbox>>(devices.size());
-    for (Device* const device : devices)
-        start_thread(device, *own_transports_.emplace_back(std::make_unique<ThreadTransport>(inboxes, workers.size())));
+WorkerPool::WorkerPool(std::span<const Target> targets) {
+    const auto inboxes = std::make_shared<std::vector<Inbox>>(targets.size());
+    for (const Target target : targets)
+        start_thread(target, *own_transports_.emplace_back(std::make_unique<ThreadTransport>(inboxes, workers.size())));
     transport_ = own_transports_.front().get();
 }
 
-WorkerPool::WorkerPool(Device* own, Transport& ranks) : survives_failures(false), transport_(&ranks) {
+WorkerPool::WorkerPool(Target own, Transport& ranks) : survives_failures(false), transport_(&ranks) {
     start_thread(own, ranks);
     workers.resize(ranks.ranks);
 }
@@ -55,9 +54,9 @@ WorkerPool::~WorkerPool() {
     }
 }
 
-void WorkerPool::start_thread(Device* device, Transport& transport) {
-    workers.push_back({name_of(device), transport.host});
-    threads_.emplace_back([device, &transport] { Worker(device, &transport).serve(); });
+void WorkerPool::start_thread(Target target, Transport& transport) {
+    workers.push_back({target.name(), transport.host});
+    threads_.emplace_back([target, &transport] { Worker(target, &transport).serve(); });
 }
 
 void WorkerPool::send(std::size_t worker, const Request& request, const Message& body) {
@@ -87,10 +86,6 @@ std::optional<Response> WorkerPool::receive(const Progress& progress) {
 void WorkerPool::cancel(std::size_t worker) {
     if (inline_worker_) return pending_.reset();
     transport_->send(worker, Channel::cancellations, message_with(workers[worker].requests));
-}
-
-std::string name_of(const Device* device) {
-    return device != nullptr ? device->info().name : "reference";
 }
 
 }  // namespace lockstep::runtime

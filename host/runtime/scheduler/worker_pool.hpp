@@ -18,13 +18,13 @@ public:
         std::uint64_t requests = 0;  ///< sent so far
     };
 
-    /// One worker, which runs on the calling thread. `device` is null for the reference.
-    explicit WorkerPool(Device* device);
-    /// A thread for each device.
-    explicit WorkerPool(std::span<Device* const> devices);
+    /// One worker, which runs on the calling thread.
+    explicit WorkerPool(Target target);
+    /// A thread for each target.
+    explicit WorkerPool(std::span<const Target> targets);
     /// A worker on each rank. Rank 0's own has a thread, so that the caller is free to keep the others busy. The others
     /// are serving already, and the caller fills in their entries.
-    WorkerPool(Device* own, Transport& ranks);
+    WorkerPool(Target own, Transport& ranks);
     ~WorkerPool();
     WorkerPool(const WorkerPool&) = delete;
     WorkerPool& operator=(const WorkerPool&) = delete;
@@ -43,7 +43,7 @@ public:
     std::function<void()> on_interrupt;  ///< is called once, if another rank has been told to stop
 
 private:
-    void start_thread(Device* device, Transport& transport);
+    void start_thread(Target target, Transport& transport);
 
     // For the one worker on the calling thread.
     std::optional<Worker> inline_worker_;
@@ -53,8 +53,5 @@ private:
     Transport* transport_ = nullptr;
     std::vector<std::thread> threads_;  ///< of the first workers
 };
-
-/// "reference" for null.
-std::string name_of(const Device* device);
 
 }  // namespace lockstep::runtime
