@@ -2,8 +2,8 @@
 #include "api/job.hpp"
 #include "io/error.hpp"
 #include "montecarlo/formats/model_file.hpp"
-#include "montecarlo/integrate.hpp"
 #include "montecarlo/pi.hpp"
+#include "montecarlo/study.hpp"
 
 #include <algorithm>
 
@@ -112,9 +112,9 @@ lockstep_status lockstep_integrate(lockstep_device* device, const lockstep_integ
         const Answer answer(result, "result");
         const montecarlo::Request wanted = request_of(read_struct(request, "request"));
         check_room(quantiles, count, 1, wanted.quantiles.size(), "quantiles", "numbers");
-        const montecarlo::Plan plan = make_plan(wanted);
-        const Job job(device, options, warnings, [&] { return plan.needs(); });
-        const montecarlo::Study study = run_study(plan, job.execution());
+        const montecarlo::CompiledRequest compiled = compile_request(wanted);
+        const Job job(device, options, warnings, [&] { return compiled.needs(); });
+        const montecarlo::Study study = run_study(compiled, job.execution());
         const montecarlo::Result& mc = study.rows[0].outputs[0];
         if (mc.stop == montecarlo::Result::Stop::cancelled) throw Cancelled();
         std::ranges::copy(mc.distribution.quantiles, quantiles);
@@ -133,14 +133,14 @@ lockstep_status lockstep_study_run(lockstep_device* device, const lockstep_study
         required(study, "study") = nullptr;
         const Answer answer(result, "result");
         const lockstep_study_request given = read_struct(request, "request");
-        const montecarlo::Plan plan = make_plan(request_of(given));
-        const std::size_t outputs = plan.cases[0].size();
+        const montecarlo::CompiledRequest compiled = compile_request(request_of(given));
+        const std::size_t outputs = compiled.cases[0].size();
         const auto sink = [&](std::uint64_t total, std::span<const double> values) {
             const CallersArithmetic callers;
             given.sink(values.data(), values.size() / outputs, outputs, total, given.sink_context);
         };
-        const Job job(device, options, warnings, [&] { return plan.needs(); });
-        auto made = std::make_unique<lockstep_study>(lockstep_study{run_study(plan, job.execution(), sink)});
+        const Job job(device, options, warnings, [&] { return compiled.needs(); });
+        auto made = std::make_unique<lockstep_study>(lockstep_study{run_study(compiled, job.execution(), sink)});
         const montecarlo::Study& results = made->results;
         if (results.rows[0].outputs[0].stop == montecarlo::Result::Stop::cancelled) throw Cancelled();
         for (const montecarlo::Row& row : results.rows) {

@@ -4,8 +4,8 @@
 #include "life/life.hpp"
 #include "mandelbrot/renderer.hpp"
 #include "montecarlo/hit_counter.hpp"
-#include "montecarlo/integrate.hpp"
 #include "montecarlo/pi.hpp"
+#include "montecarlo/study.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -5,8 +5,8 @@
 #include "life/life.hpp"
 #include "mandelbrot/mandelbrot.hpp"
 #include "montecarlo/device_values.hpp"
-#include "montecarlo/integrate.hpp"
 #include "montecarlo/pi.hpp"
+#include "montecarlo/study.hpp"
 #include "runtime/quirks.hpp"
 
 namespace lockstep::diagnostics {

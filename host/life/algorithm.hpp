@@ -7,7 +7,7 @@
 
 namespace lockstep::life {
 
-/// How cells are evolved. It changes none of them.
+/// How cells are evolved. The choice never changes a result.
 struct Algorithm {
     enum class Kind {
         automatic,  ///< whichever of the others is faster at the time

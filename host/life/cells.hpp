@@ -64,7 +64,7 @@ public:
     [[nodiscard]] unsigned planes() const { return planes_; }
     /// The memory that a tile takes, with its entry in the table.
     [[nodiscard]] std::uint64_t tile_bytes() const { return sizeof(std::uint64_t) * tile_side * planes_ + 80; }
-    /// Some may be empty.
+    /// All tiles, of which some may be empty.
     [[nodiscard]] const Tiles& tiles() const { return tiles_; }
     /// The tile at a place counted in tiles, added if it is missing.
     Tile& tile(Point place);

@@ -4,8 +4,9 @@
 
 namespace lockstep::life {
 
+/// How a pattern repeats.
 struct Cycle {
-    std::uint64_t first_generation = 0;  ///< the first that comes again
+    std::uint64_t first_generation = 0;  ///< the first generation that comes again
     std::uint64_t period = 0;
     Point displacement;  ///< in one period
 };
@@ -17,11 +18,11 @@ using Fingerprints = std::vector<std::uint64_t>;
 /// one.
 class CycleFinder {
 public:
-    /// `earlier` are of the generations just before the first that it will be shown.
+    /// `earlier` has the fingerprints of the generations just before the first that `note` will get.
     CycleFinder(Automaton automaton, Fingerprints earlier);
 
-    /// Is shown each generation in turn. Gives a period if an earlier one had the same fingerprint, which the caller
-    /// must confirm.
+    /// Takes each generation in turn. Gives a period if an earlier generation had the same fingerprint, which the
+    /// caller must confirm.
     std::optional<std::uint64_t> note(const Cells& cells, std::uint64_t generation);
 
     /// The bounding box's corner along each infinite side, and 0 along the others.
@@ -32,7 +33,7 @@ public:
 private:
     Automaton automaton_;
     Fingerprints fingerprints_;
-    std::unordered_map<std::uint64_t, std::size_t> first_index_;  ///< of each fingerprint
+    std::unordered_map<std::uint64_t, std::size_t> first_index_;  ///< where each fingerprint first occurs
 };
 
 }  // namespace lockstep::life

@@ -9,7 +9,7 @@ namespace lockstep::life {
 /// A function of a block of 3 x 3 cells as a reduced binary decision diagram (Bryant, "Graph-based algorithms for
 /// Boolean function manipulation", 1986): one multiplexer for each distinct sub-table.
 struct DecisionDiagram {
-    /// 0 and 1 are those constants, and `first_gate + i` is the output of gate i.
+    /// A wire: 0 and 1 are the constants, and `first_gate + i` is the output of gate i.
     using Signal = unsigned;
     static constexpr Signal first_gate = 2;
 
@@ -18,7 +18,7 @@ struct DecisionDiagram {
         Signal if_clear, if_set;
     };
 
-    std::vector<Gate> gates;  ///< each after those that it reads
+    std::vector<Gate> gates;  ///< each gate comes after the gates that it reads
     Signal output = 0;
 
     static DecisionDiagram of(const std::bitset<block::count>& table);

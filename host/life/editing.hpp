@@ -1,5 +1,5 @@
 #pragma once
-// For an editor, whose every call must be quick.
+// Limits and conversions for an editor, whose every call must be quick.
 
 #include "life/universe.hpp"
 
@@ -8,12 +8,13 @@ namespace lockstep::life {
 /// Throws InputError for a grid, or for cells on an infinite one, with more than `slack` times the area of 16384 x
 /// 16384 cells of two states.
 void check_editable(const Pattern& pattern, unsigned slack = 1);
-/// The same for cells that have evolved, without reading them.
+/// Applies that limit to cells that have evolved, without reading them.
 void check_editable(Universe& universe);
 
 /// Throws InputError for a tree that would be past that limit if it were expanded, as drawing on it needs.
 void check_drawable(const Pattern& pattern);
 
+/// A pattern that has been moved to another rule or grid.
 struct Transfer {
     Pattern pattern;
     std::uint64_t lost = 0;  ///< cells that had no place, or no state

@@ -14,7 +14,7 @@ struct Grid {
 
     enum class Edges {
         dead,
-        joined,  ///< opposite ones: a torus, or with twists a Klein bottle or a cross-surface
+        joined,  ///< opposite edges: a torus, or with twists a Klein bottle or a cross-surface
         sphere,  ///< the top to the left, and the bottom to the right
     };
 
@@ -27,18 +27,18 @@ struct Grid {
 
     [[nodiscard]] bool is_plane() const { return width == 0 && height == 0; }
     [[nodiscard]] bool is_finite() const { return width != 0 && height != 0; }
-    /// Dead edges, or a torus without a shift.
+    /// Whether the grid has dead edges, or is a torus without a shift.
     [[nodiscard]] bool is_plain() const {
         return edges != Edges::sphere && !twist_x && !twist_y && shift_x == 0 && shift_y == 0;
     }
 
-    /// Centred on the origin as in Golly. An infinite side reaches far past any cell.
+    /// The grid's cells, centred on the origin as in Golly. An infinite side reaches far past any cell.
     [[nodiscard]] Box box() const;
 
-    /// As Golly writes it after a rule: ":T64,64", or nothing for the plane.
+    /// The grid as Golly writes it after a rule: ":T64,64", or nothing for the plane.
     [[nodiscard]] std::string suffix() const;
 
-    /// Throws InputError if it is too large.
+    /// Throws InputError if the grid is too large.
     void validate() const;
 
     bool operator==(const Grid&) const = default;

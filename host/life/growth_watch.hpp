@@ -9,10 +9,10 @@ namespace lockstep::life {
 /// since the time grows with the cube of the generations.
 class GrowthWatch {
 public:
-    /// For a run from the universe's present generation.
+    /// Watches a run from the universe's present generation.
     GrowthWatch(const Universe& universe, std::uint64_t generations, runtime::Target target);
 
-    /// For calling as the run goes on. Says why it should stop, if it should.
+    /// Says why the run should stop, if it should. Call it as the run goes on.
     std::optional<SystemError> objection(Universe& universe);
 
 private:

@@ -7,13 +7,14 @@
 
 namespace lockstep::life {
 
-/// Is shown the first generation, each `every`th after it, and the last.
+/// A callback that gets the universe at the first generation, every `every` generations, and at the last.
 struct Observer {
     std::uint64_t every = 1;
     std::function<void(Universe&)> see;
 };
 
-/// Are told the population of such generations. The device counts many of them before it is waited for.
+/// Callbacks that get the population every `every` generations. The device counts many generations before the host
+/// waits for it.
 struct PopulationObservers {
     using See = std::function<void(std::uint64_t generation, Population population)>;
 
@@ -21,8 +22,8 @@ struct PopulationObservers {
     std::vector<See> all;
 };
 
-/// Is shown the pattern at intervals, and when the run ends or is cancelled. With it come the `earlier` fingerprints
-/// that a request needs to go on from there.
+/// A callback that gets the pattern at intervals, and when the run ends or is cancelled. With the pattern come the
+/// `earlier` fingerprints that a request needs to go on from there.
 struct Checkpoints {
     double every_seconds = 60;
     std::function<void(const Snapshot&, std::span<const std::uint64_t> earlier)> save;
@@ -36,7 +37,7 @@ struct Request {
     std::vector<Observer> observers;
     Checkpoints checkpoints;
     PopulationObservers populations;
-    Fingerprints earlier;  ///< for `until_stable`: of the generations that led to the start
+    Fingerprints earlier;  ///< for `until_stable`: fingerprints of the generations before the start
 };
 
 struct Result {
@@ -44,7 +45,7 @@ struct Result {
     std::optional<Cycle> cycle;
     std::optional<runtime::Verification> verification;
 
-    /// Its time includes what has been read from the universe since the run.
+    /// The report's time includes what has been read from the universe since the run.
     [[nodiscard]] runtime::Report report() const { return {universe.clock().seconds(), verification}; }
 };
 

@@ -21,6 +21,7 @@ struct Automaton {
 
 class Quadtree;
 
+/// Cells at one generation, with the automaton that they follow.
 struct Pattern {
     Automaton automaton;
     Cells cells;
@@ -44,7 +45,7 @@ struct Pattern {
     void check_generations(std::uint64_t generations) const;
 };
 
-/// The same two for cells within a box; on a finite grid, give none.
+/// As `Pattern`'s functions of these names, for cells within a box. On a finite grid, give no box.
 std::uint64_t generations_left(std::uint64_t generation, const std::optional<Box>& box, unsigned range);
 void check_generations(std::uint64_t generations, std::uint64_t generation, const std::optional<Box>& box,
                        unsigned range);

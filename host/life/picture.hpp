@@ -8,7 +8,7 @@
 
 namespace lockstep::life {
 
-/// `pixels` along a side for `cells` along it. One of the two is 1.
+/// A picture's scale: `pixels` along a side for `cells` along it. One of the two is 1.
 struct Scale {
     std::int64_t pixels = 1, cells = 1;
 };
@@ -29,7 +29,7 @@ public:
     [[nodiscard]] std::uint32_t height() const { return static_cast<std::uint32_t>(height_); }
     [[nodiscard]] std::array<io::Rgb, 256> palette() const;
 
-    /// Places in the palette, for `rows` rows of pixels.
+    /// Each pixel's place in the palette, for `rows` rows of pixels.
     [[nodiscard]] std::vector<std::uint8_t> draw(const CellSource& cells, std::uint32_t first_row,
                                                  std::uint32_t rows) const;
 

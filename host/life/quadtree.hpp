@@ -32,19 +32,19 @@ public:
 
     struct Node {
         Population population = 0;
-        Box box;  ///< from the node's own corner
+        Box box;  ///< around the cells, counted from the node's own corner
         Quarters quarters{};
         std::uint64_t in_last_row = 0;
-        double tiles = 0;  ///< the occupied ones
+        double tiles = 0;  ///< how many tiles are occupied
         int level = 0;
         std::uint32_t bitmap = 0;  ///< unless this is 0, the node has no quarters
     };
 
     explicit Quadtree(unsigned states);
 
-    /// The quarters are earlier nodes, one level lower.
+    /// Adds a node whose quarters are earlier nodes, one level lower.
     Id add(int level, const Quarters& quarters);
-    /// From the top left of `cells`.
+    /// Adds a leaf with the cells at the top left of `cells`.
     Id add(int level, const Bitmap& cells);
     void set_root(Id root) { root_ = root; }
     void set_states(unsigned states) { states_ = states; }
@@ -56,14 +56,14 @@ public:
     /// The occupied cells of a node of at most a bitmap's level.
     [[nodiscard]] Bitmap bitmap(Id id) const;
     static Point corner_of_root(int level);
-    /// From the corner of a node of that level.
+    /// A quarter's corner, given the corner of a node of that level.
     static Point corner_of_quarter(Point corner, int level, unsigned quarter);
 
     [[nodiscard]] CellCount count() const { return {nodes_[root_].population, box()}; }
     [[nodiscard]] double tiles() const { return nodes_[root_].tiles; }
-    /// Whether its cells fit 512 MiB.
+    /// Whether the tree's cells fit 512 MiB once expanded.
     [[nodiscard]] bool can_expand() const;
-    /// Throws InputError unless it can expand.
+    /// All the cells. Throws InputError unless `can_expand`.
     [[nodiscard]] Cells cells() const;
     /// The cells of `box`, and some near it.
     [[nodiscard]] Cells cells_meeting(const Box& box) const;

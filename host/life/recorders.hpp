@@ -16,7 +16,7 @@ public:
     virtual void finish() = 0;
 };
 
-/// CSV with the columns generation and population.
+/// A callback that writes CSV with the columns generation and population.
 PopulationObservers::See record_population(io::OutputFile& file);
 
 enum class FilmFormat { gif, y4m, mp4 };

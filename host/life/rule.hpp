@@ -52,9 +52,9 @@ struct Rule {
 
     std::shared_ptr<const RuleTree> tree;                    ///< for states that do more than decay
     std::shared_ptr<const LargerThanLife> larger_than_life;  ///< for a range above 1
-    std::shared_ptr<const RuleFile> file;                    ///< that it was read from
+    std::shared_ptr<const RuleFile> file;                    ///< the file that the rule was read from
     std::shared_ptr<const Rule> base;  ///< of a History or Super form: what its odd states follow, away from state 6
-    Colours colours;                   ///< of the states that have their own
+    Colours colours;                   ///< for the states that have a colour of their own
 
     /// Whether `lives` says everything about the rule.
     [[nodiscard]] bool is_two_state_table() const { return states == 2 && range == 1; }

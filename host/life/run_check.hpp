@@ -8,7 +8,7 @@ namespace lockstep::life {
 
 /// The generations at each end of a long run that are checked.
 inline constexpr std::uint64_t sampled_generations = 32;
-/// Fewer for a longer range, so that a patch depends on as many cells.
+/// A rule of a longer range has fewer generations checked, so that a patch depends on as many cells.
 inline std::uint64_t sampled_generations_of(const Rule& rule) {
     return std::max<std::uint64_t>(sampled_generations / rule.range, 1);
 }

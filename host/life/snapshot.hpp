@@ -17,14 +17,14 @@ public:
     [[nodiscard]] virtual std::optional<Box> box() const = 0;
     /// Shows parts that have no row in common, from the top down. Together they hold at least the cells in `wanted`.
     virtual void for_each_part(const Box& wanted, const Visit& visit) const = 0;
-    /// Null unless the cells are a tree, which may hold too many to go through.
+    /// The cells as a tree. Null unless they are one, which may hold too many to go through.
     [[nodiscard]] virtual const Quadtree* tree() const { return nullptr; }
 };
 
 /// Cells that are in one place.
 class WholeCells final : public CellSource {
 public:
-    /// `cells` outlive this.
+    /// `cells` must outlive this object.
     explicit WholeCells(const Cells& cells) : cells_(cells) {}
 
     [[nodiscard]] std::optional<Box> box() const override { return cells_.box(); }
@@ -41,7 +41,7 @@ struct Snapshot {
     std::shared_ptr<const CellSource> cells;
 
     Snapshot(const Pattern& pattern);
-    /// With the cells of `source` in place of the pattern's own.
+    /// A snapshot with the cells of `source` in place of the pattern's own.
     Snapshot(const Pattern& pattern, std::shared_ptr<const CellSource> source)
         : automaton(pattern.automaton), generation(pattern.generation), cells(std::move(source)) {}
 };

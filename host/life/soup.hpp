@@ -24,8 +24,8 @@ struct Soup {
     [[nodiscard]] bool alive(std::uint64_t index) const;
 };
 
-/// Is shown the cells of a box, whose rows follow each other without gaps from bit `first_bit` on. The next band
-/// takes their place after the work that this call queues.
+/// A callback that gets the cells of a box, whose rows follow each other without gaps from bit `first_bit` on. The next
+/// band takes their place after the work that this call queues.
 using SoupBand = std::function<void(const runtime::Buffer<std::uint64_t>& bits, std::uint32_t first_bit, const Box&)>;
 
 /// Makes the soup's cells in the rows of `wanted`, some 2 MiB at a time.

@@ -23,28 +23,28 @@ struct Start {
 ///     show(universe.count().population, universe.window_values({.corner = {-40, -30}, .columns = 80, .rows = 60}));
 class Universe {
 public:
-    /// It keeps the execution's devices, and uses its progress only to make a soup.
+    /// The universe keeps the execution's target, and uses its progress only to make a soup.
     Universe(Start start, const runtime::Execution& execution);
 
     [[nodiscard]] const Automaton& automaton() const { return now_.automaton; }
     [[nodiscard]] std::uint64_t generation() const { return now_.generation; }
 
     [[nodiscard]] const Algorithm& algorithm() const { return algorithm_; }
-    /// Of those that it has run since it was made or edited.
+    /// The generations that HashLife has run since the universe was made or edited.
     [[nodiscard]] std::uint64_t hashed_generations() const { return engine_->hashed_generations(); }
     /// Whether HashLife has the cells now.
     [[nodiscard]] bool is_hashing() const { return engine_->tree() != nullptr; }
 
-    /// As `Engine::advance`.
+    /// Runs at most `most` generations, and returns how many; see `Engine::advance`.
     std::uint64_t advance(std::uint64_t most);
-    /// As `Engine::advance_counting`.
+    /// Advances and counts populations on the way; see `Engine::advance_counting`.
     std::uint64_t advance_counting(std::uint64_t most, std::uint64_t every, Populations& populations);
 
     // Ways to read the cells, from the cheapest to the dearest.
     CellCount count();
-    std::uint64_t tiles();  ///< the occupied ones, which is cheap only on the plane
+    std::uint64_t tiles();  ///< counts the occupied tiles, which is cheap only on the plane
     std::vector<std::uint32_t> window_values(const Window& window);
-    /// For writing or drawing. It gathers nothing from several devices.
+    /// A view of the cells for writing or drawing. It gathers nothing from several devices.
     Snapshot snapshot();
     /// The host has the cells only from this call to the next `advance`, which keeps memory near two bits a cell.
     /// Throws InputError if HashLife has too many to expand.
@@ -53,10 +53,10 @@ public:
     /// Gives the cells a state, on one device. Those outside the grid are left out. Returns whether any has changed.
     bool edit(std::span<const Point> cells, unsigned state);
 
-    /// It runs during the calls above, and stands between them.
+    /// The clock runs during the calls above, and stands between them.
     [[nodiscard]] const runtime::ComputeClock& clock() const { return clock_; }
     [[nodiscard]] runtime::ComputeClock& clock() { return clock_; }
-    /// As `pattern`, but off that clock, and a large tree stays one.
+    /// A copy of the pattern, made off the clock. A large tree is not expanded.
     [[nodiscard]] Pattern copy() const;
 
 private:
@@ -70,7 +70,7 @@ private:
     bool may_hash_;
     Pattern now_;
     bool cells_are_current_ = true;
-    std::uint64_t generations_left_ = 0;  ///< at least
+    std::uint64_t generations_left_ = 0;  ///< a lower bound
     std::unique_ptr<Engine> engine_;
 };
 

@@ -20,12 +20,12 @@ struct Window {
     /// The blocks that meet a box of cells, counted from the window's corner; nothing if there are none.
     [[nodiscard]] std::optional<Box> blocks_meeting(const Box& cells) const;
 
-    /// Throws InputError if it is empty, too large or too far out.
+    /// Throws InputError if the window is empty, too large or too far out.
     void validate() const;
 
     /// The blocks' values, row by row, worked out on the host.
     [[nodiscard]] std::vector<std::uint32_t> values_of(const Cells& cells) const;
-    /// The same from the populations of smaller blocks.
+    /// The blocks' values, worked out from the populations of smaller blocks.
     [[nodiscard]] std::vector<std::uint32_t> values_of(const Window& finer, std::span<const std::uint32_t> parts) const;
 };
 

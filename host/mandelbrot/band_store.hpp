@@ -17,7 +17,7 @@ public:
         std::shared_ptr<const Rows> contents;
     };
 
-    /// The folder is made for the first band. `on_saving` is called after each.
+    /// The folder is made for the first band. `on_saving` is called after each band.
     BandStore(std::filesystem::path folder, std::function<void()> on_saving)
         : folder_(std::move(folder)), on_saving_(std::move(on_saving)) {}
 
@@ -25,9 +25,9 @@ public:
 
     /// The band that starts at a row.
     [[nodiscard]] std::optional<Saved> load(std::uint32_t row) const;
-    /// The first later row at which one may start.
+    /// The first later row at which a saved band may start.
     [[nodiscard]] std::optional<std::uint32_t> next_after(std::uint32_t row) const;
-    /// Saves a band if computing it took much longer than that will.
+    /// Saves a band if computing it took much longer than saving it will.
     void offer(runtime::Range rows, const Rows& contents, double seconds);
 
     /// Removes this job's bands, for when the picture is safe.
@@ -39,7 +39,7 @@ private:
     std::string heading_;
     std::uint32_t height_ = 0;
     std::map<std::uint32_t, std::filesystem::path> earlier_;  ///< an earlier run's bands, by their first rows
-    std::vector<std::filesystem::path> own_;                  ///< those, and this run's
+    std::vector<std::filesystem::path> own_;                  ///< the files of both runs' bands
     double seconds_ = 0;
 };
 

@@ -30,7 +30,7 @@ public:
 
     [[nodiscard]] Decimal to_decimal(std::size_t digits) const;
 
-    /// Enough to tell apart any two numbers with as many digits as these.
+    /// Enough bits to tell apart any two numbers with as many digits as these.
     static long bits_for(const Decimal& a, const Decimal& b) {
         return 4 * static_cast<long>(std::max(a.text().size(), b.text().size())) + 64;
     }

@@ -5,7 +5,7 @@
 
 namespace lockstep::mandelbrot {
 
-/// The samples of a band, padded to whole tiles. Those beyond the lattice repeat its last ones.
+/// The samples of a band, padded to whole tiles. Samples beyond the lattice repeat its last ones.
 struct BandShape {
     std::uint32_t width = 0, height = 0;
     std::uint32_t last_column = 0, first_row = 0, last_row = 0;

@@ -12,11 +12,11 @@ public:
     static constexpr std::size_t max_digits = 120'000;
     static constexpr int max_exponent = 1'000'000;
 
-    /// The shortest text that reads back as `value`. It is not `finite` if that is not.
+    /// The shortest text that reads back as `value`. It is `finite` only if `value` is.
     Decimal(double value = 0);
 
-    /// Digits with an optional sign, point and exponent, within the limits above. Otherwise it throws an InputError
-    /// that calls the number `name` and says what is wrong with it.
+    /// Reads digits with an optional sign, point and exponent, within the limits above. Otherwise it throws an
+    /// InputError that calls the number `name` and says what is wrong with it.
     static Decimal read(std::string_view text, std::string_view name);
 
     [[nodiscard]] const std::string& text() const { return text_; }
@@ -26,11 +26,11 @@ public:
 
     /// This number times 2^octaves, to 17 digits.
     [[nodiscard]] Decimal scaled(double octaves) const;
-    /// Of a positive number.
+    /// The logarithm to base 2 of a positive number.
     [[nodiscard]] double log2() const;
     [[nodiscard]] bool less_than(const Decimal& other) const;
 
-    /// Equal in text.
+    /// Two decimals are equal if their texts are.
     bool operator==(const Decimal& other) const { return text_ == other.text_; }
 
     void serialize(auto& archive) { archive(text_, rounded_, finite_); }

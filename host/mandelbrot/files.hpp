@@ -5,10 +5,11 @@
 
 namespace lockstep::mandelbrot {
 
-/// What the files whose formats `has` tells need: "png", "npy", "exr", "kfr" or "toml".
+/// The channels that a job's files need. `has` tells whether there is a file of a format: "png", "npy", "exr", "kfr" or
+/// "toml".
 Channels channels_for(const std::function<bool(std::string_view)>& has);
 
-/// For a file of any of those formats.
+/// The sink that writes a file of any of those formats.
 BandSink sink_for(std::string_view format, io::OutputFile& file, const Location& location);
 
 /// The text of a "kfr" or a "toml". It adds a warning if the other program will draw something else.
@@ -17,10 +18,10 @@ std::string location_text(std::string_view format, const Fractal& fractal, std::
 
 // Each sink completes its file's contents with the last band. The caller commits the file.
 
-/// The picture, with the fractal as its comment if it `has_place`.
+/// Writes the picture, with the fractal as its comment if it `has_place`.
 BandSink png_sink(io::OutputFile& file, const Fractal& fractal, bool has_place = true);
 
-/// The counts with their fractions as float64, in the shape (height, width).
+/// Writes the counts with their fractions as float64, in the shape (height, width).
 BandSink smooth_npy_sink(io::OutputFile& file, const View& view);
 
 }  // namespace lockstep::mandelbrot

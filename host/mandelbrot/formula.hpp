@@ -30,7 +30,7 @@ inline constexpr std::array<std::string_view, 8> opcode_names{"store", "sqr",  "
 
 struct Instruction {
     Opcode opcode;
-    /// For `rot`: its angle, and its factor in the floats of Fraktaler 3, on whose very bits a deep place depends.
+    /// For `rot`: the angle, and its factor in the floats of Fraktaler 3, on whose very bits a deep place depends.
     float degrees = 0, cos = 1, sin = 0;
 
     Instruction(Opcode code = Opcode::store) : opcode(code) {}
@@ -41,7 +41,7 @@ struct Instruction {
     bool operator==(const Instruction&) const = default;
 };
 
-/// Those of one iteration.
+/// The instructions of one iteration.
 using Line = std::vector<Instruction>;
 
 constexpr bool is_fold(Opcode opcode) {
@@ -81,6 +81,7 @@ void apply_line(std::span<const Instruction> line, Number& z, Number& stored) {
 /// The power of |z| that a line gives.
 unsigned degree_of(const Line& line);
 
+/// The map that a fractal iterates.
 struct Formula {
     static constexpr unsigned max_power = 16, max_lines = 16, max_folds = 4, max_opcodes = 32;
 
@@ -92,31 +93,31 @@ struct Formula {
     };
 
     std::string name = "mandelbrot";         ///< empty for a hybrid
-    unsigned power = 2;                      ///< with a name
+    unsigned power = 2;                      ///< of a named formula
     std::vector<Line> lines{{Opcode::sqr}};  ///< iterations take them in turn
     std::optional<Constant> julia;           ///< c; z then starts at the sample's point
 
     static std::vector<std::string_view> names();
-    /// These throw InputError for what is unknown or past the limits.
+    /// `named`, `hybrid` and `parse` throw InputError for what is unknown or past the limits.
     static Formula named(std::string_view name, unsigned power = 2);
-    /// It gets a name if it has a named formula's opcodes.
+    /// A formula of any lines. It gets a name if it has a named formula's opcodes.
     static Formula hybrid(std::vector<Line> lines);
-    /// A name, which gets the power, or lines of opcodes with ';' between: "absx absy sqr; sqr".
+    /// Reads a name, which gets the power, or lines of opcodes with ';' between: "absx absy sqr; sqr".
     static Formula parse(std::string_view text, unsigned power = 2);
-    /// Opcodes with spaces between, and perhaps "add" at the end.
+    /// Reads opcodes with spaces between, and perhaps "add" at the end.
     static Line parse_line(std::string_view text);
     /// A line that applies `before`, raises z to a power, and applies `after`.
     static Line power_line(Line before, unsigned power, const Line& after = {});
 
-    /// As `parse` reads it, without the power and the constant.
+    /// The formula as `parse` reads it, without the power and the constant.
     [[nodiscard]] std::string text() const;
     static std::string text_of(const Line& line);
 
-    /// Whether it is z^2 + c from z = 0.
+    /// Whether the formula is z^2 + c from z = 0.
     [[nodiscard]] bool is_plain() const { return *this == Formula(); }
-    /// Whether it has a complex derivative. Otherwise that is a 2 x 2 matrix.
+    /// Whether the formula has a complex derivative. Otherwise its derivative is a 2 x 2 matrix.
     [[nodiscard]] bool is_conformal() const;
-    /// The most of any line.
+    /// The highest degree, and the most folds, of any line.
     [[nodiscard]] unsigned degree() const;
     [[nodiscard]] unsigned folds() const;
     [[nodiscard]] const Line& line_at(std::uint64_t iteration) const {

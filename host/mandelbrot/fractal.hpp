@@ -47,15 +47,15 @@ struct Fractal {
     static constexpr std::uint32_t max_iterations = 2'000'000'000;
 
     View view;
-    std::optional<std::uint32_t> iterations;  ///< without it, enough for the place
+    std::optional<std::uint32_t> iterations;  ///< the limit; by default enough for the place
     Precision precision = Precision::automatic;
     Colouring colouring;
     Formula formula;
 
-    /// Throws InputError if it cannot be rendered.
+    /// Throws InputError if the fractal cannot be rendered.
     void validate() const;
 
-    /// Whether the two differ at most in how their samples are coloured.
+    /// Whether the two fractals differ at most in how their samples are coloured.
     [[nodiscard]] bool has_samples_of(const Fractal& other) const;
 
     bool operator==(const Fractal&) const = default;

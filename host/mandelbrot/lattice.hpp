@@ -8,7 +8,7 @@
 
 namespace lockstep::mandelbrot {
 
-/// Unlike std::complex, it leaves the order of each rounding to its user.
+/// A complex number that, unlike std::complex, leaves the order of each rounding to its user.
 template <class Real>
 struct Complex {
     Real re = 0, im = 0;
@@ -19,7 +19,7 @@ struct Complex {
 
 using Point = Complex<double>;
 
-/// Products with a smaller coordinate could underflow in a float, which devices do not all do alike.
+/// Makes a tiny coordinate 0. Products with it could underflow in a float, which devices do not all do alike.
 inline double flush_tiny(double coordinate) {
     return std::abs(coordinate) < 0x1p-70 ? 0 : coordinate;
 }
@@ -47,7 +47,7 @@ public:
     [[nodiscard]] std::uint32_t height() const { return view_.height; }
     [[nodiscard]] std::uint32_t side() const { return side_; }
 
-    /// About a thousand pixels over the same part of the plane, whatever this one's size.
+    /// A lattice of about a thousand pixels over the same part of the plane, whatever this one's size.
     [[nodiscard]] Lattice coarse() const;
 
     /// A sample in doubles.
@@ -60,8 +60,8 @@ public:
     [[nodiscard]] Point offset(std::uint32_t column, std::uint32_t row) const;
     [[nodiscard]] int exponent() const { return exponent_; }
 
-    /// What an offset is made of. It is the matrix times the column's real part and the row's term in a view, and the
-    /// matrix times the product of both terms and `ring_scale` in a ring.
+    /// The terms of an offset. An offset is the matrix times the column's real part and the row's term in a view, and
+    /// the matrix times the product of both terms and `ring_scale` in a ring.
     [[nodiscard]] Point column_term(std::uint32_t column) const;
     [[nodiscard]] double row_term(std::uint32_t row) const;
     [[nodiscard]] double ring_scale() const { return octave_ ? scale_ : 0; }
@@ -69,7 +69,7 @@ public:
     /// Whether an offset's real part depends on its column alone, and its imaginary part on its row.
     [[nodiscard]] bool has_separable_offsets() const { return !octave_ && matrix_[1] == 0 && matrix_[2] == 0; }
 
-    /// Of a view: a matrix, row by row, from samples rightwards and downwards to the plane, in units of 2^exponent.
+    /// A view's matrix, row by row, from samples rightwards and downwards to the plane, in units of 2^exponent.
     struct Steps {
         std::array<double, 4> matrix;
         int exponent;
@@ -96,7 +96,7 @@ private:
     double scale_ = 0;  ///< from picture heights to offsets
     int exponent_ = 0;
 
-    std::optional<int> octave_;  ///< this and the rest: for a ring
+    std::optional<int> octave_;  ///< only a ring has this and the members below
     std::vector<Point> directions_;
     std::vector<double> radii_;
 };

@@ -9,18 +9,18 @@ namespace lockstep::mandelbrot {
 struct Search {
     static constexpr std::uint32_t standard_periods = 10'000'000;
 
-    std::optional<std::uint32_t> period;  ///< without it, the lowest in the view
+    std::optional<std::uint32_t> period;  ///< by default the lowest period in the view
     double depth = 1;                     ///< the share of the minibrot's depth, in digits of zoom, to go to
 };
 
 struct Minibrot {
     std::uint32_t period = 0;
-    Decimal size;     ///< that of the whole set is 1
-    Fractal fractal;  ///< centred on its nucleus
+    Decimal size;     ///< the size of the whole set is 1
+    Fractal fractal;  ///< a view that is centred on the nucleus
     unsigned newton_steps = 0;
 };
 
-/// Throws InputError if the view has none, or is too intricate to search.
+/// Throws InputError if the view has no minibrot, or is too intricate to search.
 Minibrot locate(const Fractal& fractal, const Search& search, const runtime::Progress& progress);
 
 }  // namespace lockstep::mandelbrot

@@ -26,7 +26,7 @@ public:
     SampleKeeper(Fractal fractal, Channels channels);
 
     void add(const Band& band);
-    /// After the last band.
+    /// The samples, which are whole after the last band.
     [[nodiscard]] const Rendered& rendered() const { return rendered_; }
 
 private:
@@ -37,8 +37,8 @@ private:
 /// How a sample of a deep picture's pixels compares with direct iteration in MPFR.
 struct Accuracy {
     std::uint32_t sampled = 0;
-    std::uint32_t stable = 0;  ///< those whose direct count is the same after a shift of 2^-12 pixel
-    std::uint32_t equal = 0;   ///< those of the stable ones that have that count
+    std::uint32_t stable = 0;  ///< pixels whose direct count is the same after a shift of 2^-12 pixel
+    std::uint32_t equal = 0;   ///< stable pixels whose perturbed count equals the direct one
     bool conclusive = false;   ///< whether enough were stable for the check to be able to fail
 };
 
@@ -49,8 +49,8 @@ struct Result {
     std::uint64_t inside = 0;            ///< pixels whose count is the limit
     std::optional<Accuracy> accuracy;    ///< when a deep picture is verified
     runtime::Report report;
-    bool recoloured = false;         ///< from samples that were there
-    std::uint32_t resumed_rows = 0;  ///< from a run that was interrupted
+    bool recoloured = false;         ///< the picture was made from stored samples
+    std::uint32_t resumed_rows = 0;  ///< rows taken from a run that was interrupted
 };
 
 /// Keeps the latest reference orbit and its tables for the next picture with the same centre and depth. It changes no
@@ -60,10 +60,10 @@ struct OrbitCache {
     std::optional<std::uint32_t> compress_after;  ///< iterations; only tests give this, since it does change results
 };
 
-/// Work that has been done before. Each may be null.
+/// Work that has been done before. Each member may be null.
 struct Reuse {
     OrbitCache* orbits = nullptr;
-    const Rendered* rendered = nullptr;  ///< is left alone unless it serves
+    const Rendered* rendered = nullptr;  ///< samples, which are used only if they fit the fractal
     BandStore* bands = nullptr;
 };
 

@@ -12,7 +12,7 @@
 namespace lockstep::mandelbrot {
 
 struct Nucleus {
-    /// It is found to this many bits of the minibrot's size.
+    /// A nucleus is found to this many bits of the minibrot's size.
     static constexpr int spare_bits = 48;
 
     std::uint32_t period = 0;
@@ -20,25 +20,25 @@ struct Nucleus {
     unsigned newton_steps = 0;
 };
 
-/// Near a nucleus, the map of a whole period is the formula itself in other coordinates. This takes the c of those to
-/// the plane.
+/// Near a nucleus, the map of a whole period is the formula itself in other coordinates. A placement takes the c of
+/// those coordinates to the plane.
 struct Placement {
     deep::Matrix shape;
-    double log_size = 0;  ///< to base 2
+    double log_size = 0;  ///< the minibrot's size, as a logarithm to base 2
 };
 
 /// Newton's method, for as long as it stays within 2^reach of `start`. The nucleus's own period divides `period`.
-/// `view_exponent` is that of the view's size.
+/// `view_exponent` is the exponent of the view's size.
 std::optional<Nucleus> converge(const Formula& formula, std::uint32_t period, const deep::BigComplex& start, int reach,
                                 int view_exponent, const runtime::Progress& progress);
 
-/// The same, wherever Newton's method came from.
+/// A nucleus's placement, which does not depend on where Newton's method started.
 Placement placement_of(const Formula& formula, const Nucleus& nucleus, const runtime::Progress& progress);
 
 /// a - b.
 deep::FloatExp<double> difference(const deep::BigComplex& a, const deep::BigComplex& b);
 
-/// The iterations with a number of this precision that take a moment.
+/// How many iterations, at the precision of `c`, may pass between reports of progress.
 std::uint32_t report_every(const deep::BigComplex& c);
 
 }  // namespace lockstep::mandelbrot

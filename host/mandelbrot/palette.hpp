@@ -35,16 +35,16 @@ struct Palette {
     void serialize(auto& archive) { archive(kind, colours, base, rate, segments, step, phase, ramp_starts); }
 };
 
-/// Of the counts of a view's samples that escape.
+/// The quantiles of the counts of a view's samples that escape.
 struct Quantiles {
     std::uint32_t least = 0;
     std::array<std::uint32_t, Palette::segment_count + 1> upper{};  ///< quantiles, from the median up
 
-    /// Of counts in rising order.
+    /// The quantiles of counts that are in rising order.
     static Quantiles of(std::span<const std::uint32_t> counts);
 };
 
-/// The first is the default.
+/// The built-in palettes. The first is the default.
 std::vector<std::string> palette_names();
 
 /// Whether the palette is the one ramp among the built-in cycles.
@@ -52,10 +52,10 @@ bool is_classic(const Colouring& colouring);
 /// Whether the palette depends on the quantiles of the counts.
 bool is_fitted(const Colouring& colouring);
 
-/// For a valid colouring. `limit` is the iteration limit, over which the classic ramp is spread.
+/// The palette of a valid colouring. `limit` is the iteration limit, over which the classic ramp is spread.
 Palette make_palette(const Colouring& colouring, std::uint32_t limit, const Quantiles& quantiles);
 
-/// Between sRGB bytes and 16-bit linear light, in which samples are averaged.
+/// Conversions between sRGB bytes and 16-bit linear light, in which samples are averaged.
 struct LightTables {
     std::array<std::uint16_t, 256> to_linear;
     std::array<std::uint8_t, 65536> from_linear;

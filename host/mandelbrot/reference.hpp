@@ -13,17 +13,18 @@ struct Pixel {
     bool operator==(const Pixel&) const = default;
 };
 
+/// Computes a scene's samples and pixels one at a time, on the host.
 class Reference {
 public:
     /// `progress` lets the caller cancel a pixel that takes very long.
     Reference(const Scene& scene, const runtime::Progress& progress) : scene_(scene), progress_(progress) {}
 
     Pixel pixel(std::uint32_t x, std::uint32_t y);
-    /// Of one sample.
+    /// The count of one sample.
     std::uint32_t count(std::uint32_t column, std::uint32_t row) { return sample(column, row).count; }
     Sample sample(std::uint32_t column, std::uint32_t row);
 
-    /// What it has done so far, in the time of plain iterations.
+    /// The work done so far, in the time of plain iterations.
     [[nodiscard]] std::uint64_t work() const { return work_; }
 
 private:
@@ -40,7 +41,7 @@ std::unique_ptr<Renderer> make_reference_renderer(const Scene& scene);
 
 /// The logarithm that colouring uses in place of a driver's, for x >= 1. Within 1e-5 of the true one.
 float own_log2(float x);
-/// The same for 1 / x, to within a few roundings.
+/// The 1 / x that colouring uses in place of a driver's, to within a few roundings.
 float own_reciprocal(float x);
 
 }  // namespace lockstep::mandelbrot

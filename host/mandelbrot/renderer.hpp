@@ -29,7 +29,8 @@ public:
     virtual Rows render(std::uint32_t first_row, std::uint32_t rows, const runtime::Progress& progress) = 0;
 };
 
-/// One that is `alone` is asked for whole bands from top to bottom, and so can start the next before it returns one.
+/// A renderer that is `alone` is asked for whole bands from top to bottom, and so can start the next before it returns
+/// one.
 std::unique_ptr<Renderer> make_device_renderer(const Scene& scene, runtime::Device& device, bool alone);
 
 std::vector<runtime::Tunable> tunables(const runtime::Device& device);

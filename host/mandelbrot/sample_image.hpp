@@ -15,7 +15,7 @@ struct Sample {
 
 /// Rows of a lattice's samples, with one more column and one more row, which shading and slopes look at.
 struct SampleImage {
-    std::uint32_t columns = 0;  ///< with that one
+    std::uint32_t columns = 0;  ///< including the extra column
     std::vector<Sample> samples;
 
     [[nodiscard]] std::uint32_t rows() const { return static_cast<std::uint32_t>(samples.size() / columns); }

@@ -23,12 +23,12 @@ private:
 
 public:
     std::uint32_t band_rows;       ///< the most rows of pixels
-    BandShape band;                ///< the selected one; at first the largest
+    BandShape band;                ///< the selected band; at first the largest
     std::size_t capacity;          ///< the most samples
     std::optional<Coordinates> c;  ///< unless only deep counts are wanted, or the samples are stored
     runtime::Buffer<std::uint32_t> counts;
     runtime::Buffer<std::byte> z_re, z_im, tangents;
-    /// If the scene has colours. The distances' two parts lie in planes as large as the band.
+    /// These exist if the scene has colours. The distances' two parts lie in planes as large as the band.
     runtime::Buffer<float> fractions, distances;
 };
 
@@ -47,7 +47,7 @@ std::uint32_t direct_tile_height(const runtime::Device& device);
 
 std::unique_ptr<Iterator> make_direct_iterator(const Scene& scene, Samples& samples, runtime::Device& device);
 std::unique_ptr<Iterator> make_deep_iterator(const Scene& scene, Samples& samples, runtime::Device& device);
-/// One that only sends the scene's stored samples up, with their fractions and distances.
+/// An iterator that only sends the scene's stored samples up, with their fractions and distances.
 std::unique_ptr<Iterator> make_stored_iterator(const Scene& scene, Samples& samples, runtime::Device& device);
 
 }  // namespace lockstep::mandelbrot

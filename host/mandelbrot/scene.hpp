@@ -15,7 +15,7 @@ using AnyTables = std::variant<std::monostate, SharedTables<float>, SharedTables
 
 /// The reference orbits of a centre, and the tables that were last made from them.
 struct KeptOrbit {
-    std::tuple<Formula, Decimal, Decimal, long> key;  ///< with the centre and the bits
+    std::tuple<Formula, Decimal, Decimal, long> key;  ///< the formula, the centre and the bits
     std::deque<deep::Orbit> orbits;
     AnyTables tables;
     std::tuple<std::vector<std::uint32_t>, int, Precision> made_for;  ///< the lengths of the orbits, and the exponent
@@ -39,15 +39,15 @@ struct Scene {
     Precision precision = Precision::single;
     Formula formula;
     AnyTables tables;                           ///< for the deep precisions
-    std::shared_ptr<const SampleImage> stored;  ///< if there is nothing to iterate
+    std::shared_ptr<const SampleImage> stored;  ///< samples that take the place of iterating
     Quantiles quantiles;
-    long orbit_bits = 0;  ///< those of the reference orbits
+    long orbit_bits = 0;  ///< the precision of the reference orbits
 
-    std::shared_ptr<const Palette> palette;  ///< without it, only counts
+    std::shared_ptr<const Palette> palette;  ///< null if only counts are wanted
     Smoothing smoothing;
     bool smooth = false;
     float shading = 0;     ///< the samples in the length by which shading measures distances; 0 for none
-    Complex<float> light;  ///< this and the next two: as in `paint_parameters`
+    Complex<float> light;  ///< the slopes' light; it and the next two are as in `paint_parameters`
     float slope_strength = 0;
     bool analytic = false;
     bool counts = true, fractions = false, distances = false, keeps_samples = false;
@@ -56,17 +56,17 @@ struct Scene {
     static Scene of(const Rendered& rendered);
 
     [[nodiscard]] bool is_perturbed() const { return tables.index() != 0; }
-    /// Whether its samples are iterated in doubles.
+    /// Whether the scene's samples are iterated in doubles.
     [[nodiscard]] bool has_doubles() const { return needs_doubles(precision) && !stored; }
-    /// Whether it needs a further column and row of samples.
+    /// Whether the scene needs a further column and row of samples.
     [[nodiscard]] bool has_halo() const {
         return keeps_samples || (!analytic && (shading != 0 || slope_strength != 0));
     }
     /// Whether anything needs the z at which a sample escaped.
     [[nodiscard]] bool needs_z() const { return smooth || fractions || distances || has_halo(); }
-    /// As in `Tangents`.
+    /// How many derivatives each sample carries; see `Tangents`.
     [[nodiscard]] unsigned tangents() const { return !distances || stored ? 0 : formula.is_conformal() ? 1 : 2; }
-    /// Their step in the plane, as a float: 0 in a deep view.
+    /// The tangents' step in the plane, as a float: 0 in a deep view.
     [[nodiscard]] float unit() const;
     /// A Julia set's c, rounded like a sample's point; else 0.
     [[nodiscard]] Point constant() const;
@@ -85,7 +85,7 @@ public:
     /// `deepest` is the lattice that needs the most digits.
     SceneMaker(Formula formula, const Lattice& deepest, OrbitCache& cache);
 
-    /// One that gives counts alone. `precision` is not `automatic`.
+    /// A scene that gives counts alone. `precision` is not `automatic`.
     Scene make(Lattice lattice, std::uint32_t limit, Precision precision, const runtime::Progress& progress);
 
     /// After `make` of a deep scene: extends its orbit towards a higher limit on another thread, for as long as the

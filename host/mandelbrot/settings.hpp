@@ -25,18 +25,18 @@ struct Setting {
     std::string (*write)(const Fractal&);  ///< empty where the setting does not apply
     Control control{};
     std::string_view kfr_key{};  ///< holds any value but the default; empty if kfr.cpp has its own way to store it
-    bool is_colour = false;      ///< it belongs to the colouring
+    bool is_colour = false;      ///< the setting belongs to the colouring
 };
 
-/// In the order in which they are applied.
+/// All settings, in the order in which they are applied.
 std::span<const Setting> all_settings();
-/// Throws InputError if there is none of that name.
+/// The setting of that name. Throws InputError if there is none.
 const Setting& find_setting(std::string_view name);
 
 /// Texts by their settings' names.
 using Settings = std::map<std::string, std::string, std::less<>>;
 
-/// Those that make a valid fractal again.
+/// The settings from which `with_settings` makes a valid fractal again.
 Settings settings_of(const Fractal& fractal);
 
 /// `fractal` with the settings over it, and valid. It opens no file.

@@ -17,9 +17,9 @@ struct Transform {
     double stretch_angle = 0;   ///< degrees from the real axis
     double stretch_amount = 0;  ///< lengths grow by 2^amount along that angle, and shrink as much across it
 
-    /// Row by row. It takes (right, up) to (re, im).
+    /// The matrix, row by row, that takes (right, up) to (re, im).
     [[nodiscard]] std::array<double, 4> matrix() const;
-    /// The one that is a multiple of `matrix`, to nine decimal places. That must have an inverse.
+    /// The transform that is a multiple of `matrix`, to nine decimal places. `matrix` must have an inverse.
     static Transform of(const std::array<double, 4>& matrix);
     /// Whether the picture's rows run along the real axis.
     [[nodiscard]] bool upright() const { return rotate == 0 && stretch_amount == 0; }
@@ -46,7 +46,7 @@ struct Center {
 /// A part of the complex plane and the pixels that cover it.
 struct View {
     static constexpr std::uint32_t max_side = 1U << 18;
-    static constexpr int max_zoom_exponent = 100'000;  ///< of ten
+    static constexpr int max_zoom_exponent = 100'000;  ///< the deepest zoom, as a power of ten
 
     std::uint32_t width = 1920;
     std::uint32_t height = 1080;

@@ -97,7 +97,7 @@ bool Accumulator::draw(std::span<const PointSource> replicates, const SamplingTa
         }
         return should_continue(range.count * arguments.length);
     };
-    if (!scheduler_) scheduler_.emplace(execution_, model_.problem());
+    if (!scheduler_) scheduler_.emplace(execution_, model_.definition());
     const bool whole =
         scheduler_->for_each_range(arguments, {0, arguments.chunks * replicates.size()}, arguments.length, {}, take);
     if (!whole) scheduler_.reset();

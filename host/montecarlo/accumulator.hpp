@@ -20,12 +20,13 @@ struct JobRecord {
 /// and verifies on request.
 class Accumulator {
 public:
-    /// Is given some of a replicate's values, from the sample `first` on. A replicate's come in order.
+    /// A callback that gets some of a replicate's values, from the sample `first` on. A replicate's values come in
+    /// order.
     using Observer = std::function<void(std::size_t replicate, std::uint64_t first, std::span<const double>)>;
 
     /// What becomes of the values, beside their moments.
     struct Uses {
-        std::vector<double>* kept = nullptr;  ///< they are appended to it, unless the device keeps them
+        std::vector<double>* kept = nullptr;  ///< the values are appended here, unless the device keeps them
         Observer observer;
     };
 
@@ -34,7 +35,7 @@ public:
 
     Accumulator(const Model& model, const runtime::Execution& execution, JobRecord& record);
 
-    /// Starts on a case. The result is valid until the next call.
+    /// Starts on a case. The replicates that it returns are valid until the next call.
     std::span<PointSource> start(const Case& chosen, std::size_t replicates);
 
     /// Tells how many of each replicate's first samples the distribution may take. A GPU draws them all at once, for
@@ -48,7 +49,8 @@ public:
                     std::span<MomentTree> trees, const Uses& uses,
                     const std::function<bool(std::uint64_t)>& should_continue);
 
-    /// That of the values which `accumulate` was asked for. `values` has those that came to the host.
+    /// The quantiles and histogram of the samples that `accumulate` kept. `values` has the samples that came to the
+    /// host.
     Distribution distribution(std::vector<double> values, const std::vector<double>& probabilities);
 
     /// The time so far, without builds and verification.
@@ -70,9 +72,9 @@ private:
     runtime::Verifier& verifier_;
     Replicates replicates_;
     std::unique_ptr<Sampler> reference_;
-    std::optional<runtime::Scheduler<SamplingTask>> scheduler_;  ///< one that was stopped early is replaced
+    std::optional<runtime::Scheduler<SamplingTask>> scheduler_;  ///< a scheduler that was stopped early is replaced
     std::optional<EarlySamples> early_;
-    std::uint32_t early_values_ = 0;  ///< of each replicate, that the distribution takes
+    std::uint32_t early_values_ = 0;  ///< how many of each replicate's values the distribution takes
 };
 
 }  // namespace lockstep::montecarlo

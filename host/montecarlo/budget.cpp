@@ -1,7 +1,7 @@
 #include "montecarlo/budget.hpp"
 
 #include "io/text.hpp"
-#include "montecarlo/integration.hpp"
+#include "montecarlo/case_integration.hpp"
 #include "runtime/arithmetic.hpp"
 
 #include <fmt/format.h>
@@ -56,10 +56,10 @@ std::vector<SobolIndex> indices_from(const Model& model, std::span<const MomentT
 
 }  // namespace
 
-Problem budget_problem(Problem problem) {
-    problem.method = Method::sobol;
-    problem.for_budget = true;
-    return problem;
+ModelDefinition budget_definition(ModelDefinition definition) {
+    definition.method = Method::sobol;
+    definition.for_budget = true;
+    return definition;
 }
 
 void add_budget(const Request& request, const Model& model, Case chosen, Accumulator& accumulator,

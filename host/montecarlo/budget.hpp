@@ -11,10 +11,10 @@
 
 namespace lockstep::montecarlo {
 
-/// The problem whose samples give those columns. They always come from Sobol's points.
-Problem budget_problem(Problem problem);
+/// The definition of the model whose samples give those columns. The samples always come from Sobol's points.
+ModelDefinition budget_definition(ModelDefinition definition);
 
-/// Adds the budget to a case's result, whose mean and sd it needs. `model` is that of the budget's problem.
+/// Adds the budget to a case's result, whose mean and sd it needs. `model` is made from `budget_definition`.
 void add_budget(const Request& request, const Model& model, Case chosen, Accumulator& accumulator,
                 const runtime::Progress& progress, Result& result);
 

@@ -8,6 +8,7 @@
 
 namespace lockstep::montecarlo {
 
+/// The two coverage intervals of a distribution, with their sampling errors.
 struct Coverage {
     using Ends = std::array<double, 2>;
 
@@ -38,12 +39,12 @@ public:
     CoverageEstimator(double probability, std::size_t replicates);
 
     void add(std::size_t replicate, std::uint64_t first_sample, std::span<const double> values);
-    /// All values are kept until this is first called.
+    /// The intervals so far. All values are kept until this is first called.
     Coverage summary();
 
 private:
     struct Tally {
-        std::vector<double> waiting;  ///< for the edges
+        std::vector<double> waiting;  ///< values that wait for the edges to be chosen
         std::vector<std::uint64_t> counts;
         double sum = 0, squares = 0;  ///< of the differences from `median_`
     };
@@ -57,7 +58,7 @@ private:
     std::vector<double> edges_;  ///< bin i has the values below edge i that no earlier bin has
     std::size_t middle_ = 0;     ///< the bin of the median, which takes most values
     double median_ = 0;
-    std::vector<Coverage::Ends> ranges_;  ///< of each bin's values
+    std::vector<Coverage::Ends> ranges_;  ///< the least and the greatest value in each bin
 };
 
 }  // namespace lockstep::montecarlo

@@ -9,14 +9,14 @@ namespace lockstep::montecarlo {
 
 struct Histogram {
     double low = 0, high = 0;    ///< the ends of the first and the last bin
-    std::vector<double> shares;  ///< of all samples; the farthest thousandth on each side is in no bin
+    std::vector<double> shares;  ///< each bin's share of all samples; the farthest thousandth on each side is in no bin
 
     bool operator==(const Histogram&) const = default;
 };
 
 /// How the formula's value itself is distributed.
 struct Distribution {
-    std::uint64_t samples = 0;  ///< that the quantiles and the histogram come from
+    std::uint64_t samples = 0;  ///< how many samples the quantiles and the histogram come from
     double mean = 0, sd = 0;
     std::vector<double> quantiles;
     Histogram histogram;
@@ -28,9 +28,9 @@ public:
     virtual ~Values() = default;
 
     [[nodiscard]] virtual std::uint32_t size() const = 0;
-    /// Those that sorting would put at these places, which rise. -0 comes before +0.
+    /// The values that sorting would put at these places, which rise. -0 comes before +0.
     virtual std::vector<double> at_ranks(std::span<const std::uint32_t> ranks) = 0;
-    /// How many are in each of `bins` equal parts from `low` to `high`. The last includes `high`.
+    /// How many values are in each of `bins` equal parts from `low` to `high`. The last includes `high`.
     virtual std::vector<std::uint32_t> count_in_bins(double low, double high, std::uint32_t bins) = 0;
 };
 

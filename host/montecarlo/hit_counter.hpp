@@ -23,7 +23,8 @@ public:
 
     virtual ~XoroshiroCounter() = default;
 
-    /// It takes time to pass over the streams since the last batch, or since stream 0 if that one was further on.
+    /// Moves to a batch of streams. It takes time to pass over the streams since the last batch, or since stream 0 if
+    /// that one was further on.
     virtual void take_streams(std::uint64_t first, std::uint32_t streams) = 0;
 
     /// Draws the next `draws` points from each of the batch's first `streams` streams.

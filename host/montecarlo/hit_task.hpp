@@ -13,7 +13,7 @@ public:
     using Setup = PiRequest;
     using Result = std::uint64_t;
 
-    /// For xoroshiro.
+    /// Only xoroshiro needs arguments.
     struct Arguments {
         std::uint64_t draws = 0;   ///< from each stream
         std::uint64_t longer = 0;  ///< the streams before this one draw one more

@@ -45,11 +45,11 @@ std::vector<std::vector<double>> cholesky(std::vector<std::vector<double>> matri
 
 }  // namespace
 
-Inputs::Inputs(const Problem& problem, const std::vector<Variable>& variables)
-    : real_(problem.real), for_budget_(problem.for_budget), names_{normal_quantile(real_)},
+Inputs::Inputs(const ModelDefinition& definition, const std::vector<Variable>& variables)
+    : real_(definition.real), for_budget_(definition.for_budget), names_{normal_quantile(real_)},
       sources_(1), case_{.settings = std::vector<double>(2),
                          .rarest_outcome = std::numeric_limits<double>::infinity()} {
-    if (problem.outputs().size() > 1) selector_ = add_setting(0);
+    if (definition.outputs().size() > 1) selector_ = add_setting(0);
     const std::vector<std::string> bridges = add_bridges(variables);
     std::vector<std::string> uniforms;
     for (std::size_t i = 0; const Variable& variable : variables) {
@@ -59,7 +59,7 @@ Inputs::Inputs(const Problem& problem, const std::vector<Variable>& variables)
             draws ? add_uniform(i, sums ? static_cast<std::uint32_t>(variable.arguments[0]) : variable.length) : "");
         ++i;
     }
-    const std::vector<std::string> normals = correlated_normals(problem, uniforms);
+    const std::vector<std::string> normals = correlated_normals(definition, uniforms);
     for (std::size_t i = 0; i < variables.size(); ++i) {
         const Variable& variable = variables[i];
         if (variable.kind == Kind::constant)
@@ -70,7 +70,7 @@ Inputs::Inputs(const Problem& problem, const std::vector<Variable>& variables)
     }
     if (!(case_.volume > 0 && std::isfinite(case_.volume)))
         throw input_error("the product of the intervals' lengths is outside the range of a double; rescale them");
-    find_groups(problem);
+    find_groups(definition);
 }
 
 Case Inputs::case_of(std::size_t output) const {
@@ -170,8 +170,9 @@ std::vector<std::string> Inputs::add_bridges(const std::vector<Variable>& variab
 }
 
 /// For each variable that is correlated, the name of its standard normal number. This is a Gaussian copula.
-std::vector<std::string> Inputs::correlated_normals(const Problem& problem, const std::vector<std::string>& uniforms) {
-    const std::vector<Correlation>& correlations = problem.correlations;
+std::vector<std::string> Inputs::correlated_normals(const ModelDefinition& definition,
+                                                    const std::vector<std::string>& uniforms) {
+    const std::vector<Correlation>& correlations = definition.correlations;
     constexpr std::size_t max_correlated = 100;
     std::map<std::size_t, std::size_t> rows;
     for (const Correlation& pair : correlations) rows[pair.first] = rows[pair.second] = 0;
@@ -185,12 +186,12 @@ std::vector<std::string> Inputs::correlated_normals(const Problem& problem, cons
         const auto [column, row] = std::minmax(rows[pair.first], rows[pair.second]);
         if (std::exchange(matrix[column][row], 1) != 0)  // the upper triangle is otherwise unused
             throw input_error("the correlation of {} and {} is given twice; drop one",
-                              problem.variables[pair.first].name, problem.variables[pair.second].name);
+                              definition.variables[pair.first].name, definition.variables[pair.second].name);
         matrix[row][column] = pair.coefficient;
     }
     const auto lower = cholesky(matrix);
 
-    std::vector<std::string> normals(problem.variables.size());
+    std::vector<std::string> normals(definition.variables.size());
     for (const auto& [variable, row] : rows) {
         define(fmt::format("__n{}", row), fmt::format("__normal({})", uniforms[variable]));
         std::vector<std::string> terms;
@@ -204,19 +205,19 @@ std::vector<std::string> Inputs::correlated_normals(const Problem& problem, cons
     return normals;
 }
 
-void Inputs::find_groups(const Problem& problem) {
-    std::vector<std::size_t> leaders(problem.variables.size());
+void Inputs::find_groups(const ModelDefinition& definition) {
+    std::vector<std::size_t> leaders(definition.variables.size());
     std::iota(leaders.begin(), leaders.end(), 0);
-    for (const auto& [first, second, coefficient] : problem.correlations) {
+    for (const auto& [first, second, coefficient] : definition.correlations) {
         const auto [kept, dropped] = std::minmax({leaders[first], leaders[second]});
         if (coefficient != 0) std::ranges::replace(leaders, dropped, kept);
     }
     group_numbers_.resize(leaders.size());
     for (std::size_t i = 0; i < leaders.size(); ++i) {
-        if (problem.variables[i].kind == Kind::constant) continue;
+        if (definition.variables[i].kind == Kind::constant) continue;
         group_numbers_[i] = leaders[i] == i ? static_cast<std::uint32_t>(groups_.size()) : group_numbers_[leaders[i]];
         if (leaders[i] == i) groups_.emplace_back();
-        groups_[group_numbers_[i]].push_back(problem.variables[i].name);
+        groups_[group_numbers_[i]].push_back(definition.variables[i].name);
     }
 }
 

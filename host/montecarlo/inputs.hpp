@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lockstep/error.hpp"
-#include "montecarlo/problem.hpp"
+#include "montecarlo/model_definition.hpp"
 
 namespace lockstep::montecarlo {
 
@@ -10,7 +10,8 @@ public:
     using InputError::InputError;
 };
 
-/// One row of a sweep, for one output. Cases differ only in numbers, so one kernel serves them all.
+/// The numbers that a model is run with, for one output in one row of a sweep. Cases differ only in numbers, so one
+/// kernel serves them all.
 struct Case {
     /// How finely the real type resolves a variable that lies away from 0.
     struct Resolution {
@@ -28,13 +29,13 @@ struct Case {
     std::size_t output = 0;
     std::vector<Resolution> resolutions;
 
-    /// A step as a share of the range.
+    /// A variable's rounding step as a share of its range.
     [[nodiscard]] double coarseness(const Resolution& resolution) const {
         return resolution.step / (resolution.scale ? settings[*resolution.scale] : resolution.width);
     }
 };
 
-/// A problem's variables as definitions in the formula language, from the coordinates of a point of the unit cube.
+/// A model's variables as definitions in the formula language, from the coordinates of a point of the unit cube.
 class Inputs {
 public:
     /// Where a name that has no definition gets its elements.
@@ -54,22 +55,22 @@ public:
 
     /// A variable over an infinite interval.
     struct Unbounded {
-        std::uint32_t scale;  ///< its place among the settings
+        std::uint32_t scale;  ///< the place of its scale among the settings
         std::uint32_t first_dimension, dimensions;
         bool is_whole_line;
-        std::size_t variable;  ///< its place in the problem
+        std::size_t variable;  ///< its place among the model's variables
     };
 
     /// Random inputs that a budget takes together, because they are correlated.
     using Group = std::vector<std::string>;
 
-    /// `variables` are the problem's, perhaps with another row's numbers.
-    Inputs(const Problem& problem, const std::vector<Variable>& variables);
+    /// `variables` are the model's, perhaps with another row's numbers.
+    Inputs(const ModelDefinition& definition, const std::vector<Variable>& variables);
 
     [[nodiscard]] const std::vector<formula::Variable>& names() const { return names_; }
     [[nodiscard]] Source source_of(const formula::Parameter& parameter) const { return sources_[parameter.variable]; }
     [[nodiscard]] std::uint32_t dimensions() const { return static_cast<std::uint32_t>(owners_.size()); }
-    /// Of the maps from the cube to the infinite intervals; empty if there is none.
+    /// The Jacobian, as a formula, of the maps from the cube to the infinite intervals; empty if there is none.
     [[nodiscard]] const std::string& jacobian() const { return jacobian_; }
     [[nodiscard]] const std::vector<Split>& splits() const { return splits_; }
     /// The first so many splits take the quantile of their coordinate. The others take theirs in pairs.
@@ -80,7 +81,7 @@ public:
     /// The name that holds the output's number, if there are several.
     [[nodiscard]] const std::string& selector() const { return selector_; }
 
-    /// With all scales 1.
+    /// The case of an output, with all scales 1.
     [[nodiscard]] Case case_of(std::size_t output) const;
     /// The numbers that no case changes: four for each split, for a budget each dimension's group, and then the
     /// constant vectors and the data. A source's `first` counts from `data_offset`.
@@ -94,8 +95,9 @@ private:
     std::string add_data(const Data& data);
     void define(const std::string& name, std::string definition);
     std::vector<std::string> add_bridges(const std::vector<Variable>& variables);
-    std::vector<std::string> correlated_normals(const Problem& problem, const std::vector<std::string>& uniforms);
-    void find_groups(const Problem& problem);
+    std::vector<std::string> correlated_normals(const ModelDefinition& definition,
+                                                const std::vector<std::string>& uniforms);
+    void find_groups(const ModelDefinition& definition);
     std::string number(const Variable& variable, double value);
     std::string constant(const Variable& variable);
     void note_resolution(const Variable& variable);

@@ -13,10 +13,11 @@
 
 namespace lockstep::montecarlo {
 
-Model::Model(Problem problem) : problem_(std::move(problem)), inputs_(problem_, problem_.variables) {
-    const std::vector<std::string> outputs = problem_.outputs();
+Model::Model(ModelDefinition definition)
+    : definition_(std::move(definition)), inputs_(definition_, definition_.variables) {
+    const std::vector<std::string> outputs = definition_.outputs();
     if (outputs.size() == 1) {
-        integrand_ = compiled(problem_.steps.empty() ? problem_.formula : outputs.front());
+        integrand_ = compiled(definition_.steps.empty() ? definition_.formula : outputs.front());
     } else {
         integrand_ = compiled(fmt::format("choose(int64({}), {})", inputs_.selector(), fmt::join(outputs, ", ")));
         for (const std::string& output : outputs) outputs_.push_back(compiled(output));
@@ -31,16 +32,16 @@ formula::Formula Model::compiled(const std::string& text) const {
                             {.real = real(),
                              .result = real(),
                              .factor = inputs_.jacobian(),
-                             .for_unknown_names = problem_.steps.empty()
+                             .for_unknown_names = definition_.steps.empty()
                                                       ? ""
                                                       : "declare it as a constant or an input, or define it further up",
-                             .steps = problem_.steps,
+                             .steps = definition_.steps,
                              .on_lost_integer = formula::Options::OnLostInteger::give_nan});
 }
 
 void Model::check_patience(double seconds) const {
     constexpr double least = 3;
-    if (!is_timed() || seconds < std::max(least, problem_.max_seconds)) return;
+    if (!is_timed() || seconds < std::max(least, definition_.max_seconds)) return;
     throw input_error("a few samples took more than {:.0f} s, so a loop in the formula may never end; check its "
                       "condition, or allow more " SETTING("max-seconds"),
                       std::floor(seconds));
@@ -51,9 +52,9 @@ void Model::find_unused() {
     const auto add_words = [&](std::string_view text) {
         for (const formula::Token& token : formula::tokenize(text)) words.insert(token.text);
     };
-    add_words(problem_.formula);
-    for (const formula::Step& step : problem_.steps) add_words(step.text);
-    for (const Variable& variable : problem_.variables) {
+    add_words(definition_.formula);
+    for (const formula::Step& step : definition_.steps) add_words(step.text);
+    for (const Variable& variable : definition_.variables) {
         if (variable.used_by_another || words.contains(variable.name)) continue;
         if (variable.kind == Variable::Kind::interval && !std::isfinite(variable.arguments[1] - variable.arguments[0]))
             throw input_error("the formula does not use {}, so its integral over an infinite interval diverges",
@@ -129,7 +130,7 @@ std::string Model::describe(std::span<const double> point, std::span<const doubl
         return evaluator(point);
     };
     std::vector<std::string> parts;
-    for (const Variable& variable : problem_.variables) {
+    for (const Variable& variable : definition_.variables) {
         if (variable.kind == Variable::Kind::constant) continue;
         std::vector<double> elements;
         for (std::uint32_t i = 0; i < std::min(variable.length, most_elements); ++i)

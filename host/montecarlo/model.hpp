@@ -11,36 +11,39 @@ namespace lockstep::montecarlo {
 /// are.
 inline constexpr std::uint32_t chunk_length = 1024;
 
-/// A user's problem as one function on the unit cube, whose mean times a case's `volume` is the answer.
+/// A user's formulas and variables as one function on the unit cube, whose mean times a case's `volume` is the answer.
 class Model {
 public:
-    explicit Model(Problem problem);
+    explicit Model(ModelDefinition definition);
 
-    [[nodiscard]] const Problem& problem() const { return problem_; }
+    [[nodiscard]] const ModelDefinition& definition() const { return definition_; }
     [[nodiscard]] const Inputs& inputs() const { return inputs_; }
-    /// Gives the output that the settings choose.
+    /// The formula that gives the output which a case's settings choose.
     [[nodiscard]] const formula::Formula& integrand() const { return integrand_; }
     /// What the integrand would be if there were no other output.
     [[nodiscard]] const formula::Formula& alone(std::size_t output) const {
         return outputs_.empty() ? integrand_ : outputs_[output];
     }
-    [[nodiscard]] formula::Type real() const { return problem_.real; }
-    /// Of a sample's point. For a budget that is two points of the integrand's.
-    [[nodiscard]] std::uint32_t dimensions() const { return (problem_.for_budget ? 2 : 1) * inputs_.dimensions(); }
+    [[nodiscard]] formula::Type real() const { return definition_.real; }
+    /// The dimensions of a sample's point. A budget's sample is two of the integrand's points.
+    [[nodiscard]] std::uint32_t dimensions() const { return (definition_.for_budget ? 2 : 1) * inputs_.dimensions(); }
     /// The groups of inputs whose indices a sample serves.
     [[nodiscard]] std::uint32_t groups() const {
-        return problem_.for_budget ? static_cast<std::uint32_t>(inputs_.groups().size()) : 0;
+        return definition_.for_budget ? static_cast<std::uint32_t>(inputs_.groups().size()) : 0;
     }
     /// The numbers that a sample gives.
-    [[nodiscard]] std::uint32_t columns() const { return problem_.for_budget ? 2 + 2 * groups() : 1; }
-    /// The length of its chunks. A budget or a path is run for few samples, and long chunks would leave lanes idle.
-    [[nodiscard]] std::uint32_t stride() const { return is_path_ ? 32 : problem_.for_budget ? 128 : chunk_length; }
+    [[nodiscard]] std::uint32_t columns() const { return definition_.for_budget ? 2 + 2 * groups() : 1; }
+    /// The length of the model's chunks. A budget or a path is run for few samples, and long chunks would leave lanes
+    /// idle.
+    [[nodiscard]] std::uint32_t stride() const { return is_path_ ? 32 : definition_.for_budget ? 128 : chunk_length; }
     /// Whether the integrand is the user's formula alone, without the Jacobian of an infinite interval.
     [[nodiscard]] bool is_users_value() const { return inputs_.jacobian().empty(); }
     [[nodiscard]] const std::vector<std::string>& unused() const { return unused_; }
 
-    /// Whether it has a loop, and a time limit that must also stop an endless one.
-    [[nodiscard]] bool is_timed() const { return problem_.max_seconds > 0 && integrand_.has(formula::Operation::loop); }
+    /// Whether the integrand has a loop, and a time limit that must also stop an endless one.
+    [[nodiscard]] bool is_timed() const {
+        return definition_.max_seconds > 0 && integrand_.has(formula::Operation::loop);
+    }
     /// Throws InputError if a timed model has spent too long on one batch of samples.
     void check_patience(double seconds) const;
 
@@ -50,7 +53,7 @@ public:
         /// `now_and_then` is called while the formula's loops run.
         Evaluator(const Model& model, const formula::Formula& formula, std::function<void()> now_and_then = {});
 
-        /// It starts with the settings of the problem's first output, and stays as it is for none.
+        /// Takes a case's settings, unless they are empty. An evaluator starts with those of the model's first output.
         void set(std::span<const double> settings);
         double operator()(std::span<const double> point);
 
@@ -66,19 +69,19 @@ public:
         std::vector<double> increments_;
     };
 
-    /// "x = 0.25, z = [0.1, -2]".
+    /// The variables' values at a point: "x = 0.25, z = [0.1, -2]".
     [[nodiscard]] std::string describe(std::span<const double> point, std::span<const double> settings) const;
 
 private:
     [[nodiscard]] formula::Formula compiled(const std::string& text) const;
     void find_unused();
 
-    Problem problem_;
+    ModelDefinition definition_;
     Inputs inputs_;
     formula::Formula integrand_;
-    std::vector<formula::Formula> outputs_;  ///< if there are several
+    std::vector<formula::Formula> outputs_;  ///< a formula for each output, if there are several
     std::vector<std::string> unused_;
-    bool is_path_ = false;  ///< it has a bridge, or a loop and a varying index
+    bool is_path_ = false;  ///< the model has a bridge, or a loop and a varying index
 };
 
 }  // namespace lockstep::montecarlo

@@ -25,7 +25,7 @@ struct Moments {
 /// logarithm of their number.
 class MomentTree {
 public:
-    /// The total of the next `leaves` leaves, which is a power of two that divides the number so far.
+    /// Adds the total of the next `leaves` leaves. `leaves` is a power of two that divides the number so far.
     void add(Moments moments, std::uint64_t leaves = 1);
     [[nodiscard]] Moments total() const;
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/csv_table.hpp"
-#include "montecarlo/problem.hpp"
+#include "montecarlo/model_definition.hpp"
 
 #include <filesystem>
 
@@ -9,13 +9,14 @@ namespace lockstep::montecarlo {
 
 std::string_view to_string(Method method);
 
-/// What formats/model_file.hpp reads.
+/// The contents of a model file, which formats/model_file.hpp reads.
 struct ModelFile {
     std::vector<Declaration> variables, correlations;
     std::vector<formula::Step> steps;
-    std::filesystem::path folder;  ///< from which its data files are sought
+    std::filesystem::path folder;  ///< where the file's data files are sought
 };
 
+/// What the user asks for, with the variables and sweeps still as text.
 struct Request {
     static constexpr std::uint64_t max_samples = 1'000'000'000'000'000'000;
     static constexpr std::uint64_t standard_samples = 1U << 24;  ///< if nothing says when to stop
@@ -28,13 +29,14 @@ struct Request {
     std::uint64_t seed = 0;
     bool single_precision = false;
     std::optional<std::uint64_t> samples;
-    /// Stop when half the 95% interval is within either.
+    /// Stop when half the 95% interval is within either tolerance.
     std::optional<double> relative_tolerance, absolute_tolerance;
     std::optional<double> max_seconds;  ///< for each row, and again for each budget
-    /// A sweep without any keeps no values, which saves more time than a short row takes.
+    /// The probabilities of the quantiles. A sweep without any keeps no values, which saves more time than a short row
+    /// takes.
     std::vector<double> quantiles{0.025, 0.5, 0.975};
 
-    /// In place of the formula. The variables and the correlations above replace its own, or add to them.
+    /// A model file, in place of the formula. The variables and the correlations above replace its own, or add to them.
     std::optional<ModelFile> model;
     std::vector<std::string> sweeps;  ///< "K=90,100,110", "K=90..110:5"
     std::optional<double> coverage;   ///< the probability of the coverage intervals
@@ -48,7 +50,7 @@ struct Request {
     /// No tolerance ends a run before its samples have cost so much, or are `standard_samples`. That takes a CPU some
     /// hundredths of a second. An error bar knows nothing of an event that no sample has met.
     std::uint64_t least_instructions = std::uint64_t{1} << 31;
-    io::CsvOptions csv;  ///< for the files that it resamples
+    io::CsvOptions csv;  ///< how to read the files that are resampled
 
     [[nodiscard]] bool has_tolerance() const { return relative_tolerance || absolute_tolerance; }
     [[nodiscard]] bool stops_by_digits() const {

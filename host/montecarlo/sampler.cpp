@@ -41,7 +41,7 @@ SampleCost sample_cost(const Model& model) {
     const formula::Formula& integrand = model.integrand();
     const std::uint64_t splits = model.inputs().splits().size(),
                         evaluations = model.groups() != 0 ? 2 + model.groups() : 1;
-    std::uint64_t passes = 1 + splits + (model.problem().method == Method::vegas ? model.dimensions() : 0),
+    std::uint64_t passes = 1 + splits + (model.definition().method == Method::vegas ? model.dimensions() : 0),
                   reductions = 0, code = 0;
     for (const formula::Node& node : integrand.nodes) {
         const bool calls = node.operation == formula::Operation::call;

@@ -18,7 +18,7 @@ struct PointSource {
     std::uint64_t seed = 0;
     std::optional<ScrambledSobol> sobol;  ///< else Philox
     std::vector<double> edges;     ///< for VEGAS: `vegas_bins` + 1 for each dimension, exact in the model's precision
-    std::vector<double> settings;  ///< of the case for which they are drawn
+    std::vector<double> settings;  ///< the settings of the case that the points are drawn for
 };
 
 /// Consecutive chunks. Only a single one may be shorter than `stride`.
@@ -26,12 +26,12 @@ struct Batch {
     std::uint64_t first_sample = 0;  ///< a multiple of `stride`
     std::uint32_t chunks = 0;
     std::uint32_t length = chunk_length;
-    std::uint32_t stride = chunk_length;  ///< the model's
+    std::uint32_t stride = chunk_length;  ///< the model's `stride`
 
     bool operator==(const Batch&) const = default;
 };
 
-/// Sums are of the differences from the first value.
+/// What a chunk's values add up to. The sums are of the differences from the first value.
 struct ChunkSums {
     double first = 0, sum = 0, squares = 0, minimum = 0, maximum = 0;
 
@@ -57,13 +57,14 @@ struct BatchResult {
     std::vector<ChunkSums> chunks;  ///< on request, or if one is not finite
     std::vector<double> values;     ///< every sample's weighted value, on request
 
-    /// Finds the subtrees from the chunks, and then drops those unless they are wanted.
+    /// Finds the subtrees from the chunks, and then drops the chunks unless they are wanted.
     void fold(const Batch& batch, bool keep_chunks);
 
     bool operator==(const BatchResult&) const = default;
     void serialize(auto& archive) { archive(subtrees, chunks, values); }
 };
 
+/// What a sampler returns beside the subtrees.
 struct Keep {
     bool chunks = false, values = false;
 };
@@ -76,6 +77,7 @@ struct SampleCost {
 
 SampleCost sample_cost(const Model& model);
 
+/// Evaluates a model at batches of points, on a device or serially.
 class Sampler {
 public:
     virtual ~Sampler() = default;
@@ -95,12 +97,14 @@ struct EarlySamples {
     std::function<std::unique_ptr<Values>(std::uint32_t each)> values;
 };
 
-/// Nothing unless the device is a GPU, with doubles, on which that takes no longer than a few small launches would.
+/// Draws the early samples. Nothing unless the device is a GPU, with doubles, on which that takes no longer than a few
+/// small launches would.
 std::optional<EarlySamples> draw_early_samples(const Model& model, runtime::Device& device,
                                                std::span<const PointSource> replicates, std::uint32_t chunks,
                                                bool copy_values);
 
-/// One that only checks another's samples has all the time that it needs.
+/// The serial sampler. It obeys the model's time limit only if it `keeps_time`, since one that checks another's samples
+/// needs no limit.
 std::unique_ptr<Sampler> make_reference_sampler(const Model& model, bool keeps_time = false);
 std::unique_ptr<Sampler> make_device_sampler(const Model& model, Method method, runtime::Device& device);
 

@@ -341,7 +341,7 @@ std::optional<EarlySamples> draw_early_samples(const Model& model, Device& devic
                                                bool copy_values) {
     if (device.shape() != runtime::Shape::gpu || !device.info().fp64.available || model.stride() != chunk_length)
         return std::nullopt;
-    const Method method = model.problem().method;
+    const Method method = model.definition().method;
     if (model.real() == formula::Type::f32)
         return DeviceSampler<float>(model, method, device).draw_early(replicates, chunks, copy_values);
     return DeviceSampler<double>(model, method, device).draw_early(replicates, chunks, copy_values);

@@ -14,10 +14,10 @@ std::vector<SamplingTask::Part> SamplingTask::Arguments::parts_of(runtime::Range
     return parts;
 }
 
-SamplingTask::SamplingTask(const Problem& problem, runtime::Worker& worker)
-    : model_(problem),
-      sampler_(worker.target().is_reference() ? make_reference_sampler(model_, true)
-                                              : make_device_sampler(model_, problem.method, worker.target().device())),
+SamplingTask::SamplingTask(const ModelDefinition& definition, runtime::Worker& worker)
+    : model_(definition), sampler_(worker.target().is_reference()
+                                       ? make_reference_sampler(model_, true)
+                                       : make_device_sampler(model_, definition.method, worker.target().device())),
       replicates_(model_) {}
 
 SamplingTask::Result SamplingTask::run(const Arguments& arguments, runtime::Range range,
@@ -37,10 +37,10 @@ SamplingTask::Result SamplingTask::run(const Arguments& arguments, runtime::Rang
 
 std::span<PointSource> Replicates::get(std::size_t first, std::size_t count, const std::vector<double>& edges,
                                        const std::vector<double>& settings) {
-    const Problem& problem = model_.problem();
+    const ModelDefinition& definition = model_.definition();
     for (auto next = static_cast<std::uint32_t>(all_.size()); next < first + count; ++next) {
-        PointSource& points = all_.emplace_back(PointSource{problem.seed});
-        if (problem.method == Method::sobol) points.sobol.emplace(model_.dimensions(), problem.seed, next);
+        PointSource& points = all_.emplace_back(PointSource{definition.seed});
+        if (definition.method == Method::sobol) points.sobol.emplace(model_.dimensions(), definition.seed, next);
     }
     const auto wanted = std::span(all_).subspan(first, count);
     for (PointSource& points : wanted) {

@@ -10,7 +10,7 @@ class Replicates {
 public:
     explicit Replicates(const Model& model) : model_(model) {}
 
-    /// Valid until the next call.
+    /// `count` replicates from `first` on, which are valid until the next call.
     std::span<PointSource> get(std::size_t first, std::size_t count, const std::vector<double>& edges,
                                const std::vector<double>& settings);
 
@@ -24,7 +24,7 @@ private:
 class SamplingTask {
 public:
     static constexpr std::string_view name = "mc";
-    using Setup = Problem;
+    using Setup = ModelDefinition;
 
     /// The part of a range that lies in one replicate.
     struct Part {
@@ -46,7 +46,7 @@ public:
 
     using Result = std::vector<BatchResult>;  ///< for each column of each part
 
-    SamplingTask(const Problem& problem, runtime::Worker& worker);
+    SamplingTask(const ModelDefinition& definition, runtime::Worker& worker);
 
     [[nodiscard]] runtime::RangeLimits limits() const { return {sampler_->parallel_chunks(), sampler_->max_chunks()}; }
     Result run(const Arguments& arguments, runtime::Range range, const runtime::Progress& progress);

@@ -157,7 +157,7 @@ void check_peaks(const Model& model, Case& scaled, const Result& result) {
     const double spacing = 1 / static_cast<double>(result.samples);
     const double allowed = 4 * result.standard_error + 0.02 * std::abs(result.estimate);
     for (const Inputs::Unbounded& unbounded : model.inputs().unbounded()) {
-        const Variable& variable = model.problem().variables[unbounded.variable];
+        const Variable& variable = model.definition().variables[unbounded.variable];
         if (variable.varies) continue;
         for (const double x : offsets_in(model.alone(scaled.output))) {
             const double u = coordinate_of(x, variable, scaled.settings[unbounded.scale]);

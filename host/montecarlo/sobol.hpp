@@ -21,7 +21,7 @@ public:
 
     ScrambledSobol(std::uint32_t dimensions, std::uint64_t seed, std::uint32_t replicate);
 
-    /// Before scrambling.
+    /// A dimension's direction numbers before scrambling.
     static Directions directions(std::uint32_t dimension);
 
     /// The sequence is linear: point(a ^ b) is point(a) ^ offset(b).
@@ -30,7 +30,7 @@ public:
         return shifts_[dimension] ^ offset(dimension, index);
     }
 
-    /// What a device needs of a dimension: its scrambled direction numbers, and then its shift.
+    /// Appends what a device needs of a dimension: its scrambled direction numbers, and then its shift.
     void append_to(std::vector<std::uint64_t>& table, std::uint32_t dimension) const;
 
 private:

@@ -15,9 +15,9 @@ public:
 
     [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
     [[nodiscard]] std::size_t rows() const { return rows_; }
-    /// In the order of the names. The last changes fastest.
+    /// A row's values, in the order of the names. The last changes fastest.
     [[nodiscard]] std::vector<double> row(std::size_t number) const;
-    /// "K = 90, T = 1".
+    /// A row in words: "K = 90, T = 1".
     [[nodiscard]] std::string describe(std::size_t number) const;
 
 private:

@@ -26,10 +26,10 @@ struct Variable {
     std::string name;
     std::uint32_t length = 0;  ///< of a vector; 0 for a scalar
     Kind kind = Kind::constant;
-    std::vector<double> arguments;  ///< all of them, with the defaults filled in; a constant vector's elements
-    Data data;                      ///< to resample from, sorted
+    std::vector<double> arguments;  ///< all arguments, with the defaults filled in; a constant vector's elements
+    Data data;                      ///< the numbers to resample from, sorted
     bool used_by_another = false;
-    bool varies = false;  ///< from one row of a sweep to the next
+    bool varies = false;  ///< it changes from one row of a sweep to the next
 
     void serialize(auto& archive) { archive(name, length, kind, arguments, data, used_by_another, varies); }
 };

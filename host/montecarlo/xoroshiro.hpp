@@ -16,7 +16,7 @@ struct Xoroshiro {
     static Xoroshiro seeded(std::uint64_t seed);
 
     std::uint64_t next();
-    /// In [0, 1]: rounding can give 1.
+    /// The next number in [0, 1]: rounding can give 1.
     float next_uniform();
     /// The next stream: this one 2^64 steps on.
     [[nodiscard]] Xoroshiro jumped() const;

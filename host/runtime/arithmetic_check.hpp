@@ -6,7 +6,7 @@ namespace lockstep::runtime {
 
 /// Holds a device to what its driver says of its arithmetic. The first contact with a device and driver probes it, and
 /// the verdict is kept in the kernel cache. The device then takes an exact route round each fault that has one. Returns
-/// those that have none, each as what the driver does: "rounds a float fma wrongly".
+/// the faults that have no such route, each as what the driver does: "rounds a float fma wrongly".
 std::vector<std::string> check_arithmetic(Device& device);
 
 }  // namespace lockstep::runtime

@@ -14,12 +14,12 @@ struct ProbeResult {
     };
 
     Tally contraction;  ///< a * b + c, which must round twice, and sums that must stay as they are written
-    Tally fma;          ///< which must round once
+    Tally fma;          ///< a fused multiply-add, which must round once
     Tally divide_sqrt;
-    Tally denormals;  ///< all of these again, where an operand or the result is one
+    Tally denormals;  ///< all operations again, with a denormal operand or result
 };
 
-/// With `count` sets of operands, which is a multiple of 16.
+/// Tries the operations on `count` sets of operands. `count` is a multiple of 16.
 template <class Real>
 ProbeResult probe_arithmetic(Device& device, std::uint32_t count);
 

@@ -7,7 +7,7 @@
 namespace lockstep::runtime {
 
 struct BackendOptions {
-    std::string spec;  ///< as for --device
+    std::string spec;  ///< the text of the `device` setting
     std::optional<Shape> shape;
     Needs needs;
 

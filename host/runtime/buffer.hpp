@@ -17,9 +17,9 @@ class Memory {
 public:
     enum class Access { read, overwrite };
 
-    /// `contents` may be null.
+    /// New memory, filled from `contents` unless that is null.
     Memory(std::shared_ptr<Queue> queue, std::size_t bytes, const void* contents);
-    /// The host's own memory, which must outlive this.
+    /// Wraps the host's own memory, which must outlive this object.
     Memory(std::shared_ptr<Queue> queue, std::span<std::byte> borrowed, bool writable);
 
     /// Waits for a copy, and gives its bytes.
@@ -65,7 +65,7 @@ public:
     Download() = default;
     Download(Memory::Arrival arrival, std::size_t count) : arrival_(std::move(arrival)), count_(count) {}
 
-    /// Waits for it. The elements do not depend on the buffer, and any thread may use and release them.
+    /// Waits for the copy. The elements do not depend on the buffer, and any thread may use and release them.
     [[nodiscard]] Mapped<const T> get() const { return {count_ != 0 ? arrival_() : nullptr, count_}; }
 
 private:
@@ -89,7 +89,7 @@ public:
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] const Memory& memory() const { return memory_; }
 
-    /// These wait for the work queued before them. No kernel may use the buffer while it is mapped.
+    /// Reading and mapping wait for the work queued before them. No kernel may use the buffer while it is mapped.
     void read(std::span<T> values, std::size_t offset = 0) const {
         memory_.read(values.data(), offset * sizeof(T), values.size_bytes());
     }
@@ -103,7 +103,7 @@ public:
         return {memory_.map(Memory::Access::read, count * sizeof(T)), count};
     }
 
-    /// These only queue their work. A long write may wait, for all of it or for its first parts.
+    /// Writing only queues its work. A long write may wait, for all of it or for its first parts.
     void write(std::span<const T> values, std::size_t offset = 0) {
         memory_.write(values.data(), offset * sizeof(T), values.size_bytes());
     }

@@ -13,7 +13,7 @@ struct Kernel::Built {
     cl::Kernel kernel;
     std::size_t max_group_size = 0;
     Extent max_group_sides;
-    std::vector<Extent> launched_groups;  ///< PoCL compiles once for each
+    std::vector<Extent> launched_groups;  ///< PoCL compiles once for each size of group
 };
 
 }  // namespace lockstep::runtime

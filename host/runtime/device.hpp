@@ -37,7 +37,7 @@ public:
     [[nodiscard]] const DeviceInfo& info() const { return info_; }
     [[nodiscard]] Shape shape() const { return shape_; }
 
-    /// After a call or a command has failed, the context may be dead.
+    /// Whether a call or a command has failed, after which the context may be dead.
     [[nodiscard]] bool has_failed() const;
     /// Takes a new context. Buffers and kernels from before stay with the old one, and must not be used again.
     void reopen();
@@ -58,7 +58,7 @@ public:
     [[nodiscard]] const Tuning& tuning() const { return tuning_; }
     void set_tuning(Tuning tuning) { tuning_ = std::move(tuning); }
 
-    /// For a job to call before it starts. Throws SystemError, with both figures, if the device has too little memory
+    /// A job calls this before it starts. Throws SystemError, with both figures, if the device has too little memory
     /// for all the job's buffers together or for its largest.
     void require_memory(std::uint64_t total_bytes, std::uint64_t largest_buffer_bytes) const;
 
@@ -93,7 +93,7 @@ public:
 
     /// The kernel `name` of a file under kernels/, built at the first request and kept.
     Kernel kernel(std::string_view path, const std::string& name, const Defines& defines = {});
-    /// The same for a file that is not embedded.
+    /// The kernel `name` of a file that is not embedded.
     Kernel kernel(const SourceFile& file, const std::string& name, const Defines& defines = {});
 
     /// Makes the driver start the queued work.

@@ -26,8 +26,8 @@ bool names_several(std::string_view spec);
 /// The devices that any `spec` names. `all` has a GPU that several drivers list only once.
 std::vector<const DeviceInfo*> choose_devices(std::span<const DeviceInfo> devices, std::string_view spec);
 
-/// For one of a machine's ranks, which take turns among the devices that `spec` names. Nothing, or `gpu`, names all
-/// GPUs.
+/// The device for one of a machine's ranks, which take turns among the devices that `spec` names. Nothing, or `gpu`,
+/// names all GPUs.
 const DeviceInfo& choose_for_rank(std::span<const DeviceInfo> devices, std::string_view spec, std::size_t rank);
 
 }  // namespace lockstep::runtime

@@ -19,19 +19,19 @@ struct FloatSupport {
     bool denormals = false;
     bool fma = false;                ///< in hardware, so that it is also fast
     bool exact_divide_sqrt = false;  ///< correctly rounded
-    unsigned slowdown = 1;           ///< how many times slower than float it is, if by 4 or more; known once opened
+    unsigned slowdown = 1;           ///< times slower than float, if 4 or more; known once the device is open
 };
 
 /// The facts about a device, read once.
 struct DeviceInfo {
-    std::size_t index = 0;  ///< in the list of all platforms' devices
+    std::size_t index = 0;  ///< the place in the list of all platforms' devices
     std::size_t platform_index = 0;
     std::string name, vendor, platform, platform_version, driver, version, language_version;
     std::vector<std::string> identities;  ///< PCI address and UUID, if known: equal for one GPU under two drivers
     DeviceType type = DeviceType::other;
     std::uint32_t compute_units = 0;
     std::uint32_t clock_mhz = 0;
-    std::uint32_t vector_bytes = 0;  ///< of a native vector register
+    std::uint32_t vector_bytes = 0;  ///< the size of a native vector register
     std::uint64_t global_memory_bytes = 0;
     std::uint64_t max_buffer_bytes = 0;
     std::uint64_t local_memory_bytes = 0;
@@ -46,7 +46,7 @@ struct DeviceInfo {
 /// Every device of every platform, and what went wrong with the platforms that gave an error.
 struct Inventory {
     std::vector<DeviceInfo> devices;
-    std::vector<std::string> platforms;  ///< by name, with those that have no device
+    std::vector<std::string> platforms;  ///< their names, also of platforms that have no device
     std::vector<std::string> problems;
 };
 

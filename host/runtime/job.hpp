@@ -53,16 +53,17 @@ struct Execution {
 
 /// How a job's results compare with the serial reference's.
 struct Verification {
-    double share = 1;        ///< of the job's work that was compared
+    double share = 1;        ///< the part of the job's work that was compared
     std::string compared;    ///< in words: "all 540,000 pixels"
-    std::string difference;  ///< the first one; empty if there is none
+    std::string difference;  ///< the first difference; empty if there is none
 
-    /// For a job that the reference itself ran.
+    /// The verification of a job that the reference itself ran.
     static Verification nothing() { return {0, "nothing"}; }
 
     [[nodiscard]] bool passed() const { return difference.empty(); }
 };
 
+/// What every workload tells of a run, beside its result.
 struct Report {
     double compute_seconds = 0;  ///< without kernel builds, files and verification
     std::optional<Verification> verification;
@@ -79,7 +80,7 @@ public:
 
     [[nodiscard]] double seconds() const;
 
-    /// From now on it runs only within `including`.
+    /// From now on the clock runs only within `including`.
     void stop() { set_running(false); }
 
     /// Runs `work` off the clock.
@@ -116,7 +117,7 @@ private:
         bool before_;
     };
 
-    /// Returns whether it was running.
+    /// Returns whether the clock was running.
     bool set_running(bool running);
     /// Wall time less builds, from an arbitrary start.
     [[nodiscard]] double now() const { return stopwatch_.seconds() - target_.setup_seconds(); }

@@ -14,13 +14,13 @@
 
 namespace lockstep::runtime {
 
-/// For example "clCreateBuffer failed with CL_OUT_OF_HOST_MEMORY (-6)".
+/// An error in words, such as "clCreateBuffer failed with CL_OUT_OF_HOST_MEMORY (-6)".
 std::string describe(const cl::Error& error);
 
 /// A device's context and its queues, shared by its buffers and kernels. Kernels run in order on the main queue. A
 /// device with memory of its own has another for each direction of long copies, which then run beside the kernels.
 class Queue {
-    // Before the context, whose callback writes them from any thread.
+    // These members come before the context, whose callback writes them from any thread.
     std::mutex mutex_;
     std::string driver_message_;
     std::atomic<bool> failed_ = false;
@@ -35,21 +35,21 @@ public:
     cl::Context context;
     cl::CommandQueue commands;
     bool shares_host_memory = false;
-    bool discrete = false;                           ///< it has memory of its own, across a bus
+    bool discrete = false;                           ///< the device has memory of its own, across a bus
     bool waiting_sleeps = false;                     ///< the driver blocks while it waits, and does not spin
     double build_seconds = 0;                        ///< spent in the driver's compiler so far
-    std::optional<std::vector<cl::Event>> launches;  ///< while kernels are being timed
+    std::optional<std::vector<cl::Event>> launches;  ///< recorded while kernels are being timed
     bool simulated = false;                          ///< see `loses_track_of_buffers`
-    std::vector<cl::Buffer> never_freed;             ///< if so
+    std::vector<cl::Buffer> never_freed;             ///< every buffer of a simulated device
     std::optional<cl::Error> deferred;
     StagingPool staging;
     BufferPool buffers;
-    std::array<cl::Event, 2> last_copies;  ///< by direction
-    /// Stands for all that the main queue has now. It becomes an event in `place_marker`, if anything holds it.
+    std::array<cl::Event, 2> last_copies;  ///< the latest copy in each direction
+    /// A marker for all that the main queue has now. It becomes an event in `place_marker`, if anything holds it.
     std::shared_ptr<cl::Event> next_marker = std::make_shared<cl::Event>();
 
     const cl::CommandQueue& copies(Direction direction);
-    /// For mapping pinned blocks, which on any other queue would wait for the kernels.
+    /// The queue for mapping pinned blocks, which on any other queue would wait for the kernels.
     const cl::CommandQueue& pinning();
     void place_marker();
     /// An event for the end of all queued work.

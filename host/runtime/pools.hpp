@@ -24,7 +24,7 @@ class StagingBlock {
 public:
     static constexpr std::size_t most_pinned_bytes = std::size_t{64} << 20;
 
-    /// It is pinned if there is a `queue` to map it with.
+    /// The block is pinned if there is a `queue` to map it with.
     StagingBlock(const cl::Context& context, const cl::CommandQueue* queue, Direction direction, std::size_t bytes);
     ~StagingBlock();
     StagingBlock(const StagingBlock&) = delete;
@@ -33,7 +33,7 @@ public:
     Direction direction;
     std::size_t bytes;
     std::byte* address = nullptr;
-    cl::Event copy;  ///< the latest
+    cl::Event copy;  ///< the latest copy through this block
 
 private:
     cl::CommandQueue queue_;
@@ -41,9 +41,11 @@ private:
     std::shared_ptr<std::byte> pages_;
 };
 
+/// Staging blocks that no copy is using, kept for the next.
 class StagingPool {
 public:
-    /// One that is large enough, or null if a new one is better than waiting. Its copy may still be under way.
+    /// An idle block that is large enough, or null if a new block is better than waiting. Its copy may still be under
+    /// way.
     std::unique_ptr<StagingBlock> take(Direction direction, std::size_t bytes);
     void give_back(std::unique_ptr<StagingBlock> block);
 
@@ -61,7 +63,8 @@ public:
         cl::Event copy;  ///< on another queue, which may still use the buffer
     };
 
-    /// One of just that size. A request beyond the pool's own size empties it, to leave the job all the memory.
+    /// An idle buffer of just that size. A request beyond the pool's own size empties it, to leave the job all the
+    /// memory.
     std::optional<Entry> take(std::size_t bytes);
     void give_back(Entry entry);
 

@@ -6,7 +6,7 @@
 
 namespace lockstep::runtime {
 
-/// All that a program's binary depends on, and so all that its results do.
+/// The cache's key: all that a program's binary depends on, and so all that its results do.
 std::string build_key(const DeviceInfo& info, std::string_view source);
 
 /// Builds an assembled source, or loads what an earlier run built from it. `path` names it in errors.

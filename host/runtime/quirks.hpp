@@ -42,7 +42,7 @@ inline bool loses_track_of_buffers(const DeviceInfo& device) {
     return is_simulator(device);
 }
 
-/// Whether copies cross a bus. A simulator only says so.
+/// Whether copies cross a bus. A simulator claims a bus, but has none.
 inline bool is_discrete(const DeviceInfo& device) {
     return !device.shares_host_memory && !is_simulator(device);
 }

@@ -20,7 +20,8 @@ public:
     [[nodiscard]] bool active() const { return enabled_ && difference_.empty(); }
     [[nodiscard]] std::uint64_t checked() const { return checked_; }
 
-    /// If it is active, calls `compare`, which describes the first difference among so many `units`, or gives "".
+    /// If the verifier is active, calls `compare`, which describes the first difference among so many `units`, or gives
+    /// "".
     template <class Compare>
     void check(std::uint64_t units, Compare&& compare) {
         off_the_clock([&] {
@@ -29,7 +30,7 @@ public:
         });
     }
 
-    /// If it is active, calls `work`, which only verifying needs.
+    /// If the verifier is active, calls `work`, which only verifying needs.
     template <class Work>
     void off_the_clock(Work&& work) {
         if (active()) clock_.excluding(work);
@@ -45,7 +46,7 @@ public:
         return found;
     }
 
-    /// For a job of `total` units. Nothing if it is not verified.
+    /// The verification of a job of `total` units. Nothing if the job is not verified.
     [[nodiscard]] std::optional<Verification> result(std::uint64_t total) const;
 
 private:

@@ -13,7 +13,7 @@
 #include "mandelbrot/formats/palette_file.hpp"
 #include "mandelbrot/settings.hpp"
 #include "montecarlo/formats/model_file.hpp"
-#include "montecarlo/integrate.hpp"
+#include "montecarlo/study.hpp"
 #include "runtime/tuning_file.hpp"
 
 #include <array>
@@ -78,7 +78,8 @@ void signature(std::string_view text) {
 
 /// Every data file has the same contents, so that no input reaches the disk.
 void plan(const montecarlo::Request& request) {
-    const montecarlo::Model model = montecarlo::make_plan(request, [](const auto&) { return "a,b\n1,2\n3,\n"; }).model;
+    const montecarlo::Model model =
+        montecarlo::compile_request(request, [](const auto&) { return "a,b\n1,2\n3,\n"; }).model;
     if (model.integrand().has(formula::Operation::loop)) return;  // which may never end
     montecarlo::Model::Evaluator(model, model.integrand())(std::vector(model.dimensions(), 0.3));
 }

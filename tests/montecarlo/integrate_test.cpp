@@ -1,5 +1,5 @@
-#include "montecarlo/integrate.hpp"
 #include "montecarlo/moments.hpp"
+#include "montecarlo/study.hpp"
 #include "support/property.hpp"
 #include "support/support.hpp"
 

@@ -1,5 +1,5 @@
 #include "montecarlo/formats/model_file.hpp"
-#include "montecarlo/integrate.hpp"
+#include "montecarlo/study.hpp"
 #include "montecarlo/sweep.hpp"
 #include "support/property.hpp"
 #include "support/support.hpp"
@@ -25,7 +25,7 @@ double first_output_at(const Request& request, const std::vector<double>& point)
 
 std::string refusal_of(const std::string& model) {
     return test::error_of(
-        [&] { make_plan({.model = parse_model(model, "m.toml")}, [](const auto&) { return "1\n2\n"; }); });
+        [&] { compile_request({.model = parse_model(model, "m.toml")}, [](const auto&) { return "1\n2\n"; }); });
 }
 
 /// Counts how often 95% intervals hold the truth.
@@ -77,15 +77,15 @@ y = "x * b + z[int(a) - 2]"
 }  // namespace
 
 TEST_CASE("a model with paths, data, a sweep and a coverage has the reference's bits in both shapes") {
-    const Plan plan = make_plan({.seed = 3,
-                                 .samples = 5000,
-                                 .model = parse_model(every_feature, "m.toml"),
-                                 .sweeps = {"k=2,3"},
-                                 .coverage = 0.9});
-    const std::vector<double> expected = figures_of(run_study(plan, {}));
+    const CompiledRequest compiled = compile_request({.seed = 3,
+                                                      .samples = 5000,
+                                                      .model = parse_model(every_feature, "m.toml"),
+                                                      .sweeps = {"k=2,3"},
+                                                      .coverage = 0.9});
+    const std::vector<double> expected = figures_of(run_study(compiled, {}));
     CHECK(expected.size() == 2 * (4 + 2 * 5));
     for (const auto shape : test::both_shapes) {
-        const Study study = run_study(plan, {&test::device(shape), true});
+        const Study study = run_study(compiled, {&test::device(shape), true});
         CHECK(figures_of(study) == expected);
         CHECK(study.report.verification.value().passed());
     }
@@ -164,9 +164,9 @@ TEST_CASE("what would make a figure wrong is refused") {
     test::check_contains(refusal({"exp(-x^2) + exp(-(x + 1e4)^2)", {"x=-inf..inf"}}), "peak near x = -10000");
     test::check_contains(refusal({"exp(-x^2) + exp(-(2*x - 1e5)^2)", {"x=-inf..inf"}}), "peak near x = 50000");
     CHECK(test::error_of([] {
-              run_study(
-                  make_plan({.formula = "a*exp(-x)", .variables = {"x=0..inf"}, .samples = 4096, .sweeps = {"a=0,1"}}),
-                  {});
+              run_study(compile_request(
+                            {.formula = "a*exp(-x)", .variables = {"x=0..inf"}, .samples = 4096, .sweeps = {"a=0,1"}}),
+                        {});
           }) == "no error");
     test::check_contains(refusal({"exp(-(x - 1e5)^2 - (y - 1e5)^2)", {"x=0..inf", "y=0..inf"}}), "0 at every sample");
     for (const char* const variable : {"x=1e15..inf", "x=1e15..1e15+4", "x~normal(1e15,1)"})
@@ -285,7 +285,7 @@ TEST_CASE("each row of a sweep is the run with that constant, wherever the const
                     {"k=1", "k2=k^2", "x=0..k", "y~triangular(0,1,2*k)", "b~bernoulli(1/k)", "t~t(9,k,k)"}};
     request.samples = 2000;
     request.sweeps = {"k=2..3:3"};
-    const Study study = run_study(make_plan(request), {});
+    const Study study = run_study(compile_request(request), {});
     REQUIRE(study.rows.size() == 3);
     request.sweeps = {};
     for (const Row& row : study.rows) {

@@ -7,7 +7,7 @@
 #include "jobs/session.hpp"
 #include "montecarlo/charts.hpp"
 #include "montecarlo/formats/model_file.hpp"
-#include "montecarlo/integrate.hpp"
+#include "montecarlo/study.hpp"
 
 namespace lockstep::jobs {
 namespace {
@@ -79,15 +79,16 @@ Exit run_mc(const Arguments& arguments) {
     montecarlo::Request request = read_request(arguments);
     Outputs outputs(arguments, {"png", "svg", "csv", "json", "npy"});
     request.exports_samples = outputs.has("npy");
-    const montecarlo::Plan plan = make_plan(request);
+    const montecarlo::CompiledRequest compiled = compile_request(request);
     for (const std::string& model : arguments.all("model")) outputs.spare(model);
-    for (const std::filesystem::path& file : plan.data_files) outputs.spare(file);
-    check_swept_names(plan.sweep.names());
-    if ((outputs.has("png") || outputs.has("svg")) && request.sweeps.empty() && !plan.model.is_users_value())
+    for (const std::filesystem::path& file : compiled.data_files) outputs.spare(file);
+    check_swept_names(compiled.sweep.names());
+    if ((outputs.has("png") || outputs.has("svg")) && request.sweeps.empty() && !compiled.model.is_users_value())
         throw input_error(
             "over an infinite interval the value has no histogram; drop the picture, or make the interval finite");
-    Session session(arguments, plan.needs());
-    const montecarlo::Study study = run_study(plan, session.execution(), sample_writer(outputs, plan.cases[0].size()));
+    Session session(arguments, compiled.needs());
+    const montecarlo::Study study =
+        run_study(compiled, session.execution(), sample_writer(outputs, compiled.cases[0].size()));
 
     Json json = study_json(request, study);
     const std::string text = study_text(request, study);

@@ -8,6 +8,7 @@ enum class Kind { dies, still_life, oscillator, spaceship, gun, settles, unresol
 
 std::string_view to_string(Kind kind);
 
+/// How often one kind of object occurs.
 struct ObjectCount {
     std::string apgcode;
     std::uint64_t count = 0;
@@ -17,20 +18,20 @@ struct ObjectCount {
 /// What becomes of a pattern. Generations count as the pattern's own do.
 struct Analysis {
     static constexpr std::uint64_t standard_generations = 100'000, max_generations = 100'000'000;
-    static constexpr std::uint64_t max_population = std::uint64_t{1} << 22;  ///< at the start
+    static constexpr std::uint64_t max_population = std::uint64_t{1} << 22;  ///< the most cells at the start
 
     Kind kind = Kind::unresolved;
     /// The first generation that is nothing but the objects of the census; for a gun, one in which it was seen to be
     /// one; else where it was given up.
     std::uint64_t generation = 0;
     std::optional<std::uint64_t> lifespan;  ///< the first generation from which the population is periodic
-    /// Of all that stays in place, or of the ships if nothing does. Nothing if that is past 2^63.
+    /// The period of all that stays in place, or of the ships if nothing does. Nothing if that is past 2^63.
     std::optional<std::uint64_t> period;
-    std::optional<Point> displacement;  ///< of a spaceship, in one period
+    std::optional<Point> displacement;  ///< how far a spaceship moves in one period
     std::vector<ObjectCount> census;    ///< the commonest first, ties by apgcode
     std::vector<ObjectCount> emits;     ///< what a gun sends off in one period
-    std::optional<Box> ash;             ///< around all that stays in place
-    double seconds = 0;                 ///< that it took
+    std::optional<Box> ash;             ///< the box around all that stays in place
+    double seconds = 0;                 ///< the time that the analysis took
 
     /// One line, such as "settles at generation 1,103 into 25 objects".
     [[nodiscard]] std::string summary() const;

@@ -7,7 +7,7 @@
 
 namespace lockstep::life::analysis {
 
-/// Of all its phases and orientations, the code that is shortest, and then first in ASCII's order.
+/// Of the codes of all an orbit's phases and orientations, the one that is shortest, and then first in ASCII's order.
 std::string apgcode_of(const Orbit& orbit);
 
 /// Whether a text starts as the code of a still life, an oscillator or a spaceship does: `xs4_`, `xp2_`, `xq4_`.

@@ -7,7 +7,8 @@
 
 namespace lockstep::life::analysis {
 
-/// Remembers the clusters that it has been asked about, since ash is the same few again and again. For one thread.
+/// Remembers the clusters that it has been asked about, since ash is the same few again and again. Only one thread may
+/// use a catalogue.
 class Catalogue {
 public:
     struct Entry {
@@ -16,7 +17,7 @@ public:
         std::vector<std::string> apgcodes;  ///< empty until `apgcodes` has been asked
     };
 
-    /// An entry in its place.
+    /// An entry, and where on the plane it lies.
     struct Cluster {
         std::shared_ptr<Entry> entry;
         Point corner;
@@ -26,14 +27,14 @@ public:
         [[nodiscard]] Box box() const;
     };
 
-    /// `rule` outlives it.
+    /// `rule` must outlive the catalogue.
     explicit Catalogue(const RuleTable& rule) : rule_(rule) {}
 
     [[nodiscard]] const RuleTable& rule() const { return rule_; }
 
-    /// Nothing unless the cells, alone, come back within `longest` generations.
+    /// The cluster that the cells form. Nothing unless the cells, alone, come back within `longest` generations.
     std::optional<Cluster> find(const CellList& cells, std::uint64_t longest);
-    /// Of the objects in it.
+    /// The apgcodes of the objects in a cluster.
     [[nodiscard]] const std::vector<std::string>& apgcodes(const Cluster& cluster) const;
 
 private:

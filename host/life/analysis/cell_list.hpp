@@ -24,12 +24,12 @@ CellList in_order(std::vector<Point> cells);
 /// The cell's index, if it is there.
 std::optional<std::size_t> place_in(const CellList& cells, Point cell);
 
-/// For a list that is not empty.
+/// The bounding box of a list that is not empty.
 Box box_of(const CellList& cells);
 CellList moved(CellList cells, Point by);
-/// Moved so that its box starts at (0, 0).
+/// The cells, moved so that their box starts at (0, 0).
 CellList at_origin(CellList cells);
-/// After one of the square's eight symmetries, of which 0 is none, and then moved so.
+/// The cells after one of the square's eight symmetries, of which 0 is the identity, and then `at_origin`.
 CellList turned(CellList cells, unsigned symmetry);
 
 class DisjointSets {

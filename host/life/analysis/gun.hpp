@@ -7,9 +7,10 @@
 
 namespace lockstep::life::analysis {
 
+/// A periodic pattern that emits ships.
 struct Gun {
     std::uint64_t period = 0;
-    Box box;                                     ///< of all but the ships
+    Box box;                                     ///< around all but the ships
     std::map<std::string, std::uint64_t> emits;  ///< the ships of one period, by apgcode
 };
 

@@ -14,10 +14,10 @@ struct Orbit {
 
     [[nodiscard]] std::int64_t period() const { return std::ssize(phases); }
     [[nodiscard]] bool moves() const { return displacement != Point{}; }
-    /// Of all its phases.
+    /// The box around all the phases.
     [[nodiscard]] Box box() const;
     [[nodiscard]] CellList envelope() const;
-    /// So many generations after the first phase, or before it.
+    /// The cells so many generations after the first phase, or before it.
     [[nodiscard]] CellList at(std::int64_t generation) const;
 };
 
@@ -28,15 +28,15 @@ std::optional<Orbit> find_orbit(const RuleTable& rule, const CellList& cells, st
 class Track {
 public:
     explicit Track(const Orbit& orbit);
-    /// One that stands still.
+    /// A track that stands still.
     explicit Track(const Box& box) : box_(box) {}
 
     [[nodiscard]] bool keeps_pace_with(const Track& other) const;
-    /// Whether any cell can ever see both.
+    /// Whether any cell can ever see both tracks.
     [[nodiscard]] bool meets(const Track& other) const;
-    /// Whether it is yet to cross the line along which `other` moves, or has only just done so.
+    /// Whether this track is yet to cross the line along which `other` moves, or has only just done so.
     [[nodiscard]] bool nears_line_of(const Track& other) const;
-    /// The same, `by` further on.
+    /// This track, shifted by `by`.
     [[nodiscard]] Track moved(Point by) const;
 
 private:

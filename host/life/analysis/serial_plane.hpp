@@ -15,7 +15,7 @@ public:
     explicit RuleTable(const Rule& rule);
 
     [[nodiscard]] bool lives(unsigned block) const { return lives_[block]; }
-    /// Only the lowest six bits of each row count.
+    /// The next states of the middle four cells. Only the lowest six bits of each row count.
     [[nodiscard]] std::uint32_t next(std::uint64_t above, std::uint64_t here, std::uint64_t below) const {
         return fours_[(above & 63) | (here & 63) << 6 | (below & 63) << 12];
     }
@@ -29,33 +29,33 @@ private:
 /// differs from two generations before, so still lifes and blinkers cost nothing.
 class SerialPlane {
 public:
-    /// `rule` outlives it.
+    /// `rule` must outlive the plane.
     SerialPlane(const RuleTable& rule, const CellList& cells);
 
     void step();
 
-    /// Counted from 0 at the start.
+    /// The generation, counted from 0 at the start.
     [[nodiscard]] std::uint64_t generation() const { return generation_; }
     [[nodiscard]] std::uint64_t population() const { return populations_.at(generation_ % 2); }
-    /// Those that it has ever needed, of 32 x 32 cells.
+    /// The tiles of 32 x 32 cells that the plane has ever needed.
     [[nodiscard]] std::size_t tiles() const { return tiles_.size(); }
     [[nodiscard]] bool is_alive(Point cell) const;
     [[nodiscard]] CellList cells() const;
 
     void restart_envelope();
-    /// The cells that have lived since the generation before that call.
+    /// The cells that have lived since the generation before `restart_envelope`.
     [[nodiscard]] CellList envelope() const;
 
 private:
     using Rows = std::array<std::uint32_t, 32>;
 
-    /// Of each pair, entry 0 belongs to the even generations.
+    /// 32 x 32 cells in two generations. Of each pair, entry 0 belongs to the even generations.
     struct Tile {
         Point place;
         std::array<Rows, 2> cells{}, due{};
         std::array<std::uint32_t, 2> due_rows{};
         Rows envelope{};
-        std::array<std::uint32_t, 9> around{};  ///< row by row from the north-west
+        std::array<std::uint32_t, 9> around{};  ///< the neighbouring tiles, row by row from the north-west
         bool is_linked = false;
     };
 
@@ -67,7 +67,7 @@ private:
     [[nodiscard]] CellList listed(const std::function<const Rows&(const Tile&)>& rows_of) const;
 
     const RuleTable* rule_;
-    Point origin_;  ///< of the tiles
+    Point origin_;  ///< the cell from which tiles are counted
     std::vector<Tile> tiles_;
     std::unordered_map<Point, std::uint32_t, PointHash> indices_;
     std::array<std::vector<std::uint32_t>, 2> due_tiles_;

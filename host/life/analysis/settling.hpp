@@ -5,10 +5,10 @@
 
 namespace lockstep::life::analysis {
 
-/// Where a pattern is given up.
+/// The limits at which a pattern is given up.
 struct Bounds {
     static constexpr std::uint64_t max_period = 4096;
-    /// Of 32 x 32 cells, that the pattern has ever come near.
+    /// The most tiles of 32 x 32 cells that the pattern may ever have come near.
     static constexpr std::size_t max_tiles = std::size_t{1} << 20;
 
     std::uint64_t generations = 100'000;
@@ -17,7 +17,7 @@ struct Bounds {
 
 /// Clusters that are periodic, and will never meet.
 struct Ash {
-    std::uint64_t generation = 0;  ///< of their first phases, which may be well after they formed
+    std::uint64_t generation = 0;  ///< of the clusters' first phases, which may be well after they formed
     std::vector<Catalogue::Cluster> clusters;
 };
 
@@ -27,12 +27,13 @@ class Settling {
 public:
     Settling(Catalogue& catalogue, const CellList& cells, const Bounds& bounds);
 
-    /// Runs one more stretch, unless it has settled or passed a bound. Returns whether it is still to be continued.
+    /// Runs one more stretch, unless the pattern has settled or passed a bound. Returns whether more stretches are
+    /// needed.
     bool advance(const runtime::Progress& progress);
 
     [[nodiscard]] const std::optional<Ash>& ash() const { return ash_; }
     [[nodiscard]] const SerialPlane& plane() const { return plane_; }
-    /// Of every generation so far.
+    /// The population of every generation so far.
     [[nodiscard]] const std::vector<std::uint32_t>& populations() const { return populations_; }
     /// By how much the population grows in a period, if its changes have been periodic of late.
     [[nodiscard]] std::optional<std::int64_t> growth() const { return growth_; }

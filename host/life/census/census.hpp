@@ -12,9 +12,9 @@ struct Request {
 
     Soups soups;
     std::uint64_t first = 0, count = 0;
-    Tally done;  ///< of the first soups, by an earlier run
+    Tally done;  ///< what an earlier run has counted of the first soups
 
-    /// Is shown the tally of the first soups at intervals, and when the run ends or is cancelled.
+    /// A callback that gets the tally of the first soups at intervals, and when the run ends or is cancelled.
     std::function<void(const Tally&)> save;
     double save_every_seconds = 60;
 
@@ -23,7 +23,7 @@ struct Request {
 };
 
 struct Result {
-    Tally tally;  ///< with what was done before
+    Tally tally;  ///< includes what an earlier run had counted
     runtime::Report report;
 };
 

@@ -5,10 +5,11 @@
 
 namespace lockstep::life::census {
 
-/// `request` is normalized, and `done` is of its first soups.
+/// The checkpoint of a normalized request, whose first soups have given `done`.
 std::string checkpoint_text(const Request& request, const Tally& done);
 
-/// Throws InputError, with `name`, if the text is damaged, of a later version, or of other soups than the request's.
+/// The tally in a checkpoint. Throws InputError, with `name`, if the text is damaged, of a later version, or of other
+/// soups than the request's.
 Tally read_checkpoint(std::string_view name, std::string_view text, const Request& request);
 
 }  // namespace lockstep::life::census

@@ -16,12 +16,12 @@ struct Placement {
 /// Throws InputError for another name.
 std::vector<Placement> placements_of(std::string_view symmetry, std::string_view seed);
 
-/// As Catagolue spells it. Throws InputError.
+/// A symmetry's name as Catagolue spells it. Throws InputError for an unknown name.
 std::string symmetry_named(std::string_view symmetry);
 
 analysis::CellList hash_soup(std::string_view text, const std::vector<Placement>& placements);
 
-/// The same as a pattern, on the plane unless `overrides` says otherwise.
+/// The soup of a text as a pattern, on the plane unless `overrides` says otherwise.
 Pattern hash_soup_pattern(std::string_view text, std::string_view symmetry, const Overrides& overrides);
 
 }  // namespace lockstep::life::census

@@ -13,18 +13,19 @@ class RecordReader {
 public:
     explicit RecordReader(const analysis::RuleTable& rule) : catalogue_(rule) {}
 
-    /// Forgets the counts so far.
+    /// Starts on a range of soups, and forgets the counts so far.
     void begin(runtime::Range soups);
-    /// Calls `leave(number)` for each soup that it cannot count. Throws SystemError for words that are no records.
+    /// Counts records, and calls `leave(number)` for each soup that it cannot count. Throws SystemError for words that
+    /// are no records.
     void read(std::span<const std::uint32_t> records, const std::function<void(std::uint64_t)>& leave);
-    /// Counted or left.
+    /// The soups that have been counted or left.
     [[nodiscard]] std::uint64_t soups_read() const { return soups_read_; }
     [[nodiscard]] Tally tally() const;
 
 private:
     struct Known {
         analysis::CellList cells, envelope;
-        std::vector<std::string> apgcodes;  ///< none if it needs other islands to stay within its envelope
+        std::vector<std::string> apgcodes;  ///< empty if the island needs others to stay within its envelope
         std::uint32_t period = 0;
         Tally::Count seen;
     };
@@ -43,9 +44,10 @@ private:
     Known& identify(std::span<const std::uint32_t> words, bool is_ship, std::uint32_t longest);
 
     analysis::Catalogue catalogue_;
-    std::array<std::unordered_map<std::string, Known, BytesHash, std::equal_to<>>, 2> known_;  ///< islands, and ships
+    /// The islands, and the ships, seen before.
+    std::array<std::unordered_map<std::string, Known, BytesHash, std::equal_to<>>, 2> known_;
     std::vector<Known*> seen_;
-    std::vector<Island> ships_, islands_;  ///< of one soup
+    std::vector<Island> ships_, islands_;  ///< of the soup that is being read
     Tally dependent_;                      ///< the objects that are not among `seen_`
     runtime::Range soups_;
     std::uint64_t soups_read_ = 0, soups_counted_ = 0;

@@ -13,7 +13,7 @@
 
 namespace lockstep::life::census {
 
-/// What follows from `Soups`, and never changes.
+/// What a search works out once from `Soups`.
 struct Recipe {
     std::string seed;
     Rule rule;
@@ -27,19 +27,20 @@ struct Recipe {
 void search_serially(const Recipe& recipe, analysis::Catalogue& catalogue, std::uint64_t number, Tally& tally,
                      const runtime::Progress& progress);
 
-/// Does that for the soups that a device has given up, on the host's other cores, while the device goes on.
+/// Runs `search_serially` for the soups that a device has given up, on the host's other cores, while the device goes
+/// on.
 class HostSearch {
 public:
-    /// `recipe` outlives it.
+    /// `recipe` must outlive the search.
     explicit HostSearch(const Recipe& recipe) : recipe_(recipe) {}
     ~HostSearch();
     HostSearch(const HostSearch&) = delete;
     HostSearch& operator=(const HostSearch&) = delete;
 
     void add(std::uint64_t number);
-    /// How many are still to be done.
+    /// How many soups are still to be done.
     [[nodiscard]] std::uint64_t waiting() const { return waiting_; }
-    /// Waits for them all, and calls `report` meanwhile.
+    /// Waits for all the soups, and calls `report` meanwhile.
     Tally finish(const std::function<void()>& report);
 
 private:

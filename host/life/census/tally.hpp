@@ -35,18 +35,19 @@ struct Tally {
 
     std::uint64_t soups = 0;
     std::map<std::string, Count> objects;   ///< by apgcode
-    std::vector<std::uint64_t> unresolved;  ///< in order; none of their objects is counted
-    std::uint64_t left_to_host = 0;         ///< by a device. This alone depends on the device.
+    std::vector<std::uint64_t> unresolved;  ///< the soups that did not settle, in order; none of their objects counts
+    std::uint64_t left_to_host = 0;         ///< soups that a device gave up; only this depends on the device
 
     void add(const std::string& apgcode, Count more);
     void add(const Tally& other);
 
     [[nodiscard]] std::uint64_t total() const;
-    /// The commonest first, ties by apgcode.
+    /// The objects, the commonest first, ties by apgcode.
     [[nodiscard]] std::vector<Row> rows() const;
-    /// Describes the first way in which it differs from the reference's, if it does.
+    /// Describes the first way in which this tally differs from the reference's, if it does.
     [[nodiscard]] std::string difference(const Tally& reference) const;
-    /// Describes the first way in which it cannot include `part`, the tally of those of its soups that are `in_part`.
+    /// Describes the first way in which this tally cannot include `part`, the tally of those of its soups that are
+    /// `in_part`.
     [[nodiscard]] std::string conflict(const Tally& part, const std::function<bool(std::uint64_t soup)>& in_part) const;
 
     void serialize(auto& archive) { archive(soups, objects, unresolved, left_to_host); }

@@ -14,13 +14,14 @@ public:
     /// The most generations a round.
     [[nodiscard]] std::int32_t depth() const { return tree_ ? tree_->depth : 32; }
 
-    /// For calling before rounds are queued. Returns whether it has moved the tiles: the next round must then wake all.
+    /// Makes room for the pattern to grow, before rounds are queued. Returns whether it has moved the tiles: the next
+    /// round must then wake all.
     bool make_room();
     void queue_round(std::uint64_t generation, std::int32_t steps, bool wake_all);
     /// Waits for the queued rounds. Returns how many were run before the room ran out, if it did.
     std::size_t finish_rounds();
 
-    /// Upper bounds, as of the last finished round.
+    /// Upper bounds on what is in use, as of the last finished round.
     [[nodiscard]] std::uint32_t chunks() const { return seen_.chunks; }
     [[nodiscard]] std::uint32_t awake_chunks() const { return std::max(seen_.listed[0], seen_.listed[1]); }
 

@@ -14,7 +14,7 @@ public:
 
     struct Sum {
         CellCount count;
-        std::uint64_t tiles = 0;  ///< occupied ones, on the plane
+        std::uint64_t tiles = 0;  ///< the occupied tiles, on the plane
     };
 
     explicit Tallies(runtime::Device& device) : device_(device) {}

@@ -32,7 +32,7 @@ private:
 
     Arena arena_;
     runtime::Shape shape_;
-    std::optional<runtime::Kernel> kernel_;  ///< or one of the next two
+    std::optional<runtime::Kernel> kernel_;  ///< exactly one of these three is set
     std::optional<TreeKernel> tree_;
     std::optional<RangeStepper> range_;
     runtime::Extent group_;

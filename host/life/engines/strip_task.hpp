@@ -25,9 +25,9 @@ public:
         enum class Kind { tell_depth, measure, load, advance, count, fetch };
 
         Kind kind = Kind::tell_depth;
-        std::uint64_t generations = 0;  ///< to advance
-        Box box;                        ///< to fetch
-        Strip strip;                    ///< to load: with the soup if there is one, else with the cells
+        std::uint64_t generations = 0;  ///< how far to advance
+        Box box;                        ///< the cells to fetch
+        Strip strip;                    ///< what to load: from the soup if there is one, else from the cells
         std::optional<Soup> soup;
         Cells cells;
 

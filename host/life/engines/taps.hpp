@@ -15,12 +15,12 @@ struct Tap {
 
 struct Taps {
     int tables = 1;
-    std::array<std::vector<Tap>, 2> lists;  ///< the second is for the odd cells of a triangular grid
+    std::array<std::vector<Tap>, 2> lists;  ///< the second list is for the odd cells of a triangular grid
     /// The taps give the middle cell the weight of the one beside it, which saves some. So a live cell's count is too
     /// high by this.
     int middle_excess = 0;
 
-    /// No tap is further from the cell than the range and this.
+    /// No tap is further from the cell than the range plus this many cells.
     static constexpr int overreach = 2;
 
     explicit Taps(const LargerThanLife& rule);

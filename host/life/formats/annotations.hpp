@@ -13,12 +13,13 @@ struct Annotations {
 
     Format format = Format::other;
     std::string rule;  ///< as the file spells it, with any suffix; empty if it names none
-    Grid grid;         ///< of a file that gives one apart from its rule
-    /// Also titles, remarks and the text after the cells, each as a line that is a comment in RLE and in a macrocell.
+    Grid grid;         ///< for a file that gives a grid apart from its rule
+    /// Comments, titles, remarks and the text after the cells, each as a line that is a comment in RLE and in a
+    /// macrocell.
     std::vector<std::string> comments;
     bool has_inline_rule = false;
     bool has_timeline = false;
-    bool lacks_closing_mark = false;  ///< the ! of an RLE
+    bool lacks_closing_mark = false;  ///< an RLE has no closing !
 };
 
 }  // namespace lockstep::life

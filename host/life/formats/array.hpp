@@ -9,7 +9,7 @@ namespace lockstep::life {
 /// Reads a 2-D .npy of cell states, in any numeric dtype. It lies on a torus of its shape.
 Pattern read_array(io::InputFile& file, const Overrides& overrides, Annotations& annotations);
 
-/// The same for `height` rows of `width` states in memory.
+/// A pattern of `height` rows of `width` states in memory, on a torus of that shape.
 Pattern from_states(const std::uint8_t* states, std::int64_t width, std::int64_t height, const Overrides& overrides);
 
 /// Fills `states` with those of the cells in `box`, row by row.

@@ -17,7 +17,7 @@ public:
         return made_of(text.substr(0, text.find('!')), "0123456789$.bopqrstuvwxyABCDEFGHIJKLMNOPQRSTUVWX \t");
     }
 
-    /// Returns false at the closing '!', after which the line is a comment.
+    /// Decodes one line. Returns false at the closing '!', after which the line is a comment.
     bool decode(std::string_view line);
     [[nodiscard]] std::int64_t row() const { return at_.y; }
     /// Complains of a count that nothing follows.

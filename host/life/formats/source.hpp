@@ -15,7 +15,7 @@ public:
 
     /// Moves to the next line. False at the end.
     bool next_line() { return lines_.next(); }
-    /// Without the space around it.
+    /// The current line, without the space around it.
     [[nodiscard]] std::string_view line() const { return io::trim(lines_.text()); }
     [[nodiscard]] std::size_t indentation() const { return line().data() - lines_.text().data(); }
     /// The rest of the line, if it starts with `keyword` in any letter case.
@@ -31,7 +31,7 @@ public:
 
     void warn(std::string_view doubt);
     [[noreturn]] void fail(std::string_view problem) const;
-    /// `at` points into the line.
+    /// Throws InputError with the line and the column. `at` points into the line.
     [[noreturn]] void fail_at(const char* at, std::string_view problem) const;
     [[noreturn]] void fail_unexpected(const char* at, std::string_view context) const;
 
@@ -55,7 +55,7 @@ public:
 
     /// The finished pattern, for cells that say where they are.
     Pattern placed() { return std::move(pattern()); }
-    /// The same for cells that were added from 0,0, and go to the middle of a bounded grid.
+    /// The finished pattern, for cells that were added from 0,0, and go to the middle of a bounded grid.
     Pattern centred();
 
 private:
@@ -74,10 +74,10 @@ private:
 
 enum class RleHeader { none, own_line, after_comment };
 
-/// Any text above a header is a title.
+/// Reads RLE. Any text above a header is a title.
 Pattern read_rle(Source& source, RleHeader kind);
 Pattern read_plaintext(Source& source);
-/// Life 1.05 and 1.06.
+/// Reads Life 1.05 and 1.06.
 Pattern read_life_1(Source& source);
 Pattern read_mcell(Source& source);
 Pattern read_macrocell(Source& source);

@@ -5,23 +5,24 @@
 
 namespace lockstep::life {
 
-/// Lines as in `Annotations::comments`.
+/// Comment lines, as in `Annotations::comments`.
 using Comments = std::span<const std::string>;
 
-/// Extended RLE with the position, the generation and the grid, so that a run can go on from it, here or in Golly.
-/// An inline rule follows the cells.
+/// Writes extended RLE with the position, the generation and the grid, so that a run can go on from it, here or in
+/// Golly. An inline rule follows the cells.
 void write_rle(io::OutputFile& file, const Snapshot& pattern, Comments comments = {});
 
-/// Golly's quadtree format, with the same facts. Its length follows the pattern's variety, and not its size.
+/// Writes Golly's quadtree format, with the same facts as RLE. Its length follows the pattern's variety, and not its
+/// size.
 void write_macrocell(io::OutputFile& file, const Snapshot& pattern, Comments comments = {});
 
 /// Whether the pattern is a tree whose RLE would be long, if it could be written at all.
 bool is_best_as_macrocell(const Snapshot& pattern);
 
-/// The bounding box in `.` and `O`. Only for two states.
+/// Writes the bounding box in `.` and `O`. Only for two states.
 void write_plaintext(io::OutputFile& file, const Snapshot& pattern, Comments comments = {});
 
-/// The states as uint8: the whole of a finite grid, else the bounding box.
+/// Writes the states as uint8: the whole of a finite grid, else the bounding box.
 void write_npy(io::OutputFile& file, const Snapshot& pattern);
 
 /// The whole of a finite grid, else the bounding box if there are any cells.

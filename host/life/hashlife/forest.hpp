@@ -10,10 +10,10 @@ struct Root {
     int level = 0;
 };
 
-/// Moves patterns into and out of a store. It throws SystemError for one that does not fit.
+/// Moves patterns into and out of a store. It throws SystemError for a pattern that does not fit.
 class Forest {
 public:
-    /// Lower roots would have leaves among their quarters' quarters.
+    /// The lowest level of a root. Lower roots would have leaves among their quarters' quarters.
     static constexpr int min_level = Bitmap::level + 3;
 
     Forest(const Rule& rule, std::uint64_t max_bytes);

@@ -22,7 +22,7 @@ public:
     /// Runs at most `most` generations, for about `seconds`, and returns how many. That is 0 while a step is under way.
     /// Throws OutOfNodes if even one generation does not fit.
     std::uint64_t advance(std::uint64_t most, double seconds);
-    /// The generations of the step that it was last at.
+    /// The length of the latest step, in generations.
     [[nodiscard]] std::uint64_t step() const { return std::uint64_t{1} << step_log_; }
 
     [[nodiscard]] const std::shared_ptr<const Quadtree>& tree() const;
@@ -33,7 +33,7 @@ private:
     bool make_room();
     bool must_stop();
 
-    /// `unknown` if the step is broken off.
+    /// A node's result, or `unknown` if the step is broken off.
     Id result(Id id, int level) {
         const Node& node = forest_.store[id];
         if (level - 2 <= step_log_) return node.result != unknown ? node.result : compute(id, level);

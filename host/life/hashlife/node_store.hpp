@@ -15,8 +15,8 @@ inline constexpr Id unknown = ~Id{0};
 struct alignas(32) Node {
     Quarters quarters{};
     Id result = unknown;           ///< after a quarter of its side in generations, which is the most that it determines
-    Id early_result = unknown;     ///< after fewer
-    std::uint32_t early_step = 0;  ///< which step that is for; 0 if there is none
+    Id early_result = unknown;     ///< the result after fewer generations
+    std::uint32_t early_step = 0;  ///< the step that `early_result` is for; 0 if there is none
 };
 
 /// An array that grows by a huge page at a time, and never moves an element.
@@ -59,7 +59,7 @@ public:
     explicit NodeStore(std::uint64_t max_bytes);
 
     [[nodiscard]] std::uint64_t max_bytes() const { return max_bytes_; }
-    /// The share of its memory that is in use. At 1 there is room left for some thousand nodes.
+    /// The share of the store's memory that is in use. At 1 there is room left for some thousand nodes.
     [[nodiscard]] double fullness() const;
 
     Node& operator[](Id id) const { return nodes_[id]; }
@@ -91,8 +91,8 @@ public:
     }
 
     enum class Keep {
-        all_results,    ///< of the nodes that stay
-        roots_results,  ///< and those of others that happen to stay
+        all_results,    ///< the results of all nodes that stay
+        roots_results,  ///< the roots' results, and any others that happen to stay
     };
     /// Frees the nodes that `roots` do not lead to, and gives the others new ids, in `roots` too.
     void collect(std::span<Id> roots, Keep keep);
@@ -122,7 +122,7 @@ private:
             sum = (sum + mix(words[i], words[i + 1])) * 0x9E3779B97F4A7C15;
         return static_cast<std::uint32_t>(sum >> 32);
     }
-    /// Without the call of memcmp that == makes.
+    /// Compares arrays without the call of memcmp that == makes.
     template <class Array>
     static bool are_equal(const Array& a, const Array& b) {
         unsigned difference = 0;

@@ -14,7 +14,7 @@ struct LargerThanLife {
 
     int range = 1;
     std::vector<std::int16_t> weights;  ///< of a square of 2 * range + 1 cells a side, row by row
-    bool is_triangular = false;         ///< a cell with odd x + y, from a grid's corner, has them upside down
+    bool is_triangular = false;         ///< a cell with odd x + y, from a grid's corner, has the weights upside down
     std::vector<Interval> birth, survival;
 
     [[nodiscard]] std::size_t index(int dx, int dy) const { return (dy + range) * (2 * range + 1) + dx + range; }

@@ -13,7 +13,7 @@ struct RuleFile {
 
     [[nodiscard]] bool is_inline() const { return !inline_name.empty(); }
     [[nodiscard]] std::string rule_name() const { return is_inline() ? inline_name : path.stem().string(); }
-    /// Without the blank lines around it.
+    /// The text, without the blank lines around it.
     [[nodiscard]] std::string_view inline_text() const;
 };
 

@@ -15,7 +15,7 @@ public:
     std::string next_section();
     /// Moves to the section's next line that is not blank. False at its end.
     bool next_line();
-    /// Without its comment and the space around it.
+    /// The current line, without its comment and the space around it.
     [[nodiscard]] std::string_view line() const;
     /// The line's words, between spaces and any of `separators`.
     [[nodiscard]] std::vector<std::string_view> words(std::string_view separators) const;
@@ -23,10 +23,10 @@ public:
     /// A word of the line, which must be a number in the range.
     [[nodiscard]] unsigned number(std::string_view word, unsigned least, unsigned most, std::string_view what) const;
 
-    /// `word` is a part of the line.
+    /// Throws InputError with the place of `word`, which is a part of the line.
     [[noreturn]] void fail_at(std::string_view word, std::string_view problem) const;
     [[noreturn]] void fail_at_end(std::string_view problem) const { fail_at(line().substr(line().size()), problem); }
-    /// At the line that starts the section.
+    /// Throws InputError with the line that starts the section.
     [[noreturn]] void fail_section(std::string_view problem) const;
 
 private:

@@ -40,11 +40,11 @@ public:
     TreeBuilder& operator=(const TreeBuilder&) = delete;
 
     Node add(std::span<const Node> children);
-    /// Valid until the next `add`.
+    /// A node's entries, which are valid until the next `add`.
     [[nodiscard]] std::span<const Node> children(Node node) const { return {&tree_.entries[node], tree_.states}; }
     [[nodiscard]] std::size_t entries() const { return tree_.entries.size(); }
 
-    /// Drops the nodes that `root` does not lead to. Returns its new number.
+    /// Drops the nodes that `root` does not lead to. Returns the root's new number.
     Node keep_only(Node root);
     [[nodiscard]] RuleTree tree(Node root) const;
 

@@ -8,7 +8,7 @@ namespace lockstep::mandelbrot::deep {
 /// Iterates a fixed sample of a deep scene's pixels directly: `most` of them, or fewer if that takes too long.
 Accuracy measure_accuracy(const Scene& scene, std::uint32_t most, const runtime::Progress& progress);
 
-/// Why the accuracy is too far below what is documented to be chance; empty if it is not.
+/// A complaint if the accuracy is further below the documented one than chance explains; else empty.
 std::string shortfall(const Accuracy& accuracy, Precision precision);
 
 }  // namespace lockstep::mandelbrot::deep

@@ -15,7 +15,7 @@ public:
     void step();
     [[nodiscard]] std::uint32_t iteration() const { return n_; }
 
-    /// False if no c of the cell has z = 0.
+    /// Whether some c of the cell may have z = 0.
     [[nodiscard]] bool may_be_zero() const;
     /// Whether no c of the cell comes to 0 later: all have escaped, or a cycle attracts them all.
     [[nodiscard]] bool is_settled() const;
@@ -36,7 +36,7 @@ private:
     Number z_, remainder_;
     Number radius_;           ///< no z is further than this from the middle's
     Number growth_{1, 0, 0};  ///< the most by which a change of the first z has grown
-    Matrix linear_;           ///< of the square
+    Matrix linear_;           ///< the linear map from the square to z's offsets
     std::optional<Matrix>
         slope_;  ///< the middle's derivative, once a fold through the cell makes it differ from `linear_`
 };

@@ -21,7 +21,7 @@ struct BigComplex {
     [[nodiscard]] FloatExp<double> rounded() const;
 };
 
-/// As a real part alone.
+/// `x` as a real part alone.
 FloatExp<double> to_floatexp(const BigFloat& x);
 
 /// A number for `apply_line`: z and its derivatives in MPFR, with scratch space so that no operation allocates.

@@ -59,7 +59,7 @@ struct FloatExp {
         return {re * power_of_two<Real>(-excess), im * power_of_two<Real>(-excess), exponent + excess};
     }
 
-    /// A part far below the other is dropped, so that no product of two parts is a denormal.
+    /// The same number without a part that is far below the other, so that no product of two parts is a denormal.
     template <class To = Real>
     [[nodiscard]] FloatExp<To> without_negligible_part() const {
         const auto kept = [](Real part) {
@@ -74,7 +74,7 @@ struct FloatExp {
         return {re * factor, im * factor, wanted};
     }
 
-    /// Not normalised: a sum follows every product.
+    /// A product is not normalised, because a sum follows every product.
     friend FloatExp operator*(const FloatExp& a, const FloatExp& b) {
         return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re, a.exponent + b.exponent};
     }

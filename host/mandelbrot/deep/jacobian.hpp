@@ -18,10 +18,10 @@ struct Matrix {
 
     /// The same map with its largest term in [1, 2).
     [[nodiscard]] Matrix normalised() const;
-    /// The most and the least by which it multiplies a length, as real parts.
+    /// The most and the least by which the map multiplies a length, as real parts.
     [[nodiscard]] FloatExp<double> norm() const;
     [[nodiscard]] FloatExp<double> least_growth() const;
-    /// Zero if there is none.
+    /// The inverse map, or zero if there is none.
     [[nodiscard]] Matrix inverse() const;
 
     friend Matrix operator*(const Matrix& a, const Matrix& b);
@@ -31,21 +31,22 @@ struct Matrix {
 
 /// |z|, as a real part.
 FloatExp<double> length(const FloatExp<double>& z);
-/// Of two normalised lengths.
+/// The shorter of two normalised lengths.
 FloatExp<double> smaller(const FloatExp<double>& x, const FloatExp<double>& y);
 
-/// A length to a power.
+/// A length raised to a power.
 FloatExp<double> raised(const FloatExp<double>& x, unsigned power);
-/// Of two normalised lengths.
+/// Whether x is the shorter of two normalised lengths.
 bool is_shorter(const FloatExp<double>& x, const FloatExp<double>& y);
 
+/// One iteration's derivative, and how far it holds.
 struct Linearised {
     Matrix jacobian;
     /// A difference that is shorter than this crosses no fold.
     FloatExp<double> unfolded_radius{1, 0, 0};
 };
 
-/// One iteration near z. `folded` is as `BigIteration` gives it.
+/// Linearises one iteration near z. `folded` is as `BigIteration` gives it.
 Linearised linearise(const Line& line, FloatExp<double> z, std::span<const FloatExp<double>> folded);
 
 }  // namespace lockstep::mandelbrot::deep

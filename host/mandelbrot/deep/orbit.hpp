@@ -15,7 +15,7 @@ class SecondCore;
 /// The bits that keep rounding far below the sample spacing of any picture whose offsets have this exponent.
 long bits_for(int exponent);
 
-/// How a compressed orbit goes on from one entry to the next. The kernel does the same.
+/// The step by which a compressed orbit goes on from one entry to the next. The kernel does the same.
 inline Point next_in_doubles(Point z, Point c) {
     return {(z.re * z.re - z.im * z.im) + c.re, 2 * z.re * z.im + c.im};
 }
@@ -37,16 +37,16 @@ public:
         std::uint32_t iteration = 0;
 
         static Entry of(Point z, std::uint32_t iteration);
-        /// For `next_in_doubles`.
+        /// z without an exponent, for `next_in_doubles`.
         [[nodiscard]] Point plain() const;
     };
 
-    /// It lasts until the orbit is next used.
+    /// The stretch of an orbit that a picture follows. It lasts until the orbit is next used.
     struct Part {
-        std::span<const Entry> entries;            ///< each of them, or the waypoints
+        std::span<const Entry> entries;            ///< all entries, or only the waypoints
         std::span<const FloatExp<double>> folded;  ///< for each entry, `Formula::folds` of `BigIteration::folded`
-        std::uint32_t last = 0;                    ///< iteration
-        std::optional<Point> c;                    ///< if it is compressed
+        std::uint32_t last = 0;                    ///< the last iteration
+        std::optional<Point> c;                    ///< set if the orbit is compressed
     };
 
     /// Orbit i starts from z = 0 with the formula's line i, and is where a sample rebases to before that line. A Julia
@@ -77,18 +77,19 @@ private:
     bool is_plain_;
 
     std::unique_ptr<BigIteration> z_;
-    FloatExp<double> derivative_;  ///< of z by c: this for z^2 + c, and the next for the others
+    FloatExp<double> derivative_;  ///< of z by c, for z^2 + c; other formulas use `jacobian_`
     Matrix jacobian_;
     Entry latest_;
     std::vector<Entry> entries_;
     std::vector<FloatExp<double>> folded_;
-    std::vector<std::pair<std::int32_t, std::uint32_t>> nearest_nuclei_;  ///< each record, and its iteration
+    /// Each nearest one so far, and its iteration.
+    std::vector<std::pair<std::int32_t, std::uint32_t>> nearest_nuclei_;
     std::optional<Point> compressed_c_;
     Point in_doubles_;
 };
 
-/// The bits that a Julia set's orbits need, given the centre's orbit with `bits`; those, if they are enough. A view
-/// that passes near 0 shrinks to its power there, and the orbits must still resolve it.
+/// The bits that a Julia set's orbits need, given the centre's orbit with `bits`. That is `bits`, if they are enough. A
+/// view that passes near 0 shrinks to its power there, and the orbits must still resolve it.
 long bits_for_julia(const Formula& formula, const Orbit::Part& centre, int exponent, long bits);
 
 }  // namespace lockstep::mandelbrot::deep

@@ -10,10 +10,11 @@
 
 namespace lockstep::mandelbrot::deep {
 
+/// How a sample's orbit ended.
 struct Escape {
     std::uint32_t count = 0;
-    Dual<float> last;         ///< if it escaped
-    std::uint32_t steps = 0;  ///< the work that it took: a BLA is one
+    Dual<float> last;         ///< z and its tangents, if the sample escaped
+    std::uint32_t steps = 0;  ///< the work that the sample took: a BLA is one step
 };
 
 /// A sample whose dc is `offset` times 2^exponent. Its tangents, if it has any, are for a step of 2^unit_exponent.

@@ -49,7 +49,7 @@ struct Tables {
     };
 
     Tables() = default;
-    /// For samples within 2^exponent of the centre.
+    /// The tables for samples within 2^exponent of the centre.
     Tables(const Formula& formula, std::span<const Orbit::Part> orbits, int exponent,
            const runtime::Progress& progress);
 
@@ -57,7 +57,7 @@ struct Tables {
     [[nodiscard]] std::uint32_t block_length() const { return is_compressed() ? Orbit::waypoint_spacing : 4; }
     [[nodiscard]] std::uint32_t stride() const { return block_length() << top_level; }
     [[nodiscard]] std::uint32_t orbit_at(std::uint32_t place) const { return lasts.size() == 1 ? 0 : place / stride(); }
-    /// The last place of the same orbit.
+    /// The last place of the orbit that `place` is in.
     [[nodiscard]] std::uint32_t last(std::uint32_t place) const { return lasts[orbit_at(place)]; }
 
     /// The BLA of a level covers 2^level blocks of `block_length` iterations, or what is left of the orbit. It starts
@@ -68,12 +68,12 @@ struct Tables {
         archive(plain, exact, folds, lasts, waypoints, first_waypoints, blas, second_columns, max_exponents, top_level);
     }
 
-    std::vector<Plain> plain;  ///< this and the next: for each place, or for each waypoint
+    std::vector<Plain> plain;  ///< like `exact`, an entry for each place, or for each waypoint
     std::vector<Exact> exact;
     std::vector<Fold> folds;  ///< `Formula::folds` for each place
     std::vector<std::uint32_t> lasts;
-    std::vector<std::uint32_t> waypoints;        ///< the place of each, and then one past all places
-    std::vector<std::uint32_t> first_waypoints;  ///< 0, and then the index of the one at which each block starts
+    std::vector<std::uint32_t> waypoints;        ///< the place of each waypoint, and then one past all places
+    std::vector<std::uint32_t> first_waypoints;  ///< 0, and then the index of the waypoint at which each block starts
     std::vector<Bla> blas, second_columns;
     std::vector<std::int32_t> max_exponents;  ///< for each BLA, the largest exponent of a dz that it is valid for
     std::uint32_t top_level = 0;

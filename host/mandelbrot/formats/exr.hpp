@@ -2,9 +2,9 @@
 // Samples in OpenEXR, as "EXR Channels and Metadata" in Kalles Fraktaler's manual defines them. N + NF - IterationsBias
 // is the continuous count, with NF in [0, 1), and N is all ones inside. DEX and DEY are the distance in pixels.
 //
-// Ours adds what exact recolouring needs. The channel Lockstep.F is the fraction that belongs to the true count, which
-// may be any number. The attribute lockstepSamples has the format's version, the precision and the quantiles, and
-// lockstepHalo the counts and fractions of one more column and one more row.
+// Lockstep's file adds what exact recolouring needs. The channel Lockstep.F is the fraction that belongs to the true
+// count, which may be any number. The attribute lockstepSamples has the format's version, the precision and the
+// quantiles, and lockstepHalo the counts and fractions of one more column and one more row.
 
 #include "io/output_file.hpp"
 #include "mandelbrot/formats/location.hpp"
@@ -13,10 +13,10 @@ namespace lockstep::mandelbrot {
 
 inline constexpr std::string_view exr_magic = "\x76\x2f\x31\x01";
 
-/// For bands with samples and distances. Each sample is one of the file's pixels.
+/// Writes bands that have samples and distances. Each sample is one of the file's pixels.
 BandSink exr_sink(io::OutputFile& file, const Fractal& fractal);
 
-/// It leaves it to the caller to name the file in an error.
+/// Reads an EXR. The caller names the file in an error.
 Location parse_exr(std::string_view bytes);
 
 }  // namespace lockstep::mandelbrot

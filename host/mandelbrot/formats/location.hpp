@@ -5,20 +5,20 @@
 
 namespace lockstep::mandelbrot {
 
-/// What a file asks for. The fractal is valid.
+/// What a location file asks for. The fractal is valid.
 struct Location {
     static constexpr std::size_t max_bytes = std::size_t{1} << 20;
 
     Fractal fractal;
     std::vector<std::string> warnings;
-    std::shared_ptr<const Rendered> rendered;  ///< if the file has the samples too
+    std::shared_ptr<const Rendered> rendered;  ///< the samples, if the file has them too
     bool has_place = true;                     ///< false for samples that do not say where they are from
-    bool is_ours = false;                      ///< Lockstep wrote it, so `fractal` has all of its settings
+    bool is_ours = false;                      ///< Lockstep wrote the file, so `fractal` has all of its settings
 
-    /// Throws InputError unless it `has_place`.
+    /// Throws InputError unless the location `has_place`.
     void require_place() const;
 
-    /// Other programs allow higher limits. Such a one is lowered, with a warning.
+    /// Sets the iteration limit. Other programs allow higher limits, and such a limit is lowered with a warning.
     void set_iterations(std::uint64_t limit);
 };
 
@@ -29,7 +29,7 @@ Location read_location(io::InputFile& file, std::string_view entry = {});
 /// The text of a file, or of a PNG's comment, without a byte-order mark.
 std::string read_text_or_comment(io::InputFile& file, std::size_t max_bytes);
 
-/// These leave it to the caller to name the file in an error, and to validate.
+/// The parsers of each format leave it to the caller to name the file in an error, and to validate.
 Location parse_kfr(std::string_view text);
 Location parse_fraktaler(std::string_view text);
 Location parse_fractint(std::string_view text, std::string_view entry);
@@ -40,7 +40,7 @@ Location parse_xaos(std::string_view text);
 std::string to_kfr(const Fractal& fractal, std::optional<std::uint32_t> limit = {});
 /// Migrates what an earlier release's `to_kfr` wrote, so that a stored band, ring or frame still matches its job.
 std::string with_current_version(std::string text);
-/// Whether that program draws the formula, and so the same picture from that text.
+/// Whether Kalles Fraktaler draws the formula, and so the same picture from a .kfr.
 bool is_known_to_kalles_fraktaler(const Formula& formula);
 
 /// Throws InputError if a .f3.toml cannot hold the formula.

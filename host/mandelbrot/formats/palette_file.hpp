@@ -10,7 +10,7 @@ struct PaletteFile {
     static constexpr std::size_t max_bytes = std::size_t{16} << 20;
 
     std::vector<Colour> colours;
-    std::string name = Colouring().palette;  ///< of a built-in palette, where there are no colours
+    std::string name = Colouring().palette;  ///< a built-in palette, for a file without colours
     std::vector<std::string> warnings;
 };
 
@@ -18,7 +18,7 @@ struct PaletteFile {
 /// `entry` names one of a .ugr's gradients, and is empty for the first.
 PaletteFile read_palette(io::InputFile& file, std::string_view entry = {});
 
-/// These two leave it to the caller to name the file.
+/// The parsers of each format leave it to the caller to name the file.
 PaletteFile parse_kfp(std::string_view text);
 PaletteFile parse_ugr(std::string_view text, std::string_view entry);
 

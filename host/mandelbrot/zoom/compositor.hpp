@@ -12,7 +12,7 @@ class Compositor {
 public:
     Compositor(const View& view, const ExponentialMap& map, const RingStore& store);
 
-    /// The memory that it holds for the frame with that many octaves to go.
+    /// The memory that a compositor holds for the frame with that many octaves to go.
     static std::uint64_t bytes_needed(const View& view, const ExponentialMap& map, double remaining);
 
     /// The frame with that many octaves to go. Frames come from the outside in.

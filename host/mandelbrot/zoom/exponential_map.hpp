@@ -15,7 +15,8 @@ public:
     explicit ExponentialMap(const Film& film);
 
     [[nodiscard]] std::uint32_t ring_count() const { return last_ring(0) + 1; }
-    /// At the level that it is rendered at. That is 0, except for the rings that never reach a frame's edge.
+    /// A ring, at the level that it is rendered at. That level is 0, except for the rings that never reach a frame's
+    /// edge.
     [[nodiscard]] Ring ring(std::uint32_t index) const;
     [[nodiscard]] int rendered_level(std::uint32_t index) const { return finest_level(index, 0); }
 

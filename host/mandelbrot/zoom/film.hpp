@@ -32,7 +32,8 @@ class FrameSink {
 public:
     virtual ~FrameSink() = default;
 
-    /// False for a frame that an earlier run finished. It may be asked while the frame before is being written.
+    /// Whether a frame is still needed: false for one that an earlier run finished. It may be asked while the frame
+    /// before is being written.
     virtual bool wants(std::uint32_t /*index*/) { return true; }
     virtual void write(std::uint32_t index, std::span<const io::Rgb> pixels) = 0;
 };

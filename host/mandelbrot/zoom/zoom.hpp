@@ -7,7 +7,7 @@ namespace lockstep::mandelbrot::zoom {
 
 struct FilmResult {
     std::uint32_t rings = 0;
-    std::uint32_t resumed_rings = 0;  ///< those that an earlier run had finished
+    std::uint32_t resumed_rings = 0;  ///< the rings that an earlier run had finished
     std::uint32_t iterations = 0;     ///< the highest limit
     runtime::Report report;
 };

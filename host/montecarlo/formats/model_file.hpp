@@ -9,7 +9,7 @@ inline constexpr std::size_t max_model_bytes = 1 << 20;
 inline constexpr std::size_t max_outputs = 32;
 
 /// Reads the contents of the file `path`. It checks their form, and leaves the variables and the formulas to
-/// `make_plan`. Errors start with the path and the line.
+/// `compile_request`. Errors start with the path and the line.
 ModelFile parse_model(std::string_view text, const std::filesystem::path& path);
 
 }  // namespace lockstep::montecarlo

@@ -32,16 +32,16 @@ private:
     struct WorkerStatus {
         State state = State::closed;
         bool needs_closing = false;
-        std::optional<std::uint64_t> range;  ///< the first unit of the one whose result is still wanted from it
+        std::optional<std::uint64_t> range;  ///< the first unit of the range whose result this worker still owes
         RangeLimits limits;
         Pacer pacer{1, 1};
         double rate = 0;  ///< units a second
     };
 
-    /// Handed out, and not yet taken.
+    /// A range that has been handed out, and whose result has not been taken yet.
     struct PendingRange {
         Range range;
-        unsigned workers = 0;  ///< that are running it
+        unsigned workers = 0;  ///< how many are running the range
         Stopwatch age;
         std::optional<Message> result;
     };

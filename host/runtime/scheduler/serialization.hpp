@@ -20,7 +20,7 @@
 
 namespace cereal {
 
-/// Not std::array and std::monostate, for which cereal has its own.
+/// Types that travel as their bytes. cereal has its own code for std::array and std::monostate.
 template <class T>
 concept PlainStruct = std::is_class_v<T> && std::is_aggregate_v<T> && std::is_trivially_copyable_v<T> &&
                       !std::is_same_v<T, std::monostate> &&

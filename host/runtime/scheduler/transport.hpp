@@ -23,13 +23,13 @@ struct Message {
 
 enum class Channel { requests, cancellations, responses, peers };
 
-/// One rank's end. Any thread may call it.
+/// One rank's end of the connection to the others. Any thread may call it.
 class Transport {
 public:
     /// Finishes the sends.
     virtual ~Transport() = default;
 
-    /// Does not wait. Messages on one channel from one rank to another keep their order.
+    /// Sends without waiting. Messages on one channel from one rank to another keep their order.
     virtual void send(std::size_t to, Channel channel, Message message) = 0;
     /// The next message from that rank, or from any. Nothing if none comes in time.
     virtual std::optional<Message> receive(Channel channel, std::optional<std::size_t> from,
@@ -39,7 +39,7 @@ public:
 
     std::size_t rank = 0, ranks = 1;
     std::size_t rank_on_node = 0;
-    std::string host;  ///< empty between threads
+    std::string host;  ///< the machine's name; empty between threads
 };
 
 /// The messages that have reached a rank.

@@ -9,7 +9,7 @@
 
 namespace lockstep::runtime {
 
-/// Of a task's own units: rows, points, samples.
+/// A run of a task's own units: rows, points, samples.
 struct Range {
     std::uint64_t first = 0, count = 0;
 
@@ -18,9 +18,9 @@ struct Range {
 
 /// The lengths of range that suit a task on one device.
 struct RangeLimits {
-    std::uint64_t least = 1;  ///< a shorter one takes no less time
+    std::uint64_t least = 1;  ///< a shorter range takes no less time
     std::uint64_t most = 1;
-    bool paces_itself = false;  ///< it reports progress, so a worker that is alone may be given `most` at once
+    bool paces_itself = false;  ///< the task reports progress, so a worker that is alone may be given `most` at once
 };
 
 class Worker;
@@ -39,7 +39,7 @@ public:
     static bool add_opener(std::string_view name, Opener opener);
 };
 
-/// From the scheduler to a worker. The setup or the arguments follow in a message of their own.
+/// What the scheduler asks of a worker. The setup or the arguments follow in a message of their own.
 struct Request {
     enum class Kind { start, open, run, close, stop };
 
@@ -69,15 +69,15 @@ struct WorkerError {
     }
 };
 
-/// Back from a worker.
+/// A worker's answer to a request.
 struct Response {
     std::size_t worker = 0;
-    RangeLimits limits;  ///< after opening
+    RangeLimits limits;  ///< the task's, once it is open
     double seconds = 0, build_seconds = 0;
     WorkerError error;
     bool interrupted = false;  ///< the worker's process has been told to stop
     bool has_result = false;
-    Message result;  ///< of running; it travels behind the rest
+    Message result;  ///< what a range gave; it travels behind the rest
 
     void serialize(auto& archive) { archive(worker, limits, seconds, build_seconds, error, interrupted, has_result); }
 };
@@ -89,14 +89,14 @@ public:
     Worker(Target target, Transport* transport) : target_(target), transport_(transport) {}
 
     [[nodiscard]] Target target() const { return target_; }
-    /// If so, it gets every range of a job, in order.
+    /// A worker that is alone gets every range of a job, in order.
     [[nodiscard]] bool is_alone() const { return transport_ == nullptr; }
 
-    /// For tasks whose workers exchange data. Sending does not wait.
+    /// Pass data between the workers of one task. Sending does not wait.
     void send(std::size_t worker, std::string bytes);
     std::string receive(std::size_t worker, const Progress& progress);
 
-    /// An error goes into the response.
+    /// Carries out a request. An error goes into the response.
     Response respond(const Request& request, const Message& body, const Progress& progress);
 
     /// Responds to what comes over the transport, until it is told to stop.
@@ -108,10 +108,10 @@ private:
     std::unique_ptr<OpenTask> task_;
 };
 
-/// Waits as long as it takes, unless `progress` cancels.
+/// Waits for a message as long as it takes, unless `progress` cancels.
 Message await(Transport& transport, Channel channel, std::size_t from, const Progress& progress = {});
 
-/// "rank 3 on node7"
+/// Where a rank runs, for errors: "rank 3 on node7".
 std::string origin_of(const Transport& transport);
 
 }  // namespace lockstep::runtime

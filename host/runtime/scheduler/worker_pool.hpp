@@ -12,7 +12,7 @@ class WorkerPool {
 public:
     struct Entry {
         std::string device_name;
-        std::string host;            ///< under MPI
+        std::string host;            ///< the machine's name, under MPI
         double work = 0;             ///< done so far, in pixels, samples or cells
         bool lost = false;           ///< its device has failed
         std::uint64_t requests = 0;  ///< sent so far
@@ -29,7 +29,7 @@ public:
     WorkerPool(const WorkerPool&) = delete;
     WorkerPool& operator=(const WorkerPool&) = delete;
 
-    /// Does not wait. A request to close has no `body`.
+    /// Sends a request without waiting. A request to close has no `body`.
     void send(std::size_t worker, const Request& request, const Message& body = {});
     /// The next response, or nothing after some milliseconds. Work that runs on this thread reports to `progress`.
     std::optional<Response> receive(const Progress& progress);
@@ -39,7 +39,7 @@ public:
     std::vector<Entry> workers;
     bool survives_failures = true;  ///< whether the others redo a failed worker's ranges
     std::vector<std::string> warnings;
-    double build_seconds = 0;            ///< for which all workers were kept waiting by their compilers
+    double build_seconds = 0;            ///< the time for which compilers kept all workers waiting
     std::function<void()> on_interrupt;  ///< is called once, if another rank has been told to stop
 
 private:
@@ -51,7 +51,7 @@ private:
 
     std::vector<std::unique_ptr<Transport>> own_transports_;
     Transport* transport_ = nullptr;
-    std::vector<std::thread> threads_;  ///< of the first workers
+    std::vector<std::thread> threads_;  ///< one for each worker in this process
 };
 
 }  // namespace lockstep::runtime

@@ -8,11 +8,11 @@
 namespace lockstep::montecarlo {
 
 /// A request that has been checked, with its data read and its formulas compiled.
-struct Plan {
+struct CompiledRequest {
     Request request;
     Sweep sweep;
     Model model;
-    std::vector<std::vector<Case>> cases;  ///< for each row and output
+    std::vector<std::vector<Case>> cases;  ///< a case for each row and output
     std::vector<std::string> warnings;
     std::vector<std::filesystem::path> data_files;
 
@@ -21,11 +21,13 @@ struct Plan {
     [[nodiscard]] std::string place_of(std::size_t row, std::size_t output) const;
 };
 
-/// Throws InputError. `read_file` gives a data file's contents, by default from the disk.
-Plan make_plan(const Request& request, const std::function<std::string(const std::filesystem::path&)>& read_file = {});
+/// Throws InputError for a request that cannot be run. `read_file` gives a data file's contents, by default from the
+/// disk.
+CompiledRequest compile_request(const Request& request,
+                                const std::function<std::string(const std::filesystem::path&)>& read_file = {});
 
 inline Model make_model(const Request& request) {
-    return make_plan(request).model;
+    return compile_request(request).model;
 }
 
 }  // namespace lockstep::montecarlo

@@ -1,4 +1,4 @@
-#include "montecarlo/plan.hpp"
+#include "montecarlo/compiled_request.hpp"
 
 #include "io/csv_table.hpp"
 #include "io/error.hpp"
@@ -57,7 +57,7 @@ void check_weights(const Request& request, const Model& model) {
                                     : request.budget          ? "a budget"
                                     : request.exports_samples ? "an export of samples"
                                                               : "";
-    if (request.method == Method::vegas && (!wanted.empty() || model.problem().outputs().size() > 1))
+    if (request.method == Method::vegas && (!wanted.empty() || model.definition().outputs().size() > 1))
         throw input_error("vegas weights its samples for one formula, so it cannot serve {}; use sobol or plain",
                           wanted.empty() ? "several outputs" : wanted);
     if (!model.is_users_value() && !wanted.empty())
@@ -163,27 +163,27 @@ std::vector<Correlation> correlations_of(const Request& request, const std::vect
     return all;
 }
 
-Problem problem_of(const Request& request, std::vector<Variable> variables) {
-    Problem problem{.formula = request.formula,
-                    .steps = request.model ? request.model->steps : std::vector<formula::Step>(),
-                    .variables = std::move(variables),
-                    .method = request.method,
-                    .seed = request.seed,
-                    .real = request.single_precision ? formula::Type::f32 : formula::Type::f64,
-                    .max_seconds = request.max_seconds.value_or(0)};
-    problem.correlations = correlations_of(request, problem.variables);
-    for (const formula::Step& step : problem.steps) {
-        if (std::ranges::count(problem.variables, step.name, &Variable::name) != 0)
+ModelDefinition definition_from(const Request& request, std::vector<Variable> variables) {
+    ModelDefinition definition{.formula = request.formula,
+                               .steps = request.model ? request.model->steps : std::vector<formula::Step>(),
+                               .variables = std::move(variables),
+                               .method = request.method,
+                               .seed = request.seed,
+                               .real = request.single_precision ? formula::Type::f32 : formula::Type::f64,
+                               .max_seconds = request.max_seconds.value_or(0)};
+    definition.correlations = correlations_of(request, definition.variables);
+    for (const formula::Step& step : definition.steps) {
+        if (std::ranges::count(definition.variables, step.name, &Variable::name) != 0)
             throw input_error("{}:{}: {} is a formula here, so it cannot be a variable or be swept too; rename one",
                               step.file, step.line, step.name);
     }
-    return problem;
+    return definition;
 }
 
 /// If the fault is the correlation matrix's, the message gets the place of the file's correlations.
-Model model_of(const Request& request, Problem problem) {
+Model model_of(const Request& request, ModelDefinition definition) {
     try {
-        return Model(std::move(problem));
+        return Model(std::move(definition));
     } catch (const ContradictoryCorrelations& error) {
         if (!request.model || request.model->correlations.empty()) throw;
         throw input_error("{}{}", request.model->correlations.front().place, message_of(error));
@@ -196,19 +196,19 @@ std::string_view to_string(Method method) {
     return std::array{"plain", "sobol", "vegas"}.at(static_cast<std::size_t>(method));
 }
 
-runtime::Needs Plan::needs() const {
+runtime::Needs CompiledRequest::needs() const {
     if (!model.integrand().uses(formula::Type::f64)) return {};
     return {runtime::Needs::Doubles::required, SETTING_AS("precision", "single")};
 }
 
-std::string Plan::place_of(std::size_t row, std::size_t output) const {
+std::string CompiledRequest::place_of(std::size_t row, std::size_t output) const {
     std::vector<std::string> parts;
-    if (cases[row].size() > 1) parts.push_back("for " + model.problem().outputs()[output]);
+    if (cases[row].size() > 1) parts.push_back("for " + model.definition().outputs()[output]);
     if (!sweep.names().empty()) parts.push_back("at " + sweep.describe(row));
     return fmt::format("{}", fmt::join(parts, " "));
 }
 
-Plan make_plan(const Request& request, const ReadFile& read_file) {
+CompiledRequest compile_request(const Request& request, const ReadFile& read_file) {
     check_stopping(request);
     check_purpose(request);
     const Sweep sweep(request.sweeps);
@@ -226,31 +226,31 @@ Plan make_plan(const Request& request, const ReadFile& read_file) {
         }
     };
 
-    Plan plan{request, sweep, model_of(request, problem_of(request, variables_at(0)))};
-    check_weights(request, plan.model);
-    const Problem& problem = plan.model.problem();
-    const auto add_row = [&, outputs = problem.outputs().size()](const Inputs& inputs) {
-        std::vector<Case>& cases = plan.cases.emplace_back();
+    CompiledRequest compiled{request, sweep, model_of(request, definition_from(request, variables_at(0)))};
+    check_weights(request, compiled.model);
+    const ModelDefinition& definition = compiled.model.definition();
+    const auto add_row = [&, outputs = definition.outputs().size()](const Inputs& inputs) {
+        std::vector<Case>& cases = compiled.cases.emplace_back();
         while (cases.size() < outputs) cases.push_back(inputs.case_of(cases.size()));
         if (request.coverage && cases[0].volume != 1)
             throw input_error("x=a..b integrates over x, and a coverage is of a distribution; write x~uniform(a,b)");
     };
-    add_row(plan.model.inputs());
+    add_row(compiled.model.inputs());
     for (std::size_t row = 1; row < sweep.rows(); ++row) {
-        const Inputs inputs(problem, variables_at(row));
+        const Inputs inputs(definition, variables_at(row));
         const auto form = [](const formula::Variable& name) { return std::tie(name.definition, name.length); };
-        if (!std::ranges::equal(inputs.names(), plan.model.inputs().names(), {}, form, form))
+        if (!std::ranges::equal(inputs.names(), compiled.model.inputs().names(), {}, form, form))
             throw input_error("at {}: a sweep cannot change a gamma variable's shape, or whether an interval is "
                               "infinite; run this row on its own",
                               sweep.describe(row));
         add_row(inputs);
     }
-    for (const std::string& name : plan.model.unused())
+    for (const std::string& name : compiled.model.unused())
         warnings.push_back(fmt::format("the formula does not use {}", name));
-    std::ranges::copy(plan.model.integrand().warnings, std::back_inserter(warnings));
-    plan.warnings = std::move(warnings);
-    plan.data_files.assign(columns.files().begin(), columns.files().end());
-    return plan;
+    std::ranges::copy(compiled.model.integrand().warnings, std::back_inserter(warnings));
+    compiled.warnings = std::move(warnings);
+    compiled.data_files.assign(columns.files().begin(), columns.files().end());
+    return compiled;
 }
 
 }  // namespace lockstep::montecarlo

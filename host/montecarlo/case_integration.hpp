@@ -9,7 +9,7 @@ namespace lockstep::montecarlo {
 /// The replicates among which a method shares so many samples.
 std::uint64_t replicates_for(Method method, std::uint64_t samples);
 
-/// Before a tolerance may end a run.
+/// The samples that are drawn before a tolerance may end a run.
 std::uint64_t least_samples(const Request& request, const Model& model);
 
 /// Draws samples of one case until the request says to stop. If it is cancelled after the first, it returns the

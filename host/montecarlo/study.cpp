@@ -1,9 +1,9 @@
-#include "montecarlo/integrate.hpp"
+#include "montecarlo/study.hpp"
 
 #include "io/error.hpp"
 #include "io/text.hpp"
 #include "montecarlo/budget.hpp"
-#include "montecarlo/integration.hpp"
+#include "montecarlo/case_integration.hpp"
 #include "montecarlo/scale.hpp"
 #include "runtime/arithmetic.hpp"
 
@@ -31,12 +31,12 @@ void check_rounding(const Request& request, const Model& model, const Case& chos
     const bool is_single = model.real() == formula::Type::f32;
     const double sd = result.distribution.sd, mean = std::abs(result.distribution.mean);
     if (model.is_users_value() && (sd > 0 || result.coverage) && sd < 16 * (is_single ? 0x1p-23 : 0x1p-52) * mean) {
-        const std::string problem =
+        const std::string doubt =
             fmt::format("the value varies by no more than a few roundings of {:g}, so its spread is unknown; model its "
                         "deviation from that{}",
                         result.distribution.mean, is_single ? ", or use " SETTING_AS("precision", "double") : "");
-        if (sd > 0 && (request.coverage || request.budget)) throw input_error("{}", problem);
-        result.report.warnings.push_back(problem);
+        if (sd > 0 && (request.coverage || request.budget)) throw input_error("{}", doubt);
+        result.report.warnings.push_back(doubt);
         if (sd == 0) return;
         result.distribution.sd = std::numeric_limits<double>::quiet_NaN();
         std::ranges::fill(result.distribution.quantiles, result.distribution.sd);
@@ -107,19 +107,19 @@ private:
 
 class StudyRun {
 public:
-    StudyRun(const Plan& plan, const runtime::Execution& execution)
-        : plan_(plan), request_(plan.request), execution_(execution),
-          record_(execution), study_{plan.sweep.names(), plan.model.problem().outputs()} {}
+    StudyRun(const CompiledRequest& compiled, const runtime::Execution& execution)
+        : compiled_(compiled), request_(compiled.request), execution_(execution),
+          record_(execution), study_{compiled.sweep.names(), compiled.model.definition().outputs()} {}
 
     Study run(const SampleSink& sink) {
         const double estimating = request_.budget || request_.exports_samples ? 0.5 : 1;
         const double exporting = !request_.exports_samples ? 0 : request_.budget ? 0.25 : 0.5;
         bool is_whole = true;
         {  // a worker has one task at a time
-            Accumulator accumulator(plan_.model, execution_, record_);
-            for (std::size_t row = 0; row < plan_.cases.size(); ++row)
-                study_.rows.push_back(
-                    run_row(row, accumulator, execution_.progress.part(0, estimating).step(row, plan_.cases.size())));
+            Accumulator accumulator(compiled_.model, execution_, record_);
+            for (std::size_t row = 0; row < compiled_.cases.size(); ++row)
+                study_.rows.push_back(run_row(
+                    row, accumulator, execution_.progress.part(0, estimating).step(row, compiled_.cases.size())));
             const Result& first = study_.rows[0].outputs[0];
             is_whole = first.stop != Result::Stop::cancelled;
             if (is_whole && request_.exports_samples) {
@@ -141,24 +141,24 @@ private:
         try {
             work();
         } catch (const InputError& error) {
-            throw_at(plan_.place_of(row, output), error);
+            throw_at(compiled_.place_of(row, output), error);
         }
     }
 
     /// Each output stops where the request says, and those that needed fewer samples than another are run again.
     Row run_row(std::size_t number, Accumulator& accumulator, const runtime::Progress& progress) const {
-        const std::vector<Case>& cases = plan_.cases[number];
-        Row row{plan_.sweep.row(number), std::vector<Result>(cases.size())};
+        const std::vector<Case>& cases = compiled_.cases[number];
+        Row row{compiled_.sweep.row(number), std::vector<Result>(cases.size())};
         const auto run = [&](std::size_t output, const Request& request, const runtime::Progress& part) {
             Result& result = row.outputs[output];
             at_case(number, output, [&] {
-                const Case scaled = with_scales(plan_.model, cases[output]);
-                check_resolutions(plan_.model, scaled);
-                result = integrate_case(request, plan_.model, scaled, accumulator, part);
-                if (result.stop != Result::Stop::cancelled) check_reach(plan_.model, scaled, result);
-                check_rounding(request, plan_.model, scaled, execution_.target, result);
+                const Case scaled = with_scales(compiled_.model, cases[output]);
+                check_resolutions(compiled_.model, scaled);
+                result = integrate_case(request, compiled_.model, scaled, accumulator, part);
+                if (result.stop != Result::Stop::cancelled) check_reach(compiled_.model, scaled, result);
+                check_rounding(request, compiled_.model, scaled, execution_.target, result);
             });
-            if (result.stop == Result::Stop::cancelled && plan_.cases.size() * cases.size() > 1) throw Cancelled();
+            if (result.stop == Result::Stop::cancelled && compiled_.cases.size() * cases.size() > 1) throw Cancelled();
         };
         if (cases.size() == 1) {
             run(0, request_, progress);
@@ -179,7 +179,7 @@ private:
             row.outputs[i].stop = stop;
         }
         CorrelationSums sums(row.outputs);
-        if (plan_.model.is_users_value())
+        if (compiled_.model.is_users_value())
             draw_together(number, longest.samples, Accumulator::max_values, accumulator, progress.part(0.95, 1),
                           [&](std::span<const double> values) { sums.add(values); });
         row.correlation = sums.matrix();
@@ -190,7 +190,7 @@ private:
     void draw_together(std::size_t row, std::uint64_t samples, std::uint64_t most, Accumulator& accumulator,
                        const runtime::Progress& progress,
                        const std::function<void(std::span<const double>)>& take) const {
-        const std::vector<Case>& cases = plan_.cases[row];
+        const std::vector<Case>& cases = compiled_.cases[row];
         const std::uint64_t count = replicates_for(request_.method, samples), each = std::min(samples, most) / count;
         const std::uint64_t piece =
             std::bit_floor(Accumulator::max_values / count / runtime::divide_up<std::size_t>(cases.size(), 4));
@@ -213,13 +213,13 @@ private:
     }
 
     void add_budgets(const runtime::Progress& progress) {
-        const Model model(budget_problem(plan_.model.problem()));
+        const Model model(budget_definition(compiled_.model.definition()));
         Accumulator accumulator(model, execution_, record_);
-        for (std::size_t row = 0; row < plan_.cases.size(); ++row) {
-            for (const Case& chosen : plan_.cases[row]) {
+        for (std::size_t row = 0; row < compiled_.cases.size(); ++row) {
+            for (const Case& chosen : compiled_.cases[row]) {
                 at_case(row, chosen.output, [&] {
                     add_budget(request_, model, chosen, accumulator,
-                               progress.step(row, plan_.cases.size()).step(chosen.output, study_.outputs.size()),
+                               progress.step(row, compiled_.cases.size()).step(chosen.output, study_.outputs.size()),
                                study_.rows[row].outputs[chosen.output]);
                 });
             }
@@ -233,14 +233,14 @@ private:
         for (std::size_t row = 0; row < study_.rows.size(); ++row) {
             for (std::size_t output = 0; output < study_.outputs.size(); ++output) {
                 for (const std::string& warning : study_.rows[row].outputs[output].report.warnings)
-                    all.push_back(message_of({.place = plan_.place_of(row, output), .cause = warning}));
+                    all.push_back(message_of({.place = compiled_.place_of(row, output), .cause = warning}));
             }
         }
         if (all.size() > most + 1) {
             all[most] = fmt::format("the results have {} like these", io::counted(all.size() - most, "more warning"));
             all.resize(most + 1);
         }
-        std::ranges::copy(plan_.warnings, std::back_inserter(all));
+        std::ranges::copy(compiled_.warnings, std::back_inserter(all));
         for (const SobolIndex& index : study_.rows[0].outputs[0].budget) {
             if (index.inputs.size() > 1)
                 all.push_back(fmt::format("{} are correlated, so the budget takes them as one group",
@@ -249,7 +249,7 @@ private:
         return all;
     }
 
-    const Plan& plan_;
+    const CompiledRequest& compiled_;
     const Request& request_;
     const runtime::Execution& execution_;
     JobRecord record_;
@@ -258,12 +258,12 @@ private:
 
 }  // namespace
 
-Study run_study(const Plan& plan, const runtime::Execution& execution, const SampleSink& sink) {
-    return StudyRun(plan, execution).run(sink);
+Study run_study(const CompiledRequest& compiled, const runtime::Execution& execution, const SampleSink& sink) {
+    return StudyRun(compiled, execution).run(sink);
 }
 
 Result integrate(const Request& request, const runtime::Execution& execution) {
-    Study study = run_study(make_plan(request), execution);
+    Study study = run_study(compile_request(request), execution);
     Result result = std::move(study.rows[0].outputs[0]);
     result.report = std::move(study.report);
     return result;

@@ -1,4 +1,4 @@
-#include "montecarlo/integration.hpp"
+#include "montecarlo/case_integration.hpp"
 
 #include "io/error.hpp"
 #include "io/text.hpp"
