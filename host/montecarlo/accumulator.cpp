@@ -48,10 +48,11 @@ std::span<PointSource> Accumulator::start(const Case& chosen, std::size_t replic
 }
 
 void Accumulator::expect(std::span<const PointSource> replicates, std::uint64_t each) {
-    if (execution_.pool != nullptr || execution_.device == nullptr || each * replicates.size() < least_early_samples)
+    if (execution_.target.has_pool() || execution_.target.is_reference() ||
+        each * replicates.size() < least_early_samples)
         return;
     const auto chunks = static_cast<std::uint32_t>(runtime::divide_up<std::uint64_t>(each, chunk_length));
-    early_ = draw_early_samples(model_, *execution_.device, replicates, chunks, verifier_.active());
+    early_ = draw_early_samples(model_, execution_.target.device(), replicates, chunks, verifier_.active());
 }
 
 bool Accumulator::accumulate(std::span<const PointSource> replicates, std::uint64_t first, std::uint64_t end,
@@ -96,7 +97,7 @@ bool Accumulator::draw(std::span<const PointSource> replicates, const SamplingTa
         }
         return should_continue(range.count * arguments.length);
     };
-    if (!scheduler_) scheduler_.emplace(execution_, model_.problem());
+    if (!scheduler_) scheduler_.emplace(execution_, model_.definition());
     const bool whole =
         scheduler_->for_each_range(arguments, {0, arguments.chunks * replicates.size()}, arguments.length, {}, take);
     if (!whole) scheduler_.reset();

@@ -12,24 +12,24 @@ class WorkerPool {
 public:
     struct Entry {
         std::string device_name;
-        std::string host;            ///< under MPI
+        std::string host;            ///< the machine's name, under MPI
         double work = 0;             ///< done so far, in pixels, samples or cells
         bool lost = false;           ///< its device has failed
         std::uint64_t requests = 0;  ///< sent so far
     };
 
-    /// One worker, which runs on the calling thread. `device` is null for the reference.
-    explicit WorkerPool(Device* device);
-    /// A thread for each device.
-    explicit WorkerPool(std::span<Device* const> devices);
+    /// One worker, which runs on the calling thread.
+    explicit WorkerPool(Target target);
+    /// A thread for each target.
+    explicit WorkerPool(std::span<const Target> targets);
     /// A worker on each rank. Rank 0's own has a thread, so that the caller is free to keep the others busy. The others
     /// are serving already, and the caller fills in their entries.
-    WorkerPool(Device* own, Transport& ranks);
+    WorkerPool(Target own, Transport& ranks);
     ~WorkerPool();
     WorkerPool(const WorkerPool&) = delete;
     WorkerPool& operator=(const WorkerPool&) = delete;
 
-    /// Does not wait. A request to close has no `body`.
+    /// Sends a request without waiting. A request to close has no `body`.
     void send(std::size_t worker, const Request& request, const Message& body = {});
     /// The next response, or nothing after some milliseconds. Work that runs on this thread reports to `progress`.
     std::optional<Response> receive(const Progress& progress);
@@ -39,11 +39,11 @@ public:
     std::vector<Entry> workers;
     bool survives_failures = true;  ///< whether the others redo a failed worker's ranges
     std::vector<std::string> warnings;
-    double build_seconds = 0;            ///< for which all workers were kept waiting by their compilers
+    double build_seconds = 0;            ///< the time for which compilers kept all workers waiting
     std::function<void()> on_interrupt;  ///< is called once, if another rank has been told to stop
 
 private:
-    void start_thread(Device* device, Transport& transport);
+    void start_thread(Target target, Transport& transport);
 
     // For the one worker on the calling thread.
     std::optional<Worker> inline_worker_;
@@ -51,10 +51,7 @@ private:
 
     std::vector<std::unique_ptr<Transport>> own_transports_;
     Transport* transport_ = nullptr;
-    std::vector<std::thread> threads_;  ///< of the first workers
+    std::vector<std::thread> threads_;  ///< one for each worker in this process
 };
-
-/// "reference" for null.
-std::string name_of(const Device* device);
 
 }  // namespace lockstep::runtime
