@@ -329,7 +329,7 @@ CsvLayout find_csv_layout(const std::string& path, std::string_view text, std::s
 }
 
 bool is_comment(const std::vector<std::string_view>& cells) {
-    return cells.front() == "#" || cells.front().starts_with("# ");
+    return cells.front() == "#" || cells.front().starts_with("# ") || cells.front().starts_with("```");
 }
 
 void fail_in_doubt(const std::string& path, std::size_t line, std::string_view what_else) {

@@ -54,6 +54,7 @@ TEST_CASE("a CSV gives its numbers however it was saved") {
              {"k,n\nTotal Recall,1\nMean Girls,2\n", "n", "1 2"},
              {"land,gold\nUS,3\nUK,0\nFR,2\nDE,0\nIT,5\n", "gold", "3 0 2 0 5"},
              {"2020,2000\n2021,2500\n", "2", "2000 2500"},
+             {"```csv\na,b\n1,2\n```\n", "b", "2"},
              {"v\n[mV]\n4\n", "v", "4"},
              {"a,b\n", "b", ""}}) {
         INFO(entry[0]);
