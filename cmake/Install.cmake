@@ -4,6 +4,7 @@ include(GNUInstallDirs)
 
 install(TARGETS lockstep_library EXPORT lockstep INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY host/include/lockstep TYPE INCLUDE)
+install(FILES ${LOCKSTEP_FONT_NOTICE} RENAME DejaVu-copyright TYPE DOC)
 
 # The library's own dependencies are private, so the exported target is the whole CMake package.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/lockstep)

@@ -2,7 +2,7 @@ find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OpenEXR REQUIRED IMPORTED_TARGET GLOBAL OpenEXR)
 find_package(PNG REQUIRED)
-find_package(Boost REQUIRED)
+find_package(Boost REQUIRED GLOBAL)
 find_package(cereal REQUIRED)
 find_package(GIF REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -14,6 +14,8 @@ find_library(MPFR_LIBRARY mpfr REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
 find_library(MD_LIBRARY md REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/EmbedFont.cmake)
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
 add_custom_command(
@@ -25,7 +27,7 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(api|jobs|jobs/commands|mpi)/[^/]+$")
-add_library(lockstep_core STATIC ${sources} embedded_kernels.cpp)
+add_library(lockstep_core STATIC ${sources} embedded_font.cpp embedded_kernels.cpp)
 lockstep_build_by_folder(lockstep_core)
 # The first defines OpenCL C's keywords as macros, and the second must stay out of the shared library.
 set_source_files_properties(formula/elementary.cpp os/linux/signals.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -33,10 +35,10 @@ set_source_files_properties(formula/elementary.cpp os/linux/signals.cpp PROPERTI
 set_target_properties(lockstep_core PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(lockstep_core PUBLIC . include)
-target_include_directories(lockstep_core SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
+target_include_directories(lockstep_core SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR} PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(lockstep_core
-    PUBLIC cereal::cereal fmt::fmt Threads::Threads
-    PRIVATE Boost::headers OpenCL::OpenCL PNG::PNG GIF::GIF ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
+    PUBLIC Boost::headers cereal::cereal fmt::fmt Threads::Threads
+    PRIVATE OpenCL::OpenCL PNG::PNG GIF::GIF ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
             tomlplusplus::tomlplusplus ${MPFR_LIBRARY})
 target_link_libraries(lockstep_core PRIVATE ${ZIP_LIBRARY} ${MD_LIBRARY} PkgConfig::OpenEXR)
 

@@ -7,7 +7,7 @@ build_packages=(
     ocl-icd-opencl-dev opencl-clhpp-headers
     libpng-dev libgif-dev zlib1g-dev libzip-dev libmd-dev libopenexr-dev
     libcereal-dev libcli11-dev libfmt-dev nlohmann-json3-dev librandom123-dev libboost-dev
-    libmpfr-dev libtomlplusplus-dev libcpp-httplib-dev pkgconf
+    libmpfr-dev libtomlplusplus-dev libcpp-httplib-dev libstb-dev fonts-dejavu-core pkgconf
 )
 test_packages=(pocl-opencl-icd doctest-dev librapidcheck-dev python3-numpy python3-pil python3-scipy python3-mpmath
     python3-pytest python3-pandas python3-xarray)

@@ -5,70 +5,56 @@
 
 #include <fmt/core.h>
 
+#define STBTT_STATIC
+#define STB_TRUETYPE_IMPLEMENTATION
+#include <stb_truetype.h>
+
 #include <algorithm>
 #include <array>
 
 namespace lockstep::io {
 namespace {
 
-/// Strips of glyphs, each 5 dots wide under its character. The last row is below the baseline.
-constexpr std::array<std::array<std::string_view, 9>, 5> font{{
-    {
-        "  0     1     2     3     4     5     6     7     8     9     .     -     +     %  ",
-        ".###. ..#.. .###. ##### ...#. ##### ..##. ##### .###. .###. ..... ..... ..... ##...",
-        "#...# .##.. #...# ...#. ..##. #.... .#... ....# #...# #...# ..... ..... ..#.. ##..#",
-        "#..## ..#.. ....# ..#.. .#.#. ####. #.... ...#. #...# #...# ..... ..... ..#.. ...#.",
-        "#.#.# ..#.. ...#. ...#. #..#. ....# ####. ..#.. .###. .#### ..... ##### ##### ..#..",
-        "##..# ..#.. ..#.. ....# ##### ....# #...# .#... #...# ....# ..... ..... ..#.. .#...",
-        "#...# ..#.. .#... #...# ...#. #...# #...# .#... #...# ...#. .##.. ..... ..#.. #..##",
-        ".###. .###. ##### .###. ...#. .###. .###. .#... .###. .##.. .##.. ..... ..... ...##",
-        "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
-    },
-    {
-        "  a     d     e     f     h     l     m     n     o     p     r     s     u     v  ",
-        "..... ....# ..... ..##. #.... .##.. ..... ..... ..... ..... ..... ..... ..... .....",
-        "..... ....# ..... .#..# #.... ..#.. ..... ..... ..... ..... ..... ..... ..... .....",
-        ".###. .##.# .###. .#... #.##. ..#.. ##.#. #.##. .###. ####. #.##. .#### #...# #...#",
-        "....# #..## #...# ###.. ##..# ..#.. #.#.# ##..# #...# #...# ##..# #.... #...# #...#",
-        ".#### #...# ##### .#... #...# ..#.. #.#.# #...# #...# #...# #.... .###. #...# #...#",
-        "#...# #...# #.... .#... #...# ..#.. #.#.# #...# #...# ####. #.... ....# #..## .#.#.",
-        ".#### .#### .###. .#... #...# .###. #.#.# #...# .###. #.... #.... ####. .##.# ..#..",
-        "..... ..... ..... ..... ..... ..... ..... ..... ..... #.... ..... ..... ..... .....",
-    },
-    {
-        "  b     c     g     i     j     k     q     t     w     x     y     z     _     ,     =     '  ",
-        "#.... ..... ..... ..#.. ...#. #.... ..... .#... ..... ..... ..... ..... ..... ..... ..... ..#..",
-        "#.... ..... ..... ..... ..... #.... ..... .#... ..... ..... ..... ..... ..... ..... ..... ..#..",
-        "#.##. .###. .#### .##.. ..##. #..#. .#### ###.. #...# #...# #...# ##### ..... ..... ##### .#...",
-        "##..# #.... #...# ..#.. ...#. #.#.. #...# .#... #...# .#.#. #...# ...#. ..... ..... ..... .....",
-        "#...# #.... #...# ..#.. ...#. ##... #...# .#... #.#.# ..#.. #...# ..#.. ..... ..... ##### .....",
-        "#...# #...# .#### ..#.. ...#. #.#.. .#### .#..# #.#.# .#.#. .#### .#... ..... .##.. ..... .....",
-        "####. .###. ....# .###. #..#. #..#. ....# ..##. .#.#. #...# ....# ##### ..... ..#.. ..... .....",
-        "..... ..... .###. ..... .##.. ..... ....# ..... ..... ..... .###. ..... ##### .#... ..... .....",
-    },
-    {
-        "  A     B     C     D     E     F     G     H     I     J     K     L     M  ",
-        ".###. ####. .###. ####. ##### ##### .###. #...# .###. ..### #...# #.... #...#",
-        "#...# #...# #...# #...# #.... #.... #...# #...# ..#.. ...#. #..#. #.... ##.##",
-        "#...# #...# #.... #...# #.... #.... #.... #...# ..#.. ...#. #.#.. #.... #.#.#",
-        "##### ####. #.... #...# ####. ####. #.### ##### ..#.. ...#. ##... #.... #.#.#",
-        "#...# #...# #.... #...# #.... #.... #...# #...# ..#.. ...#. #.#.. #.... #...#",
-        "#...# #...# #...# #...# #.... #.... #...# #...# ..#.. #..#. #..#. #.... #...#",
-        "#...# ####. .###. ####. ##### #.... .#### #...# .###. .##.. #...# ##### #...#",
-        "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
-    },
-    {
-        "  N     O     P     Q     R     S     T     U     V     W     X     Y     Z  ",
-        "#...# .###. ####. .###. ####. .#### ##### #...# #...# #...# #...# #...# #####",
-        "#...# #...# #...# #...# #...# #.... ..#.. #...# #...# #...# #...# #...# ....#",
-        "##..# #...# #...# #...# #...# #.... ..#.. #...# #...# #...# .#.#. .#.#. ...#.",
-        "#.#.# #...# ####. #...# ####. .###. ..#.. #...# #...# #.#.# ..#.. ..#.. ..#..",
-        "#..## #...# #.... #.#.# #.#.. ....# ..#.. #...# #...# #.#.# .#.#. ..#.. .#...",
-        "#...# #...# #.... #..#. #..#. ....# ..#.. #...# .#.#. #.#.# #...# ..#.. #....",
-        "#...# .###. #.... .##.# #...# ####. ..#.. .###. ..#.. .#.#. #...# ..#.. #####",
-        "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
-    },
-}};
+constexpr int letter_width = 11;
+
+using Pixel = std::array<std::uint8_t, 4>;
+
+/// A picture in memory, which starts white.
+struct Canvas {
+    int width, height;
+    std::vector<Pixel> pixels = std::vector(static_cast<std::size_t>(width) * height, Pixel{255, 255, 255, 0});
+
+    /// `cover` is the share of the pixel, out of 255, that the colour takes.
+    void paint(int x, int y, Rgb colour, int cover = 255) {
+        if (x < 0 || x >= width || y < 0 || y >= height) return;
+        Pixel& pixel = pixels[static_cast<std::size_t>(y) * width + x];
+        for (std::size_t i = 0; const int ink : {colour.red, colour.green, colour.blue}) {
+            pixel.at(i) = static_cast<std::uint8_t>((ink * cover + pixel.at(i) * (255 - cover)) / 255);
+            ++i;
+        }
+    }
+
+    void fill(int left, int top, int columns, int rows, Rgb colour) {
+        for (int y = top; y < top + rows; ++y)
+            for (int x = left; x < left + columns; ++x) paint(x, y, colour);
+    }
+
+    void write(int x, int baseline, std::string_view text, Rgb colour) {
+        stbtt_fontinfo font;
+        stbtt_InitFont(&font, chart_font(), 0);
+        int advance = 0;
+        stbtt_GetCodepointHMetrics(&font, 'x', &advance, nullptr);
+        const float scale = float{letter_width} / static_cast<float>(advance);
+        for (const unsigned char letter : text) {
+            int columns = 0, rows = 0, left = 0, top = 0;
+            const std::unique_ptr<unsigned char, void (*)(void*)> covers(
+                stbtt_GetCodepointBitmap(&font, scale, scale, letter, &columns, &rows, &left, &top), std::free);
+            for (int i = 0; covers && i < columns * rows; ++i)
+                paint(x + left + i % columns, baseline + top + i / columns, colour, covers.get()[i]);
+            x += letter_width;
+        }
+    }
+};
 
 std::string hex(Rgb colour) {
     return fmt::format("#{:02x}{:02x}{:02x}", colour.red, colour.green, colour.blue);
@@ -111,42 +97,19 @@ void Chart::write_svg(OutputFile& file) const {
     file.write("</svg>\n");
 }
 
-void Chart::spell(const Label& label, std::vector<Rectangle>& dots) {
-    constexpr int dot = 2;
-    constexpr int advance = 6 * dot;
-    int x = label.x - static_cast<int>(label.anchor) * advance * static_cast<int>(label.text.size()) / 2;
-    for (const char c : label.text) {
-        for (const auto& strip : font) {
-            const std::size_t middle = c == ' ' ? std::string_view::npos : strip.front().find(c);
-            for (int row = 1; middle != std::string_view::npos && row < std::ssize(strip); ++row) {
-                for (int column = 0; column < 5; ++column) {
-                    if (strip.at(row)[middle - 2 + column] == '#')
-                        dots.push_back({x + column * dot, label.y + (row - 8) * dot, dot, dot, label.colour});
-                }
-            }
-        }
-        x += advance;
-    }
-}
-
 void Chart::write_png(OutputFile& file) const {
-    std::vector<Rectangle> all = rectangles_;
+    Canvas canvas{width_, height_};
+    for (const auto& [x, y, width, height, colour] : rectangles_) canvas.fill(x, y, width, height, colour);
     for (const auto& [x0, y0, x1, y1, colour] : lines_) {
         const int steps = std::max({std::abs(x1 - x0), std::abs(y1 - y0), 1});
         for (int i = 0; i <= steps; ++i)
-            all.push_back({x0 + (x1 - x0) * i / steps - 1, y0 + (y1 - y0) * i / steps - 1, 2, 2, colour});
+            canvas.fill(x0 + (x1 - x0) * i / steps - 1, y0 + (y1 - y0) * i / steps - 1, 2, 2, colour);
     }
-    for (const Label& label : labels_) spell(label, all);
+    for (const auto& [x, y, text, anchor, colour] : labels_)
+        canvas.write(x - static_cast<int>(anchor) * letter_width * static_cast<int>(text.size()) / 2, y, text, colour);
     PngWriter png(file, width_, height_, PngWriter::Pixels::rgbx);
-    for (int y = 0; y < height_; ++y) {
-        std::vector<std::array<std::uint8_t, 4>> row(width_, {255, 255, 255, 0});
-        for (const Rectangle& part : all) {
-            if (y < part.y || y >= part.y + part.height) continue;
-            for (int x = std::max(0, part.x); x < std::min(width_, part.x + part.width); ++x)
-                row[x] = {part.colour.red, part.colour.green, part.colour.blue, 0};
-        }
-        png.write_row(std::as_bytes(std::span(row)));
-    }
+    for (std::size_t start = 0; start < canvas.pixels.size(); start += width_)
+        png.write_row(std::as_bytes(std::span(canvas.pixels).subspan(start, width_)));
     png.finish();
 }
 

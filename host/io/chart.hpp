@@ -8,6 +8,9 @@
 
 namespace lockstep::io {
 
+/// The file of DejaVu Sans Mono, which the build embeds, so that a PNG needs no font of the machine's.
+const unsigned char* chart_font();
+
 /// Rectangles, lines and labels on white, in pixels from the top left, that can be written as SVG or as PNG.
 class Chart {
 public:
@@ -19,14 +22,14 @@ public:
     void rectangle(int x, int y, int width, int height, Rgb colour) {
         rectangles_.push_back({x, y, width, height, colour});
     }
-    /// Two pixels wide.
+    /// Draws a line two pixels wide.
     void line(int x0, int y0, int x1, int y1, Rgb colour) { lines_.push_back({x0, y0, x1, y1, colour}); }
-    /// `y` is the baseline. The PNG's font has letters, digits and a few signs, each 12 pixels wide.
+    /// Writes ASCII text on the baseline `y`. In a PNG each character is 11 pixels wide.
     void text(int x, int y, std::string label, Anchor anchor, Rgb colour) {
         labels_.push_back({x, y, std::move(label), anchor, colour});
     }
 
-    /// Grows by the height of another chart, which it draws there.
+    /// Makes the chart taller, and draws another chart in the new space.
     void append(const Chart& below);
 
     void write_svg(OutputFile& file) const;
@@ -47,8 +50,6 @@ private:
         Anchor anchor;
         Rgb colour;
     };
-
-    static void spell(const Label& label, std::vector<Rectangle>& dots);
 
     int width_, height_;
     std::string title_;

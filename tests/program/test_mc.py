@@ -137,7 +137,10 @@ class Answers(ProgramTest):
         self.assertIn("#" * 50, text)
         self.assertEqual(ElementTree.parse(self.folder / "a.svg").getroot()[0].text, "z<9&&z>-9?z:0")
         with Image.open(self.folder / "a.png") as picture:
-            self.assertEqual(len(picture.getcolors()), 5)
+            colours = {colour for _, colour in picture.getcolors(1 << 16)}
+            paper, grid, ink, bar, mean = (255, 255, 255), (226, 229, 234), (40, 44, 52), (52, 120, 200), (214, 84, 30)
+            self.assertLessEqual({paper, grid, ink, bar, mean}, colours)
+            self.assertLess(picture.crop((20, 20, 200, 40)).convert("L").getextrema()[0], 60, "a label is drawn")
 
     def test_the_manuals_examples_run(self):
         commands = re.findall(

@@ -203,7 +203,7 @@ class Sweeps(ModelTest):
             self.assert_within_error(row, black_scholes(100, row["K"], 0.05, row["v"]))
             self.assertEqual([float(line[key]) for key in ("K", "estimate")], [row["K"], row["estimate"]])
         with Image.open(self.folder / "a.png") as picture:
-            self.assertLessEqual({(52, 120, 200), (214, 84, 30)}, {colour for _, colour in picture.getcolors()})
+            self.assertLessEqual({(52, 120, 200), (214, 84, 30)}, {colour for _, colour in picture.getcolors(1 << 16)})
 
     def test_rows_have_common_random_numbers_and_each_its_own_time(self):
         job = ("mc", "x + k", "x=0..1", "--sweep", "k=0,1", "--method", "plain", *ON_HOST)
