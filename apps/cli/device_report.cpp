@@ -2,9 +2,9 @@
 
 #include "cli/command_line.hpp"
 #include "cli/diagnostics_output.hpp"
+#include "cli/terminal.hpp"
 #include "io/error.hpp"
 #include "jobs/session.hpp"
-#include "os/process.hpp"
 #include "os/system.hpp"
 
 #include <fmt/core.h>
@@ -16,38 +16,28 @@ namespace {
 
 constexpr int format_version = 1;
 
-/// Passes on a step's results so far, and the part of it that starts.
-using Update = std::function<void(const Json& results, const std::string& next)>;
+/// The options that choose a step's device. Its child gets each as a name and a value.
+constexpr std::array device_options{"device", "kernel-shape"};
 
-/// The results that `work` last gave, and a `problem` that is empty if it ran to its end.
-Json run_step(Json results, double seconds, const ProgressCallback& progress,
-              const std::function<void(const Update&)>& work) {
+/// The results that a step's child last gave, and a `problem` that is empty if it ran to its end.
+Json run_step(const std::string& step, const Arguments& arguments, Json results, const os::ChildLimits& limits) {
     using End = os::ChildResult::End;
-    Json state{{"results", std::move(results)}, {"next", "the start"}};
-    const auto child = os::run_in_child(
-        [&](const os::Send& send) {
-            try {
-                work([&](const Json& more, const std::string& next) {
-                    state["results"].update(more);
-                    state["next"] = next;
-                    send(json_text(state));
-                });
-            } catch (const std::exception& error) {
-                state["error"] = worded(message_of(error), as_option);
-                send(json_text(state));
-            }
-        },
-        {.total_seconds = seconds, .go_on = progress});
-    if (!child.last_message.empty()) state = Json::parse(child.last_message);
+    std::vector<std::string> words{std::string(report_word), step};
+    for (const char* const name : device_options)
+        if (const auto value = arguments.text(name)) words.insert(words.end(), {name, *value});
+    const auto child = os::run_child(std::move(words), {}, limits);
+    Json state = Json::parse(child.last_message.empty() ? R"({"next": "the start"})" : child.last_message);
+    if (state.contains("results")) results.update(state["results"]);
 
     const std::string where = state["next"];
     std::string problem;
     if (state.contains("error")) problem = fmt::format("it failed at {}: {}", where, state["error"].get<std::string>());
     if (child.end == End::crashed) problem = fmt::format("it crashed at {} ({})", where, child.crash);
-    if (child.end == End::hung) problem = fmt::format("it hung at {}, or its {:.0f} s ran out there", where, seconds);
+    if (child.end == End::hung)
+        problem = fmt::format("it hung at {}, or its {:.0f} s ran out there", where, limits.total_seconds);
     if (child.end == End::cancelled) problem = fmt::format("it was interrupted at {}", where);
-    state["results"]["problem"] = problem;
-    return state["results"];
+    results["problem"] = problem;
+    return results;
 }
 
 Json device_json(const runtime::Device& device) {
@@ -106,36 +96,54 @@ std::string section(const Json& step, const std::string& title, const std::strin
 Json gather_report(const Arguments& arguments, double max_seconds, const ProgressCallback& progress) {
     const runtime::Stopwatch stopwatch;
     // A step may run until this share of the time is gone, and so has what the earlier ones left.
-    const auto step = [&](double from, double until, Json empty, const std::function<void(const Update&)>& work) {
-        return run_step(
-            std::move(empty), until * max_seconds - stopwatch.seconds(),
-            [&](double done) { return progress(from + (until - from) * done); }, work);
+    const auto step = [&](const std::string& name, double from, double until, Json empty) {
+        return run_step(name, arguments, std::move(empty),
+                        {.total_seconds = until * max_seconds - stopwatch.seconds(),
+                         .go_on = [&](double done) { return progress(from + (until - from) * done); }});
     };
     Json report{{"format", "lockstep-report"},
                 {"version", format_version},
                 {"lockstep", program_version()},
                 {"system", os::describe_system()},
                 {"device", nullptr}};
-    report["doctor"] = step(0, 0.25, doctor_json({}),
-                            [](const Update& update) { update(doctor_json(diagnostics::doctor({})), "the end"); });
-    Json selftest = step(0.25, 0.65, selftest_json({}), [&](const Update& update) {
-        Session session(arguments);
-        runtime::Device& device = session.device("report");
-        update({{"device", device_json(device)}}, "the start");
-        const auto so_far = [&](const auto& results, const std::string& next) { update(selftest_json(results), next); };
-        so_far(diagnostics::selftest({.before_each = so_far}, device, {}), "the end");
-    });
+    report["doctor"] = step("doctor", 0, 0.25, doctor_json({}));
+    Json selftest = step("selftest", 0.25, 0.65, selftest_json({}));
     report["device"] = selftest.value("device", Json());
     selftest.erase("device");
     report["selftest"] = std::move(selftest);
-    report["bench"] = step(0.65, 1, bench_json({}), [&](const Update& update) {
-        Session session(arguments);
-        const auto so_far = [&](const auto& result, const std::string& next) { update(bench_json(result), next); };
-        so_far(diagnostics::bench(session.device("report"), {}, so_far), "the end");
-    });
+    report["bench"] = step("bench", 0.65, 1, bench_json({}));
     report["seconds"] = stopwatch.seconds();
     remove_private_names(report);
     return report;
+}
+
+void report_as_child(std::span<const std::string> words, const os::Send& send) {
+    Json state{{"results", Json::object()}, {"next", "the start"}};
+    // Passes on the results so far, and the part of the step that starts.
+    const auto update = [&](const Json& more, const std::string& next) {
+        state["results"].update(more);
+        state["next"] = next;
+        send(json_text(state));
+    };
+    try {
+        if (words[0] == "doctor") return update(doctor_json(diagnostics::doctor({})), "the end");
+        Arguments::Values values;
+        for (std::size_t i = 1; i + 1 < words.size(); i += 2) values[words[i]] = {words[i + 1]};
+        Terminal terminal(values);
+        const Session session({values, terminal});
+        runtime::Device& device = session.device("report");
+        if (words[0] == "selftest") {
+            update({{"device", device_json(device)}}, "the start");
+            const auto so_far = [&](const auto& all, const std::string& next) { update(selftest_json(all), next); };
+            so_far(diagnostics::selftest({.before_each = so_far}, device, {}), "the end");
+        } else {
+            const auto so_far = [&](const auto& result, const std::string& next) { update(bench_json(result), next); };
+            so_far(diagnostics::bench(device, {}, so_far), "the end");
+        }
+    } catch (const std::exception& error) {
+        state["error"] = worded(message_of(error), as_option);
+        send(json_text(state));
+    }
 }
 
 std::string report_markdown(const Json& report) {

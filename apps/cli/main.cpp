@@ -1,7 +1,9 @@
 #include "cli/command_line.hpp"
+#include "cli/device_report.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/ranks.hpp"
 #include "cli/terminal.hpp"
+#include "diagnostics/driver_probe.hpp"
 #include "lockstep/error.hpp"
 #include "runtime/user_folders.hpp"
 
@@ -36,8 +38,16 @@ Exit fail(const std::exception& error) {
     return static_cast<Exit>(status_of(kind));
 }
 
+/// If doctor or report started this process, does their work and never returns.
+void serve_if_child(const std::vector<std::string>& words) {
+    if (words.size() < 2 || (words[0] != diagnostics::probe_word && words[0] != report_word)) return;
+    const auto work = words[0] == report_word ? report_as_child : diagnostics::probe_as_child;
+    os::serve_parent([&](const os::Send& send) { work(std::span(words).subspan(1), send); });
+}
+
 Exit run_and_report(int count, char** words) noexcept {
     try {
+        serve_if_child({words + 1, words + count});
         runtime::give_pocl_a_writable_cache();
         handle_interrupts();
         const Launcher launcher = Launcher::from_environment();

@@ -15,7 +15,7 @@ RedirectFile::RedirectFile(const std::string& address) {
         throw system_failure("there is no folder among the temporary files that only you can read; set TMPDIR to one");
     path_ = std::filesystem::absolute(folder) / fmt::format("open-{}.html", os::process_id());
     io::OutputFile file(path_);
-    os::set_permissions(file.stream(), std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
+    file.on_disk().set_permissions(std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
     file.write(fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">

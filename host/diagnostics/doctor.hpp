@@ -16,8 +16,8 @@ struct Diagnosis {
     std::size_t usable_devices = 0;
 };
 
-/// Finds out why an OpenCL device is missing or wrong. It loads no driver in this process, which must not have used
-/// OpenCL before.
+/// Finds out why an OpenCL device is missing or wrong. It loads no driver in this process, but starts the program
+/// again for each, as driver_probe.hpp describes.
 Diagnosis doctor(const DoctorRequest& request);
 
 }  // namespace lockstep::diagnostics

@@ -1,7 +1,6 @@
 #include "diagnostics/driver_probe.hpp"
 
 #include "diagnostics/lesson.hpp"
-#include "io/mapped_file.hpp"
 #include "io/text.hpp"
 #include "os/process.hpp"
 #include "runtime/arithmetic_check.hpp"
@@ -110,14 +109,9 @@ private:
     Probe probe_;
 };
 
-Probe in_child(double max_seconds, const std::function<void(Child&)>& work) {
-    const os::ChildResult result = os::run_in_child(
-        [&](const os::Send& send) {
-            Child child(send);
-            work(child);
-            child.send();
-        },
-        {.silence_seconds = max_seconds});
+Probe in_child(std::vector<std::string> words, const os::Variables& changes, double max_seconds) {
+    words.emplace(words.begin(), probe_word);
+    const os::ChildResult result = os::run_child(std::move(words), changes, {.silence_seconds = max_seconds});
     Probe probe{.end = result.end, .crash = result.crash, .output = on_one_line(result.last_output)};
     if (!result.last_message.empty()) nlohmann::json::parse(result.last_message).get_to(probe);
     return probe;
@@ -132,40 +126,35 @@ Probe probe_driver(const std::string& library, double max_seconds, const Omissio
         std::filesystem::temp_directory_path(ignored) / fmt::format("lockstep-doctor-{:08x}", std::random_device()());
     const bool made = std::filesystem::create_directory(folder, ignored);
     const bool listed = made && (std::ofstream(folder / "only.icd") << library << std::endl);
-    Probe probe = in_child(max_seconds, [&](Child& child) {
-        os::set_environment("OCL_ICD_VENDORS", listed ? (folder / "").string() : library);
-        os::set_environment("OCL_ICD_FILENAMES", std::nullopt);
-        for (const std::string& name : omissions.variables)  // without any PATH there would be no linker
-            os::set_environment(name.c_str(), name == "PATH" ? std::optional("/usr/bin:/bin") : std::nullopt);
-        if (omissions.pocl_cache) os::set_environment("POCL_CACHE_DIR", (folder / "pocl").string());
-        if (!child.load(library)) return;
-        for (const runtime::DeviceInfo& info : child.list()) child.run_kernel(info);
-    });
+    const std::string name = library.substr(0, 1 << 14);  // no path is longer, and an argument may not be
+    os::Variables changes{{"OCL_ICD_VENDORS", listed ? (folder / "").string() : name}, {"OCL_ICD_FILENAMES", {}}};
+    for (const std::string& variable : omissions.variables)  // without any PATH there would be no linker
+        changes[variable] = variable == "PATH" ? std::optional(os::plain_search_path()) : std::nullopt;
+    if (omissions.pocl_cache) changes["POCL_CACHE_DIR"] = (folder / "pocl").string();
+    Probe probe = in_child({"driver", name}, changes, max_seconds);
     if (made) std::filesystem::remove_all(folder, ignored);
     return probe;
 }
 
 Probe probe_all_drivers(const std::vector<ProbedDevice>& known, double max_seconds) {
-    return in_child(max_seconds, [&](Child& child) {
-        const auto devices = child.list();
-        child.try_users_choice(devices);
-        for (const runtime::DeviceInfo& info : devices) {
-            if (std::ranges::count(known, info.name, &ProbedDevice::name) == 0) child.run_kernel(info);
-        }
-    });
+    std::vector<std::string> words{"all"};
+    for (const ProbedDevice& device : known) words.push_back(device.name);
+    return in_child(std::move(words), {}, max_seconds);
 }
 
-Loader find_loader() {
-    constexpr std::string_view usual = "/etc/OpenCL/vendors", end = "/OpenCL/vendors";
-    const std::filesystem::path library = os::Library::defining("clGetPlatformIDs");
-    if (library.empty()) return {{}, usual};
-    // No loader has a call that tells its folder, so this looks for the text in its file.
-    const io::SharedBytes file = io::map_file(library);
-    for (std::size_t at = 0; (at = file.bytes.find(end, at)) != std::string_view::npos; at += end.size()) {
-        const std::size_t start = file.bytes.rfind('\0', at) + 1;
-        if (file.bytes[start] == '/') return {library, file.bytes.substr(start, at + end.size() - start)};
+void probe_as_child(std::span<const std::string> words, const os::Send& send) {
+    Child child(send);
+    const std::span names = words.subspan(1);
+    if (words[0] == "driver") {
+        if (!names.empty() && child.load(names[0]))
+            for (const runtime::DeviceInfo& info : child.list()) child.run_kernel(info);
+    } else {
+        const auto devices = child.list();
+        child.try_users_choice(devices);
+        for (const runtime::DeviceInfo& info : devices)
+            if (std::ranges::count(names, info.name) == 0) child.run_kernel(info);
     }
-    return {library, usual};
+    child.send();
 }
 
 }  // namespace lockstep::diagnostics

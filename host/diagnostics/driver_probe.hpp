@@ -14,20 +14,21 @@ struct ProbedDevice {
     std::vector<std::string> identities;
     bool gpu = false;
     bool tried = false;
-    std::string problem;  ///< why it cannot run a kernel
+    std::string problem;  ///< why the device cannot run a kernel
     std::vector<std::string> arithmetic_faults;
 };
 
+/// What a child found out, and how it ended.
 struct Probe {
     using End = os::ChildResult::End;
     enum class Stage { loading, listing, running };
 
     End end = End::finished;
-    Stage stage = Stage::loading;  ///< the last that was begun
-    std::string crash;             ///< how it ended: "Segmentation fault"
+    Stage stage = Stage::loading;  ///< the last stage that the child began
+    std::string crash;             ///< how a crashed child ended: "Segmentation fault"
     std::string output;            ///< the end of what the driver printed, on one line
-    std::string load_error;        ///< from dlerror
-    std::string library_path;      ///< what was really loaded
+    std::string load_error;        ///< the system's reason why the library would not load
+    std::string library_path;      ///< the file that was really loaded
     std::string choice_error;      ///< why LOCKSTEP_DEVICE names none of the devices
     std::vector<std::string> platforms, problems;
     std::vector<ProbedDevice> devices;
@@ -42,15 +43,11 @@ struct Omissions {
 /// Loads one driver alone, lists its devices, and on each runs small kernels, one of which no cache has.
 Probe probe_driver(const std::string& library, double max_seconds, const Omissions& omissions = {});
 
-/// Lists the devices as every other command does, and runs the kernel on those that are not among the `known`.
+/// Lists the devices as every other command does, and runs the kernels on the devices that are not `known`.
 Probe probe_all_drivers(const std::vector<ProbedDevice>& known, double max_seconds);
 
-/// The ICD loader that this process has linked.
-struct Loader {
-    std::filesystem::path library;
-    std::filesystem::path vendors_folder;  ///< built into it; where it looks for .icd files unless told otherwise
-};
-
-Loader find_loader();
+/// A probe's child is this program, started with this word first. `main` gives the other words to `probe_as_child`.
+inline constexpr std::string_view probe_word = "--probe-child";
+void probe_as_child(std::span<const std::string> words, const os::Send& send);
 
 }  // namespace lockstep::diagnostics

@@ -1,6 +1,7 @@
 #include "diagnostics/machine.hpp"
 
 #include "io/input_file.hpp"
+#include "io/mapped_file.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
 #include "os/files.hpp"
@@ -159,7 +160,7 @@ private:
         std::erase_if(files, [](const fs::path& file) { return !file.filename().string().starts_with("renderD"); });
         files.insert(files.end(), {root_ / "dev/kfd", root_ / "dev/nvidiactl"});
         for (const fs::path& file : files) {
-            if (is_absent(file) || os::may_access(file, os::Access::read_and_write)) continue;
+            if (is_absent(file) || !os::access_error(file, os::Access::read_and_write)) continue;
             warn(fmt::format("this user may not open /{}, so its GPU stays hidden",
                              file.lexically_relative(root_).string()),
                  "join the group that owns it (sudo usermod -aG render,video $USER), and log in again");
@@ -193,6 +194,19 @@ std::optional<std::vector<fs::path>> entries_of(const fs::path& folder, Severity
 
 void examine_machine(const fs::path& root, const DriverSurvey& drivers, Findings& findings) {
     Examiner(root, drivers, findings).run();
+}
+
+Loader find_loader() {
+    constexpr std::string_view usual = "/etc/OpenCL/vendors", end = "/OpenCL/vendors";
+    const std::filesystem::path library = os::Library::defining("clGetPlatformIDs");
+    if (library.empty()) return {{}, usual};
+    // No loader has a call that tells its folder, so this looks for the text in its file.
+    const io::SharedBytes file = io::map_file(library);
+    for (std::size_t at = 0; (at = file.bytes.find(end, at)) != std::string_view::npos; at += end.size()) {
+        const std::size_t start = file.bytes.rfind('\0', at) + 1;
+        if (file.bytes[start] == '/') return {library, file.bytes.substr(start, at + end.size() - start)};
+    }
+    return {library, usual};
 }
 
 }  // namespace lockstep::diagnostics

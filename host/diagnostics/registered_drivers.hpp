@@ -1,7 +1,6 @@
 #pragma once
 
-#include "diagnostics/driver_probe.hpp"
-#include "diagnostics/finding.hpp"
+#include "diagnostics/machine.hpp"
 
 namespace lockstep::diagnostics {
 

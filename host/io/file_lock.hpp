@@ -5,7 +5,7 @@
 
 namespace lockstep::io {
 
-/// Keeps the other jobs of this machine from a file or a folder, until it is destroyed or the process dies. It writes
+/// Keeps this machine's other jobs away from a file or a folder, until it is destroyed or the process dies. It writes
 /// nothing. A file is locked by its name, so it need not exist and may be replaced. A folder must be made first.
 /// A device or a pipe takes any number of jobs.
 class FileLock {

@@ -2,29 +2,21 @@
 
 #include "io/error.hpp"
 
-#include <cerrno>
-#include <system_error>
-
 namespace lockstep::io {
 namespace {
 
-[[noreturn]] void throw_unreadable(const std::string& name) {
-    const int cause = errno;
-    const std::string message = fmt::format("cannot read {}: {}", name, std::generic_category().message(cause));
-    if (cause == EIO) throw SystemError(message);
-    throw InputError(message);
+void check_reading(const std::string& name, std::error_code failure) {
+    if (failure == std::errc::io_error) throw system_failure("cannot read {}: {}", name, failure.message());
+    if (failure) throw input_error("cannot read {}: {}", name, failure.message());
 }
 
 }  // namespace
 
 InputFile::InputFile(const std::filesystem::path& path) : name_(path == "-" ? "standard input" : path.string()) {
-    if (path == "-") {
-        file_.reset(stdin, [](std::FILE*) {});
-        return;
-    }
-    std::FILE* file = std::fopen(path.c_str(), "rb");
-    if (file == nullptr) throw_unreadable(name_);
-    file_.reset(file, std::fclose);
+    if (path == "-")
+        file_ = os::File::standard_input();
+    else
+        check_reading(name_, file_.open(path, os::File::Mode::read));
 }
 
 bool InputFile::starts_with(std::string_view prefix) {
@@ -40,10 +32,7 @@ bool InputFile::starts_with(std::string_view prefix) {
 std::size_t InputFile::read(std::span<char> target) {
     std::size_t done = ahead_.copy(target.data(), target.size());
     ahead_.remove_prefix(done);
-    if (file_ && done < target.size()) {
-        done += std::fread(target.data() + done, 1, target.size() - done, file_.get());
-        if (std::ferror(file_.get()) != 0) throw_unreadable(name_);
-    }
+    if (file_.is_open() && done < target.size()) check_reading(name_, file_.read(target.subspan(done), done));
     return done;
 }
 

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdio>
-#include <filesystem>
-#include <memory>
-#include <span>
+#include "os/files.hpp"
+
 #include <string>
-#include <string_view>
 
 namespace lockstep::io {
 
@@ -17,7 +13,7 @@ public:
     /// Reads bytes that are already in memory and outlive the object.
     InputFile(std::string name, std::string_view bytes) : name_(std::move(name)), ahead_(bytes) {}
 
-    /// What messages call it.
+    /// What messages call the file.
     [[nodiscard]] const std::string& name() const { return name_; }
 
     /// Whether the unread part starts with `prefix`. Nothing is consumed.
@@ -26,14 +22,14 @@ public:
     /// Fills `target`, or as much of it as the file still has, and returns that size.
     std::size_t read(std::span<char> target);
 
-    /// All that is unread; an error if that is more than `max_bytes`.
+    /// The unread bytes. Throws InputError if they are more than `max_bytes`.
     std::string read_rest(std::size_t max_bytes);
 
 private:
     std::string name_;
-    std::shared_ptr<std::FILE> file_;
+    os::File file_;
     std::shared_ptr<std::string> peeked_;
-    std::string_view ahead_;  ///< comes before what is left in `file_`
+    std::string_view ahead_;  ///< bytes in memory, which come before what is left in `file_`
 };
 
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);

@@ -2,9 +2,7 @@
 
 #include "io/error.hpp"
 #include "io/text.hpp"
-#include "os/files.hpp"
 
-#include <cerrno>
 #include <mutex>
 #include <random>
 #include <set>
@@ -26,30 +24,12 @@ HiddenFiles& hidden_files() {
     return *files;
 }
 
-[[noreturn]] void throw_unwritable(const fs::path& path, int cause) {
-    const std::string message =
-        fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(cause));
-    switch (cause) {
-    case ENOENT:
-    case ENOTDIR: throw input_error("{}; create its folder, or choose another place", message);
-    case EACCES:
-    case EPERM:
-    case EROFS:
-    case EISDIR:
-    case ELOOP:
-    case ENAMETOOLONG: throw input_error("{}; choose another place", message);
-    case ENOSPC:
-    case EDQUOT: throw system_failure("{}; free some space, or choose another place", message);
-    default: throw system_failure("{}", message);
-    }
-}
-
 /// Unlike fs::canonical, this also follows a link to a file that does not exist yet.
 fs::path follow_links(const fs::path& path) {
     fs::path target = path;
     std::error_code ignored;
     for (int depth = 0; fs::is_symlink(target, ignored); ++depth) {
-        if (depth == 40) throw_unwritable(path, ELOOP);
+        if (depth == 40) check_writing(path, std::make_error_code(std::errc::too_many_symbolic_link_levels));
         target = target.parent_path() / fs::read_symlink(target, ignored);
     }
     return target;
@@ -57,37 +37,51 @@ fs::path follow_links(const fs::path& path) {
 
 }  // namespace
 
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
-    std::error_code failure;
-    const fs::file_status existing = fs::status(path_, failure);
-    if (failure && failure != std::errc::no_such_file_or_directory) throw_unwritable(path_, failure.value());
-    if (fs::exists(existing) && !fs::is_regular_file(existing)) {
-        file_ = os::open_for_writing(path_, false);
-        if (file_ == nullptr) throw_unwritable(path_, errno);
-        return;
-    }
-    if (fs::exists(existing) && !os::may_access(path_, os::Access::write)) throw_unwritable(path_, errno);
-    target_ = follow_links(path_);
-    file_ = os::open_nameless(target_.parent_path());
-    if (file_ == nullptr)
-        take_hidden_name([&](const fs::path& name) { return (file_ = os::open_for_writing(name, true)) != nullptr; });
-    if (fs::exists(existing)) os::set_permissions(file_, existing.permissions());
+void check_writing(const fs::path& path, std::error_code failure) {
+    if (!failure) return;
+    const auto is_any = [&](auto... causes) { return ((failure == causes) || ...); };
+    using enum std::errc;
+    const std::string message = fmt::format("cannot write {}: {}", path.string(), failure.message());
+    if (is_any(no_such_file_or_directory, not_a_directory))
+        throw input_error("{}; create its folder, or choose another place", message);
+    if (is_any(permission_denied, operation_not_permitted, read_only_file_system, is_a_directory,
+               too_many_symbolic_link_levels, filename_too_long))
+        throw input_error("{}; choose another place", message);
+    if (os::is_disk_full(failure)) throw system_failure("{}; free some space, or choose another place", message);
+    throw system_failure("{}", message);
 }
 
-void OutputFile::take_hidden_name(const std::function<bool(const fs::path&)>& create) {
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+    using Mode = os::File::Mode;
+    std::error_code failure;
+    const fs::file_status existing = fs::status(path_, failure);
+    if (failure != std::errc::no_such_file_or_directory) check_writing(path_, failure);
+    if (fs::exists(existing) && !fs::is_regular_file(existing)) {
+        check_writing(path_, file_.open(path_, Mode::overwrite));
+        return;
+    }
+    if (fs::exists(existing)) check_writing(path_, os::access_error(path_, os::Access::write));
+    target_ = follow_links(path_);
+    if (file_.open(target_.parent_path(), Mode::nameless))
+        take_hidden_name([&](const fs::path& name) { return file_.open(name, Mode::create); });
+    if (fs::exists(existing)) file_.set_permissions(existing.permissions());
+}
+
+void OutputFile::take_hidden_name(const std::function<std::error_code(const fs::path&)>& create) {
     std::random_device random;
     const fs::path hidden = target_.parent_path() / fmt::format(".lockstep-{:08x}{:08x}.tmp", random(), random());
     const std::scoped_lock lock(hidden_files().mutex);
-    if (!create(hidden)) throw_unwritable(path_, errno);
+    check_writing(path_, create(hidden));
     hidden_ = hidden;
     hidden_files().paths.insert(hidden);
 }
 
 OutputFile::~OutputFile() {
-    if (file_ != nullptr) std::fclose(file_);
+    file_ = {};  // Windows removes no file that is open
     if (hidden_.empty()) return;
     const std::scoped_lock lock(hidden_files().mutex);
-    std::remove(hidden_.c_str());
+    std::error_code ignored;
+    fs::remove(hidden_, ignored);
     hidden_files().paths.erase(hidden_);
 }
 
@@ -101,14 +95,14 @@ void OutputFile::require_space(std::uint64_t bytes) const {
                          path_.string(), needed, available);
 }
 
-std::FILE* OutputFile::stream() const {
+const os::File& OutputFile::on_disk() const {
     if (is_in_memory()) throw input_error("{} cannot be kept in memory; write it to a file", path_.string());
     return file_;
 }
 
 bool OutputFile::seek(std::uint64_t place) {
     place_in_memory_ = place;
-    return is_in_memory() || std::fseek(file_, static_cast<long>(place), SEEK_SET) == 0;
+    return is_in_memory() || !file_.seek(place);
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -116,30 +110,30 @@ void OutputFile::write(std::string_view bytes) {
         memory_->replace(std::exchange(place_in_memory_, place_in_memory_ + bytes.size()), bytes.size(), bytes);
         return;
     }
-    if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size())
-        throw_unwritable(path_, errno);
+    check_writing(path_, file_.write(bytes));
 }
 
 void OutputFile::close() {
-    if (file_ == nullptr) return;
-    if (std::fflush(file_) != 0) throw_unwritable(path_, errno);
-    if (!target_.empty() && !os::sync(file_)) throw_unwritable(path_, errno);
+    if (!file_.is_open()) return;
+    if (!target_.empty()) check_writing(path_, file_.sync());
     if (!target_.empty() && hidden_.empty())
-        take_hidden_name([&](const fs::path& name) { return os::give_name(file_, name); });
-    if (std::fclose(std::exchange(file_, nullptr)) != 0) throw_unwritable(path_, errno);
+        take_hidden_name([&](const fs::path& name) { return file_.give_name(name); });
+    check_writing(path_, file_.close());
 }
 
 void OutputFile::commit() {
     close();
     if (hidden_.empty()) return;
     const std::scoped_lock lock(hidden_files().mutex);
-    if (std::rename(hidden_.c_str(), target_.c_str()) != 0) throw_unwritable(path_, errno);
+    std::error_code failure;
+    fs::rename(hidden_, target_, failure);
+    check_writing(path_, failure);
     hidden_files().paths.erase(std::exchange(hidden_, {}));
 }
 
 void OutputFile::abandon_all() {
     hidden_files().mutex.lock();
-    for (const fs::path& path : hidden_files().paths) std::remove(path.c_str());
+    for (std::error_code ignored; const fs::path& path : hidden_files().paths) fs::remove(path, ignored);
 }
 
 fs::path resolved(const fs::path& path) {

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <cstdio>
-#include <filesystem>
+#include "os/files.hpp"
+
 #include <functional>
-#include <span>
-#include <string_view>
 
 namespace lockstep::io {
 
@@ -25,13 +22,13 @@ public:
 
     [[nodiscard]] bool is_in_memory() const { return memory_ != nullptr; }
 
-    /// For handing to another program. Throws InputError for memory.
-    [[nodiscard]] std::FILE* stream() const;
+    /// The open file, for handing to another program. Throws InputError if the output is in memory.
+    [[nodiscard]] const os::File& on_disk() const;
 
     /// Throws SystemError unless the disk has room for that many bytes.
     void require_space(std::uint64_t bytes) const;
 
-    /// The next write goes to that byte. False for a pipe or a device.
+    /// Makes the next write go to the byte `place`. Returns false for a pipe or a device, which cannot seek.
     [[nodiscard]] bool seek(std::uint64_t place);
 
     void write(std::string_view bytes);
@@ -49,17 +46,20 @@ public:
     static void abandon_all();
 
 private:
-    void take_hidden_name(const std::function<bool(const std::filesystem::path&)>& create);
+    void take_hidden_name(const std::function<std::error_code(const std::filesystem::path&)>& create);
 
     std::filesystem::path path_;
     std::filesystem::path target_;  ///< `path_` with links followed; empty when writing directly
     std::filesystem::path hidden_;  ///< empty while the file has no name, and once it is committed
-    std::FILE* file_ = nullptr;
+    os::File file_;
     std::string* memory_ = nullptr;
     std::size_t place_in_memory_ = 0;
 };
 
-/// The absolute name, without links, dots or a final slash. The file need not exist yet.
+/// Throws, with a remedy, if `failure` is an error from writing `path`.
+void check_writing(const std::filesystem::path& path, std::error_code failure);
+
+/// A path's absolute name, without links, dots or a final slash. The file need not exist yet.
 std::filesystem::path resolved(const std::filesystem::path& path);
 
 /// Whether two names lead to one file or folder, which need not exist yet.

@@ -1,5 +1,7 @@
 #include "io/video_writer.hpp"
 
+#include "io/text.hpp"
+
 #include <fmt/core.h>
 
 #include <cmath>
@@ -29,14 +31,11 @@ VideoWriter::VideoWriter(OutputFile& file, Format format, std::uint32_t width, s
     if (format == Format::mp4) {
         // Players want even sides and 4:2:0. The output is named, not piped, because MP4 is written with seeks.
         // x264's bytes depend on the number of its threads, so that is fixed.
-        ffmpeg_.emplace(
-            std::vector<std::string>{
-                "ffmpeg",       "-loglevel",  "error",       "-xerror", "-f",
-                "yuv4mpegpipe", "-i",         "pipe:0",      "-vf",     "pad=ceil(iw/2)*2:ceil(ih/2)*2",
-                "-pix_fmt",     "yuv420p",    "-colorspace", "bt470bg", "-crf",
-                "18",           "-threads",   "16",          "-f",      "mp4",
-                "-y",           "/dev/stdout"},
-            file.stream(), file.path().string());
+        const auto words = split("ffmpeg -loglevel error -xerror -f yuv4mpegpipe -i pipe:0 "
+                                 "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -pix_fmt yuv420p -colorspace bt470bg -crf 18 "
+                                 "-threads 16 -f mp4 -y",
+                                 ' ');
+        ffmpeg_.emplace(std::vector<std::string>(words.begin(), words.end()), file.on_disk(), file.path().string());
     }
     write(fmt::format("YUV4MPEG2 W{} H{} F{}:1000 Ip A1:1 C444\n", width, height, std::lround(1000 * fps)));
 }

@@ -17,7 +17,7 @@ public:
 
     VideoWriter(OutputFile& file, Format format, std::uint32_t width, std::uint32_t height, double fps);
 
-    /// Row by row.
+    /// `pixels` is the whole frame, row by row.
     void write_frame(std::span<const Rgb> pixels);
     void finish();
 

@@ -43,7 +43,7 @@ std::string left_out_by(std::string_view format, const life::Automaton& automato
 
 life::Pattern LifeInput::read(const FrontEnd& front_end, const std::string& word, const life::Overrides& overrides,
                               std::vector<std::string>& warnings) {
-    path_ = word == "-" && !front_end.input ? "/dev/stdin" : word;  // which the shell may have opened on a file
+    path_ = word == "-" && !front_end.input ? os::File::standard_input_path().string() : word;
     io::InputFile file = open_pattern(front_end, word);
     life::Pattern pattern = life::read_pattern(file, overrides, warnings, annotations_);
     record_ = life::take_job_record(file.name(), annotations_.comments);

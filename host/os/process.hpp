@@ -1,50 +1,52 @@
 #pragma once
 // This process, its libraries and signals, and other processes.
 
+#include "os/files.hpp"
+
 #include <chrono>
 #include <cstdint>
-#include <cstdio>
-#include <filesystem>
 #include <functional>
-#include <memory>
+#include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 namespace lockstep::os {
 
-/// Never 0, and another in a forked child.
+/// The number of this process, which is never 0. Where a caller of the library can fork, its child gets another.
 std::int64_t process_id();
 std::filesystem::path program_path();
 bool errors_go_to_a_terminal();
 
-/// Empty if it is not set.
+/// An environment variable's value; empty if it is not set.
 std::string environment(const char* name);
 std::vector<std::string> environment_names();
-/// Nothing unsets it. No other thread may be running.
-void set_environment(const char* name, const std::optional<std::string>& value);
+/// Sets an environment variable. No other thread may be running.
+void set_environment(const char* name, const std::string& value);
+/// A value for PATH that finds the system's own programs, and no others.
+std::string plain_search_path();
 
-/// Loaded for good.
+/// A shared library, which stays loaded until the process ends.
 struct Library {
-    /// The symbols of a `global` one serve those that are loaded later.
-    Library(const std::string& name, bool global);
+    /// The symbols of a `global` library serve the libraries that are loaded later.
+    Library(const std::filesystem::path& name, bool global);
     /// The loaded file that defines a symbol; empty if none does.
     static std::filesystem::path defining(const char* symbol);
 
     [[nodiscard]] void* symbol(const char* name) const;
 
     void* handle = nullptr;
-    std::filesystem::path path;  ///< what was really loaded
-    std::string error;           ///< empty unless it would not load
+    std::filesystem::path path;  ///< of the file that was really loaded
+    std::string error;           ///< why the library would not load; empty if it did
 };
 
 /// Takes over Ctrl-C and the requests to terminate, before any other thread starts. The first of them runs `respond` on
 /// a thread of its own. That may call `await_ctrl_c`, which tells whether another Ctrl-C came within the time.
 void on_interrupt(void (*respond)());
 bool await_ctrl_c(std::chrono::milliseconds time);
-/// Sends this process such a request.
+/// Sends this process a request to terminate.
 void interrupt_self();
-/// For an abort, an illegal instruction, or an access to memory that is out of bounds. `respond` must not return.
+/// Calls `respond` at an abort, an illegal instruction, or an access to memory that is out of bounds. `respond` must
+/// not return.
 void on_crash(void (*respond)(bool is_bad_access));
 
 /// Keeps other processes from sharing a listening socket's port or inheriting it, and lets a restarted server take it.
@@ -53,34 +55,31 @@ void make_listener_exclusive(std::intptr_t socket);
 /// Asks the desktop to show an address, without waiting for it. False if there is no desktop to ask, as over SSH.
 bool open_in_browser(std::string address);
 
-/// Another program, started without a shell, that reads what is written here and has `output` as its standard output.
+/// Another program, started without a shell, that reads what is written here and writes a file.
 class FilterProcess {
 public:
-    /// `output_name` is for messages.
-    FilterProcess(std::vector<std::string> command, std::FILE* output, std::string output_name);
+    /// A name that leads the program to `output` is added as its last argument. `output_name` is for messages.
+    FilterProcess(std::vector<std::string> command, const File& output, std::string output_name);
     /// Kills the program if it was not finished.
     ~FilterProcess();
     FilterProcess(const FilterProcess&) = delete;
     FilterProcess& operator=(const FilterProcess&) = delete;
 
     void write(std::string_view bytes);
-    /// Ends its input and waits for it. Throws with its own message if it failed.
+    /// Ends the program's input and waits for it. Throws SystemError, with the program's own message, if it failed.
     void finish();
 
 private:
-    int wait();
+    struct Running;
 
-    std::string name_;
-    std::string output_name_;
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> messages_;
-    int input_ = -1;
-    int process_ = -1;
+    std::string name_, output_name_;
+    std::unique_ptr<Running> running_;
 };
 
 struct ChildLimits {
     double silence_seconds = 1e9;  ///< between two messages
     double total_seconds = 1e9;
-    /// Is told the share of `total_seconds` that has passed, and cancels by returning false.
+    /// A callback that gets the share of `total_seconds` that has passed, and cancels by returning false.
     std::function<bool(double)> go_on = [](double) { return true; };
 };
 
@@ -88,16 +87,22 @@ struct ChildResult {
     enum class End { finished, crashed, hung, cancelled };
 
     End end = End::finished;
-    std::string crash;         ///< how it ended: "Segmentation fault"
-    std::string last_message;  ///< empty if it sent none
-    std::string last_output;   ///< the end of what it printed
+    std::string crash;         ///< how a crashed child ended: "Segmentation fault"
+    std::string last_message;  ///< empty if the child sent none
+    std::string last_output;   ///< the end of what the child printed
 };
 
 /// Sends one line of text to the parent. A child sends all that it knows before each step that may be its last.
 using Send = std::function<void(const std::string&)>;
 
-/// Runs work in a copy of this process, where a driver can crash or hang without harm. This
-/// process must not have used OpenCL yet, because the loader reads its list of drivers only once.
-ChildResult run_in_child(const std::function<void(const Send&)>& work, const ChildLimits& limits);
+/// New values for environment variables, by name. No value unsets the variable.
+using Variables = std::map<std::string, std::optional<std::string>>;
+
+/// Starts this program again with `arguments`, so that a driver can crash or hang without harm, and waits for it.
+/// The program's `main` must recognise the arguments, and call `serve_parent`.
+ChildResult run_child(std::vector<std::string> arguments, const Variables& changes, const ChildLimits& limits);
+
+/// The child's side of `run_child`: does the work, and ends the process. The child also ends if its parent dies.
+[[noreturn]] void serve_parent(const std::function<void(const Send&)>& work);
 
 }  // namespace lockstep::os

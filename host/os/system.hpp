@@ -12,17 +12,17 @@ namespace lockstep::os {
 /// or `ulimit` sets a limit.
 std::uint64_t memory_limit();
 
-/// Those that this process may run on; at least 1.
+/// The number of cores that this process may run on; at least 1.
 std::size_t usable_cores();
 
 /// Page-aligned memory that a device can use in place. Large blocks ask for huge pages, because faulting in fresh small
 /// ones costs several times as much as a simple kernel.
 std::shared_ptr<std::byte> allocate_pages(std::size_t bytes);
 
-/// The names of this user and this machine.
+/// The names of this user and this machine, which a report must leave out.
 std::vector<std::string> private_names();
 
-/// "Debian GNU/Linux 12 (bookworm), Linux 6.1.0, x86_64".
+/// The distribution, the kernel and the processor: "Debian GNU/Linux 12 (bookworm), Linux 6.1.0, x86_64".
 std::string describe_system();
 
 }  // namespace lockstep::os

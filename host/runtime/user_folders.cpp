@@ -10,37 +10,31 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path xdg_folder(const char* variable, const char* under_home, const char* leaf) {
-    if (const fs::path base = os::environment(variable); !base.empty()) return base / leaf;
-    const fs::path home = os::environment("HOME");
-    return home.empty() ? fs::path() : home / under_home / leaf;
-}
-
-fs::path own_folder(const char* override_variable, const char* xdg_variable, const char* under_home) {
+fs::path own_folder(const char* override_variable, os::UserFolder kind) {
     if (const char* chosen = std::getenv(override_variable)) return chosen;
-    return xdg_folder(xdg_variable, under_home, "lockstep");
+    return os::user_folder(kind, "lockstep");
 }
 
 /// Whether `folder` could be created and written, judged by its nearest ancestor that exists.
 bool could_write(fs::path folder) {
     std::error_code ignored;
     while (!fs::exists(folder, ignored) && folder.has_relative_path()) folder = folder.parent_path();
-    return fs::is_directory(folder, ignored) && os::may_access(folder, os::Access::write);
+    return fs::is_directory(folder, ignored) && !os::access_error(folder, os::Access::write);
 }
 
 }  // namespace
 
 fs::path cache_folder() {
-    return own_folder("LOCKSTEP_CACHE_DIR", "XDG_CACHE_HOME", ".cache");
+    return own_folder("LOCKSTEP_CACHE_DIR", os::UserFolder::cache);
 }
 
 fs::path config_folder() {
-    return own_folder("LOCKSTEP_CONFIG_DIR", "XDG_CONFIG_HOME", ".config");
+    return own_folder("LOCKSTEP_CONFIG_DIR", os::UserFolder::config);
 }
 
 fs::path pocl_cache_folder() {
     const fs::path chosen = os::environment("POCL_CACHE_DIR");
-    return chosen.empty() ? xdg_folder("XDG_CACHE_HOME", ".cache", "pocl/kcache") : chosen;
+    return chosen.empty() ? os::user_folder(os::UserFolder::cache, "pocl/kcache") : chosen;
 }
 
 void give_pocl_a_writable_cache() {

@@ -47,6 +47,14 @@ class Report(ProgramTest):
         self.assertIn("it crashed at peaks", report["bench"]["problem"])
         self.assertEqual(text.count("**Incomplete:**"), 2)
 
+    def test_each_step_gets_the_device_that_was_chosen(self):
+        report, _ = self.report("--device", "abacus")
+        for step in ("selftest", "bench"):
+            self.assertIn("no device matches 'abacus'", report[step]["problem"])
+
+    def test_a_step_cannot_be_started_by_hand(self):
+        self.assertIn("only Lockstep itself", self.lockstep("--report-child", "bench", status=2).stderr)
+
     def test_a_hang_ends_with_the_time_limit(self):
         report, _ = self.report("--max-seconds", 2, env=faulty(call="hang", number=1))
         for step in ("doctor", "selftest", "bench"):

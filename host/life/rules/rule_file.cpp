@@ -108,7 +108,7 @@ RuleFolders golly_rule_folders() {
     if (const fs::path home = os::environment("HOME"); !home.empty())
         folders = {home / ".golly/Rules", home / "Library/Application Support/Golly/Rules"};
     if (const fs::path data = os::environment("APPDATA"); !data.empty()) folders.push_back(data / "Golly/Rules");
-    folders.insert(folders.end(), {"/usr/local/share/golly/Rules", "/usr/share/golly/Rules"});
+    for (const fs::path& data : os::shared_data_folders()) folders.push_back(data / "golly/Rules");
     return folders;
 }
 

@@ -22,7 +22,7 @@ constexpr int written_bias = 1024;
 /// Keeps the first bytes too, so that the place of an attribute can be found.
 class ExrOutput final : public Imf::OStream {
 public:
-    explicit ExrOutput(io::OutputFile& file) : OStream(file.path().c_str()), file_(file) {}
+    explicit ExrOutput(io::OutputFile& file) : OStream(file.path().string().c_str()), file_(file) {}
 
     void write(const char* bytes, int count) override {
         const std::string_view text(bytes, count);
