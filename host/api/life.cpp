@@ -102,12 +102,12 @@ lockstep_status lockstep_pattern_describe(const lockstep_pattern* pattern, locks
         const life::Population population = contents.count().population;
         answer.set({.rule = pattern->rule.c_str(),
                     .generation = contents.generation,
-                    .population = static_cast<std::uint64_t>(population),
+                    .population = life::low_word(population),
                     .x = box.x0,
                     .y = box.y0,
                     .width = static_cast<std::uint64_t>(box.width()),
                     .height = static_cast<std::uint64_t>(box.height()),
-                    .population_high = static_cast<std::uint64_t>(population >> 64)});
+                    .population_high = life::low_word(population >> 64)});
     });
 }
 

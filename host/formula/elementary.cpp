@@ -1,5 +1,7 @@
 #include "formula/elementary.hpp"
 
+#include <boost/multiprecision/cpp_int.hpp>
+
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -19,7 +21,7 @@ using std::fma;
 using std::sqrt;
 
 ulong mul_hi(ulong a, ulong b) {
-    return static_cast<ulong>(static_cast<__uint128_t>(a) * b >> 64);
+    return static_cast<ulong>(boost::multiprecision::uint128_t{a} * b >> 64);
 }
 
 float divide_f32(float a, float b) {

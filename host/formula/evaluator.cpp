@@ -63,39 +63,49 @@ T compute(Operation operation, T a, T b, T c) {
     }
 }
 
-__extension__ using Wide = __int128;  // holds both integer types, and their quotients
+/// The quotient rounded towards zero, and its remainder. As in NumPy, both are 0 for a divisor of 0.
+template <std::integral T>
+std::pair<T, T> truncated_divmod(T a, T b) {
+    if (b == 0) return {0, 0};
+    if (std::cmp_equal(b, -1)) return {static_cast<T>(0 - static_cast<std::uint64_t>(a)), 0};  // which may wrap round
+    return {a / b, a % b};
+}
 
-Wide integer_power(Wide base, Wide exponent) {
-    if (exponent < 0) return base == 1 || base == -1 ? integer_power(base, -exponent) : 0;
+template <std::integral T>
+std::pair<T, T> divmod(T a, T b) {
+    const auto [quotient, rest] = truncated_divmod(a, b);
+    const bool was_rounded_up = rest != 0 && std::cmp_less(rest, 0) != std::cmp_less(b, 0);
+    return was_rounded_up ? std::pair(quotient - 1, rest + b) : std::pair(quotient, rest);
+}
+
+std::uint64_t integer_power(std::uint64_t base, std::uint64_t exponent) {
     if (exponent == 0) return 1;
-    const auto root = static_cast<std::uint64_t>(integer_power(base, exponent / 2));
-    return root * root * static_cast<std::uint64_t>(exponent % 2 == 0 ? 1 : base);
+    const std::uint64_t root = integer_power(base, exponent / 2);
+    return root * root * (exponent % 2 == 0 ? 1 : base);
 }
 
-Wide floored_quotient(Wide a, Wide b) {
-    return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
-}
-
-/// Only the result's low 64 bits count.
-Wide compute_whole(Operation operation, Wide a, Wide b) {
-    const bool shifts_all = b < 0 || b > 63;
+/// The low 64 bits of the result.
+template <std::integral T>
+std::uint64_t compute_whole(Operation operation, T a, T b) {
+    const std::uint64_t x = a, y = b;  // whose arithmetic wraps round
     switch (operation) {
-    case Op::negate: return -a;
-    case Op::add: return a + b;
-    case Op::subtract: return a - b;
-    case Op::multiply: return Wide{static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b)};
-    case Op::bit_and: return a & b;
-    case Op::bit_or: return a | b;
-    case Op::bit_xor: return a ^ b;
-    case Op::abs: return a < 0 ? -a : a;
-    case Op::min: return a < b ? a : b;
-    case Op::max: return a < b ? b : a;
-    case Op::floor_divide: return b == 0 ? 0 : floored_quotient(a, b);
-    case Op::mod: return b == 0 ? 0 : a - b * floored_quotient(a, b);
-    case Op::fmod: return b == 0 ? 0 : a % b;
-    case Op::shift_left: return shifts_all ? 0 : a << b;
-    case Op::shift_right: return a >> (shifts_all ? 64 : b);
-    case Op::pow: return integer_power(a, b);
+    case Op::negate: return 0 - x;
+    case Op::add: return x + y;
+    case Op::subtract: return x - y;
+    case Op::multiply: return x * y;
+    case Op::bit_and: return x & y;
+    case Op::bit_or: return x | y;
+    case Op::bit_xor: return x ^ y;
+    case Op::abs: return std::cmp_less(a, 0) ? 0 - x : x;
+    case Op::min: return std::min(a, b);
+    case Op::max: return std::max(a, b);
+    case Op::floor_divide: return divmod(a, b).first;
+    case Op::mod: return divmod(a, b).second;
+    case Op::fmod: return truncated_divmod(a, b).second;
+    case Op::shift_left: return y > 63 ? 0 : x << y;
+    case Op::shift_right: return y > 63 ? a >> 63 >> 1 : a >> y;
+    // Of the powers with a negative exponent, only those of 1 and -1 are whole, and they depend on its last bit alone.
+    case Op::pow: return std::cmp_less(b, 0) && a != 1 && !std::cmp_equal(a, -1) ? 0 : integer_power(x, y);
     default: throw std::logic_error("not an operation on integers");
     }
 }
@@ -113,7 +123,7 @@ Value evaluate_as(Operation operation, const std::array<Value, 3>& operands) {
     if constexpr (std::floating_point<T>)
         return Value::of(compute(operation, a, b, operands[2].as<T>()));
     else
-        return {static_cast<std::uint64_t>(compute_whole(operation, a, b))};
+        return {compute_whole(operation, a, b)};
 }
 
 /// What an atomic operation leaves in place of `old`.

@@ -47,8 +47,9 @@ std::string printable(std::string_view text) {
     return text.size() > longest ? result + "..." : result;
 }
 
-__extension__ std::string with_commas(unsigned __int128 value) {
-    return value < 1000 ? fmt::format("{}", value) : fmt::format("{},{:03}", with_commas(value / 1000), value % 1000);
+std::string with_commas(std::string digits) {
+    for (std::size_t place = digits.size(); place > 3;) digits.insert(place -= 3, 1, ',');
+    return digits;
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

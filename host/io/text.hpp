@@ -10,7 +10,7 @@
 
 namespace lockstep::io {
 
-// All of these know only ASCII, and none depends on the locale.
+// These functions know only ASCII, and none depends on the locale.
 
 constexpr bool is_space(char c) {
     return c == ' ' || (c >= '\t' && c <= '\r');
@@ -28,8 +28,11 @@ std::string_view without_byte_order_mark(std::string_view text);
 /// A user's text made fit for a one-line message: control characters escaped, and cut if it is long.
 std::string printable(std::string_view text);
 
-/// 1234567 as "1,234,567".
-__extension__ std::string with_commas(unsigned __int128 value);
+/// A whole number with its thousands grouped: 1234567 as "1,234,567".
+std::string with_commas(std::string digits);
+inline std::string with_commas(std::uint64_t value) {
+    return with_commas(std::to_string(value));
+}
 
 /// A count with its noun: "1 pixel", "2,048 pixels".
 std::string counted(std::uint64_t count, std::string_view noun);
@@ -37,7 +40,7 @@ std::string counted(std::uint64_t count, std::string_view noun);
 /// Two sizes in one unit, such as "1,025 MiB" and "1,024 MiB". The larger is rounded up and the smaller down.
 std::pair<std::string, std::string> distinct_sizes(std::uint64_t more_bytes, std::uint64_t fewer_bytes);
 
-/// The number that is the whole of `text`, if it is one and fits.
+/// Reads all of `text` as an integer. Nothing if it is no integer, or does not fit.
 template <std::integral T>
 std::optional<T> to_integer(std::string_view text) {
     if (text.size() > 1 && text[0] == '+' && is_digit(text[1])) text.remove_prefix(1);
@@ -47,10 +50,10 @@ std::optional<T> to_integer(std::string_view text) {
     return value;
 }
 
-/// The finite number that is the whole of `text`.
+/// Reads all of `text` as a finite number, or gives nothing.
 std::optional<double> to_real(std::string_view text);
 
-/// A whole number as people type one: 1000000, 1_000_000, 1e6 or 2.5e6. Exact up to 2^64 - 1.
+/// Reads a whole number as people type one: 1000000, 1_000_000, 1e6 or 2.5e6. Exact up to 2^64 - 1.
 std::optional<std::uint64_t> to_count(std::string_view text);
 
 /// Walks over lines that end in LF, CRLF or CR: `for (Lines lines(text); lines.next();)`.

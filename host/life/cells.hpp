@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/multiprecision/cpp_int.hpp>
+
 #include <bit>
 #include <cstdint>
 #include <optional>
@@ -118,7 +120,12 @@ private:
 };
 
 /// A quadtree can hold more than 2^64 cells.
-__extension__ using Population = unsigned __int128;
+using Population = boost::multiprecision::uint128_t;
+
+/// The low 64 bits. Boost does not promise them of a cast.
+inline std::uint64_t low_word(const Population& number) {
+    return static_cast<std::uint64_t>(number & ~std::uint64_t{0});
+}
 
 struct CellCount {
     Population population = 0;  ///< cells that are not in state 0
@@ -126,6 +133,13 @@ struct CellCount {
 
     static CellCount of(const Cells& cells) { return {cells.population(), cells.box()}; }
     bool operator==(const CellCount&) const = default;
+
+    void save(auto& archive) const { archive(population.str(), box); }
+    void load(auto& archive) {
+        std::string digits;
+        archive(digits, box);
+        population = Population(digits);
+    }
 };
 
 /// The lowest `count` bits, for a count from 1 to 64.

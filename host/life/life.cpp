@@ -105,7 +105,7 @@ private:
             tell_population(now, finder_ ? universe_.pattern().cells.population() : universe_.count().population);
     }
 
-    void tell_population(std::uint64_t generation, Population population) {
+    void tell_population(std::uint64_t generation, const Population& population) {
         for (const auto& see : request_.populations.all) see(generation, population);
         counted_ = generation;
     }

@@ -16,7 +16,7 @@ struct Observer {
 /// Callbacks that get the population every `every` generations. The device counts many generations before the host
 /// waits for it.
 struct PopulationObservers {
-    using See = std::function<void(std::uint64_t generation, Population population)>;
+    using See = std::function<void(std::uint64_t generation, const Population& population)>;
 
     std::uint64_t every = 1;
     std::vector<See> all;

@@ -16,7 +16,7 @@ Box moved_by(const Box& box, Point by) {
     return {box.x0 + by.x, box.y0 + by.y, box.x1 + by.x, box.y1 + by.y};
 }
 
-void include_cells(Quadtree::Node& node, const Box& box, Population population) {
+void include_cells(Quadtree::Node& node, const Box& box, const Population& population) {
     node.box = node.population == 0 ? box : node.box.joined(box);
     node.population += population;
 }
@@ -163,7 +163,7 @@ std::vector<std::uint32_t> Quadtree::window_values(const Window& window) const {
     if (shift < Bitmap::level || nodes_[root_].level <= level_of_a_tile) return window.values_of(cells_meeting(wanted));
 
     std::vector<std::uint32_t> values(window.size());
-    const auto add_to_block = [&](Point cell, Population population) {
+    const auto add_to_block = [&](Point cell, const Population& population) {
         const Point place{(cell.x >> shift) - window.corner.x, (cell.y >> shift) - window.corner.y};
         if (!blocks->contains(place)) return;
         std::uint32_t& value = values[place.y * window.columns + place.x];

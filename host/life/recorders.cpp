@@ -47,8 +47,8 @@ private:
 
 PopulationObservers::See record_population(io::OutputFile& file) {
     file.write("generation,population\n");
-    return [&file](std::uint64_t generation, Population population) {
-        file.write(fmt::format("{},{}\n", generation, population));
+    return [&file](std::uint64_t generation, const Population& population) {
+        file.write(fmt::format("{},{}\n", generation, population.str()));
     };
 }
 

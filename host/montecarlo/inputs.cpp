@@ -6,6 +6,7 @@
 #include "io/error.hpp"
 #include "montecarlo/normal.hpp"
 
+#include <boost/pending/disjoint_sets.hpp>
 #include <fmt/args.h>
 #include <fmt/format.h>
 
@@ -206,17 +207,15 @@ std::vector<std::string> Inputs::correlated_normals(const ModelDefinition& defin
 }
 
 void Inputs::find_groups(const ModelDefinition& definition) {
-    std::vector<std::size_t> leaders(definition.variables.size());
-    std::iota(leaders.begin(), leaders.end(), 0);
-    for (const auto& [first, second, coefficient] : definition.correlations) {
-        const auto [kept, dropped] = std::minmax({leaders[first], leaders[second]});
-        if (coefficient != 0) std::ranges::replace(leaders, dropped, kept);
-    }
-    group_numbers_.resize(leaders.size());
-    for (std::size_t i = 0; i < leaders.size(); ++i) {
+    boost::disjoint_sets_with_storage<> sets(definition.variables.size());
+    for (const auto& [first, second, coefficient] : definition.correlations)
+        if (coefficient != 0) sets.union_set(first, second);
+    std::map<std::size_t, std::uint32_t> numbers;  // by set
+    group_numbers_.resize(definition.variables.size());
+    for (std::size_t i = 0; i < definition.variables.size(); ++i) {
         if (definition.variables[i].kind == Kind::constant) continue;
-        group_numbers_[i] = leaders[i] == i ? static_cast<std::uint32_t>(groups_.size()) : group_numbers_[leaders[i]];
-        if (leaders[i] == i) groups_.emplace_back();
+        group_numbers_[i] = numbers.try_emplace(sets.find_set(i), numbers.size()).first->second;
+        groups_.resize(numbers.size());
         groups_[group_numbers_[i]].push_back(definition.variables[i].name);
     }
 }

@@ -152,8 +152,8 @@ TEST_CASE("populations that are counted on the way equal the reference's, at any
         const std::uint64_t last = start.automaton.grid.height == 20 ? 301 : 141;  // past the tube's room
         const auto table = [&](std::uint64_t every, runtime::Device* device) {
             std::map<std::uint64_t, std::uint64_t> rows;
-            const auto add = [&](std::uint64_t generation, std::uint64_t population) {
-                CHECK(rows.emplace(generation - start.generation, population).second);
+            const auto add = [&](std::uint64_t generation, const Population& population) {
+                CHECK(rows.emplace(generation - start.generation, low_word(population)).second);
             };
             run(start, {.generations = last, .observers = {{130, [](Universe&) {}}}, .populations = {every, {add}}},
                 {device});

@@ -42,7 +42,7 @@ Part show_life(const runtime::Execution& execution, io::OutputFile& file) {
     auto result = life::run({soup, {}}, {generations}, execution);
     life::Camera(result.universe.automaton().grid.box(), result.universe.automaton().rule, life::Scale(), 0)
         .write_png(file, *result.universe.snapshot().cells);
-    return {"life", io::with_commas(result.universe.count().population) + " cells alive",
+    return {"life", io::with_commas(result.universe.count().population.str()) + " cells alive",
             static_cast<double>(soup.width * soup.height * generations), "cells", result.report()};
 }
 

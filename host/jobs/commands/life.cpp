@@ -100,15 +100,16 @@ Exit report(Session& session, Outputs& outputs, const life::Request& request, li
     const auto [population, box] = end.count();
     const std::uint64_t run = end.generation() - first, hashed = end.hashed_generations();
     const bool mostly_hashed = run == 0 ? end.is_hashing() : hashed > run / 2;
-    Json json{{"generation", end.generation()},
-              {"population", population >> 63 == 0 ? Json(static_cast<std::uint64_t>(population))
-                                                   : Json(fmt::format("{}", population))},
-              {"bounding_box", box ? Json{box->x0, box->y0, box->x1, box->y1} : Json()},
-              {"rule", end.automaton().name()},
-              {"algorithm", mostly_hashed ? "hashlife" : "cells"}};
-    std::string text = fmt::format(
-        "generation {} of {}: population {}{}\n", end.generation(), end.automaton().name(), io::with_commas(population),
-        box ? fmt::format(", from ({}, {}) to ({}, {})", box->x0, box->y0, box->x1, box->y1) : "");
+    Json json{
+        {"generation", end.generation()},
+        {"population", population >> 63 == 0 ? Json(static_cast<std::uint64_t>(population)) : Json(population.str())},
+        {"bounding_box", box ? Json{box->x0, box->y0, box->x1, box->y1} : Json()},
+        {"rule", end.automaton().name()},
+        {"algorithm", mostly_hashed ? "hashlife" : "cells"}};
+    std::string text =
+        fmt::format("generation {} of {}: population {}{}\n", end.generation(), end.automaton().name(),
+                    io::with_commas(population.str()),
+                    box ? fmt::format(", from ({}, {}) to ({}, {})", box->x0, box->y0, box->x1, box->y1) : "");
     if (const auto& file = end.automaton().rule.file; file && !file->is_inline())
         json["rule_file"] = std::filesystem::absolute(file->path).string();
     if (resumed != 0) {

@@ -7,6 +7,7 @@
 #include "life/analysis/settling.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace lockstep::life::analysis {
 namespace {
@@ -163,7 +164,7 @@ Analysis analyze(const Start& start, std::uint64_t generations, const runtime::P
         throw input_error("an analysis cannot follow {} generations; the limit is 1e8", generations);
     const Population population = start.soup ? start.soup->width * start.soup->height : pattern.count().population;
     if (population > Analysis::max_population) {
-        throw input_error("an analysis cannot start from {} cells; the limit is {}", io::with_commas(population),
+        throw input_error("an analysis cannot start from {} cells; the limit is {}", io::with_commas(population.str()),
                           io::with_commas(Analysis::max_population));
     }
     pattern.check_generations(generations + Bounds::max_period);

@@ -1,5 +1,7 @@
 #include "life/analysis/cell_list.hpp"
 
+#include <boost/pending/disjoint_sets.hpp>
+
 #include <algorithm>
 
 namespace lockstep::life::analysis {
@@ -46,38 +48,29 @@ CellList turned(CellList cells, unsigned symmetry) {
     return at_origin(in_order(std::move(cells)));
 }
 
-std::size_t DisjointSets::find(std::size_t member) {
-    while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
-    return member;
-}
-
-bool DisjointSets::join(std::size_t a, std::size_t b) {
-    const auto [low, high] = std::minmax({find(a), find(b)});
-    parents_[high] = low;
-    return low != high;
-}
-
-DisjointSets connect(const CellList& cells, int distance) {
-    DisjointSets sets(cells.size());
+std::vector<std::size_t> connect(const CellList& cells, int distance) {
+    boost::disjoint_sets_with_storage<> sets(cells.size());
     for (int up = 0; up <= distance; ++up) {
         std::size_t first = 0;
         for (std::size_t i = 0; i < cells.size(); ++i) {
             const Point from{cells[i].x - distance, cells[i].y - up}, to{cells[i].x + distance, from.y};
             while (ReadingOrder()(cells[first], from)) ++first;
-            for (std::size_t j = first; j < i && !ReadingOrder()(to, cells[j]); ++j) sets.join(i, j);
+            for (std::size_t j = first; j < i && !ReadingOrder()(to, cells[j]); ++j) sets.union_set(i, j);
         }
     }
-    return sets;
+    std::vector<std::size_t> labels(cells.size());
+    for (std::size_t i = 0; i < cells.size(); ++i) labels[i] = sets.find_set(i);
+    return labels;
 }
 
 std::vector<CellList> parts_of(const CellList& cells, const CellList& envelope, int distance) {
-    DisjointSets sets = connect(envelope, distance);
+    const std::vector<std::size_t> labels = connect(envelope, distance);
     std::unordered_map<std::size_t, std::size_t> numbers;
     std::vector<CellList> parts;
     std::size_t place = 0;
     for (const Point cell : cells) {
         while (envelope[place] != cell) ++place;
-        const auto [entry, is_new] = numbers.try_emplace(sets.find(place), parts.size());
+        const auto [entry, is_new] = numbers.try_emplace(labels[place], parts.size());
         if (is_new) parts.emplace_back();
         parts[entry->second].push_back(cell);
     }

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <functional>
-#include <numeric>
 
 namespace lockstep::life::analysis {
 
@@ -32,21 +31,8 @@ CellList at_origin(CellList cells);
 /// The cells after one of the square's eight symmetries, of which 0 is the identity, and then `at_origin`.
 CellList turned(CellList cells, unsigned symmetry);
 
-class DisjointSets {
-public:
-    explicit DisjointSets(std::size_t size) : parents_(size) { std::iota(parents_.begin(), parents_.end(), 0); }
-
-    /// The lowest member of its set.
-    std::size_t find(std::size_t member);
-    /// Returns whether they were apart.
-    bool join(std::size_t a, std::size_t b);
-
-private:
-    std::vector<std::size_t> parents_;
-};
-
-/// The indices of `cells`, joined where two are at most `distance` apart along both axes.
-DisjointSets connect(const CellList& cells, int distance);
+/// For each cell, a label that it shares with the cells that are at most `distance` away along both axes.
+std::vector<std::size_t> connect(const CellList& cells, int distance);
 
 /// Splits `cells` as their `envelope`, which holds them, falls into connected parts. The largest comes first. At a
 /// `distance` of 2 these are clusters, of which no cell can see two. At 1 they are islands.

@@ -5,12 +5,12 @@
 namespace lockstep::life::analysis {
 namespace {
 
-__extension__ using Wide = __int128;
+using Wide = boost::multiprecision::int128_t;
 
 /// The times from 0 on that are left by conditions of the form start + rate * time <= 0.
 class Times {
 public:
-    void require(Wide start, Wide rate) {
+    void require(const Wide& start, const Wide& rate) {
         if (start > 0 && rate >= 0)
             last_ = -1;
         else if (start > 0)

@@ -2,6 +2,8 @@
 
 #include "life/analysis/apgcode.hpp"
 
+#include <boost/pending/disjoint_sets.hpp>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -33,7 +35,7 @@ public:
             for_each_block(orbit_.phases[phase], [&](Point centre, const Neighbours& neighbours) {
                 Shares shares;
                 for (unsigned bit = 0; bit < neighbours.size(); ++bit) {
-                    if (neighbours[bit] >= 0) shares[sets_.find(starts_[phase] + neighbours[bit])] |= 1U << bit;
+                    if (neighbours[bit] >= 0) shares[sets_.find_set(starts_[phase] + neighbours[bit])] |= 1U << bit;
                 }
                 const auto child = place_in(orbit_.phases[next], {centre.x - back.x, centre.y - back.y});
                 visit(shares, child ? std::optional(starts_[next] + *child) : std::nullopt);
@@ -56,16 +58,19 @@ public:
                         joins.emplace_back(child.value_or(shares.begin()->first), share.first);
                 }
             });
-            changed = false;
-            for (const auto& [a, b] : joins) changed |= sets_.join(a, b);
+            changed = std::ranges::any_of(
+                joins, [&](auto join) { return sets_.find_set(join.first) != sets_.find_set(join.second); });
+            for (const auto& [a, b] : joins) sets_.union_set(a, b);
         }
     }
 
-    /// Each part's cells in the first phase.
-    std::map<std::size_t, CellList> first_phases() {
+    /// Each part with its cells in the first phase, in the reading order of their first cells.
+    std::vector<std::pair<std::size_t, CellList>> first_phases() {
         std::map<std::size_t, CellList> parts;
-        for (std::size_t i = 0; i < starts_[1]; ++i) parts[sets_.find(i)].push_back(orbit_.phases[0][i]);
-        return parts;
+        for (std::size_t i = 0; i < starts_[1]; ++i) parts[sets_.find_set(i)].push_back(orbit_.phases[0][i]);
+        std::vector<std::pair<std::size_t, CellList>> sorted(parts.begin(), parts.end());
+        std::ranges::sort(sorted, ReadingOrder(), [](const auto& part) { return part.second.front(); });
+        return sorted;
     }
 
 private:
@@ -80,17 +85,17 @@ private:
         for (std::size_t phase = first; phase < end; ++phase)
             all.insert(all.end(), orbit_.phases[phase].begin(), orbit_.phases[phase].end());
         const CellList envelope = in_order(all);
-        DisjointSets islands = connect(envelope, 1);
+        const std::vector<std::size_t> islands = connect(envelope, 1);
         std::unordered_map<std::size_t, std::size_t> members;
         for (std::size_t i = 0; i < all.size(); ++i) {
-            const std::size_t cell = starts_[first] + i, island = islands.find(place_in(envelope, all[i]).value_or(0));
-            sets_.join(cell, members.try_emplace(island, cell).first->second);
+            const std::size_t cell = starts_[first] + i, island = islands[place_in(envelope, all[i]).value_or(0)];
+            sets_.union_set(cell, members.try_emplace(island, cell).first->second);
         }
     }
 
     const Orbit& orbit_;
     std::vector<std::size_t> starts_;
-    DisjointSets sets_;
+    boost::disjoint_sets_with_storage<> sets_;
 };
 
 /// Seeks colours for the islands of a still life or an oscillator, such that no colour alone gives birth where the

@@ -1,6 +1,7 @@
 #include "life/analysis/settling.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace lockstep::life::analysis {
 namespace {

@@ -109,7 +109,7 @@ private:
     /// The folded product of wyhash.
     static std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
         const Population product = Population{a ^ 0x2D358DCCAA6C78A5} * (b ^ 0x8BB84B93962EACC9);
-        return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+        return low_word(product) ^ low_word(product >> 64);
     }
     static std::uint32_t hash_of(const Quarters& q) {
         return static_cast<std::uint32_t>(
