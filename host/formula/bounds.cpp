@@ -38,11 +38,6 @@ bool fits(Bounds bounds, Type type) {
     return all.holds(bounds) && (bounds.size() < 0x1p53 || bounds.size() < all.high * (1 - 0x1p-30));
 }
 
-bool can_grow(Operation operation) {
-    return (operation >= Op::negate && operation <= Op::multiply) || operation == Op::abs ||
-           operation == Op::shift_left || operation == Op::pow;
-}
-
 /// For a function that is monotonic in each operand.
 template <class Function>
 Bounds at_corners(Bounds a, Bounds b, Function function) {
@@ -179,10 +174,10 @@ private:
         case Op::sum: return or_all(computed(Op::multiply, a, {1, static_cast<double>(first.length)}));
         default: break;
         }
-        if (node.operation < Op::less) return all;
-        const Bounds result =
-            node.operation <= Op::not_equal ? compared(node.operation, a, b) : computed(node.operation, a, b);
-        const bool overflows = node.is_exact() && can_grow(node.operation) && !fits(result, node.type);
+        if (!is_function(node.operation)) return all;
+        const Bounds result = has_trait(node.operation, trait::compares) ? compared(node.operation, a, b)
+                                                                         : computed(node.operation, a, b);
+        const bool overflows = node.is_exact() && has_trait(node.operation, trait::grows) && !fits(result, node.type);
         if (overflows || (node.operation == Op::pow && b.low < 0)) loses_[place] = true;
         if (!a.is_one_number() || !b.is_one_number()) return or_all(result);
         const auto value = [](Bounds number) { return Value::of(static_cast<std::int64_t>(number.low)); };

@@ -69,7 +69,7 @@ std::optional<Value> Builder::value_if(Operand operand, Operand given, Value val
     const Node& node = nodes_[operand.node];
     if (operand.node == given.node) return value;
     if (node.operation == Operation::constant) return node.value;
-    if (depth == 0 || (node.operation < Operation::less && node.operation != Operation::cast)) return std::nullopt;
+    if (depth == 0 || (!is_function(node.operation) && node.operation != Operation::cast)) return std::nullopt;
     std::array<Value, 3> values{};
     for (std::size_t i = 0; i < node.arity; ++i) {
         const auto known = value_if({node.operands.at(i)}, given, value, depth - 1);
@@ -126,13 +126,12 @@ std::uint32_t Builder::promoted(Operand operand, Type to) {
 }
 
 Operand Builder::apply(Operation operation, Type in, const Operands& operands) {
-    const bool compares = operation >= Operation::less && operation <= Operation::not_equal;
-    Node node{operation, compares ? Type::boolean : in};
+    Node node{operation, has_trait(operation, trait::compares) ? Type::boolean : in};
     for (const Operand operand : operands) node.operands.at(node.arity++) = promoted(operand, in);
     const bool untyped = std::ranges::all_of(operands, [&](Operand operand) { return is_untyped(operand); });
     // Literals alone are kept from wrapping round where they are combined, in functions.cpp.
     const bool weak = all_weak(operands);
-    if (untyped && !weak && !is_real(node.type) && node.type != Type::boolean && operation >= Operation::negate)
+    if (untyped && !weak && !is_real(node.type) && node.type != Type::boolean && is_function(operation))
         node.value = {1};
     return {add(node), weak, untyped};
 }

@@ -8,7 +8,7 @@
 
 namespace lockstep::formula {
 
-/// A value while a formula is built. A weak one comes from literals alone, and adopts the type of what it meets.
+/// A value while a formula is built. A weak value comes from literals alone, and adopts the type of what it meets.
 struct Operand {
     std::uint32_t node = 0;
     bool weak = false;
@@ -36,19 +36,19 @@ public:
     [[nodiscard]] bool is_untyped(Operand operand) const {
         return operand.weak || operand.untyped || type(operand) == Type::boolean;
     }
-    /// What a value is when `given` is `value`. Nothing if it depends on more than that, or is long to compute.
+    /// The value of `operand` when `given` is `value`. Nothing if it depends on more than that, or is long to compute.
     [[nodiscard]] std::optional<Value> value_if(Operand operand, Operand given, Value value, int depth = 6) const;
     [[nodiscard]] Type real() const { return real_; }
-    /// The nodes other than constants.
+    /// The number of nodes other than constants.
     [[nodiscard]] std::size_t size() const { return operations_; }
 
     /// The type that NumPy 2 gives to a choice between the operands.
     [[nodiscard]] Type common_type(const Operands& operands) const;
-    /// The same, with an integer widened to 64 bits, or made real.
+    /// The common type with an integer widened to 64 bits, and the common type with an integer made real.
     [[nodiscard]] Type arithmetic_type(const Operands& operands) const;
     [[nodiscard]] Type real_type(const Operands& operands) const;
 
-    /// A cast that the user wrote. The result is not weak.
+    /// Adds a cast that the user wrote. The result is not weak.
     Operand cast(Operand operand, Type to);
     /// Applies `operation` to the operands, taken as the type `in`.
     Operand apply(Operation operation, Type in, const Operands& operands);
@@ -69,7 +69,7 @@ public:
     [[nodiscard]] std::uint32_t mark() const { return static_cast<std::uint32_t>(nodes_.size()); }
     void undo(std::uint32_t mark);
 
-    /// The effects, and the nodes that they and `result` depend on.
+    /// Makes a formula of the effects, and of the nodes that they and `result` depend on.
     Formula finish(Operand result, std::optional<Type> as);
 
 private:

@@ -1,6 +1,6 @@
 #pragma once
-// Gives a parsed formula its meaning: compile.cpp that of its terms, statements.cpp that of its statements, and
-// effects.cpp that of what only a kernel has.
+// Turns a parsed formula into a typed tree. compile.cpp handles its terms, statements.cpp its statements, and
+// effects.cpp what only a kernel has.
 
 #include "formula/flow.hpp"
 #include "formula/syntax.hpp"
@@ -24,13 +24,13 @@ private:
     struct Frame {
         const Statement* function = nullptr;
         std::optional<std::size_t> results;
-        std::set<std::string_view> assigned;  ///< so far, on any way
+        std::set<std::string_view> assigned;  ///< the names that any path has set so far
         std::map<const Statement*, LoopShape> loops;
     };
 
     /// A `for` over a constant range, while its body is compiled.
     struct Counter {
-        Operand value, every_pass;  ///< the second is the predicate at the start of the body
+        Operand value, every_pass;  ///< `every_pass` is the predicate at the start of the body
         std::array<std::int64_t, 2> ends;
     };
 
@@ -86,7 +86,7 @@ private:
     std::map<std::string_view, Operand> expansions_;
     std::vector<Counter> counters_;
     std::size_t expanded_nodes_ = 0, steps_ = 0, depth_ = 0;
-    bool wants_constant_ = false;  ///< the last index was not one, which unrolling a loop may mend
+    bool wants_constant_ = false;  ///< the last index was no constant, which unrolling a loop may mend
 };
 
 }  // namespace lockstep::formula

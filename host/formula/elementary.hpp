@@ -5,7 +5,7 @@
 
 namespace lockstep::formula {
 
-/// `operation` is one from `Operation::exp` on. Those with one argument ignore `b`.
+/// Computes an operation that has an ELEMENTARY row in functions.inc. A function of one argument ignores `b`.
 float elementary(Operation operation, float a, float b = 0);
 double elementary(Operation operation, double a, double b = 0);
 

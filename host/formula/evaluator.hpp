@@ -12,7 +12,7 @@ namespace lockstep::formula {
 class Effects {
 public:
     virtual ~Effects() = default;
-    /// Null for an index that is out of range.
+    /// The address of an array's element; null for an index that is out of range.
     virtual std::byte* element(std::size_t array, std::uint64_t index) = 0;
     virtual void fail(std::uint32_t check, Value a, Value b) = 0;
 };
@@ -25,12 +25,13 @@ public:
     /// `now_and_then` is called while loops run, and may throw to end them.
     explicit Evaluator(const Formula& formula, std::function<void()> now_and_then = {});
 
-    /// `arguments` has a value for each of the formula's parameters, or for each of its elements.
+    /// Runs the formula. `arguments` has a value for each parameter, and for each element of one that is a vector.
     Value operator()(std::span<const Value> arguments);
 
-    /// Why a thread of a kernel has stopped. All of a group stop at the same nodes.
+    /// Why a thread of a kernel has stopped. All threads of a group stop at the same nodes.
     enum class Pause { end, barrier, wants_pass, wants_no_pass };
-    /// Runs on from the last pause, or from the start. `pass` says whether any of the group wanted one there.
+    /// Runs on from the last pause, or from the start. `pass` says whether any thread of the group wanted another pass
+    /// of the loop at which they paused.
     Pause resume(std::span<const Value> arguments, Effects* effects, bool pass);
 
 private:
@@ -45,19 +46,19 @@ private:
     void carry_out(std::uint32_t place, Effects* effects);
 
     const Formula& formula_;
-    std::vector<std::size_t> starts_, argument_starts_;  ///< of each node in `values_`, and of each parameter
+    std::vector<std::size_t> starts_, argument_starts_;  ///< where each node's and each parameter's values start
     std::vector<Value> values_;
     /// A vector that no loop changes is computed once a run, and an argument that is only indexed is not copied.
     enum class Due : std::uint8_t { always, once, never };
     std::vector<Due> due_at_start_, due_;
     std::vector<Evaluator> functions_;
-    std::map<std::uint32_t, std::vector<std::uint32_t>> exits_;  ///< of each loop
+    std::map<std::uint32_t, std::vector<std::uint32_t>> exits_;  ///< Formula::exits_of each loop
     std::function<void()> now_and_then_;
     std::uint32_t next_ = 0, passes_ = 0;
-    std::optional<std::uint32_t> voting_;  ///< the loop at which it has paused
+    std::optional<std::uint32_t> voting_;  ///< the loop at which the thread has paused
 };
 
-/// One node that has operands, the first of which is of the type `first`.
+/// Computes one node from the values of its operands, the first of which has the type `first`.
 Value evaluate(const Node& node, Type first, const std::array<Value, 3>& operands);
 
 }  // namespace lockstep::formula

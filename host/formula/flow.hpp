@@ -13,28 +13,29 @@ using Bindings = std::map<std::string, Operand, std::less<>>;
 
 /// One way through the statements.
 struct Path {
-    Operands conditions;  ///< that all hold where it is taken
+    Operands conditions;  ///< all of these hold where the path is taken
     Bindings names;
 };
 
-/// The ways that have jumped to labels still to come.
+/// The paths that have jumped to labels still to come.
 using Jumps = std::map<std::string_view, std::vector<Path>>;
 
 struct LoopShape {
     std::vector<std::string> assigned;  ///< the names that the body may change
-    std::vector<std::string> escaping;  ///< those of them that are read outside it
+    std::vector<std::string> escaping;  ///< the assigned names that are read outside the loop
     /// The types in which names go from pass to pass, as far as they are known. `Flow::loop` widens them.
     std::map<std::string, Type> types;
     std::set<std::string> typed;  ///< the names that are not `Operand::untyped` in every pass
 };
 
+/// Follows the paths through statements while they are compiled, and joins the paths where they meet.
 class Flow {
 public:
     explicit Flow(Builder& builder) : builder_(&builder) {}
 
-    /// False behind a jump, until a label that something jumps to.
+    /// Whether any path leads here. None does behind a jump, until a label that something jumps to.
     [[nodiscard]] bool is_reachable() const { return path_.has_value(); }
-    /// Those that are set on every way to here.
+    /// The names that are set on every path to here.
     [[nodiscard]] Bindings& names() { return path_ ? path_->names : no_names_; }
     /// Whether the statement that is being compiled is reached, as a boolean.
     Operand predicate() { return all_of(path_ ? path_->conditions : Operands{truth(false)}); }
@@ -47,7 +48,7 @@ public:
 
     /// Compiles `body`, which ends at `label`. Earlier jumps to a label of that name are not meant for it.
     void until(std::string_view label, const std::function<void()>& body);
-    /// Repeats `body` until it jumps out. It is compiled again whenever a name turns out to need a wider type.
+    /// Repeats `body` until it jumps out. The body is compiled again whenever a name turns out to need a wider type.
     void loop(LoopShape& shape, const std::function<void()>& body);
 
 private:

@@ -13,8 +13,8 @@
 //       assign(variable, next)
 //     repeat(loop)
 //
-//     gather(vector, index)  the element at an index that is no constant: from the end if negative, NaN if there is
-//     none
+//     gather(vector, index)  the element at an index that is no constant: from the end if negative, and NaN if the
+//                            vector has no such element
 //
 //     load(index), store(index, x), atomic_...(index, x), compare_and_swap(index, expected, x)
 //                          on the array number `value`; with a negative index they do nothing, and give 0
@@ -43,33 +43,55 @@ enum class Operation : std::uint8_t {
     variable, loop, copy, latch, assign, repeat,
     load, store, atomic_add, atomic_min, atomic_max, atomic_and, atomic_or, atomic_xor, atomic_exchange,
     compare_and_swap, barrier, fault,
-    less, less_equal, equal, not_equal,
-    negate, add, subtract, multiply, divide, bit_and, bit_or, bit_xor,
-    abs, min, max, floor_divide, mod, fmod, shift_left, shift_right, copysign, floor, ceil, trunc, rint, sqrt, fma,
-    exp, exp2, expm1, log, log2, log10, log1p, pow, cbrt, hypot,
-    sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, asinh, acosh, atanh, erf, erfc,
+#define ELEMENTARY(operation, ...) operation,
+#define PRIMITIVE(operation, ...) operation,
+#define COMPOSED(...)
+#include "formula/functions.inc"
 };
 // clang-format on
 
-/// Whether it makes one value of a vector.
+/// Whether the operation makes one value of a vector.
 constexpr bool is_reduction(Operation operation) {
     return operation >= Operation::sum && operation <= Operation::element;
 }
 
-/// Whether it belongs to a loop or is an effect, so that its place among the nodes matters.
+/// Whether the operation belongs to a loop or is an effect, so that its place among the nodes matters.
 constexpr bool is_ordered(Operation operation) {
     return operation >= Operation::variable && operation <= Operation::fault;
 }
 
-/// Whether it must run even if nothing needs its value.
+/// Whether the operation must run even if nothing needs its value.
 constexpr bool is_effect(Operation operation) {
     return operation >= Operation::store && operation <= Operation::fault;
 }
 
-/// Whether it takes dozens of instructions, and not one or two.
+/// Whether the operation has a row in functions.inc, and so computes a value from its operands alone.
+constexpr bool is_function(Operation operation) {
+    return operation > Operation::fault;
+}
+
+/// What the compiler's analyses need to know of a function.
+namespace trait {
+inline constexpr unsigned none = 0;
+inline constexpr unsigned compares = 1;  ///< gives a boolean, whatever the operands' type
+inline constexpr unsigned costly = 2;    ///< takes dozens of instructions, and not one or two
+inline constexpr unsigned grows = 4;     ///< on integers, the result may overflow
+inline constexpr unsigned chains = 8;    ///< `so far OP term` may be rerolled into a loop
+inline constexpr unsigned jumps = 16;    ///< is not continuous, which matters to an integral's error bar
+}  // namespace trait
+
+constexpr bool has_trait(Operation operation, unsigned wanted) {
+    using namespace trait;
+    unsigned all = none;
+#define ELEMENTARY(name, names, arity, build, traits) all |= operation == Operation::name ? (traits) : none;
+#define PRIMITIVE(name, names, arity, build, traits, symbol) ELEMENTARY(name, names, arity, build, traits)
+#define COMPOSED(...)
+#include "formula/functions.inc"  // NOLINT(readability-duplicate-include): another column of the table
+    return (all & wanted) != 0;
+}
+
 constexpr bool is_costly(Operation operation) {
-    return operation == Operation::call || operation >= Operation::exp ||
-           (operation >= Operation::floor_divide && operation <= Operation::fmod);
+    return operation == Operation::call || has_trait(operation, trait::costly);
 }
 
 /// The operands of a node are held in the same type as its result, except in a cast, a comparison, and for the
@@ -79,16 +101,18 @@ struct Node {
     Type type = Type::i64;
     std::uint8_t arity = 0;
     std::array<std::uint32_t, 3> operands{};  ///< earlier nodes
-    Value value;  ///< of a constant; for a parameter or a call, its place in the list; for `element`, the index
-    std::uint32_t length = 0;  ///< of a vector, whose elements are computed alike; 0 for one value
+    Value value;  ///< a constant's; for a parameter or a call, its place in the list; for `element`, the index
+    std::uint32_t length = 0;  ///< the number of a vector's elements, which are computed alike; 0 for one value
 
     bool operator==(const Node&) const = default;
-    /// Of arithmetic on integers to which the user has given no type, and which therefore must not wrap round.
-    [[nodiscard]] bool is_exact() const { return operation >= Operation::negate && value.bits != 0; }
+    /// Whether this is arithmetic on integers to which the user has given no type, and so must not wrap round.
+    [[nodiscard]] bool is_exact() const {
+        return value.bits != 0 && is_function(operation) && !has_trait(operation, trait::compares);
+    }
 };
 
-/// `cumsum` and the reductions other than `element` run through a vector from its start. This is their value before
-/// the first element, and the node that makes the next from the operands (so far, element).
+/// `cumsum` and the reductions other than `element` run through a vector from its start. A Fold has their value
+/// before the first element, and the node that makes the next from the operands (so far, element).
 struct Fold {
     Value start;
     Node step;
@@ -102,7 +126,7 @@ struct Variable {
     std::optional<Value> constant;  ///< makes the name stand for a literal
     /// How many constant indices may follow in brackets. The caller says what they mean.
     std::size_t least_indices = 0, most_indices = 0;
-    std::uint32_t length = 0;  ///< makes it a vector
+    std::uint32_t length = 0;  ///< makes the variable a vector
     /// Makes the name stand for this formula of the other variables. Names that start with __ are never suggested.
     std::string definition;
     /// Makes the name a function of one real value instead, which `definition` calls by this name.
@@ -127,19 +151,19 @@ struct Storage {
 
     Scope scope = Scope::argument;
     Type type = Type::f64;
-    std::size_t variable = 0;  ///< of an argument
-    std::uint64_t length = 0;  ///< of the others
+    std::size_t variable = 0;  ///< the variable that an argument is
+    std::uint64_t length = 0;  ///< of a group's or a thread's array
 };
 
 struct Formula {
-    static constexpr std::uint64_t usual_passes = 256;  ///< of its loops, as `cost` assumes
+    static constexpr std::uint64_t usual_passes = 256;  ///< how often `cost` assumes that a loop runs
 
-    std::vector<Parameter> parameters;  ///< only those that it uses, by variable and then by indices
+    std::vector<Parameter> parameters;  ///< the values that it reads, by variable and then by indices
     std::vector<Node> nodes;            ///< each once, in order of evaluation; the last is the result
-    std::vector<Formula> functions;     ///< that its `call` nodes apply; each has one parameter
-    std::vector<std::string> warnings;  ///< of spellings that may not mean what their writer thinks
+    std::vector<Formula> functions;     ///< formulas that its `call` nodes apply; each has one parameter
+    std::vector<std::string> warnings;  ///< about spellings that may not mean what their writer thinks
     std::vector<Storage> arrays;
-    /// None, or a boolean formula of the same variables that is true where the result suffers from a `lost_integer`.
+    /// Empty, or one boolean formula of the same variables that is true where the result suffers from a `lost_integer`.
     std::vector<Formula> guard;
 
     [[nodiscard]] Type type() const { return nodes.back().type; }
@@ -156,9 +180,9 @@ struct Formula {
 /// A named formula from a file, which the later ones and the main one may use.
 struct Step {
     std::string name, text;
-    bool is_scalar = false;  ///< it must not be a vector
+    bool is_scalar = false;  ///< the step's value must not be a vector
     std::string file;
-    std::size_t line = 0;  ///< on which `text` starts
+    std::size_t line = 0;  ///< the line of `file` on which `text` starts
 
     void serialize(auto& archive) { archive(name, text, is_scalar, file, line); }
 };
@@ -167,23 +191,23 @@ struct Options {
     Type real = Type::f64;          ///< for fractions that no operand gives a precision: 1/n, sqrt(n), c ? 0.5 : 1
     std::optional<Type> result;     ///< casts the result
     std::string factor;             ///< a formula of the variables that multiplies the result
-    std::string for_unknown_names;  ///< the advice, where it is not to give the name a value
-    std::string then;               ///< a formula of the variables and of __value, the result, which it replaces
-    bool is_kernel = false;         ///< it has effects, and no result
-    bool checks_indices = true;     ///< of a kernel's arrays, as the check number `index_check`
+    std::string for_unknown_names;  ///< advice for an unknown name, in place of "give it a value"
+    std::string then;               ///< a formula that replaces the result, which it may read as __value
+    bool is_kernel = false;         ///< the text has effects, and no result
+    bool checks_indices = true;     ///< a kernel's wrong index fails the check number `index_check`
     std::vector<Step> steps;
     /// An integer that outgrows 64 bits, or has a negative exponent, goes on as a real. This is what happens to a
     /// formula that may then need it as an integer: it is refused, or it gets a guard, and perhaps gives NaN there too.
     enum class OnLostInteger { refuse, guard, give_nan } on_lost_integer = OnLostInteger::refuse;
 };
 
-/// Throws InputError, with the column, if the text is wrong.
+/// Parses and types a formula. Throws InputError, with the column, if the text is wrong.
 Formula compile(std::string_view text, const std::vector<Variable>& variables, const Options& options = {});
 
 /// Throws InputError unless a variable may be called `name`.
 void check_name(std::string_view name);
 
-/// A literal with an optional sign, inf, nan, true or false. Nothing for any other text.
+/// Reads a literal with an optional sign, inf, nan, true or false. Nothing for any other text.
 std::optional<Number> parse_number(std::string_view text);
 
 }  // namespace lockstep::formula

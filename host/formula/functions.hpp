@@ -1,5 +1,5 @@
 #pragma once
-// What each function and operator means, in terms of the tree's operations.
+// What each function and operator means, in terms of the tree's operations. functions.inc lists them.
 
 #include "formula/builder.hpp"
 
@@ -10,12 +10,12 @@ struct Function {
 
     std::string_view names;  ///< separated by spaces
     std::size_t arity;
-    /// Throws InputError if the operands' types do not suit.
+    /// Adds the function's nodes to the tree. Throws InputError if the operands' types do not suit.
     Operand (*build)(Builder& builder, Operation operation, const Operands& operands);
-    Operation operation = Operation::constant;
+    Operation operation;
 };
 
-/// By name. Casts, which are named after their types, are not among them.
+/// All functions, by name. Casts, which are named after their types, are not among them.
 const std::map<std::string_view, const Function*>& functions();
 
 }  // namespace lockstep::formula

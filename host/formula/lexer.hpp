@@ -16,7 +16,7 @@ struct Token {
     std::string_view module;  ///< the np., numpy. or math. before a name
 };
 
-/// The last token is of the kind `end`. The words and, or, not, if and else are symbols.
+/// Splits text into tokens, of which the last is an `end`. The words and, or, not, if and else are symbols.
 std::vector<Token> tokenize(std::string_view text);
 
 }  // namespace lockstep::formula

@@ -5,22 +5,29 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <stdexcept>
 
 namespace lockstep::formula {
 namespace {
 
 using Op = Operation;
 
-/// Each operation from `Op::less` on: its operator, or its function in the library.
-constexpr std::array spellings{"<",     "<=",           "==",    "!=",   "-",          "+",           "-",
-                               "*",     "divide",       "&",     "|",    "^",          "abs",         "min",
-                               "max",   "floor_divide", "mod",   "fmod", "shift_left", "shift_right", "copysign",
-                               "floor", "ceil",         "trunc", "rint", "sqrt",       "fma",         "exp",
-                               "exp2",  "expm1",        "log",   "log2", "log10",      "log1p",       "pow",
-                               "cbrt",  "hypot",        "sin",   "cos",  "tan",        "asin",        "acos",
-                               "atan",  "atan2",        "sinh",  "cosh", "tanh",       "asinh",       "acosh",
-                               "atanh", "erf",          "erfc"};
-static_assert(spellings.size() == static_cast<int>(Op::erfc) - static_cast<int>(Op::less) + 1);
+struct Spelling {
+    std::string_view name;    ///< of the operation's function in the library, without the type's suffix
+    std::string_view symbol;  ///< of its operator, if it has one
+};
+
+// clang-format off
+Spelling spelling_of(Operation operation) {
+    switch (operation) {
+#define PRIMITIVE(name, names, arity, build, traits, symbol) case Op::name: return {#name, symbol};
+#define ELEMENTARY(name, ...) case Op::name: return {#name, ""};
+#define COMPOSED(...)
+#include "formula/functions.inc"
+    default: throw std::logic_error("not a function");
+    }
+}
+// clang-format on
 
 std::string suffix(Type type) {
     return fmt::format("{}{}", kind_of(held_as(type)), 8 * bytes_of(held_as(type)));
@@ -60,17 +67,16 @@ std::string opencl_expression(const Formula& formula, const Node& node, std::vec
         return fmt::format("CONDITION({}, {}) ? {} : {}", type == "float" ? "int" : "long", x[0], x[1], x[2]);
     default: break;
     }
-    const std::string_view word = spellings.at(static_cast<int>(node.operation) - static_cast<int>(Op::less));
-    const bool is_operator = node.operation <= Op::bit_xor && node.operation != Op::divide;
+    const auto [word, symbol] = spelling_of(node.operation);
     const bool is_built_in = word == "fma" || (!is_real(node.type) && (word == "min" || word == "max"));
     if (is_built_in) return fmt::format("{}({})", word, fmt::join(x, ", "));
-    if (!is_operator) return fmt::format("{}_{}({})", word, suffix(node.type), fmt::join(x, ", "));
-    if (node.operation <= Op::not_equal) return fmt::format("TRUTH({} {} {})", x[0], word, x[1]);
+    if (symbol.empty()) return fmt::format("{}_{}({})", word, suffix(node.type), fmt::join(x, ", "));
+    if (has_trait(node.operation, trait::compares)) return fmt::format("TRUTH({} {} {})", x[0], symbol, x[1]);
 
     const bool wraps = !is_real(node.type);  // which in OpenCL C only unsigned arithmetic does
     if (wraps)
         for (std::string& operand : x) operand = fmt::format("AS(ulong, {})", operand);
-    const std::string plain = x.size() == 1 ? "-" + x[0] : fmt::format("{} {} {}", x[0], word, x[1]);
+    const std::string plain = x.size() == 1 ? "-" + x[0] : fmt::format("{} {} {}", x[0], symbol, x[1]);
     return wraps ? fmt::format("AS({}, {})", type, plain) : plain;
 }
 

@@ -10,11 +10,11 @@
 
 namespace lockstep::formula {
 
-/// The functions that formulas call, such as exp_f32 and log_f64, for vectors of LANES values. Those on floats are
-/// always there.
+/// The functions that formulas call, such as exp_f32 and log_f64, for vectors of LANES values. The functions on floats
+/// are always there.
 std::string library_source(bool with_doubles);
 
-/// A function called `name` of the formula's parameters, each a vector of the type that holds it.
+/// The formula as a function called `name`. Each parameter is a vector of the type that holds it.
 std::string function_source(const Formula& formula, std::string_view name);
 
 /// How a function gets a parameter's value, or that of its element `i`.
@@ -31,7 +31,7 @@ struct Read {
 std::string function_source(const Formula& formula, std::string_view name, std::string_view parameters,
                             const std::function<Read(const Parameter&)>& read);
 
-/// The value of a node that is a constant or works on each element alone, from `x`, the names of its operands.
+/// An expression for a node that is a constant or works on each element alone. `x` has the names of its operands.
 std::string opencl_expression(const Formula& formula, const Node& node, std::vector<std::string> x);
 
 /// OpenCL C's name for the type that holds `type`.

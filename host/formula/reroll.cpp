@@ -58,7 +58,7 @@ public:
 private:
     [[nodiscard]] bool can_link(std::uint32_t place) const {
         const Node& node = nodes_[place];
-        return node.arity == 2 && node.length == 0 && node.operation >= Op::add && node.operation <= Op::max;
+        return node.arity == 2 && node.length == 0 && has_trait(node.operation, trait::chains);
     }
 
     /// Follows first operands down from `last`. Each run of links whose forms recur becomes a chain.

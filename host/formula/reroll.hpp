@@ -17,9 +17,10 @@ inline constexpr std::size_t max_inlined = 12;
 struct Link {
     /// The nodes that only this link needs, and those that are cheap to repeat, in order of evaluation. The last is OP.
     std::vector<std::uint32_t> nodes;
-    /// The nodes that it takes from outside the chain.
+    /// The nodes that the link takes from outside the chain.
     std::vector<std::uint32_t> shared;
-    /// Its constants' bits and its parameters' coordinates, in the order of `nodes`. A 64-bit constant is two words.
+    /// The bits of the link's constants and its parameters' coordinates, in the order of `nodes`. A 64-bit constant is
+    /// two words.
     std::vector<std::uint32_t> words;
     /// Links of one form differ only in their words.
     std::uint32_t form = 0;
@@ -32,8 +33,8 @@ struct Rerolled {
     std::vector<bool> needed;               ///< for each node, whether its value is needed outside the chains
 };
 
-/// Finds no chains in a formula that is short enough to build quickly as it is, nor in one that has loops,
-/// gathers or effects. `reads` has one for each parameter.
+/// Finds a formula's chains. It finds none in a formula that is short enough to build quickly as it is, nor in one that
+/// has loops, gathers or effects. `reads` has a Read for each parameter.
 Rerolled reroll(const Formula& formula, const std::vector<Read>& reads);
 
 }  // namespace lockstep::formula

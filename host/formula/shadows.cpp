@@ -85,7 +85,7 @@ private:
                                    [&](std::uint32_t operand) { return marked[operand]; });
     }
 
-    static bool compares(const Node& node) { return node.operation >= Op::less && node.operation <= Op::not_equal; }
+    static bool compares(const Node& node) { return has_trait(node.operation, trait::compares); }
 
     static bool needs_integers(const Node& node) {
         if (node.operation == Op::cast) return is_whole(node);
@@ -163,7 +163,7 @@ private:
                                      : alongside(node, [&](std::uint32_t operand) { return shadow(operand); });
         if (is_ordered(node.operation) || node.operation == Op::select || node.operation == Op::element)
             return estimate;
-        const bool folds = node.operation < Op::negate;
+        const bool folds = !is_function(node.operation);
         // An overflow moves an integer by a multiple of 2^64, which no rounding of the estimate comes near.
         const Operand distance = apply(Op::abs, {apply(Op::subtract, {estimate, as_real(place)})});
         Operand holds = folds ? builder_.literal({Type::boolean, {0}}) : operands_are_right(node, !node.is_exact());
@@ -183,8 +183,9 @@ private:
             return builder_.ordered(Op::latch, real_,
                                     {values_[first], apply(Op::add, {poison(first), poison(node.operands[1])})});
         if (node.operation == Op::select) return apply(Op::add, {poison(first), alongside(node, poison_of)});
-        const bool keeps_low_bits = node.operation == Op::cast || node.operation == Op::bit_and ||
-                                    (node.operation > Op::bit_and && node.operation <= Op::bit_xor && !node.is_exact());
+        const bool keeps_low_bits =
+            node.operation == Op::cast || node.operation == Op::bit_and ||
+            ((node.operation == Op::bit_or || node.operation == Op::bit_xor) && !node.is_exact());
         Operand all = number(0);
         for (const std::uint32_t operand : std::span(node.operands).first(node.arity)) {
             Operand own = poison(operand);

@@ -56,8 +56,8 @@ struct Syntax {
     std::map<std::string_view, std::pair<std::size_t, std::size_t>> mentions;
 };
 
-/// A word such as `for` starts a statement, unless it is one of `names` or the text assigns to it. A last expression
-/// is returned, except in a kernel.
+/// Parses a formula. A word such as `for` starts a statement, unless it is one of `names` or the text assigns to it.
+/// A last expression is returned, except in a kernel.
 Syntax parse(std::string_view text, std::set<std::string_view> names, bool is_kernel);
 
 /// Throws the problem with a place that gives the line and column of `offset`, and quotes the text there.

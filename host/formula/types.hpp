@@ -12,12 +12,12 @@ namespace lockstep::formula {
 
 enum class Type : std::uint8_t { boolean, i8, i16, i32, i64, u8, u16, u32, u64, f16, f32, f64 };
 
-/// NumPy's name: "uint8".
+/// NumPy's name for a type: "uint8".
 std::string_view to_string(Type type);
-/// Also knows int, float and double.
+/// The type that NumPy calls `name`. The names int, float and double are known too.
 std::optional<Type> type_named(std::string_view name);
 
-/// b, i, u or f, as in a .npy header.
+/// A type's kind: b, i, u or f, as in a .npy header.
 char kind_of(Type type);
 std::size_t bytes_of(Type type);
 Type type_of(char kind, std::size_t bytes);
@@ -29,7 +29,7 @@ inline bool is_real(Type type) {
 /// The type in which values of `type` are held and computed: i64, u64, f32 or f64.
 Type held_as(Type type);
 
-/// As numpy.promote_types.
+/// The type that two types have in common, as numpy.promote_types gives it.
 Type promote(Type a, Type b);
 
 /// The bits of a value in the type that holds it. Which type that is, the context says.
@@ -52,10 +52,10 @@ struct Value {
     }
 };
 
-/// As NumPy's astype, except that a real number saturates an integer type, and NaN gives 0.
+/// Converts as NumPy's astype does, except that a real number saturates an integer type, and NaN gives 0.
 Value convert(Value value, Type from, Type to);
 
-/// To and from an array's element. Every NaN is stored with the same bits.
+/// Read and write an array's element. Every NaN is stored with the same bits.
 Value load(Type type, const std::byte* element);
 void store(Type type, Value value, std::byte* element);
 

@@ -16,10 +16,8 @@ constexpr std::uint64_t min_samples = 500;
 
 /// Whether the formula can jump.
 bool has_steps(const formula::Formula& integrand) {
-    using Op = formula::Operation;
     return std::ranges::any_of(integrand.nodes, [](const formula::Node& node) {
-        const bool rounds = node.operation >= Op::floor_divide && node.operation <= Op::rint;
-        return rounds || node.operation == Op::atan2 || (node.arity != 0 && !is_real(node.type));
+        return has_trait(node.operation, formula::trait::jumps) || (node.arity != 0 && !is_real(node.type));
     });
 }
 
