@@ -14,11 +14,11 @@ using formula::Value;
 
 using Shape = std::vector<std::uint64_t>;
 
-/// Throws InputError for a shape that no file could hold.
+/// The number of elements. Throws InputError for a shape that no file could hold.
 std::uint64_t count_of(std::span<const std::uint64_t> shape);
-/// As Python writes it: "(3,)".
+/// A shape as Python writes it: "(3,)".
 std::string to_string(const Shape& shape);
-/// By NumPy's rules. Nothing if the shapes do not fit together.
+/// The shape to which two shapes broadcast by NumPy's rules. Nothing if they do not fit together.
 std::optional<Shape> broadcast(const Shape& a, const Shape& b);
 /// The strides of a dense array in C order, in elements.
 Shape strides_of(const Shape& shape);
@@ -45,7 +45,7 @@ public:
     Array(Layout layout, io::SharedBytes data, Storage storage);
     Array(Layout layout, std::string bytes) : Array(std::move(layout), io::SharedBytes::of(std::move(bytes)), {}) {}
     Array(Layout layout, std::shared_ptr<const Resident> resident);
-    /// The numbers, converted to the layout's type.
+    /// An array of the numbers, converted to the layout's type.
     static Array of(const Layout& layout, std::span<const Number> numbers);
 
     [[nodiscard]] Type type() const { return layout_.type; }
@@ -57,7 +57,7 @@ public:
     /// A view with sides of 1 added or taken away.
     [[nodiscard]] Array reshaped(const Shape& shape) const;
 
-    /// Null unless the elements are on a device, and none is repeated.
+    /// The elements' place on a device. Null if they are on the host, or if the view repeats any.
     [[nodiscard]] const Resident* resident() const { return dense_ ? resident_.get() : nullptr; }
 
     /// Whether any of `memory` holds the elements.
@@ -69,7 +69,7 @@ public:
     /// The bytes from an element to the last, if they lie as a kernel reads them: in C order, little-endian and
     /// aligned.
     [[nodiscard]] std::span<const std::byte> in_place_from(std::uint64_t first) const;
-    /// Whether the elements may lie side by side in a mapped file, and a call that has the system read some of them.
+    /// Whether the elements may lie side by side in a mapped file. If so, `page_in` has the system read some of them.
     [[nodiscard]] bool may_be_on_disk() const { return dense_ && data_.owner != nullptr; }
     void page_in(std::uint64_t first, std::uint64_t count) const;
 
@@ -80,9 +80,9 @@ private:
     std::uint64_t count_;
     Shape strides_;
     io::SharedBytes data_;
-    std::shared_ptr<const Resident> resident_;  ///< in place of the data
+    std::shared_ptr<const Resident> resident_;  ///< holds the elements in place of `data_`
     bool big_endian_;
-    bool dense_;  ///< in C order
+    bool dense_;  ///< the elements lie side by side, in C order
 };
 
 }  // namespace lockstep::array

@@ -11,10 +11,11 @@ namespace lockstep::array {
 /// array/broadcast.cl.
 class Broadcast {
 public:
-    /// Adds its macros to `program`. An input that is repeated stays on the device, unless it is larger than a piece.
+    /// Adds that file's macros to `program`. An input that is repeated stays on the device, unless it is larger than a
+    /// piece.
     Broadcast(const MapPlan& plan, runtime::Device& device, Program& program, std::uint64_t piece_size);
 
-    /// A slice is one element of the broadcast shape.
+    /// The inputs for `stream`, whose slice is one element of the broadcast shape.
     [[nodiscard]] const std::vector<StreamInput>& inputs() const { return inputs_; }
     /// Adds SOURCE_PARAMETERS, for inputs that start at the element `first`.
     void add_to(KernelArguments& arguments, DeviceArrays inputs, std::uint64_t first) const;

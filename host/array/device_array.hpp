@@ -18,37 +18,37 @@ public:
     /// Bytes behind the last element, so that a kernel may always load and store whole vectors.
     static constexpr std::size_t padding = 128;
 
-    /// An empty one.
+    /// Makes an empty array.
     explicit DeviceArray(runtime::Device& device) : device_(&device), buffer_(device.buffer<std::byte>(padding)) {}
 
     [[nodiscard]] const Layout& layout() const { return layout_; }
     [[nodiscard]] const runtime::Buffer<std::byte>& buffer() const { return borrowed_ ? *borrowed_ : buffer_; }
 
-    /// Leaves the elements undefined. The memory is reused if it is large enough, because fresh memory costs more than
-    /// a simple kernel.
+    /// Gives the array a new layout, with undefined elements. The memory is reused if it is large enough, because
+    /// fresh memory costs more than a simple kernel.
     void resize(Layout layout);
     /// Resizes, and has `write` fill the elements in place.
     void assign(Layout layout, const std::function<void(std::span<std::byte>)>& write);
-    /// In bytes, after `resize`.
+    /// Copies from another buffer into an array that was resized. The places and the count are in bytes.
     void copy_from(const runtime::Buffer<std::byte>& source, std::size_t from, std::size_t to, std::size_t count) {
         buffer_.copy_from(source, from, to, count);
     }
     void set_to_zero() { (borrowed_ ? *borrowed_ : buffer_).clear(); }
 
-    /// For a device that `borrows_host_memory`. Makes it a view of elements, with their padding, that kernels only
-    /// read.
+    /// Makes the array a view of the host's elements and their padding, which kernels only read. For a device that
+    /// `borrows_host_memory`.
     void borrow(Layout layout, std::span<const std::byte> elements);
-    /// Makes it a view of the start of another buffer.
+    /// Makes the array a view of the start of another buffer.
     void borrow(Layout layout, const runtime::Buffer<std::byte>& elements);
-    /// For a device that `borrows_host_memory`. The next `resize` puts the elements at the start of `room`, if they and
-    /// their padding fit.
+    /// Has the next `resize` put the elements at the start of `room`, if they and their padding fit. For a device that
+    /// `borrows_host_memory`.
     void place_in(std::span<std::byte> room) { room_ = room; }
     /// Leaves no elements, and lets go of the host's memory.
     void clear();
 
     [[nodiscard]] runtime::Download<std::byte> download() const { return buffer().download(layout_.bytes()); }
 
-    /// These wait for the kernels that were queued before them.
+    /// Both ways of reading the elements wait for the kernels that were queued before them.
     [[nodiscard]] runtime::Mapped<const std::byte> map_for_reading() const {
         return buffer().map_for_reading(layout_.bytes());
     }
@@ -58,7 +58,7 @@ private:
     runtime::Device* device_;
     Layout layout_{.shape = {0}};
     runtime::Buffer<std::byte> buffer_;
-    std::optional<runtime::Buffer<std::byte>> borrowed_;  ///< in its place
+    std::optional<runtime::Buffer<std::byte>> borrowed_;  ///< used in place of `buffer_`
     std::span<std::byte> room_;
 };
 

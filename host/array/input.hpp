@@ -16,14 +16,14 @@ struct Input {
     std::string name;
     Array array;
     Origin origin = Origin::array;
-    std::vector<std::string> warnings;  ///< from reading it
-    std::string path;                   ///< of its file, if it has one
+    std::vector<std::string> warnings;  ///< from reading the input
+    std::string path;                   ///< the input's file, if it has one
     bool is_whole_file = true;          ///< the array holds all that the file does
 };
 
 using Inputs = std::vector<Input>;
 
-/// NAME=INPUT, where INPUT is a number, a list such as [[1,2],[3,4]], FILE or FILE:PART.
+/// Reads NAME=INPUT, where INPUT is a number, a list such as [[1,2],[3,4]], FILE or FILE:PART.
 Input parse_input(std::string_view assignment, const io::CsvOptions& csv = {});
 
 struct FileOptions {
@@ -31,7 +31,7 @@ struct FileOptions {
     io::CsvOptions csv;
 };
 
-/// The contents of a .npy, .npz, PNG or CSV file, which messages call `path`.
+/// Decodes the contents of a .npy, .npz, PNG or CSV file, which messages call `path`.
 Input decode_input(std::string name, const std::string& path, const io::SharedBytes& contents,
                    const FileOptions& options = {});
 

@@ -23,15 +23,16 @@ struct FormulaRequest {
 
 /// Throws InputError if there are too many inputs, or two of one name.
 void check_inputs(const Inputs& inputs);
-/// Throws InputError, with both shapes, if two do not broadcast. `core_ranks`, if given, leaves out last axes.
+/// The shape to which the inputs broadcast, each without its last `core_ranks` axes if those are given. Throws
+/// InputError, with both shapes, if two do not fit together.
 Shape common_shape(const Inputs& inputs, std::span<const std::size_t> core_ranks = {});
-/// One for each input.
+/// A formula's variable for each input.
 std::vector<formula::Variable> variables_of(const Inputs& inputs);
 
-/// For a job whose formulas do or do not have float64 values.
+/// What a job needs of a device, by whether its formulas have float64 values.
 runtime::Needs needs_for(bool doubles);
 
-/// Takes a result's element, by its number in C order.
+/// A callback that gets an element of a result, with its number in C order.
 using Visitor = std::function<void(std::uint64_t index, Value value)>;
 
 /// How much of a job the reference computes: all of it, or a sample that takes a few seconds.
@@ -47,19 +48,20 @@ std::uint64_t sample_size(std::uint64_t cost);
 struct Job {
     Layout result;
     std::function<void(Coverage, const Visitor&, const runtime::Progress&)> reference;
-    /// Writes the result, and keeps files off the clock.
+    /// Computes the result on a device, and writes it to the sink. Time spent on files stays off the clock.
     std::function<void(runtime::Device&, Sink&, runtime::ComputeClock&, const runtime::Progress&)> kernels;
     const formula::Formula& formula;
 };
 
+/// The error for a formula's loop that the device's driver ended early.
 InputError loop_cut_short(const runtime::Device& device);
 
-/// Adds what the user should know where the device may not give the reference's bits for the formula.
+/// Adds a warning to the report where the device may not give the reference's bits for the formula.
 void warn_of_limits(const formula::Formula& formula, const runtime::Device& device, runtime::Report& report);
 
 runtime::Report execute(const Job& job, const runtime::Execution& execution, Sink& sink);
 
-/// Runs a job whose formula is another's guard, and throws InputError at the first element for which that is true.
+/// Runs a job whose formula is another's guard, and throws InputError at the first element where the guard is true.
 void check_guard(const Job& job, const runtime::Execution& execution);
 
 }  // namespace lockstep::array

@@ -23,7 +23,7 @@ struct LaunchArgument {
 using Sides = std::array<std::uint32_t, 3>;
 
 struct LaunchRequest {
-    static constexpr std::uint64_t max_threads = 1024;  ///< of a group
+    static constexpr std::uint64_t max_threads = 1024;  ///< in one group
 
     std::string kernel;
     std::vector<LaunchArgument> arguments;
@@ -31,7 +31,7 @@ struct LaunchRequest {
     bool checks_indices = true;
 };
 
-/// A check that a thread failed, which ended it. If several threads did, it is any one of theirs.
+/// A check whose failure ended a thread. If several threads failed checks, this is any one of them.
 struct FailedCheck {
     std::uint32_t number = 0;
     std::array<std::int64_t, 2> values{};

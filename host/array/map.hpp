@@ -9,8 +9,8 @@ struct Reduction {
     /// When the elements are joined as a tree, and not from left to right.
     enum class Order {
         safe,     ///< if the operator is known to be associative
-        vouched,  ///< also on the user's word, unless a trial refutes that
-        tree,     ///< always, which lets any operator show the tree
+        vouched,  ///< also if the user says that it is, unless a trial refutes that
+        tree,     ///< always, even if the operator is not associative
     };
 
     Kind kind = Kind::reduce;
@@ -22,13 +22,13 @@ struct Reduction {
 struct MapRequest : FormulaRequest {
     std::optional<Reduction> reduction;
     std::string then;        ///< see formula::Options
-    std::uint64_t bins = 0;  ///< if not 0, the values are bins' numbers or -1, and the result counts each
+    std::uint64_t bins = 0;  ///< if not 0, each value is a bin's number or -1, and the result is the bins' counts
 };
 
 /// Evaluates a formula for each element of the broadcast inputs, and reduces or scans the values if asked to.
 runtime::Report map(const MapRequest& request, const runtime::Execution& execution, Sink& sink);
 
-/// The type and shape of that result, without computing it.
+/// The type and shape of a map's result, without computing it.
 Layout layout_of(const MapRequest& request);
 
 runtime::Needs needs_of(const MapRequest& request);

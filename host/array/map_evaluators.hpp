@@ -6,7 +6,7 @@
 
 namespace lockstep::array {
 
-/// The formula's value for an element of the broadcast inputs.
+/// Computes the formula's value for an element of the broadcast inputs.
 class ElementEvaluator {
 public:
     ElementEvaluator(const MapPlan& plan, const runtime::Progress& progress)
@@ -28,7 +28,7 @@ private:
     std::optional<std::size_t> place_;
 };
 
-/// A formula of two variables, which need not use both.
+/// Computes a formula of two variables, which need not use both.
 class BinaryEvaluator {
 public:
     BinaryEvaluator(const formula::Formula& formula, const runtime::Progress& progress)

@@ -8,16 +8,16 @@ namespace lockstep::array {
 struct ReductionPlan {
     bool scan = false;
     std::uint64_t outer = 1, length = 1, inner = 1;  ///< the elements before, along and after the axis
-    formula::Formula combine;                        ///< of two totals
-    formula::Formula finish;                         ///< of a total and the number of its elements
+    formula::Formula combine;                        ///< joins two totals
+    formula::Formula finish;                         ///< makes the result of a total and its number of elements
     bool in_order = false;                           ///< from left to right, and not as a tree
 };
 
 struct MapPlan {
     std::vector<Array> arrays;  ///< one for each of the formula's parameters
-    Shape shape;                ///< that they broadcast to
+    Shape shape;                ///< the shape to which the arrays broadcast
     formula::Formula formula;
-    std::optional<ReductionPlan> reduction;  ///< whose length is not zero
+    std::optional<ReductionPlan> reduction;  ///< if there is one, its length is not zero
     std::optional<std::size_t> place;        ///< the parameter that is the element's number
     std::uint64_t bins = 0;
     Layout result;

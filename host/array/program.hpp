@@ -17,8 +17,8 @@ public:
 
     enum class Lanes { of_device, one };
 
-    /// A function without a name is one that the caller will `append`. `places` is the most elements that a kernel must
-    /// number. Throws InputError if the device lacks doubles that a formula needs.
+    /// Each of `functions` is generated under its name; the caller will `append` any without a name. `places` is the
+    /// most elements that a kernel must number. Throws InputError if the device lacks doubles that a formula needs.
     Program(runtime::Device& device, std::string_view path, const Functions& functions, formula::Type output,
             std::uint64_t places, Lanes lanes = Lanes::of_device);
 
@@ -27,9 +27,9 @@ public:
     void append(std::string_view source) { source_ += source; }
     [[nodiscard]] runtime::Kernel kernel(const std::string& name) const;
 
-    /// The elements of one launch, a power of two: few enough to be quick, and for `buffers` of them to fit.
+    /// The number of elements in one launch, a power of two: few enough to be quick, and for `buffers` arrays to fit.
     [[nodiscard]] std::uint64_t piece_size(std::size_t buffers, std::uint64_t most) const;
-    /// For `rows` rows of `count` elements.
+    /// The grid of a launch over `rows` rows of `count` elements.
     [[nodiscard]] runtime::Grid grid(std::uint64_t count, std::uint64_t rows = 1) const;
 
 private:

@@ -14,7 +14,7 @@ public:
 
     /// Gives `target` the elements from the one numbered `first` on, and goes round the end.
     void send(DeviceArray& target, const Layout& layout, std::uint64_t first) const;
-    /// For what only the host can do, such as verifying. The first call copies them.
+    /// The elements in the host's memory, for what only the host can do, such as verifying. The first call copies them.
     [[nodiscard]] const std::byte* on_host() const;
 
 private:

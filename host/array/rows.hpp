@@ -15,7 +15,7 @@ struct RowsRequest {
     Signature signature;
     Inputs inputs;
     std::vector<Type> dtypes;                    ///< one for all outputs or one for each; by default the first input's
-    std::map<std::string, std::uint64_t> sizes;  ///< those that only outputs have
+    std::map<std::string, std::uint64_t> sizes;  ///< the sizes, by name, that only outputs have
 };
 
 /// Calls the source's `row` on the last axes of the inputs, for each place on the other axes, which broadcast.
@@ -23,7 +23,7 @@ struct RowsRequest {
 runtime::Report rows(const RowsRequest& request, runtime::Device& device, const runtime::Progress& progress,
                      std::span<Sink* const> sinks);
 
-/// Judged by the types of its arrays alone.
+/// What the request needs of a device, judged by the types of its arrays alone.
 runtime::Needs needs_of(const RowsRequest& request);
 
 }  // namespace lockstep::array

@@ -7,8 +7,8 @@
 namespace lockstep::array {
 
 struct RowsPlan {
-    Shape outer;
-    std::vector<Layout> inputs, outputs;  ///< of one row
+    Shape outer;                          ///< the axes that broadcast
+    std::vector<Layout> inputs, outputs;  ///< the layouts of one row
     Shape sizes;                          ///< one for each of the signature's names
 };
 

@@ -11,21 +11,22 @@ namespace lockstep::array {
 
 class DeviceArray;
 
+/// Takes a job's result, piece by piece.
 class Sink {
 public:
     virtual ~Sink() = default;
 
     /// Called once, before any computing. Throws InputError if the sink cannot take such a result.
     virtual void begin(const Layout& layout) = 0;
-    /// The next whole elements, in C order.
+    /// Takes the next whole elements, in C order.
     virtual void write(std::span<const std::byte> elements) = 0;
-    /// The memory that the rest of the result goes to, if there is such. Elements may be computed there, and are then
-    /// still passed to `write`.
+    /// The memory that the rest of the result goes to, if the sink has any. Elements may be computed there, and are
+    /// then still passed to `write`.
     [[nodiscard]] virtual std::span<std::byte> room() const { return {}; }
     /// Takes the next elements without their leaving the device, in place of `write`, or returns false.
     virtual bool write_on_device(const DeviceArray&) { return false; }
-    /// A buffer that the result will fill but for its padding, if there is such. It may be computed there, as one
-    /// piece, and is then still passed to `write_on_device`.
+    /// A buffer that the result will fill but for its padding, if the sink has one. The result may be computed there,
+    /// as one piece, and is then still passed to `write_on_device`.
     [[nodiscard]] virtual const runtime::Buffer<std::byte>* room_on_device() const { return nullptr; }
 };
 
@@ -47,7 +48,7 @@ private:
 
 std::unique_ptr<Sink> npy_sink(io::OutputFile& file);
 
-/// For up to two axes: a line for each place on the first, and no header. A boolean is 0 or 1.
+/// Writes up to two axes as CSV: a line for each place on the first, and no header. A boolean is 0 or 1.
 std::unique_ptr<Sink> csv_sink(io::OutputFile& file);
 
 struct PngScale {
@@ -55,7 +56,7 @@ struct PngScale {
     std::optional<std::array<double, 2>> range;  ///< the values for black and white; by default the samples' own
 };
 
-/// For the shapes (height, width) and (height, width, 1 to 4). Rounds to nearest and clamps; NaN is black.
+/// Writes the shape (height, width) or (height, width, 1 to 4) as a PNG. Rounds to nearest and clamps; NaN is black.
 std::unique_ptr<Sink> png_sink(io::OutputFile& file, const PngScale& scale);
 
 }  // namespace lockstep::array

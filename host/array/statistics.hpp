@@ -7,10 +7,10 @@ namespace lockstep::array {
 
 bool is_statistic(const MapRequest& request);
 
-/// What a statistic is made of: a map, and the result that it gives.
+/// A callback that runs one of a statistic's maps, and gives its result.
 using Pass = std::function<Array(const MapRequest& request)>;
 
-/// Calls `pass` for each map that the statistic needs, and returns the one that makes its result of theirs.
+/// Calls `pass` for each map that the statistic needs, and returns the last map, which combines their results.
 MapRequest last_pass(const MapRequest& request, const Pass& pass);
 
 }  // namespace lockstep::array

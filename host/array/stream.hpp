@@ -1,7 +1,7 @@
 #pragma once
 // Streams host arrays through device arrays, a piece at a time, so that a job may be larger than the device's memory.
-// Every input and result of map, reductions, scans, stencils and rows crosses between host and device here. They say
-// how to cut the job and what to launch, and know nothing of how the elements travel.
+// Every input and result of map, reductions, scans, stencils and rows crosses between host and device here. Those jobs
+// say how to cut the job and what to launch, and know nothing of how the elements travel.
 
 #include "array/device_array.hpp"
 #include "array/sink.hpp"
@@ -21,8 +21,8 @@ struct Piece {
 
 struct StreamInput {
     Array array;
-    /// The elements in one slice, or 0 if no kernel reads any. Without it, the whole array goes to the device once and
-    /// stays there.
+    /// The elements in one slice, or 0 if no kernel reads any. Without a value, the whole array goes to the device once
+    /// and stays there.
     std::optional<std::uint64_t> slice;
 };
 
@@ -41,11 +41,11 @@ struct StreamJob {
     bool in_place = true;
     /// Whether the device has room for two pieces, so that copies can run beside the kernels.
     bool fits_twice = true;
-    /// If given, it is called when a piece's results are in the sinks. By then two more may have started.
+    /// An optional callback for when a piece's results are in the sinks. By then two more pieces may have started.
     std::function<void(const Piece& piece)> on_finished = {};
 };
 
-/// Reading and writing files is off the clock. Copies are on it.
+/// Runs the job, piece by piece. Reading and writing files is off the clock, and copies are on it.
 void stream(const StreamJob& job, runtime::Device& device, runtime::ComputeClock& clock,
             const runtime::Progress& progress);
 

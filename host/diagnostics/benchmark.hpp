@@ -8,10 +8,10 @@ namespace lockstep::diagnostics {
 
 /// One run of a benchmark's job.
 struct Sample {
-    double amount = 0;         ///< of work, in the benchmark's unit
-    std::uint64_t digest = 0;  ///< of the result, which depends on nothing but the scale
+    double amount = 0;         ///< the work done, in the benchmark's unit
+    std::uint64_t digest = 0;  ///< a hash of the result, which depends on nothing but the scale
     runtime::Report report;
-    /// By the driver's own timers, if they were asked and are of any use.
+    /// The kernels' time by the driver's own timers, if they were asked and are of any use.
     std::optional<double> kernel_seconds = {};
 
     [[nodiscard]] double rate() const { return amount / report.compute_seconds; }
@@ -24,17 +24,17 @@ struct Benchmark {
     std::string unit;
     Limit limit;
     double cost = 0;  ///< the operations or bytes that one unit of work takes at the least
-    /// The work grows in proportion to `scale`. At 1 the reference takes some hundredths of a second.
+    /// Runs the job, whose work grows in proportion to `scale`. At 1 the reference takes some hundredths of a second.
     std::function<Sample(std::uint32_t scale, const runtime::Execution&)> run;
-    std::vector<runtime::Tunable> tunables;  ///< to be tuned on this job
+    std::vector<runtime::Tunable> tunables;  ///< the parameters that `tune` tunes on this job
 };
 
-/// Those that the device can run.
+/// The benchmarks that the device can run.
 std::vector<Benchmark> benchmarks_for(const runtime::Device& device);
 
 void add_array_benchmarks(std::vector<Benchmark>& benchmarks);
 
-/// A run whose kernels are timed by their events.
+/// Runs a benchmark with its kernels timed by their events.
 Sample run_timing_kernels(const Benchmark& benchmark, std::uint32_t scale, const runtime::Execution& execution);
 
 /// A scale at which the job's kernels take about `seconds` on the device, or else the whole job four times that.

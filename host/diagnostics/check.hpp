@@ -22,7 +22,7 @@ struct Outcome {
         if (verification.passed()) return {Status::passed, "equal in " + verification.compared};
         return {Status::failed, verification.difference};
     }
-    /// A verified job whose answer is also known from elsewhere.
+    /// The outcome of a verified job whose answer is also known from elsewhere.
     static Outcome of(const runtime::Verification& verification, std::uint64_t answer, std::uint64_t known) {
         if (!verification.passed() || answer == known) return of(verification);
         return {Status::failed,
@@ -33,7 +33,7 @@ struct Outcome {
 /// What a check runs on.
 struct Trial {
     runtime::Device& device;
-    runtime::Execution execution;  ///< on that device, verifying
+    runtime::Execution execution;  ///< runs a job on that device, and verifies it
     bool tiny;                     ///< keep the work small enough for a simulator
 };
 

@@ -7,7 +7,7 @@ namespace lockstep::diagnostics {
 /// What one work-item recorded of itself.
 struct WorkItem {
     std::array<std::uint32_t, 2> group, local, global;
-    std::uint32_t active;  ///< 0 for one that only fills up its group
+    std::uint32_t active;  ///< 0 for a work-item that only fills up its group
     std::uint32_t sum;
 };
 
@@ -21,7 +21,7 @@ struct Lesson {
     double compute_seconds = 0;
 };
 
-/// Adds a[i] = i and b[i] = 10 i, with a work-item for each element. Without a `group`, it takes a usual one.
+/// Adds a[i] = i and b[i] = 10 i, with a work-item for each element. Without a `group`, a usual size is taken.
 Lesson launch_lesson(runtime::Device& device, runtime::Extent elements, std::optional<runtime::Extent> group);
 
 }  // namespace lockstep::diagnostics

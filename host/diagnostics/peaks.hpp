@@ -11,13 +11,13 @@ enum class Limit { float_arithmetic, double_arithmetic, integer_arithmetic, band
 struct Peak {
     Limit limit;
     std::string name;
-    double rate = 0;  ///< a second
+    double rate = 0;  ///< units a second
     std::string unit;
     bool verified = false;
 };
 
-/// The best of a few runs of each. A multiply-add counts as two operations. There is none for doubles if the device
-/// lacks them.
+/// Measures each limit as the best of a few runs. A multiply-add counts as two operations. A device without doubles
+/// has no peak for them.
 std::vector<Peak> measure_peaks(runtime::Device& device, const runtime::Progress& progress);
 
 }  // namespace lockstep::diagnostics

@@ -8,7 +8,7 @@ namespace lockstep::diagnostics {
 /// one, and no other.
 void examine_pocl_cache(Findings& findings);
 
-/// The fix for that, or for any other damage there.
+/// The advice that mends emptied files, or any other damage to that cache.
 std::string delete_pocl_cache();
 
 }  // namespace lockstep::diagnostics

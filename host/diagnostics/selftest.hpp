@@ -12,8 +12,8 @@ struct CheckResult {
 
 struct SelftestRequest {
     bool tiny = false;
-    std::string only;  ///< run the checks whose names contain this
-    /// Is told the results so far, and the name of the check that starts.
+    std::string only;  ///< only the checks whose names contain this text run
+    /// A callback that gets the results so far, and the name of the check that starts.
     std::function<void(const std::vector<CheckResult>&, const std::string&)> before_each;
 };
 

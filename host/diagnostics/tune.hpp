@@ -8,7 +8,7 @@ namespace lockstep::diagnostics {
 struct TunedParameter {
     std::string name;
     unsigned default_value = 0, chosen = 0;
-    double gain = 1;  ///< in speed, over the default
+    double gain = 1;  ///< the chosen value's speed divided by the default's
 };
 
 struct TuneResult {
@@ -18,7 +18,7 @@ struct TuneResult {
 };
 
 /// Tries each parameter's values in turn, starting from the defaults, and leaves the winners set in `device`.
-/// `only` restricts it to the parameters whose names contain that.
+/// `only` restricts it to the parameters whose names contain that text.
 TuneResult tune(runtime::Device& device, std::string_view only, double max_seconds, const runtime::Progress& progress);
 
 }  // namespace lockstep::diagnostics

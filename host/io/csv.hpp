@@ -16,11 +16,11 @@ public:
     CsvRecords(std::string_view text, char delimiter) : rest_(text), delimiter_(delimiter) {}
 
     bool next();
-    /// Without the quotes and the spaces around them. A quote within one is still doubled.
+    /// The record's cells, without their quotes and the spaces around them. A quote within a cell is still doubled.
     [[nodiscard]] const std::vector<std::string_view>& cells() const { return cells_; }
-    /// Where the record starts.
+    /// The line on which the record starts.
     [[nodiscard]] std::size_t line() const { return line_; }
-    /// Whether it has nothing but spaces, not even a pair of quotes.
+    /// Whether the record has nothing but spaces, not even a pair of quotes.
     [[nodiscard]] bool is_blank() const { return is_blank_; }
     /// Whether a quote is never closed, or is followed by more of its cell.
     [[nodiscard]] bool has_stray_quote() const { return has_stray_quote_; }
@@ -42,9 +42,9 @@ class CsvWriter {
 public:
     explicit CsvWriter(OutputFile& file) : file_(file) {}
 
-    /// A number that the caller has formatted, with a decimal point.
+    /// Adds a number that the caller has formatted, with a decimal point.
     void number(std::string_view digits);
-    /// Stays text in a spreadsheet: what would start a formula there gets an apostrophe in front.
+    /// Adds text that stays text in a spreadsheet: what would start a formula there gets an apostrophe in front.
     void text(std::string_view words);
     void end_row();
 

@@ -8,13 +8,13 @@ namespace lockstep::io {
 
 struct CsvLayout {
     char delimiter = ',';
-    std::size_t first_line = 1;      ///< of the data
+    std::size_t first_line = 1;      ///< the line on which the data start
     std::size_t width = 0;           ///< cells a row, without empty ones at the end
     std::vector<std::string> names;  ///< empty without a header
     std::vector<std::size_t> columns;
 };
 
-/// `columns` is as for `read_csv`. Only the first records are looked at.
+/// Judges the layout by the first records alone. `columns` is as for `read_csv`.
 CsvLayout find_csv_layout(const std::string& path, std::string_view text, std::string_view columns,
                           const CsvOptions& options);
 

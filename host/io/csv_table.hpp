@@ -11,16 +11,16 @@ namespace lockstep::io {
 struct CsvTable {
     std::size_t columns = 0;
     std::vector<double> values;         ///< row by row; NaN for a missing one
-    std::vector<std::int64_t> wholes;   ///< the same, only if all are integers and a double would round one
-    std::vector<std::string> warnings;  ///< of what was missing
+    std::vector<std::int64_t> wholes;   ///< the exact values, if all are integers and a double would round one
+    std::vector<std::string> warnings;  ///< about missing values
     bool is_whole_file = false;         ///< the file holds nothing but these numbers
 };
 
-/// The lines that are data. Unless they are given, they are found.
+/// The lines that the user names as data. Without any, the reader finds the data itself.
 class LineRanges {
 public:
     LineRanges() = default;
-    /// "2..40", "2..", or several with commas between. Throws InputError.
+    /// Reads "2..40", "2..", or several ranges with commas between. Throws InputError.
     explicit LineRanges(std::string_view text);
 
     [[nodiscard]] bool are_given() const { return !ranges_.empty(); }
@@ -32,7 +32,7 @@ private:
 };
 
 struct CsvOptions {
-    std::optional<DecimalMark> mark;  ///< without it, the numbers show which it is
+    std::optional<DecimalMark> mark;  ///< by default the reader tells the mark from the numbers
     LineRanges lines;
 };
 

@@ -14,12 +14,12 @@ namespace lockstep::io {
 template <class Encoded = std::string>
 class EncoderQueue {
 public:
-    /// Of the pieces that are being encoded, unless one alone is larger.
+    /// The most input that is being encoded at one time, unless one piece alone is larger.
     static constexpr std::size_t max_bytes = std::size_t{32} << 20;
 
     explicit EncoderQueue(std::function<void(const Encoded&)> write) : write_(std::move(write)) {}
 
-    /// `encode` owns its input, which has `bytes`. What it throws comes out of a later call.
+    /// Starts `encode`, which owns its input of `bytes` bytes. What it throws comes out of a later call.
     template <class Encode>
     void add(std::size_t bytes, Encode encode) {
         write_until(std::clamp<std::size_t>(max_bytes / std::max<std::size_t>(bytes, 1), 1, most_) - 1);
@@ -38,7 +38,7 @@ private:
     }
 
     std::function<void(const Encoded&)> write_;
-    std::size_t most_ = 2 * os::usable_cores();  ///< so that no core idles while the oldest piece is waited for
+    std::size_t most_ = 2 * os::usable_cores();  ///< pieces at a time: no core idles while the oldest is awaited
     std::deque<std::future<Encoded>> pending_;
 };
 

@@ -14,14 +14,14 @@ public:
     GifWriter(OutputFile& file, std::uint32_t width, std::uint32_t height, std::span<const Rgb, 256> palette,
               double fps);
 
-    /// One place in the palette for each pixel, row by row.
+    /// `pixels` has an index into the palette for each pixel, row by row.
     void write_frame(std::vector<std::uint8_t> pixels);
     void finish();
 
 private:
     OutputFile& file_;
     int width_, height_;
-    int delay_;  ///< in hundredths of a second
+    int delay_;  ///< between frames, in hundredths of a second
     EncoderQueue<> frames_;
 };
 

@@ -39,7 +39,7 @@ public:
 
     [[nodiscard]] const NpyHeader& header() const { return header_; }
 
-    /// Fills `elements` with the next ones, little-endian. Throws if the file is shorter than its header says, or
+    /// Reads the next elements, little-endian. Throws if the file is shorter than its header says, or
     /// goes on after the last element.
     void read(std::span<char> elements);
 

@@ -9,12 +9,13 @@ namespace lockstep::io {
 
 inline constexpr std::uint64_t max_npz_array_bytes = std::uint64_t{16} << 30;
 
-/// Whether it starts with a member's header, or with the end record of an empty archive.
+/// Whether the bytes start with a member's header, or with the end record of an empty archive.
 inline bool is_zip(std::string_view bytes) {
     return bytes.starts_with("PK\3\4") || bytes.starts_with("PK\5\6");
 }
 
-/// The .npy file of the array `name`, which may be empty if there is only one. Messages call the archive `path`.
+/// Unpacks the .npy file of the array `name`. The name may be empty if the archive has only one array. Messages call
+/// the archive `path`.
 std::string read_npz_array(const std::string& path, std::string_view archive, std::string_view name);
 
 }  // namespace lockstep::io

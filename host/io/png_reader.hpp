@@ -10,8 +10,8 @@ inline constexpr std::string_view png_magic = "\x89PNG";
 
 /// What to make of a palette's indices, and of grey with fewer than 8 bits.
 enum class PngIndices {
-    look_up,  ///< in the palette, or on the scale of 8 bits
-    keep,     ///< a byte each
+    look_up,  ///< give the palette's colour, or the grey on the scale of 8 bits
+    keep,     ///< give the stored number, in a byte
 };
 
 /// A picture's samples as the file has them, with no gamma applied.
@@ -30,7 +30,7 @@ Picture read_png(InputFile& file, PngIndices indices = PngIndices::look_up);
 /// The text chunk "Comment", before or after the pixels; empty if there is none.
 std::string read_png_comment(InputFile& file);
 
-/// The comment of the file at `path`; empty too if that is no PNG, or cannot be read.
+/// The same comment of the file at `path`; empty too if the file is no PNG, or cannot be read.
 std::string png_comment_at(const std::filesystem::path& path);
 
 /// Whether `path` is a PNG that can be read to its end.

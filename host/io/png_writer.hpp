@@ -13,9 +13,9 @@ namespace lockstep::io {
 class PngWriter {
 public:
     enum class Pixels {
-        indexed,  ///< one byte each: a place in the palette
-        rgbx,     ///< four bytes each: red, green, blue and one that is ignored
-        grey,     ///< this and the rest: one to four samples each
+        indexed,  ///< one byte a pixel: an index into the palette
+        rgbx,     ///< four bytes a pixel: red, green, blue and one that is ignored
+        grey,     ///< from here on: one to four samples a pixel
         grey_alpha,
         rgb,
         rgba,

@@ -9,7 +9,7 @@
 
 namespace lockstep::io {
 
-/// Throws an InputError whose message starts with the line's number.
+/// Parses a TOML document. Throws an InputError whose place is the line's number.
 inline toml::table parse_toml(std::string_view text) {
     constexpr std::ptrdiff_t max_dots = 2000;  // toml++ recurses for each part of a dotted key, without a limit
     for (Lines lines(text); lines.next();) {
