@@ -268,6 +268,19 @@ private:
     }
 
     /// A name also shows where the header is: it is the fullest record that has it, and of equal ones the last.
+    [[nodiscard]] const Record* header_with(std::string_view name) const {
+        const Record* header = nullptr;
+        for (const Record& record : records_) {
+            const bool is_found = header != nullptr && record.numbers != 0 && header->cells.size() >= usual_width_;
+            if (options_.lines.are_given() ? record.line > options_.lines.first() : is_found) break;
+            const bool is_value = is_cell_number(name) && &record > &records_[0] + first_data_;
+            if (!is_value && !places_of(name, record.cells).empty() &&
+                (header == nullptr || record.filled >= header->filled))
+                header = &record;
+        }
+        return header;
+    }
+
     bool choose(const Cells& wanted) {
         const auto position = [&](std::string_view word) {
             const auto number = to_integer<std::size_t>(trim(word));
@@ -275,14 +288,7 @@ private:
         };
         const Record* header = nullptr;
         if (const auto name = std::find_if_not(wanted.begin(), wanted.end(), position); name != wanted.end()) {
-            for (const Record& record : records_) {
-                const bool is_found = header != nullptr && record.numbers != 0 && header->cells.size() >= usual_width_;
-                if (options_.lines.are_given() ? record.line > options_.lines.first() : is_found) break;
-                const bool is_value = is_cell_number(trim(*name)) && &record > &records_[0] + first_data_;
-                if (!is_value && !places_of(trim(*name), record.cells).empty() &&
-                    (header == nullptr || record.filled >= header->filled))
-                    header = &record;
-            }
+            header = header_with(trim(*name));
             if (header == nullptr) return false;
             header_is_named_ = true;
             take_header(static_cast<std::size_t>(header - records_.data()));
