@@ -166,7 +166,7 @@ Server::Server(Devices devices, std::optional<std::uint16_t> port) : site_(std::
     if (site_->bind(port.value_or(usual_port)) || (!port && site_->bind(0))) return;
     const int cause = errno;
     if (port && cause == EADDRINUSE)
-        throw input_error("port {} is in use; choose another with " SETTING("port") ", or leave that out", *port);
+        throw input_error("port {} is in use; choose another with [:port:], or leave that out", *port);
     if (port && cause == EACCES)
         throw input_error("port {} is reserved for the system; choose one from 1024 up", *port);
     throw system_failure("cannot listen on {}: {}", loopback, std::generic_category().message(cause));

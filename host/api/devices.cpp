@@ -4,6 +4,8 @@
 #include "os/process.hpp"
 #include "runtime/open_device.hpp"
 
+#include <map>
+
 using namespace lockstep;
 using namespace lockstep::api;
 
@@ -27,12 +29,29 @@ std::uint32_t code_of(runtime::DeviceType type) {
     return LOCKSTEP_DEVICE_OTHER;
 }
 
+lockstep_device* open_handle(const std::string& spec, std::optional<runtime::Shape> shape, Warnings& warnings) {
+    if (!runtime::names_reference(spec)) {
+        if (drivers_process != 0) check_not_forked(drivers_process);
+        inventory();
+    }
+    auto handle = std::make_shared<lockstep_device>();
+    handle->spec = spec;
+    handle->shape = shape;
+    handle->backend.emplace(runtime::BackendOptions{spec, shape}, warnings);
+    handle->self = handle;
+    return handle.get();
+}
+
 }  // namespace
 
-void api::start_drivers(std::string_view spec) {
-    if (runtime::names_reference(spec)) return;
-    if (drivers_process != 0) check_not_forked(drivers_process);
-    inventory();
+lockstep_device& api::kept_device(const runtime::BackendOptions& wanted, Warnings& warnings) {
+    using Key = std::tuple<std::int64_t, std::string, std::optional<runtime::Shape>>;
+    static auto* const kept = new std::map<Key, lockstep_device*>;
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    lockstep_device*& handle = (*kept)[{os::process_id(), wanted.spec, wanted.shape}];
+    if (handle == nullptr) handle = open_handle(wanted.spec, wanted.shape, warnings);
+    return *handle;
 }
 
 const char* lockstep_version() {
@@ -69,12 +88,7 @@ lockstep_status lockstep_device_open(const char* spec, lockstep_device** device)
     return call([&](Warnings& warnings) {
         required(device, "device") = nullptr;
         const std::string wanted = optional_text(spec).empty() ? os::environment("LOCKSTEP_DEVICE") : spec;
-        auto handle = std::make_shared<lockstep_device>();
-        handle->spec = wanted;
-        start_drivers(wanted);
-        handle->backend.emplace(runtime::BackendOptions{wanted}, warnings);
-        handle->self = handle;
-        *device = handle.get();
+        *device = open_handle(wanted, {}, warnings);
     });
 }
 

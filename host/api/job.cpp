@@ -63,7 +63,7 @@ runtime::Backend& Job::backend_for(const std::function<runtime::Needs()>& needs)
     const runtime::Needs wanted = needs();
     const std::string spec = runtime::spec_for_job(runtime::inventory().devices, device_.spec, wanted, warnings_);
     if (spec != device_.spec && !device_.with_doubles)
-        device_.with_doubles.emplace(runtime::BackendOptions{spec}, warnings_);
+        device_.with_doubles.emplace(runtime::BackendOptions{spec, device_.shape}, warnings_);
     runtime::Backend& chosen = spec != device_.spec ? *device_.with_doubles : *device_.backend;
     runtime::warn_of_slow_doubles(chosen.target().device(), wanted, warnings_);
     return chosen;

@@ -10,6 +10,7 @@
 
 struct lockstep_device {
     std::string spec;
+    std::optional<lockstep::runtime::Shape> shape;
     std::optional<lockstep::runtime::Backend> backend;
     /// For jobs that need doubles, where `spec` leaves the choice open and `backend` has none.
     std::optional<lockstep::runtime::Backend> with_doubles;
@@ -33,9 +34,8 @@ namespace lockstep::api {
 /// Throws SystemError in a forked child of `owner`, which lacks the threads that a job would wait for.
 void check_not_forked(std::int64_t owner);
 
-/// For a device that is about to be opened by this specification. Throws SystemError in a forked child of the process
-/// that started the drivers.
-void start_drivers(std::string_view spec);
+/// The device for jobs that are given no handle. The first such job opens it, and it stays open.
+lockstep_device& kept_device(const runtime::BackendOptions& wanted, Warnings& warnings);
 
 /// Without a device.
 runtime::Execution execution_of(const lockstep_options* given);

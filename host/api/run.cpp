@@ -27,12 +27,10 @@ public:
     void warn(const std::string& message) override { warnings_.push_back(message); }
     void show(jobs::Json json, const std::string& /*text*/) override { result = jobs::json_text(std::move(json)); }
 
-    /// An open device has its kernel shape already, so a job that names one opens its own.
+    /// An open device has its kernel shape already, so a job that names one takes another.
     runtime::Backend* lend(const runtime::BackendOptions& wanted) override {
-        if (device_ != nullptr && !wanted.shape)
-            return &turn_.emplace(device_, options_, warnings_, [&] { return wanted.needs; }).backend();
-        start_drivers(wanted.spec);
-        return nullptr;
+        lockstep_device& device = device_ != nullptr && !wanted.shape ? *device_ : kept_device(wanted, warnings_);
+        return &turn_.emplace(&device, options_, warnings_, [&] { return wanted.needs; }).backend();
     }
 
     std::string result;
@@ -44,12 +42,17 @@ private:
     std::optional<Job> turn_;
 };
 
+bool is_for_terminal(std::string_view option) {
+    return option == "json" || option == "quiet";
+}
+
 /// The row of that name, in any letter case.
 template <class Row>
 const Row& row_named(std::span<const Row> rows, const std::string& name, std::string_view what) {
     std::vector<std::string> names;
     for (const Row& row : rows) {
-        if (names.emplace_back(io::lower_case(row.name)) == name) return row;
+        if (io::lower_case(row.name) == name) return row;
+        if (!is_for_terminal(row.name)) std::ranges::replace(names.emplace_back(io::lower_case(row.name)), '-', '_');
     }
     throw input_error("there is no {} '{}'; choose from {}", what, io::printable(name), fmt::join(names, ", "));
 }
@@ -81,7 +84,7 @@ std::string describe_jobs() {
     for (const jobs::Command& job : jobs::all_jobs()) {
         jobs::Json settings = jobs::Json::array();
         for (const jobs::Option& option : job.options) {
-            if (option.name == "json" || option.name == "quiet") continue;  // which only a terminal heeds
+            if (is_for_terminal(option.name)) continue;
             settings.push_back({{"name", io::lower_case(option.name)},
                                 {"form", option.form},
                                 {"help", worded(option.help)},
@@ -112,7 +115,10 @@ lockstep_status lockstep_run(lockstep_device* device, const lockstep_job_request
         jobs::Arguments::Values values = values_of(job, wanted);
         if (execution_of(options).verify) values["verify"] = {"true"};
         if (device != nullptr && !values.emplace("device", std::vector{device->spec}).second)
-            throw input_error("an open device and " SETTING("device") " do not go together; drop one");
+            throw input_error("an open device and [:device:] do not go together; drop one");
+
+        if (wanted.output_count != 0 && std::ranges::count(job.options, "output", &jobs::Option::name) == 0)
+            throw input_error("{} writes no outputs; read its JSON", job.name);
 
         Caller caller(device, options, warnings);
         if (wanted.input != nullptr) caller.input.emplace(static_cast<const char*>(wanted.input), wanted.input_bytes);

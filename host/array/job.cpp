@@ -155,7 +155,7 @@ std::vector<formula::Variable> variables_of(const Inputs& inputs) {
 
 runtime::Needs needs_for(bool doubles) {
     if (!doubles) return {};
-    return {runtime::Needs::Doubles::required, "float32 inputs and " SETTING_AS("precision", "single")};
+    return {runtime::Needs::Doubles::required, format_message("float32 inputs and [:precision=single:]")};
 }
 
 std::uint64_t sample_size(std::uint64_t cost) {
@@ -178,8 +178,7 @@ void for_each_covered(Coverage coverage, std::uint64_t total, std::uint64_t cost
 
 InputError loop_cut_short(const runtime::Device& device) {
     return input_error(
-        "\"{}\" ends a thread's loops after 65,535 passes in all, and this job needs more; use another " SETTING(
-            "device"),
+        "\"{}\" ends a thread's loops after 65,535 passes in all, and this job needs more; use another [:device:]",
         device.info().name);
 }
 

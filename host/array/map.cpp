@@ -20,10 +20,10 @@ struct Operator {
 };
 
 /// What to do for a reduction that is known by this name elsewhere.
-std::string_view advice_on_operator(std::string_view word) {
+std::string advice_on_operator(std::string_view word) {
     static constexpr auto table = std::to_array<std::array<std::string_view, 2>>(
-        {{"sum add total cumsum", "write sum, which as " SETTING("scan") " is NumPy's cumsum"},
-         {"prod product multiply cumprod", "write prod, which as " SETTING("scan") " is NumPy's cumprod"},
+        {{"sum add total cumsum", "write sum, which as [:scan:] is NumPy's cumsum"},
+         {"prod product multiply cumprod", "write prod, which as [:scan:] is NumPy's cumprod"},
          {"min minimum amin cummin", "write min"},
          {"max maximum amax cummax", "write max"},
          {"mean average avg", "write mean"},
@@ -42,7 +42,7 @@ std::string_view advice_on_operator(std::string_view word) {
     std::string name = io::lower_case(word);
     if (name.starts_with("np.") || name.starts_with("numpy.")) name.erase(0, name.find('.') + 1);
     for (const auto& [names, advice] : table)
-        if (std::ranges::count(io::split(names, ' '), name) != 0) return advice;
+        if (std::ranges::count(io::split(names, ' '), name) != 0) return vformat_message(advice);
     return {};
 }
 
@@ -59,7 +59,7 @@ Operator operator_for(std::string_view text) {
                                  {"nanmin", "fmin(a, b)"},
                                  {"nanmax", "fmax(a, b)"}})
         if (io::trim(text) == known.name) return known;
-    if (const std::string_view advice = advice_on_operator(io::trim(text)); !advice.empty())
+    if (const std::string advice = advice_on_operator(io::trim(text)); !advice.empty())
         throw input_error("there is no operator '{}'; {}", io::trim(text), advice);
     return {"", text};
 }

@@ -30,14 +30,10 @@ Program::Program(runtime::Device& device, std::string_view path, const Functions
     }
     const runtime::DeviceInfo& info = device.info();
     if (doubles && !info.fp64.available)
-        throw input_error(
-            "\"{}\" has no double precision, and this job has float64 values; use another " SETTING(
-                "device") ", or " SETTING_AS("precision",
-                                             "single") " with float32 inputs, which `lockstep map x "
-                                                       "x=INPUT " SETTING_AS("dtype", "float32") " " SETTING_AS(
-                                                           "device", "reference") " " SETTING_AS("output",
-                                                                                                 "x.npy") "` makes",
-            info.name);
+        throw input_error("\"{}\" has no double precision, and this job has float64 values; use another [:device:], or "
+                          "[:precision=single:] with float32 inputs, which `lockstep map x x=INPUT [:dtype=float32:] "
+                          "[:device=reference:] [:output=x.npy:]` makes",
+                          info.name);
     source_ = formula::library_source(doubles) + generated + fmt::format("#include \"{}\"\n", path);
 
     // Each pass of a loop waits for the one before. Vectors of two registers let two such chains overlap.

@@ -65,8 +65,7 @@ RowsPlan plan_rows(const RowsRequest& request) {
     }
     plan.outer = common_shape(request.inputs, ranks);
     for (const std::string& name : signature.names) {
-        if (!sizes.contains(name))
-            throw input_error("no input has the size {0}; give it with " SETTING_AS("dim", "{0}=N"), name);
+        if (!sizes.contains(name)) throw input_error("no input has the size {0}; give it with [:dim={0}=N:]", name);
         plan.sizes.push_back(sizes[name]);
     }
     for (std::size_t i = 0; const Signature::Core& core : signature.outputs) {

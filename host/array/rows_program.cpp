@@ -11,11 +11,10 @@ namespace {
 
 std::string c_type(Type type, const runtime::DeviceInfo& device) {
     if (type == Type::f16)
-        throw input_error("rows takes no float16, which most devices cannot compute in; convert with map " SETTING_AS(
-            "dtype", "float32"));
+        throw input_error(
+            "rows takes no float16, which most devices cannot compute in; convert with map [:dtype=float32:]");
     if (type == Type::f64 && !device.fp64.available)
-        throw input_error("\"{}\" has no double precision; use float32 arrays, or another " SETTING("device"),
-                          device.name);
+        throw input_error("\"{}\" has no double precision; use float32 arrays, or another [:device:]", device.name);
     if (is_real(type)) return type == Type::f32 ? "float" : "double";
     constexpr std::array names{"char", "short", "int", "long"};
     return (kind_of(type) == 'i' ? "" : "u") + std::string(names.at(std::countr_zero(bytes_of(type))));

@@ -23,10 +23,9 @@ Shape checked_shape(const StencilRequest& request) {
 void check_value(const StencilRequest& request, const formula::Formula& formula) {
     const auto check = [&](Type type, std::string_view what) {
         if (request.value.fits(type)) return;
-        throw input_error(
-            "{} is {}, which cannot hold the border value {}; give another value, or make it floats with " SETTING(
-                "dtype") " (an input: by `lockstep map`)",
-            what, to_string(type), to_string(request.value));
+        throw input_error("{} is {}, which cannot hold the border value {}; give another value, or make it floats with "
+                          "[:dtype:] (an input: by `lockstep map`)",
+                          what, to_string(type), to_string(request.value));
     };
     if (request.border == Border::fill) check(formula.type(), "the result");
     if (request.border != Border::constant) return;

@@ -112,6 +112,9 @@ private:
 Probe in_child(std::vector<std::string> words, const os::Variables& changes, double max_seconds) {
     words.emplace(words.begin(), probe_word);
     const os::ChildResult result = os::run_child(std::move(words), changes, {.silence_seconds = max_seconds});
+    if (result.last_message.empty() && result.end == Probe::End::crashed)
+        throw system_failure("the program could not start itself again, to try the drivers: {}; run it by its own name",
+                             on_one_line(result.last_output));
     Probe probe{.end = result.end, .crash = result.crash, .output = on_one_line(result.last_output)};
     if (!result.last_message.empty()) nlohmann::json::parse(result.last_message).get_to(probe);
     return probe;

@@ -141,10 +141,10 @@ std::optional<Operand> Compiler::call_on_vector(std::string_view word, const Ope
     if (fold == folds.end()) return std::nullopt;
     if (operands.size() != 1 || builder_.length(operands[0]) == 0) {
         if (functions().contains(word) && operands.size() != 1) return std::nullopt;
-        throw input_error("{}(...) of one argument takes a vector variable of mc, such as z[12]; for an array use "
-                          "`lockstep map x x=INPUT {}`, and " SETTING("axis") " for one axis",
+        throw input_error("{}(...) of one argument takes a vector variable of mc, such as z[12]; for an array use {}, "
+                          "and [:axis:] for one axis",
                           word,
-                          word == "cumsum" ? SETTING_AS("scan", "sum") : SETTING("reduce") " " + std::string(word));
+                          word == "cumsum" ? format_message("[:scan=sum:]") : format_message("[:reduce={}:]", word));
     }
     // A product of a few dozen small integers would overflow.
     const Type type = word == "prod" ? builder_.real_type(operands) : builder_.arithmetic_type(operands);
@@ -256,7 +256,7 @@ Operand Compiler::call(std::string_view word, const Operands& operands) {
     }
     if (own != variables_.end() || flow_.names().contains(word))
         throw input_error("'{0}' is not a function; write a product as {0} * (...), and an index as {0}[...]", word);
-    if (const std::string_view advice = advice_on_function(word); !advice.empty())
+    if (const std::string advice = vformat_message(advice_on_function(word)); !advice.empty())
         throw input_error("unknown function '{}'; {}", word, advice);
     std::vector<std::string_view> known;
     for (const auto& entry : functions()) known.push_back(entry.first);

@@ -76,12 +76,12 @@ std::string_view mend_number(std::string_view word) {
     return "write a product with *";
 }
 
-std::string_view mend_character(char c) {
+std::string mend_character(char c) {
     if ((c & 0x80) != 0) return "; retype it in plain ASCII";
     if (c == '.')
-        return "; there are no methods, so write x.clip(0, 1) as clip(x, 0, 1), and x.sum() as " SETTING_AS("reduce",
-                                                                                                            "sum");
-    if (c == '@') return "; for a dot product, map x * y with " SETTING_AS("reduce", "sum");
+        return format_message(
+            "; there are no methods, so write x.clip(0, 1) as clip(x, 0, 1), and x.sum() as [:reduce=sum:]");
+    if (c == '@') return format_message("; for a dot product, map x * y with [:reduce=sum:]");
     return "";
 }
 
@@ -120,6 +120,10 @@ void fail_at(std::string_view text, std::size_t offset, std::string_view problem
 }
 
 void fail_at(std::string_view text, std::size_t offset, Diagnostic problem) {
+    // A form feed ends what a front end has put before the user's text.
+    const std::size_t preamble = text.substr(0, offset).rfind('\f') + 1;
+    text.remove_prefix(preamble);
+    offset -= preamble;
     const std::size_t line_start = text.substr(0, offset).rfind('\n') + 1;
     const auto line = std::ranges::count(text.substr(0, offset), '\n') + 1;
     const std::string place = line > 1 ? fmt::format("line {}, column", line) : "column";

@@ -40,10 +40,9 @@ void check_caret(const Builder& builder, const Operands& operands, std::vector<s
 
 void check_numpy(std::string_view name, const Builder& builder, const Operands& operands) {
     if ((name == "min" || name == "max") && operands.size() > 1)
-        throw input_error(
-            "the second argument of np.{0} is an axis; for that use `lockstep map x x=INPUT " SETTING_AS(
-                "reduce", "{0}") " " SETTING_AS("axis", "K") "`, and to compare two values write {0}imum(a, b)",
-            name);
+        throw input_error("the second argument of np.{0} is an axis; for that use [:reduce={0}:] [:axis=K:], and to "
+                          "compare two values write {0}imum(a, b)",
+                          name);
     if ((name == "minimum" || name == "maximum") && operands.size() > 2)
         throw input_error(
             "the third argument of np.{} is where its result goes; to compare three values write {}(a, b, c)", name,
@@ -74,9 +73,8 @@ std::string_view advice_on_function(std::string_view name) {
     return look_up(
         name, {{"amin amax histogram nanmin nanmax nansum nanmean any all std var median average argmin argmax cumprod "
                 "count_nonzero",
-                "a formula sees one element at a time, and `lockstep map x x=INPUT " SETTING_AS("reduce",
-                                                                                                "OP") "` joins them"},
-               {"dot inner", "map x * y with " SETTING_AS("reduce", "sum")},
+                "a formula sees one element at a time, and [:reduce=OP:] joins them"},
+               {"dot inner", "map x * y with [:reduce=sum:]"},
                {"diff gradient roll convolve", "`lockstep stencil` reads an element's neighbours, as in x[1] - x[0]"},
                {"normal gaussian uniform lognormal exponential triangular bernoulli rand randn random",
                 "a random number is a variable of mc, written with ~, as in 'z~normal(0,1)'"},

@@ -359,8 +359,8 @@ private:
     std::vector<std::size_t> list(std::string_view closing) {
         std::vector<std::size_t> items = expressions();
         if (peek().text == "=")
-            fail("arguments have no names here; give them in order, and an axis as `lockstep map " SETTING_AS(
-                "reduce", "OP") " " SETTING_AS("axis", "K") "`");
+            fail(format_message(
+                "arguments have no names here; give them in order, and an axis as [:reduce=OP:] [:axis=K:]"));
         expect(closing);
         return items;
     }

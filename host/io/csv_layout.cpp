@@ -163,10 +163,9 @@ private:
         if (split_rows < std::ssize(data) || !places_of(trim(columns), records_[first_data_ - 1].cells).empty())
             return true;
         if (to_integer<std::size_t>(trim(columns)) == 2) return false;
-        throw input_error(
-            "{}:{}: this row may be one number or two; for one, name the column or give " SETTING_AS(
-                "decimal", "comma") ", and for two, give " SETTING_AS("decimal", "point") " or a header of two names",
-            path_, data[0].line);
+        throw input_error("{}:{}: this row may be one number or two; for one, name the column or give "
+                          "[:decimal=comma:], and for two, give [:decimal=point:] or a header of two names",
+                          path_, data[0].line);
     }
 
     /// The last row of text above the data that names every column. Rows of settings above it may have numbers, so long
@@ -339,9 +338,8 @@ bool is_comment(const std::vector<std::string_view>& cells) {
 }
 
 void fail_in_doubt(const std::string& path, std::size_t line, std::string_view what_else) {
-    throw input_error(
-        "{}:{}: this row may be data, or {}; say which lines are data, as in " SETTING_AS("lines", "2..40"), path, line,
-        what_else);
+    throw input_error("{}:{}: this row may be data, or {}; say which lines are data, as in [:lines=2..40:]", path, line,
+                      what_else);
 }
 
 }  // namespace lockstep::io

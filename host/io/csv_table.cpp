@@ -76,7 +76,7 @@ public:
         }
         if (!options_.lines.are_given()) refuse_summaries();
         if (options_.lines.are_given() && table_.values.empty())
-            throw input_error("{}: those lines have no data; check " SETTING("lines") ", which counts from 1", path_);
+            throw input_error("{}: those lines have no data; check [:lines:], which counts from 1", path_);
         if (!rounds_ || table_.wholes.size() != table_.values.size()) table_.wholes = {};
         add_warnings();
         table_.is_whole_file = takes_all_ && !has_other_text_;
@@ -169,17 +169,17 @@ private:
         const bool has_comma = cell.find(',') != std::string_view::npos;
         if (!has_comma && cell.find('.') == std::string_view::npos) return point;
         if (has_comma == (layout_.delimiter == ';') || !is_cell_number(cell)) return has_comma ? comma : point;
-        fail(line, fmt::format("'{}' may be a fraction or have a mark between thousands; say which with " SETTING_AS(
-                                   "decimal", "point") " or " SETTING_AS("decimal", "comma"),
-                               printable(cell)));
+        fail(line, format_message("'{}' may be a fraction or have a mark between thousands; say which with "
+                                  "[:decimal=point:] or [:decimal=comma:]",
+                                  printable(cell)));
     }
 
     [[noreturn]] void fail_as_text(const CsvRecords& record, std::size_t column) const {
         const std::string_view cell = record.cells()[column];
-        std::string advice = "correct it, empty it to make it NaN, or leave it out with " SETTING("lines");
+        std::string advice = format_message("correct it, empty it to make it NaN, or leave it out with [:lines:]");
         const auto number = std::ranges::find_if(record.cells(), is_cell_number);
         if (is_cell_number(cell))
-            advice = "give the whole column one decimal mark, and name that one if you use " SETTING("decimal");
+            advice = format_message("give the whole column one decimal mark, and name that one if you use [:decimal:]");
         else if (takes_all_ && number != record.cells().end())
             advice += fmt::format(", or choose columns of numbers, as in {}:{}", path_,
                                   title(static_cast<std::size_t>(number - record.cells().begin())));

@@ -17,8 +17,15 @@ std::size_t length_of_place(std::string_view form) {
 
 }  // namespace
 
-std::string mention(std::string_view setting) {
-    return fmt::format(SETTING("{}"), setting);
+std::string vformat_message(std::string_view form, fmt::format_args arguments) {
+    std::string marked(form);
+    for (std::size_t start = 0; (start = marked.find("[:", start)) != std::string::npos; ++start) {
+        const std::size_t end = marked.find(":]", start + 2);
+        if (end == std::string::npos) break;
+        if (const std::size_t equals = marked.find('=', start); equals < end) marked[equals] = mention_value;
+        marked.replace(end, 2, 1, mention_end).replace(start, 2, 1, mention_start);
+    }
+    return fmt::vformat(marked, arguments);
 }
 
 std::string as_keyword(std::string_view setting, std::string_view value) {
@@ -63,7 +70,7 @@ int status_of(ErrorKind kind) {
 
 Diagnostic diagnose(ErrorKind kind, fmt::string_view form, fmt::format_args arguments) {
     const std::string_view whole(form.data(), form.size());
-    const auto filled = [&](std::size_t length) { return fmt::vformat(whole.substr(0, length), arguments); };
+    const auto filled = [&](std::size_t length) { return vformat_message(whole.substr(0, length), arguments); };
     const std::string text = filled(whole.size());
     const std::size_t cause = filled(length_of_place(whole)).size(), end = filled(whole.rfind("; ")).size();
     Diagnostic diagnostic{.kind = kind,

@@ -2,7 +2,7 @@
 // Making errors, and wording them. As in Clang's diagnostics, a message only mentions a setting, and each front end
 // puts its own name there: --grid WxH, grid=WxH, or a control of the explorer's page.
 //
-//     throw input_error("{}:{}: the pattern does not fit; choose " SETTING_AS("grid", "plane"), path, line);
+//     throw input_error("{}:{}: the pattern does not fit; choose a larger [:grid:], or [:grid=plane:]", path, line);
 
 #include "lockstep/error.hpp"
 
@@ -10,14 +10,20 @@
 
 #include <functional>
 
-/// Mentions of a setting, alone or with a value, for the literals of errors, warnings and help.
-#define SETTING(name) "\x01" name "\x03"
-#define SETTING_AS(name, value) "\x01" name "\x02" value "\x03"
-
 namespace lockstep {
 
-/// SETTING of a name that is no literal.
-std::string mention(std::string_view setting);
+/// As fmt::format, for warnings and help. Only the form's [:mentions:] count, so a user's text stays text.
+std::string vformat_message(std::string_view form, fmt::format_args arguments = {});
+template <class... Arguments>
+std::string format_message(fmt::format_string<Arguments...> form, Arguments&&... arguments) {
+    const fmt::string_view text = form;
+    return vformat_message({text.data(), text.size()}, fmt::make_format_args(arguments...));
+}
+
+/// Of a name that is no literal.
+inline std::string mention(std::string_view setting) {
+    return format_message("[:{}:]", setting);
+}
 
 /// A front end's name for a setting. `value` may be empty.
 using Wording = std::function<std::string(std::string_view setting, std::string_view value)>;

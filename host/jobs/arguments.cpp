@@ -23,7 +23,7 @@ void Arguments::exclude(std::string_view name, std::string_view other) const {
 }
 
 void Arguments::only_with(std::string_view name, bool condition, std::string_view what) const {
-    if (has(name) && !condition) throw input_error("{} applies only to {}", mention(name), what);
+    if (has(name) && !condition) throw input_error("{} applies only to {}", mention(name), vformat_message(what));
 }
 
 std::vector<std::filesystem::path> Arguments::folders(std::string_view name) const {

@@ -108,8 +108,8 @@ ArrayResults::ArrayResults(const Arguments& arguments, const array::Inputs& inpu
     : outputs_(arguments, {"npy", "png", "csv"}), results_(count) {
     const auto files = static_cast<std::size_t>(std::ranges::distance(outputs_));
     if (count > 1 && files != 0 && files != count)
-        throw input_error("there are {} outputs; give one " SETTING("output") " for each, in order", count);
-    arguments.only_with("range", outputs_.has("png"), SETTING_AS("output", "FILE.png"));
+        throw input_error("there are {} outputs; give one [:output:] for each, in order", count);
+    arguments.only_with("range", outputs_.has("png"), "[:output=FILE.png:]");
     const array::PngScale scale = read_scale(arguments, inputs);
     for (std::size_t i = 0; auto& [format, file] : outputs_) {
         Result& result = results_[i++ % count];
@@ -130,9 +130,8 @@ void ArrayResults::Result::begin(const array::Layout& given) {
     const array::Shape listed(layout.shape.begin(),
                               std::ranges::find(layout.shape, 0U));  // an empty list takes room too
     if (files.empty() && array::count_of(listed) > max_printed)
-        throw input_error(
-            "a result of the shape {} is too large to print; save it with " SETTING_AS("output", "FILE.npy"),
-            array::to_string(layout.shape));
+        throw input_error("a result of the shape {} is too large to print; save it with [:output=FILE.npy:]",
+                          array::to_string(layout.shape));
     for (const array::Input* const input : replaced) {
         const bool is_npy = io::lower_case(input->path).ends_with(".npy");
         if (input->array.shape() != layout.shape || (is_npy && bytes_of(layout.type) < bytes_of(input->array.type())))

@@ -23,7 +23,7 @@ Exit run_command(const Command& command, const Arguments& arguments) {
             command.name);
     if (!command.splits && std::ranges::count(command.options, "device", &Option::name) != 0 &&
         runtime::names_several(device_spec(arguments)))
-        throw input_error("{} cannot be split over devices; name one with " SETTING("device"), command.name);
+        throw input_error("{} cannot be split over devices; name one with [:device:]", command.name);
     return command.run(arguments);
 }
 

@@ -17,7 +17,7 @@ io::InputFile open_pattern(const FrontEnd& front_end, const std::string& word) {
 
 std::optional<life::Pattern> read_hash_soup(const Arguments& arguments, const life::Overrides& overrides) {
     const auto text = arguments.text("hash-soup");
-    arguments.only_with("symmetry", text.has_value(), SETTING("hash-soup"));
+    arguments.only_with("symmetry", text.has_value(), "[:hash-soup:]");
     for (const char* other : {"PATTERN", "soup"}) arguments.exclude(other, "hash-soup");
     if (!text) return std::nullopt;
     return life::census::hash_soup_pattern(*text, arguments.text("symmetry").value_or("C1"), overrides);

@@ -58,10 +58,9 @@ void LifeCheckpoint::resume_in_place(const life::Start& start, life::Request& re
         length(found->first) != found->last - found->first)
         return;
     if (records && found->saved != found->first) {
-        throw input_error(
-            "a film or a table would lack the generations from {} on, since {} has been saved over at generation {}; "
-            "drop that output, or name another " SETTING("checkpoint") " to start it there",
-            found->first, path_, found->saved);
+        throw input_error("a film or a table would lack the generations from {} on, since {} has been saved over at "
+                          "generation {}; drop that output, or name another [:checkpoint:] to start it there",
+                          found->first, path_, found->saved);
     }
     record_ = *found;
     request.earlier = found->earlier;
@@ -83,7 +82,7 @@ void LifeCheckpoint::resume_from_file(life::Start& start, life::Request& request
     if (!found || found->job != record_.job || saved.automaton.name() != automaton.name() ||
         !describes(*found, saved, request.until_stable)) {
         throw input_error("{} is {}; remove it or name another file, or to go on from its generation {}, start from it "
-                          "as the " SETTING("PATTERN"),
+                          "as the [:PATTERN:]",
                           path_,
                           found ? "the checkpoint of another job" : "a pattern that does not say which job it is of",
                           saved.generation);

@@ -87,10 +87,9 @@ LifeFiles::LifeFiles(const Arguments& arguments)
     if (every_ == 0U) arguments.reject("every", "at least 1");
     for (const char* option : {"scale", "view"})
         arguments.only_with(option, has_film() || outputs_.has("png"),
-                            "a picture or a film: " SETTING_AS("output", "FILE.png") ", .gif, .mp4 or .y4m");
-    arguments.only_with("fps", has_film(), "a film: " SETTING_AS("output", "FILE.gif") ", .mp4 or .y4m");
-    arguments.only_with("every", records(),
-                        "a film or a table: " SETTING_AS("output", "FILE.gif") ", .mp4, .y4m or .csv");
+                            "a picture or a film: [:output=FILE.png:], .gif, .mp4 or .y4m");
+    arguments.only_with("fps", has_film(), "a film: [:output=FILE.gif:], .mp4 or .y4m");
+    arguments.only_with("every", records(), "a film or a table: [:output=FILE.gif:], .mp4, .y4m or .csv");
 }
 
 bool LifeFiles::has_film() const {

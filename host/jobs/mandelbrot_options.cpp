@@ -47,6 +47,11 @@ std::optional<PaletteFile> take_palette_file(const Arguments& arguments, Setting
     return read_entry(arguments, word, read_palette);
 }
 
+/// Flipping a flipped location turns it back, so that switch needs none.
+bool has_negation(const Setting& setting) {
+    return setting.form.empty() && setting.name != "flip";
+}
+
 }  // namespace
 
 std::vector<Option> with_location_options(std::vector<Option> own) {
@@ -56,8 +61,10 @@ std::vector<Option> with_location_options(std::vector<Option> own) {
         if (!setting.help.empty())
             options.push_back({std::string(setting.name), std::string(setting.form), setting.help});
     }
-    options.push_back({"no-shading", "", "Do not, whatever the location says"});
-    options.push_back({"no-distance", "", "Use the neighbours' counts, whatever the location says"});
+    for (const Setting& setting : all_settings()) {
+        if (has_negation(setting))
+            options.push_back({fmt::format("no-{}", setting.name), "", "Turn that off, whatever the location says"});
+    }
     options.insert(options.end(), own.begin(), own.end());
     return options;
 }
@@ -69,10 +76,10 @@ Location read_location(const Arguments& arguments) {
     Settings settings;
     for (const Setting& setting : all_settings()) {
         if (const auto text = arguments.text(setting.name)) settings.emplace(setting.name, *text);
-    }
-    for (const std::string name : {"shading", "distance"}) {
-        arguments.exclude(name, "no-" + name);
-        if (arguments.has("no-" + name)) settings[name] = "false";
+        if (const std::string negation = fmt::format("no-{}", setting.name); arguments.has(negation)) {
+            arguments.exclude(setting.name, negation);
+            settings.emplace(setting.name, "false");
+        }
     }
     if (arguments.has("flip") && location && location->fractal.view.center().transform.flip) settings["flip"] = "false";
     const auto palette = take_palette_file(arguments, settings);

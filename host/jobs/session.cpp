@@ -44,8 +44,7 @@ void Session::open_backend(const runtime::BackendOptions& options) {
 
 runtime::Device& Session::device(std::string_view command) const {
     if (execution_.target.is_reference())
-        throw input_error("{} needs an OpenCL device, and not the reference; choose one with " SETTING("device"),
-                          command);
+        throw input_error("{} needs an OpenCL device, and not the reference; choose one with [:device:]", command);
     return execution_.target.device();
 }
 
@@ -101,8 +100,8 @@ Exit Session::finish(const runtime::Report& report, Outputs& outputs, Json json,
     for (const std::string& warning : report.warnings) warn(warning);
     auto verification = report.verification;
     if (execution_.verify && !execution_.compares()) {
-        warn("nothing was compared, because the reference itself ran this job; choose an OpenCL " SETTING(
-            "device") " to verify it");
+        warn(format_message("nothing was compared, because the reference itself ran this job; choose an OpenCL "
+                            "[:device:] to verify it"));
         if (!verification) verification = runtime::Verification::nothing();
     }
     const bool passed = !verification || verification->passed();

@@ -53,9 +53,10 @@ std::optional<SystemError> GrowthWatch::objection(Universe& universe) {
     if (lasting >= static_cast<double>(generations_)) return std::nullopt;
     return system_failure(
         "stopped at generation {}: under {} the pattern explodes, and at this rate it would fill the memory within {} "
-        "generations; run fewer, or on a bounded " SETTING_AS("grid", "WxH") "{}",
+        "generations; run fewer, or on a bounded [:grid=WxH:]{}",
         universe.generation(), universe.automaton().name(), io::with_commas(static_cast<std::uint64_t>(lasting)),
-        universe.automaton().rule.range == 1 ? ", or a regular pattern with " SETTING_AS("algorithm", "hashlife") : "");
+        universe.automaton().rule.range == 1 ? format_message(", or a regular pattern with [:algorithm=hashlife:]")
+                                             : "");
 }
 
 }  // namespace lockstep::life

@@ -50,9 +50,8 @@ void Pattern::validate() const {
     const Grid& grid = automaton.grid;
     if (automaton.rule.fills_space() && !grid.is_finite() &&
         (!automaton.rule.is_two_state_table() || !grid.is_plane())) {
-        throw input_error(
-            "under {} empty space comes alive, which needs a finite grid; choose a " SETTING_AS("grid", "WxH"),
-            automaton.name());
+        throw input_error("under {} empty space comes alive, which needs a finite grid; choose a [:grid=WxH:]",
+                          automaton.name());
     }
     if (grid.is_plane()) return;
     if (const std::int64_t least = 2 * std::int64_t{automaton.rule.range}; least > 2) {
@@ -64,7 +63,7 @@ void Pattern::validate() const {
     }
     if (const auto box = this->box(); box && !grid.box().contains(*box)) {
         throw input_error("the pattern ({}x{} cells, from {},{} to {},{}) does not fit its grid {}, which is centred "
-                          "on 0,0; choose a " SETTING("grid") " of at least {}x{}, or " SETTING_AS("grid", "plane"),
+                          "on 0,0; choose a [:grid:] of at least {}x{}, or [:grid=plane:]",
                           box->width(), box->height(), box->x0, box->y0, box->x1, box->y1, grid.suffix(),
                           side_around(box->x0, box->x1), side_around(box->y0, box->y1));
     }
@@ -109,8 +108,8 @@ Automaton Overrides::apply(std::string_view source_rule, const Grid& source_grid
                                    rule_folders, rule_at_hand.get())};
 
     if ((size || wrap) && given.suffix)
-        throw input_error(SETTING("rule") " has a grid suffix, and " SETTING("grid") " or " SETTING(
-            "edges") " describes the grid too; drop one of them");
+        throw input_error(
+            "[:rule:] has a grid suffix, and [:grid:] or [:edges:] describes the grid too; drop one of them");
     Grid& grid = automaton.grid;
     if (size) {
         grid = {size->width, size->height, Grid::Edges::joined};
@@ -121,9 +120,7 @@ Automaton Overrides::apply(std::string_view source_rule, const Grid& source_grid
         grid = source_grid;
     }
     if (wrap) {
-        if (grid.is_plane())
-            throw input_error(
-                "the unbounded plane has no edges; give " SETTING_AS("grid", "WxH") " with " SETTING("edges"));
+        if (grid.is_plane()) throw input_error("the unbounded plane has no edges; give [:grid=WxH:] with [:edges:]");
         grid = {grid.width, grid.height, *wrap ? Grid::Edges::joined : Grid::Edges::dead};
     }
     grid.validate();

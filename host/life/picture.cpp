@@ -77,10 +77,10 @@ Camera::Camera(const Box& view, const Rule& rule, std::optional<Scale> scale, st
     const std::int64_t columns = runtime::divide_up(view.width(), scale_.cells);
     const std::int64_t rows = runtime::divide_up(view.height(), scale_.cells);
     if (std::max(columns, rows) > max_side / scale_.pixels) {
-        throw input_error(
-            "at this scale {} x {} cells need more than the limit of {} pixels a side; use a smaller " SETTING(
-                "scale") ", such as 1/{}, or a " SETTING("view"),
-            io::with_commas(view.width()), io::with_commas(view.height()), max_side, fitted(view, 4096).cells);
+        throw input_error("at this scale {} x {} cells need more than the limit of {} pixels a side; use a smaller "
+                          "[:scale:], such as 1/{}, or a [:view:]",
+                          io::with_commas(view.width()), io::with_commas(view.height()), max_side,
+                          fitted(view, 4096).cells);
     }
     width_ = columns * scale_.pixels;
     height_ = rows * scale_.pixels;

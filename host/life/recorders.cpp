@@ -55,7 +55,7 @@ PopulationObservers::See record_population(io::OutputFile& file) {
 std::unique_ptr<Recorder> record_film(io::OutputFile& file, FilmFormat format, const Camera& camera, double fps) {
     constexpr std::uint32_t max_side = 8192;
     if (camera.width() > max_side || camera.height() > max_side) {
-        throw input_error("{} would have frames of {}x{}, past the limit of {} a side; use a smaller " SETTING("scale"),
+        throw input_error("{} would have frames of {}x{}, past the limit of {} a side; use a smaller [:scale:]",
                           file.path().string(), camera.width(), camera.height(), max_side);
     }
     if (format == FilmFormat::gif) return std::make_unique<Gif>(file, camera, fps);

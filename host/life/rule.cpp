@@ -122,7 +122,7 @@ Rule parse_rule(std::string_view text, const RuleFolders& folders, const RuleFil
     std::erase_if(compact, [](char c) { return io::is_space(c) || c == '\''; });
     for (const char* extension : {".rule", ".table", ".tree"}) {
         if (compact.ends_with(extension))
-            throw error(fmt::format("name it without {}, and its folder with " SETTING_AS("rules", "DIR"), extension));
+            throw error(format_message("name it without {}, and its folder with [:rules=DIR:]", extension));
     }
     if (compact.empty()) throw error("it is empty; give a rule such as B3/S23");
 
@@ -144,10 +144,9 @@ Rule parse_rule(std::string_view text, const RuleFolders& folders, const RuleFil
     std::ranges::copy(golly_rule_folders(), std::back_inserter(all));
     if (auto rule = find_rule_file(name, all, at_hand)) return *rule;
     if (!why.empty()) throw error(why);
-    throw input_error(
-        "cannot run the rule '{0}': it is in no known notation, and there is no {0}.rule, .table or .tree beside the "
-        "pattern or in Golly's folders; name the folder that has it with " SETTING_AS("rules", "DIR"),
-        io::printable(name));
+    throw input_error("cannot run the rule '{0}': it is in no known notation, and there is no {0}.rule, .table or "
+                      ".tree beside the pattern or in Golly's folders; name the folder that has it with [:rules=DIR:]",
+                      io::printable(name));
 }
 
 }  // namespace lockstep::life

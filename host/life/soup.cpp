@@ -44,9 +44,8 @@ Automaton Soup::automaton(const Overrides& overrides) const {
     }
     Automaton result = overrides.apply("", own);
     if (!result.grid.box().contains(box(result.grid))) {
-        throw input_error(
-            "a soup of {0}x{1} does not fit its grid {2}; choose a " SETTING("grid") " of at least {0}x{1}", width,
-            height, result.grid.suffix());
+        throw input_error("a soup of {0}x{1} does not fit its grid {2}; choose a [:grid:] of at least {0}x{1}", width,
+                          height, result.grid.suffix());
     }
     return result;
 }

@@ -99,7 +99,7 @@ private:
         const bool tiny = nears_underflow(scene_);
         if (tiny && !support.denormals) {
             throw input_error("\"{}\" flushes tiny numbers to zero, and this view has points close enough to an axis "
-                              "for that to change counts; move the view or use another " SETTING("device"),
+                              "for that to change counts; move the view or use another [:device:]",
                               device_.info().name);
         }
         return device_.kernel("mandelbrot/escape.cl", "escape",

@@ -56,10 +56,9 @@ public:
             throw input_error("there is no minibrot in the view: all of it escapes, or lies within a bulb whose "
                               "nucleus is elsewhere; centre it on the set's edge");
         }
-        throw input_error(
-            "there is no minibrot of a period up to {} in the view; centre it on the set's edge, or raise " SETTING(
-                "iterations"),
-            io::with_commas(most));
+        throw input_error("there is no minibrot of a period up to {} in the view; centre it on the set's edge, or "
+                          "raise [:iterations:]",
+                          io::with_commas(most));
     }
 
     /// To the centre, in the view or around it.
@@ -202,7 +201,7 @@ private:
                               io::with_commas(period));
         }
         throw input_error("the view has no minibrot of a period below {}, and is too intricate to search for the "
-                          "lowest; zoom in on the set's edge, or give " SETTING("period"),
+                          "lowest; zoom in on the set's edge, or give [:period:]",
                           io::with_commas(period));
     }
 

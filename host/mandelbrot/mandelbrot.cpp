@@ -22,7 +22,7 @@ runtime::Needs needs_of(const Fractal& fractal, Channels channels) {
     const bool shallow = cheapest_precision(fractal, lattice) == Precision::single;
     if (shallow && fractal.precision == Precision::automatic) return {};
     return {fractal.precision == Precision::automatic ? Doubles::used_if_there : Doubles::required,
-            shallow ? SETTING_AS("precision", "single") : SETTING_AS("precision", "deep-single")};
+            shallow ? format_message("[:precision=single:]") : format_message("[:precision=deep-single:]")};
 }
 
 bool Rendered::serves(const Fractal& wanted, Channels channels) const {

@@ -95,7 +95,7 @@ std::vector<Setting> view_settings() {
              center_in(f).im = parts[1];
          },
          [](const Fractal& f) { return f.view.center().re.text() + "," + f.view.center().im.text(); }},
-        {"zoom", "Z", "With " SETTING("center") ": the view is 4/Z high (default 1; up to 1e100000)",
+        {"zoom", "Z", format_message("With [:center:]: the view is 4/Z high (default 1; up to 1e100000)"),
          [](const Value& v, Fractal& f) { center_in(f).zoom = Decimal::read(v.text, v.label); },
          [](const Fractal& f) { return std::string(f.view.center().zoom.text()); }},
         {"rotate", "DEGREES", "Turn the view anticlockwise in the plane",
@@ -312,7 +312,7 @@ Location combine(std::optional<Location> location, const std::optional<PaletteFi
     std::vector<std::string>& warnings = combined.warnings;
     if (shows_whole_set) fractal.view.place = home_of(with_settings(fractal, settings).formula);
     if (palette && settings.contains("gradient"))
-        throw input_error(SETTING("palette") " and " SETTING("gradient") " do not go together; drop one");
+        throw input_error("[:palette:] and [:gradient:] do not go together; drop one");
     if (palette) {
         set_palette(fractal.colouring, palette->name, palette->colours);
         warnings.insert(warnings.end(), palette->warnings.begin(), palette->warnings.end());

@@ -109,14 +109,15 @@ private:
     void add_warnings(std::vector<std::string>& warnings) const {
         if (!estimate_->doubt.empty()) warnings.push_back(estimate_->doubt);
         if (has_tolerance_ && !meets_tolerance() && stop_ != Stop::digits) {
-            warnings.push_back(fmt::format("the run ended before it reached the tolerance{}",
-                                           may_be_zero() ? "; the answer may be 0, so use " SETTING("abs-tol") : ""));
+            warnings.push_back(
+                fmt::format("the run ended before it reached the tolerance{}",
+                            may_be_zero() ? format_message("; the answer may be 0, so use [:abs-tol:]") : ""));
         }
         if (training_ != 0) {
             const double error = case_.volume * std::sqrt(trained_.variance() / static_cast<double>(training_));
             if (std::abs(case_.volume * trained_.mean - estimate_->value) > 4 * (error + estimate_->standard_error))
                 throw input_error("the samples on which vegas adapted disagree with its estimate, so the grid has "
-                                  "probably lost a peak; use more samples, or " SETTING_AS("method", "sobol"));
+                                  "probably lost a peak; use more samples, or [:method=sobol:]");
         }
     }
 

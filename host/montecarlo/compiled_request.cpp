@@ -42,11 +42,10 @@ void check_purpose(const Request& request) {
         throw input_error("a coverage probability cannot be {}; it is from 0.01 to 0.9999, as in 0.95",
                           *request.coverage);
     if (request.digits && !request.coverage)
-        throw input_error("the digits are those of a coverage; add " SETTING_AS("coverage", "0.95"));
+        throw input_error("the digits are those of a coverage; add [:coverage=0.95:]");
     if (request.digits && (*request.digits < 1 || *request.digits > 6))
         throw input_error("the significant digits cannot be {}; they are 1 to 6, and usually 2", *request.digits);
-    if (request.budget_tolerance && !request.budget)
-        throw input_error("that tolerance is a budget's; add " SETTING("budget"));
+    if (request.budget_tolerance && !request.budget) throw input_error("that tolerance is a budget's; add [:budget:]");
     if (request.exports_samples && !request.sweeps.empty())
         throw input_error("the samples of a sweep cannot be exported; run the row that you want on its own");
 }
@@ -198,7 +197,7 @@ std::string_view to_string(Method method) {
 
 runtime::Needs CompiledRequest::needs() const {
     if (!model.integrand().uses(formula::Type::f64)) return {};
-    return {runtime::Needs::Doubles::required, SETTING_AS("precision", "single")};
+    return {runtime::Needs::Doubles::required, format_message("[:precision=single:]")};
 }
 
 std::string CompiledRequest::place_of(std::size_t row, std::size_t output) const {

@@ -31,10 +31,10 @@ std::string doubt_about(const Case& chosen, const Moments& all) {
     const double farthest = std::max(all.maximum - all.mean, all.mean - all.minimum);
     const double share = farthest * farthest / all.squares;
     if (share < max_share_of_variance) return {};
-    return fmt::format("one sample makes up {:.0f}% of the variance: the value has heavy tails, or rare events "
-                       "dominate it, and the error may be far larger than stated; use more samples, " SETTING_AS(
-                           "method", "vegas") ", or another parametrisation",
-                       100 * share);
+    return format_message(
+        "one sample makes up {:.0f}% of the variance: the value has heavy tails, or rare events dominate it, and the "
+        "error may be far larger than stated; use more samples, [:method=vegas:], or another parametrisation",
+        100 * share);
 }
 
 /// What it does to the mean that the variables are rounded, which no number of samples mends. It is Sheppard's

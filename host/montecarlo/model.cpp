@@ -43,7 +43,7 @@ void Model::check_patience(double seconds) const {
     constexpr double least = 3;
     if (!is_timed() || seconds < std::max(least, definition_.max_seconds)) return;
     throw input_error("a few samples took more than {:.0f} s, so a loop in the formula may never end; check its "
-                      "condition, or allow more " SETTING("max-seconds"),
+                      "condition, or allow more [:max-seconds:]",
                       std::floor(seconds));
 }
 

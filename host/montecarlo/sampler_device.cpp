@@ -23,20 +23,18 @@ using ulong = std::uint64_t;
 void check_device(const Model& model, Method method, const Device& device) {
     const formula::Formula& integrand = model.integrand();
     if (integrand.uses(formula::Type::f64) && !device.info().fp64.available)
-        throw input_error(
-            "\"{}\" has no double precision; use " SETTING_AS("precision", "single") " or another " SETTING("device"),
-            device.info().name);
+        throw input_error("\"{}\" has no double precision; use [:precision=single:] or another [:device:]",
+                          device.info().name);
     // The least launch is one chunk of one replicate: Sobol's table, or VEGAS's smaller grid, and the chunk's values.
     const std::uint64_t row = method == Method::sobol ? chunk_length : method == Method::vegas ? vegas_bins + 1 : 0;
     const std::uint64_t table = model.dimensions() * row * sizeof(double), values = chunk_length * sizeof(double);
     device.require_memory(table + values, std::max(table, values));
     if (integrand.has(formula::Operation::loop) && runtime::cuts_loops_short(device.info()))
-        throw input_error("\"{}\" cuts long loops short, and this formula has a loop; use another " SETTING("device"),
+        throw input_error("\"{}\" cuts long loops short, and this formula has a loop; use another [:device:]",
                           device.info().name);
     if (sample_cost(model).loop_passes > runtime::max_loop_passes(device.info()))
         throw input_error(
-            "\"{}\" cuts long loops short, and this formula has too many dimensions for it; use another " SETTING(
-                "device"),
+            "\"{}\" cuts long loops short, and this formula has too many dimensions for it; use another [:device:]",
             device.info().name);
 }
 

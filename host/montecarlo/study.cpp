@@ -22,7 +22,7 @@ void check_resolutions(const Model& model, const Case& scaled) {
         throw input_error("{} is so far from 0 that it is rounded to steps of {:.3g}, too coarse for its range; make "
                           "its deviation the variable{}",
                           each.variable, each.step,
-                          model.real() == formula::Type::f32 ? ", or use " SETTING_AS("precision", "double") : "");
+                          model.real() == formula::Type::f32 ? format_message(", or use [:precision=double:]") : "");
     }
 }
 
@@ -34,7 +34,7 @@ void check_rounding(const Request& request, const Model& model, const Case& chos
         const std::string doubt =
             fmt::format("the value varies by no more than a few roundings of {:g}, so its spread is unknown; model its "
                         "deviation from that{}",
-                        result.distribution.mean, is_single ? ", or use " SETTING_AS("precision", "double") : "");
+                        result.distribution.mean, is_single ? format_message(", or use [:precision=double:]") : "");
         if (sd > 0 && (request.coverage || request.budget)) throw input_error("{}", doubt);
         result.report.warnings.push_back(doubt);
         if (sd == 0) return;
@@ -55,10 +55,9 @@ void check_rounding(const Request& request, const Model& model, const Case& chos
     }
     if (largest > 1000 * std::max(result.distribution.sd, 0.1) &&
         0x1p-24 * largest * chosen.volume > result.standard_error) {
-        result.report.warnings.push_back(
-            fmt::format("floats near {:g} are rounded by more than the standard error, which does not include that; "
-                        "use " SETTING_AS("precision", "double"),
-                        largest));
+        result.report.warnings.push_back(format_message("floats near {:g} are rounded by more than the standard error, "
+                                                        "which does not include that; use [:precision=double:]",
+                                                        largest));
     }
     if (!target.has_float_denormals() && result.distribution.sd != 0 && result.distribution.sd < 1e-12)
         result.report.warnings.emplace_back(

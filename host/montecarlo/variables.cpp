@@ -171,9 +171,8 @@ public:
             read_constant(rest, variable);
         }
         if (options_.swept.contains(variable.name) && !varying_.contains(variable.name))
-            throw input_error(
-                "only a constant can be swept; name the number that is to change, as in 'x~normal(0,s)' " SETTING_AS(
-                    "sweep", "s=1,2"));
+            throw input_error("only a constant can be swept; name the number that is to change, as in 'x~normal(0,s)' "
+                              "[:sweep=s=1,2:]");
         variable.varies = varies_;
         return variable;
     }

@@ -87,9 +87,8 @@ void Device::require_memory(std::uint64_t total_bytes, std::uint64_t largest_buf
         if (needed <= available) return;
         const auto [more, less] = io::distinct_sizes(needed, available);
         throw make_error<SystemError>(
-            ErrorKind::memory,
-            "this job needs {} {}, and \"{}\" allows {}; try a smaller job or another " SETTING("device"), more, where,
-            info_.name, less);
+            ErrorKind::memory, "this job needs {} {}, and \"{}\" allows {}; try a smaller job or another [:device:]",
+            more, where, info_.name, less);
     };
     require(total_bytes, info_.global_memory_bytes, "of device memory");
     require(largest_buffer_bytes, info_.max_buffer_bytes, "in one buffer");

@@ -39,8 +39,7 @@ const DeviceInfo* by_name(std::span<const DeviceInfo> devices, const std::string
     std::ranges::copy_if(devices, std::back_inserter(matches), [&](const DeviceInfo& device) {
         return io::lower_case(device.name).find(part) != std::string::npos;
     });
-    if (matches.size() > 1)
-        throw input_error(SETTING("device") " '{}' matches {}; give an index", part, listed(matches));
+    if (matches.size() > 1) throw input_error("[:device:] '{}' matches {}; give an index", part, listed(matches));
     return matches.empty() ? nullptr : &devices[matches.front().index];
 }
 
@@ -84,9 +83,8 @@ const DeviceInfo* default_device(std::span<const DeviceInfo> devices) {
 
 const DeviceInfo& choose_device(std::span<const DeviceInfo> devices, std::string_view spec) {
     if (default_device(devices) == nullptr) {
-        throw system_failure(
-            "no usable OpenCL device was found; run `lockstep doctor` to learn why, or use " SETTING_AS(
-                "device", "reference") " for the slow serial code");
+        throw system_failure("no usable OpenCL device was found; run `lockstep doctor` to learn why, or use "
+                             "[:device=reference:] for the slow serial code");
     }
     const DeviceInfo* device = find(devices, io::lower_case(io::trim(spec)));
     if (device == nullptr) {

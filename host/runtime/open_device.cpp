@@ -26,7 +26,7 @@ std::unique_ptr<Device> open_device(const DeviceInfo& info, std::optional<Shape>
     for (const std::string& problem : inventory().problems) warnings.push_back(problem + "; run `lockstep doctor`");
     if (const auto faults = check_arithmetic(*device); !faults.empty()) {
         const std::vector<std::string> variables = build_variables();
-        const std::string advice = variables.empty() ? "update it, or choose another " SETTING("device")
+        const std::string advice = variables.empty() ? format_message("update it, or choose another [:device:]")
                                                      : fmt::format("unset {}", fmt::join(variables, " and "));
         device->refuse_reals(system_failure("the driver of \"{}\" {}, so this job's results would be wrong; {}",
                                             device->info().name, faults.front(), advice)

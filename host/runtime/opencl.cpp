@@ -81,12 +81,12 @@ std::string_view status_name(cl_int status) {
 #undef NAMED
 }
 
-const char* advice(cl_int status) {
+std::string advice(cl_int status) {
     switch (status) {
     case CL_MEM_OBJECT_ALLOCATION_FAILURE:
     case CL_OUT_OF_HOST_MEMORY:
-    case CL_INVALID_BUFFER_SIZE: return "free some memory, or try a smaller job or another " SETTING("device");
-    default: return "run `lockstep doctor` and `lockstep selftest`, or try another " SETTING("device");
+    case CL_INVALID_BUFFER_SIZE: return format_message("free some memory, or try a smaller job or another [:device:]");
+    default: return format_message("run `lockstep doctor` and `lockstep selftest`, or try another [:device:]");
     }
 }
 

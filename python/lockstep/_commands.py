@@ -91,7 +91,7 @@ class Pattern(Result):
 
 
 def _run_program(command: str, words: list[str], options: Mapping[str, Any]) -> dict[str, Any]:
-    """For the commands that try drivers or run a user's OpenCL C, either of which may crash a process."""
+    """For the commands that try drivers or run a user's OpenCL C, either of which may crash, and for flags."""
     import subprocess
 
     for name, value in {**options, "device": spec_of(options.get("device")) or None, "json": True}.items():
@@ -99,7 +99,8 @@ def _run_program(command: str, words: list[str], options: Mapping[str, Any]) -> 
             words.append(f"--{name.replace('_', '-')}" + ("" if each is True else f"={as_text(each)}"))
     done = subprocess.run([PROGRAM, command, *words], stdin=subprocess.DEVNULL, capture_output=True, check=False)
     if done.returncode != 0:
-        message = done.stderr.decode(errors="replace").strip() or f"{command} ended with status {done.returncode}"
+        printed = done.stderr.decode(errors="replace").strip().removeprefix("error: ")
+        message = printed or f"{command} ended with status {done.returncode}"
         kind = {1: "verification", 2: "input", 130: "cancelled"}.get(done.returncode, "system")
         raise exception_for(message, Diagnostic(kind, cause=message))
     fields: dict[str, Any] = read_json(done.stdout)
@@ -111,7 +112,7 @@ def _run_program(command: str, words: list[str], options: Mapping[str, Any]) -> 
 def run(command: str, *arguments: Any, **options: Any) -> Result:
     """Runs any command of the program: run("selftest", tiny=True) is `lockstep selftest --tiny --json`."""
     words = [as_text(argument) for argument in arguments]
-    if command not in jobs():
+    if command not in jobs() or any(word == "-o" or word.startswith("--") for word in words):
         return Result(_run_program(command, words, options))
     for name, row in jobs()[command].items():
         if row["positional"] and words:

@@ -79,6 +79,11 @@ def spec_of(device: DeviceSpec) -> str:
     return _default if device is None else str(device.index if isinstance(device, DeviceInfo) else device)
 
 
+def if_open(spec: str) -> c_void_p | None:
+    """The handle of a device that arrays or functions have opened."""
+    return _open[spec].handle if spec in _open else None
+
+
 def opened(device: DeviceSpec) -> Device:
     if isinstance(device, Device):
         return device

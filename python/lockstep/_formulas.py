@@ -2,7 +2,6 @@
 from __future__ import annotations
 
 import operator
-import re
 from typing import Any, Protocol
 
 import numpy as np
@@ -41,27 +40,21 @@ def evaluate(
     check_aligned(inputs.values())
     # A Python number is a literal, which adopts the type of what it meets.
     literals = {name: value for name, value in inputs.items() if type(value) in (int, float) and name.isidentifier()}
-    first_line = "".join(f"{name} = {value!r};" for name, value in literals.items()) + "\n" * bool(literals)
+    preamble = "".join(f"{name} = {value!r};" for name, value in literals.items()) + "\f" * bool(literals)
     arrays = {name: as_array(value) for name, value in inputs.items() if name not in literals}
     fields = reduction_fields(reduce or scan or "", axis, bool(scan))
-    try:
-        return compute(
-            "map",
-            first_line + formula,
-            arrays,
-            dtype=None if dtype is None else np.dtype(dtype),
-            out=out,
-            device=device,
-            verify=verify,
-            precision=int(precision == "single"),
-            associative=associative,
-            **fields,
-        )
-    except ValueError as error:
-        line = re.match(r"line (\d+), ", str(error))
-        if not literals or line is None:
-            raise
-        raise ValueError(f"line {int(line[1]) - 1}, " * (line[1] != "2") + str(error)[line.end():]) from None
+    return compute(
+        "map",
+        preamble + formula,
+        arrays,
+        dtype=None if dtype is None else np.dtype(dtype),
+        out=out,
+        device=device,
+        verify=verify,
+        precision=int(precision == "single"),
+        associative=associative,
+        **fields,
+    )
 
 
 class Reduction(Protocol):

@@ -10,7 +10,7 @@ from typing import Any, Iterator, Mapping, Sequence
 import numpy as np
 
 from . import _library
-from ._devices import opened, spec_of
+from ._devices import if_open, spec_of
 
 
 @functools.lru_cache(maxsize=None)
@@ -59,22 +59,15 @@ def _list_of(texts: Sequence[str]) -> tuple[Any, int]:
     return (c_char_p * len(texts))(*map(os.fsencode, texts)), len(texts)
 
 
-def _handle(job: str, device: Any) -> c_void_p | None:
-    """None leaves it to the job, which may need no device."""
-    try:
-        return None if job == "locate" and device is None else opened(device).handle
-    except RuntimeError:
-        if job == "life" and not spec_of(device):
-            return None
-        raise
-
-
 def run_job(
     job: str, keywords: Mapping[str, Any], outputs: Sequence[str] = (), given: bytes | None = None
 ) -> tuple[dict[str, Any], list[bytes]]:
     """Returns the job's JSON, and the contents of `outputs`. `given` is the contents of the file that is called "-"."""
     library, settings, outcome = _library.library(), dict(keywords), c_void_p()
-    handle = _handle(job, settings.pop("device", None))
+    spec = spec_of(settings.pop("device", None))
+    handle = if_open(spec)
+    if handle is None and spec:  # the library opens it, unless the job needs none
+        settings["device"] = spec
     request = _library.struct("job_request")(
         job.encode(),
         *_list_of(list(_settings(job, settings))),

@@ -1,5 +1,6 @@
 """The library's jobs run in Python's own process, and their errors name Python's keywords."""
 import subprocess
+import sys
 import tempfile
 
 import numpy as np
@@ -23,6 +24,21 @@ def test_no_job_starts_a_process_or_writes_a_file(monkeypatch, tmp_path):
     assert np.isin(drawn, np.arange(50_000) / 3).all()
     assert ls.run("map", "x + y", "x=[1,2]", "y=3").result == [4, 5]
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_job_on_the_host_opens_no_device_and_so_leaves_fork_usable():
+    program = """if True:
+        import multiprocessing, lockstep as ls
+        assert ls.life("bo$2bo$3o!", generations=4).devices[0]["name"] == "host"
+        def hits(n): return ls.pi(n).hits
+        with multiprocessing.get_context("fork").Pool(1) as pool: assert pool.map(hits, [99]) == [hits(99)]"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_an_error_in_a_formula_is_placed_in_the_users_own_text():
+    with pytest.raises(ValueError, match="^column 5 of the formula") as raised:
+        ls.evaluate("x*k+nope", x=np.ones(3), k=2.0)
+    assert raised.value.diagnostic.formula_line == 1
 
 
 @pytest.mark.parametrize(

@@ -511,6 +511,7 @@ TEST_CASE("any job runs by its name, from memory to memory") {
                                      {{"pi", {"sample=9"}}, "no setting 'sample'"},
                                      {{"pi", {"seed=1", "seed=2"}}, "given twice"},
                                      {{"pi", {"device=cpu"}}, "an open device"},
+                                     {{"pi", {}, {}, {"a.csv"}}, "no outputs"},
                                      {{"census"}, "census needs soups="},
                                      {{"pi", {"streams=9"}}, "only to rng=xoroshiro"}}) {
         const doctest::Contains message(saying);

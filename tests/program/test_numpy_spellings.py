@@ -8,10 +8,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import ROOT
 from test_arrays import REFERENCE, ArrayTest
 
-TABLE = (ROOT / "host/formula/functions.cpp").read_text()
+TABLE = (ROOT / "host/formula/functions.inc").read_text()
 FUNCTIONS = [
     (name, 2 if "two" in arity else int(arity))
-    for names, arity in re.findall(r'^    \{"([\w ]+)", ([\w:]+),', TABLE, re.M)
+    for names, arity in re.findall(r'^[A-Z]+\((?:\w+, )?"([\w ]+)", ([\w:]+),', TABLE, re.M)
     for name in names.split()
 ]
 VALUES = {

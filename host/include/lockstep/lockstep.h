@@ -145,8 +145,8 @@ typedef struct lockstep_job_request {
 /** What a job gave. It never changes. */
 typedef struct lockstep_outcome lockstep_outcome;
 
-/** Makes an outcome, for the caller to free. With a null `device`, the job opens one if it needs it, as the setting
- *  "device" says. */
+/** Makes an outcome, for the caller to free. With a null `device`, the job takes the one that the setting "device"
+ * names, if it needs one. The library then keeps that open. */
 lockstep_status lockstep_run(lockstep_device* device, const lockstep_job_request* request,
                              const lockstep_options* options, lockstep_outcome** outcome);
 

@@ -29,7 +29,7 @@ census::Request read_census(const Arguments& arguments) {
 /// Goes on from the checkpoint if there is one, and saves to it. Keep the lock until the job ends.
 [[nodiscard]] std::optional<io::FileLock> follow_checkpoint(const Arguments& arguments, census::Request& request) {
     const auto path = arguments.text("checkpoint");
-    arguments.only_with("checkpoint-every", path.has_value(), SETTING("checkpoint"));
+    arguments.only_with("checkpoint-every", path.has_value(), "[:checkpoint:]");
     if (!path) return std::nullopt;
     for (const std::string& output : arguments.all("output")) check_distinct(std::array{output, *path});
     request.save_every_seconds = arguments.seconds("checkpoint-every").value_or(request.save_every_seconds);
@@ -59,10 +59,9 @@ std::string census_table(const std::vector<census::Tally::Row>& rows, const life
             table.push_back({io::with_commas(count), std::to_string(first_soup), apgcode,
                              std::string(life::analysis::common_name(rule, apgcode))});
         } else if (i == commonest) {
-            table.push_back({"...", "",
-                             fmt::format("{} more, which " SETTING_AS("output", "FILE.csv") " lists",
-                                         rows.size() - commonest - rarest),
-                             ""});
+            table.push_back(
+                {"...", "",
+                 format_message("{} more, which [:output=FILE.csv:] lists", rows.size() - commonest - rarest), ""});
         }
     }
     return rows.empty() ? "" : aligned(table);
@@ -79,7 +78,7 @@ std::string describe_census(const census::Soups& soups, const census::Tally& tal
     if (const std::span all(tally.unresolved); !all.empty()) {
         text += fmt::format("\n{} did not settle: {}{}", io::counted(all.size(), "soup"),
                             fmt::join(all.first(std::min(all.size(), most_listed)), ", "),
-                            all.size() > most_listed ? ", and more that " SETTING("json") " lists" : "");
+                            all.size() > most_listed ? format_message(", and more that [:json:] lists") : "");
     }
     if (tally.left_to_host != 0)
         text += fmt::format("\n{} outgrew the kernel, and ran on the host", io::counted(tally.left_to_host, "soup"));

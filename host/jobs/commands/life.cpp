@@ -33,13 +33,12 @@ life::Overrides read_overrides(const Arguments& arguments) {
 std::optional<life::Soup> read_soup(const Arguments& arguments) {
     arguments.exclude("PATTERN", "soup");
     const auto size = arguments.size("soup");
-    for (const char* option : {"density", "seed"}) arguments.only_with(option, size.has_value(), SETTING("soup"));
+    for (const char* option : {"density", "seed"}) arguments.only_with(option, size.has_value(), "[:soup:]");
     if (size)
         return life::Soup{(*size)[0], (*size)[1], arguments.real("density").value_or(0.5),
                           arguments.count("seed").value_or(0)};
     if (!arguments.has("PATTERN") && !arguments.has("hash-soup"))
-        throw input_error(
-            "life needs a pattern file (or - for standard input), an apgcode or " SETTING_AS("soup", "WxH"));
+        throw input_error("life needs a pattern file (or - for standard input), an apgcode or [:soup=WxH:]");
     return std::nullopt;
 }
 
@@ -61,8 +60,7 @@ std::uint64_t read_generations(const Arguments& arguments, std::uint64_t first) 
     }
     if (arguments.has("until-stable")) return standard_stability_limit;
     if (arguments.has("analyze")) return life::analysis::Analysis::standard_generations;
-    throw input_error("say how far to run: " SETTING_AS("generations", "N") ", " SETTING_AS(
-        "to-generation", "G") ", " SETTING("until-stable") " or " SETTING("analyze"));
+    throw input_error("say how far to run: [:generations=N:], [:to-generation=G:], [:until-stable:] or [:analyze:]");
 }
 
 /// Refuses an output that would lose a part of an input, and warns of one that leaves out the rule or the grid.
@@ -150,7 +148,7 @@ Exit run_life(const Arguments& arguments) {
     const life::Algorithm algorithm = read_algorithm(arguments);
     for (const char* other : {"until-stable", "checkpoint"}) arguments.exclude("analyze", other);
     LifeFiles files(arguments);
-    arguments.only_with("checkpoint-every", arguments.has("checkpoint"), SETTING("checkpoint"));
+    arguments.only_with("checkpoint-every", arguments.has("checkpoint"), "[:checkpoint:]");
     LifeInput input;
     std::optional<LifeCheckpoint> checkpoint;
     if (arguments.has("checkpoint")) checkpoint.emplace(arguments, input);
@@ -170,8 +168,8 @@ Exit run_life(const Arguments& arguments) {
     const std::uint64_t first = start.pattern.generation, resumed = checkpoint ? checkpoint->resumed_generations() : 0;
     if (arguments.has("verify") && request.generations == 0 &&
         (resumed != 0 || (first != 0 && arguments.has("to-generation")))) {
-        throw input_error("the pattern is at generation {} already, so " SETTING(
-                              "verify") " has nothing to repeat; drop it, or run from an earlier generation",
+        throw input_error("the pattern is at generation {} already, so [:verify:] has nothing to repeat; drop it, or "
+                          "run from an earlier generation",
                           first);
     }
 

@@ -10,8 +10,8 @@ std::optional<array::Reduction> read_reduction(const Arguments& arguments) {
     arguments.exclude("reduce", "scan");
     const bool scan = arguments.has("scan");
     const auto operation = arguments.text(scan ? "scan" : "reduce");
-    arguments.only_with("axis", operation.has_value(), SETTING("reduce") " or " SETTING("scan"));
-    arguments.only_with("associative", operation.has_value(), SETTING("reduce") " or " SETTING("scan"));
+    arguments.only_with("axis", operation.has_value(), "[:reduce:] or [:scan:]");
+    arguments.only_with("associative", operation.has_value(), "[:reduce:] or [:scan:]");
     if (!operation) return std::nullopt;
     array::Reduction reduction{scan ? array::Reduction::Kind::scan : array::Reduction::Kind::reduce, *operation};
     if (arguments.has("associative")) reduction.order = array::Reduction::Order::vouched;

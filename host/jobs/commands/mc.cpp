@@ -44,8 +44,7 @@ montecarlo::Request read_request(const Arguments& arguments) {
         if (request.formula.find_first_of("=~") != std::string::npos)
             request.variables.insert(request.variables.begin(), std::exchange(request.formula, {}));
     } else if (!arguments.has("FORMULA")) {
-        throw input_error(
-            "give a " SETTING("FORMULA") ", or " SETTING_AS("model", "FILE.toml") "; see `lockstep mc --help`");
+        throw input_error("give a [:FORMULA:], or [:model=FILE.toml:]; see `lockstep mc --help`");
     }
     if (!request.sweeps.empty()) request.quantiles.clear();
     if (const auto text = arguments.text("quantiles")) {
@@ -119,7 +118,7 @@ Command mc_command() {
     return splittable(
         {"mc", "Estimate an integral or an expectation, with an error bar",
          with_job_options({
-             {"FORMULA", "", "What to integrate or average, unless " SETTING("model") " says"},
+             {"FORMULA", "", format_message("What to integrate or average, unless [:model:] says")},
              {"VARIABLE", "", "x=0..1, k=2.5, z~normal(0,1) or z[12]~normal(0,1)", Option::Times::repeatable},
              {"model", "FILE.toml", "Take the formulas and the variables from a file; a VARIABLE replaces the file's"},
              {"samples", "N", "Stop after this many (default 2^24, if nothing else says when to stop)"},

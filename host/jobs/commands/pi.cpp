@@ -21,7 +21,7 @@ Exit run_pi(const Arguments& arguments) {
     request.generator =
         arguments.choice<Generator>("rng", {{"philox", Generator::philox}, {"xoroshiro", Generator::xoroshiro}})
             .value_or(request.generator);
-    arguments.only_with("streams", request.generator == Generator::xoroshiro, SETTING_AS("rng", "xoroshiro"));
+    arguments.only_with("streams", request.generator == Generator::xoroshiro, "[:rng=xoroshiro:]");
     request.validate();
 
     Session session(arguments);

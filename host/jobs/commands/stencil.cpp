@@ -18,7 +18,7 @@ Exit run_stencil(const Arguments& arguments) {
                                                     {"reflect", Border::reflect},
                                                     {"mirror", Border::mirror}})
                          .value_or(request.border);
-    arguments.only_with("value", request.border <= Border::constant, SETTING_AS("border", "fill") " or constant");
+    arguments.only_with("value", request.border <= Border::constant, "[:border=fill:] or constant");
     const auto value = formula::parse_number(arguments.text("value").value_or("0"));
     if (!value) arguments.reject("value", "a number, inf or nan");
     request.value = *value;

@@ -56,7 +56,7 @@ private:
 };
 
 Film read_film(const Arguments& arguments, const mandelbrot::Fractal& last, double fps) {
-    Film film{last, mandelbrot::Decimal::read(arguments.text("from").value_or("1"), SETTING("from"))};
+    Film film{last, mandelbrot::Decimal::read(arguments.text("from").value_or("1"), format_message("[:from:]"))};
     film.validate();
     const double seconds = arguments.real("seconds").value_or(std::max({film.octaves(), 1.0, 2 / fps}));
     if (!(seconds > 0)) arguments.reject("seconds", "a positive number");
@@ -67,8 +67,7 @@ Film read_film(const Arguments& arguments, const mandelbrot::Fractal& last, doub
 
 Exit run_zoom(const Arguments& arguments) {
     if (!arguments.has("LOCATION") && !arguments.has("center") && !arguments.has("region"))
-        throw input_error(
-            "say where to zoom: name a location file, or give " SETTING("center") " and " SETTING("zoom"));
+        throw input_error("say where to zoom: name a location file, or give [:center:] and [:zoom:]");
     const mandelbrot::Location location = read_location(arguments);
     location.require_place();
     const mandelbrot::Fractal& last = location.fractal;
@@ -95,16 +94,15 @@ Exit run_zoom(const Arguments& arguments) {
     Destinations destinations(outputs, folders, film, fps);
     for (const std::string& warning : location.warnings) session.warn(warning);
     if (film.frames < smooth_frames_a_doubling * film.octaves()) {
-        session.warn(fmt::format(
-            "{:.0f} doublings in {} will flicker, and take as long to render as a longer video; " SETTING_AS(
-                "seconds", "{:.0f}") " or more is smooth",
-            film.octaves(), io::counted(film.frames, "frame"),
-            std::ceil(std::ceil(smooth_frames_a_doubling * film.octaves()) / fps)));
+        session.warn(format_message("{:.0f} doublings in {} will flicker, and take as long to render as a longer "
+                                    "video; [:seconds={:.0f}:] or more is smooth",
+                                    film.octaves(), io::counted(film.frames, "frame"),
+                                    std::ceil(std::ceil(smooth_frames_a_doubling * film.octaves()) / fps)));
     }
 
     arguments.front_end.advise_on_interrupt(
         fmt::format("run the same command again{} to go on from the finished rings in {}",
-                    arguments.has("verify") ? " without " SETTING("verify") : "", parts.string()));
+                    arguments.has("verify") ? format_message(" without [:verify:]") : "", parts.string()));
     RingStore store(parts, film);
     const FilmResult result = render(film, store, session.execution(), destinations);
     if (!result.report.verification || result.report.verification->passed()) destinations.finish();

@@ -157,7 +157,7 @@ Analysis analyze(const Start& start, std::uint64_t generations, const runtime::P
     check_rule(rule, "an analysis");
     if (!pattern.automaton.grid.is_plane()) {
         throw input_error("an analysis needs the unbounded plane, and {} has a bounded grid; choose the plane as the "
-                          "grid (" SETTING_AS("grid", "plane") ")",
+                          "grid ([:grid=plane:])",
                           pattern.automaton.name());
     }
     if (generations > Analysis::max_generations)

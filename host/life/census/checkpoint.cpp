@@ -35,12 +35,10 @@ public:
         const Soups soups{text(json_, "seed"), text(json_, "rule"), text(json_, "symmetry")};
         const std::uint64_t first = number(json_, "first");
         if (soups == request.soups && first == request.first) return;
-        throw input_error(
-            "{} is the checkpoint of another census (" SETTING_AS("seed", "'{}'") " " SETTING_AS(
-                "first", "{}") " " SETTING_AS("rule",
-                                              "{}") " " SETTING_AS("symmetry",
-                                                                   "{}") "); give those options, or name another file",
-            name_, io::printable(soups.seed), first, io::printable(soups.rule), io::printable(soups.symmetry));
+        throw input_error("{} is the checkpoint of another census ([:seed='{}':] [:first={}:] [:rule={}:] "
+                          "[:symmetry={}:]); give those options, or name another file",
+                          name_, io::printable(soups.seed), first, io::printable(soups.rule),
+                          io::printable(soups.symmetry));
     }
 
     [[nodiscard]] Tally tally(std::uint64_t first) const {

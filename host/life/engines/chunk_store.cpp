@@ -77,8 +77,7 @@ void ChunkStore::build(const Rule& rule) {
         advance_ = device_.kernel("life/plane_gpu.cl", "advance", sized);
         if (advance_->fit(group_) == group_) return;
     }
-    throw system_failure("\"{}\" has too small work-groups for Life; use " SETTING_AS("kernel-shape", "cpu"),
-                         device_.info().name);
+    throw system_failure("\"{}\" has too small work-groups for Life; use [:kernel-shape=cpu:]", device_.info().name);
 }
 
 runtime::Kernel ChunkStore::table_kernel(const std::string& name) const {

@@ -80,7 +80,7 @@ void SlabStepper::build_gpu_shape(const runtime::Defines& defines, unsigned plan
     // The group's sides are compiled in, and the kernel's own limit on them is known only once it is built.
     for (;; (group_.x > group_.y / 2 ? group_.x : group_.y) /= 2) {
         if (group_.x < 2)
-            throw system_failure("\"{}\" has too small work-groups for Life; use " SETTING_AS("kernel-shape", "cpu"),
+            throw system_failure("\"{}\" has too small work-groups for Life; use [:kernel-shape=cpu:]",
                                  device.info().name);
         if (group_.count() > device.info().max_group_size ||
             group_.count() * rows * 8 > device.info().local_memory_bytes)

@@ -135,11 +135,10 @@ std::unique_ptr<Engine> make_split_engine(const Pattern& pattern, const std::opt
     const Grid& grid = pattern.automaton.grid;
     if (pattern.automaton.rule.range > 1) throw input_error("Larger than Life cannot be split; use one device");
     if (execution.target.is_reference() || !grid.is_finite() || !grid.is_plain()) {
-        throw input_error(
-            "Life {} cannot be split; use one device, or a " SETTING_AS("grid", "WxH") " whose edges wrap or are dead",
-            execution.target.is_reference() ? "by the serial reference"
-            : grid.is_plane()               ? "on the unbounded plane"
-                                            : "on the grid " + grid.suffix());
+        throw input_error("Life {} cannot be split; use one device, or a [:grid=WxH:] whose edges wrap or are dead",
+                          execution.target.is_reference() ? "by the serial reference"
+                          : grid.is_plane()               ? "on the unbounded plane"
+                                                          : "on the grid " + grid.suffix());
     }
     return std::make_unique<SplitEngine>(pattern, soup, execution);
 }

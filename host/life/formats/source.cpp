@@ -34,8 +34,7 @@ void Source::set_inline_rule(std::string_view text, std::size_t lines_above) {
     if (name.empty()) return;
     if (annotations_.rule.empty() && !overrides_.rule) {
         throw input_error(
-            "{}:{}: the file holds the rule {}, and its pattern names no rule; add the one to run, or give " SETTING(
-                "rule"),
+            "{}:{}: the file holds the rule {}, and its pattern names no rule; add the one to run, or give [:rule:]",
             name_, lines_above + 1, io::printable(name));
     }
     inline_rule_ = std::make_shared<RuleFile>(RuleFile{name_, std::string(lines_above, '\n').append(text), name});

@@ -188,8 +188,7 @@ bool may_hash(const Algorithm& algorithm, const Automaton& automaton, runtime::T
     }
     const auto reason = target.has_pool() ? "it is not split over devices or ranks" : obstacle(automaton);
     if (algorithm.kind == Algorithm::Kind::hashlife && reason)
-        throw input_error("HashLife cannot run {}: {}; use " SETTING_AS("algorithm", "cells"), automaton.name(),
-                          *reason);
+        throw input_error("HashLife cannot run {}: {}; use [:algorithm=cells:]", automaton.name(), *reason);
     return algorithm.kind != Algorithm::Kind::cells && !reason;
 }
 

@@ -11,10 +11,10 @@ Forest::Forest(const Rule& rule, std::uint64_t max_bytes)
     : store(max_bytes), states_(rule.states), has_bitmaps_(rule.is_two_state_table()) {}
 
 void Forest::fail_for_memory() const {
-    throw make_error<OutOfNodes>(ErrorKind::system,
-                                 "the pattern is too varied for HashLife to hold in {} MiB; raise " SETTING(
-                                     "memory") ", or use " SETTING_AS("algorithm", "cells"),
-                                 store.max_bytes() >> 20);
+    throw make_error<OutOfNodes>(
+        ErrorKind::system,
+        "the pattern is too varied for HashLife to hold in {} MiB; raise [:memory:], or use [:algorithm=cells:]",
+        store.max_bytes() >> 20);
 }
 
 template <class Key>

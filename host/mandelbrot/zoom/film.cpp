@@ -30,17 +30,16 @@ void Film::validate() const {
     frame(0).validate();
     if (!(octaves() > 0)) {
         throw input_error("the video would go from a zoom of {} to {}, which is no deeper; name a deeper location, or "
-                          "a smaller " SETTING("from"),
+                          "a smaller [:from:]",
                           io::printable(from.text()), io::printable(last.view.center().zoom.text()));
     }
     if (octaves() > max_octaves) {
-        throw input_error("the zoom would double {:.0f} times, and the limit is {}; make it in parts, with " SETTING(
-                              "from") " and " SETTING("zoom"),
-                          octaves(), max_octaves);
+        throw input_error(
+            "the zoom would double {:.0f} times, and the limit is {}; make it in parts, with [:from:] and [:zoom:]",
+            octaves(), max_octaves);
     }
     if (frames < 2 || frames > max_frames) {
-        throw input_error("a video has 2 to {} frames; change " SETTING("seconds") " or " SETTING("fps"),
-                          io::with_commas(max_frames));
+        throw input_error("a video has 2 to {} frames; change [:seconds:] or [:fps:]", io::with_commas(max_frames));
     }
 }
 

@@ -135,7 +135,7 @@ void require_memory(const Film& film) {
     const std::uint64_t two_frames = 2 * sizeof(io::Rgb) * view.width * view.height;
     io::require_host_memory(two_frames + Compositor::bytes_needed(view, ExponentialMap(film), film.octaves()),
                             fmt::format("a video of {}x{}", view.width, view.height),
-                            "choose a smaller " SETTING("size"));
+                            format_message("choose a smaller [:size:]"));
 }
 
 FilmResult render(const Film& film, const RingStore& store, const runtime::Execution& execution, FrameSink& sink) {

@@ -1,7 +1,7 @@
 // The server's table of settings. A row that the page has no code for still gets its place in the view, the address
 // and the command, and the control that it asks for.
 
-import { element, input } from "../dom.js";
+import {element, input} from "../dom.js";
 
 /**
  * @typedef {object} Setting
@@ -18,20 +18,20 @@ import { element, input } from "../dom.js";
 /** @type {Setting[]} */
 export const SETTINGS = [];
 
-const withControls = () => SETTINGS.filter(({ label }) => label !== "");
+const withControls = () => SETTINGS.filter(({label}) => label !== "");
 
 /** @param {(changes: Record<string, unknown>) => void} onChange */
 export function addControls(onChange) {
-    for (const { name, standard, isColour, help, label, least, most, step } of withControls()) {
+    for (const {name, standard, isColour, help, label, least, most, step} of withControls()) {
         const isSwitch = typeof standard === "boolean";
         const control = document.createElement("input");
-        Object.assign(control, { id: name, type: isSwitch ? "checkbox" : "range" });
-        if (!isSwitch) Object.assign(control, { min: least, max: most, step });
+        Object.assign(control, {id : name, type : isSwitch ? "checkbox" : "range"});
+        if (!isSwitch) Object.assign(control, {min : least, max : most, step});
         control.addEventListener("change", () => {
-            const shades = name === "distance" && control.checked; // as the option does
-            onChange({ [name]: isSwitch ? control.checked : control.valueAsNumber, ...(shades && { shading: true }) });
+            const shades = name === "distance" && control.checked;  // as the option does
+            onChange({[name] : isSwitch ? control.checked : control.valueAsNumber, ...(shades && {shading : true})});
         });
-        const row = Object.assign(document.createElement("label"), { title: help });
+        const row = Object.assign(document.createElement("label"), {title : help});
         row.append(`${label} `, control);
         element(isColour ? "colour-menu" : "detail-menu").lastElementChild?.append(row);
     }
@@ -39,8 +39,10 @@ export function addControls(onChange) {
 
 /** @param {Record<string, unknown>} view */
 export function showControls(view) {
-    for (const { name } of withControls()) {
-        if (typeof view[name] === "boolean") input(name).checked = view[name] === true;
-        else input(name).value = String(view[name]);
+    for (const {name} of withControls()) {
+        if (typeof view[name] === "boolean")
+            input(name).checked = view[name] === true;
+        else
+            input(name).value = String(view[name]);
     }
 }

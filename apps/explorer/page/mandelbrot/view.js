@@ -1,7 +1,7 @@
 // What the user has chosen, its form in the address, and how gestures change it.
 
 import * as decimal from "./decimal.js";
-import { SETTINGS } from "./settings.js";
+import {SETTINGS} from "./settings.js";
 
 /**
  * @typedef {import("../gestures.js").Point} Point here from the middle, in heights of the picture, with y up
@@ -11,43 +11,43 @@ import { SETTINGS } from "./settings.js";
 
 /** The values that the page's own code reads. `adoptSettings` adds the others. */
 export const HOME = {
-    re: "-0.65",
-    im: "0",
-    zoom: "1.4",
-    flip: false,
-    rotate: 0,
+    re : "-0.65",
+    im : "0",
+    zoom : "1.4",
+    flip : false,
+    rotate : 0,
     /** In doublings. */
-    stretch: 0,
-    stretchAngle: 0,
+    stretch : 0,
+    stretchAngle : 0,
     /** A name, or a hybrid's opcodes. */
-    formula: "mandelbrot",
-    power: 2,
+    formula : "mandelbrot",
+    power : 2,
     /** The constant of a Julia set, as RE,IM. */
-    julia: "none",
+    julia : "none",
     /** 0 is automatic. */
-    iterations: 0,
-    precision: "auto",
+    iterations : 0,
+    precision : "auto",
     /** Empty for the file's own `colours`. */
-    palette: "dusk",
+    palette : "dusk",
     /** Six hexadecimal digits each. */
-    colours: "",
+    colours : "",
     /** The iterations in one round of the palette. 0 fits it to the view. */
-    cycle: 0,
-    phase: 0,
-    coloring: "smooth",
-    supersample: 1,
+    cycle : 0,
+    phase : 0,
+    coloring : "smooth",
+    supersample : 1,
     /** The name of the file that the view came from. */
-    file: "",
-    map: "none",
+    file : "",
+    map : "none",
 };
 
 /** @param {readonly import("./settings.js").Setting[]} settings the server's */
 export function adoptSettings(settings) {
     SETTINGS.push(...settings);
-    Object.assign(HOME, { ...Object.fromEntries(settings.map(({ name, standard }) => [name, standard])), ...HOME });
+    Object.assign(HOME, {...Object.fromEntries(settings.map(({name, standard}) => [name, standard])), ...HOME});
 }
 
-export const MAPS = ["none", "iterations", "idle"];
+export const MAPS = [ "none", "iterations", "idle" ];
 
 /** The whole set is then a twentieth of the picture's height. */
 const LEAST_DEPTH = -1;
@@ -70,9 +70,9 @@ export function zoomText(depth, digits) {
  * @param {View} view
  */
 export function toAddress(view) {
-    const defaults = new Map(Object.entries(HOME).filter(([name]) => !["re", "im", "zoom"].includes(name)));
-    const changed = Object.entries(view).filter(([name, value]) => value !== defaults.get(name));
-    return Object.fromEntries(changed.map(([name, value]) => [name, String(value)]));
+    const defaults = new Map(Object.entries(HOME).filter(([ name ]) => !["re", "im", "zoom"].includes(name)));
+    const changed = Object.entries(view).filter(([ name, value ]) => value !== defaults.get(name));
+    return Object.fromEntries(changed.map(([ name, value ]) => [name, String(value)]));
 }
 
 /**
@@ -82,7 +82,7 @@ export function toAddress(view) {
  * @param {unknown} standard
  */
 function valueFrom(name, text, standard) {
-    if (typeof standard === "number" || ["re", "im", "zoom"].includes(name)) decimal.parse(text);
+    if (typeof standard === "number" || [ "re", "im", "zoom" ].includes(name)) decimal.parse(text);
     if (name === "zoom" && decimal.parse(text).digits <= 0n) throw new Error("it must be above 0");
     if (name === "map" && !MAPS.includes(text)) throw new Error(`choose from ${MAPS.join(", ")}`);
     if (typeof standard !== "boolean") return typeof standard === "number" ? Number(text) : text;
@@ -98,15 +98,15 @@ function valueFrom(name, text, standard) {
 export function fromAddress(values, defaults, last) {
     /** @type {string[]} */
     const faults = [];
-    const entries = Object.entries(defaults).map(([name, standard]) => {
+    const entries = Object.entries(defaults).map(([ name, standard ]) => {
         try {
-            return [name, valueFrom(name, values.get(name) ?? String(standard), standard)];
+            return [ name, valueFrom(name, values.get(name) ?? String(standard), standard) ];
         } catch (error) {
             faults.push(`the address has a wrong ${name}: ${/** @type {Error} */ (error).message}`);
-            return [name, last[/** @type {keyof View} */ (name)]];
+            return [ name, last[/** @type {keyof View} */ (name)] ];
         }
     });
-    return { view: /** @type {View} */ (Object.fromEntries(entries)), faults };
+    return {view : /** @type {View} */ (Object.fromEntries(entries)), faults};
 }
 
 /**
@@ -121,7 +121,7 @@ export async function mended(wanted, good, canDraw) {
     // A value may depend on another, as a file's own palette does on its colours, so each is tried twice.
     const names = /** @type {(keyof View)[]} */ (Object.keys(HOME));
     for (const name of [...names, ...names]) {
-        const tried = { ...view, [name]: wanted[name] };
+        const tried = {...view, [name] : wanted[name]};
         if (view[name] !== wanted[name] && (await canDraw(tried))) view = tried;
     }
     return view;
@@ -136,13 +136,13 @@ export async function mended(wanted, good, canDraw) {
  * @param {number} factor
  * @returns {View}
  */
-export function moved(view, [a, b, c, d], from, to, factor) {
+export function moved(view, [ a, b, c, d ], from, to, factor) {
     const depth = depthOf(view);
     const wanted = Math.max(depth + Math.log10(factor), Math.min(LEAST_DEPTH, depth));
     const zoom = wanted === depth ? view.zoom : zoomText(wanted, 6);
-    const newDepth = depthOf({ ...view, zoom });
+    const newDepth = depthOf({...view, zoom});
     const shrink = 10 ** (depth - newDepth);
-    const [x, y] = [from.x - to.x * shrink, from.y - to.y * shrink];
+    const [x, y] = [ from.x - to.x * shrink, from.y - to.y * shrink ];
     // Digits far below a pixel are dropped, but not by a zoom about the middle, which can then go back in to the spot.
     const stretch = Math.max(Math.abs(a), Math.abs(b), Math.abs(c), Math.abs(d));
     const lastPlace = -Math.floor(newDepth + Math.log10(stretch)) - 7;
@@ -152,7 +152,7 @@ export function moved(view, [a, b, c, d], from, to, factor) {
             decimal.round(decimal.add(decimal.parse(text), decimal.fromScaled(4 * by, -depth)), lastPlace),
         );
     };
-    return { ...view, zoom, re: shifted(view.re, a * x + b * y), im: shifted(view.im, c * x + d * y) };
+    return {...view, zoom, re : shifted(view.re, a * x + b * y), im : shifted(view.im, c * x + d * y)};
 }
 
 /**
@@ -161,16 +161,16 @@ export function moved(view, [a, b, c, d], from, to, factor) {
  * @param {View} view
  * @param {Matrix} matrix
  */
-export function placement(other, view, [a, b, c, d]) {
+export function placement(other, view, [ a, b, c, d ]) {
     const depth = depthOf(view);
     const apart = (/** @type {"re" | "im"} */ part) =>
         decimal.toScaled(decimal.subtract(decimal.parse(other[part]), decimal.parse(view[part])), depth) / 4;
-    const [re, im] = [apart("re"), apart("im")];
+    const [re, im] = [ apart("re"), apart("im") ];
     const determinant = a * d - b * c;
     return {
-        x: (d * re - b * im) / determinant,
-        y: (a * im - c * re) / determinant,
-        scale: 10 ** (depth - depthOf(other)),
+        x : (d * re - b * im) / determinant,
+        y : (a * im - c * re) / determinant,
+        scale : 10 ** (depth - depthOf(other)),
     };
 }
 
@@ -178,17 +178,15 @@ export function placement(other, view, [a, b, c, d]) {
  * Equal for views whose pictures differ only by a move.
  * @param {View} view
  */
-export function lookOf(view) {
-    return JSON.stringify({ ...view, re: "", im: "", zoom: "" });
-}
+export function lookOf(view) { return JSON.stringify({...view, re : "", im : "", zoom : ""}); }
 
 /**
  * Equal for views whose pictures are coloured from the same samples.
  * @param {View} view
  */
 export function samplesOf(view) {
-    const colouring = SETTINGS.filter(({ isColour }) => isColour).map(({ name }) => [name, 0]);
+    const colouring = SETTINGS.filter(({isColour}) => isColour).map(({name}) => [name, 0]);
     const distance = view.distance && (view.shading || view.slope !== 0);
-    const { supersample } = view;
-    return JSON.stringify({ ...view, ...Object.fromEntries(colouring), file: 0, distance, supersample });
+    const {supersample} = view;
+    return JSON.stringify({...view, ...Object.fromEntries(colouring), file : 0, distance, supersample});
 }
