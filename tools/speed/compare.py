@@ -294,7 +294,7 @@ def mc() -> None:
     }
     for formula, function in smooth.items():
         seeds = range(6)  # on both sides the samples needed vary twofold with the seed
-        job = ["mc", formula, "x[4]=0..1", "--abs-tol", 3e-8, "--seed"]
+        job = ["mc", formula, "x[4]=0..1", "--abs-tol", "3e-8", "--seed"]
         times = [lockstep([*job, n, "--samples"], 2**40, 4096)[0] for n in seeds]
         theirs = [seconds(partial(scipys_sobol, function, 3e-8, n), 1) for n in seeds]
         row(f"`{formula}` to 3e-8", sum(times) / len(seeds), {"SciPy's Sobol": sum(theirs) / len(seeds)})
