@@ -27,10 +27,11 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(api|jobs|jobs/commands|mpi)/[^/]+$")
+list(FILTER sources EXCLUDE REGEX "/signals\\.cpp$")  # the program's alone, since a library takes over no signal
 add_library(lockstep_core STATIC ${sources} embedded_font.cpp embedded_kernels.cpp)
 lockstep_build_by_folder(lockstep_core)
-# The first defines OpenCL C's keywords as macros, and the second must stay out of the shared library.
-set_source_files_properties(formula/elementary.cpp os/linux/signals.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# It defines OpenCL C's keywords as macros.
+set_source_files_properties(formula/elementary.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The same objects go into the program and into the shared library.
 set_target_properties(lockstep_core PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

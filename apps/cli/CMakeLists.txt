@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(lockstep ${sources})
+add_executable(lockstep ${sources} ${PROJECT_SOURCE_DIR}/host/os/linux/signals.cpp)
 target_include_directories(lockstep PRIVATE ..)
 target_link_libraries(lockstep PRIVATE lockstep_jobs lockstep_explorer CLI11::CLI11 ${CMAKE_DL_LIBS})
 target_compile_definitions(lockstep PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}" LOCKSTEP_MPI_MODULE="../lib/lockstep/mpi.so")

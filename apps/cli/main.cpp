@@ -42,6 +42,7 @@ Exit fail(const std::exception& error) {
 void serve_if_child(const std::vector<std::string>& words) {
     if (words.size() < 2 || (words[0] != diagnostics::probe_word && words[0] != report_word)) return;
     const auto work = words[0] == report_word ? report_as_child : diagnostics::probe_as_child;
+    os::crash_by_default();
     os::serve_parent([&](const os::Send& send) { work(std::span(words).subspan(1), send); });
 }
 

@@ -90,8 +90,8 @@ struct Bins {
         const std::string_view round = is_real(element) ? to_string(element) : real == Type::f64 ? "float64" : "ceil";
         if (real == Type::f64) return fmt::format("edge = {}(float64(i) * __step + __low);", round);
 
-        const float start_rest = add("__low_rest", low - double{start}),
-                    width_rest = add("__step_rest", step() - double{width});
+        const float start_rest = add("__low_rest", low - static_cast<double>(start)),
+                    width_rest = add("__step_rest", step() - static_cast<double>(width));
         std::string text = fmt::format("n = float32(i); p = n * __step; s = p + __low; t = s - p;"
                                        "rest = fma(n, __step, -p) + fma(n, __step_rest, __low_rest);"
                                        "edge = float32({}(s + ((p - (s - t)) + (__low - t) + rest)));",
@@ -102,7 +102,7 @@ struct Bins {
             const auto n = static_cast<float>(i);
             const float p = n * width, s = p + start, t = s - p;
             const float rest = std::fma(n, width, -p) + std::fma(n, width_rest, start_rest);
-            if (rounded(double{s + ((p - (s - t)) + (start - t) + rest)}, true) == edge(i)) continue;
+            if (rounded(static_cast<double>(s + ((p - (s - t)) + (start - t) + rest)), true) == edge(i)) continue;
             if (++listed > most_listed)
                 throw input_error("single precision cannot find these edges; use fewer bins, or double precision");
             text += fmt::format("edge = i == {} ? float32({}) : edge;", i, edge(i));

@@ -48,6 +48,8 @@ void interrupt_self();
 /// Calls `respond` at an abort, an illegal instruction, or an access to memory that is out of bounds. `respond` must
 /// not return.
 void on_crash(void (*respond)(bool is_bad_access));
+/// Lets those end the process, in place of any handler, such as a sanitizer's.
+void crash_by_default();
 
 /// Keeps other processes from sharing a listening socket's port or inheriting it, and lets a restarted server take it.
 void make_listener_exclusive(std::intptr_t socket);

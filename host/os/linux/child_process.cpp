@@ -156,6 +156,10 @@ ChildResult run_child(std::vector<std::string> arguments, const Variables& chang
     return result;
 }
 
+void interrupt_self() {
+    kill(getpid(), SIGTERM);
+}
+
 void serve_parent(const std::function<void(const Send&)>& work) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (pollfd parent{to_parent, 0, 0}; poll(&parent, 1, 0) != 0)  // it died before that call, or there never was one
@@ -163,8 +167,6 @@ void serve_parent(const std::function<void(const Send&)>& work) {
     fcntl(to_parent, F_SETFD, FD_CLOEXEC);
     const rlimit no_core_file{};
     setrlimit(RLIMIT_CORE, &no_core_file);
-    struct sigaction by_default {};  // in place of a sanitizer's handlers
-    for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGILL}) sigaction(signal, &by_default, nullptr);
     work([](const std::string& message) { dprintf(to_parent, "%s\n", message.c_str()); });
     dprintf(to_parent, "%s", farewell.data());
     _exit(0);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <thread>
 
@@ -9,6 +10,7 @@ namespace lockstep::os {
 namespace {
 
 sigset_t interrupt_signals;
+constexpr std::array crash_signals{SIGSEGV, SIGBUS, SIGABRT, SIGILL};
 
 }  // namespace
 
@@ -37,14 +39,14 @@ bool await_ctrl_c(std::chrono::milliseconds time) {
     return sigtimedwait(&interrupt_signals, nullptr, &limit) == SIGINT;
 }
 
-void interrupt_self() {
-    kill(getpid(), SIGTERM);
+void crash_by_default() {
+    for (const int signal : crash_signals) std::signal(signal, SIG_DFL);
 }
 
 void on_crash(void (*respond)(bool)) {
     static void (*response)(bool) = nullptr;
     response = respond;
-    for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGILL})
+    for (const int signal : crash_signals)
         std::signal(signal, [](int which) { response(which == SIGSEGV || which == SIGBUS); });
 }
 
