@@ -18,7 +18,13 @@ Operand real(Builder& b, Operation operation, const Operands& x) {
 }
 
 Operand arithmetic(Builder& b, Operation operation, const Operands& x) {
-    return b.apply(operation, b.arithmetic_type(x), x);
+    const Type type = b.arithmetic_type(x);
+    // Mesa's llvmpipe takes y * 0 for 0, even where y is infinite, NaN or negative. (y - y) * y has the same bits.
+    for (std::size_t i = 0; operation == Op::multiply && is_real(type) && i < 2; ++i) {
+        if (const auto known = b.number(x[i]); known && known->value.bits == 0 && !b.number(x[1 - i]))
+            return b.apply(operation, type, {b.apply(Op::subtract, type, {x[1 - i], x[1 - i]}), x[1 - i]});
+    }
+    return b.apply(operation, type, x);
 }
 
 /// The integers behind literals that have outgrown 64 bits, if there are such and no true real. The formula then gives

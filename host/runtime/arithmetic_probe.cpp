@@ -90,7 +90,7 @@ ProbeResult probe_arithmetic(Device& device, std::uint32_t count) {
              {&result.divide_sqrt, c / b},
              {&result.divide_sqrt, 1 / std::sqrt(b)},
              {&result.contraction, ((a + b) - a) - c},
-             {&result.contraction, b * 0 + 0},
+             {&result.contraction, -(b - c) - (b - b)},  // NOLINT(misc-redundant-expression)
              {&result.contraction, b * static_cast<Real>(0.1)}}};
         for (std::size_t row = 0; const auto& [own_tally, value] : expected) {
             const bool tiny = std::ranges::any_of(std::array{a, b, c, a * b, b * c, a + b, value},

@@ -33,7 +33,7 @@ kernel void operations(global SCALAR* results, global const SCALAR* operands, ui
     STORE(FN(divide)(K(1.0), FN(sqrt)(b)), results + 8 * count + i);
     // Relaxed arithmetic cancels the first, drops the sign of a zero or a NaN, and shortens a constant.
     STORE(((a + b) - a) - c, results + 9 * count + i);
-    STORE(b * K(0.0) + K(0.0), results + 10 * count + i);
+    STORE(-(b - c) - (b - b), results + 10 * count + i);
     STORE(b * K(0.1), results + 11 * count + i);
 }
 

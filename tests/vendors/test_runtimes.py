@@ -26,6 +26,7 @@ JOBS = [
     "life --soup 701x313 --density 0.37 --seed 3 --generations 100 -o a.rle",
     "life --soup 90x70 --grid plane --generations 300 -o a.rle",
     "map exp(x/y)/sqrt(y) x=[[-3],[1],[70]] y=[1,2,3,5,7] --precision single --scan sum -o a.npy",
+    "map 1/(float32(x)*0) x=[-2,3] --precision single -o a.npy",
     "map atan2(x,y)+erfc(x)*tanh(y) x=[[0.1],[1.7],[9]] y=[0.3,2.5,77] --precision double --reduce mean -o a.npy",
     # Long formulas, whose repeated terms become loops.
     "stencil "
