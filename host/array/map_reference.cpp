@@ -16,6 +16,16 @@ Value tree(Values& values, std::uint64_t first, std::uint64_t count, BinaryEvalu
     return combine(left_total, tree(values, first + left, count - left, combine));
 }
 
+/// Gives `keep` each running total, from left to right.
+template <class Values, class Keep>
+void in_order(Values& values, std::uint64_t count, BinaryEvaluator& combine, const Keep& keep) {
+    Value total;
+    for (std::uint64_t i = 0; i < count; ++i) {
+        total = i == 0 ? values(0) : combine(total, values(i));
+        keep(i, total);
+    }
+}
+
 void reduction_reference(const MapPlan& plan, Coverage coverage, const Visitor& visit,
                          const runtime::Progress& progress) {
     const ReductionPlan& reduction = *plan.reduction;
@@ -36,15 +46,11 @@ void reduction_reference(const MapPlan& plan, Coverage coverage, const Visitor& 
                 progress.report(static_cast<double>(line * length + i) / static_cast<double>(lines * length));
             return elements(index(i));
         };
-        if (reduction.in_order) {
-            Value total;
-            for (std::uint64_t i = 0; i < length; ++i) {
-                total = i == 0 ? element(0) : combine(total, element(i));
-                if (reduction.scan) visit(index(i), finish(total, Value::of(i + 1)));
-            }
-            if (!reduction.scan) visit(line, finish(total, Value::of(length)));
-            return;
-        }
+        const auto keep = [&](std::uint64_t i, Value total) {
+            if (reduction.scan || i + 1 == length)
+                visit(reduction.scan ? index(i) : line, finish(total, Value::of(i + 1)));
+        };
+        if (reduction.in_order) return in_order(element, length, combine, keep);
         if (!reduction.scan) return visit(line, finish(tree(element, 0, length, combine), Value::of(length)));
 
         std::vector<Value> values, before(length);  // before[i] is the total of the first i values

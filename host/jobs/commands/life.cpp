@@ -100,7 +100,7 @@ Exit report(Session& session, Outputs& outputs, const life::Request& request, li
     const bool mostly_hashed = run == 0 ? end.is_hashing() : hashed > run / 2;
     Json json{
         {"generation", end.generation()},
-        {"population", population >> 63 == 0 ? Json(static_cast<std::uint64_t>(population)) : Json(population.str())},
+        {"population", (population >> 63) == 0 ? Json(static_cast<std::uint64_t>(population)) : Json(population.str())},
         {"bounding_box", box ? Json{box->x0, box->y0, box->x1, box->y1} : Json()},
         {"rule", end.automaton().name()},
         {"algorithm", mostly_hashed ? "hashlife" : "cells"}};

@@ -137,6 +137,22 @@ void read_joined_comments(Source& source, std::string_view text, std::optional<P
     }
 }
 
+/// From the line `cells` on. False if the file ends before the closing mark.
+bool read_cells(Source& source, RunDecoder& decoder, std::string_view cells) {
+    for (; cells.starts_with('#') || decoder.decode(cells); cells = source.line()) {
+        if (cells.starts_with('#')) source.add_comment(cells);
+        if (!source.next_line()) return false;
+    }
+    return true;
+}
+
+void read_trailing_comments(Source& source, LineRange inline_rule) {
+    while (source.next_line()) {
+        if (source.line_number() < inline_rule.first || source.line_number() >= inline_rule.end)
+            source.add_comment(source.line());
+    }
+}
+
 /// Golly centres a pattern by its header's size, but starts at the grid's corner if that size is missing or too large.
 Point corner_for(const Grid& grid, Point size) {
     const auto fits = [](std::int64_t side, std::int64_t room) { return side > 0 && (room == 0 || side <= room); };
@@ -179,21 +195,13 @@ Pattern read_rle(Source& source, RleHeader kind) {
     if (!position && header) position = corner_for(source.pattern().automaton.grid, header->size);
 
     RunDecoder decoder(source, position.value_or(Point{}), RunDecoder::Dialect::rle);
-    std::string_view cells = header && !header->cells.empty() ? header->cells : source.line();
-    while (more && (cells.starts_with('#') || decoder.decode(cells))) {
-        if (cells.starts_with('#')) source.add_comment(cells);
-        more = source.next_line();
-        cells = source.line();
-    }
+    more = more && read_cells(source, decoder, header && !header->cells.empty() ? header->cells : source.line());
     if (!more) decoder.finish();
     if (!more && header && decoder.row() - position->y + 1 < header->size.y)
         source.fail("the file is cut short: it has fewer rows than its header says, and no closing !; if it is whole, "
                     "add that");
     source.annotations().lacks_closing_mark = !more;
-    while (source.next_line()) {
-        if (source.line_number() < inline_rule.first || source.line_number() >= inline_rule.end)
-            source.add_comment(source.line());
-    }
+    read_trailing_comments(source, inline_rule);
     return position ? source.placed() : source.centred();
 }
 
