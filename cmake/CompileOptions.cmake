@@ -21,3 +21,8 @@ if(LOCKSTEP_SANITIZE)
                         -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=address,undefined)
 endif()
+
+# For a target that computes nothing, which then builds sooner: under the sanitizers, several times.
+function(lockstep_optimise_little target)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1> $<$<BOOL:${LOCKSTEP_SANITIZE}>:-O0>)
+endfunction()

@@ -5,7 +5,7 @@ add_executable(lockstep ${sources} ${PROJECT_SOURCE_DIR}/host/os/linux/signals.c
 target_include_directories(lockstep PRIVATE ..)
 target_link_libraries(lockstep PRIVATE lockstep_jobs lockstep_explorer CLI11::CLI11 ${CMAKE_DL_LIBS})
 target_compile_definitions(lockstep PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}" LOCKSTEP_MPI_MODULE="../lib/lockstep/mpi.so")
-target_compile_options(lockstep PRIVATE $<$<CONFIG:Release>:-O1>)  # it computes nothing, and so builds sooner
+lockstep_optimise_little(lockstep)
 lockstep_build_by_folder(lockstep)
 
 # The program describes itself, so that these never lag behind its commands.

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
 
 namespace lockstep::cli {
 namespace {
@@ -15,8 +16,9 @@ namespace {
 std::atomic<bool> signalled = false;
 std::atomic<bool> patient = false;
 std::atomic<bool> silent = false;
-/// Never freed, because a signal may arrive while the program exits.
-std::atomic<const std::string*> last_advice = nullptr;
+/// Never destroyed, because a signal may arrive while the program exits.
+std::string* const last_advice = new std::string;
+std::mutex advice_mutex;
 
 constexpr const char* crash_message =
     "error: the job crashed, probably within the OpenCL driver; run `lockstep doctor` to find the cause\n";
@@ -55,12 +57,13 @@ void report_crashes_as(const std::string& message) {
 }
 
 std::string interrupt_message() {
-    const std::string* const advice = last_advice;
-    return advice != nullptr ? "interrupted; " + *advice : "interrupted";
+    const std::scoped_lock lock(advice_mutex);
+    return last_advice->empty() ? "interrupted" : "interrupted; " + *last_advice;
 }
 
 void advise_on_interrupt(std::string advice) {
-    last_advice = new std::string(std::move(advice));
+    const std::scoped_lock lock(advice_mutex);
+    *last_advice = std::move(advice);
 }
 
 void exit_silently_on_interrupt() {

@@ -2,8 +2,6 @@
 
 #include "cli/ranks.hpp"
 
-#include <utility>
-
 namespace lockstep::cli {
 
 Terminal::Terminal(const jobs::Arguments::Values& given)
@@ -27,7 +25,7 @@ void Terminal::show(jobs::Json json, const std::string& text) {
 }
 
 void Terminal::advise_on_interrupt(const std::string& advice) {
-    if (std::exchange(advice_, advice) != advice) cli::advise_on_interrupt(worded(advice, wording));
+    cli::advise_on_interrupt(worded(advice, wording));
 }
 
 }  // namespace lockstep::cli

@@ -19,7 +19,6 @@ public:
 private:
     bool json_;
     ProgressBar bar_;
-    std::string advice_;
     std::optional<SavingTime> saving_;
 };
 

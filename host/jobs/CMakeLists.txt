@@ -3,5 +3,5 @@ add_library(lockstep_jobs STATIC ${sources})
 set_target_properties(lockstep_jobs PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_link_libraries(lockstep_jobs PUBLIC lockstep_core nlohmann_json::nlohmann_json)
-target_compile_options(lockstep_jobs PRIVATE $<$<CONFIG:Release>:-O1>)  # it computes nothing, and so builds sooner
+lockstep_optimise_little(lockstep_jobs)
 lockstep_build_by_folder(lockstep_jobs)
