@@ -109,11 +109,8 @@ void resume(Tab& tab, Tab* earlier, Reply& reply) {
 }
 
 /// Refuses a view that could not be drawn. It needs no turn, so a picture that is being computed does not delay it.
-void check_view(const Call& call, const Devices& devices, Reply& reply) {
-    const bool needs_doubles = mandelbrot::needs_doubles(read_fractal(call).precision);
-    if (needs_doubles && call.has("device") && !devices.all.empty() &&
-        !devices.all[call.integer<std::size_t>("device", 0, devices.all.size() - 1)].fp64.available)
-        throw input_error("this device has no double precision; choose single or deep-single, or another device");
+void check_view(const Call& call, Reply& reply) {
+    read_fractal(call);
     reply.send(Json::object());
 }
 
@@ -162,8 +159,7 @@ Api::Answer Api::accept(std::string_view route, std::string body) {
     const std::shared_ptr<Tab> tab = tabs_->find(name);
     if (route == "close") tabs_->close(name);
     if (route == "close" || route == "heartbeat") return answer_at_once(Json::object());
-    if (route == "mandelbrot/check")
-        return answer_with([this, call](Reply& reply) { check_view(*call, tabs_->devices(), reply); });
+    if (route == "mandelbrot/check") return answer_with([call](Reply& reply) { check_view(*call, reply); });
     if (route == "life/resume") {
         return answer_with(
             [tab, earlier = tabs_->find_recent(call->text("from")),

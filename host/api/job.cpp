@@ -61,7 +61,8 @@ Job::Job(lockstep_device* device, const lockstep_options* options, Warnings& war
 
 runtime::Backend& Job::backend_for(const std::function<runtime::Needs()>& needs) {
     const runtime::Target usual = device_.backend->target();
-    if (!needs || usual.is_reference() || (usual.has_doubles() && usual.device().info().fp64.slowdown == 1))
+    if (!needs || usual.is_reference() ||
+        (usual.device().info().fp64.is_exact() && usual.device().info().fp64.slowdown == 1))
         return *device_.backend;
     const runtime::Needs wanted = needs();
     const std::string spec = runtime::spec_for_job(runtime::inventory().devices, device_.spec, wanted, warnings_);

@@ -159,7 +159,7 @@ std::vector<formula::Variable> variables_of(const Inputs& inputs) {
 
 runtime::Needs needs_for(bool doubles) {
     if (!doubles) return {};
-    return {runtime::Needs::Doubles::required, format_message("float32 inputs and [:precision=single:]")};
+    return {runtime::Needs::Doubles::exact, format_message("float32 inputs and [:precision=single:]")};
 }
 
 std::uint64_t sample_size(std::uint64_t cost) {
@@ -186,13 +186,6 @@ InputError loop_cut_short(const runtime::Device& device) {
         device.info().name);
 }
 
-void warn_of_limits(const formula::Formula& formula, const runtime::Device& device, runtime::Report& report) {
-    const runtime::DeviceInfo& info = device.info();
-    if (formula.uses(Type::f32) && !info.fp32.denormals)
-        report.warnings.push_back(fmt::format(
-            "\"{}\" may flush float32 values below 1.2e-38 to zero, and then differs from other devices", info.name));
-}
-
 runtime::Report execute(const Job& job, const runtime::Execution& execution, Sink& sink) {
     runtime::Report report;
     const std::uint64_t count = job.result.count();
@@ -202,7 +195,6 @@ runtime::Report execute(const Job& job, const runtime::Execution& execution, Sin
         return report;
     }
     runtime::Device& device = execution.target.device();
-    warn_of_limits(job.formula, device, report);
 
     // Where a driver may cut a loop short, only the reference can tell that it has not.
     const bool in_doubt = job.formula.has(formula::Operation::loop) && runtime::cuts_loops_short(device.info());

@@ -60,9 +60,6 @@ struct Job {
 /// The error for a formula's loop that the device's driver ended early.
 InputError loop_cut_short(const runtime::Device& device);
 
-/// Adds a warning to the report where the device may not give the reference's bits for the formula.
-void warn_of_limits(const formula::Formula& formula, const runtime::Device& device, runtime::Report& report);
-
 runtime::Report execute(const Job& job, const runtime::Execution& execution, Sink& sink);
 
 /// Runs a job whose formula is another's guard, and throws InputError at the first element where the guard is true.

@@ -54,7 +54,6 @@ LaunchResult launch(const LaunchRequest& request, const runtime::Execution& exec
     LaunchResult result{{.warnings = plan.formula.warnings}};
     if (plan.groups == 0 || plan.threads == 0) return result;
     const runtime::Target target = execution.target;
-    if (!target.is_reference()) warn_of_limits(plan.formula, target.device(), result.report);
     result.failure = target.is_reference() ? launch_reference(plan, execution.progress)
                                            : launch_on_device(plan, kernel, target.device(), execution.progress, cache);
     if (result.failure && result.failure->number == formula::too_many_terms_check)

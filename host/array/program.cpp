@@ -49,11 +49,6 @@ Program::Program(runtime::Device& device, std::string_view path, const Functions
         if (!name.empty()) generated += source_of(*function, name);
     }
     const runtime::DeviceInfo& info = device.info();
-    if (doubles && !info.fp64.available)
-        throw input_error("\"{}\" has no double precision, and this job has float64 values; use another [:device:], or "
-                          "[:precision=single:] with float32 inputs, which `lockstep map x x=INPUT [:dtype=float32:] "
-                          "[:device=reference:] [:output=x.npy:]` makes",
-                          info.name);
     source_ = library_for(doubles) + generated + fmt::format("#include \"{}\"\n", path);
 
     // Each pass of a loop waits for the one before. Vectors of two registers let two such chains overlap.
@@ -62,10 +57,11 @@ Program::Program(runtime::Device& device, std::string_view path, const Functions
     const std::uint64_t passes = runtime::max_loop_passes(info) / (cost_ * lanes_ * 8);
     if (device.shape() == runtime::Shape::cpu)
         strip_ = static_cast<unsigned>(std::clamp<std::uint64_t>(passes, 1, loops ? 8 : 256));
+    cost_ *= info.slowdown(floats, doubles);
     defines_ = {{"LANES", lanes_},
                 {"STRIP", strip_},
                 {"LOOPS", loops},
-                {"HAS_DOUBLE", info.fp64.available},
+                {"HAS_DOUBLE", doubles || info.fp64.is_exact()},
                 {"INDEX", places < (1U << 29) ? "int" : "long"},  // with room for twice a side
                 {"OUTPUT", tag_of(output)}};
 }

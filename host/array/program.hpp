@@ -22,8 +22,7 @@ public:
     using Functions = std::vector<std::pair<std::string_view, const formula::Formula*>>;
 
     /// Each of `functions` is generated under its name; the caller will `append` any without a name. `places` is the
-    /// most elements that a kernel must number. `lanes` replaces the number that suits the device. Throws InputError if
-    /// the device lacks doubles that a formula needs.
+    /// most elements that a kernel must number. `lanes` replaces the number that suits the device.
     Program(runtime::Device& device, std::string_view path, const Functions& functions, formula::Type output,
             std::uint64_t places, std::optional<unsigned> lanes = {});
 

@@ -107,7 +107,7 @@ runtime::Needs needs_of(const RowsRequest& request) {
     if (std::ranges::count(plan.inputs, Type::f64, &Layout::type) == 0 &&
         std::ranges::count(plan.outputs, Type::f64, &Layout::type) == 0)
         return {};
-    return {runtime::Needs::Doubles::required, "float32 arrays"};
+    return {runtime::Needs::Doubles::drivers, "float32 arrays"};
 }
 
 runtime::Report rows(const RowsRequest& request, runtime::Device& device, const runtime::Progress& progress,

@@ -87,7 +87,7 @@ runtime::Kernel build_rows(const RowsRequest& request, const RowsPlan& plan, run
     if (request.source.find("row") == std::string::npos)
         throw input_error("{} must define {}", request.path, prototype);
     try {
-        return device.kernel({"the signature", source}, "lockstep_rows", defines);
+        return device.kernel({"the signature", source}, "lockstep_rows", defines, runtime::Reals::drivers);
     } catch (const runtime::BuildError& error) {
         throw input_error("{} does not build. The driver's log:\n{}\nFor these inputs it must define {}", request.path,
                           error.log(), prototype);

@@ -20,8 +20,7 @@ using array::Value;
 
 enum class Values {
     moderate,
-    special,  ///< also zeros, infinities, and others at which functions change their ways
-    any,      ///< also any bit pattern
+    any = 2,  ///< also any bit pattern, and zeros, infinities and others at which functions change their ways
 };
 
 Array sample(const array::Layout& layout, std::uint64_t seed, Values values = Values::moderate) {
@@ -45,19 +44,16 @@ Outcome verified(const Request& request, Run&& run, const Trial& trial) {
 
 /// The result has a column for each function.
 Check functions_check(const std::string& name, Type type, const std::vector<std::string>& functions) {
-    return {"arrays: " + name + " in " + std::string(to_string(type)), type == Type::f64, [=](const Trial& trial) {
+    return {"arrays: " + name + " in " + std::string(to_string(type)), [=](const Trial& trial) {
                 std::string formula;
                 std::vector<Number> columns;
                 for (const std::string& function : functions) {
                     formula += "k == " + std::to_string(columns.size()) + " ? " + function + " : ";
                     columns.push_back({Type::u64, {columns.size()}});
                 }
-                // A device that flushes denormals keeps the promise only where none arises.
-                const bool flushes = type == Type::f32 && !trial.device.info().fp32.denormals;
-                const Values values = flushes ? Values::special : Values::any;
                 const array::Layout layout{type, {trial.tiny ? 3U : 5003U, 1}};
-                const array::Inputs inputs{{"x", sample(layout, 1, values)},
-                                           {"y", sample(layout, 2, values)},
+                const array::Inputs inputs{{"x", sample(layout, 1, Values::any)},
+                                           {"y", sample(layout, 2, Values::any)},
                                            {"k", Array::of({Type::u8, {columns.size()}}, columns)}};
                 return verified(array::MapRequest{{formula + "x", inputs, {}, type}}, array::map, trial);
             }};
@@ -73,7 +69,7 @@ Outcome through_doubles(const Trial& trial) {
 }
 
 Check reduction_check(const std::string& name, const Reduction& reduction) {
-    return {name, false, [=](const Trial& trial) {
+    return {name, [=](const Trial& trial) {
                 const array::Shape shape{3, trial.tiny ? 19U : 1301U, trial.tiny ? 2U : 21U};
                 const array::Inputs inputs{{"x", sample({Type::f32, shape}, 3)}};
                 return verified(
@@ -91,7 +87,7 @@ Outcome greatest_in_rows(const Trial& trial) {
 
 Check stencil_check(const std::string& name, array::Border border, std::uint64_t steps) {
     return {
-        name, false, [=](const Trial& trial) {
+        name, [=](const Trial& trial) {
             const array::Inputs inputs{{"m", sample({Type::f32, {trial.tiny ? 4U : 67U, trial.tiny ? 21U : 301U}}, 4)}};
             const array::FormulaRequest blur{"(m[-1,0] + m[1,0] + m[0,-1] + m[0,2]) / 5", inputs, {}, Type::f32, 4096};
             return verified(array::StencilRequest{blur, border, {}, steps}, array::stencil, trial);
@@ -150,16 +146,16 @@ void add_array_checks(Checks& checks) {
         checks.push_back(functions_check("exp, log, sin", type, {"exp(x)", "log(x)", "sin(x)"}));
         checks.push_back(functions_check("pow", type, {"x^y"}));
     }
-    checks.push_back({"arrays: float32 through float64", true, through_doubles});
+    checks.push_back({"arrays: float32 through float64", through_doubles});
     checks.push_back(reduction_check("arrays: scan of all elements", {Reduction::Kind::scan, "sum"}));
-    checks.push_back({"arrays: argmax of long rows", false, greatest_in_rows});
+    checks.push_back({"arrays: argmax of long rows", greatest_in_rows});
     checks.push_back(reduction_check("arrays: scan along an axis", {Reduction::Kind::scan, "sum", 1}));
     checks.push_back(reduction_check("arrays: mean along an axis", {Reduction::Kind::reduce, "mean", -1}));
     checks.push_back(stencil_check("arrays: stencil, filled border", array::Border::fill, 1));
     checks.push_back(stencil_check("arrays: stencil, wrapped, three steps", array::Border::wrap, 3));
-    checks.push_back({"arrays: loops, in a histogram", false, loop_lengths});
-    checks.push_back({"arrays: a kernel with barriers", false, group_sums});
-    checks.push_back({"arrays: rows", false, row_sums});
+    checks.push_back({"arrays: loops, in a histogram", loop_lengths});
+    checks.push_back({"arrays: a kernel with barriers", group_sums});
+    checks.push_back({"arrays: rows", row_sums});
 }
 
 }  // namespace lockstep::diagnostics

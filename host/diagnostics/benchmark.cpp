@@ -77,10 +77,10 @@ Benchmark life_benchmark() {
 
 std::vector<Benchmark> benchmarks_for(const runtime::Device& device) {
     std::vector<Benchmark> all{mandelbrot_benchmark(mandelbrot::Precision::single)};
-    if (device.info().fp64.available) all.push_back(mandelbrot_benchmark(mandelbrot::Precision::double_));
+    if (device.info().fp64.is_exact()) all.push_back(mandelbrot_benchmark(mandelbrot::Precision::double_));
     all.back().tunables = mandelbrot::tunables(device);
     all.push_back(mandelbrot_benchmark(mandelbrot::Precision::deep_single));
-    if (device.info().fp64.available) all.push_back(mandelbrot_benchmark(mandelbrot::Precision::deep));
+    if (device.info().fp64.is_exact()) all.push_back(mandelbrot_benchmark(mandelbrot::Precision::deep));
     all.back().tunables = mandelbrot::deep_tunables(device);
     // In 32-bit operations a point: half a Philox block of 20 multiplies and 20 exclusive ors, or two xoroshiro steps
     // of six 64-bit operations, and then six for the test.
@@ -88,7 +88,7 @@ std::vector<Benchmark> benchmarks_for(const runtime::Device& device) {
     all.back().tunables = montecarlo::philox_tunables(device);
     all.push_back(pi_benchmark("pi xoroshiro", montecarlo::Generator::xoroshiro, 30));
     all.back().tunables = montecarlo::xoroshiro_tunables(device);
-    all.push_back(option_benchmark(device.info().fp64.available));
+    all.push_back(option_benchmark(device.info().fp64.is_exact()));
     all.push_back(life_benchmark());
     all.back().tunables = life::grid_tunables(device);
     add_array_benchmarks(all);

@@ -39,7 +39,6 @@ struct Trial {
 
 struct Check {
     std::string name;
-    bool needs_doubles = false;
     std::function<Outcome(const Trial&)> run;
 };
 

@@ -155,8 +155,10 @@ private:
         if (!device.tried) return;
         add(Severity::info, fmt::format("\"{}\" on {} builds and runs a kernel", device.name, device.platform), "");
         for (const std::string& fault : device.arithmetic_faults)
-            add(Severity::error,
-                fmt::format("the driver of \"{}\" {}, so it is refused jobs with reals", device.name, fault), remove);
+            add(Severity::warning,
+                fmt::format("the driver of \"{}\" {}, so such arithmetic is emulated, which is slow", device.name,
+                            fault),
+                remove);
         ++usable_;
         survey_.devices.push_back(device);
     }

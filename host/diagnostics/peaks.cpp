@@ -51,7 +51,8 @@ Measured arithmetic(Device& device, const std::string& type, const std::string& 
     const std::size_t items = std::size_t{device.info().compute_units} * 4096;
     const auto kernel = device.kernel(
         "diagnostics/peaks.cl", "arithmetic",
-        {{"TYPE", type}, {"DOUBLE", sizeof(T) == 8}, {"LANES", lanes}, {"CHAINS", chains}, {"STEP", step}});
+        {{"TYPE", type}, {"DOUBLE", sizeof(T) == 8}, {"LANES", lanes}, {"CHAINS", chains}, {"STEP", step}},
+        runtime::Reals::drivers);
     auto results = device.buffer<T>(items * lanes);
     runtime::Pacer pacer(1, runtime::max_loop_passes(device.info()) / (repeats * chains));
     Measured measured;

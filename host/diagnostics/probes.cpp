@@ -13,36 +13,41 @@ namespace {
 using runtime::ProbeResult;
 using Status = Outcome::Status;
 
-/// Any difference fails a `required` feature, and only limits another.
-Outcome judge(ProbeResult::Tally tally, bool required, std::string_view fault, std::string_view how = "") {
-    const std::string all = io::counted(tally.tried, "result");
-    if (tally.wrong == 0) return {Status::passed, fmt::format("equal in all {}{}", all, how)};
-    return {required ? Status::failed : Status::limited,
-            fmt::format("{} of {} differ: {}", io::with_commas(tally.wrong), all, fault)};
+/// Why jobs get a type from integers; empty if they do not.
+std::string_view reason_to_emulate(const runtime::FloatSupport& support) {
+    if (!support.available) return "the device has none";
+    if (!support.is_sound) return "the driver's own are wrong";
+    return support.denormals ? "" : "the driver flushes denormals";
+}
+
+/// Tries the arithmetic that jobs get, be it the driver's or emulated.
+template <class Real>
+Check arithmetic_check(const std::string& name, ProbeResult::Tally ProbeResult::*part, std::string_view fault) {
+    return {
+        (sizeof(Real) == 8 ? "double: " : "float: ") + name, [=](const Trial& trial) -> Outcome {
+            const runtime::FloatSupport& support =
+                sizeof(Real) == 8 ? trial.device.info().fp64 : trial.device.info().fp32;
+            const auto tally =
+                runtime::probe_arithmetic<Real>(trial.device, trial.tiny ? 16 : 80'000, runtime::Reals::exact).*part;
+            const std::string all = io::counted(tally.tried, "result");
+            if (tally.wrong != 0)
+                return {Status::failed, fmt::format("{} of {} differ: {}", io::with_commas(tally.wrong), all, fault)};
+            if (!support.is_exact())
+                return {Status::passed,
+                        fmt::format("equal in all {}, emulated because {}", all, reason_to_emulate(support))};
+            const bool is_slower = part == &ProbeResult::divide_sqrt && !support.exact_divide_sqrt;
+            return {Status::passed,
+                    fmt::format("equal in all {}{}", all, is_slower ? ", by the slower integer route" : "")};
+        }};
 }
 
 template <class Real>
-void add_arithmetic(Checks& checks, const std::string& type) {
-    constexpr bool doubles = sizeof(Real) == 8;
-    const auto add = [&](const std::string& name, auto outcome) {
-        checks.push_back({type + ": " + name, doubles, [outcome](const Trial& trial) {
-                              const runtime::DeviceInfo& info = trial.device.info();
-                              return outcome(runtime::probe_arithmetic<Real>(trial.device, trial.tiny ? 16 : 80'000),
-                                             sizeof(Real) == 8 ? info.fp64 : info.fp32);
-                          }});
-    };
-    using Support = const runtime::FloatSupport&;
-    add("no contraction", [](const ProbeResult& result, Support) {
-        return judge(result.contraction, true, "the compiler fuses a*b+c against orders");
-    });
-    add("fma", [](const ProbeResult& result, Support) { return judge(result.fma, true, "fma is not rounded once"); });
-    add("denormals", [](const ProbeResult& result, Support support) {
-        return judge(result.denormals, doubles || support.denormals, "denormals are flushed to zero");
-    });
-    add("divide and sqrt", [](const ProbeResult& result, Support support) {
-        return judge(result.divide_sqrt, true, "they are approximate",
-                     doubles || support.exact_divide_sqrt ? "" : ", by the slower integer route");
-    });
+void add_arithmetic(Checks& checks) {
+    checks.push_back(
+        arithmetic_check<Real>("no contraction", &ProbeResult::contraction, "the compiler fuses a*b+c against orders"));
+    checks.push_back(arithmetic_check<Real>("fma", &ProbeResult::fma, "fma is not rounded once"));
+    checks.push_back(arithmetic_check<Real>("denormals", &ProbeResult::denormals, "denormals are flushed to zero"));
+    checks.push_back(arithmetic_check<Real>("divide and sqrt", &ProbeResult::divide_sqrt, "they are approximate"));
 }
 
 /// Returns the passes that the device made, or nothing if it made all of them and still got the wrong state.
@@ -88,10 +93,10 @@ Outcome timers(const Trial& trial) {
 }  // namespace
 
 void add_probes(Checks& checks) {
-    add_arithmetic<float>(checks, "float");
-    add_arithmetic<double>(checks, "double");
-    checks.push_back({"long loops", false, long_loops});
-    checks.push_back({"event timers", false, timers});
+    add_arithmetic<float>(checks);
+    add_arithmetic<double>(checks);
+    checks.push_back({"long loops", long_loops});
+    checks.push_back({"event timers", timers});
 }
 
 }  // namespace lockstep::diagnostics

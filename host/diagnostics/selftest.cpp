@@ -7,8 +7,6 @@ namespace lockstep::diagnostics {
 namespace {
 
 Outcome attempt(const Check& check, const Trial& trial) {
-    if (check.needs_doubles && !trial.device.info().fp64.available)
-        return {Outcome::Status::skipped, "the device has no double precision"};
     try {
         if (trial.device.has_failed()) trial.device.reopen();
         return check.run(trial);

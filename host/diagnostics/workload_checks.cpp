@@ -16,7 +16,7 @@ using mandelbrot::Precision;
 
 Check picture_check(const std::string& name, Precision precision, const mandelbrot::Center& center,
                     const mandelbrot::Colouring& colouring, const mandelbrot::Formula& formula = {}) {
-    return {name, needs_doubles(precision), [=](const Trial& trial) {
+    return {name, [=](const Trial& trial) {
                 const mandelbrot::View view{trial.tiny ? 7U : 211U, trial.tiny ? 5U : 131U, center};
                 const auto result = mandelbrot::render({view, trial.tiny ? 40U : 700U, precision, colouring, formula},
                                                        {.colours = true}, trial.execution);
@@ -51,7 +51,7 @@ Outcome resumed_orbits(const Trial& trial) {
 }
 
 Check pi_check(const std::string& name, const montecarlo::PiRequest& request, std::optional<std::uint64_t> known_hits) {
-    return {name, false, [=](const Trial& trial) {
+    return {name, [=](const Trial& trial) {
                 montecarlo::PiRequest sized = request;
                 if (trial.tiny) sized.samples = 301;
                 const auto result = montecarlo::estimate_pi(sized, trial.execution);
@@ -61,7 +61,7 @@ Check pi_check(const std::string& name, const montecarlo::PiRequest& request, st
 }
 
 Check integration_check(const std::string& name, const montecarlo::Request& request, bool has_loop = false) {
-    return {name, !request.single_precision, [=](const Trial& trial) {
+    return {name, [=](const Trial& trial) {
                 if (has_loop && runtime::cuts_loops_short(trial.device.info()))
                     return Outcome{Outcome::Status::skipped, "the device cuts long loops short, so mc refuses them"};
                 montecarlo::Request sized = request;
@@ -92,7 +92,7 @@ Outcome folding_and_sorting(const Trial& trial) {
 
 /// `grid` is a suffix in which W and H stand for the soup's sides.
 Check soup_check(const std::string& name, const std::string& rule, const std::string& grid) {
-    return {name, false, [=](const Trial& trial) {
+    return {name, [=](const Trial& trial) {
                 const life::Soup soup{trial.tiny ? 37 : grid.empty() ? 150 : 1021, trial.tiny ? 6 : 146, 0.37, 7};
                 std::string text = rule + ":";
                 for (const char c : grid)
@@ -151,9 +151,9 @@ void add_mandelbrot_checks(Checks& checks) {
     checks.push_back(picture_check("mandelbrot: single, smooth", Precision::single, {}, {}));
     checks.push_back(picture_check("mandelbrot: single, classic, supersampled", Precision::single, {-0.16, 1.035, 90},
                                    {"classic", false, 2}));
-    checks.push_back({"mandelbrot: single, resumed", false, resumed_orbits});
+    checks.push_back({"mandelbrot: single, resumed", resumed_orbits});
     checks.push_back(picture_check("mandelbrot: double, smooth", Precision::double_, {-0.7436438, 0.1318259, 3e4}, {}));
-    checks.push_back({"mandelbrot: double, known sum", true, known_counts});
+    checks.push_back({"mandelbrot: double, known sum", known_counts});
     checks.push_back(deep_check("mandelbrot: deep, rotated, shaded", Precision::deep));
     checks.push_back(deep_check("mandelbrot: deep-single, rotated, shaded", Precision::deep_single));
     checks.push_back(picture_check("mandelbrot: deep-single, below a float's range", Precision::deep_single,
@@ -196,25 +196,24 @@ void add_integration_checks(Checks& checks) {
                                         .budget = true}));
     checks.push_back(integration_check(
         "mc: a path in a loop", {"s = 1; for t in range(4) { s *= 1 + z[t] / 9; } s", {"z[4]~uniform(-1,1)"}}, true));
-    checks.push_back({"mc: folding and sorting", true, folding_and_sorting});
+    checks.push_back({"mc: folding and sorting", folding_and_sorting});
 }
 
 void add_life_checks(Checks& checks) {
     checks.push_back(soup_check("life: Conway, torus", "B3/S23", "TW,H"));
     checks.push_back(soup_check("life: Conway, Klein bottle", "B3/S23", "KW,H*+1"));
     checks.push_back(soup_check("life: Conway, cross-surface", "B3/S23", "CW,H"));
-    checks.push_back({"life: Conway, several slabs", false, several_slabs});
+    checks.push_back({"life: Conway, several slabs", several_slabs});
     checks.push_back(soup_check("life: Generations, hexagonal, dead edges", "345/2/6H", "PW,H"));
     checks.push_back(soup_check("life: Conway, plane", "B3/S23", ""));
     checks.push_back(soup_check("life: Hensel with B0, plane", "B02-a3ik/S12c4-wz", ""));
     checks.push_back(soup_check("life: a rule tree, shifted torus", "LifeHistory", "TW+5,H"));
     checks.push_back(soup_check("life: a rule tree, plane", "LifeHistory", ""));
     checks.push_back(soup_check("life: Larger than Life, torus", "R3,C3,S6-12,B7-9,NN", "TW,H"));
-    checks.push_back({"life: windows onto a grid", false, [](const Trial& trial) { return windows(trial, {}); }});
-    checks.push_back(
-        {"life: windows onto the plane", false, [](const Trial& trial) { return windows(trial, {"B3/S23:"}); }});
-    checks.push_back({"life: R-pentomino, known population", false, r_pentomino});
-    checks.push_back({"life: a census, known count", false, known_census});
+    checks.push_back({"life: windows onto a grid", [](const Trial& trial) { return windows(trial, {}); }});
+    checks.push_back({"life: windows onto the plane", [](const Trial& trial) { return windows(trial, {"B3/S23:"}); }});
+    checks.push_back({"life: R-pentomino, known population", r_pentomino});
+    checks.push_back({"life: a census, known count", known_census});
 }
 
 }  // namespace lockstep::diagnostics

@@ -42,10 +42,8 @@ void Coordinates::write(runtime::Buffer<std::byte>& buffer, const std::vector<do
 void Coordinates::select(const BandShape& band) {
     if (separable)
         write(im, terms(band.first_row, band.height, band.last_row, [&](std::uint32_t y) { return at(0, y).im; }));
-    else if (device_.info().fp64.available)
-        place_on_device(band);
     else
-        place_on_host(band);
+        place_on_device(band);
 }
 
 void Coordinates::place_on_device(const BandShape& band) {
@@ -65,19 +63,6 @@ void Coordinates::place_on_device(const BandShape& band) {
                                     .width = band.width,
                                     .height = band.height,
                                     .points = kind_ == Kind::points});
-}
-
-void Coordinates::place_on_host(const BandShape& band) {
-    std::vector<double> res(std::size_t{band.width} * band.height), ims(res.size());
-    for (std::uint32_t y = 0, i = 0; y < band.height; ++y) {
-        for (std::uint32_t x = 0; x < band.width; ++x, ++i) {
-            const Point point = at(std::min(x, band.last_column), std::min(band.first_row + y, band.last_row));
-            res[i] = point.re;
-            ims[i] = point.im;
-        }
-    }
-    write(re, res);
-    write(im, ims);
 }
 
 }  // namespace lockstep::mandelbrot

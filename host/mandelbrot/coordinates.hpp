@@ -12,7 +12,7 @@ struct BandShape {
 };
 
 /// Where a band's samples lie, on the device, as floats or doubles like the scene's. Only a number or two for each
-/// column and row go there, unless the lattice is rotated or a ring and the device has no doubles.
+/// column and row go there.
 class Coordinates {
 public:
     enum class Kind { points, offsets };
@@ -26,7 +26,6 @@ private:
     [[nodiscard]] Point at(std::uint32_t column, std::uint32_t row) const;
     void write(runtime::Buffer<std::byte>& buffer, const std::vector<double>& values) const;
     void place_on_device(const BandShape& band);
-    void place_on_host(const BandShape& band);
 
     const Lattice& lattice_;
     runtime::Device& device_;

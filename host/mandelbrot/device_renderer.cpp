@@ -126,7 +126,6 @@ private:
 }  // namespace
 
 std::unique_ptr<Renderer> make_device_renderer(const Scene& scene, runtime::Device& device, bool alone) {
-    if (!scene.stored) check_device(scene.precision, &device);
     return std::make_unique<DeviceRenderer>(scene, device, alone);
 }
 

@@ -81,7 +81,7 @@ public:
         };
         const auto report = [&](std::uint32_t) { progress.report(static_cast<double>(start) / scene_.limit); };
         const std::uint64_t safe_work =
-            (std::uint64_t{1} << 25) * lanes_ * device_.info().compute_units / cost_of(scene_);
+            (std::uint64_t{1} << 25) * lanes_ * device_.info().compute_units / cost_on(device_, scene_);
         runtime::LaunchLoop{launch, report}.run(
             device_, {std::min<std::uint64_t>(safe_work / (width * height), 1U << 16),
                       runtime::max_loop_passes(device_.info()) / ways_ / std::min(cost_of(scene_), 2U)});
@@ -95,21 +95,18 @@ private:
 
     [[nodiscard]] runtime::Kernel build(unsigned steps) const {
         const bool doubles = scene_.precision == Precision::double_;
-        const runtime::FloatSupport& support = doubles ? device_.info().fp64 : device_.info().fp32;
+        const bool fuses = (doubles ? device_.info().fp64 : device_.info().fp32).fma && !is_emulated(scene_, device_);
         const bool tiny = nears_underflow(scene_);
-        if (tiny && !support.denormals) {
-            throw input_error("\"{}\" flushes tiny numbers to zero, and this view has points close enough to an axis "
-                              "for that to change counts; move the view or use another [:device:]",
-                              device_.info().name);
-        }
         return device_.kernel("mandelbrot/escape.cl", "escape",
-                              with_formula(scene_, {{"DOUBLE", doubles},
-                                                    {"FUSED", support.fma && !tiny && scene_.formula.is_plain()},
-                                                    {"PLAIN_SET", scene_.formula.is_plain()},
-                                                    {"LANES", lanes_},
-                                                    {"WAYS", ways_},
-                                                    {"STEPS", steps},
-                                                    {"WORK", scene_.count_work}}));
+                              with_formula(scene_, device_,
+                                           {{"DOUBLE", doubles},
+                                            {"FUSED", fuses && !tiny && scene_.formula.is_plain()},
+                                            {"PLAIN_SET", scene_.formula.is_plain()},
+                                            {"LANES", lanes_},
+                                            {"WAYS", ways_},
+                                            {"STEPS", steps},
+                                            {"WORK", scene_.count_work}}),
+                              tiny ? runtime::Reals::exact : runtime::Reals::without_float_denormals);
     }
 
     const Scene& scene_;

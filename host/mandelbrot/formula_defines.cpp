@@ -13,12 +13,17 @@ bool has_short_line(const Scene& scene) {
 
 }  // namespace
 
-/// Mesa takes minutes for a long iteration in vectors, and then gives some lanes wrong counts.
-unsigned formula_lanes(const Scene& scene, const runtime::Device& device, unsigned bytes) {
-    return runtime::compiles_vectors_slowly(device.info()) && !has_short_line(scene) ? 1 : device.lanes(bytes);
+bool is_emulated(const Scene& scene, const runtime::Device& device) {
+    return scene.has_doubles() ? !device.info().fp64.is_exact() : !device.info().fp32.is_sound;
 }
 
-runtime::Defines with_formula(const Scene& scene, runtime::Defines own) {
+/// Mesa takes minutes for a long iteration in vectors, and then gives some lanes wrong counts.
+unsigned formula_lanes(const Scene& scene, const runtime::Device& device, unsigned bytes) {
+    const bool is_slow_to_build = runtime::compiles_vectors_slowly(device.info()) && !has_short_line(scene);
+    return is_slow_to_build || is_emulated(scene, device) ? 1 : device.lanes(bytes);
+}
+
+runtime::Defines with_formula(const Scene& scene, const runtime::Device& device, runtime::Defines own) {
     const Formula& formula = scene.formula;
     std::string macro;
     for (std::size_t i = 0; i < formula.lines.size(); ++i) {
@@ -33,7 +38,7 @@ runtime::Defines with_formula(const Scene& scene, runtime::Defines own) {
                            {"LINES", formula.lines.size()},
                            {"JULIA", formula.julia.has_value()},
                            {"TANGENTS", scene.tangents()},
-                           {"SHORT_LINE", has_short_line(scene)}});
+                           {"SHORT_LINE", has_short_line(scene) && !is_emulated(scene, device)}});
     return own;
 }
 

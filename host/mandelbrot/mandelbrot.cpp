@@ -15,13 +15,12 @@ bool wants_distances(const Fractal& fractal, Channels channels) {
 }  // namespace
 
 runtime::Needs needs_of(const Fractal& fractal, Channels channels) {
-    using Doubles = runtime::Needs::Doubles;
     fractal.validate();
     if (fractal.precision != Precision::automatic && !needs_doubles(fractal.precision)) return {};
     const Lattice lattice(fractal.view, channels.colours ? fractal.colouring.supersample : 1);
     const bool shallow = cheapest_precision(fractal, lattice) == Precision::single;
     if (shallow && fractal.precision == Precision::automatic) return {};
-    return {fractal.precision == Precision::automatic ? Doubles::used_if_there : Doubles::required,
+    return {runtime::Needs::Doubles::exact,
             shallow ? format_message("[:precision=single:]") : format_message("[:precision=deep-single:]")};
 }
 
@@ -50,7 +49,7 @@ namespace {
 Scene scene_to_iterate(const Fractal& fractal, const Colouring& colouring, bool needs_quantiles, OrbitCache& cache,
                        const runtime::Execution& execution, std::vector<std::string>& warnings) {
     const Lattice lattice(fractal.view, colouring.supersample);
-    const Precision precision = resolve(fractal, lattice, execution.target, warnings);
+    const Precision precision = resolve(fractal, lattice, warnings);
     SceneMaker maker(fractal.formula, lattice, cache);
     const runtime::Progress progress = execution.progress.part(0, is_deep(precision) ? 1 : 0);
     Preview preview{fractal.iterations.value_or(0)};

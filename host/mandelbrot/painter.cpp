@@ -10,10 +10,12 @@ namespace {
 /// Only smoothing depends on the formula and the precision, so the others are built once for all.
 runtime::Kernel build(runtime::Device& device, const Scene& scene, unsigned lanes, const std::string& name) {
     return device.kernel("mandelbrot/paint.cl", name,
-                         with_formula(scene, {{"DOUBLE", scene.has_doubles()},
-                                              {"LANES", lanes},
-                                              {"CYCLE_BITS", Palette::cycle_bits},
-                                              {"SEGMENTS", Palette::segment_count}}));
+                         with_formula(scene, device,
+                                      {{"DOUBLE", scene.has_doubles()},
+                                       {"LANES", lanes},
+                                       {"CYCLE_BITS", Palette::cycle_bits},
+                                       {"SEGMENTS", Palette::segment_count}}),
+                         runtime::Reals::without_float_denormals);
 }
 
 }  // namespace

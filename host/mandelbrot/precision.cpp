@@ -16,35 +16,18 @@ bool resolves(const Fractal& fractal, const Lattice& lattice, int bits, double a
 
 }  // namespace
 
-void check_device(Precision precision, runtime::Target target) {
-    if (needs_doubles(precision) && !target.has_doubles())
-        throw input_error("\"{}\" has no double precision; use single or deep-single precision", target.name());
-}
-
 Precision cheapest_precision(const Fractal& fractal, const Lattice& lattice) {
     if (resolves(fractal, lattice, float_bits, 0x1p-9, 0x1p-6)) return Precision::single;
     return resolves(fractal, lattice, double_bits, 0x1p-9, 0x1p-6) ? Precision::double_ : Precision::deep;
 }
 
-Precision resolve(const Fractal& fractal, const Lattice& lattice, runtime::Target target,
-                  std::vector<std::string>& warnings) {
+Precision resolve(const Fractal& fractal, const Lattice& lattice, std::vector<std::string>& warnings) {
     const Precision wanted = fractal.precision;
-    check_device(wanted, target);
-    if (is_deep(wanted)) return wanted;
-    const bool has_doubles = target.has_doubles();
-    if (wanted != Precision::automatic) {
-        if (!resolves(fractal, lattice, wanted == Precision::single ? float_bits : double_bits, 0.5, 2)) {
-            warnings.push_back(
-                fmt::format("{} precision draws this view as blocks; use {} precision", to_string(wanted),
-                            to_string(has_doubles ? cheapest_precision(fractal, lattice) : Precision::deep_single)));
-        }
-        return wanted;
-    }
-    const Precision cheapest = cheapest_precision(fractal, lattice);
-    if (has_doubles || cheapest == Precision::single) return cheapest;
-    warnings.emplace_back("the device has no double precision, so this view is drawn in deep-single, whose counts "
-                          "differ a little from those of other devices");
-    return Precision::deep_single;
+    if (wanted == Precision::automatic) return cheapest_precision(fractal, lattice);
+    if (!is_deep(wanted) && !resolves(fractal, lattice, wanted == Precision::single ? float_bits : double_bits, 0.5, 2))
+        warnings.push_back(fmt::format("{} precision draws this view as blocks; use {} precision", to_string(wanted),
+                                       to_string(cheapest_precision(fractal, lattice))));
+    return wanted;
 }
 
 }  // namespace lockstep::mandelbrot

@@ -28,15 +28,10 @@ constexpr bool needs_doubles(Precision precision) {
     return precision == Precision::double_ || precision == Precision::deep;
 }
 
-/// Throws InputError if the target lacks what the precision needs.
-void check_device(Precision precision, runtime::Target target);
-
 /// The cheapest of single, double and deep that draws the fractal well on a lattice, whatever precision it asks for.
 Precision cheapest_precision(const Fractal& fractal, const Lattice& lattice);
 
-/// The fractal's precision, or for `automatic` the cheapest that the target has. It adds a warning where the picture
-/// will suffer.
-Precision resolve(const Fractal& fractal, const Lattice& lattice, runtime::Target target,
-                  std::vector<std::string>& warnings);
+/// The fractal's precision, or for `automatic` the cheapest. It adds a warning where the picture will suffer.
+Precision resolve(const Fractal& fractal, const Lattice& lattice, std::vector<std::string>& warnings);
 
 }  // namespace lockstep::mandelbrot

@@ -202,7 +202,7 @@ std::string_view to_string(Method method) {
 
 runtime::Needs CompiledRequest::needs() const {
     if (!model.integrand().uses(formula::Type::f64)) return {};
-    return {runtime::Needs::Doubles::required, format_message("[:precision=single:]")};
+    return {runtime::Needs::Doubles::exact, format_message("[:precision=single:]")};
 }
 
 std::string CompiledRequest::place_of(std::size_t row, std::size_t output) const {

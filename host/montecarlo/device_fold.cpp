@@ -18,9 +18,7 @@ struct FoldedNode {
 
 runtime::Kernel DeviceFold::kernel(const std::string& name) const {
     return device_.kernel("montecarlo/fold.cl", name,
-                          {{"REAL", std::string(formula::opencl_type(real_))},
-                           {"HAS_DOUBLE", device_.info().fp64.available},
-                           {"SPAN", merged_at_once}});
+                          {{"REAL", std::string(formula::opencl_type(real_))}, {"SPAN", merged_at_once}});
 }
 
 void DeviceFold::sum_values(const runtime::Memory& sums, const runtime::Memory& values) const {

@@ -13,7 +13,7 @@ public:
 
     void sum_values(const runtime::Memory& sums, const runtime::Memory& values) const;
 
-    /// Each replicate's subtrees, on a device with doubles. Nothing if some sum is not finite.
+    /// Each replicate's subtrees. Nothing if some sum is not finite.
     [[nodiscard]] std::optional<std::vector<std::vector<Subtree>>> subtrees(const runtime::Memory& sums) const;
 
 private:

@@ -41,7 +41,8 @@ public:
           hits_(device.buffer<std::uint32_t>(max_items)), totals_(device.buffer<std::uint64_t>(total_groups)) {}
 
     [[nodiscard]] Kernel kernel(const std::string& name) const {
-        return device_.kernel(path_, name, {{"LANES", lanes_}, {"WAYS", ways_}});
+        return device_.kernel(path_, name, {{"LANES", lanes_}, {"WAYS", ways_}},
+                              runtime::Reals::without_float_denormals);
     }
 
     [[nodiscard]] std::uint32_t lanes() const { return lanes_; }

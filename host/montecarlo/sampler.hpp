@@ -97,7 +97,7 @@ struct EarlySamples {
     std::function<std::unique_ptr<Values>(std::uint32_t each)> values;
 };
 
-/// Draws the early samples. Nothing unless the device is a GPU, with doubles, on which that takes no longer than a few
+/// Draws the early samples. Nothing unless the device is a GPU on which that takes no longer than a few
 /// small launches would.
 std::optional<EarlySamples> draw_early_samples(const Model& model, runtime::Device& device,
                                                std::span<const PointSource> replicates, std::uint32_t chunks,

@@ -22,9 +22,6 @@ using ulong = std::uint64_t;
 
 void check_device(const Model& model, Method method, const Device& device) {
     const formula::Formula& integrand = model.integrand();
-    if (integrand.uses(formula::Type::f64) && !device.info().fp64.available)
-        throw input_error("\"{}\" has no double precision; use [:precision=single:] or another [:device:]",
-                          device.info().name);
     // The least launch is one chunk of one replicate: Sobol's table, or VEGAS's smaller grid, and the chunk's values.
     const std::uint64_t row = method == Method::sobol ? chunk_length : method == Method::vegas ? vegas_bins + 1 : 0;
     const std::uint64_t table = model.dimensions() * row * sizeof(double), values = chunk_length * sizeof(double);
@@ -113,7 +110,7 @@ public:
     DeviceSampler(const Model& model, Method method, Device& device)
         : model_(model), device_(device), cost_(sample_cost(model)), lanes_(lanes_on(device, model, cost_)),
           kernel_(build(model, method, lanes_, device)), table_(on_device(model.inputs().table())),
-          pacer_(first_instructions * device.info().compute_units, std::uint64_t{1} << 56) {}
+          pacer_(first_instructions(), std::uint64_t{1} << 56) {}
 
     [[nodiscard]] std::uint32_t parallel_chunks() const override {
         return std::min(max_chunks(),
@@ -142,7 +139,7 @@ public:
                                            bool copy_values) {
         const std::uint64_t all_chunks = replicates.size() * chunks;
         if (replicates.size() > most_together() || 2 * all_chunks > max_chunks() ||
-            all_chunks * chunk_length * cost_.instructions > 4 * first_instructions * device_.info().compute_units)
+            all_chunks * chunk_length * cost_.instructions > 4 * first_instructions())
             return std::nullopt;
         const Batch batch{0, chunks};
         const auto drawn = std::make_shared<const Drawn>(launch(replicates, batch, true));
@@ -155,8 +152,6 @@ public:
 
 private:
     static constexpr std::uint64_t max_table_bytes = 32 << 20;
-    /// For each compute unit in the first launch: some hundredths of a second.
-    static constexpr std::uint64_t first_instructions = 1 << 25;
 
     /// Work-items share a chunk in a warp's worth.
     static constexpr std::uint32_t sharing_bits = 5;
@@ -166,6 +161,13 @@ private:
         std::size_t columns;  ///< of all replicates
         runtime::Buffer<Real> sums, values;
     };
+
+    /// For the first launch: some hundredths of a second.
+    [[nodiscard]] std::uint64_t first_instructions() const {
+        const runtime::DeviceInfo& info = device_.info();
+        return (std::uint64_t{1} << 25) * info.compute_units /
+               info.slowdown(model_.integrand().uses(formula::Type::f32), model_.integrand().uses(formula::Type::f64));
+    }
 
     [[nodiscard]] std::size_t most_together() const { return std::max(1U, max_chunks() / model_.stride()); }
 
@@ -260,9 +262,9 @@ private:
         return {device_, model_.real(), batch, drawn.columns};
     }
 
-    /// A GPU folds the chunks itself, if it has doubles and they are more than a few.
+    /// A GPU folds the chunks itself, if they are more than a few.
     void collect(const Drawn& drawn, const Batch& batch, Keep keep, std::vector<BatchResult>& all) const {
-        const bool folds = device_.shape() == runtime::Shape::gpu && device_.info().fp64.available && batch.chunks > 4;
+        const bool folds = device_.shape() == runtime::Shape::gpu && batch.chunks > 4;
         auto folded = folds ? fold(drawn, batch).subtrees(drawn.sums.memory()) : std::nullopt;
         fetch(drawn, batch, {keep.chunks || !folded, keep.values}, all);
         for (std::size_t i = 0; BatchResult & result : std::span(all).last(drawn.columns)) {
@@ -337,8 +339,7 @@ std::unique_ptr<Sampler> make_device_sampler(const Model& model, Method method, 
 std::optional<EarlySamples> draw_early_samples(const Model& model, Device& device,
                                                std::span<const PointSource> replicates, std::uint32_t chunks,
                                                bool copy_values) {
-    if (device.shape() != runtime::Shape::gpu || !device.info().fp64.available || model.stride() != chunk_length)
-        return std::nullopt;
+    if (device.shape() != runtime::Shape::gpu || model.stride() != chunk_length) return std::nullopt;
     const Method method = model.definition().method;
     if (model.real() == formula::Type::f32)
         return DeviceSampler<float>(model, method, device).draw_early(replicates, chunks, copy_values);

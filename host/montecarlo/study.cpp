@@ -26,8 +26,7 @@ void check_resolutions(const Model& model, const Case& scaled) {
     }
 }
 
-void check_rounding(const Request& request, const Model& model, const Case& chosen, runtime::Target target,
-                    Result& result) {
+void check_rounding(const Request& request, const Model& model, const Case& chosen, Result& result) {
     const bool is_single = model.real() == formula::Type::f32;
     const double sd = result.distribution.sd, mean = std::abs(result.distribution.mean);
     if (model.is_users_value() && (sd > 0 || result.coverage) && sd < 16 * (is_single ? 0x1p-23 : 0x1p-52) * mean) {
@@ -59,9 +58,6 @@ void check_rounding(const Request& request, const Model& model, const Case& chos
                                                         "which does not include that; use [:precision=double:]",
                                                         largest));
     }
-    if (!target.has_float_denormals() && result.distribution.sd != 0 && result.distribution.sd < 1e-12)
-        result.report.warnings.emplace_back(
-            "this device flushes tiny floats to zero, so its bits may differ from others'; scale the formula up");
 }
 
 /// Pearson's coefficients of values that come a sample at a time.
@@ -146,7 +142,7 @@ private:
                 check_resolutions(compiled_.model, scaled);
                 result = integrate_case(request, compiled_.model, scaled, accumulator, part);
                 if (result.stop != Result::Stop::cancelled) check_reach(compiled_.model, scaled, result);
-                check_rounding(request, compiled_.model, scaled, execution_.target, result);
+                check_rounding(request, compiled_.model, scaled, result);
             });
             if (result.stop == Result::Stop::cancelled && compiled_.cases.size() * cases.size() > 1) throw Cancelled();
         };

@@ -23,7 +23,7 @@ struct Verdict {
 Verdict probe(Device& device) {
     const DeviceInfo& info = device.info();
     const std::uint32_t count = is_simulator(info) ? 16 : 1024;
-    Verdict verdict{probe_arithmetic<float>(device, count)};
+    Verdict verdict{probe_arithmetic<float>(device, count, Reals::drivers)};
     // A driver's divide may flush denormals where its other operations keep them.
     const bool wrong =
         verdict.floats.divide_sqrt.wrong != 0 || (info.fp32.denormals && verdict.floats.denormals.wrong != 0);
@@ -31,11 +31,11 @@ Verdict probe(Device& device) {
         FloatSupport inexact = info.fp32;
         inexact.exact_divide_sqrt = false;
         device.correct_arithmetic(inexact, info.fp64);
-        verdict.floats = probe_arithmetic<float>(device, count);
+        verdict.floats = probe_arithmetic<float>(device, count, Reals::drivers);
     }
     verdict.integer_route = info.fp32.exact_divide_sqrt ? 0 : 1;
     if (!info.fp64.available) return verdict;
-    verdict.doubles = probe_arithmetic<double>(device, count);
+    verdict.doubles = probe_arithmetic<double>(device, count, Reals::drivers);
     if (info.type != DeviceType::cpu) verdict.double_slowdown = measure_double_slowdown(device);
     return verdict;
 }
@@ -56,10 +56,9 @@ Verdict cached_verdict(Device& device) {
     return verdict;
 }
 
-/// Jobs do without denormals, or say where they cannot. Mandelbrot's counts do without fma.
 FloatSupport corrected(FloatSupport claimed, const ProbeResult& seen) {
     claimed.denormals = claimed.denormals && seen.denormals.wrong == 0;
-    claimed.fma = claimed.fma && seen.fma.wrong == 0;
+    claimed.is_sound = seen.contraction.wrong == 0 && seen.fma.wrong == 0 && seen.divide_sqrt.wrong == 0;
     return claimed;
 }
 

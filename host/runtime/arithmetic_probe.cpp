@@ -1,6 +1,5 @@
 #include "runtime/arithmetic_probe.hpp"
 
-#include "runtime/device.hpp"
 #include "runtime/job.hpp"
 #include "runtime/quirks.hpp"
 
@@ -16,8 +15,8 @@ template <class Real>
 using BitsOf = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
 
 template <class Real>
-Kernel probe_kernel(Device& device, const std::string& name, unsigned lanes) {
-    return device.kernel("common/arithmetic_probe.cl", name, {{"DOUBLE", sizeof(Real) == 8}, {"LANES", lanes}});
+Kernel probe_kernel(Device& device, const std::string& name, unsigned lanes, Reals reals) {
+    return device.kernel("common/arithmetic_probe.cl", name, {{"DOUBLE", sizeof(Real) == 8}, {"LANES", lanes}}, reals);
 }
 
 template <class Real>
@@ -59,7 +58,8 @@ double seconds_of_multiply_adds(Device& device, std::uint32_t passes) {
     const std::size_t items = 4 * device.items_to_fill();
     const auto results = device.buffer<Real>(items);
     const ComputeClock clock(&device);
-    probe_kernel<Real>(device, "multiply_adds", lanes_for<Real>(device))({{items}, {64}}, results, passes);
+    probe_kernel<Real>(device, "multiply_adds", lanes_for<Real>(device), Reals::drivers)({{items}, {64}}, results,
+                                                                                         passes);
     device.finish();
     return clock.seconds();
 }
@@ -67,13 +67,13 @@ double seconds_of_multiply_adds(Device& device, std::uint32_t passes) {
 }  // namespace
 
 template <class Real>
-ProbeResult probe_arithmetic(Device& device, std::uint32_t count) {
+ProbeResult probe_arithmetic(Device& device, std::uint32_t count, Reals reals) {
     constexpr std::size_t expressions = 12;
     const std::vector<Real> operands = make_operands<Real>(count);
     const unsigned lanes = lanes_for<Real>(device);
     const auto buffer = device.buffer<Real>(expressions * count);
-    probe_kernel<Real>(device, "operations", lanes)({{count / lanes}, {64}}, buffer, device.buffer_of<Real>(operands),
-                                                    count);
+    probe_kernel<Real>(device, "operations", lanes, reals)({{count / lanes}, {64}}, buffer,
+                                                           device.buffer_of<Real>(operands), count);
     const auto got = buffer.map_for_reading();
 
     ProbeResult result;
@@ -106,8 +106,8 @@ ProbeResult probe_arithmetic(Device& device, std::uint32_t count) {
     return result;
 }
 
-template ProbeResult probe_arithmetic<float>(Device&, std::uint32_t);
-template ProbeResult probe_arithmetic<double>(Device&, std::uint32_t);
+template ProbeResult probe_arithmetic<float>(Device&, std::uint32_t, Reals);
+template ProbeResult probe_arithmetic<double>(Device&, std::uint32_t, Reals);
 
 unsigned measure_double_slowdown(Device& device) {
     constexpr double long_enough = 1e-3;  // beside the latency of a launch

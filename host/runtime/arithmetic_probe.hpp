@@ -1,11 +1,11 @@
 #pragma once
 // Tries the floating-point operations that the promise of equal bits rests on, through the functions that jobs call.
 
+#include "runtime/device.hpp"
+
 #include <cstdint>
 
 namespace lockstep::runtime {
-
-class Device;
 
 /// How a device's results compare with the host's, for one floating-point type.
 struct ProbeResult {
@@ -21,7 +21,7 @@ struct ProbeResult {
 
 /// Tries the operations on `count` sets of operands. `count` is a multiple of 16.
 template <class Real>
-ProbeResult probe_arithmetic(Device& device, std::uint32_t count);
+ProbeResult probe_arithmetic(Device& device, std::uint32_t count, Reals reals);
 
 /// How many times as long multiply-adds take in doubles as in floats; 1 if that is less than 4.
 unsigned measure_double_slowdown(Device& device);

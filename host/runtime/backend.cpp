@@ -50,9 +50,6 @@ void Backend::open_devices(const BackendOptions& options, std::vector<std::strin
         }
     }
     if (opened.size() > 1) pool_ = std::make_unique<WorkerPool>(opened);
-    // The first device decides `auto` precision, so one without doubles must not keep the others from using them.
-    std::stable_partition(devices_.begin(), devices_.end(),
-                          [](const auto& device) { return device->info().fp64.available; });
 }
 
 void Backend::start_ranks(const BackendOptions& options, std::vector<std::string>& warnings, Transport& ranks) {

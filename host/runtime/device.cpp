@@ -3,6 +3,7 @@
 #include "io/error.hpp"
 #include "io/text.hpp"
 #include "runtime/built_kernel.hpp"
+#include "runtime/emulation/emulation.hpp"
 #include "runtime/program_builder.hpp"
 #include "runtime/quirks.hpp"
 #include "runtime/stopwatch.hpp"
@@ -23,8 +24,8 @@ struct Device::Programs {
     /// By a file's path with the defines, then by its text. Assembling the source takes longer than a small job.
     std::map<std::string, std::map<std::string, Entry, std::less<>>> entries;
 
-    Entry& entry_for(const SourceFile& file, const Defines& defines) {
-        std::string variant(file.path);
+    Entry& entry_for(const SourceFile& file, const Defines& defines, Reals reals) {
+        std::string variant = std::to_string(static_cast<int>(reals)).append(file.path);
         for (const Define& define : defines) variant.append("\n").append(define.name).append("=").append(define.value);
         auto& by_text = entries[variant];
         const auto known = by_text.find(file.text);
@@ -55,7 +56,7 @@ void Device::reopen() {
 }
 
 void Device::correct_arithmetic(FloatSupport fp32, FloatSupport fp64) {
-    if (fp32.exact_divide_sqrt != info_.fp32.exact_divide_sqrt) programs_->entries.clear();
+    programs_->entries.clear();
     info_.fp32 = fp32;
     info_.fp64 = fp64;
 }
@@ -107,24 +108,32 @@ Memory Device::constant_memory(const std::shared_ptr<const void>& owner, std::sp
     return memory;
 }
 
-Kernel Device::kernel(std::string_view path, const std::string& name, const Defines& defines) {
-    return kernel(embedded_kernel(path), name, defines);
+std::string Device::source_for(const SourceFile& file, Defines defines, Reals reals) {
+    emulation::Emulated emulated;
+    if (reals != Reals::drivers)
+        emulated = {reals == Reals::exact ? !info_.fp32.is_exact() : !info_.fp32.is_sound, !info_.fp64.is_exact()};
+    defines.emplace_back("EXACT_DIVIDE_SQRT", info_.fp32.exact_divide_sqrt || emulated.floats);
+    const auto ask = [&](const std::string& source, std::size_t count) {
+        const auto answers = buffer<int>(count);
+        kernel({"the driver's macros", source}, "ask", {}, Reals::drivers)({}, answers);
+        std::vector<int> values(count);
+        answers.read(values);
+        return values;
+    };
+    return emulation::emulate_reals(assemble_source(file, defines), emulated, ask);
 }
 
-Kernel Device::kernel(const SourceFile& file, const std::string& name, const Defines& defines) {
+Kernel Device::kernel(std::string_view path, const std::string& name, const Defines& defines, Reals reals) {
+    return kernel(embedded_kernel(path), name, defines, reals);
+}
+
+Kernel Device::kernel(const SourceFile& file, const std::string& name, const Defines& defines, Reals reals) {
     const Stopwatch stopwatch;
-    Programs::Entry& entry = programs_->entry_for(file, defines);
+    Programs::Entry& entry = programs_->entry_for(file, defines, reals);
     if (const auto known = entry.kernels.find(name); known != entry.kernels.end()) return known->second;
 
-    if (entry.program() == nullptr) {
-        Defines all = defines;
-        all.emplace_back("EXACT_DIVIDE_SQRT", info_.fp32.exact_divide_sqrt);
-        const std::string source = assemble_source(file, all);
-        const bool has_reals = source.find("float") != std::string::npos || source.find("double") != std::string::npos;
-        // The probe must go on showing the fault.
-        if (has_reals && refusal_ && file.path != "common/arithmetic_probe.cl") throw_error(*refusal_);
-        entry.program = build_program(*queue_, info_, programs_->cache, file.path, source);
-    }
+    if (entry.program() == nullptr)
+        entry.program = build_program(*queue_, info_, programs_->cache, file.path, source_for(file, defines, reals));
     Kernel result = queue_->checked([&] {
         const cl::Kernel kernel(entry.program, name.c_str());
         return Kernel(std::make_shared<Kernel::Built>(Kernel::Built{

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "lockstep/error.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/device_info.hpp"
 #include "runtime/kernel.hpp"
@@ -15,6 +14,13 @@
 namespace lockstep::runtime {
 
 class BinaryCache;
+
+/// What a kernel asks of floats and doubles.
+enum class Reals {
+    exact,                    ///< IEEE 754's results, from integers where the driver's own differ
+    without_float_denormals,  ///< the same for a kernel that makes no denormal float, so that flushing does no harm
+    drivers,                  ///< whatever the driver does
+};
 
 struct DeviceOptions {
     std::optional<Shape> shape;          ///< by default the device's type decides
@@ -44,8 +50,6 @@ public:
 
     /// Replaces what the driver says of its arithmetic by what it was seen to do. Later kernels are built for that.
     void correct_arithmetic(FloatSupport fp32, FloatSupport fp64);
-    /// From now on the request for a kernel that has floats or doubles throws SystemError with this message.
-    void refuse_reals(Diagnostic why) { refusal_ = std::move(why); }
     [[nodiscard]] const BinaryCache& cache() const;
 
     /// A launch of fewer work-items than this leaves part of the device idle, and takes no less time.
@@ -92,9 +96,11 @@ public:
     }
 
     /// The kernel `name` of a file under kernels/, built at the first request and kept.
-    Kernel kernel(std::string_view path, const std::string& name, const Defines& defines = {});
+    Kernel kernel(std::string_view path, const std::string& name, const Defines& defines = {},
+                  Reals reals = Reals::exact);
     /// The kernel `name` of a file that is not embedded.
-    Kernel kernel(const SourceFile& file, const std::string& name, const Defines& defines = {});
+    Kernel kernel(const SourceFile& file, const std::string& name, const Defines& defines = {},
+                  Reals reals = Reals::exact);
 
     /// Makes the driver start the queued work.
     void flush();
@@ -118,13 +124,13 @@ private:
         Memory memory;
     };
 
+    std::string source_for(const SourceFile& file, Defines defines, Reals reals);
     Memory constant_memory(const std::shared_ptr<const void>& owner, std::span<const std::byte> bytes);
     void check_buffer_size(std::size_t count, std::size_t element_bytes) const;
 
     DeviceInfo info_;
     Shape shape_;
     Tuning tuning_;
-    std::optional<Diagnostic> refusal_;
     std::shared_ptr<Queue> queue_;
     std::unique_ptr<Programs> programs_;
     std::vector<Constant> constants_;

@@ -27,6 +27,15 @@ const DeviceInfo* best(std::span<const DeviceInfo> devices, std::optional<Device
     return winner;
 }
 
+/// Operations on doubles a microsecond, roughly. A consumer card's compute unit does two a cycle. The devices that
+/// emulate them are Intel's, whose compute unit has 8 lanes.
+double rate_of_doubles(const DeviceInfo& device) {
+    const double each_cycle = !device.fp64.available           ? 8.0 / emulation_slowdown
+                              : device.type == DeviceType::cpu ? device.vector_bytes / 8.0
+                                                               : 2;
+    return each_cycle * device.compute_units * device.clock_mhz;
+}
+
 std::string listed(std::span<const DeviceInfo> devices) {
     std::string text;
     for (const DeviceInfo& device : devices)
@@ -98,11 +107,13 @@ const DeviceInfo& choose_device(std::span<const DeviceInfo> devices, std::string
 std::string spec_for_job(std::span<const DeviceInfo> devices, std::string_view spec, const Needs& needs,
                          std::vector<std::string>& warnings) {
     const std::string word = io::lower_case(io::trim(spec));
-    if (needs.doubles != Needs::Doubles::required || (!word.empty() && word != "gpu")) return std::string(spec);
+    if (needs.doubles == Needs::Doubles::unused || (!word.empty() && word != "gpu")) return std::string(spec);
     const auto type = word.empty() ? std::nullopt : std::optional(DeviceType::gpu);
     const DeviceInfo* const usual = best(devices, type);
     const DeviceInfo* const capable = best(devices, type, true);
     if (capable == nullptr || capable == usual) return std::string(spec);
+    if (needs.doubles == Needs::Doubles::exact && rate_of_doubles(*usual) > rate_of_doubles(*capable))
+        return std::string(spec);
     warnings.push_back(
         fmt::format("\"{}\" has no double precision, so this job runs on \"{}\"; to stay on the first, use {}",
                     usual->name, capable->name, needs.without_doubles));

@@ -15,8 +15,8 @@ const DeviceInfo* default_device(std::span<const DeviceInfo> devices);
 /// `name:` in front forces.
 const DeviceInfo& choose_device(std::span<const DeviceInfo> devices, std::string_view spec);
 
-/// `spec`, unless it leaves the choice open (nothing, or `gpu`) and the usual choice cannot run the job. Then it is the
-/// index of the best device that can, and a warning says so.
+/// `spec`, unless it leaves the choice open (nothing, or `gpu`) and the usual choice lacks doubles that another
+/// device would compute sooner than it could emulate them. Then it is that device's index, and a warning says so.
 std::string spec_for_job(std::span<const DeviceInfo> devices, std::string_view spec, const Needs& needs,
                          std::vector<std::string>& warnings);
 

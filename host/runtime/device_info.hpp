@@ -20,7 +20,14 @@ struct FloatSupport {
     bool fma = false;                ///< in hardware, so that it is also fast
     bool exact_divide_sqrt = false;  ///< correctly rounded
     unsigned slowdown = 1;           ///< times slower than float, if 4 or more; known once the device is open
+    bool is_sound = true;            ///< unless opening the device has shown wrong results, denormals apart
+
+    /// Whether the driver's own arithmetic gives the promised bits. If not, the type is emulated.
+    [[nodiscard]] bool is_exact() const { return available && is_sound && denormals; }
 };
+
+/// About how many times as long an operation on emulated reals takes as one on floats.
+constexpr unsigned emulation_slowdown = 64;
 
 /// The facts about a device, read once.
 struct DeviceInfo {
@@ -42,6 +49,11 @@ struct DeviceInfo {
     FloatSupport fp32, fp64;
     std::string unusable;  ///< why kernels cannot run here; empty if they can
     void* id = nullptr;    ///< the cl_device_id
+
+    /// By how much emulation slows work that has floats, or doubles.
+    [[nodiscard]] unsigned slowdown(bool floats, bool doubles) const {
+        return (floats && !fp32.is_exact()) || (doubles && !fp64.is_exact()) ? emulation_slowdown : 1;
+    }
 };
 
 /// Every device of every platform, and what went wrong with the platforms that gave an error.

@@ -42,9 +42,8 @@ std::unique_ptr<Device> open_device(const DeviceInfo& info, std::optional<Shape>
         const std::vector<std::string> variables = build_variables();
         const std::string advice = variables.empty() ? format_message("update it, or choose another [:device:]")
                                                      : fmt::format("unset {}", fmt::join(variables, " and "));
-        device->refuse_reals(system_failure("the driver of \"{}\" {}, so this job's results would be wrong; {}",
-                                            device->info().name, faults.front(), advice)
-                                 .diagnostic());
+        warnings.push_back(fmt::format("the driver of \"{}\" {}, so such arithmetic is emulated, which is slow; {}",
+                                       device->info().name, faults.front(), advice));
     }
     try {
         if (!config_folder().empty()) device->set_tuning(load_tuning(tuning_path(config_folder(), *device)));
@@ -57,10 +56,17 @@ std::unique_ptr<Device> open_device(const DeviceInfo& info, std::optional<Shape>
 void warn_of_slow_doubles(const Device& device, const Needs& needs, std::vector<std::string>& warnings) {
     constexpr unsigned worth_saying = 8;
     const DeviceInfo& info = device.info();
-    if (needs.doubles == Needs::Doubles::unused || info.fp64.slowdown < worth_saying) return;
-    warnings.push_back(
-        fmt::format("\"{}\" computes doubles about {} times slower than floats; if floats will do, use {}", info.name,
-                    info.fp64.slowdown, needs.without_doubles));
+    if (needs.doubles == Needs::Doubles::unused) return;
+    // If floats are emulated too, they are no way out, and `open_device` has said why.
+    if (!info.fp64.is_exact() && needs.doubles == Needs::Doubles::exact && info.fp32.is_sound)
+        warnings.push_back(
+            fmt::format("\"{}\" has no {}double precision, so doubles are emulated, with the same bits but "
+                        "much more slowly; if floats will do, use {}",
+                        info.name, info.fp64.available ? "exact " : "", needs.without_doubles));
+    else if (info.fp64.is_exact() && info.fp64.slowdown >= worth_saying)
+        warnings.push_back(
+            fmt::format("\"{}\" computes doubles about {} times slower than floats; if floats will do, use {}",
+                        info.name, info.fp64.slowdown, needs.without_doubles));
 }
 
 }  // namespace lockstep::runtime

@@ -20,9 +20,10 @@ inline bool compiles_vectors_slowly(const DeviceInfo& device) {
 }
 
 /// PoCL hands a kernel straight to Clang, which has vectors of any length. Other drivers go through SPIR-V, which ends
-/// at 16 lanes.
+/// at 16 lanes, as emulated reals do.
 inline bool has_wide_vectors(const DeviceInfo& device) {
-    return device.platform == "Portable Computing Language" && device.type == DeviceType::cpu && device.fp64.available;
+    return device.platform == "Portable Computing Language" && device.type == DeviceType::cpu &&
+           device.fp32.is_exact() && device.fp64.is_exact();
 }
 
 /// Oclgrind interprets kernels, some thousand times slower than a CPU runs them.

@@ -24,14 +24,6 @@ bool Target::is_cpu() const {
     return !is_open() || device().info().type == DeviceType::cpu;
 }
 
-bool Target::has_doubles() const {
-    return !is_open() || device().info().fp64.available;
-}
-
-bool Target::has_float_denormals() const {
-    return !is_open() || device().info().fp32.denormals;
-}
-
 bool Target::shares_host_memory() const {
     return !is_open() || device().info().shares_host_memory;
 }

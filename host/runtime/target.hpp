@@ -49,8 +49,6 @@ public:
     /// The device's name, "reference" or "host".
     [[nodiscard]] const char* name() const;
     [[nodiscard]] bool is_cpu() const;
-    [[nodiscard]] bool has_doubles() const;
-    [[nodiscard]] bool has_float_denormals() const;
     [[nodiscard]] bool shares_host_memory() const;
     [[nodiscard]] std::uint64_t memory_bytes() const;
     /// The time spent so far on building kernels, and on opening a deferred device.

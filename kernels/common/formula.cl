@@ -2,7 +2,7 @@
 // ulong, float or double; booleans and narrow integers are held in a long, and float16 in a float.
 //
 // LANES       values a vector
-// HAS_DOUBLE  whether the device has doubles
+// HAS_DOUBLE  whether the code may use doubles
 
 #include "common/divide_sqrt.cl"
 #include "common/vector.cl"

@@ -1,12 +1,9 @@
 // What follows integrate.cl on a GPU, so that little has to come back. A row of work-items takes one replicate.
 //
-// REAL        float or double
-// HAS_DOUBLE  whether the device has doubles, which all but `sum_values` need
-// SPAN        the subtrees that a work-item of `merge_moments` joins
+// REAL  float or double
+// SPAN  the subtrees that a work-item of `merge_moments` joins
 
-#if HAS_DOUBLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#endif
 
 #define LANES 1
 #include "montecarlo/chunk_sums.cl"
@@ -20,8 +17,6 @@ kernel void sum_values(global REAL* sums, global const REAL* values, uint chunks
     for (uint i = 0; i < length; ++i) s = with_value(s, values[i], i == 0);
     store_sums(s, sums + replicate * 5 * chunks + chunk, chunks);
 }
-
-#if HAS_DOUBLE
 
 // As `Moments` without its count. `squares` is NaN if a chunk's sums are not finite.
 typedef struct {
@@ -63,5 +58,3 @@ kernel void gather_moments(global moments* roots, global const moments* nodes, g
     const uint i = get_global_id(0), replicate = get_global_id(1);
     if (i < count) roots[replicate * count + i] = nodes[replicate * chunks + places[i]];
 }
-
-#endif

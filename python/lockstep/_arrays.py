@@ -284,15 +284,13 @@ def applied(operation: Operation, out: Any) -> Any:
 
 def _can_wait(operation: Operation) -> bool:
     """Whether no operand can change unseen, and the library has no error left to give. Raises those that it has."""
-    template, operands, common, dtype, _ = operation
+    template, operands, _, dtype, _ = operation
     if not all(isinstance(x, DeviceArray) or getattr(x, "shape", None) == () for x in operands.values()):
         return False
     device, types = device_for(operands.values(), None), [type_of(x) for x in operands.values()]
     if device.lent_buffers and any(getattr(x, "_buffer", None) in device.lent_buffers for x in operands.values()):
         return False
     if (template, dtype, *types) not in device.tried_operations:
-        if np.float64 in (common, dtype, *types) and not device.has_doubles:
-            return False
         nothing = {name: np.empty(0, kind) for name, kind in zip(operands, types)}
         with fused(template, nothing, None) as (text, inputs):
             compute("map", text, inputs, dtype=dtype, out=DeviceArray._empty((0,), dtype, device))

@@ -1,7 +1,6 @@
 """Listing and choosing devices."""
 from __future__ import annotations
 
-import functools
 import os
 import threading
 import weakref
@@ -39,10 +38,6 @@ class Device:
         self.pending_lock = threading.RLock()
         self.lent_buffers: weakref.WeakSet[Any] = weakref.WeakSet()  # whose memory the host may use at any time
         self.tried_operations: set[Any] = set()
-
-    @functools.cached_property
-    def has_doubles(self) -> bool:
-        return self.name == "reference" or all(info.fp64 for info in devices() if info.name == self.name)
 
     def __repr__(self) -> str:
         return f"<lockstep.Device {self.name}>"

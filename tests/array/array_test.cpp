@@ -133,7 +133,7 @@ TEST_CASE("the functions that selftest leaves out give the reference's bits") {
     }
 }
 
-TEST_CASE("the integer route rounds divide and sqrt correctly, and a device without doubles refuses float64") {
+TEST_CASE("the integer route rounds divide and sqrt correctly") {
     runtime::DeviceInfo info = test::device().info();
     info.fp64 = {};
     info.fp32.exact_divide_sqrt = false;
@@ -144,10 +144,6 @@ TEST_CASE("the integer route rounds divide and sqrt correctly, and a device with
              many_formulas({"x / y", "sqrt(x)"},
                            {{"x", random_array(random, layout, 1)}, {"y", random_array(random, layout, 2)}}),
              map);
-    test::check_contains(test::error_of([&] {
-                             check_on(device, MapRequest{{"n / 3", {parse_input("n=[1]")}}}, map);
-                         }),
-                         "no double precision");
 }
 
 TEST_CASE("no shape, axis or cut changes the order of a reduction or a scan") {

@@ -30,10 +30,6 @@ TEST_CASE("quantiles in any order are those of the sorted values, also with ties
 
 TEST_CASE("a device finds the host's quantiles and histogram, among ties and zeros of both signs") {
     runtime::Device& device = test::device(runtime::Shape::gpu);
-    if (!device.info().fp64.available) {
-        MESSAGE("skipped: sorting on the device needs doubles");
-        return;
-    }
     const std::vector probabilities{0.0, 0.1, 0.45, 0.5, 0.55, 0.999, 1.0};
     for (const std::uint32_t each : {1U, 2U, 77U, 1000U}) {
         std::vector<double> all, taken;

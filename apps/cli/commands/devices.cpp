@@ -17,7 +17,7 @@ std::string bytes(std::uint64_t count) {
 }
 
 std::string describe(const runtime::FloatSupport& support) {
-    if (!support.available) return "none";
+    if (!support.available) return "none, so emulated";
     return fmt::format("{}, {}, {} divide and sqrt", support.denormals ? "denormals" : "denormals flushed",
                        support.fma ? "fma" : "fma in software", support.exact_divide_sqrt ? "exact" : "approximate");
 }
@@ -70,7 +70,7 @@ Exit run_devices(const Arguments& arguments) {
         list.push_back(to_json(device, &device == standard));
         table.push_back({fmt::format("{} {}", &device == standard ? '*' : ' ', device.index), device.name,
                          std::string(to_string(device.type)), std::to_string(device.compute_units),
-                         bytes(device.global_memory_bytes), device.fp64.available ? "yes" : "no", device.platform,
+                         bytes(device.global_memory_bytes), device.fp64.available ? "yes" : "emulated", device.platform,
                          device.unusable.empty() ? "" : "unusable: " + device.unusable});
         if (arguments.has("verbose")) more += details(device);
     }

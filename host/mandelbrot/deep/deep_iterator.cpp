@@ -26,7 +26,8 @@ public:
 
     DeepIterator(const Scene& scene, const std::shared_ptr<const Tables>& tables, Samples& samples, Device& device)
         : scene_(scene), tables_(*tables), samples_(samples), device_(device),
-          lanes_(runtime::compiles_vectors_slowly(device.info()) || tables->is_compressed()
+          lanes_(runtime::compiles_vectors_slowly(device.info()) || tables->is_compressed() ||
+                         is_emulated(scene, device)
                      ? 1
                      : device.lanes(sizeof(Real))),
           longest_strip_(lanes_ == 1                                      ? 1
@@ -77,7 +78,8 @@ public:
         // Steps follow one another, so a few samples on a large device take as long as many. A step may hold a loop
         // over the levels of BLAs. With one lane, a finished sample's stays idle until the next launch, so those grow
         // slowly.
-        const std::uint64_t safe_steps = (std::uint64_t{1} << 22) * device_.info().compute_units / cost_of(scene_);
+        const std::uint64_t safe_steps =
+            (std::uint64_t{1} << 22) * device_.info().compute_units / cost_on(device_, scene_);
         runtime::Pacer pacer(
             std::min<std::uint64_t>(safe_steps / runtime::divide_up(count, strip_for(count)), 1U << 14),
             runtime::max_loop_passes(device_.info()) / 32);
@@ -95,22 +97,24 @@ private:
         using Limits = deep::Tolerances<Real>;
         const unsigned degree = scene_.formula.degree();
         return device_.kernel("mandelbrot/perturb.cl", "perturb",
-                              with_formula(scene_, {{"DOUBLE", Limits::doubles},
-                                                    {"LANES", lanes_},
-                                                    {"WAYS", lanes_ == 1 ? 1 : device_.value_of(tunable(Shape::cpu))},
-                                                    {"STRIP", longest_strip_},
-                                                    {"PLAIN", Limits::plain},
-                                                    {"NEGLIGIBLE", Limits::negligible},
-                                                    {"FLUSH", Limits::flush},
-                                                    {"REBASE", Limits::rebase(scene_.formula.degree())},
-                                                    {"MAX_TANGENT", Limits::max_tangent},
-                                                    {"LEAST_NORM", degree > 2 ? Limits::least_norm(degree) : 0},
-                                                    {"ORBITS", tables_.lasts.size()},
-                                                    {"FOLDS", scene_.formula.folds()},
-                                                    {"MATRICES", !scene_.formula.is_conformal()},
-                                                    {"BLOCK_LENGTH", tables_.block_length()},
-                                                    {"COMPRESSED", tables_.is_compressed()},
-                                                    {"WORK", scene_.count_work}}));
+                              with_formula(scene_, device_,
+                                           {{"DOUBLE", Limits::doubles},
+                                            {"LANES", lanes_},
+                                            {"WAYS", lanes_ == 1 ? 1 : device_.value_of(tunable(Shape::cpu))},
+                                            {"STRIP", longest_strip_},
+                                            {"PLAIN", Limits::plain},
+                                            {"NEGLIGIBLE", Limits::negligible},
+                                            {"FLUSH", Limits::flush},
+                                            {"REBASE", Limits::rebase(scene_.formula.degree())},
+                                            {"MAX_TANGENT", Limits::max_tangent},
+                                            {"LEAST_NORM", degree > 2 ? Limits::least_norm(degree) : 0},
+                                            {"ORBITS", tables_.lasts.size()},
+                                            {"FOLDS", scene_.formula.folds()},
+                                            {"MATRICES", !scene_.formula.is_conformal()},
+                                            {"BLOCK_LENGTH", tables_.block_length()},
+                                            {"COMPRESSED", tables_.is_compressed()},
+                                            {"WORK", scene_.count_work}}),
+                              runtime::Reals::without_float_denormals);
     }
 
     const Scene& scene_;

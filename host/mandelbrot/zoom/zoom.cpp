@@ -37,7 +37,7 @@ public:
         std::vector<std::string>& warnings = result_.report.warnings;
         for (std::uint32_t i = 0; i < result_.rings; ++i) {
             const Lattice ring = lattice(i);
-            const Precision precision = resolve(film_.last, ring, execution_.target, warnings);
+            const Precision precision = resolve(film_.last, ring, warnings);
             warnings.erase(std::unique(warnings.begin(), warnings.end()), warnings.end());
             const Preview preview = take_preview(maker_, ring, film_.last.iterations, precision,
                                                  execution_.unverified(progress.step(i, result_.rings)));
