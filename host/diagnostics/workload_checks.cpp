@@ -17,7 +17,8 @@ using mandelbrot::Precision;
 Check picture_check(const std::string& name, Precision precision, const mandelbrot::Center& center,
                     const mandelbrot::Colouring& colouring, const mandelbrot::Formula& formula = {}) {
     return {name, [=](const Trial& trial) {
-                const mandelbrot::View view{trial.tiny ? 7U : 211U, trial.tiny ? 5U : 131U, center};
+                const std::uint32_t shrink = needs_doubles(precision) && !trial.device.info().fp64.is_exact() ? 4 : 1;
+                const mandelbrot::View view{trial.tiny ? 7U : 211U / shrink, trial.tiny ? 5U : 131U / shrink, center};
                 const auto result = mandelbrot::render({view, trial.tiny ? 40U : 700U, precision, colouring, formula},
                                                        {.colours = true}, trial.execution);
                 return Outcome::of(result.report.verification.value());

@@ -111,7 +111,8 @@ Memory Device::constant_memory(const std::shared_ptr<const void>& owner, std::sp
 std::string Device::source_for(const SourceFile& file, Defines defines, Reals reals) {
     emulation::Emulated emulated;
     if (reals != Reals::drivers)
-        emulated = {reals == Reals::exact ? !info_.fp32.is_exact() : !info_.fp32.is_sound, !info_.fp64.is_exact()};
+        emulated = {reals == Reals::exact ? !info_.fp32.is_exact() : !info_.fp32.is_sound, !info_.fp64.is_exact(),
+                    shape_ == Shape::gpu};
     defines.emplace_back("EXACT_DIVIDE_SQRT", info_.fp32.exact_divide_sqrt || emulated.floats);
     const auto ask = [&](const std::string& source, std::size_t count) {
         const auto answers = buffer<int>(count);

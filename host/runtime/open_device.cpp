@@ -38,11 +38,11 @@ std::unique_ptr<Device> open_device(const DeviceInfo& info, std::optional<Shape>
     auto device =
         std::make_unique<Device>(info, DeviceOptions{shape ? shape : shape_from_environment(), cache_folder()});
     for (const std::string& problem : inventory().problems) warnings.push_back(problem + "; run `lockstep doctor`");
-    if (const auto faults = check_arithmetic(*device); !faults.empty()) {
+    if (const auto faults = check_arithmetic(*device); !device->info().fp32.is_sound) {
         const std::vector<std::string> variables = build_variables();
         const std::string advice = variables.empty() ? format_message("update it, or choose another [:device:]")
                                                      : fmt::format("unset {}", fmt::join(variables, " and "));
-        warnings.push_back(fmt::format("the driver of \"{}\" {}, so such arithmetic is emulated, which is slow; {}",
+        warnings.push_back(fmt::format("the driver of \"{}\" {}, so its reals are emulated, which is slow; {}",
                                        device->info().name, faults.front(), advice));
     }
     try {
@@ -59,10 +59,11 @@ void warn_of_slow_doubles(const Device& device, const Needs& needs, std::vector<
     if (needs.doubles == Needs::Doubles::unused) return;
     // If floats are emulated too, they are no way out, and `open_device` has said why.
     if (!info.fp64.is_exact() && needs.doubles == Needs::Doubles::exact && info.fp32.is_sound)
-        warnings.push_back(
-            fmt::format("\"{}\" has no {}double precision, so doubles are emulated, with the same bits but "
-                        "much more slowly; if floats will do, use {}",
-                        info.name, info.fp64.available ? "exact " : "", needs.without_doubles));
+        warnings.push_back(fmt::format(
+            "\"{}\" {}, so doubles are emulated, with the same bits but much more slowly; if floats will do, use {}",
+            info.name,
+            info.fp64.available ? "gets doubles wrong, as `lockstep doctor` shows" : "has no double precision",
+            needs.without_doubles));
     else if (info.fp64.is_exact() && info.fp64.slowdown >= worth_saying)
         warnings.push_back(
             fmt::format("\"{}\" computes doubles about {} times slower than floats; if floats will do, use {}",

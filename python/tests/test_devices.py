@@ -17,7 +17,7 @@ SWEEP = int(os.environ.get("LOCKSTEP_SWEEP", 0))
 @pytest.mark.parametrize("first", range(0, SWEEP or 3, 3))
 def test_random_functions_give_the_references_bits(first):
     function, which, part = random_functions.joined(range(first, first + 3))
-    doubles = all(device.fp64 for device in ls.devices()) and first % 2 == 0
+    doubles = first % 2 == 0
     ours = ls.vectorize(function, precision="double" if doubles else "single")
     inputs = random_functions.inputs(real=np.float64 if doubles else np.float32)
     assert ours(which, part, *inputs).tobytes() == ours(which, part, *inputs, device="reference").tobytes()

@@ -17,9 +17,7 @@ def device(request):
 
 
 @pytest.fixture(params=REALS)
-def real(request, device):
-    if request.param == np.float64 and device != "reference" and not ls.devices()[0].fp64:
-        pytest.skip("the device has no doubles")
+def real(request):
     return request.param
 
 
@@ -258,8 +256,6 @@ def test_numbers_are_taken_apart_as_in_c(device, real):
         out[4, i], out[5, i] = math.ldexp(x[i], n[i]), math.remainder(x[i], y[i])
         out[6, i], out[7, i] = math.gamma(y[i]), math.lgamma(y[i])
 
-    if device != "reference" and "llvmpipe" in device.name:
-        pytest.skip("llvmpipe flushes denormals")
     rng, limits = np.random.default_rng(5), np.finfo(real)
     x = np.r_[0, -0.0, np.inf, np.nan, limits.tiny / 8, 2.5, 3.5, -7.5, any_bits(rng, real, 56)].astype(real)
     y = np.r_[3, 1, 2, 4, 5, 1, 1, 5, rng.uniform(-9, 30, 56)].astype(real)

@@ -56,11 +56,9 @@ class Advice(ProgramTest):
         )
         self.follow(((f"{PICTURE} {a}", advice, f"{PICTURE} {b}") for a, advice, b in warnings), status=0)
 
-    def test_a_device_without_doubles_is_not_sent_to_them(self):
+    def test_a_device_without_doubles_names_a_quicker_precision(self):
         job = PICTURE + " --device cpu --center 0,1 --zoom 1e7 --precision "
-        limited = {"env": faulty(device="no-doubles")}
-        self.follow([(job + "single", r"use (\S+) precision", job + "{}")], status=0, **limited)
-        self.follow([(job + "double", r"or (\S+) precision", job + "{}")], **limited)
+        self.follow([(job + "double", r"use --precision (\S+)", job + "{}")], status=0, env=faulty(device="no-doubles"))
 
     def test_zoom(self):
         self.follow(

@@ -102,13 +102,6 @@ class Advice(ArrayTest):
             ("f.cl a=h.npy --dim m=2", "map --dtype float32", "f.cl a=f.npy --dim m=2", [0, 2]),
         ], "--signature", "()->(m)")
 
-    def test_a_device_without_doubles(self):
-        device = {"env": faulty(device="no-doubles")}
-        recipe = "map x x=INPUT --dtype float32 --device reference -o x.npy"
-        self.refused("map", "x/2", "x=[1.5]", "--precision", "single", "--device", 0, saying=recipe, **device)
-        self.lockstep(*recipe.replace("INPUT", "[1.5]").split(), **device)
-        self.assertEqual(self.json("map", "x/2", "x=x.npy", "--precision", "single", **device)["result"], [0.75])
-
     def test_mc(self):
         self.follow("mc", [
             ("k*x x=0..1", "give it a value", "k*x x=0..1 k=2", 1),

@@ -125,13 +125,6 @@ class Views(Pictures):
         self.assertEqual((result["precision"], result["verification"]["passed"]), ("deep", True))
         self.assertGreaterEqual(result["accuracy"]["share"], 0.99)
 
-    def test_a_device_without_doubles_takes_deep_single_and_says_so(self):
-        result = self.json(
-            "mandelbrot", "--center", "0,1", "--zoom", "1e6", "--size", "9x9", env=faulty(device="no-doubles")
-        )
-        self.assertEqual(result["precision"], "deep-single")
-        self.assertIn("no double precision", result["warnings"][0])
-
     def test_a_view_inside_the_set_gets_a_low_limit_and_a_warning(self):
         result = self.json("mandelbrot", "--center", "-0.65,0", "--zoom", "1e20", "--size", "32x32")
         self.assertEqual((result["iterations"], result["inside"]), (1000, 32 * 32))

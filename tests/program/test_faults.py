@@ -103,10 +103,6 @@ class SmallDevices(ProgramTest):
         for job in JOBS:
             self.lockstep(*job.split(), "--verify", env={**faulty(device="gpu"), "POCL_MAX_WORK_GROUP_SIZE": "64"})
 
-    def test_a_device_without_doubles_says_so(self):
-        job = ("mandelbrot", "--precision", "double")
-        self.refused(*job, saying="has no double precision", env=faulty(device="no-doubles"))
-
     def test_a_grid_in_many_buffers_equals_the_reference(self):
         for shape in SHAPES:
             for edges in ("wrap", "dead"):

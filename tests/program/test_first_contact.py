@@ -7,6 +7,7 @@ import numpy as np
 from support import PROGRAM, SANITIZED, ProgramTest, faulty
 
 SIGMOID = ("map", "1/(1+exp(-x))+x/5+sqrt(abs(x))", "x=x.npy", "--verify", "-o", "y.npy")
+MIXED = ("map", "float32(x*x+x)*float32(x)+float32(1)+float64(x)/0.3", "x=x.npy", "--verify", "-o", "y.npy")
 INTEGRAL = ("mc", "exp(-x^2)", "x=-inf..inf", "--samples", 4096)
 BESIDE_A_CPU = {**faulty(device="gpu no-doubles first-only"), "POCL_DEVICES": "pthread basic", "LOCKSTEP_DEVICE": ""}
 
@@ -31,41 +32,58 @@ class InexactDrivers(ProgramTest):
             [check] = self.json("selftest", "--only", "float: divide", env=driver)["checks"]
             self.assertIn("integer route", check["detail"])
 
-    def test_a_fault_with_no_way_round_refuses_jobs_with_reals_and_fails_selftest(self):
+    def test_a_type_that_the_driver_gets_wrong_is_emulated(self):
         exact = "VECTOR(double) b) {\n    return a / b;"
         for driver, saying in [
             (rewriting("FP_CONTRACT OFF", "FP_CONTRACT ON"), "fuses or reorders float multiplies and adds"),
             (rewriting(exact, exact.replace("a / b", "a * (1.0 / b)")), "rounds double division or sqrt wrongly"),
             (rewriting("(fma(a, b, c),", "(a * b + c,"), "rounds a float fma wrongly"),
         ]:
-            self.refused(*SIGMOID, env=driver, status=3, saying=saying)
-            self.lockstep("pi", "--samples", 9, env=driver)
+            [warning] = self.json(*MIXED, env=driver)["warnings"]
+            self.assertIn("gets doubles wrong" if "double" in saying else saying, warning)
             self.assertIn(saying, self.lockstep("doctor", env=driver).stdout)
-            self.lockstep("selftest", "--only", "double: ", "--tiny", env=driver, status=1)
+        [check] = self.json("selftest", "--only", "double: fma", "--tiny", env=driver)["checks"]
+        self.assertIn("emulated because the driver's own are wrong", check["detail"])
 
-    def test_a_driver_that_flushes_denormals_against_its_word_is_known_for_it(self):
+    def test_a_driver_that_flushes_denormals_against_its_word_gives_them_all_the_same(self):
+        job = ("map", "float32(x) * float32(x)", "x=[1e-20]", "--precision", "single", "--verify")
         flushed = "raw = LOAD(operands + i), a = fabs(raw) < (DOUBLE ? 0 : FLT_MIN) ? raw * K(0.0) : raw,"
-        flushing = rewriting("a = LOAD(operands + i),", flushed)
-        self.assertIn("may flush float32", "".join(self.json(*SIGMOID, env=flushing)["warnings"]))
+        flushing = rewriting("a = LOAD(operands + i),", flushed, sources=self.aside)
+        result = self.json(*job, env=flushing)
+        self.assertEqual((result["warnings"], np.float32(result["result"][0])), ([], np.float32(1e-40)))
+        self.assertTrue(any("soft_multiply_f32(v" in source.read_text() for source in self.aside.glob("*.cl")))
 
     def test_the_verdict_is_kept(self):
         self.environment["LOCKSTEP_CACHE_DIR"] = str(self.aside / "cache")
-        first = self.lockstep(*SIGMOID, env=rewriting("FP_CONTRACT OFF", "FP_CONTRACT ON"), status=3)
-        second = self.lockstep(*SIGMOID, env=faulty(log=self.aside / "calls"), status=3)
+        first = self.lockstep(*SIGMOID, env=rewriting("FP_CONTRACT OFF", "FP_CONTRACT ON"))
+        second = self.lockstep(*SIGMOID, env=faulty(log=self.aside / "calls"))
+        self.assertIn("fuses", second.stderr)
         self.assertEqual(second.stderr, first.stderr)
         self.assertNotIn("clCreateProgramWithSource", (self.aside / "calls").read_text())
 
-    def test_a_drivers_own_options_are_refused_if_they_change_bits_and_leave_nothing_behind(self):
+    def test_a_drivers_own_options_change_no_bits_and_leave_nothing_behind(self):
         self.environment["LOCKSTEP_CACHE_DIR"] = str(self.aside / "cache")
-        self.lockstep(*SIGMOID)
-        for option in ("-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations", "-cl-single-precision-constant"):
+        for option in ("-cl-fast-relaxed-math", "-cl-single-precision-constant"):
             relaxed = {"POCL_EXTRA_BUILD_FLAGS": option}
-            self.refused("map", "exp(x)/3", "x=x.npy", "-o", "z.npy", env=relaxed, status=3, saying="unset POCL_EXTRA")
+            self.assertRegex(self.json(*MIXED, env=relaxed)["warnings"][0], "emulated.*(unset POCL_EXTRA|if floats)")
         self.assertIn("fix: unset POCL_EXTRA_BUILD_FLAGS", self.lockstep("doctor", env=relaxed).stdout)
-        self.lockstep("map", "exp(x)/3", "x=x.npy", "-o", "z.npy", "--verify")
+        self.assertEqual(self.json(*MIXED)["warnings"], [])
 
 
 class Doubles(ProgramTest):
+    def test_emulated_ones_give_the_same_bits_and_say_so_once(self):
+        for job in [
+            "mandelbrot --center 0,1 --zoom 1e6 --size 33x9 --rotate 9 -o a.png -o a.npy",
+            "mandelbrot --center 0,1 --zoom 1e400 --size 9x9 -o a.npy",
+            "mc exp(-x^2) x=-inf..inf --samples 4096",
+            "map x/3 x=[[1,2],[4,5e-324]] --reduce std",
+        ]:
+            with self.subTest(job):
+                emulated = faulty(device="gpu no-doubles")
+                self.assertEqual(self.outcome(job, env=emulated), self.outcome(job, "--device", "reference"))
+                [warning] = self.json(*job.split(), env=emulated)["warnings"]
+                self.assertRegex(warning, "doubles are emulated.* use .*--precision")
+
     def test_a_job_that_needs_them_goes_to_a_device_that_has_them(self):
         self.write("copy.cl", "void row(const IN0 a, global OUT0* b) { *b = a; }")
         for job in [
@@ -86,7 +104,15 @@ class Doubles(ProgramTest):
         self.assertEqual((result["devices"][0]["name"], result["warnings"]), (gpu["name"], []))
 
     def test_a_device_that_the_user_named_is_not_replaced(self):
-        self.refused(*INTEGRAL, "--device", 0, saying="no double precision", env=BESIDE_A_CPU)
+        self.assertIn("emulated", self.json(*INTEGRAL, "--device", 0, env=BESIDE_A_CPU)["warnings"][0])
+
+    def test_a_large_gpu_keeps_the_job_unless_it_is_the_users_own_opencl(self):
+        large = {**BESIDE_A_CPU, **faulty(device="gpu 132-units no-doubles first-only")}
+        self.assertIn("emulated", self.json(*INTEGRAL, env=large)["warnings"][0])
+        self.write("copy.cl", "void row(const IN0 a, global OUT0* b) { *b = a; }")
+        job = ("rows", "copy.cl", "--signature", "()->()", "a=[1.5]")
+        self.assertIn("so this job runs on", self.json(*job, env=large)["warnings"][0])
+        self.refused(*job, "--device", 0, saying="no double precision", env=large)
 
     def test_slow_ones_are_mentioned_with_the_flag(self):
         slow = rewriting(

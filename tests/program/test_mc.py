@@ -174,7 +174,6 @@ class Doubts(ProgramTest):
         }.items():
             with self.subTest(words):
                 self.refused("mc", *words.split(), *ON_HOST, saying=saying)
-        self.refused("mc", "x", "x=0..1", saying="--precision single", env=faulty(device="no-doubles"))
 
     def test_an_unused_variable_and_coarse_floats_warn(self):
         self.assertEqual(

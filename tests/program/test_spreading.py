@@ -131,8 +131,6 @@ class Ranks(ProgramTest):
         self.refused("doctor", saying="doctor cannot be split")
         self.ranks = [{}, {"OCL_ICD_VENDORS": self.aside}]
         self.refused("mandelbrot", saying="no usable OpenCL device", status=3)
-        self.ranks = [{}, faulty(device="no-doubles")]
-        self.refused(*ENDLESS["mandelbrot"].split(), saying="has no double precision")
         fault = faulty(call="clEnqueueNDRangeKernel", number=12)
         for self.ranks, saying in (([{}, fault], "rank 1 on"), ([fault, {}], "CL_OUT_OF_RESOURCES")):
             for job in ENDLESS.values():

@@ -16,14 +16,11 @@
 namespace lockstep::runtime::emulation {
 namespace {
 
-Device& device_without_reals() {
-    static Device& device = *[] {
-        DeviceInfo info = test::device().info();
-        info.fp64 = {};
-        info.fp32.is_sound = false;
-        return new Device(info);
-    }();
-    return device;
+Device device_without_reals(Shape shape = Shape::cpu) {
+    DeviceInfo info = test::device().info();
+    info.fp64 = {};
+    info.fp32.is_sound = false;
+    return Device(info, {shape});
 }
 
 template <class Real>
@@ -91,7 +88,7 @@ private:
 #define TO(type, value) static_cast<type>(value)
 
 template <class Real, class Other>
-void check_operations(std::uint64_t total) {
+void check_operations(Shape shape, std::uint64_t total) {
     using std::fabs, std::fma, std::isfinite, std::isnan, std::sqrt;
     using ulong = std::uint64_t;
     using uint = std::uint32_t;
@@ -104,7 +101,7 @@ void check_operations(std::uint64_t total) {
     for (std::size_t n = 0; n < texts.size(); ++n)
         source += fmt::format("out[{} * i + {}] = {};\n", texts.size(), n, texts[n]);
     source += "}";
-    Device& device = device_without_reals();
+    Device device = device_without_reals(shape);
     const Kernel kernel = device.kernel({"operations", source}, "operations",
                                         {{"TO(type, value)", "((type)(value))"},
                                          {"Real", sizeof(Real) == 8 ? "double" : "float"},
@@ -149,8 +146,9 @@ std::string preprocessed(std::string_view source) {
 
 TEST_CASE("emulated operations give the host's bits") {
     const std::uint64_t total = os::environment("LOCKSTEP_THOROUGH").empty() ? 300'000 : 100'000'000;
-    check_operations<double, float>(total);
-    check_operations<float, double>(total);
+    check_operations<double, float>(Shape::gpu, total);
+    check_operations<double, float>(Shape::cpu, total);
+    check_operations<float, double>(Shape::cpu, total);
 }
 
 TEST_CASE("emulated reals follow C's conversions, in structs, tables and vectors too") {
@@ -171,7 +169,7 @@ TEST_CASE("emulated reals follow C's conversions, in structs, tables and vectors
             vstore4(is_less ? -x : 3 * x, 0, out);
             vstore2(convert_double2(is_less.lo), 2, out);
         })";
-    Device& device = device_without_reals();
+    Device device = device_without_reals();
     auto buffer = device.buffer<double>(13);
     device.kernel({"conversions", source}, "k")({}, buffer);
     std::vector<double> got(13);

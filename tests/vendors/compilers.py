@@ -201,8 +201,8 @@ def rdna(source, kernel):
     return Listing([words[0] for words in code], jumps)
 
 
-def intel(source, chip):
-    """In Intel's optimised code an exact float division is a call of GenISA.IEEE, and a plain one is approximate."""
+def ocloc(source, chip):
+    """Intel's compiler. Gives its log, and the folder that has its dump."""
     folder = new_folder()
     log = run(
         VENDORS / "gpu-compilers/usr/bin/ocloc",
@@ -213,6 +213,23 @@ def intel(source, chip):
         IGC_DumpToCustomDir="dump",
     )
     assert "Build succeeded" in log, log
+    return log, folder
+
+
+def xe_instructions(source, chip):
+    """By kernel, the instructions of Intel's machine code, without the subroutines and the branches that call them."""
+    counts = {}
+    for path in ocloc(source, chip)[1].glob("dump/*.asm"):
+        text = path.read_text()
+        code = re.sub(r"//.*|.*\bsync\..*", "", text).partition("EOT")[0]
+        usual = "branch".join("\n" if " call " in block else block for block in re.split(r"\b(?:join|if|else|endif)\b", code))
+        counts[re.search(r"\.kernel (\w+)", text)[1]] = len(re.findall(r"(?m)^(?!\w+:).*\S", usual))
+    return counts
+
+
+def intel(source, chip):
+    """In Intel's optimised code an exact float division is a call of GenISA.IEEE, and a plain one is approximate."""
+    log, folder = ocloc(source, chip)
     given, code = (next(folder.glob(f"dump/*_{name}.ll")).read_text() for name in ("beforeUnification", "optimized"))
     approximate = []
     for function in functions_of(code):

@@ -6,7 +6,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import user_kernels
-from compilers import amd, intel, nvidia, ptx, rdna, sass, source_of, source_of_user_kernel, sources, title
+from compilers import amd, intel, nvidia, ptx, rdna, sass, source_of, source_of_user_kernel, sources, title, xe_instructions
 from support import THOROUGH, thorough_only
 
 # A kernel that needs more registers than any GPU has.
@@ -59,15 +59,16 @@ class Compilers(unittest.TestCase):
         self.check(nvidia, "sm_90")
 
     @thorough_only
-    def test_dg2_which_has_no_doubles(self):
-        self.check(intel, "dg2", "gpu no-doubles")
+    def test_dg2_and_tgllp_which_have_no_doubles(self):
+        for chip in ("dg2", "tgllp"):
+            self.check(intel, chip, "gpu no-doubles")
 
     def test_pvc(self):
         self.check(intel, "pvc", inexact=[*INEXACT, THROUGH_DOUBLES])
 
     def test_the_integer_route_for_drivers_without_exact_division(self):
         device = "gpu no-doubles approximate-divide"
-        dividing = [source for source in sources(device) if "divide_f32(" in source.read_text()]
+        dividing = [source for source in sources(device) if "VECTOR(float) divide_f32(" in source.read_text()]
         self.assertGreater(len(dividing), 5)
         for compiler, chip in ((amd, "gfx1030"), (nvidia, "sm_90"), (intel, "dg2"))[: 3 if THOROUGH else 2]:
             self.check_sources(compiler, chip, dividing)
@@ -117,6 +118,33 @@ class InnerLoops(unittest.TestCase):
             self.assertEqual([opcode for opcode in opcodes if re.match("LD[GSL]?$|ST|ATOM|RED", opcode)], [])
             self.assertEqual(self.everything["CALL"] + self.everything["MUFU"], 0)  # a division needs one of these
             self.report(f"{path}, a pass", opcodes, 1)
+
+
+class EmulatedDoubles(unittest.TestCase):
+    OPERATIONS = {"add": "x, p[i + 64 * n]", "multiply": "x, p[i + 64 * n]"}
+    if THOROUGH:
+        OPERATIONS.update(fma="x, p[i + 64 * n], p[i]", divide="x, p[i + 64 * n]", sqrt="x ^ p[i + 64 * n]")
+
+    def test_a_sum_or_a_product_takes_at_most_80_instructions_on_intel_arc(self):
+        """Chains of 8 operations are compared with a chain that only loads their operands, at two instructions each."""
+        texts = (source.read_text() for source in sources("gpu no-doubles approximate-divide"))
+        library = next(text for text in texts if "soft_add_f64" in text and "arithmetic_probe" in text)
+        steps = {name: f"soft_{name}_f64({operands})" for name, operands in self.OPERATIONS.items()}
+        chains = "".join(
+            f"""__attribute__((intel_reqd_sub_group_size(8))) kernel void chain_{name}(global ulong* p) {{
+                const uint i = get_global_id(0);
+                ulong x = p[i];
+                _Pragma("unroll") for (uint n = 1; n <= 8; ++n) x = {step};
+                p[i] = x;
+            }}"""
+            for name, step in {**steps, "loads": "x ^ p[i + 64 * n]"}.items()
+        )
+        source = source_of(library.partition("typedef")[0] + chains)
+        for chip, limit in (("dg2", 80), ("tgllp", 85)):
+            counts = xe_instructions(source, chip)
+            each = {name: round((counts[f"chain_{name}"] - counts["chain_loads"]) / 8 + 2) for name in steps}
+            print(f"\n{chip}: {each}")
+            self.assertTrue(40 < min(each.values()) and max(each["add"], each["multiply"]) <= limit, each)
 
 
 class UserKernels(unittest.TestCase):

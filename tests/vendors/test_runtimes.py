@@ -41,6 +41,7 @@ class Runtime:
 
     identity = ""
     doubles = True
+    skipped = set()
     shape = "cpu"
 
     def test_it_is_the_runtime_that_it_is_meant_to_be(self):
@@ -54,19 +55,16 @@ class Runtime:
             shapes = SHAPES if THOROUGH else [self.shape]
             for result in pool.map(lambda shape: self.json("selftest", "--kernel-shape", shape), shapes):
                 skipped = {check["detail"] for check in result["checks"] if check["status"] == "skipped"}
-                self.assertEqual(skipped, set() if self.doubles else {"the device has no double precision"})
+                self.assertEqual(skipped, self.skipped)
 
     def test_results_and_files_equal_the_references(self):
         # Unless thorough, the jobs take the two shapes in turn.
         def outcomes(job, shape):
             return self.outcome(job, "--kernel-shape", shape), self.outcome(job, "--device", "reference")
 
-        refused = [] if self.doubles else [job for job in JOBS if {"double", "deep"} & set(job.split())]
-        for job in refused:
-            self.refused(*job.split(), saying="no double precision")
         cases = [(job, shape) for i, job in enumerate(JOBS) for shape in (SHAPES if THOROUGH else [SHAPES[i % 2]])]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            runs = {case: pool.submit(outcomes, *case) for case in cases if case[0] not in refused}
+            runs = {case: pool.submit(outcomes, *case) for case in cases}
             for case, run in runs.items():
                 with self.subTest(case):
                     self.assertEqual(*run.result())
@@ -108,7 +106,12 @@ class Rusticl(Runtime, ProgramTest):
     driver = {"OCL_ICD_VENDORS": str(VENDORS / "rusticl/vendors"), "RUSTICL_ENABLE": "llvmpipe"}
     identity = "rusticl"
     doubles = False
+    skipped = {"the device cuts long loops short, so mc refuses them"}
     shape = "gpu"
+
+    def test_emulated_operations_give_the_hosts_bits(self):
+        words = [Path(PROGRAM).with_name("lockstep_tests"), "--test-case=emulated*"]
+        self.assertIn("2 passed", subprocess.check_output(words, env=self.environment, text=True))
 
 
 class Oclgrind(ProgramTest):

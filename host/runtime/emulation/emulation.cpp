@@ -39,9 +39,10 @@ std::string driver_defines(const AskDriver& ask) {
     return defines;
 }
 
-std::string soft_library(const std::string& defines) {
-    std::string source = defines + assemble_source(embedded_kernel("common/soft/library.cl"), {});
-    for (const std::string_view name : {"binary32", "arithmetic", "binary64", "arithmetic", "double_only"})
+std::string soft_library(const std::string& defines, bool in_words) {
+    std::string source = defines + assemble_source(embedded_kernel("common/soft/library.cl"), {{"IN_WORDS", in_words}});
+    for (const std::string_view name :
+         {"binary32", "arithmetic", "usual", "binary64", "arithmetic", "usual", "double_only"})
         source += embedded_kernel(fmt::format("common/soft/{}.cl", name)).text;
     return text_of(preprocess(source));
 }
@@ -65,7 +66,8 @@ std::string emulate_reals(const std::string& source, Emulated emulated, const As
     });
     // The defines and the file's name say what a dumped program was made from.
     const std::string origin = source.substr(0, source.find('\n', source.find("#line")));
-    return fmt::format("/*\n{}\n*/\n{}{}", origin, soft_library(defines), rewrite(std::move(tokens), emulated));
+    return fmt::format("/*\n{}\n*/\n{}{}", origin, soft_library(defines, emulated.in_words),
+                       rewrite(std::move(tokens), emulated));
 }
 
 }  // namespace lockstep::runtime::emulation

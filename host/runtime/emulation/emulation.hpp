@@ -15,6 +15,7 @@ namespace lockstep::runtime::emulation {
 
 struct Emulated {
     bool floats = false, doubles = false;
+    bool in_words = false;  ///< of 32 bits, as suits a GPU
 };
 
 /// Runs the kernel `ask` of a source, and gives the numbers that it leaves in its one buffer.

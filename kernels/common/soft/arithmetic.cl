@@ -97,12 +97,16 @@ INLINE Bits SOFT(round)(int exponent, Bits digits) {
 
 // The significand of a finite x other than 0, with its leading bit at HIDDEN. A denormal's exponent is below 1.
 INLINE Bits SOFT(unpack)(Bits x, int* exponent) {
-    const int shift = max((int)clz(SOFT(fabs)(x)) - (GUARD + 1), 0);
-    *exponent = max(SOFT(field)(x), 1) - shift;
-    return (x << shift & (HIDDEN - 1)) | HIDDEN;
+    *exponent = SOFT(field)(x);
+    if (*exponent == 0) {
+        const int shift = (int)clz(SOFT(fabs)(x)) - (GUARD + 1);
+        *exponent = 1 - shift;
+        x <<= shift;
+    }
+    return (x & (HIDDEN - 1)) | HIDDEN;
 }
 
-OPERATION Bits SOFT(add)(Bits a, Bits b) {
+OPERATION Bits SOFT(general_add)(Bits a, Bits b) {
     const bool swaps = SOFT(fabs)(a) < SOFT(fabs)(b), subtracts = (Signed)(a ^ b) < 0;
     const Bits large = swaps ? b : a, small = swaps ? a : b;
     const int exponent = max(SOFT(field)(large) - 1, 0), other = max(SOFT(field)(small) - 1, 0);
@@ -118,10 +122,6 @@ OPERATION Bits SOFT(add)(Bits a, Bits b) {
     return (large & SIGN) | SOFT(pack)(exponent - shift, sum << (shift + 1));
 }
 
-INLINE Bits SOFT(subtract)(Bits a, Bits b) {
-    return SOFT(add)(a, SOFT(negate)(b));
-}
-
 // For factors that are not both ordinary.
 INLINE Bits SOFT(special_product)(Bits a, Bits b) {
     const Bits large = max(SOFT(fabs)(a), SOFT(fabs)(b)), small = min(SOFT(fabs)(a), SOFT(fabs)(b));
@@ -129,7 +129,7 @@ INLINE Bits SOFT(special_product)(Bits a, Bits b) {
     return ((a ^ b) & SIGN) | (large == INFINITE ? INFINITE : 0);
 }
 
-OPERATION Bits SOFT(multiply)(Bits a, Bits b) {
+OPERATION Bits SOFT(general_multiply)(Bits a, Bits b) {
     int first = SOFT(field)(a), second = SOFT(field)(b);
     Bits x = (a & (HIDDEN - 1)) | HIDDEN, y = (b & (HIDDEN - 1)) | HIDDEN;
     if (max((uint)(first - 1), (uint)(second - 1)) >= TOP - 1) {
@@ -189,8 +189,10 @@ OPERATION Bits SOFT(from_ulong)(ulong x) {
     return x == 0 ? 0 : SOFT(pack)(BIAS + 62 - shift, digits);
 }
 
+// Mesa 22.3 loses the sign if this compares a widened int with 0, and takes its `abs`.
 INLINE Bits SOFT(from_long)(long x) {
-    return (x < 0 ? SIGN : 0) | SOFT(from_ulong)(abs(x));
+    const ulong flip = x >> 63;
+    return ((Bits)flip & SIGN) | SOFT(from_ulong)((x ^ flip) - flip);
 }
 
 // Truncates. As in C, the number must fit the integer type that the caller takes from these bits.
