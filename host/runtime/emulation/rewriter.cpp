@@ -264,7 +264,7 @@ private:
             text = "do " + statement();
             return text + statement();
         }
-        if (is_one_of(next(), {"_Pragma", "asm"})) {
+        if (is_one_of(next(), {"_Pragma", "asm", "__asm__"})) {
             text = verbatim();
             return text + statement();
         }
