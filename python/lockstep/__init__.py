@@ -54,7 +54,7 @@ from ._integrate import (
 from ._intrinsics import blockDim, blockIdx, grid, gridDim, gridsize, selp, syncthreads, threadIdx
 from ._jit import Kernel, jit
 from ._kernel import In, InOut
-from ._njit import literal_unroll, njit, prange
+from ._njit import get_num_threads, literal_unroll, njit, prange, set_num_threads
 from ._reduce import Reduce
 from ._scopes import const, local, shared
 from ._stencil import Stencil, stencil
@@ -135,17 +135,18 @@ __all__ = [
     "all_sync", "any_sync", "arcsine", "argmax", "argmin", "atomic", "ballot_sync", "bernoulli", "blockDim", "blockIdx",
     "brev", "bridge", "cbrt", "census", "close", "clz", "const", "ctrap", "cuda", "current_context", "default_stream",
     "defer_cleanup", "detect", "device_array", "device_array_like", "devices", "eq_sync", "evaluate", "event",
-    "event_elapsed_time", "exponential", "ffs", "fma", "fp16", "gamma", "get_current_device", "gpus", "grid", "gridDim",
-    "gridsize", "guvectorize", "histogram", "integrate", "is_available", "jit", "laneid", "lanemask_lt",
-    "legacy_default_stream", "life", "list_devices", "literal_unroll", "local", "locate", "lognormal", "managed_array",
-    "mandelbrot", "mapped", "mapped_array", "mapped_array_like", "match_all_sync", "match_any_sync", "mean",
-    "nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanosleep", "nanprod", "nanstd", "nansum", "nanvar",
-    "njit", "normal", "per_thread_default_stream", "pi", "pinned", "pinned_array", "pinned_array_like", "popc",
-    "prange", "prod", "profile_start", "profile_stop", "profiling", "random", "reduce", "resample", "run",
-    "select_device", "selp", "shared", "shfl_down_sync", "shfl_sync", "shfl_up_sync", "shfl_xor_sync", "std", "stencil",
-    "stream", "student_t", "synchronize", "syncthreads", "syncthreads_and", "syncthreads_count", "syncthreads_or",
-    "syncwarp", "threadIdx", "threadfence", "threadfence_block", "threadfence_system", "to_device", "trapezoid",
-    "triangular", "types", "uniform", "use", "var", "vectorize", "warpsize",
+    "event_elapsed_time", "exponential", "ffs", "fma", "fp16", "gamma", "get_current_device", "get_num_threads", "gpus",
+    "grid", "gridDim", "gridsize", "guvectorize", "histogram", "integrate", "is_available", "jit", "laneid",
+    "lanemask_lt", "legacy_default_stream", "life", "list_devices", "literal_unroll", "local", "locate", "lognormal",
+    "managed_array", "mandelbrot", "mapped", "mapped_array", "mapped_array_like", "match_all_sync", "match_any_sync",
+    "mean", "nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanosleep", "nanprod", "nanstd", "nansum",
+    "nanvar", "njit", "normal", "per_thread_default_stream", "pi", "pinned", "pinned_array", "pinned_array_like",
+    "popc", "prange", "prod", "profile_start", "profile_stop", "profiling", "random", "reduce", "resample", "run",
+    "select_device", "selp", "set_num_threads", "shared", "shfl_down_sync", "shfl_sync", "shfl_up_sync",
+    "shfl_xor_sync", "std", "stencil", "stream", "student_t", "synchronize", "syncthreads", "syncthreads_and",
+    "syncthreads_count", "syncthreads_or", "syncwarp", "threadIdx", "threadfence", "threadfence_block",
+    "threadfence_system", "to_device", "trapezoid", "triangular", "types", "uniform", "use", "var", "vectorize",
+    "warpsize",
 ]
 __all__ += types.__all__
 # fmt: on

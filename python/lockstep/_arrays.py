@@ -11,6 +11,7 @@ import numpy.typing as npt
 from . import _library
 from ._devices import DeviceSpec, opened
 from ._frontend.calls import UFUNCS
+from ._frontend.values import Unsupported
 from ._memory import Request, Strided, device_for
 from ._operators import Operation, operation_of
 from ._orders import Flags, checked_order, order_for, order_like
@@ -35,14 +36,14 @@ class DeviceArray(Strided, np.lib.mixins.NDArrayOperatorsMixin):
         if ary is None:
             return self.T._read().T if order_like(self) == "F" else self._read()
         _check_alike(ary, self)
-        ary[...] = self._read()
+        ary[...] = self._read().reshape(ary.shape)
         return ary
 
     def copy_to_device(self, ary: Array | DeviceArray, stream: Any = 0) -> None:
         """Takes the elements of an array of the same shape and type."""
         check_stream(stream)
         _check_alike(ary, self)
-        self[...] = ary
+        self[...] = ary.reshape(self.shape)
 
     def __array__(self, dtype: npt.DTypeLike = None, copy: bool | None = None) -> Array:
         if copy is False:
@@ -117,6 +118,9 @@ class DeviceArray(Strided, np.lib.mixins.NDArrayOperatorsMixin):
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self._read(), self.device.spec)
 
+    def _lifted(self, t: Any) -> None:
+        raise Unsupported("a device array cannot be a global or a closure's variable; pass it as an argument")
+
     def item(self) -> Any:
         """The only element, as a Python number."""
         return self._read().item()
@@ -175,6 +179,8 @@ class DeviceArray(Strided, np.lib.mixins.NDArrayOperatorsMixin):
 
     def view(self, dtype: npt.DTypeLike) -> DeviceArray:
         """The same bytes as elements of another type, by NumPy's rules."""
+        if not np.dtype(dtype).isnative:
+            raise TypeError(f"a device has no {np.dtype(dtype)}; take the view of its copy_to_host()")
         self._buffer.settle()  # a chain would take the values, and not their bytes
         made = self._view(lambda layout: layout.view(element_type(np.dtype(dtype))))
         word = made.dtype.alignment if made.dtype.kind == "c" else made.itemsize
@@ -209,6 +215,8 @@ class DeviceArray(Strided, np.lib.mixins.NDArrayOperatorsMixin):
 
     def _reduced(self, operation: str, axis: Axis, dtype: npt.DTypeLike, out: Any, keepdims: bool) -> Any:
         result = reduce(self if dtype is None else self.astype(dtype), operation, axis)
+        if dtype is not None and result.dtype != np.dtype(dtype):  # integers are joined in 64 bits
+            result = result.astype(dtype)
         if keepdims:
             axes = axes_of(axis, self.ndim)
             kept = [1 if each in axes else side for each, side in enumerate(self.shape)]
@@ -253,7 +261,9 @@ class DeviceArray(Strided, np.lib.mixins.NDArrayOperatorsMixin):
         return self._reduced("all", axis, None, out, keepdims)
 
     def cumsum(self, axis: Axis = None, dtype: npt.DTypeLike = None, out: Any = None) -> Any:
-        return reduce(self if dtype is None else self.astype(dtype), "sum", axis, is_scan=True, out=out)
+        if dtype is None:
+            return reduce(self, "sum", axis, is_scan=True, out=out)
+        return delivered(self.astype(dtype).cumsum(axis).astype(dtype), out)
 
 
 class _Lent:
@@ -307,7 +317,8 @@ def _whole(index: Any) -> int:
 
 
 def _check_alike(given: Any, own: DeviceArray) -> None:
-    if given.shape != own.shape or given.dtype.newbyteorder("=") != own.dtype:
+    """As in Numba, axes of length 1 do not count."""
+    if given.squeeze().shape != own.squeeze().shape or given.dtype.newbyteorder("=") != own.dtype:
         raise ValueError(f"expected an array of {own.dtype} {own.shape}, and this is {given.dtype} {given.shape}")
 
 

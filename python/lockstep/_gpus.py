@@ -87,6 +87,8 @@ class _Gpus(Sequence[Gpu]):
     def __repr__(self) -> str:
         return repr(self._all())
 
+    lst = property(_all)
+
     @property
     def current(self) -> Gpu:
         listed = self._all()

@@ -6,6 +6,7 @@ import operator
 from typing import Any, Callable, Sequence, overload
 
 from ._devices import Device, DeviceSpec, opened
+from ._errors import warn
 from ._frontend.interpreter import Translator
 from ._frontend.values import describe
 from ._function import decorator
@@ -90,7 +91,10 @@ class Kernel(Function):
 
     def _on(self, stream: Any, shared_bytes: int = 0) -> Kernel:
         """Each size of the dynamic shared memory has its own translations."""
-        check_stream(stream)
+        if type(stream) is int and stream:
+            warn(f"the launch ignores {stream} as its stream; shared bytes come fourth, as in [groups, group, 0, bytes]")
+        else:
+            check_stream(stream)
         if operator.index(shared_bytes) < 0:
             raise ValueError(f"a launch cannot have {shared_bytes} bytes of shared memory")
         if shared_bytes and shared_bytes not in self._variants:

@@ -27,6 +27,10 @@ def overriding(arguments: Iterable[Any]) -> list[Any]:
     return [x for x in arguments if getattr(type(x), "__array_ufunc__", None) not in plain]
 
 
+def _is_frame(value: Any) -> bool:
+    return hasattr(type(value), "columns") and hasattr(type(value), "align")
+
+
 def _with_frames_aligned(inputs: Sequence[Any]) -> list[Any]:
     """Before version 2, pandas pairs a DataFrame with another, or with a Series, by position."""
     aligned = list(inputs)
@@ -39,10 +43,24 @@ def _with_frames_aligned(inputs: Sequence[Any]) -> list[Any]:
     return aligned
 
 
+def _on_frames(call: Callable[..., Any], inputs: Sequence[Any], outputs: Sequence[Any]) -> Any:
+    """A result of the DataFrames' shape gets their labels."""
+    like = overriding(inputs)[0]
+    made = call(*(x.to_numpy() if _is_frame(x) else x for x in inputs), out=tuple(outputs))
+
+    def labelled(x: Any) -> Any:
+        return type(like)(np.asarray(x), like.index, like.columns) if np.shape(x) == like.shape else x
+
+    return tuple(map(labelled, made)) if isinstance(made, tuple) else labelled(made)
+
+
 def handed_over(ufunc: Any, call: Callable[..., Any], inputs: Sequence[Any], outputs: Sequence[Any]) -> Any:
     """The result of the first such argument that accepts the call. It aligns the arrays, and passes them to `call`."""
     inputs = _with_frames_aligned(inputs)
     takers = overriding([*inputs, *outputs])
+    # pandas would give a gufunc the columns of each type apart, and transposed. It refuses two DataFrames and a number.
+    if (ufunc.signature or len(takers) > 1) and all(map(_is_frame, takers)) and not overriding(outputs):
+        return _on_frames(call, inputs, outputs)
     keywords = {"out": tuple(outputs)} if any(output is not None for output in outputs) else {}
     for x in takers:
         result = x.__array_ufunc__(_Bound(ufunc, call), "__call__", *inputs, **keywords)

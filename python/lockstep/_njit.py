@@ -9,6 +9,7 @@ import numpy as np
 from ._frontend.calls import HANDLERS
 from ._function import Compiled, decorator
 from ._types import Parameter, Signature, closest, parameter_of, tuple_like
+from ._widening import plain, widened
 
 
 def _cast(value: Any, declared: Any) -> Any:
@@ -17,32 +18,6 @@ def _cast(value: Any, declared: Any) -> Any:
     if isinstance(declared, tuple):
         return tuple_like(value, map(_cast, value, declared))
     return value if declared is None or declared.names else np.asarray(value).astype(declared)[()]
-
-
-class _Widening(np.ndarray[Any, Any]):
-    """An array of narrow integers whose elements come as int64, in which Numba computes, and so do not wrap."""
-
-    def __getitem__(self, index: Any) -> Any:
-        return _widened(super().__getitem__(index))
-
-    def __array_wrap__(self, array: Any, *context: Any) -> Any:
-        """A sum is a number, as it is of a plain array."""
-        return _widened(array.view(np.ndarray)[()])
-
-
-def _widened(value: Any) -> Any:
-    if type(value) is tuple:
-        return tuple(map(_widened, value))
-    if type(value) is np.ndarray or isinstance(value, np.integer):
-        if value.dtype.kind in "iu" and value.itemsize < 8:
-            return value.view(_Widening) if isinstance(value, np.ndarray) else np.int64(value)
-    return value
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return tuple_like(value, map(_plain, value))
-    return value.view(np.ndarray) if isinstance(value, _Widening) else value
 
 
 def cast_for(signature: Signature, arguments: Sequence[Any]) -> Sequence[Any]:
@@ -59,11 +34,11 @@ class Function(Compiled):
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         if not self._signatures:
-            return _plain(self.py_func(*map(_widened, arguments), **{k: _widened(x) for k, x in keywords.items()}))
+            return plain(self.py_func(*map(widened, arguments), **{k: widened(x) for k, x in keywords.items()}))
         bound = inspect.signature(self.py_func, follow_wrapped=False).bind(*arguments, **keywords)
         bound.apply_defaults()
         signature, cast = self._as_declared(bound.args)
-        return _cast(_plain(self.py_func(*map(_widened, cast))), signature.result)
+        return _cast(plain(self.py_func(*map(widened, cast))), signature.result)
 
     def _as_declared(self, arguments: Sequence[Any]) -> tuple[Signature, Sequence[Any]]:
         signature = closest(self._signatures, parameter_of(tuple(arguments)))
@@ -90,6 +65,15 @@ def njit(signature_or_function: Any = None, *, boundscheck: bool | None = None, 
 def prange(*arguments: int) -> range:
     """The same as range: the iterations run in order."""
     return range(*arguments)
+
+
+def get_num_threads() -> int:
+    """How many threads run a prange."""
+    return 1
+
+
+def set_num_threads(n: int) -> None:
+    """Has no effect: one thread runs a prange, and the driver chooses those of a kernel."""
 
 
 def literal_unroll(container: Any) -> Any:

@@ -50,6 +50,8 @@ def operation_of(ufunc: np.ufunc, given: Sequence[Any]) -> Operation:
     """`given` has arrays, and Python's own numbers."""
     types = [type_of(x) if hasattr(x, "dtype") else repr(type(x)) for x in given]
     common, result, terms = _loop(ufunc, *types)
+    if common.kind == "c":
+        raise TypeError(f"a device array of {common} has no numpy.{ufunc.__name__}; use vectorize")
     operands = {}
     for name, x in zip("ab", given):
         fits = type(x) is not int or common.kind == "f" or x in _range_of(common)

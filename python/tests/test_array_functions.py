@@ -141,3 +141,16 @@ def test_a_gufunc_runs_along_any_axis(place, axis):
     assert_array_equal(sums, CUBE.cumsum(axis))
     with pytest.raises(TypeError, match="one core axis"):
         ls.guvectorize(["(i8[:, :], i8[:])"], "(m,n)->()")(lambda a, out: None)(CUBE, axis=0)
+
+
+def test_a_sum_in_a_given_type_wraps_as_numpys_does():
+    a = np.full((2, 3), 100, "u1")
+    for total in (lambda x: x.sum(dtype="u1"), lambda x: x.prod(0, "i1"), lambda x: x.cumsum(dtype="u1")):
+        np.testing.assert_array_equal(np.asarray(total(ls.to_device(a))), total(a), strict=True)
+
+
+def test_a_view_in_another_byte_order_and_complex_arithmetic_are_refused():
+    with pytest.raises(TypeError, match="a device has no"):
+        ls.to_device(np.ones(2)).view(np.dtype("f8").newbyteorder())
+    with pytest.raises(TypeError, match="use vectorize"):
+        ls.to_device(np.ones(2, complex)) + 1

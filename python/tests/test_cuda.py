@@ -1,6 +1,7 @@
 """What a Numba program calls on the host: types, njit, devices, streams, events and reduce."""
 import threading
 import time
+from collections import namedtuple
 from types import SimpleNamespace
 
 import numpy as np
@@ -103,7 +104,78 @@ def test_work_in_streams_gives_no_stale_result():
         second.add_callback(lambda stream, status, name: seen.append((name, host.sum())), "sum")
     assert seen == [("sum", 60)] and host.flags.f_contiguous
     with pytest.raises(TypeError, match="stream"):
-        double[1, 1, 64]
+        double[1, 1, "first"]
+
+
+def test_a_number_in_the_place_of_the_stream_is_ignored_with_a_warning():
+    with pytest.warns(RuntimeWarning, match="shared bytes come fourth"):
+        double[1, 1, 64](a := np.ones(1))
+    assert a[0] == 2
+
+
+def test_copies_do_not_count_axes_of_length_one():
+    d = cuda.device_array((3, 1))
+    d.copy_to_device(np.arange(3.0))
+    assert d.copy_to_host(np.zeros((1, 3))).tolist() == [[0, 1, 2]]
+    with pytest.raises(ValueError, match="expected an array"):
+        cuda.device_array((3, 2)).copy_to_host(np.zeros((2, 3)))
+
+
+BYTES, FLAGS = np.array([200, 100], "u1"), np.array([True, True])
+RECORDS = np.array([(200, 0.5), (100, 0.5)], np.dtype([("k", "u1"), ("x", "f8")], align=True))
+
+
+def count_up(flags):
+    total = first = flags[0]
+    total += flags[1]
+    return total, first
+
+
+@pytest.mark.parametrize(
+    "function, argument, as_in_numba",
+    [
+        (lambda a: a * 2 - 500, BYTES, np.array([-100, -300])),
+        (lambda a: a + a, BYTES, np.array([144, 200], "u1")),
+        (lambda a: np.sqrt(a), BYTES, np.sqrt(BYTES.astype("f4"))),
+        (lambda a: a.flat[0] + next(iter(a.flat)), BYTES, 400),
+        (lambda a: np.copy(a)[0] + np.sort(a)[1], BYTES, 400),
+        (lambda p: p.row[0] + p.first, namedtuple("Pair", "row first")(BYTES, BYTES[0]), 400),
+        (lambda r: r[0].k + r[1]["k"] + r.k[0], RECORDS, 500),
+        (lambda r: r[0], RECORDS, RECORDS[0]),
+        (lambda a: a[0] + a[1], FLAGS, 2),
+        (lambda a: ~a[0] | (a[0] ^ a[1]), FLAGS, False),
+        (count_up, FLAGS, (2, True)),
+    ],
+)
+def test_on_the_host_narrow_elements_wrap_only_where_they_do_in_numba(function, argument, as_in_numba):
+    result = njit(function)(argument)
+    assert type(result).__module__ in ("numpy", "builtins")
+    assert_array_equal(result, as_in_numba, strict=True)
+
+
+def test_on_the_host_stores_reach_the_arguments():
+    @njit
+    def change(a, records):
+        a += 1
+        a.flat[1] = 7
+        records[0].x = records[1]["x"] = 2
+
+    change(a := BYTES.copy(), records := RECORDS.copy())
+    assert a.tolist() == [201, 7] and records["x"].tolist() == [2, 2]
+
+
+def test_a_kernel_refuses_a_spent_iterator_and_a_device_array_that_is_no_argument():
+    d = cuda.to_device(np.ones(2))
+
+    def twice(a):
+        pairs = enumerate(a)
+        for _ in range(2):
+            for i, x in pairs:
+                a[i] += x
+
+    for function, problem in ((twice, "used up this iterator"), (lambda a: a.fill(d[0]), "pass it as an argument")):
+        with pytest.raises(ls.TypingError, match=problem):
+            cuda.jit(function)[1, 1](np.ones(2))
 
 
 def test_a_mapped_array_is_shared_with_each_launch():

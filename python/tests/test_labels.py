@@ -33,6 +33,20 @@ def test_pandas_aligns_the_arguments_of_a_ufunc():
     pd.testing.assert_series_equal(add(missing, 1), missing - 1)
 
 
+def test_a_data_frame_of_mixed_types_keeps_its_rows_and_takes_a_mask():
+    pd = pytest.importorskip("pandas")
+
+    @ls.guvectorize(["(f8[:], f8[:])"], "(n)->(n)")
+    def running_sum(row, out):
+        for i in range(len(row)):
+            out[i] = row[: i + 1].sum()
+
+    frame = pd.DataFrame({"x": [1, 2], "y": [10.0, 20], "z": [5.0, 6]}, list("ab"))
+    pd.testing.assert_frame_equal(running_sum(frame), frame.cumsum(axis=1))
+    pd.testing.assert_frame_equal(running_sum(frame, axis=0), frame.cumsum().astype(float))
+    pd.testing.assert_frame_equal(add(frame, 1, where=(frame > 5)[::-1]), (frame - 1.0).where(frame > 5, 0))
+
+
 def test_xarray_aligns_the_arguments_of_a_ufunc():
     xr = pytest.importorskip("xarray")
     a = xr.DataArray(np.arange(4.0).reshape(2, 2), {"x": [1, 2], "y": [5, 6]}, ("x", "y"))

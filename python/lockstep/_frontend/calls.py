@@ -502,7 +502,7 @@ def _zip(t: Translator, first: Any, *others: Any) -> Iteration:
     w = t.writer
     columns = [views.iteration(w, items) for items in (first, *others)]
     count = _extreme(min, "<", t, tuple(views.length_of(w, items.numbers) for items in columns))
-    return Iteration(views.counting(count), lambda place: tuple(views.nth(w, items, place) for items in columns))
+    return Iteration(views.counting(count), lambda place: tuple(views.nth(w, each, place) for each in columns), True)
 
 
 @handles(enumerate)
@@ -511,6 +511,7 @@ def _enumerate(t: Translator, iterable: Any, start: Any = integer(0)) -> Iterati
     return Iteration(
         views.counting(views.length_of(w, items.numbers)),
         lambda place: (infix(w, "+", place, whole(w, start, "start")), views.nth(w, items, place)),
+        True,
     )
 
 
@@ -518,4 +519,4 @@ def _enumerate(t: Translator, iterable: Any, start: Any = integer(0)) -> Iterati
 def _reversed(t: Translator, sequence: Any) -> Iteration:
     w, items = t.writer, views.iteration(t.writer, sequence)
     last = infix(w, "-", views.length_of(w, items.numbers), integer(1))
-    return Iteration(Range(last, integer(-1), integer(-1)), lambda place: views.nth(w, items, place))
+    return Iteration(Range(last, integer(-1), integer(-1)), lambda place: views.nth(w, items, place), True)

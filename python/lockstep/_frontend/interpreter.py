@@ -572,7 +572,10 @@ class Frame:
             stored, owner, index = s.take(3)
             views.set_item(t, owner, index, stored)
         elif name == "GET_ITER":
-            s.push(views.iteration(w, s.pop()))
+            items = views.iteration(w, s.pop())
+            spent = Unusable("a loop has used up this iterator; make it in the header of each loop")
+            s.variables.update({key: spent for key, x in s.variables.items() if x is items and items.is_iterator})
+            s.push(items)
         elif name in ("POP_TOP", "POP_ITER", "END_FOR"):
             if name != "END_FOR" or sys.version_info < (3, 13):  # later, an instruction of its own drops the iterator
                 s.depth -= 1

@@ -120,6 +120,7 @@ class Iteration:
 
     numbers: Range
     item: Callable[[Scalar], Any]
+    is_iterator: bool = False  # which a loop uses up, as it does a zip
 
 
 @dataclass(frozen=True)
