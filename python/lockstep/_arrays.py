@@ -10,7 +10,7 @@ import numpy.typing as npt
 
 from . import _library
 from ._devices import DeviceSpec, opened
-from ._frontend.calls import UFUNCS
+from ._frontend.mathematics import UFUNCS
 from ._frontend.values import Unsupported
 from ._memory import Request, Strided, device_for
 from ._operators import Operation, operation_of

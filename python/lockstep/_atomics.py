@@ -4,8 +4,8 @@ from __future__ import annotations
 from typing import Any
 
 from ._frontend import numbers, views
-from ._frontend.calls import HANDLERS
-from ._frontend.interpreter import Translator
+from ._frontend.handlers import HANDLERS
+from ._frontend.translator import Translator
 from ._frontend.values import Scalar, Unsupported, integer
 from ._intrinsics import _only_in_kernel
 

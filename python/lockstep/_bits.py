@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from ._frontend import numbers
-from ._frontend.calls import HANDLERS, handles, of_reals
-from ._frontend.interpreter import Translator
+from ._frontend.handlers import HANDLERS, handles
+from ._frontend.mathematics import of_reals
+from ._frontend.translator import Translator
 from ._frontend.values import Scalar, Unsupported, describe
 from ._intrinsics import _only_in_kernel
 

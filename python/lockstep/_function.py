@@ -12,7 +12,7 @@ import numpy as np
 from ._devices import DeviceSpec, spec_of
 from ._frontend import helpers, numbers
 from ._frontend.bytecode import instructions_of
-from ._frontend.interpreter import Translator, outer_value, snapshot
+from ._frontend.translator import Translator, outer_value, snapshot
 from ._frontend.values import Complex, Frozen, Identity, Scalar, Unsupported, describe
 from ._frontend.views import part_of
 from ._frontend.writer import Check, Writer

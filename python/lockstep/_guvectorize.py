@@ -12,8 +12,8 @@ import numpy as np
 from ._arrays import DeviceArray, as_array, check_output, device_array, to_device
 from ._devices import Device, DeviceSpec
 from ._frontend import helpers, views
-from ._frontend.interpreter import Translator
 from ._frontend.numbers import infix
+from ._frontend.translator import Translator
 from ._frontend.values import INT64, View, integer
 from ._function import Compiled
 from ._kernel import Translation, example_of, types_of

@@ -10,7 +10,7 @@ import numpy as np
 from ._arrays import as_array
 from ._commands import Result
 from ._errors import diagnostic_of
-from ._frontend.interpreter import Translator
+from ._frontend.translator import Translator
 from ._frontend.values import Scalar
 from ._frontend.writer import Writer
 from ._function import Compiled

@@ -5,8 +5,8 @@ import functools
 from typing import Any, NoReturn
 
 from ._frontend import numbers
-from ._frontend.calls import HANDLERS, handles
-from ._frontend.interpreter import Translator
+from ._frontend.handlers import HANDLERS, handles
+from ._frontend.translator import Translator
 from ._frontend.values import INT64, Scalar, Unsupported
 
 # In formula text: a thread's number in its group, and how many there are.

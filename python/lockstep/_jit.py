@@ -7,7 +7,7 @@ from typing import Any, Callable, Sequence, overload
 
 from ._devices import Device, DeviceSpec, opened
 from ._errors import warn
-from ._frontend.interpreter import Translator
+from ._frontend.translator import Translator
 from ._frontend.values import describe
 from ._function import decorator
 from ._intrinsics import OnlyInKernel
@@ -92,7 +92,7 @@ class Kernel(Function):
     def _on(self, stream: Any, shared_bytes: int = 0) -> Kernel:
         """Each size of the dynamic shared memory has its own translations."""
         if type(stream) is int and stream:
-            warn(f"the launch ignores {stream} as its stream; shared bytes come fourth, as in [groups, group, 0, bytes]")
+            warn(f"the launch ignores the stream {stream}; shared bytes come fourth, as in [groups, group, 0, bytes]")
         else:
             check_stream(stream)
         if operator.index(shared_bytes) < 0:

@@ -10,7 +10,7 @@ import numpy as np
 from ._arrays import DeviceArray, as_array, to_device
 from ._devices import Device
 from ._frontend import records, views
-from ._frontend.interpreter import Translator
+from ._frontend.translator import Translator
 from ._frontend.values import INT64, Memory, Scalar, View, integer
 from ._frontend.writer import FIRST_CHECK
 from ._function import read_number

@@ -6,7 +6,7 @@ from typing import Any, Callable, Sequence, overload
 
 import numpy as np
 
-from ._frontend.calls import HANDLERS
+from ._frontend.handlers import HANDLERS
 from ._function import Compiled, decorator
 from ._types import Parameter, Signature, closest, parameter_of, tuple_like
 from ._widening import plain, widened

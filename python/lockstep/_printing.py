@@ -9,8 +9,8 @@ import numpy as np
 from ._arrays import DeviceArray, device_array, to_device
 from ._devices import Device
 from ._errors import warn
-from ._frontend.calls import handles
-from ._frontend.interpreter import Translator
+from ._frontend.handlers import handles
+from ._frontend.translator import Translator
 from ._frontend.values import INT64, Complex, Scalar, Unsupported, describe
 from ._frontend.writer import Writer
 from ._intrinsics import THREAD, THREADS

@@ -6,8 +6,9 @@ import math
 from typing import Any
 
 from ._frontend import numbers, records, views
-from ._frontend.calls import HANDLERS, dtype_of, handles
-from ._frontend.interpreter import Translator
+from ._frontend.calls import dtype_of
+from ._frontend.handlers import HANDLERS, handles
+from ._frontend.translator import Translator
 from ._frontend.values import Memory, Unsupported, View, describe, integer
 from ._intrinsics import _only_in_kernel
 from ._types import DType

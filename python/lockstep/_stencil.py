@@ -8,7 +8,7 @@ import numpy as np
 
 from ._arrays import DeviceArray, as_array, check_output, compute, delivered, reduce, to_device
 from ._devices import Device, DeviceSpec
-from ._frontend.interpreter import Translator
+from ._frontend.translator import Translator
 from ._frontend.values import Complex, Neighbours, Scalar, Unsupported
 from ._frontend.writer import Check
 from ._function import Compiled, decorator, raise_failed

@@ -15,7 +15,7 @@ from ._arrays import as_array, axes_of, check_output, compute, delivered, empty,
 from ._devices import DeviceSpec
 from ._errors import TypingError
 from ._frontend import numbers
-from ._frontend.interpreter import Translator
+from ._frontend.translator import Translator
 from ._frontend.values import BOOL, Complex, Unsupported
 from ._frontend.views import part_of
 from ._frontend.writer import Check

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ._frontend.interpreter import Translator
 from ._frontend.numbers import convert
+from ._frontend.translator import Translator
 from ._frontend.values import Unsupported
 from ._intrinsics import _only_in_kernel
 

@@ -11,8 +11,8 @@ from typing import Any, Callable
 import numpy as np
 
 from ._frontend import numbers
-from ._frontend.calls import HANDLERS
-from ._frontend.interpreter import Translator
+from ._frontend.handlers import HANDLERS
+from ._frontend.translator import Translator
 from ._frontend.values import BOOL, INT64, Scalar, Unsupported, bounded, constant
 from ._frontend.writer import Writer
 from ._intrinsics import THREAD, THREADS, _only_in_kernel

@@ -1,13 +1,12 @@
 """A device gives the reference's bits. tools/python-sweep runs this on five runtimes, with many more functions."""
 import os
-import subprocess
-import sys
 import threading
 
 import numpy as np
 import pytest
 import random_functions
 from interrupting import output_after_ctrl_c
+from tracing import needs_layer, traced
 
 import lockstep as ls
 
@@ -272,13 +271,10 @@ print(d[500])
 """
 
 
-@pytest.mark.skipif("LOCKSTEP_TEST_DRIVERS" not in os.environ, reason="it needs the layer that tools/test builds")
+@needs_layer
 def test_ten_chained_operations_move_no_array_over_the_bus(tmp_path):
-    layer = {"OPENCL_LAYERS": os.environ["LOCKSTEP_TEST_DRIVERS"] + "/fault_layer.so", "FAULT_DEVICE": "gpu 132-units"}
-    environment = {**os.environ, **layer, "FAULT_TRACE": str(tmp_path / "trace")}
-    done = subprocess.run([sys.executable, "-c", CHAIN], env=environment, capture_output=True, text=True, check=True)
-    assert float(done.stdout) == 502.5 * 4**5
-    lines = [line.split() for line in (tmp_path / "trace").read_text().splitlines()]
+    printed, lines = traced(tmp_path, CHAIN)
+    assert float(printed) == 502.5 * 4**5
     chain = lines[next(place for place, line in enumerate(lines) if line[:2] == ["launch", "map"]):]
     assert [int(line[1]) for line in chain if line[0] == "down"] == [4]
     assert sum(int(line[1]) for line in chain if line[0] == "up") < 10_000
@@ -291,11 +287,8 @@ assert np.array_equal(lockstep.to_device(x).copy_to_host(), x)
 """
 
 
-@pytest.mark.skipif("LOCKSTEP_TEST_DRIVERS" not in os.environ, reason="it needs the layer that tools/test builds")
+@needs_layer
 def test_a_long_array_crosses_the_bus_in_pinned_parts(tmp_path):
-    layer = {"OPENCL_LAYERS": os.environ["LOCKSTEP_TEST_DRIVERS"] + "/fault_layer.so", "FAULT_DEVICE": "gpu 132-units"}
-    environment = {**os.environ, **layer, "FAULT_TRACE": str(tmp_path / "trace")}
-    subprocess.run([sys.executable, "-c", ROUND_TRIP], env=environment, check=True)
-    lines = [line.split() for line in (tmp_path / "trace").read_text().splitlines()]
+    _, lines = traced(tmp_path, ROUND_TRIP)
     for way in ("up", "down"):
         assert [line[-1] for line in lines if line[0] == way and int(line[1]) > 1 << 20] == ["pinned"] * 5

@@ -1,15 +1,11 @@
 """What device arrays ask of a large discrete GPU, as tests/drivers/trace.cpp lists it."""
 import collections
 import json
-import os
-import subprocess
-import sys
 
 import pytest
+from tracing import needs_layer, traced
 
-pytestmark = pytest.mark.skipif(
-    "LOCKSTEP_TEST_DRIVERS" not in os.environ, reason="it needs the layer that tools/test builds"
-)
+pytestmark = needs_layer
 
 # Runs each statement twice, with two values of k, and prints the commands of its second run.
 SCRIPT = """
@@ -46,9 +42,7 @@ LAUNCHES = {
 
 @pytest.fixture(scope="module")
 def commands(tmp_path_factory):
-    layer = {"OPENCL_LAYERS": os.environ["LOCKSTEP_TEST_DRIVERS"] + "/fault_layer.so", "FAULT_DEVICE": "gpu 132-units"}
-    environment = {**os.environ, **layer, "FAULT_TRACE": str(tmp_path_factory.mktemp("layer") / "trace")}
-    return json.loads(subprocess.check_output([sys.executable, "-c", SCRIPT, *LAUNCHES], env=environment))
+    return json.loads(traced(tmp_path_factory.mktemp("layer"), SCRIPT, *LAUNCHES)[0])
 
 
 @pytest.mark.parametrize("statement", LAUNCHES)

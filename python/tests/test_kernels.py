@@ -2,20 +2,16 @@
 import functools
 import math
 import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 import random_kernels
 from interrupting import output_after_ctrl_c
+from tracing import needs_layer, traced
 
 import lockstep as ls
 
 SWEEP = int(os.environ.get("LOCKSTEP_SWEEP", 0))
-needs_layer = pytest.mark.skipif(
-    "LOCKSTEP_TEST_DRIVERS" not in os.environ, reason="it needs the layer that tools/test builds"
-)
 
 
 @functools.lru_cache
@@ -230,14 +226,11 @@ def test_elementary_functions_have_the_same_bits_for_one_thread_and_for_many(dev
     assert found.tobytes() == wanted.tobytes()
 
 
-def traced(program, folder):
+def commands_of(program, folder):
     """What a program asks of a large GPU, as the words of each line."""
     head = "import numpy as np, lockstep as ls\n"
-    layer = {"OPENCL_LAYERS": os.environ["LOCKSTEP_TEST_DRIVERS"] + "/fault_layer.so", "FAULT_DEVICE": "gpu 132-units"}
     (folder / "sources").mkdir()
-    files = {"FAULT_TRACE": str(folder / "trace"), "FAULT_SOURCES": str(folder / "sources"), "LOCKSTEP_CACHE_DIR": ""}
-    subprocess.run([sys.executable, "-c", head + program], env={**os.environ, **layer, **files}, check=True)
-    return [line.split() for line in (folder / "trace").read_text().splitlines()]
+    return traced(folder, head + program, FAULT_SOURCES=str(folder / "sources"), LOCKSTEP_CACHE_DIR="")[1]
 
 
 REPEATED = """
@@ -260,7 +253,7 @@ assert out[99] == 36
 
 @needs_layer
 def test_a_gpu_gets_a_repeated_kernel_in_one_launch_with_no_build_and_no_wait(tmp_path):
-    lines = traced(REPEATED, tmp_path)
+    lines = commands_of(REPEATED, tmp_path)
     launches = [place for place, line in enumerate(lines) if line[:2] == ["launch", "launch"]]
     assert [line[:3] for line in lines[launches[-5]:launches[-1] + 1]] == [["launch", "launch", str(391 * 256)]] * 5
     assert sum("bool body" in path.read_text() for path in (tmp_path / "sources").iterdir()) == 1
@@ -279,7 +272,7 @@ for _ in range(3):
 
 @needs_layer
 def test_a_loop_whose_length_comes_from_data_always_starts_with_a_part_of_a_large_grid(tmp_path):
-    groups = [int(line[2]) // 256 for line in traced(LONGER, tmp_path) if line[:2] == ["launch", "launch"]]
+    groups = [int(line[2]) // 256 for line in commands_of(LONGER, tmp_path) if line[:2] == ["launch", "launch"]]
     last_call = next(place for place in range(len(groups)) if sum(groups[place:]) == 2**15)
     assert 132 * 8 <= groups[last_call] < 2**14
 

@@ -12,7 +12,7 @@ from . import numbers
 from .values import Frozen, Unsupported, View, describe, is_number
 
 if TYPE_CHECKING:
-    from .interpreter import Translator
+    from .translator import Translator
 
 
 def type_of(value: Any) -> Any:

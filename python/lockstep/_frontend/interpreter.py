@@ -1,50 +1,19 @@
-"""Runs a function's blocks on symbolic values. A jump becomes a goto, and a loop's header a while or a for."""
+"""Does single instructions of bytecode on symbolic values, and writes a statement for each operation."""
 from __future__ import annotations
 
-import builtins
-import contextlib
-import enum
 import functools
-import inspect
 import sys
-from collections import defaultdict
 from dataclasses import dataclass
 from types import CellType, CodeType, FunctionType
-from typing import Any, Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
+from . import calls, numbers, views
+from .bytecode import Instruction
 
-from .._errors import TypingError
-from .._types import Array, element_type, tuple_like
-from . import bytecode, calls, helpers, library, numbers, records, views
-from .bytecode import Block, Instruction
-from .values import (
-    BOOL,
-    INT64,
-    UINT64,
-    UNSET,
-    Complex,
-    Frozen,
-    Identity,
-    Inner,
-    Iteration,
-    Listed,
-    Memory,
-    Range,
-    Scalar,
-    Unsupported,
-    Unusable,
-    View,
-    bounded,
-    bounds_of,
-    constant,
-    copies,
-    describe,
-    integer,
-    merged,
-    named,
-)
-from .writer import Place, Writer
+from .values import UNSET, Inner, Listed, Unsupported, Unusable, View, describe, integer
+
+if TYPE_CHECKING:
+    from .translator import Translator
 
 _UNARY = {
     "UNARY_NEGATIVE": "-",
@@ -106,340 +75,20 @@ class State:
         return self.take(1)[0]
 
 
-def outer_value(function: Any, name: str) -> Any:
-    """A global or a closure's variable."""
-    cells = dict(zip(function.__code__.co_freevars, function.__closure__ or ()))
-    try:
-        return cells[name].cell_contents if name in cells else {**vars(builtins), **function.__globals__}[name]
-    except (KeyError, ValueError):
-        raise Unsupported(f"{name} is not defined; define it before the function is compiled") from None
-
-
-def snapshot(value: Any) -> Any:
-    """What no later change to the value reaches."""
-    if isinstance(value, (tuple, list)):
-        return [*map(snapshot, value)] if isinstance(value, list) else tuple_like(value, map(snapshot, value))
-    return value.copy() if isinstance(value, (np.ndarray, np.void)) else value
-
-
 @functools.lru_cache(maxsize=256)
 def _inner_function(outer: FunctionType, code: CodeType) -> FunctionType:
     return FunctionType(code, outer.__globals__, closure=tuple(CellType() for _ in code.co_freevars))
 
 
-class Translator:
-    def __init__(self, writer: Writer, frozen: Frozen) -> None:
-        """`frozen` is that of the outermost function. A translation that succeeds adds what it has read."""
-        self.writer = writer
-        self.calling: list[FunctionType] = []
-        self.site: Any = None  # of the call that is being made: the caller, its arguments' types, and the instruction
-        self.path: list[Any] = []  # the sites of the calls that have led there
-        self._frozen = frozen
-        self._added: list[tuple[Frozen, Any]] = []
+class Interpreter:
+    """The variables of one call, and the instructions that do not jump."""
 
-    def translate(self, function: Any, *arguments: Any) -> Any:
-        """For the outermost function. Errors that have no line of their own get that of its definition."""
-        w, code = self.writer, getattr(function, "py_func", function).__code__
-        mark, errors = w.mark(), []
-        for keeps_unsigned in (False, True):
-            w.keeps_unsigned = keeps_unsigned
-            w.place = place = Place(code.co_filename, code.co_firstlineno, function.__name__)
-            try:
-                if isinstance(function, FunctionType):
-                    return self.inline(function, *arguments)
-                return calls.call(self, function, list(arguments), {})
-            except Unsupported as problem:
-                w.place = place
-                errors.append(self.error(str(problem)))
-            except TypingError as error:
-                errors.append(error)
-            w.undo(mark)
-        for frozen, key in self._added:
-            del frozen[key]
-        raise errors[-1]
-
-    @contextlib.contextmanager
-    def freezing(self, frozen: Frozen) -> Iterator[None]:
-        """Within a call of a function that keeps its own."""
-        outer, self._frozen = self._frozen, frozen
-        try:
-            yield
-        finally:
-            self._frozen = outer
-
-    def frozen(self, owner: Any, name: str, read: Callable[[], Any]) -> Any:
-        """A value from outside the function, as it was when it was first read."""
-        if (owner, name) not in self._frozen:
-            self._frozen[owner, name] = snapshot(read())
-            self._added.append((self._frozen, (owner, name)))
-        return self.lift(self._frozen[owner, name])
-
-    def error(self, problem: str) -> TypingError:
-        place = self.writer.place
-        return TypingError(place.quote(problem), place.filename, place.line)
-
-    def inline(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        return self.run(function, self.bind(function, arguments, keywords))
-
-    def bind(
-        self, function: Any, arguments: Sequence[Any], keywords: dict[str, Any], defaults: tuple[Any, ...] = ()
-    ) -> dict[str, Any]:
-        """The value of each parameter, in their order. An inner function does not hold its own `defaults`."""
-        if function in self.calling and function.__module__ != library.__name__:
-            raise Unsupported(f"{function.__name__} cannot call itself; write a loop")
-        if function.__code__.co_flags & (inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_VARKEYWORDS):
-            raise Unsupported(f"{function.__name__} must be a plain function, without yield, async or **keywords")
-        if defaults:
-            function = FunctionType(function.__code__, {}, None, defaults, function.__closure__)
-        signature = inspect.signature(function, follow_wrapped=False)
-        try:
-            given = dict(signature.bind(*arguments, **keywords).arguments)
-        except TypeError as error:
-            raise Unsupported(f"{function.__name__}: {error}") from None
-        for name, parameter in signature.parameters.items():
-            if name not in given:
-                given[name] = () if parameter.kind == parameter.VAR_POSITIONAL else self.lift(parameter.default)
-        return {name: given[name] for name in signature.parameters}
-
-    def run(self, function: Any, given: dict[str, Any], inner: Inner | None = None) -> Any:
-        caller = self.writer.place
-        self.calling.append(function)
-        self.path.append(self.site)
-        try:
-            result = Frame(self, function, inner.owner if inner else None).run(given)
-        finally:
-            self.calling.pop()
-            self.site = self.path.pop()
-        self.writer.place = caller
-        return result
-
-    def lift(self, value: Any) -> Any:
-        """A constant, a global or a closure's variable."""
-        w = self.writer
-        if hasattr(type(value), "_lifted"):
-            return value._lifted(self)
-        if isinstance(value, enum.Enum):
-            return views.member(value)
-        if isinstance(value, tuple):
-            return tuple_like(value, map(self.lift, value))
-        if isinstance(value, (list, frozenset)):
-            return (Listed if isinstance(value, list) else tuple)(map(self.lift, value))
-        if isinstance(value, np.ma.MaskedArray):
-            raise Unsupported("a masked array would lose its mask; use its .filled(numpy.nan)")
-        if isinstance(value, slice):
-            return slice(self.lift(value.start), self.lift(value.stop), self.lift(value.step))
-        if isinstance(value, (np.ndarray, np.void)) and w.is_kernel:
-            if value.dtype.names or (value.dtype.kind in "biufc" and not 0 < value.size <= views.MAX_TABLE):
-                return self._constant_input(value)
-        if isinstance(value, np.ndarray) and value.dtype.kind in "biufc":
-            if not 0 < value.size <= views.MAX_TABLE:
-                raise Unsupported(f"a constant array may have 1 to {views.MAX_TABLE} elements; pass it as an argument")
-            flat = value.astype(value.dtype.newbyteorder("=")).ravel()
-            table = tuple(map(self.lift, flat.view(views.part_of(flat.dtype))))
-            return views.dense(w, table, flat.dtype, [integer(side) for side in value.shape])
-        if isinstance(value, (complex, np.complexfloating)):
-            return Complex(self.lift(value.real), self.lift(value.imag))
-        if isinstance(value, (bool, float, np.number, np.bool_)):
-            return constant(value, w.held(np.asarray(value).dtype))
-        if isinstance(value, int):
-            if not -(2**63) <= value < 2**64:
-                raise Unsupported(f"{value} does not fit 64 bits; write it as a float")
-            return constant(int(value), INT64 if value < 2**63 else UINT64)
-        if isinstance(value, range):
-            return Range(*map(self.lift, (value.start, value.stop, value.step)))
-        return helpers.ours_for(value)
-
-    def _constant_input(self, value: Array | np.void) -> View:
-        """A constant array that a kernel reads from memory, and not from its text."""
-        w, dtype = self.writer, element_type(value.dtype)
-        name = w.array_name(Identity(value))
-        w.constants[name] = np.asarray(value, dtype)
-        memory: Memory = records.interleaved(name, dtype) if dtype.names else name
-        return views.dense(w, memory, dtype, [integer(side) for side in value.shape])
-
-
-class Frame:
-    """One call. Its blocks are written again until each loop's header knows the types that come back to it."""
-
-    def __init__(self, translator: Translator, function: FunctionType, owner: Frame | None = None) -> None:
+    def __init__(self, translator: Translator, function: FunctionType, owner: Interpreter | None) -> None:
         self.translator, self.writer, self.function = translator, translator.writer, function
         self.owner = owner  # of an inner function: the call that has defined it
         self.state = State({})  # which is what its own inner functions see
-        self.blocks = bytecode.blocks_of(function.__code__)
-        self.exit = Block(-1, [])
-        self.prefix = f"L{self.writer.name()}"
-        self.carried: dict[Block, dict[Any, Any]] = defaultdict(dict)  # templates of what a loop changes
-        self.arrivals: dict[Block, list[tuple[State, list[str]]]] = defaultdict(list)
-        self.open_loops: dict[Block, tuple[dict[Any, Any], State]] = {}
-        self.widened = False
-        self.errors: list[TypingError] = []
         self.keywords: tuple[str, ...] = ()
         self.types: Any = ()  # of the arguments
-
-    def run(self, arguments: dict[str, Any]) -> Any:
-        for instruction in bytecode.instructions_of(self.function.__code__)[0]:
-            if instruction.name == "PUSH_EXC_INFO":  # which no jump leads to
-                self.locate(instruction)
-                raise self.translator.error(_refusal(instruction))
-        self.types = helpers.type_of(tuple(arguments.values()))
-        mark = self.writer.mark()
-        while True:
-            self.widened, self.errors = False, []
-            self.go_to(self.blocks[0], State(dict(arguments)))
-            self.write_blocks(self.blocks)
-            end = self.arrive(self.exit)
-            if not self.widened:
-                break
-            self.writer.undo(mark)
-        if self.errors:
-            raise self.errors[0]
-        self.state = end or State({})
-        result = end.variables[0] if end else None
-        if isinstance(result, Unusable):
-            raise self.translator.error(f"the result of {self.function.__name__} has no one type: {result.reason}")
-        return result
-
-    def locate(self, instruction: Instruction) -> None:
-        if self.function.__module__ not in (library.__name__, "lockstep.random", "lockstep.fp16"):
-            self.writer.place = Place(self.function.__code__.co_filename, instruction.line, self.function.__name__)
-
-    def label(self, block: Block) -> str:
-        return f"{self.prefix}_{block.number + 1}"
-
-    def merged(self, a: Any, b: Any) -> Any:
-        return merged(a, b, self.writer.keeps_unsigned)
-
-    def go_to(self, block: Block | None, state: State) -> None:
-        assert block is not None
-        if block not in self.open_loops:
-            self.arrivals[block].append((state.copy(), self.writer.write()))
-            self.writer.write(f"goto {self.label(block)};")
-            return
-        templates, header = self.open_loops[block]
-        for name in filter(lambda name: isinstance(name, str), {**templates, **state.variables}):
-            before, value = templates.get(name, UNSET), state.variables.get(name, UNSET)
-            wider = before if before is value else self.merged(before, value)
-            if wider is not before and wider != before:
-                self.carried[block][name] = self.merged(self.carried[block].get(name, wider), wider)
-                self.widened = True
-        if not self.widened:
-            self.writer.write(*self.assignment(templates, header, state), f"goto {self.label(block)}_next;")
-
-    def assignment(self, templates: dict[Any, Any], target: State, source: State) -> list[str]:
-        return self.writer.assignment(
-            pair
-            for name, template in templates.items()
-            for pair in copies(template, target.variables[name], source.variables.get(name, UNSET))
-        )
-
-    def state_of(self, templates: dict[Any, Any], depth: int) -> State:
-        return State({name: named(template, self.writer.name) for name, template in templates.items()}, depth)
-
-    def arrive(self, block: Block) -> State | None:
-        arrivals = self.arrivals.pop(block, None)
-        if not arrivals:
-            return None
-        jump = [f"goto {self.label(block)};"]
-        if self.writer.lines[-1][1] == jump:
-            self.writer.lines.pop()
-            if len(arrivals) == 1:
-                return arrivals[0][0]
-        self.writer.write(f"{self.label(block)}:")
-        templates = dict(arrivals[0][0].variables)
-        for other, _ in arrivals[1:]:
-            for name in {**templates, **other.variables}:
-                templates[name] = self.merged(templates.get(name, UNSET), other.variables.get(name, UNSET))
-        state = self.state_of(templates, arrivals[0][0].depth)
-        for source, lines in arrivals:
-            lines += self.assignment(templates, state, source)
-        return state
-
-    def write_blocks(self, blocks: list[Block]) -> None:
-        for block in blocks:
-            state = self.arrive(block)
-            if state is not None and block.loop:
-                self.write_loop(block, state)
-            elif state is not None:
-                self.write_block(block, state)
-
-    def write_loop(self, header: Block, entry: State) -> None:
-        w = self.writer
-        templates = dict(entry.variables)
-        for name, template in self.carried[header].items():
-            templates[name] = self.merged(templates.get(name, UNSET), template)
-        state = self.state_of(templates, entry.depth)
-        w.write(*self.assignment(templates, state, entry))
-        self.open_loops[header] = templates, state
-        inside = state.copy()
-        if header.is_for:
-            items: Iteration = state.variables[state.depth - 1]
-            counter, span = Scalar(INT64, w.name()), items.numbers
-            start, stop, step = map(bounds_of, (span.start, span.stop, span.step))
-            rises, falls = step[0] > 0, step[1] < 0
-            reach = (start[0], stop[1] - 1) if rises else (stop[0] + 1, start[1]) if falls else None
-            inside.push(bounded(counter, reach))
-            w.write(f"for {counter.text} in range({span.start.text}, {span.stop.text}, {span.step.text}) {{")
-        else:
-            w.write("while 1 {")
-        self.write_block(header, inside)
-        self.write_blocks([block for block in self.blocks if block in header.loop and block is not header])
-        w.write(f"{self.label(header)}_next:", "}")
-        del self.open_loops[header]
-        if header.is_for:
-            if sys.version_info < (3, 12):
-                state.pop()
-            self.go_to(header.target, state)
-
-    def write_block(self, block: Block, state: State) -> None:
-        """An error counts only in the last pass: a variable may get its value further down a loop."""
-        self.state = state
-        try:
-            for instruction in block.instructions[:-1]:
-                self.locate(instruction)
-                self.execute(instruction, state)
-            self.locate(block.instructions[-1])
-            self.leave(block, state)
-        except Unsupported as problem:
-            self.errors.append(self.translator.error(str(problem)))
-        except TypingError as error:
-            self.errors.append(error)
-
-    def leave(self, block: Block, s: State) -> None:
-        """Does a block's last instruction."""
-        w, last = self.writer, block.instructions[-1]
-        if last.name in ("RETURN_VALUE", "RETURN_CONST"):
-            result = s.pop() if last.name == "RETURN_VALUE" else self.translator.lift(last.value)
-            cells = {name: s.variables.get(name, UNSET) for name in self.function.__code__.co_cellvars}
-            self.go_to(self.exit, State({0: result, **cells}, 1))
-        elif last.name == "RAISE_VARARGS":
-            raised = s.pop() if last.arg == 1 else None
-            raised = raised() if isinstance(raised, type) else raised
-            if not isinstance(raised, Exception):
-                raise Unsupported("raise takes an exception with a constant message")
-            w.needs_kernel("assert and raise")
-            w.check(
-                "0", type(raised), (str(raised) or "a thread has raised this").replace("{", "{{").replace("}", "}}")
-            )
-        elif last.name in bytecode.UNCONDITIONAL:
-            self.go_to(block.target, s)
-        elif last.name == "FOR_ITER":
-            s.push(s.variables[s.depth - 2].item(s.pop()))
-            self.go_to(block.following, s)
-        elif "JUMP" in last.name:
-            jumping = s.copy() if last.name.endswith("OR_POP") else s
-            tested = s.pop()
-            condition = constant(tested is None, BOOL) if last.name.endswith("NONE") else numbers.truth(w, tested)
-            ways = [(block.target, jumping), (block.following, s)]
-            if "FALSE" in last.name or "NOT_NONE" in last.name:
-                ways.reverse()
-            if condition.known is None:
-                w.write(f"if {condition.text} {{")
-                self.go_to(*ways[0])
-                w.write("}")
-            self.go_to(*ways[not condition.known])
-        else:
-            self.execute(last, s)
-            self.go_to(block.following, s)
 
     def local(self, name: str) -> Any:
         value = self.state.variables.get(name, UNSET)
@@ -450,7 +99,7 @@ class Frame:
     def outer(self, name: str) -> Any:
         if self.owner:
             return self.owner.outer(name)
-        return self.translator.frozen(self.function, name, lambda: outer_value(self.function, name))
+        return self.translator.outer(self.function, name)
 
     def cell(self, name: str) -> Any:
         """As in Python, an inner function sees what a variable holds at the time of the call."""
@@ -590,10 +239,10 @@ class Frame:
             *below, top = s.take(_ROTATIONS.get(name, arg))
             s.push(top, *below)
         else:
-            raise Unsupported(_refusal(instruction))
+            raise Unsupported(refusal(instruction))
 
 
-def _refusal(instruction: Instruction) -> str:
+def refusal(instruction: Instruction) -> str:
     for names, advice in _REFUSALS.items():
         if instruction.name in names.split():
             return advice

@@ -77,7 +77,7 @@ def polar(z: complex) -> tuple[float, float]:
 
 def by_type(x: float, single: float, double: float) -> float:
     """One of two constants, in the type of x."""
-    raise RuntimeError("this has a meaning only in translated code, for which calls.py has its handler")
+    raise RuntimeError("this has a meaning only in translated code, for which mathematics.py has its handler")
 
 
 def _overflows_exp(x: float) -> bool:

@@ -29,7 +29,7 @@ from .values import (
 from .writer import Writer
 
 if TYPE_CHECKING:
-    from .interpreter import Translator
+    from .translator import Translator
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 # Shapes and the bounds of a stencil must stay constants.

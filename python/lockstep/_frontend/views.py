@@ -34,7 +34,7 @@ from .values import (
 from .writer import Writer
 
 if TYPE_CHECKING:
-    from .interpreter import Translator
+    from .translator import Translator
 
 MAX_TABLE = 1024
 
