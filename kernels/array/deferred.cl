@@ -22,7 +22,6 @@
 #define WORDS_INTEGER 1
 #define START_INTEGER(number) START(number)
 #define NOTHING_INTEGER(stored, suffix) NEUTRAL##suffix(stored)
-#define TERM_INTEGER(suffix) x
 #define JOINED_INTEGER(suffix) UPDATED##suffix(total, term)
 #define APPLY_INTEGER(number, stored, suffix)                                                                          \
     if (total != NEUTRAL##suffix(stored)) ATOMIC(stored, suffix)(table->target + place, total)
@@ -32,7 +31,6 @@
 #define WORDS_SUM SUM_WORDS
 #define START_SUM(number) sums##number
 #define NOTHING_SUM(stored, tag) 0
-#define TERM_SUM(tag) sum_of(x, FORMAT_##tag)
 #define JOINED_SUM(tag) merged(total, term, fault)
 #define APPLY_SUM(number, stored, tag)                                                                                 \
     if (!is_empty(total)) add_sum##number(table->target, table->length, place, total, fault)
@@ -48,13 +46,10 @@
         TARGET_##kind(stored) target;                                                                                  \
         long length;                                                                                                   \
         Index places[SLOTS]; /* inverted while the slot only has the name */                                           \
-        TOTAL_##kind(stored) totals[SLOTS], terms[LANES];                                                              \
+        TOTAL_##kind(stored) totals[SLOTS];                                                                            \
     };                                                                                                                 \
     INLINE TOTAL_##kind(stored) nothing##number(void) {                                                                \
         return NOTHING_##kind(stored, detail);                                                                         \
-    }                                                                                                                  \
-    INLINE TOTAL_##kind(stored) term##number(stored x) {                                                               \
-        return TERM_##kind(detail);                                                                                    \
     }                                                                                                                  \
     INLINE void apply##number(const struct Table##number* table, Index place, TOTAL_##kind(stored) total,              \
                               global struct Fault* fault) {                                                            \
@@ -70,22 +65,22 @@
         table->totals[slot] = JOINED_##kind(detail);                                                                   \
     }                                                                                                                  \
     /* For all lanes at once, since nothing overlaps an atomic instruction. */                                         \
-    INLINE void prepare##number(struct Table##number* table, Index place, stored x, int which) {                       \
-        table->terms[which] = term##number(x);                                                                         \
+    INLINE void prepare##number(struct Table##number* table, Index place) {                                            \
         if (table->places[place & (SLOTS - 1)] == place) return;                                                       \
         FETCH_TO_WRITE(table->target + WORDS_##kind * (long)place);                                                    \
         if (WORDS_##kind > 1) FETCH_TO_WRITE(table->target + WORDS_##kind * (place + 1L) - 1);                         \
     }                                                                                                                  \
-    INLINE void defer##number(struct Table##number* table, Index place, int which, global struct Fault* fault) {       \
+    INLINE void defer##number(struct Table##number* table, Index place, TOTAL_##kind(stored) term,                     \
+                              global struct Fault* fault) {                                                            \
         const Index slot = place & (SLOTS - 1), known = table->places[slot];                                           \
         if (known == place || known == ~place) {                                                                       \
             table->places[slot] = place;                                                                               \
-            add_to_slot##number(table, slot, table->terms[which], fault);                                              \
+            add_to_slot##number(table, slot, term, fault);                                                             \
             return;                                                                                                    \
         }                                                                                                              \
         if (known >= 0) free_slot##number(table, slot, fault);                                                         \
         table->places[slot] = ~place;                                                                                  \
-        apply##number(table, place, table->terms[which], fault);                                                       \
+        apply##number(table, place, term, fault);                                                                      \
     }
 DEFERRED(DEFINE_DEFERRED)
 

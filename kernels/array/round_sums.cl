@@ -12,10 +12,13 @@ kernel void round_sums(global STORED* memory, ulong offset, global ulong* sums, 
     const ulong block = get_global_id(0), first = block * SUMS_IN_BLOCK;
     if (first >= length || MARKS(sums, length)[block] == 0) return;
     MARKS(sums, length)[block] = 0;
-    for (ulong i = first; i < min(first + SUMS_IN_BLOCK, length); ++i) {
-        const Sum sum = sum_in_global(sums + SUM_WORDS * i);
-        if (is_empty(sum)) continue;
-        memory[offset + i] = (STORED)with_sum(memory[offset + i], sum, FORMAT);
+    // A processor could not predict a branch on each sum.
+    uint filled = 0;
+    for (uint i = 0; i < min((ulong)SUMS_IN_BLOCK, length - first); ++i)
+        filled |= (uint)!is_empty(sum_in_global(sums + SUM_WORDS * (first + i))) << i;
+    for (; filled != 0; filled &= filled - 1) {
+        const ulong i = first + LOWEST_BIT(filled);
+        memory[offset + i] = (STORED)with_sum(memory[offset + i], sum_in_global(sums + SUM_WORDS * i), FORMAT);
         CLEAR_SUM(sums + SUM_WORDS * i);
     }
 }

@@ -33,29 +33,44 @@
 typedef ulong4 Sum;
 #define WORD_OF(sum, i) ((i) == 0 ? (sum).x : (i) == 1 ? (sum).y : (sum).z)
 
-INLINE long low_digit(long number) {
-    return (long)((ulong)number << (64 - BIN_BITS)) >> (64 - BIN_BITS);
+// The sum of one term for each lane. Cutting all lanes at once takes a fraction of the instructions.
+struct Terms {
+    ulong words[3][LANES];
+};
+
+INLINE Sum term_of(const struct Terms* terms, int which) {
+    return (Sum)(terms->words[0][which], terms->words[1][which], terms->words[2][which], 0);
 }
 
-// The sum of one term, given by its bits.
-INLINE Sum sum_of(ulong bits, int fraction_bits, uint special) {
-    const ulong fraction = bits & ((1UL << fraction_bits) - 1);
-    const uint exponent = (uint)(bits >> fraction_bits) & special;
-    const bool is_negative = bits >> fraction_bits > special;
-    const ulong size = exponent != 0 ? fraction | 1UL << fraction_bits : fraction;
-    const uint place = max(exponent, 1U) - 1, shift = place % BIN_BITS;
+INLINE VECTOR(int) low_digit(VECTOR(ulong) number) {
+    return AS(int, CAST(uint, number) << (32 - BIN_BITS)) >> (32 - BIN_BITS);
+}
 
-    const long first = low_digit((long)(size << shift)), rest = (long)(size >> (BIN_BITS - shift)) + (first < 0);
-    const long second = low_digit(rest), third = (rest - second) >> BIN_BITS;
-    const bool is_special = exponent == special;
-    const uint special_tag = fraction != 0 ? TAG_OF_NAN : is_negative ? TAG_OF_MINUS_INFINITY : TAG_OF_INFINITY;
-    const uint tag = is_special ? special_tag : place / BIN_BITS + 1;
-    const long4 sign = (long4)(-(long)is_negative);
-    const long4 digits = is_special ? (long4)(1, 0, 0, 0) : ((long4)(first, second, third, 0) ^ sign) - sign;
-    const Sum words = ((Sum)(0, 1, 2, 0) + tag) << 57 | as_ulong4(digits + (1L << 56));
-    const Sum rising = digits != 0L ? words : (Sum)0;
-    const long4 turn = (long4)(tag % 3);
-    return turn == 0L ? rising : turn == 1L ? rising.zxyw : rising.yzxw;
+// The terms are given by their bits.
+INLINE void cut_terms(struct Terms* terms, VECTOR(ulong) bits, int fraction_bits, uint special) {
+    const VECTOR(ulong) fraction = bits & ((1UL << fraction_bits) - 1);
+    const VECTOR(int) head = CAST(int, bits >> fraction_bits), exponent = head & (int)special;
+    const VECTOR(int) is_normal = exponent != 0 ? SPLAT(int, 1) : SPLAT(int, 0), place = exponent - is_normal;
+    const VECTOR(int) bin = place / BIN_BITS, shift = place - bin * BIN_BITS;
+    const VECTOR(ulong) size = fraction | CAST(ulong, is_normal) << fraction_bits;
+
+    VECTOR(int) first = low_digit(size << CAST(ulong, shift));
+    const VECTOR(ulong) rest = (size >> CAST(ulong, BIN_BITS - shift)) + CAST(ulong, AS(uint, first) >> 31);
+    VECTOR(int) second = low_digit(rest), third = CAST(int, (rest + (1UL << (BIN_BITS - 1))) >> BIN_BITS);
+
+    const VECTOR(int) is_special = exponent == (int)special, is_negative = head != exponent, none = 0;
+    const VECTOR(int) infinity = is_negative ? SPLAT(int, TAG_OF_MINUS_INFINITY) : SPLAT(int, TAG_OF_INFINITY);
+    const VECTOR(int) special_tag = CAST(int, fraction | fraction >> 32) != 0 ? SPLAT(int, TAG_OF_NAN) : infinity;
+    const VECTOR(int) tag = is_special ? special_tag : bin + 1, turn = tag % 3;
+    first = is_special ? SPLAT(int, 1) : is_negative ? -first : first;
+    second = is_special ? none : is_negative ? -second : second;
+    third = is_special ? none : is_negative ? -third : third;
+    UNROLLED for (int i = 0; i < 3; ++i) {
+        const VECTOR(int) rise = turn > i ? i + 3 - turn : i - turn;
+        const VECTOR(int) digit = rise == 0 ? first : rise == 1 ? second : third;
+        const VECTOR(int) mark = digit != 0 ? 2 * (tag + rise) + 1 : none;
+        STORE((CAST(ulong, mark) << 56) + AS(ulong, CAST(long, digit)), terms->words[i]);
+    }
 }
 
 // The first thread that fails a check leaves its numbers.
@@ -190,7 +205,7 @@ INLINE ulong2 aligned(struct Exact x, int place) {
 }
 
 // The bits of an element's value with the sum added.
-static inline ulong with_sum(ulong bits, Sum sum, int fraction_bits, uint special) {
+static inline ulong with_any_sum(ulong bits, Sum sum, int fraction_bits, uint special) {
     const ulong one = 1UL << fraction_bits, infinity = special * one, sign = infinity + one, nan = infinity | one >> 1;
     const uint top = max(max(TAG(WORD_OF(sum, 0)), TAG(WORD_OF(sum, 1))), TAG(WORD_OF(sum, 2)));
     const bool rises = bits == infinity || TAG(WORD_OF(sum, TAG_OF_INFINITY % 3)) == TAG_OF_INFINITY;
@@ -220,4 +235,39 @@ static inline ulong with_sum(ulong bits, Sum sum, int fraction_bits, uint specia
     const ulong kept = shifted_down(c.size, last_place - c.place - 2).x;
     const ulong size = ((ulong)min(last_place, (int)special) << fraction_bits) + ((kept + 1 + (kept >> 2 & 1)) >> 2);
     return min(size, infinity) | (c.is_negative ? sign : 0);
+}
+
+// The same. Most sums of floats need only 64 bits and no branch, which is several times as quick.
+INLINE ulong with_sum(ulong bits, Sum sum, int fraction_bits, uint special) {
+    if (fraction_bits > BIN_BITS) return with_any_sum(bits, sum, fraction_bits, special);
+    const ulong one = 1UL << fraction_bits, infinity = special * one, sign = infinity + one;
+    const int top = (int)TAG(max(max(WORD_OF(sum, 0), WORD_OF(sum, 1)), WORD_OF(sum, 2)));
+    ulong totals[3] = {0, 0, 0};  // from the highest bin down
+    UNROLLED for (int i = 0; i < 3; ++i) {
+        const ulong total = (ulong)TOTAL(WORD_OF(sum, i)) & -(ulong)(WORD_OF(sum, i) != 0);
+        UNROLLED for (int down = 0; down < 3; ++down) totals[down] |=
+            total & -(ulong)((int)TAG(WORD_OF(sum, i)) + down == top);
+    }
+
+    // The element joins the lowest bin or the two others, if it lies within 64 places of the lowest.
+    const int exponent = (int)((bits & ~sign) >> fraction_bits), lowest = (top - 3) * BIN_BITS;
+    const ulong size = (bits & (one - 1)) | (exponent != 0 ? one : 0), element = bits >= sign ? -size : size;
+    const int up = max(exponent, 1) - 1 - lowest;
+    const ulong is_low = -(ulong)(up < BIN_BITS);
+    const long low = (long)(totals[2] + (element << up & is_low));
+    const ulong high =
+        (totals[0] << BIN_BITS) + totals[1] + (ulong)(low >> BIN_BITS) + (element << (up - BIN_BITS) & ~is_low);
+
+    // Beside a long number, the lowest bin only decides a tie.
+    const ulong rest = (ulong)low & ((1UL << BIN_BITS) - 1), is_short = -(ulong)(high + (1UL << 35) < 1UL << 36);
+    const long whole = (long)(((high << BIN_BITS | rest) & is_short) | ((high << 1 | (rest != 0)) & ~is_short));
+    const int zeros = (int)clz(abs(whole));
+    const int last_place = lowest + (int)((BIN_BITS - 1) & ~is_short) + 63 - zeros - fraction_bits;
+    const bool fits = (totals[0] + (1UL << 33) < 1UL << 34) & ((size == 0) | ((uint)up <= 64));
+    if (!(fits & (top != 0) & (top < TAG_OF_INFINITY) & (exponent != (int)special) & (whole != 0) & (last_place >= 0)))
+        return with_any_sum(bits, sum, fraction_bits, special);
+
+    const ulong leading = abs(whole) << zeros, kept = leading >> (63 - fraction_bits);
+    const ulong rounded = kept + ((leading << (fraction_bits + 1) | (kept & 1)) > 1UL << 63);
+    return min(((ulong)last_place << fraction_bits) + rounded, infinity) | (whole < 0 ? sign : 0);
 }

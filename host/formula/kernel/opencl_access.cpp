@@ -132,8 +132,7 @@ std::string Accesses::for_one_lane(const Node& node, const std::string& array) c
     if (node.operation == Op::store)
         return fmt::format("{} = x[lane]; CLEAR_SUM(sums{} + SUM_WORDS * (long)at[lane]);", element, number);
     if (storage.is_summed && node.operation == Op::atomic_add)
-        return fmt::format("add_sum{0}(sums{0}, count{0}, at[lane], sum_of(x[lane], FORMAT_{1}), fault);", number,
-                           tag_for(node.type));
+        return fmt::format("add_sum{0}(sums{0}, count{0}, at[lane], term_of(&terms, lane), fault);", number);
 
     const std::string check =
         storage.is_summed ? fmt::format("check_empty{0}(sums{0}, at[lane], fault); ", number) : "";
@@ -154,6 +153,11 @@ std::string Accesses::lane_by_lane(std::uint32_t place, const std::string& mask)
     std::string source = fmt::format("{{\n{} old[LANES] = {{0}};\nSPREAD(Index, at, {})\n", stored, at.all);
     for (std::size_t i = 1; i < node.arity; ++i)
         source += fmt::format("SPREAD({}, {}, {})\n", stored, i == 1 ? "x" : "y", encoded(node, i));
+    const bool adds_to_sum = kernel_.formula.arrays[node.value.bits].is_summed && node.operation == Op::atomic_add;
+    if (adds_to_sum)
+        source += fmt::format("struct Terms terms;\ncut_terms(&terms, CAST(ulong, LOAD(x)), FORMAT_{});\n",
+                              tag_for(node.type));
+    const char* const term = adds_to_sum ? "term_of(&terms, lane)" : "x[lane]";
     // Adding to a sum takes too much code to repeat for each lane.
     const bool is_long = mask.empty() && kernel_.formula.arrays[node.value.bits].is_summed;
     const auto for_lanes = [&](const std::string& each) {
@@ -162,9 +166,9 @@ std::string Accesses::lane_by_lane(std::uint32_t place, const std::string& mask)
     if (deferred_.contains(node.value.bits))
         source += fmt::format(
             "if ({} <= SLOTS) {{\n{}}} else {{\n{}{}}}\n", at.length,
-            for_lanes(fmt::format("add_to_slot{0}(deferred{0}, at[lane], term{0}(x[lane]), fault);", node.value.bits)),
-            for_lanes(fmt::format("prepare{0}(deferred{0}, at[lane], x[lane], lane);", node.value.bits)),
-            for_lanes(fmt::format("defer{0}(deferred{0}, at[lane], lane, fault);", node.value.bits)));
+            for_lanes(fmt::format("add_to_slot{0}(deferred{0}, at[lane], {1}, fault);", node.value.bits, term)),
+            for_lanes(fmt::format("prepare{0}(deferred{0}, at[lane]);", node.value.bits)),
+            for_lanes(fmt::format("defer{0}(deferred{0}, at[lane], {1}, fault);", node.value.bits, term)));
     else
         source += for_lanes(for_one_lane(node, at.array));
     return source + (kernel_.guards.is_read(place) ? define(place, "LOAD(old)") : "") + "}\n";
