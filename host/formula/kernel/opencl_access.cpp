@@ -163,12 +163,12 @@ std::string Accesses::lane_by_lane(std::uint32_t place, const std::string& mask)
     const auto for_lanes = [&](const std::string& each) {
         return fmt::format("{} {{ {} }}\n", is_long ? "LANE_AFTER_LANE" : for_each_lane(mask), each);
     };
+    const auto defer_by = [&](std::string_view function) {
+        return for_lanes(fmt::format("{0}{1}(deferred{1}, at[lane], {2}, fault);", function, node.value.bits, term));
+    };
     if (deferred_.contains(node.value.bits))
-        source += fmt::format(
-            "if ({} <= SLOTS) {{\n{}}} else {{\n{}{}}}\n", at.length,
-            for_lanes(fmt::format("add_to_slot{0}(deferred{0}, at[lane], {1}, fault);", node.value.bits, term)),
-            for_lanes(fmt::format("prepare{0}(deferred{0}, at[lane]);", node.value.bits)),
-            for_lanes(fmt::format("defer{0}(deferred{0}, at[lane], {1}, fault);", node.value.bits, term)));
+        source += fmt::format("if ({0} <= SLOTS) {{\n{1}}} else {{\n{2}make_room{3}(deferred{3}, fault);\n}}\n",
+                              at.length, defer_by("add_to_slot"), defer_by("enqueue"), node.value.bits);
     else
         source += for_lanes(for_one_lane(node, at.array));
     return source + (kernel_.guards.is_read(place) ? define(place, "LOAD(old)") : "") + "}\n";
