@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import random_functions
 from interrupting import output_after_ctrl_c
-from tracing import needs_layer, traced
+from layer import needs_layer
+from tracing import traced
 
 import lockstep as ls
 

@@ -3,7 +3,8 @@ import collections
 import json
 
 import pytest
-from tracing import needs_layer, traced
+from layer import needs_layer
+from tracing import traced
 
 pytestmark = needs_layer
 

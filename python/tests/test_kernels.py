@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 import random_kernels
 from interrupting import output_after_ctrl_c
-from tracing import needs_layer, traced
+from layer import needs_layer
+from tracing import traced
 
 import lockstep as ls
 
@@ -228,9 +229,8 @@ def test_elementary_functions_have_the_same_bits_for_one_thread_and_for_many(dev
 
 def commands_of(program, folder):
     """What a program asks of a large GPU, as the words of each line."""
-    head = "import numpy as np, lockstep as ls\n"
     (folder / "sources").mkdir()
-    return traced(folder, head + program, FAULT_SOURCES=str(folder / "sources"), LOCKSTEP_CACHE_DIR="")[1]
+    return traced(folder, program, FAULT_SOURCES=str(folder / "sources"), LOCKSTEP_CACHE_DIR="")[1]
 
 
 REPEATED = """

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from test_kernels import opened
+from test_kernels import SWEEP, opened
 
 import lockstep as ls
 
@@ -64,6 +64,31 @@ def test_one_term_is_added_as_ieee_754_adds_it(device, real):
         start[:4], terms[:4] = [limits.max, limits.tiny, 0, -1], [limits.max, -limits.tiny / 4, limits.tiny / 8, 1]
         wanted = np.where(terms == 0, start, start + terms)
     assert scattered(start, np.arange(3000), terms, device).tobytes() == wanted.tobytes()
+
+
+@pytest.mark.parametrize("shape", ["cpu", "gpu"])
+def test_sums_of_floats_round_as_the_references_do_at_every_scale(shape):
+    """Terms of few bits make ties and cancel. Each element has a scale of its own, and so meets the bins elsewhere."""
+    rng, size = np.random.default_rng(3), 20_000 * max(SWEEP, 1)
+    scales, places = rng.integers(-150, 70, size), rng.integers(0, size, 3 * size)
+
+    def numbers(exponents, spread):
+        bits = rng.choice([1, 2, 24], len(exponents))
+        near = exponents + rng.integers(-spread, spread, len(exponents)) - bits
+        return np.ldexp(rng.integers(-(2**bits), 2**bits + 1), near).astype("f4")
+
+    start, terms = numbers(scales, 55), numbers(scales[places], 30)
+    wanted = scattered(start, places, terms, "reference")
+    assert scattered(start, places, terms, opened(shape)).tobytes() == wanted.tobytes()
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.float32])
+def test_no_term_is_lost_where_elements_of_a_long_array_come_in_runs(device, dtype):
+    rng = np.random.default_rng(4)
+    places = np.repeat(rng.integers(0, 4, 900) * 4096 + rng.integers(0, 40, 900), rng.choice([1, 2, 5, 70], 900))
+    terms = rng.integers(-9, 9, len(places)).astype(dtype)
+    sums = scattered(np.zeros(4 * 4096, dtype), places, terms, device)
+    assert sums.tolist() == np.bincount(places, terms, len(sums)).tolist()
 
 
 def test_infinities_and_nans_add_as_they_do_in_any_order(device, real):
