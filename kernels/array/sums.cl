@@ -42,26 +42,35 @@ INLINE Sum term_of(const struct Terms* terms, int which) {
     return (Sum)(terms->words[0][which], terms->words[1][which], terms->words[2][which], 0);
 }
 
-INLINE VECTOR(int) low_digit(VECTOR(ulong) number) {
-    return AS(int, CAST(uint, number) << (32 - BIN_BITS)) >> (32 - BIN_BITS);
+INLINE VECTOR(int) low_digit(VECTOR(uint) number) {
+    return AS(int, number << (32 - BIN_BITS)) >> (32 - BIN_BITS);
 }
 
 // The terms are given by their bits.
 INLINE void cut_terms(struct Terms* terms, VECTOR(ulong) bits, int fraction_bits, uint special) {
+    // The significand is high 2^27 + low. Lanes of 32 bits are twice as quick, and a float has no high part.
     const VECTOR(ulong) fraction = bits & ((1UL << fraction_bits) - 1);
     const VECTOR(int) head = CAST(int, bits >> fraction_bits), exponent = head & (int)special;
     const VECTOR(int) is_normal = exponent != 0 ? SPLAT(int, 1) : SPLAT(int, 0), place = exponent - is_normal;
-    const VECTOR(int) bin = place / BIN_BITS, shift = place - bin * BIN_BITS;
-    const VECTOR(ulong) size = fraction | CAST(ulong, is_normal) << fraction_bits;
+    const VECTOR(uint) one = AS(uint, is_normal) << fraction_bits % BIN_BITS, no_bits = 0;
+    const VECTOR(uint) fraction_low = CAST(uint, fraction) & ((1U << BIN_BITS) - 1);
+    const VECTOR(uint) fraction_high = fraction_bits < BIN_BITS ? no_bits : CAST(uint, fraction >> BIN_BITS);
+    const VECTOR(uint) low = fraction_bits < BIN_BITS ? fraction_low | one : fraction_low;
+    const VECTOR(uint) high = fraction_bits < BIN_BITS ? no_bits : fraction_high | one;
+    const VECTOR(uint) bin = AS(uint, place) * 2428 >> 16;  // place / 27, for a place below 2048
+    const VECTOR(uint) shift = AS(uint, place) - bin * BIN_BITS;
 
-    VECTOR(int) first = low_digit(size << CAST(ulong, shift));
-    const VECTOR(ulong) rest = (size >> CAST(ulong, BIN_BITS - shift)) + CAST(ulong, AS(uint, first) >> 31);
-    VECTOR(int) second = low_digit(rest), third = CAST(int, (rest + (1UL << (BIN_BITS - 1))) >> BIN_BITS);
+    VECTOR(int) first = low_digit(low << shift);
+    const VECTOR(uint) middle =
+        (high << shift & ((1U << BIN_BITS) - 1)) + (low >> (BIN_BITS - shift)) + (AS(uint, first) >> 31);
+    VECTOR(int) second = low_digit(middle);
+    VECTOR(int) third = AS(int, (high >> (BIN_BITS - shift)) + ((middle + (1U << (BIN_BITS - 1))) >> BIN_BITS));
 
     const VECTOR(int) is_special = exponent == (int)special, is_negative = head != exponent, none = 0;
     const VECTOR(int) infinity = is_negative ? SPLAT(int, TAG_OF_MINUS_INFINITY) : SPLAT(int, TAG_OF_INFINITY);
-    const VECTOR(int) special_tag = CAST(int, fraction | fraction >> 32) != 0 ? SPLAT(int, TAG_OF_NAN) : infinity;
-    const VECTOR(int) tag = is_special ? special_tag : bin + 1, turn = tag % 3;
+    const VECTOR(int) special_tag = (fraction_low | fraction_high) != 0 ? SPLAT(int, TAG_OF_NAN) : infinity;
+    const VECTOR(int) tag = is_special ? special_tag : AS(int, bin) + 1;
+    const VECTOR(int) turn = tag - 3 * (tag * 171 >> 9);  // tag % 3
     first = is_special ? SPLAT(int, 1) : is_negative ? -first : first;
     second = is_special ? none : is_negative ? -second : second;
     third = is_special ? none : is_negative ? -third : third;

@@ -440,7 +440,8 @@ def float_sums(n: int = 2**22) -> dict[str, tuple[Function, Function]]:
         buffers = [cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=array) for array in arrays]
         return launch(kernel, n // 256, 256, *arrays)[0], lambda: swaps(queue, (n,), (256,), *buffers).wait()
 
-    return {f"atomic sums of 4M floats into {size:,}": both(size) for size in (1, 1000, 100_000, 4_000_000)}
+    sizes = 1, 1000, 10_000, 100_000, 1_000_000, 4_000_000
+    return {f"atomic sums of 4M floats into {size:,}": both(size) for size in sizes}
 
 
 KERNELS: dict[Callable[[], Case], str] = {
