@@ -23,10 +23,6 @@ const std::string& library_for(bool doubles) {
 
 }  // namespace
 
-std::string tag_of(Type type) {
-    return fmt::format("{}{}", kind_of(type), 8 * bytes_of(type));
-}
-
 std::optional<unsigned> lanes_for_narrow_inputs(const formula::Formula& formula, const runtime::Device& device) {
     std::size_t widest = 1;
     for (const formula::Parameter& parameter : formula.parameters)

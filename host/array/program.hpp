@@ -7,9 +7,6 @@
 
 namespace lockstep::array {
 
-/// The name of a dtype in array/elements.cl: "u8".
-std::string tag_of(formula::Type type);
-
 /// A formula up to this cost spends its time on loads and stores.
 inline constexpr std::uint64_t brief_cost = 24;
 

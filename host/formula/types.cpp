@@ -107,6 +107,10 @@ std::size_t bytes_of(Type type) {
     return facts.at(static_cast<std::size_t>(type)).bytes;
 }
 
+std::string tag_of(Type type) {
+    return fmt::format("{}{}", kind_of(type), 8 * bytes_of(type));
+}
+
 Type type_of(char kind, std::size_t bytes) {
     const auto matches = [&](const Facts& type) { return type.kind == kind && type.bytes == bytes; };
     return static_cast<Type>(std::ranges::find_if(facts, matches) - facts.begin());

@@ -21,6 +21,8 @@ std::optional<Type> type_named(std::string_view name);
 char kind_of(Type type);
 std::size_t bytes_of(Type type);
 Type type_of(char kind, std::size_t bytes);
+/// The name of a type in array/elements.cl: "u8".
+std::string tag_of(Type type);
 
 inline bool is_real(Type type) {
     return type >= Type::f16;

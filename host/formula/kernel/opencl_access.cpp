@@ -7,16 +7,12 @@ namespace {
 
 using Op = Operation;
 
-std::string tag_for(Type type) {
-    return fmt::format("{}{}", kind_of(type), 8 * bytes_of(type));
-}
-
 std::string atomic_suffix(const Node& node) {
     static constexpr std::array suffixes{"_add",  "_min",    "_max",    "_and", "_or",  "_xor",
                                          "_xchg", "_nanmin", "_nanmax", "_inc", "_dec", "_cmpxchg"};
     static_assert(suffixes.size() == static_cast<int>(Op::compare_and_swap) - static_cast<int>(Op::atomic_add) + 1);
     const std::string suffix = suffixes.at(static_cast<int>(node.operation) - static_cast<int>(Op::atomic_add));
-    return is_real(node.type) && node.operation != Op::atomic_exchange ? suffix + "_" + tag_for(node.type) : suffix;
+    return is_real(node.type) && node.operation != Op::atomic_exchange ? suffix + "_" + tag_of(node.type) : suffix;
 }
 
 /// Whether OpenCL has a function for the atomic operation.
@@ -81,11 +77,11 @@ std::string Accesses::encoded(const Node& access, std::size_t operand) {
     const std::string value = values_.vector(access.operands.at(operand), opencl_type(access.type));
     const bool is_own = kernel_.formula.arrays[access.value.bits].scope != Storage::Scope::argument;
     if (is_own && access.type >= Type::f32) return fmt::format("AS({}, {})", stored_type(access.type), value);
-    return fmt::format("encode_{}({})", tag_for(access.type), value);
+    return fmt::format("encode_{}({})", tag_of(access.type), value);
 }
 
 std::string Accesses::define(std::uint32_t place, const std::string& stored) {
-    const std::string held = fmt::format("decode_{}({})", tag_for(kernel_.formula.nodes[place].type), stored);
+    const std::string held = fmt::format("decode_{}({})", tag_of(kernel_.formula.nodes[place].type), stored);
     return values_.define(place, values_.from_held(place, held));
 }
 
@@ -156,7 +152,7 @@ std::string Accesses::lane_by_lane(std::uint32_t place, const std::string& mask)
     const bool adds_to_sum = kernel_.formula.arrays[node.value.bits].is_summed && node.operation == Op::atomic_add;
     if (adds_to_sum)
         source += fmt::format("struct Terms terms;\ncut_terms(&terms, CAST(ulong, LOAD(x)), FORMAT_{});\n",
-                              tag_for(node.type));
+                              tag_of(node.type));
     const char* const term = adds_to_sum ? "term_of(&terms, lane)" : "x[lane]";
     // Adding to a sum takes too much code to repeat for each lane.
     const bool is_long = mask.empty() && kernel_.formula.arrays[node.value.bits].is_summed;
