@@ -7,16 +7,12 @@ namespace {
 
 using Op = Operation;
 
-std::string tag_for(Type type) {
-    return fmt::format("{}{}", kind_of(type), 8 * bytes_of(type));
-}
-
 std::string atomic_suffix(const Node& node) {
     static constexpr std::array suffixes{"_add",  "_min",    "_max",    "_and", "_or",  "_xor",
                                          "_xchg", "_nanmin", "_nanmax", "_inc", "_dec", "_cmpxchg"};
     static_assert(suffixes.size() == static_cast<int>(Op::compare_and_swap) - static_cast<int>(Op::atomic_add) + 1);
     const std::string suffix = suffixes.at(static_cast<int>(node.operation) - static_cast<int>(Op::atomic_add));
-    return is_real(node.type) && node.operation != Op::atomic_exchange ? suffix + "_" + tag_for(node.type) : suffix;
+    return is_real(node.type) && node.operation != Op::atomic_exchange ? suffix + "_" + tag_of(node.type) : suffix;
 }
 
 /// Whether OpenCL has a function for the atomic operation.
@@ -81,11 +77,11 @@ std::string Accesses::encoded(const Node& access, std::size_t operand) {
     const std::string value = values_.vector(access.operands.at(operand), opencl_type(access.type));
     const bool is_own = kernel_.formula.arrays[access.value.bits].scope != Storage::Scope::argument;
     if (is_own && access.type >= Type::f32) return fmt::format("AS({}, {})", stored_type(access.type), value);
-    return fmt::format("encode_{}({})", tag_for(access.type), value);
+    return fmt::format("encode_{}({})", tag_of(access.type), value);
 }
 
 std::string Accesses::define(std::uint32_t place, const std::string& stored) {
-    const std::string held = fmt::format("decode_{}({})", tag_for(kernel_.formula.nodes[place].type), stored);
+    const std::string held = fmt::format("decode_{}({})", tag_of(kernel_.formula.nodes[place].type), stored);
     return values_.define(place, values_.from_held(place, held));
 }
 
@@ -132,8 +128,7 @@ std::string Accesses::for_one_lane(const Node& node, const std::string& array) c
     if (node.operation == Op::store)
         return fmt::format("{} = x[lane]; CLEAR_SUM(sums{} + SUM_WORDS * (long)at[lane]);", element, number);
     if (storage.is_summed && node.operation == Op::atomic_add)
-        return fmt::format("add_sum{0}(sums{0}, count{0}, at[lane], sum_of(x[lane], FORMAT_{1}), fault);", number,
-                           tag_for(node.type));
+        return fmt::format("add_sum{0}(sums{0}, count{0}, at[lane], term_of(&terms, lane), fault);", number);
 
     const std::string check =
         storage.is_summed ? fmt::format("check_empty{0}(sums{0}, at[lane], fault); ", number) : "";
@@ -154,17 +149,22 @@ std::string Accesses::lane_by_lane(std::uint32_t place, const std::string& mask)
     std::string source = fmt::format("{{\n{} old[LANES] = {{0}};\nSPREAD(Index, at, {})\n", stored, at.all);
     for (std::size_t i = 1; i < node.arity; ++i)
         source += fmt::format("SPREAD({}, {}, {})\n", stored, i == 1 ? "x" : "y", encoded(node, i));
+    const bool adds_to_sum = kernel_.formula.arrays[node.value.bits].is_summed && node.operation == Op::atomic_add;
+    if (adds_to_sum)
+        source += fmt::format("struct Terms terms;\ncut_terms(&terms, CAST(ulong, LOAD(x)), FORMAT_{});\n",
+                              tag_of(node.type));
+    const char* const term = adds_to_sum ? "term_of(&terms, lane)" : "x[lane]";
     // Adding to a sum takes too much code to repeat for each lane.
     const bool is_long = mask.empty() && kernel_.formula.arrays[node.value.bits].is_summed;
     const auto for_lanes = [&](const std::string& each) {
         return fmt::format("{} {{ {} }}\n", is_long ? "LANE_AFTER_LANE" : for_each_lane(mask), each);
     };
+    const auto defer_by = [&](std::string_view function) {
+        return for_lanes(fmt::format("{0}{1}(deferred{1}, at[lane], {2}, fault);", function, node.value.bits, term));
+    };
     if (deferred_.contains(node.value.bits))
-        source += fmt::format(
-            "if ({} <= SLOTS) {{\n{}}} else {{\n{}{}}}\n", at.length,
-            for_lanes(fmt::format("add_to_slot{0}(deferred{0}, at[lane], term{0}(x[lane]), fault);", node.value.bits)),
-            for_lanes(fmt::format("prepare{0}(deferred{0}, at[lane], x[lane], lane);", node.value.bits)),
-            for_lanes(fmt::format("defer{0}(deferred{0}, at[lane], lane, fault);", node.value.bits)));
+        source += fmt::format("if ({0} <= SLOTS) {{\n{1}}} else {{\n{2}make_room{3}(deferred{3}, fault);\n}}\n",
+                              at.length, defer_by("add_to_slot"), defer_by("enqueue"), node.value.bits);
     else
         source += for_lanes(for_one_lane(node, at.array));
     return source + (kernel_.guards.is_read(place) ? define(place, "LOAD(old)") : "") + "}\n";
