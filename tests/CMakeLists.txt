@@ -67,7 +67,7 @@ foreach(driver fake_driver fault_layer)
     target_link_libraries(${driver} PRIVATE ${CMAKE_DL_LIBS})
     set_target_properties(${driver} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY drivers)
 endforeach()
-target_sources(fault_layer PRIVATE drivers/trace.cpp)
+target_sources(fault_layer PRIVATE drivers/profiles.cpp drivers/trace.cpp drivers/watchdog.cpp)
 
 # The program's tests: one CTest test for each file.
 file(GLOB scripts CONFIGURE_DEPENDS program/test_*.py)

@@ -73,6 +73,7 @@ runtime::Backend& Job::backend_for(const std::function<runtime::Needs()>& needs)
 }
 
 Job::~Job() {
+    if (std::uncaught_exceptions() != 0) device_.launches.empty_sums.clear();  // memory may be short
     device_.destroy_released();
     device_.user = std::thread::id();
 }

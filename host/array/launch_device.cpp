@@ -3,12 +3,11 @@
 #include "array/kernel_arguments.hpp"
 #include "array/launch_sums.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/device_error.hpp"
 
 namespace lockstep::array {
 namespace {
 
-/// NVIDIA's grids end there on the second axis.
-constexpr std::uint64_t max_rows_at_once = 65'535;
 constexpr std::uint64_t max_threads_at_once = std::uint64_t{1} << 31;
 /// Enough for the cores to finish at nearly the same time.
 constexpr std::uint64_t strips_per_core = 32;
@@ -54,8 +53,7 @@ GroupRange range_from(const LaunchPlan& plan, const KernelVariant& variant, std:
                       std::uint64_t strips) {
     const std::uint64_t width = plan.request.groups.at(variant.axes[0]), column = first % width;
     const std::uint64_t columns = std::min(most, width - column);
-    const std::uint64_t rows =
-        columns < width ? 1 : std::min({most / width, (plan.groups - first) / width, max_rows_at_once});
+    const std::uint64_t rows = columns < width ? 1 : std::min(most, plan.groups - first) / width;
     const std::uint64_t strip = runtime::divide_up(columns * rows, strips);
     const auto narrow = [](std::uint64_t number) { return static_cast<std::uint32_t>(number); };
     return {narrow(column),
@@ -66,8 +64,9 @@ GroupRange range_from(const LaunchPlan& plan, const KernelVariant& variant, std:
             narrow(strip < columns ? runtime::divide_up(columns, runtime::divide_up(columns, strip)) : strip)};
 }
 
-runtime::Grid grid_for(const LaunchPlan& plan, const KernelVariant& variant, const GroupRange& range) {
-    if (!variant.loops_over_threads) return {{plan.threads * range.columns, range.rows}, {variant.work_group, 1}};
+runtime::Grid grid_for(const KernelVariant& variant, const GroupRange& range) {
+    if (!variant.loops_over_threads)
+        return {{variant.items_in_group * range.columns, range.rows}, {variant.work_group, 1}};
     const std::uint32_t strip_rows = std::max(range.strip / range.columns, 1U);
     return {{runtime::divide_up(range.columns, range.strip), runtime::divide_up(range.rows, strip_rows)}, {1, 1}};
 }
@@ -97,7 +96,7 @@ std::optional<FailedCheck> run_pieces(const LaunchPlan& plan, CompiledKernel& ke
         arguments_for(plan, variant, sums)
             .add(*kernel.fault)
             .add(range)
-            .launch(variant.kernel, grid_for(plan, variant, range));
+            .launch(variant.kernel, grid_for(variant, range));
         first += count;
         if (!waits) continue;
         if (!variant.may_fail)
@@ -118,10 +117,8 @@ double expected_seconds(const LaunchPlan& plan, const CompiledKernel& kernel) {
            std::max(1.0, static_cast<double>(plan.groups) / static_cast<double>(kernel.timed_groups));
 }
 
-}  // namespace
-
-std::optional<FailedCheck> launch_on_device(const LaunchPlan& plan, CompiledKernel& kernel, runtime::Device& device,
-                                            const runtime::Progress& progress, LaunchCache& cache) {
+std::optional<FailedCheck> launch_variant(const LaunchPlan& plan, CompiledKernel& kernel, runtime::Device& device,
+                                          const runtime::Progress& progress, LaunchCache& cache) {
     const KernelVariant& variant = variant_for(plan, kernel, device, progress);
     check_pace(plan, kernel, device);
     const Fault none{};
@@ -148,6 +145,19 @@ std::optional<FailedCheck> launch_on_device(const LaunchPlan& plan, CompiledKern
         kernel.timed_seconds = clock.seconds();
     }
     return failure;
+}
+
+}  // namespace
+
+std::optional<FailedCheck> launch_on_device(const LaunchPlan& plan, CompiledKernel& kernel, runtime::Device& device,
+                                            const runtime::Progress& progress, LaunchCache& cache) {
+    for (;;) {
+        try {
+            return launch_variant(plan, kernel, device, progress, cache);
+        } catch (const runtime::GroupRefused&) {  // at the variant's first launch, before any thread has run
+            shrink_work_group(plan, kernel, device);
+        }
+    }
 }
 
 }  // namespace lockstep::array

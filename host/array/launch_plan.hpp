@@ -36,6 +36,7 @@ struct KernelVariant {
     std::array<std::size_t, 3> axes{};  ///< the user's axis for each of the code's
     bool loops_over_threads = false, may_fail = false;
     std::size_t work_group = 1;
+    std::size_t items_in_group = 1;  ///< the work-items for a group's threads, unless one loops over them all
 };
 
 /// A kernel's text, compiled for the types of its arguments and the sides of a group, and what its launches have shown.
@@ -70,5 +71,7 @@ std::optional<FailedCheck> launch_on_device(const LaunchPlan& plan, CompiledKern
 /// Finds or builds the variant for a launch. Reports progress before it builds.
 const KernelVariant& variant_for(const LaunchPlan& plan, CompiledKernel& kernel, runtime::Device& device,
                                  const runtime::Progress& progress);
+/// Replaces the current variant, whose work-group the driver has refused, by one whose work-items have more threads.
+void shrink_work_group(const LaunchPlan& plan, CompiledKernel& kernel, runtime::Device& device);
 
 }  // namespace lockstep::array

@@ -5,6 +5,7 @@
 #include "formula/kernel/opencl_kernel.hpp"
 #include "formula/kernel/opencl_values.hpp"
 #include "io/error.hpp"
+#include "runtime/build_error.hpp"
 #include "runtime/quirks.hpp"
 
 #include <bit>
@@ -27,10 +28,31 @@ constexpr std::size_t max_variants = 6;
 /// A launch with fewer instructions takes any variant that is right for it, as a better one could not repay its build.
 constexpr std::uint64_t small_launch = std::uint64_t{1} << 24;
 
+/// The local memory for a group's votes on whether a loop goes on.
+constexpr std::uint64_t ballot_bytes = 8;
+
+/// What a variant's code is written for.
+struct Design {
+    const Formula& kernel;
+    const formula::Guards& guards;
+    const Facts& facts;
+    Mapping mapping;
+    bool has_planes = false;
+    bool is_one_group = false;  ///< whether a work-group is a group
+};
+
 std::uint64_t bytes_in(const Formula& formula, Storage::Scope scope) {
     std::uint64_t bytes = 0;
     for (const Storage& array : formula.arrays)
         if (array.scope == scope) bytes += array.length * bytes_of(array.type);
+    return bytes;
+}
+
+/// The shared arrays with their atomic sums.
+std::uint64_t local_bytes(const Formula& kernel, const runtime::DeviceInfo& info) {
+    std::uint64_t bytes = bytes_in(kernel, Storage::Scope::group);
+    for (const Storage& array : kernel.arrays)
+        if (array.is_summed) bytes += array.length * bytes_of_sum(info);
     return bytes;
 }
 
@@ -51,12 +73,12 @@ std::array<std::size_t, 3> axes_from(std::size_t first) {
 
 /// On a processor the lanes lie along the axis on which most accesses are to neighbouring elements, if lanes pay at
 /// all.
-Mapping mapping_for(const LaunchPlan& plan, const Formula& kernel, const Facts& facts, const runtime::Device& device) {
+Mapping mapping_for(const LaunchPlan& plan, const Formula& kernel, const formula::Guards& guards, const Facts& facts,
+                    const runtime::Device& device) {
     const runtime::DeviceInfo& info = device.info();
     if (device.shape() == runtime::Shape::gpu || runtime::compiles_vectors_slowly(info) ||
         runtime::cuts_loops_short(info))
         return {};
-    const formula::Guards guards(kernel);
     const Mapping scalar{.loops_over_threads = true};
     if (may_spin(kernel, guards)) return scalar;
     Mapping best = scalar;
@@ -109,15 +131,15 @@ void define_scalars(Program& program, const Formula& kernel) {
 }
 
 /// Whether one thread may see another's stores through more than the order of the work-item's own statements.
-bool signals_between_work_items(const Formula& kernel, const Mapping& mapping) {
-    const formula::Guards guards(kernel);
+bool signals_between_work_items(const Design& design) {
+    const Formula& kernel = design.kernel;
     for (std::uint32_t place = 0; place < kernel.nodes.size(); ++place)
-        if (is_atomic(kernel.nodes[place].operation) && guards.is_read(place)) return true;
-    return kernel.has(Operation::fence) || (!mapping.loops_over_threads && kernel.has(Operation::barrier));
+        if (is_atomic(kernel.nodes[place].operation) && design.guards.is_read(place)) return true;
+    return kernel.has(Operation::fence) || (!design.mapping.loops_over_threads && kernel.has(Operation::barrier));
 }
 
-runtime::Kernel build_kernel(const LaunchPlan& plan, const Formula& kernel, const Facts& facts, const Mapping& mapping,
-                             bool has_planes, bool is_one_group, runtime::Device& device) {
+runtime::Kernel build_kernel(const LaunchPlan& plan, const Design& design, runtime::Device& device) {
+    const auto& [kernel, guards, facts, mapping, has_planes, is_one_group] = design;
     const runtime::DeviceInfo& info = device.info();
     const auto axes = axes_from(mapping.axis);
     const formula::KernelSource source =
@@ -137,36 +159,38 @@ runtime::Kernel build_kernel(const LaunchPlan& plan, const Formula& kernel, cons
     const auto define_flag = [&](const char* macro, bool holds) { program.define(macro, holds ? "1" : "0"); };
     define_flag("LOOPS_OVER_THREADS", mapping.loops_over_threads);
     define_flag("COOPERATES", source.has_phases || cooperates(kernel));
-    define_flag("HAS_PLANES", has_planes || mapping.loops_over_threads);
+    define_flag("HAS_PLANES", has_planes);
     define_flag("HAS_OFFSETS", !facts.whole_buffers);
     define_flag("HAS_BARRIERS", !mapping.loops_over_threads && kernel.has(Operation::barrier));
     define_flag("IS_ONE_GROUP", is_one_group);
+    program.define("TURNS", std::to_string(mapping.turns));
     define_flag("VOTES", source.votes);
+    if (source.votes && local_bytes(kernel, info) + ballot_bytes > info.local_memory_bytes) {
+        const auto lender = std::ranges::find(kernel.arrays, Storage::Scope::group, &Storage::scope);
+        program.define("LENDER", fmt::format("array{}", lender - kernel.arrays.begin()));
+    }
     for (const auto& [macro, text] : defines_for_sums(info)) program.define(macro, text);
     define_flag("UNROLLS", std::ranges::count_if(kernel.nodes, formula::is_access, &formula::Node::operation) <= 40);
     define_flag("WIDE_ATOMICS", std::ranges::any_of(kernel.nodes, [](const formula::Node& node) {
                     return is_atomic(node.operation) && bytes_of(node.type) == 8;
                 }));
     if (runtime::cuts_loops_short(info)) program.define("CUT_SHORT", fmt::format("{}U", formula::cut_short_check));
-    program.define("RESTRICT", facts.distinct_arrays && !signals_between_work_items(kernel, mapping) ? "restrict" : "");
+    program.define("RESTRICT", facts.distinct_arrays && !signals_between_work_items(design) ? "restrict" : "");
     program.append(source.text);
     return program.kernel("launch");
 }
 
 void check_room(const Formula& kernel, std::uint64_t threads_together, const runtime::DeviceInfo& info) {
-    constexpr std::uint64_t for_votes = 8;
-    std::uint64_t for_sums = 0, words = 0;
+    std::uint64_t words = 0;
     for (const Storage& array : kernel.arrays) {
-        if (array.is_summed) for_sums += array.length * bytes_of_sum(info);
         if (array.scope == Storage::Scope::argument) words += array.is_summed ? 4 : 2;
         if (array.is_summed && array.type == Type::f64 && !info.has_wide_atomics)
             throw input_error("\"{}\" has no 64-bit atomic operations; add to an array of float32", info.name);
     }
-    if (const std::uint64_t bytes = bytes_in(kernel, Storage::Scope::group) + for_sums;
-        bytes + for_votes > info.local_memory_bytes)
+    if (const std::uint64_t bytes = local_bytes(kernel, info); bytes > info.local_memory_bytes)
         throw input_error("the shared arrays take {} bytes{}, and \"{}\" has room for {}; make them smaller", bytes,
-                          for_sums != 0 ? " with their atomic sums" : "", info.name,
-                          info.local_memory_bytes - for_votes);
+                          bytes != bytes_in(kernel, Storage::Scope::group) ? " with their atomic sums" : "", info.name,
+                          info.local_memory_bytes);
     if (room_for_threads(kernel) < threads_together)
         throw input_error("a group's local arrays may take {} bytes together; make them or the group smaller",
                           max_private_bytes);
@@ -175,36 +199,45 @@ void check_room(const Formula& kernel, std::uint64_t threads_together, const run
         throw input_error("the kernel has more arguments than a device must take; put some of them into one array");
 }
 
-KernelVariant build_variant(const LaunchPlan& plan, const Facts& facts, bool has_planes, runtime::Device& device) {
+/// A group whose threads cooperate gets at most `most_items` work-items. What a driver reports as its limit does not
+/// say whether it runs a kernel that was built for more, so only its refusal lowers that number.
+KernelVariant build_variant(const LaunchPlan& plan, const Facts& facts, bool has_planes, std::uint64_t most_items,
+                            runtime::Device& device) {
     const runtime::DeviceInfo& info = device.info();
     const Formula kernel = simplified(plan.formula, facts);
-    const std::uint64_t together = cooperates(kernel) ? plan.threads : 1;
-    check_room(kernel, together, info);
-    const Mapping mapping = mapping_for(plan, kernel, facts, device);
-    const auto check_size = [&](std::uint64_t most) {
-        if (most < together && !mapping.loops_over_threads)
-            throw input_error(
-                "\"{}\" runs at most {} threads of this kernel as one group, and not {}; make the group smaller",
-                info.name, most, together);
-    };
-    check_size(info.max_group_size);
+    const formula::Guards guards(kernel);
+    check_room(kernel, cooperates(kernel) ? plan.threads : 1, info);
+    Design design{kernel, guards, facts, mapping_for(plan, kernel, guards, facts, device)};
+    Mapping& mapping = design.mapping;
+    design.has_planes = has_planes || mapping.loops_over_threads;
+    const bool is_bound = cooperates(kernel) && !mapping.loops_over_threads;
+    if (is_bound) mapping.turns = static_cast<unsigned>(runtime::divide_up(plan.threads, most_items));
+    const std::uint64_t items =
+        mapping.loops_over_threads ? 1 : runtime::divide_up<std::uint64_t>(plan.threads, mapping.turns);
+
     // A thread finds its place sooner if a work-group is a group. Any kernel is likely to fit one of up to 256.
-    const std::uint64_t wanted = mapping.loops_over_threads ? 1 : std::min(plan.threads, room_for_threads(kernel));
-    const bool is_one_group =
-        together > 1 || (wanted == plan.threads && wanted <= std::min<std::uint64_t>(256, info.max_group_size));
-    runtime::Kernel built = build_kernel(plan, kernel, facts, mapping, has_planes, is_one_group, device);
-    if (is_one_group && together == 1 && built.fit({wanted, 1}).x < wanted)
-        built = build_kernel(plan, kernel, facts, mapping, has_planes, false, device);
-    const std::size_t work_group = built.fit({wanted, 1}).x;
-    check_size(work_group);
-    return {facts,
-            has_planes || mapping.loops_over_threads,
-            built,
-            axes_from(mapping.axis),
-            mapping.loops_over_threads,
-            kernel.has(Operation::fault) || std::ranges::any_of(kernel.arrays, &Storage::is_summed) ||
-                runtime::cuts_loops_short(info),
-            work_group};
+    const std::uint64_t usual = std::min<std::uint64_t>(256, info.max_group_size);
+    const std::uint64_t wanted = std::min(items, room_for_threads(kernel));
+    design.is_one_group = is_bound || (wanted == items && wanted <= usual);
+    try {
+        runtime::Kernel built = build_kernel(plan, design, device);
+        if (design.is_one_group && !is_bound && built.fit({wanted, 1}).x < wanted) {
+            design.is_one_group = false;
+            built = build_kernel(plan, design, device);
+        }
+        return {facts,
+                design.has_planes,
+                built,
+                axes_from(mapping.axis),
+                mapping.loops_over_threads,
+                kernel.has(Operation::fault) || std::ranges::any_of(kernel.arrays, &Storage::is_summed) ||
+                    runtime::cuts_loops_short(info),
+                is_bound ? items : built.fit({wanted, 1}).x,
+                items};
+    } catch (const runtime::BuildError&) {  // which is how Intel's compiler refuses a size
+        if (!is_bound || items <= usual) throw;
+        return build_variant(plan, facts, has_planes, usual, device);
+    }
 }
 
 /// The facts about the arrays alone.
@@ -269,10 +302,17 @@ const KernelVariant& variant_for(const LaunchPlan& plan, CompiledKernel& kernel,
         progress.report(0);
         if (has_enough)
             for (const KernelVariant& each : kernel.variants) facts = facts.shared_with(each.facts);
-        found = kernel.variants.insert(found, build_variant(plan, facts, has_planes, device));
+        found = kernel.variants.insert(found, build_variant(plan, facts, has_planes, plan.threads, device));
     }
     kernel.decisive_numbers = std::move(numbers);
     return *(kernel.variant = &*found);
+}
+
+void shrink_work_group(const LaunchPlan& plan, CompiledKernel& kernel, runtime::Device& device) {
+    KernelVariant& refused =
+        *std::ranges::find(kernel.variants, kernel.variant, [](const auto& each) { return &each; });
+    refused =
+        build_variant(plan, refused.facts, refused.has_planes, refused.kernel.fit({refused.work_group, 1}).x, device);
 }
 
 }  // namespace lockstep::array

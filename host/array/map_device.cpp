@@ -1,6 +1,6 @@
 #include "array/broadcast.hpp"
+#include "array/loop_pacer.hpp"
 #include "runtime/arithmetic.hpp"
-#include "runtime/pacer.hpp"
 #include "runtime/quirks.hpp"
 
 #include <algorithm>
@@ -61,25 +61,16 @@ void map_on_device(const MapPlan& plan, runtime::Device& device, Sink& sink, run
     const std::uint64_t tail = streams && borrows_host_memory(device.info()) && total > (1U << 16)
                                    ? DeviceArray::padding + total % DeviceArray::padding
                                    : 0;
-    // Only the clock can tell how long a formula's loops run.
-    const bool loops = plan.formula.has(formula::Operation::loop);
-    const std::uint64_t least =
-        std::max<std::uint64_t>(device.items_to_fill(), std::uint64_t{device.info().compute_units} * 512);
-    runtime::Pacer pacer(loops ? least : piece_size, piece_size, least);
+    LoopPacer pacer(device, plan.formula.has(formula::Operation::loop));
     const auto piece_at = [&](std::uint64_t first) {
         return Piece{first,
-                     std::min(std::bit_floor(pacer.size()), (first + tail < total ? total - tail : total) - first)};
+                     std::min({pacer.size(), piece_size, (first + tail < total ? total - tail : total) - first})};
     };
     const auto compute = [&](const Piece& piece, DeviceArrays inputs, DeviceArrays outputs) {
         outputs[0].resize({plan.result.type, {piece.count}});
         KernelArguments arguments;
         broadcast.add_to(arguments.add(outputs[0]).add(outputs[0].origin()), inputs, piece.first);
-        const runtime::ComputeClock piece_clock(&device);
-        arguments.add(piece.count).launch(kernel, grid.of(piece));
-        if (!loops) return;
-        device.finish();
-        pacer.record(pacer.size(),
-                     piece_clock.seconds() * static_cast<double>(pacer.size()) / static_cast<double>(piece.count));
+        pacer.launch(piece.count, {}, [&] { arguments.add(piece.count).launch(kernel, grid.of(piece)); });
     };
     StreamJob job{total, broadcast.inputs(), {&sink}, piece_at, compute};
     job.stores_exactly = true;
@@ -98,12 +89,16 @@ void count_on_device(const MapPlan& plan, runtime::Device& device, Sink& sink, r
     const std::uint64_t rows = std::bit_floor(std::clamp<std::uint64_t>((1 << 16) / plan.bins, 1, 256));
     auto counts = device.buffer<std::uint32_t>(rows * plan.bins);
     std::vector<Number> totals(plan.bins);
-    const auto piece_at = [&](std::uint64_t first) { return Piece{first, std::min(piece_size, total - first)}; };
+    LoopPacer pacer(device, plan.formula.has(formula::Operation::loop));
+    const auto piece_at = [&](std::uint64_t first) {
+        return Piece{first, std::min({pacer.size(), piece_size, total - first})};
+    };
     const auto compute = [&](const Piece& piece, DeviceArrays inputs, DeviceArrays) {
         counts.clear();
         KernelArguments arguments;
         broadcast.add_to(arguments.add(counts), inputs, piece.first);
-        arguments.add(piece.count).add(plan.bins).add(rows - 1).launch(kernel, program.grid(piece.count));
+        arguments.add(piece.count).add(plan.bins).add(rows - 1);
+        pacer.launch(piece.count, {}, [&] { arguments.launch(kernel, program.grid(piece.count)); });
         const runtime::Mapped<const std::uint32_t> found = counts.map_for_reading();
         for (std::size_t i = 0; i < found.size(); ++i) totals[i % plan.bins].value.bits += found[i];
     };

@@ -2,6 +2,7 @@
 // subtree: how a job is cut never changes its order.
 
 #include "array/broadcast.hpp"
+#include "array/loop_pacer.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/quirks.hpp"
 
@@ -43,22 +44,25 @@ std::uint64_t largest_piece(const MapPlan& plan, const runtime::DeviceInfo& info
 /// The members that a node joins in one launch: of array/reduce.cl, and of array/reduce_rows.cl.
 constexpr std::uint64_t group_fan = 8, block_fan = 8192;
 
+bool loops(const MapPlan& plan) {
+    return plan.formula.has(formula::Operation::loop) || plan.reduction->combine.has(formula::Operation::loop);
+}
+
 /// A short row would leave most of a block's lanes idle. A work-item evaluates the formula many times in a block, which
 /// is too often for one that loops.
 std::uint64_t fan_of(const MapPlan& plan, const runtime::Device& device) {
     const ReductionPlan& reduction = *plan.reduction;
     const bool may_take_long =
-        plan.formula.has(formula::Operation::loop) ||
-        (plan.formula.cost() + reduction.combine.cost()) * 64 > runtime::max_loop_passes(device.info());
+        loops(plan) || (plan.formula.cost() + reduction.combine.cost()) * 64 > runtime::max_loop_passes(device.info());
     const std::uint64_t shortest = device.shape() == runtime::Shape::cpu ? 32 : 64;
     return reduction.inner == 1 && reduction.length >= shortest && !may_take_long ? block_fan : group_fan;
 }
 
 class Reducer {
 public:
-    Reducer(const MapPlan& plan, runtime::Device& device, const Sink& sink)
-        : plan_(plan), reduction_(*plan.reduction), device_(device), partial_(held_as(plan.formula.type())),
-          fan_(fan_of(plan, device)),
+    Reducer(const MapPlan& plan, runtime::Device& device, const Sink& sink, const runtime::Progress& progress)
+        : plan_(plan), reduction_(*plan.reduction), device_(device), progress_(progress), pacer_(device, loops(plan)),
+          partial_(held_as(plan.formula.type())), fan_(fan_of(plan, device)),
           program_(device,
                    reduction_.in_order ? "array/in_order.cl"
                    : fan_ == block_fan ? "array/reduce_rows.cl"
@@ -95,7 +99,8 @@ public:
                 },
             .compute =
                 [this](const Piece& piece, DeviceArrays inputs, DeviceArrays outputs) {
-                    const Operands operands{piece.first, inputs, outputs[0]};
+                    const Operands operands{piece.first, inputs, outputs[0],
+                                            progress_.step(piece.first, count_of(plan_.shape))};
                     reduction_.in_order ? join_in_order(operands) : reduction_.scan ? scan(operands) : reduce(operands);
                 },
             .stores_exactly = true};
@@ -107,6 +112,7 @@ private:
         std::uint64_t first;
         DeviceArrays inputs;
         DeviceArray& output;
+        runtime::Progress progress;
     };
 
     /// The nodes on one level of the tree: their totals, and their places if the result is one.
@@ -157,13 +163,27 @@ private:
         row == 0 ? resize(pair_, lines) : assign(pair_, stack.back().root);
         if (reduction_.scan || ends_axis)
             piece.output.resize({plan_.result.type, {reduction_.scan ? box.count() : lines}});
-        KernelArguments arguments;
-        broadcast_.add_to(arguments.add(piece.output).add(piece.output.origin()).add(pair_.totals), piece.inputs,
-                          piece.first);
-        arguments.add(lines).add(box.length).add(box.inner).add(row).add(reduction_.length);
-        arguments.launch(*up_sweep_, {{lines}, {device_.shape() == runtime::Shape::cpu && lines < 4096 ? 1U : 64U}});
+        LineWalk walk{.length = box.length, .inner = box.inner, .preceding = row, .whole_length = reduction_.length};
+        for (; walk.end_line < lines; walk.first_line = walk.end_line) {
+            walk.end_line = std::min(lines, walk.first_line + std::max(pacer_.least(), pacer_.size() / box.length));
+            walk_lines(piece, walk);
+        }
         stack.clear();
         if (!ends_axis) stack.push_back({0, to_host(pair_)});
+    }
+
+    /// Takes some lines through the piece. A step of too few lines to fill the device takes as long as a full one.
+    void walk_lines(const Operands& piece, LineWalk walk) {
+        const std::uint64_t lines = walk.end_line - walk.first_line, a_step = std::max(lines, pacer_.least());
+        const runtime::Grid grid{{lines}, {device_.shape() == runtime::Shape::cpu && lines < 4096 ? 1U : 64U}};
+        for (; walk.to < walk.length; walk.from = walk.to) {
+            walk.to = std::min(walk.length, walk.from + runtime::divide_up(pacer_.size(), a_step));
+            KernelArguments arguments;
+            broadcast_.add_to(arguments.add(piece.output).add(piece.output.origin()).add(pair_.totals), piece.inputs,
+                              piece.first);
+            pacer_.launch((walk.to - walk.from) * a_step, piece.progress,
+                          [&] { arguments.add(walk).launch(*up_sweep_, grid); });
+        }
     }
 
     /// The piece's levels, from its elements up to the last one below the roots.
@@ -256,8 +276,7 @@ private:
 
     [[nodiscard]] const Nodes* below(std::size_t level) const { return level == 0 ? nullptr : &levels_[level - 1]; }
 
-    [[nodiscard]] runtime::Grid grid_for(const Box& box) const {
-        const std::uint64_t nodes = box.above(fan_).count();
+    [[nodiscard]] runtime::Grid grid_for(const Box& box, std::uint64_t nodes) const {
         if (fan_ == group_fan) return program_.grid(nodes);
         if (program_.lanes() > 1)
             return {{runtime::divide_up(nodes, std::max<std::uint64_t>(block_fan / box.length, 1))}, {1}};
@@ -268,20 +287,32 @@ private:
 
     /// `upper` is the level above `box`. Without `lower`, the members come from the formula.
     void launch(const runtime::Kernel& kernel, const Operands& piece, const Box& box, const Nodes& upper,
-                const Nodes* lower, std::uint64_t finished = 0) const {
-        const TreeLevel level{box.above(fan_).count(),    box.length, box.inner,
-                              lower == nullptr ? 1U : 0U, finished,   row_of(piece.first)};
+                const Nodes* lower, std::uint64_t finished = 0) {
         const Nodes& members = lower != nullptr ? *lower : unused_;
-        KernelArguments arguments;
-        arguments.add(piece.output).add(piece.output.origin()).add(upper.totals).add(members.totals);
-        if (seeks()) arguments.add(upper.places).add(members.places);
-        broadcast_.add_to(arguments, piece.inputs, piece.first);
-        arguments.add(level).launch(kernel, grid_for(box));
+        const auto queue = [&](std::uint64_t first, std::uint64_t end) {
+            KernelArguments arguments;
+            arguments.add(piece.output).add(piece.output.origin()).add(upper.totals).add(members.totals);
+            if (seeks()) arguments.add(upper.places).add(members.places);
+            broadcast_.add_to(arguments, piece.inputs, piece.first);
+            arguments.add(TreeLevel{first, end, box.length, box.inner, lower == nullptr ? 1U : 0U, finished,
+                                    row_of(piece.first)});
+            arguments.launch(kernel, grid_for(box, end - first));
+        };
+        const std::uint64_t nodes = box.above(fan_).count();
+        // Nodes are independent, so a level that evaluates loops may be cut wherever a vector ends.
+        const bool is_paced = lower == nullptr ? loops(plan_) : reduction_.combine.has(formula::Operation::loop);
+        if (!is_paced) return queue(0, nodes);
+        for (std::uint64_t first = 0, end = 0; first < nodes; first = end) {
+            end = std::min(nodes, first + pacer_.size() / group_fan);
+            pacer_.launch((end - first) * group_fan, piece.progress, [&] { queue(first, end); });
+        }
     }
 
     const MapPlan& plan_;
     const ReductionPlan& reduction_;
     runtime::Device& device_;
+    const runtime::Progress& progress_;
+    LoopPacer pacer_;
     Type partial_;
     std::uint64_t fan_;
     Program program_;
@@ -297,7 +328,7 @@ private:
 
 void reduce_on_device(const MapPlan& plan, runtime::Device& device, Sink& sink, runtime::ComputeClock& clock,
                       const runtime::Progress& progress) {
-    Reducer reducer(plan, device, sink);
+    Reducer reducer(plan, device, sink, progress);
     stream(reducer.job(sink), device, clock, progress);
 }
 

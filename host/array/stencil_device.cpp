@@ -2,6 +2,7 @@
 
 #include "array/compiled.hpp"
 #include "array/kernel_arguments.hpp"
+#include "array/loop_pacer.hpp"
 #include "array/program.hpp"
 #include "array/resident.hpp"
 #include "array/stencil_plan.hpp"
@@ -79,7 +80,8 @@ bool needs_no_pieces(const StencilPlan& plan, const Sink& sink) {
 class StencilRunner {
 public:
     StencilRunner(const StencilPlan& plan, runtime::Device& device, const Sink& sink, const runtime::Progress& progress)
-        : plan_(plan), device_(device), progress_(progress), geometry_(plan), stays_(needs_no_pieces(plan, sink)) {
+        : plan_(plan), device_(device), progress_(progress), geometry_(plan), stays_(needs_no_pieces(plan, sink)),
+          pacer_(device, plan.first_formula().has(formula::Operation::loop)) {
         for (const auto& [type, formula] : plan.formulas) steps_.emplace(type, build(formula));
     }
 
@@ -201,7 +203,8 @@ private:
         launch.output_start = piece.halo_before * slice_of(plan_);
         const std::uint64_t pitch = launch.width * launch.channels, end = launch.output_start + output.layout().count();
         for (std::uint64_t at = launch.output_start; at < end;) {
-            const std::uint64_t most = std::min(step.piece_size, end - at), width = std::min(most, pitch - at % pitch);
+            const std::uint64_t most = std::min({step.piece_size, pacer_.size(), end - at}),
+                                width = std::min(most, pitch - at % pitch);
             launch.first_row = at / pitch;
             launch.rows = width == pitch ? most / pitch : 1;
             launch.from = at % pitch;
@@ -211,7 +214,8 @@ private:
             for (std::size_t i = 0; i < inputs.size(); ++i)
                 if (formula.reads(i)) arguments.add(inputs[i]);
             for (const Number& number : step.numbers) arguments.add(number.value.bits);
-            arguments.add(launch).launch(step.kernel, step.program.grid(width, launch.rows));
+            pacer_.launch(launch.rows * width, progress,
+                          [&] { arguments.add(launch).launch(step.kernel, step.program.grid(width, launch.rows)); });
             at += launch.rows * width;
 
             queued_ += std::max(launch.rows * width, step.piece_size / 64);
@@ -227,6 +231,7 @@ private:
     const runtime::Progress& progress_;
     Geometry geometry_;
     bool stays_;
+    LoopPacer pacer_;
     std::map<Type, Step> steps_;
     std::uint64_t queued_ = 0;  ///< elements since the host last waited
 };

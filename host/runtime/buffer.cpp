@@ -17,7 +17,8 @@ constexpr std::size_t part_bytes = std::size_t{16} << 20;
 /// The block goes back to the queue's pool with the last copy of the pointer.
 std::shared_ptr<StagingBlock> staging_block(const std::shared_ptr<Queue>& queue, Direction direction,
                                             std::size_t bytes) {
-    auto block = queue->checked([&] {
+    queue->require_buffers();
+    auto block = queue->allocating([&] {
         if (auto idle = queue->staging.take(direction, bytes)) return idle;
         const bool pins = queue->discrete && bytes <= StagingBlock::most_pinned_bytes;
         return std::make_unique<StagingBlock>(queue->context, pins ? &queue->pinning() : nullptr, direction,
@@ -45,7 +46,7 @@ struct Memory::Allocation {
     Allocation(std::shared_ptr<Queue> owner, std::size_t wanted, const void* contents)
         : queue(std::move(owner)), bytes(round_up(std::max<std::size_t>(wanted, 1), 64)),
           is_prefilled(contents != nullptr) {
-        const bool uploads = queue->discrete && wanted > small_bytes;
+        const bool uploads = is_the_drivers() && wanted > small_bytes;
         if (contents != nullptr && !uploads) std::memcpy(host_bytes(), contents, wanted);
         if (bytes > small_bytes || queue->simulated) create();
         if (contents != nullptr && uploads) write(contents, 0, wanted);
@@ -65,30 +66,47 @@ struct Memory::Allocation {
     Allocation(const Allocation&) = delete;
     Allocation& operator=(const Allocation&) = delete;
 
-    std::byte* host_bytes() { return (host ? host : host = os::allocate_pages(bytes)).get(); }
+    std::byte* host_bytes() {
+        queue->require_buffers();
+        return (host ? host : host = os::allocate_pages(bytes)).get();
+    }
+
+    /// Whether the driver owns the memory. An integrated GPU's does too: it would have to pin pages of the host's for
+    /// each buffer, and the host would have to wait for the device before it frees them.
+    [[nodiscard]] bool is_the_drivers() const { return !queue->borrows && !queue->simulated; }
 
     [[nodiscard]] bool is_pooled() const {
-        return queue->discrete || (!queue->simulated && !is_prefilled && bytes > small_bytes);
+        return is_the_drivers() || (queue->borrows && !is_prefilled && bytes > small_bytes);
+    }
+
+    void reuse(const BufferPool::Entry& idle) {
+        created = idle.buffer;
+        copy = idle.copy;
+        if (queue->discrete) used_until = queue->next_marker;
+        const auto contents = std::exchange(host, idle.host);
+        try {
+            if (contents) write(contents.get(), 0, bytes);
+        } catch (...) {  // the contents must outlast a lack of memory
+            created.reset();
+            host = contents;
+            throw;
+        }
     }
 
     void create() {
         if (created) return;
-        if (const auto idle = is_pooled() ? queue->buffers.take(bytes) : std::nullopt) {
-            created = idle->buffer;
-            copy = idle->copy;
-            if (queue->discrete) used_until = queue->next_marker;
-            if (const auto contents = std::exchange(host, idle->host)) write(contents.get(), 0, bytes);
-            return;
-        }
-        void* const memory = queue->shares_host_memory || host ? host_bytes() : nullptr;
-        if (memory != nullptr) flags |= queue->shares_host_memory ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
-        created = queue->checked([&] { return cl::Buffer(queue->context, flags, bytes, memory); });
-        if (!queue->shares_host_memory) host.reset();
+        if (const auto idle = is_pooled() ? queue->buffers.take(bytes) : std::nullopt) return reuse(*idle);
+        void* const memory = queue->borrows || host ? host_bytes() : nullptr;
+        if (memory != nullptr) flags |= queue->borrows ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
+        if (is_the_drivers() && !queue->discrete) flags |= CL_MEM_ALLOC_HOST_PTR;  // so that mapping copies nothing
+        created = queue->allocating([&] { return cl::Buffer(queue->context, flags, bytes, memory); });
+        if (!queue->borrows) host.reset();
         if (queue->simulated) queue->never_freed.push_back(*created);
     }
 
     /// For the main queue's next command.
     const cl::Buffer& buffer() {
+        queue->require_buffers();
         create();
         if (copy() != nullptr) {
             const std::vector events{std::exchange(copy, cl::Event())};
@@ -100,7 +118,7 @@ struct Memory::Allocation {
 
     template <class Command>
     auto enqueue(Command&& command) const {
-        return queue->checked([&] { return command(queue->commands); });
+        return queue->allocating([&] { return command(queue->commands); });
     }
 
     /// Queues a command that gives an event, and waits for it.
@@ -121,7 +139,7 @@ struct Memory::Allocation {
                 on.enqueueReadBuffer(own, CL_FALSE, offset, count, block.address, &after, &block.copy);
             on.flush();
         };
-        queue->checked([&] {
+        queue->allocating([&] {
             if (!queue->discrete || count <= small_bytes) return start(queue->commands, buffer(), {});
             queue->place_marker();
             std::vector<cl::Event> after;
@@ -221,7 +239,7 @@ void Memory::copy_from(const Memory& source, std::size_t source_offset, std::siz
 }
 
 void Memory::clear() {
-    if (!allocation_->created && !allocation_->queue->discrete) {
+    if (!allocation_->created && !allocation_->is_the_drivers()) {
         std::memset(allocation_->host_bytes(), 0, allocation_->bytes);
         return;
     }

@@ -13,6 +13,7 @@ struct Kernel::Built {
     cl::Kernel kernel;
     std::size_t max_group_size = 0;
     Extent max_group_sides;
+    Extent required_group;                ///< the kernel's `reqd_work_group_size`; zeros if it has none
     std::vector<Extent> launched_groups;  ///< PoCL compiles once for each size of group
 };
 

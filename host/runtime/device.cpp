@@ -35,9 +35,12 @@ struct Device::Programs {
 Device::Device(DeviceInfo info, const DeviceOptions& options)
     : info_(std::move(info)), shape_(options.shape.value_or(info_.type == DeviceType::cpu ? Shape::cpu : Shape::gpu)),
       queue_(std::make_shared<Queue>(info_)),
-      programs_(std::make_unique<Programs>(Programs{BinaryCache(options.cache_folder)})) {}
+      programs_(std::make_unique<Programs>(Programs{BinaryCache(options.cache_folder)})) {
+    queue_->drop_cached_buffers = [this] { constants_.clear(); };
+}
 
 Device::~Device() {
+    queue_->drop_cached_buffers = nullptr;
     clFinish(queue_->commands());  // a driver's threads must not outlive the program
 }
 
@@ -51,6 +54,8 @@ void Device::reopen() {
     fresh->build_seconds = queue_->build_seconds;
     programs_->entries.clear();
     constants_.clear();
+    fresh->drop_cached_buffers = queue_->drop_cached_buffers;
+    queue_->abandon();
     queue_ = std::move(fresh);
 }
 
@@ -127,12 +132,14 @@ Kernel Device::kernel(const SourceFile& file, const std::string& name, const Def
     }
     Kernel result = queue_->checked([&] {
         const cl::Kernel kernel(entry.program, name.c_str());
+        const auto required = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(queue_->device);
         return Kernel(std::make_shared<Kernel::Built>(Kernel::Built{
             .queue = queue_,
             .kernel = kernel,
             .max_group_size =
                 std::max<std::size_t>(1, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(queue_->device)),
-            .max_group_sides = {info_.max_group_sides[0], info_.max_group_sides[1]}}));
+            .max_group_sides = {info_.max_group_sides[0], info_.max_group_sides[1]},
+            .required_group = {required[0], required[1]}}));
     });
     entry.kernels.emplace(name, result);
     queue_->build_seconds += stopwatch.seconds();

@@ -2,6 +2,7 @@
 
 #include "runtime/arithmetic.hpp"
 #include "runtime/built_kernel.hpp"
+#include "runtime/device_error.hpp"
 #include "runtime/stopwatch.hpp"
 
 #include <algorithm>
@@ -11,9 +12,13 @@ namespace {
 
 enum class Scalars { given, zero };
 
+/// NVIDIA's grids end there on the second axis. A taller one goes in parts, each with a global offset, so only
+/// get_global_id(1) tells a kernel its row: get_group_id(1) starts again in each part.
+constexpr std::size_t max_rows_of_groups = 65'535;
+
 void enqueue(Kernel::Built& built, const Grid& grid, std::span<const Kernel::Argument> arguments, Scalars scalars) {
     static constexpr std::array<std::byte, Kernel::max_scalar_bytes> zero{};
-    built.queue->checked([&] {
+    built.queue->allocating([&] {
         for (cl_uint i = 0; const Kernel::Argument& argument : arguments) {
             if (argument.memory != nullptr) {
                 void* const handle = argument.memory->handle();
@@ -22,12 +27,18 @@ void enqueue(Kernel::Built& built, const Grid& grid, std::span<const Kernel::Arg
                 built.kernel.setArg(i++, argument.bytes, scalars == Scalars::given ? argument.scalar : &zero);
             }
         }
-        const cl::NDRange items(round_up(grid.items.x, grid.group.x), round_up(grid.items.y, grid.group.y));
-        auto& timed = built.queue->launches;
-        built.queue->commands.enqueueNDRangeKernel(
-            built.kernel, cl::NullRange, items, {grid.group.x, grid.group.y}, nullptr,
-            timed && scalars == Scalars::given ? &timed->emplace_back() : nullptr);
     });
+    const std::size_t width = round_up(grid.items.x, grid.group.x), height = round_up(grid.items.y, grid.group.y);
+    const std::size_t most_rows = max_rows_of_groups * grid.group.y;
+    auto& timed = built.queue->launches;
+    for (std::size_t top = 0; top < height; top += most_rows) {
+        cl::Event* const event = timed && scalars == Scalars::given ? &timed->emplace_back() : nullptr;
+        built.queue->allocating([&] {
+            built.queue->commands.enqueueNDRangeKernel(built.kernel, top == 0 ? cl::NullRange : cl::NDRange(0, top),
+                                                       {width, std::min(most_rows, height - top)},
+                                                       {grid.group.x, grid.group.y}, nullptr, event);
+        });
+    }
 }
 
 }  // namespace
@@ -40,12 +51,20 @@ Extent Kernel::fit(Extent wanted) const {
 
 void Kernel::launch(const Grid& grid, std::span<const Argument> arguments) const {
     if (grid.items.count() == 0) return;
-    const Grid fitted{grid.items, fit(grid.group)};
+    // AMD's and NVIDIA's drivers report a limit of 256, and may run a kernel that was built for more.
+    const Grid fitted{grid.items, grid.group == built_->required_group ? grid.group : fit(grid.group)};
     if (std::ranges::find(built_->launched_groups, fitted.group) == built_->launched_groups.end()) {
         Queue& queue = *built_->queue;
         queue.finish();
         const Stopwatch stopwatch;
-        enqueue(*built_, fitted, arguments, Scalars::zero);
+        try {
+            enqueue(*built_, fitted, arguments, Scalars::zero);
+        } catch (const DeviceError& error) {
+            const bool is_too_large = fit(fitted.group) != fitted.group;
+            if (is_too_large && !queue.failed() && error.diagnostic().kind != ErrorKind::memory)
+                throw GroupRefused(error);
+            throw;
+        }
         queue.finish();
         queue.build_seconds += stopwatch.seconds();
         built_->launched_groups.push_back(fitted.group);

@@ -81,14 +81,7 @@ std::string_view status_name(cl_int status) {
 #undef NAMED
 }
 
-std::string advice(cl_int status) {
-    switch (status) {
-    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
-    case CL_OUT_OF_HOST_MEMORY:
-    case CL_INVALID_BUFFER_SIZE: return format_message("free some memory, or try a smaller job or another [:device:]");
-    default: return format_message("run `lockstep doctor` and `lockstep selftest`, or try another [:device:]");
-    }
-}
+constexpr std::string_view queued_command = "a queued command";
 
 }  // namespace
 
@@ -96,8 +89,18 @@ std::string describe(const cl::Error& error) {
     return fmt::format("{} failed with {} ({})", error.what(), status_name(error.err()), error.err());
 }
 
+bool is_out_of_memory(const cl::Error& error) {
+    switch (error.err()) {
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case CL_OUT_OF_HOST_MEMORY:
+    case CL_INVALID_BUFFER_SIZE: return true;
+    case CL_OUT_OF_RESOURCES: return std::string_view(error.what()) == "clCreateBuffer";
+    default: return false;
+    }
+}
+
 Queue::Queue(const DeviceInfo& info)
-    : device_name(info.name), shares_host_memory(info.shares_host_memory), discrete(is_discrete(info)),
+    : device_name(info.name), borrows(borrows_host_memory(info)), discrete(is_discrete(info)),
       waiting_sleeps(info.type == DeviceType::cpu), simulated(loses_track_of_buffers(info)) {
     const auto note = [](const char* message, const void* /*details*/, std::size_t /*bytes*/, void* self) {
         Queue& queue = *static_cast<Queue*>(self);
@@ -111,12 +114,55 @@ Queue::Queue(const DeviceInfo& info)
     });
 }
 
+bool Queue::still_runs_commands() const {
+    try {
+        cl::Event marker;
+        commands.enqueueMarkerWithWaitList(nullptr, &marker);
+        commands.finish();
+        return marker.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() >= CL_COMPLETE;
+    } catch (const cl::Error&) {
+        return false;
+    }
+}
+
+void Queue::free_idle_memory() {
+    if (drop_cached_buffers) drop_cached_buffers();
+    buffers.clear();
+    staging.clear();
+    // A driver frees a buffer only after the last command that uses it.
+    commands.finish();
+    for (const cl::CommandQueue& queue : copies_)
+        if (queue() != nullptr) queue.finish();
+    const std::scoped_lock lock(mutex_);
+    driver_message_.clear();
+}
+
 void Queue::fail(const cl::Error& error) {
-    failed_ = true;
+    const bool lacks_memory = is_out_of_memory(error);
+    const bool is_fatal = (error.what() == queued_command && !lacks_memory) || !still_runs_commands();
     const std::scoped_lock lock(mutex_);
     std::ranges::replace(driver_message_, '\n', ' ');
     const char* const link = driver_message_.empty() ? "" : ", and the driver says: ";
-    throw DeviceError(device_name, describe(error) + link + std::exchange(driver_message_, {}), advice(error.err()));
+    const std::string cause = describe(error) + link + std::exchange(driver_message_, {});
+    if (is_fatal && !failed_.exchange(true)) cause_of_failure_ = cause;
+    if (lacks_memory)
+        throw DeviceError(ErrorKind::memory, device_name, cause,
+                          format_message("free some memory, or try a smaller job or another [:device:]"));
+    throw DeviceError(ErrorKind::system, device_name, cause,
+                      format_message("run `lockstep doctor` and `lockstep selftest`, or try another [:device:]"));
+}
+
+void Queue::abandon() {
+    abandoned_ = true;
+    drop_cached_buffers = nullptr;
+    buffers.clear();
+    staging.clear();
+}
+
+void Queue::require_buffers() {
+    if (!abandoned_) return;
+    const std::scoped_lock lock(mutex_);
+    throw system_failure("this array was lost when \"{}\" failed ({}); make it again", device_name, cause_of_failure_);
 }
 
 void Queue::wait(const cl::Event& command) {
@@ -137,7 +183,7 @@ void Queue::wait(const cl::Event& command) {
             clFinish(commands());  // the command may be using the caller's memory
             if (error.err() != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST || status() >= 0) throw;
         }
-        if (const cl_int outcome = status(); outcome < 0) throw cl::Error(outcome, "a queued command");
+        if (const cl_int outcome = status(); outcome < 0) throw cl::Error(outcome, queued_command.data());
     });
     if (const auto failure = std::exchange(deferred, std::nullopt)) fail(*failure);
 }

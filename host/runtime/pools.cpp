@@ -67,6 +67,11 @@ void StagingPool::give_back(std::unique_ptr<StagingBlock> block) {
     drop_oldest(idle_, &StagingBlock::bytes);
 }
 
+void StagingPool::clear() {
+    const std::scoped_lock lock(mutex_);
+    idle_.clear();
+}
+
 std::optional<BufferPool::Entry> BufferPool::take(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
     if (bytes > most_idle_bytes) idle_.clear();
@@ -82,6 +87,11 @@ void BufferPool::give_back(Entry entry) {
     const std::scoped_lock lock(mutex_);
     idle_.push_back(std::move(entry));
     drop_oldest(idle_, &Entry::bytes);
+}
+
+void BufferPool::clear() {
+    const std::scoped_lock lock(mutex_);
+    idle_.clear();
 }
 
 }  // namespace lockstep::runtime

@@ -48,6 +48,7 @@ public:
     /// way.
     std::unique_ptr<StagingBlock> take(Direction direction, std::size_t bytes);
     void give_back(std::unique_ptr<StagingBlock> block);
+    void clear();
 
 private:
     std::mutex mutex_;
@@ -68,6 +69,7 @@ public:
     /// memory.
     std::optional<Entry> take(std::size_t bytes);
     void give_back(Entry entry);
+    void clear();
 
 private:
     std::mutex mutex_;

@@ -19,6 +19,12 @@
 
 #define THREADS (SIDE_0 * SIDE_1 * SIDE_2)
 
+#if IS_WATCHED
+#define UNSET = {0}
+#else
+#define UNSET
+#endif
+
 // A loop that the driver has cut short still wants to run. CUT_SHORT is the number of that check, if it is needed.
 #ifdef CUT_SHORT
 #define AFTER_LOOP(go)                                                                                                 \
@@ -116,6 +122,7 @@ INLINE VECTOR(int) mod_i32(VECTOR(int) a, VECTOR(int) b, bool is_constant) {
 #define TAKE_SHARED(number, stored, length) local stored *array##number,
 #define TAKE_SCALAR(number) ulong scalar##number,
 #define DECLARE_SHARED(number, stored, length) local stored array##number[length];
+#define DECLARE_PRIVATE(number, stored, length) stored array##number[VECTORS * LANES * length];
 #define START(number) (memory##number + (HAS_OFFSETS ? offset##number : 0))
 #define PASS_ARGUMENT(number, stored) START(number), LENGTH(, number)
 #define PASS_SHARED(number, stored, length) array##number,

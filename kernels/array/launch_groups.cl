@@ -26,12 +26,6 @@
 #define EACH_VECTOR for (ulong column = 0, row = only_row, vector = 0; column < COLUMNS; ++column)
 #endif
 
-#if IS_WATCHED
-#define UNSET = {0}
-#else
-#define UNSET
-#endif
-
 #if LANES > 1
 #define IS_RUN(at) (CAST(int, (at) == RUN(INDEX, (at).s0, 1)) & 1)
 #define IS_WITHIN(first, length) (!IS_WATCHED && (first) >= 0 && (first) <= (length)-LANES)
@@ -105,7 +99,6 @@ SHARED(ACCESS_SHARED)
 PRIVATE(ACCESS_PRIVATE)
 #endif
 
-#define DECLARE_PRIVATE(number, stored, length) stored array##number[VECTORS * LANES * length];
 #define EMPTY_SUMS(number, stored, tag, length)                                                                        \
     for (int i = 0; i < SUM_WORDS * length; ++i) sums##number[i] = 0;
 #define PROLOGUE PRIVATE(DECLARE_PRIVATE) SUMMED_SHARED(EMPTY_SUMS)

@@ -3,11 +3,20 @@
 
 // One level of a reduction's tree, whose members form an array of the shape (outer, length, inner).
 struct TreeLevel {
-    ulong groups;  // of up to 8 members along the middle axis
+    ulong first;   // the group that the launch starts with; 0 for reduce_rows.cl
+    ulong groups;  // of up to 8 members along the middle axis, up to the launch's end
     ulong length, inner;
     ulong is_lowest;  // the members come from the formula, and not from the level below
     ulong finished;   // for up_sweep, if not 0: each total is a result, and covers this many elements
     ulong preceding;  // for down_sweep: the elements of the axis before this piece
+};
+
+// What one launch of in_order.cl does of a piece of the shape (outer, length, inner). The ranges are half-open.
+struct LineWalk {
+    ulong first_line, end_line;
+    ulong from, to;  // the places along the piece's middle axis
+    ulong length, inner;
+    ulong preceding, whole_length;  // the places of the axis before this piece, and in all
 };
 
 struct StencilLaunch {

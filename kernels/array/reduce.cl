@@ -76,7 +76,8 @@ kernel void up_sweep(UP_SWEEP_PARAMETERS) {
     const bool lowest = level.is_lowest;
     const long finished = level.finished, before = level.preceding;
     output += origin;
-    const Index start = (Index)get_global_id(0) * (STRIP * LANES), end = min(start + STRIP * LANES, count);
+    const Index start = (Index)level.first + (Index)get_global_id(0) * (STRIP * LANES);
+    const Index end = min(start + STRIP * LANES, count);
     for (Index group = start; group < end; group += LANES) {
         const Groups groups = locate(group, count, length, inner);
         Value members[8], v[8];
@@ -117,7 +118,8 @@ kernel void down_sweep(DOWN_SWEEP_PARAMETERS) {
     const bool lowest = level.is_lowest;
     const long before = level.preceding;
     output += origin;
-    const Index start = (Index)get_global_id(0) * (STRIP * LANES), end = min(start + STRIP * LANES, count);
+    const Index start = (Index)level.first + (Index)get_global_id(0) * (STRIP * LANES);
+    const Index end = min(start + STRIP * LANES, count);
     for (Index group = start; group < end; group += LANES) {
         const Groups groups = locate(group, count, length, inner);
         Value v[8], sums[8];

@@ -11,5 +11,5 @@ kernel void add(global record* records, global const uint* a, global const uint*
     const bool active = x < width && y < height;  // the launch is rounded up to whole groups
     const uint sum = active ? a[y * width + x] + b[y * width + x] : 0;
     records[y * get_global_size(0) + x] =
-        (record){{get_group_id(0), get_group_id(1)}, {get_local_id(0), get_local_id(1)}, {x, y}, active, sum};
+        (record){{get_group_id(0), y / get_local_size(1)}, {get_local_id(0), get_local_id(1)}, {x, y}, active, sum};
 }

@@ -14,7 +14,7 @@ kernel void advance(global uint* restrict next, global const uint* restrict slab
     const int height = job.height, steps = job.steps, period_x = job.period_x;
     const int column = 2 * get_local_id(0), line = ROWS * get_local_id(1);
     const int word = get_group_id(0) * BLOCK_WORDS + column;
-    const int first = get_group_id(1) * (BLOCK_ROWS - 2 * steps) - steps + line;
+    const int first = (uint)get_global_id(1) / GROUP_Y * (BLOCK_ROWS - 2 * steps) - steps + line;
 
     const uint columns[2] = {living_columns(word, job.left, job.right), living_columns(word + 1, job.left, job.right)};
     uint rows = DEAD_EDGES ? 0 : ~0U;

@@ -7,7 +7,7 @@ kernel void advance(global uint* restrict next, global const uint* restrict slab
                     global const uint* restrict tree) {
     SHARED board cells;
     const slab_step job = parameters;
-    const int first_word = 2 * get_group_id(0), top = INNER * get_group_id(1), left = 32 * first_word;
+    const int first_word = 2 * get_group_id(0), top = INNER * get_global_id(1), left = 32 * first_word;
     const int rows = job.height > 0 ? SIDE : 0;
 
     SHARE_OUT(i, 4 * rows) {

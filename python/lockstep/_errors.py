@@ -28,7 +28,12 @@ class Diagnostic(NamedTuple):
     formula_line: int = 0
 
 
+failures = 0  # of the system's so far; after any of them, a device may have lost its arrays
+
+
 def exception_for(message: str, diagnostic: Diagnostic) -> BaseException:
+    global failures
+    failures += diagnostic.kind in ("system", "memory")
     classes = dict(system=RuntimeError, memory=MemoryError, verification=VerificationError, cancelled=KeyboardInterrupt)
     error: BaseException = classes.get(diagnostic.kind, ValueError)(message)
     vars(error)["diagnostic"] = diagnostic

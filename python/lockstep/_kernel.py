@@ -7,6 +7,7 @@ from typing import Any, Callable, Iterator, NamedTuple, Sequence
 
 import numpy as np
 
+from . import _errors
 from ._arrays import DeviceArray, as_array, to_device
 from ._devices import Device
 from ._frontend import records, views
@@ -191,7 +192,7 @@ class Translation:
             flat = self._flat_arrays(name, constant.dtype)
             arrays.update(flat)
             self._constants += [(name, constant)] * len(flat)
-        self._resident: dict[Device, list[Buffer]] = {}
+        self._resident: dict[Device, tuple[int, list[Buffer]]] = {}  # with the failures before they were made
         self._printer = Printer(w) if w.prints else None
         if self._printer:
             arrays.update(self._printer.arrays)
@@ -204,10 +205,10 @@ class Translation:
         return {each: word for each, word in records.flat_arrays(name, dtype).items() if each in self.text}
 
     def _constants_on(self, device: Device) -> list[Buffer]:
-        if device not in self._resident:
+        if device not in self._resident or self._resident[device][0] != _errors.failures:
             copies = {name: to_device(array, device=device)._buffer for name, array in dict(self._constants).items()}
-            self._resident[device] = [copies[name] for name, _ in self._constants]
-        return self._resident[device]
+            self._resident[device] = _errors.failures, [copies[name] for name, _ in self._constants]
+        return self._resident[device][1]
 
     def stores_into(self, argument: int) -> bool:
         return self._types[argument].memory in self._written

@@ -14,13 +14,13 @@ import numpy as np
 from ._arrays import as_array, axes_of, check_output, compute, delivered, empty, reduction_fields, with_axes_joined
 from ._devices import DeviceSpec
 from ._errors import TypingError
+from ._folding import Fold
 from ._frontend import numbers
 from ._frontend.interpreter import Translator
 from ._frontend.values import BOOL, Complex, Unsupported
 from ._frontend.views import part_of
 from ._frontend.writer import Check
 from ._function import Compiled, decorator, number_inputs, raise_failed, read_number
-from ._guvectorize import GUFunc
 from ._labels import handed_over, overriding
 from ._streams import check_stream
 from ._types import DType, Parameter, Signature, matching, type_of
@@ -272,27 +272,14 @@ class UFunc(Compiled):
             start = np.asarray(self.identity).astype(dtype)
             return compute("map", formula.parts[0], {"a": start, "b": total}, dtype=dtype, device=device)
         order = [*(each for each in range(array.ndim) if each != axis), axis]
-        result = self._in_order(dtype, is_scan, bool(formula.checks))(array.transpose(*order), device=device)
-        return result.transpose(*np.argsort(order)) if is_scan else result
-
-    def _in_order(self, dtype: DType, is_scan: bool, has_checks: bool) -> GUFunc:
-        """As in NumPy, a reduction starts from the identity if there is one, and a scan never does."""
-        cast = dtype.type
-        start = None if is_scan or self.identity is None else np.asarray(self.identity).astype(dtype)[()]
-
-        def fold(row: Any, result: Any) -> None:
-            total = start if start is not None else cast(0)
-            for i in range(len(row)):
-                total = cast(self(total, row[i])) if start is not None or i else row[i]
-                result[i if is_scan else 0] = total
-
         if (dtype, is_scan) not in self._translations:
-            signature = Signature(None, (Parameter(dtype, 1),) * 2)
-            options: dict[str, Any] = {"precision": self._precision, "target": self._target, "boundscheck": has_checks}
-            layout = "(n)->(n)" if is_scan else "(n)->()"
-            self._translations[dtype, is_scan] = GUFunc(fold, signature, layout, **options)
-        made: GUFunc = self._translations[dtype, is_scan]
-        return made
+            self._translations[dtype, is_scan] = Fold(
+                self, dtype, is_scan, precision=self._precision, target=self._target, boundscheck=bool(formula.checks)
+            )
+        # As in NumPy, a reduction starts from the identity if there is one, and a scan never does.
+        first = None if is_scan or self.identity is None else np.asarray(self.identity).astype(dtype)[()]
+        result = self._translations[dtype, is_scan](array.transpose(*order), first, device)
+        return result.transpose(*np.argsort(order)) if is_scan else result
 
 
 @overload

@@ -1,21 +1,24 @@
 // An OpenCL layer (OPENCL_LAYERS) that makes the driver under it fail, lie or tell. The environment steers it:
 //
-// FAULT_CALL, FAULT_NUMBER  that call of that function fails, counting from 1. "command" makes a queued one fail, and
-//                           kills its context. "hang" and "crash" do that in place of a launch.
+// FAULT_CALL, FAULT_NUMBER  that call of that function fails, counting from 1; with a "+" behind the number, so do all
+//                           later ones. "command" makes a queued one fail, and kills its context. "hang" and "crash"
+//                           do that in place of a launch.
 // FAULT_REPLACE, FAULT_WITH every kernel source has the first text replaced by the second
 // FAULT_DEVICE              words from: gpu (with its own memory), no-doubles, small-buffers (256 KiB), 132-units,
 //                           small-memory (64 MiB), approximate-divide, first-only (the other devices stay as they are)
+//                           and amd, nvidia, integrated or arc, for the answers of such a driver: see profiles.cpp
+// FAULT_MEMORY              the bytes that such a GPU has free, whatever it reports
+// FAULT_WATCHDOG            the work that a display's watchdog allows one launch: see watchdog.cpp
 // FAULT_LOG                 a file that gets the name of each such call
 // FAULT_TRACE               a file that gets each launch, copy and wait: see trace.cpp
 // FAULT_SOURCES             a folder that gets each kernel source, with its build options in a comment on top
 
-#include "trace.hpp"
+#include "parts.hpp"
 
 #include <unistd.h>
 
 #include <atomic>
 #include <csignal>
-#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <string>
@@ -27,15 +30,13 @@ namespace {
 cl_icd_dispatch real;
 cl_icd_dispatch layer;
 
-std::string setting(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
-
 bool fails(const std::string& call) {
     static std::atomic<int> calls = 0;
     if (!setting("FAULT_LOG").empty()) std::ofstream(setting("FAULT_LOG"), std::ios::app) << call << '\n';
-    return call == setting("FAULT_CALL") && std::to_string(++calls) == setting("FAULT_NUMBER");
+    if (call != setting("FAULT_CALL")) return false;
+    const std::string chosen = setting("FAULT_NUMBER");
+    const int number = ++calls;
+    return chosen.ends_with('+') ? number >= std::stoi(chosen) : std::to_string(number) == chosen;
 }
 
 // For a function that returns a status, and for one that returns an object and has the status as its last parameter.
@@ -156,6 +157,8 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, 
                    const cl_icd_dispatch** layer_dispatch_ret) {
     *num_entries_ret = std::min<cl_uint>(num_entries, sizeof real / sizeof(void*));
     std::memcpy(&real, target_dispatch, *num_entries_ret * sizeof(void*));
+    add_profile(real);
+    if (!setting("FAULT_WATCHDOG").empty()) add_watchdog(real);
     layer = real;
     FAIL_OBJECT(clCreateCommandQueue, CL_OUT_OF_HOST_MEMORY);
     FAIL_OBJECT(clCreateBuffer, CL_MEM_OBJECT_ALLOCATION_FAILURE);

@@ -5,7 +5,7 @@
 // fill BYTES, copy BYTES, buffer BYTES, pin BYTES, borrow BYTES
 // wait LAUNCHES               the host waits for a command, behind which it has queued that many launches
 
-#include "trace.hpp"
+#include "parts.hpp"
 
 #include <algorithm>
 #include <array>

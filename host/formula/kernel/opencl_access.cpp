@@ -64,7 +64,7 @@ Accesses::Place Accesses::place_of(const Node& access) {
                 is_given ? fmt::format("length{}", access.value.bits) : std::to_string(storage.length),
                 kernel_.uniformity.step(index), "", values_.vector(index, type)};
     if (place.step) place.first = values_.scalar(index, kernel_.mapping.loops_over_threads ? "long" : type);
-    if (storage.scope != Storage::Scope::thread || !kernel_.mapping.loops_over_threads) return place;
+    if (storage.scope != Storage::Scope::thread || !kernel_.mapping.interleaves_threads()) return place;
 
     const unsigned lanes = kernel_.mapping.lanes;
     place.length = std::to_string(storage.length * lanes);

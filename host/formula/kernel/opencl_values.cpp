@@ -69,7 +69,7 @@ std::string Values::name(std::uint32_t place) {
     }
     const Origin origin = origins_[place];
     if (std::ranges::count(scopes_, origin.scope) == 0) escaping_.insert(place);
-    if (kernel_.mapping.loops_over_threads && origin.phase != phase_ && !kernel_.uniformity.is_group_wide(place))
+    if (kernel_.mapping.interleaves_threads() && origin.phase != phase_ && !kernel_.uniformity.is_group_wide(place))
         spilled_.insert(place);
     return fmt::format("v{}{}", place, spilled_.contains(place) ? "[vector]" : "");
 }

@@ -14,11 +14,17 @@ inline constexpr std::size_t thread_variables = 3;
 /// How a device runs the threads.
 struct Mapping {
     /// Whether a work-item runs whole groups, with a loop over their threads from each barrier to the next (Stratton,
-    /// Stone and Hwu, "MCUDA", LCPC 2008). Otherwise a work-item is a thread.
+    /// Stone and Hwu, "MCUDA", LCPC 2008). Otherwise a work-item is a thread, or `turns` threads.
     bool loops_over_threads = false;
     unsigned lanes = 1;      ///< the threads in a vector
     std::size_t axis = 0;    ///< along which they are neighbours
     bool is_ragged = false;  ///< whether a row of threads ends within a vector
+    /// The threads that a work-item runs in turn from one real barrier to the next, where a work-group cannot be as
+    /// large as a group.
+    unsigned turns = 1;
+
+    /// Whether a work-item keeps the values of several threads, or vectors of them, across a barrier.
+    [[nodiscard]] bool interleaves_threads() const { return loops_over_threads || turns > 1; }
 };
 
 class Uniformity {
