@@ -2,6 +2,7 @@
 // work-item takes one line. LANES is 1, and PARTIAL, COMBINE, FINISH and SCAN are as in tree.cl.
 
 #include "array/broadcast.cl"
+#include "array/launches.cl"
 
 // `totals` carries each line's total from launch to launch.
 kernel void in_order(global Output* UNSHARED output, long origin, global PASTE(Stored_, PARTIAL) * totals,

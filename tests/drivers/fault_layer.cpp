@@ -8,7 +8,7 @@
 //                           small-memory (64 MiB), approximate-divide, first-only (the other devices stay as they are)
 //                           and amd, nvidia, integrated or arc, for the answers of such a driver: see profiles.cpp
 // FAULT_MEMORY              the bytes that such a GPU has free, whatever it reports
-// FAULT_WATCHDOG            the work that a display's watchdog allows one launch: see watchdog.cpp
+// FAULT_WATCHDOG            a kernel of which no launch may make more than FAULT_PASSES: see watchdog.cpp
 // FAULT_LOG                 a file that gets the name of each such call
 // FAULT_TRACE               a file that gets each launch, copy and wait: see trace.cpp
 // FAULT_SOURCES             a folder that gets each kernel source, with its build options in a comment on top

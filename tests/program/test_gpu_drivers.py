@@ -61,6 +61,5 @@ class Profiles(ProgramTest):
     def test_a_tall_picture_is_launched_in_parts(self):
         self.assert_as_reference("mandelbrot --size 16x100000 --iterations 9 --precision single -o a.npy", "nvidia")
 
-    def test_a_work_item_knows_its_group_in_a_launch_that_goes_in_parts(self):
-        job = "launch", "--size", "1x140000", "--group", "1x2"
-        self.assertEqual(self.json(*job, env=faulty(device="nvidia"))["groups"], [1, 70000])
+    def test_the_lesson_gets_its_sums_right_in_a_launch_that_goes_in_parts(self):
+        self.assertEqual(self.json("launch", "1x140000", "--group", "1x2", env=faulty(device="nvidia"))["groups"], 70000)
