@@ -13,6 +13,8 @@ constexpr std::uint64_t max_threads_at_once = std::uint64_t{1} << 31;
 constexpr std::uint64_t strips_per_core = 32;
 /// A GPU holds 16 times the threads that fill its lanes, so this is four rounds of all that it can hold.
 constexpr std::uint64_t unproven_fills = 64;
+/// The most global memory for the shared arrays of one launch's groups.
+constexpr std::uint64_t max_spilled_bytes = std::uint64_t{64} << 20;
 /// A wait that a user does not notice.
 constexpr double short_seconds = 0.02;
 
@@ -86,17 +88,24 @@ std::optional<FailedCheck> run_pieces(const LaunchPlan& plan, CompiledKernel& ke
                                       runtime::Device& device, bool waits, const runtime::Progress& progress) {
     const KernelVariant& variant = *kernel.variant;
     runtime::Pacer& pacer = *kernel.pacer;
+    std::uint64_t most_groups = plan.groups;
+    std::optional<runtime::Buffer<std::uint64_t>> spill;
+    if (variant.spilled_words != 0) {
+        const std::uint64_t room = std::min(max_spilled_bytes, device.info().max_buffer_bytes) / sizeof(std::uint64_t);
+        most_groups = std::clamp<std::uint64_t>(room / variant.spilled_words, 1, plan.groups);
+        spill = device.buffer<std::uint64_t>(most_groups * variant.spilled_words);
+    }
     const runtime::ComputeClock clock(&device);
     for (std::uint64_t first = 0; first < plan.groups;) {
         if (first != 0) progress.step(first, plan.groups).report(0);
-        const GroupRange range =
-            range_from(plan, variant, first, pacer.size(), strips_per_core * device.info().compute_units);
+        const GroupRange range = range_from(plan, variant, first, std::min(pacer.size(), most_groups),
+                                            strips_per_core * device.info().compute_units);
         const std::uint64_t count = std::uint64_t{range.columns} * range.rows;
         const double before = clock.seconds();
-        arguments_for(plan, variant, sums)
-            .add(*kernel.fault)
-            .add(range)
-            .launch(variant.kernel, grid_for(variant, range));
+        KernelArguments arguments = arguments_for(plan, variant, sums);
+        arguments.add(*kernel.fault).add(range);
+        if (spill) arguments.add(*spill);
+        arguments.launch(variant.kernel, grid_for(variant, range));
         first += count;
         if (!waits) continue;
         if (!variant.may_fail)

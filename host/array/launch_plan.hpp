@@ -36,7 +36,8 @@ struct KernelVariant {
     std::array<std::size_t, 3> axes{};  ///< the user's axis for each of the code's
     bool loops_over_threads = false, may_fail = false;
     std::size_t work_group = 1;
-    std::size_t items_in_group = 1;  ///< the work-items for a group's threads, unless one loops over them all
+    std::size_t items_in_group = 1;   ///< the work-items for a group's threads, unless one loops over them all
+    std::uint64_t spilled_words = 0;  ///< of global memory for each group, if local memory cannot hold its arrays
 };
 
 /// A kernel's text, compiled for the types of its arguments and the sides of a group, and what its launches have shown.

@@ -28,6 +28,8 @@ constexpr std::size_t max_variants = 6;
 /// A launch with fewer instructions takes any variant that is right for it, as a better one could not repay its build.
 constexpr std::uint64_t small_launch = std::uint64_t{1} << 24;
 
+/// The shared arrays that every device takes: CUDA's 48 KiB, and room for those that stand in for warps.
+constexpr std::uint64_t portable_shared_bytes = 64 << 10;
 /// The local memory for a group's votes on whether a loop goes on.
 constexpr std::uint64_t ballot_bytes = 8;
 
@@ -56,6 +58,12 @@ std::uint64_t local_bytes(const Formula& kernel, const runtime::DeviceInfo& info
     return bytes;
 }
 
+/// The 64-bit words of global memory that stand in for a group's local memory; 0 if that is large enough.
+std::uint64_t spilled_words(const Formula& kernel, const runtime::DeviceInfo& info) {
+    const std::uint64_t bytes = local_bytes(kernel, info);
+    return bytes > info.local_memory_bytes ? bytes / 8 + kernel.arrays.size() : 0;  // each starts at a whole word
+}
+
 bool cooperates(const Formula& formula) {
     return formula.has(Operation::barrier) || bytes_in(formula, Storage::Scope::group) != 0;
 }
@@ -77,7 +85,7 @@ Mapping mapping_for(const LaunchPlan& plan, const Formula& kernel, const formula
                     const runtime::Device& device) {
     const runtime::DeviceInfo& info = device.info();
     if (device.shape() == runtime::Shape::gpu || runtime::compiles_vectors_slowly(info) ||
-        runtime::cuts_loops_short(info))
+        runtime::cuts_loops_short(info) || spilled_words(kernel, info) != 0)
         return {};
     const Mapping scalar{.loops_over_threads = true};
     if (may_spin(kernel, guards)) return scalar;
@@ -165,7 +173,10 @@ runtime::Kernel build_kernel(const LaunchPlan& plan, const Design& design, runti
     define_flag("IS_ONE_GROUP", is_one_group);
     program.define("TURNS", std::to_string(mapping.turns));
     define_flag("VOTES", source.votes);
-    if (source.votes && local_bytes(kernel, info) + ballot_bytes > info.local_memory_bytes) {
+    const std::uint64_t spilled = spilled_words(kernel, info);
+    program.define("SHARED_SPACE", spilled != 0 ? "global" : "local");
+    if (spilled != 0) program.define("SPILLED_WORDS", std::to_string(spilled));
+    if (source.votes && spilled == 0 && local_bytes(kernel, info) + ballot_bytes > info.local_memory_bytes) {
         const auto lender = std::ranges::find(kernel.arrays, Storage::Scope::group, &Storage::scope);
         program.define("LENDER", fmt::format("array{}", lender - kernel.arrays.begin()));
     }
@@ -181,17 +192,17 @@ runtime::Kernel build_kernel(const LaunchPlan& plan, const Design& design, runti
 }
 
 void check_room(const Formula& kernel, std::uint64_t threads_together, const runtime::DeviceInfo& info) {
-    std::uint64_t words = 0;
+    std::uint64_t words = spilled_words(kernel, info) != 0 ? 1 : 0;
     for (const Storage& array : kernel.arrays) {
         if (array.scope == Storage::Scope::argument) words += array.is_summed ? 4 : 2;
         if (array.is_summed && array.type == Type::f64 && !info.has_wide_atomics)
             throw input_error("\"{}\" has no 64-bit atomic operations; add to an array of float32", info.name);
     }
-    if (const std::uint64_t bytes = local_bytes(kernel, info); bytes > info.local_memory_bytes)
-        throw input_error("the shared arrays take {} bytes{}, and \"{}\" has room for {}; make them smaller", bytes,
-                          bytes != bytes_in(kernel, Storage::Scope::group) ? " with their atomic sums" : "", info.name,
-                          info.local_memory_bytes);
-    if (room_for_threads(kernel) < threads_together)
+    const std::uint64_t bytes = bytes_in(kernel, Storage::Scope::group);
+    if (const std::uint64_t room = std::max(info.local_memory_bytes, portable_shared_bytes); bytes > room)
+        throw input_error("the shared arrays take {} bytes, and \"{}\" has room for {}; make them smaller", bytes,
+                          info.name, room);
+    if (room_for_threads(kernel) < (info.type == runtime::DeviceType::cpu ? threads_together : 1))
         throw input_error("a group's local arrays may take {} bytes together; make them or the group smaller",
                           max_private_bytes);
     const auto is_scalar = [](const formula::Parameter& each) { return each.variable >= LaunchPlan::place_variables; };
@@ -217,7 +228,7 @@ KernelVariant build_variant(const LaunchPlan& plan, const Facts& facts, bool has
 
     // A thread finds its place sooner if a work-group is a group. Any kernel is likely to fit one of up to 256.
     const std::uint64_t usual = std::min<std::uint64_t>(256, info.max_group_size);
-    const std::uint64_t wanted = std::min(items, room_for_threads(kernel));
+    const std::uint64_t wanted = is_bound ? items : std::min(items, room_for_threads(kernel));
     design.is_one_group = is_bound || (wanted == items && wanted <= usual);
     try {
         runtime::Kernel built = build_kernel(plan, design, device);
@@ -233,7 +244,8 @@ KernelVariant build_variant(const LaunchPlan& plan, const Facts& facts, bool has
                 kernel.has(Operation::fault) || std::ranges::any_of(kernel.arrays, &Storage::is_summed) ||
                     runtime::cuts_loops_short(info),
                 is_bound ? items : built.fit({wanted, 1}).x,
-                items};
+                items,
+                spilled_words(kernel, info)};
     } catch (const runtime::BuildError&) {  // which is how Intel's compiler refuses a size
         if (!is_bound || items <= usual) throw;
         return build_variant(plan, facts, has_planes, usual, device);

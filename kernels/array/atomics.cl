@@ -67,10 +67,10 @@ DEFINE_UPDATES(f64, ulong, double, (1UL << 63), (0x7ffUL << 52))
 // An element with a sum has the value that both give together. A store empties the sum.
 #define DEFINE_SUMMED(number, stored, tag, space)                                                                      \
     INLINE stored read_summed##number(space const stored* array, space const ulong* sums, Index at) {                  \
-        return (stored)with_sum(array[at], sum_in_##space(sums + SUM_WORDS * (long)at), FORMAT_##tag);                 \
+        return (stored)with_sum(array[at], PASTE(sum_in_, space)(sums + SUM_WORDS * (long)at), FORMAT_##tag);          \
     }                                                                                                                  \
     INLINE void check_empty##number(space const ulong* sums, Index at, global struct Fault* fault) {                   \
-        if (!is_empty(sum_in_##space(sums + SUM_WORDS * (long)at))) record_fault(fault, MIXED_ATOMICS, at, 0);         \
+        if (!is_empty(PASTE(sum_in_, space)(sums + SUM_WORDS * (long)at))) record_fault(fault, MIXED_ATOMICS, at, 0);  \
     }
 #define DEFINE_SUMMED_ARGUMENT(number, stored, tag, length)                                                            \
     DEFINE_SUMMED(number, stored, tag, global)                                                                         \
@@ -78,14 +78,14 @@ DEFINE_UPDATES(f64, ulong, double, (1UL << 63), (0x7ffUL << 52))
         if (add_to_global(sums + SUM_WORDS * (long)at, sum, fault)) MARKS(sums, count)[at / SUMS_IN_BLOCK] = 1;        \
     }
 #define DEFINE_SUMMED_SHARED(number, stored, tag, length)                                                              \
-    DEFINE_SUMMED(number, stored, tag, local)                                                                          \
-    INLINE void add_sum##number(local ulong* sums, long count, Index at, Sum sum, global struct Fault* fault) {        \
-        local ulong* const words = sums + SUM_WORDS * at;                                                              \
+    DEFINE_SUMMED(number, stored, tag, SHARED_SPACE)                                                                   \
+    INLINE void add_sum##number(SHARED_SPACE ulong* sums, long count, Index at, Sum sum, global struct Fault* fault) { \
+        SHARED_SPACE ulong* const words = sums + SUM_WORDS * at;                                                       \
         if (!LOOPS_OVER_THREADS || NARROW_SUMS) {                                                                      \
-            add_to_local(words, sum, fault);                                                                           \
+            PASTE(add_to_, SHARED_SPACE)(words, sum, fault);                                                           \
             return;                                                                                                    \
         }                                                                                                              \
-        sum = merged(sum_in_local(words), sum, fault);                                                                 \
+        sum = merged(PASTE(sum_in_, SHARED_SPACE)(words), sum, fault);                                                 \
         UNROLLED for (int i = 0; i < 3; ++i) words[i] = WORD_OF(sum, i);                                               \
     }
 SUMMED_ARGUMENTS(DEFINE_SUMMED_ARGUMENT)

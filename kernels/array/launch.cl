@@ -4,6 +4,7 @@
 // LOOPS_OVER_THREADS  whether a work-item runs whole groups (launch_groups.cl), or one thread (launch_threads.cl)
 // ARGUMENTS(X)     X(number, stored type) for each array that the caller gives
 // SHARED(X), PRIVATE(X)  X(number, stored type, length) for each array of a group, and of a thread
+// SHARED_SPACE     where the group's arrays lie: local, or global if they do not fit
 // SCALARS(X)       X(number) for the bits of each of the caller's numbers
 // SIDE_0, SIDE_1, SIDE_2  the threads of a group
 // COOPERATES       whether they share memory or wait for each other
@@ -119,7 +120,7 @@ INLINE VECTOR(int) mod_i32(VECTOR(int) a, VECTOR(int) b, bool is_constant) {
 #endif
 #define TAKE_MEMORY(number, stored) global stored *RESTRICT memory##number, ulong offset##number, LENGTH(long, number)
 #define TAKE_ARGUMENT(number, stored) global stored *array##number, LENGTH(long, number)
-#define TAKE_SHARED(number, stored, length) local stored *array##number,
+#define TAKE_SHARED(number, stored, length) SHARED_SPACE stored *array##number,
 #define TAKE_SCALAR(number) ulong scalar##number,
 #define DECLARE_SHARED(number, stored, length) local stored array##number[length];
 #define DECLARE_PRIVATE(number, stored, length) stored array##number[VECTORS * LANES * length];
@@ -129,7 +130,7 @@ INLINE VECTOR(int) mod_i32(VECTOR(int) a, VECTOR(int) b, bool is_constant) {
 #define PASS_SCALAR(number) scalar##number,
 
 #define TAKE_SUMS(number, stored, tag, length) global ulong *sums##number, long count##number,
-#define TAKE_SHARED_SUMS(number, stored, tag, length) local ulong *sums##number, long count##number,
+#define TAKE_SHARED_SUMS(number, stored, tag, length) SHARED_SPACE ulong *sums##number, long count##number,
 #define PASS_SUMS(number, stored, tag, length) sums##number, count##number,
 #define PASS_SHARED_SUMS(number, stored, tag, length) sums##number, length,
 #define DECLARE_SHARED_SUMS(number, stored, tag, length) local ulong sums##number[SUM_WORDS * length];

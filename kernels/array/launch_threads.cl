@@ -4,6 +4,7 @@
 // IS_ONE_GROUP  whether a work-group is a group
 // TURNS         the threads of a work-item: more than 1 only where the driver refuses a work-group as large as a group
 // VOTES         whether `body` needs ANY_IN_GROUP
+// SPILLED_WORDS if defined, the words of `spill` that hold each group's arrays, because local memory is too small
 // LENDER        if defined, a shared array that lends a byte for votes, because the arrays fill the local memory
 
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
@@ -58,7 +59,17 @@ INLINE int any_in_group(local uint* boxes, uint ballot, int truth) {
     PRIVATE(DECLARE_PRIVATE)
 #define EMPTY_SUMS(number, stored, tag, length)                                                                        \
     for (uint i = thread; i < SUM_WORDS * length; i += WORK_ITEMS) sums##number[i] = 0;                                \
-    barrier(CLK_LOCAL_MEM_FENCE);
+    BARRIER;
+#define TAKE_FROM_SPILL(type, name, length)                                                                            \
+    global type* const name = (global type*)spill;                                                                     \
+    spill += ((length) * sizeof(type) + 7) / 8;
+#define PLACE_SHARED(number, stored, length) TAKE_FROM_SPILL(stored, array##number, length)
+#define PLACE_SHARED_SUMS(number, stored, tag, length) TAKE_FROM_SPILL(ulong, sums##number, (length)*SUM_WORDS)
+#ifdef SPILLED_WORDS
+#define AND_SPILL , global ulong* spill
+#else
+#define AND_SPILL
+#endif
 #define BODY_PARAMETERS COMMON_PARAMETERS, local uint *boxes, uint thread
 INLINE bool body(BODY_PARAMETERS);
 
@@ -66,14 +77,20 @@ INLINE bool body(BODY_PARAMETERS);
 __attribute__((reqd_work_group_size(WORK_ITEMS, 1, 1)))
 #endif
 kernel void
-launch(KERNEL_PARAMETERS) {
-    SHARED(DECLARE_SHARED)
-    SUMMED_SHARED(DECLARE_SHARED_SUMS)
+launch(KERNEL_PARAMETERS AND_SPILL) {
     const struct GroupRange groups = range;
     const uint item = (uint)get_global_id(0), row = groups.first_row + (uint)get_global_id(1);
     const uint thread = IS_ONE_GROUP ? (uint)get_local_id(0) : item % THREADS;
     const uint column = IS_ONE_GROUP ? (uint)get_group_id(0) : item / THREADS;
     if (column >= groups.columns) return;
+#ifdef SPILLED_WORDS
+    spill += (get_global_id(1) * groups.columns + column) * SPILLED_WORDS;
+    SHARED(PLACE_SHARED)
+    SUMMED_SHARED(PLACE_SHARED_SUMS)
+#else
+    SHARED(DECLARE_SHARED)
+    SUMMED_SHARED(DECLARE_SHARED_SUMS)
+#endif
     SUMMED_SHARED(EMPTY_SUMS)
 #if VOTES && !defined(LENDER)
     local uint boxes[2];

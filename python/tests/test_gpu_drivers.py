@@ -93,6 +93,33 @@ def test_48_kib_of_shared_memory_fit_and_threads_that_share_a_work_item_keep_the
     assert "index 1993 is out of bounds" in run(FULL, device="nvidia")
 
 
+# The sums of the shared reals take six times their own room, and the threads' arrays 1 MiB in all.
+BEYOND = """
+@ls.jit
+def weigh(totals, places):
+    bins, tallies = ls.shared.array(12 * 1024 - 4, ls.float32), ls.shared.array(3, ls.uint32)
+    own = ls.local.array(256, ls.int32)
+    t, group = ls.threadIdx.x, ls.blockIdx.y * ls.gridDim.x + ls.blockIdx.x
+    for i in range(t, len(bins), ls.blockDim.x):
+        bins[i] = 0
+    if t < 3:
+        tallies[t] = 0
+    own[t % 256] = group
+    ls.syncthreads()
+    ls.atomic.add(bins, places[t], np.float32(own[t % 256]))
+    ls.atomic.inc(tallies, t % 3, 9999)
+    ls.syncthreads()
+    totals[group, t] = bins[places[t]] + np.float32(tallies[1])
+places, totals = np.arange(1024) // 2 * 24, np.zeros((210, 1024), np.float32)
+weigh[(3, 70), 1024](totals, places)
+assert (totals == 2 * np.arange(210)[:, None] + 341).all()
+"""
+
+
+def test_shared_arrays_whose_sums_overflow_the_local_memory_and_large_local_arrays_run():
+    run(BEYOND, device="nvidia")
+
+
 SHORT_OF_MEMORY = """
 def filled(mib, value):
     made = ls.device_array(mib << 20, "uint8")

@@ -175,8 +175,6 @@ def test_warps_shuffle_and_vote_in_groups_of_any_shape(device):
         out[7, t] = ls.match_any_sync(-1, x[t]) & ls.lanemask_lt()
         out[8, t] = ls.syncthreads_count(x[t] > 4) + 100 * ls.syncthreads_and(t < 63) + 200 * ls.syncthreads_or(t == 9)
 
-    if device != "reference" and "llvmpipe" in device.name:
-        pytest.skip("llvmpipe runs at most 32 threads as one group")
     x, out = np.random.default_rng(3).integers(0, 10, 64), np.zeros((9, 64), np.int64)
     kernel[1, (16, 4)](out, x, device=device)
     for t in range(64):

@@ -65,6 +65,9 @@ PACED = {
     "life/plane_tree.cl advance": [SOUP + " --grid plane --rule WireWorld"],
     "census/search.cl search": ["census --soups 1e9 --seed test"],
 }
+# The usual allowance is far below any GPU's. These kernels start with more, because it just fills the device.
+PASSES = {"montecarlo/pi_philox.cl whole_blocks": 2**27, "census/search.cl search": 2**29}
+SLOW_TO_BUILD = "census/", "life/plane", "life/range", "life/grid_tree", "mandelbrot/perturb"
 # The others, with what keeps each launch short.
 BOUNDED = {
     "the CPU shape of a kernel above, launched by the same code": [
@@ -106,7 +109,9 @@ def test_every_kernel_has_a_long_job_here_or_a_reason_why_it_needs_none():
     [pytest.param(kernel, job, id=f"{kernel} {i}") for kernel, jobs in PACED.items() for i, job in enumerate(jobs)],
 )
 def test_a_long_job_is_cut_into_short_launches(kernel, job, tmp_path):
+    if kernel.startswith(SLOW_TO_BUILD) and not THOROUGH:
+        pytest.skip("its kernel takes long to build; set LOCKSTEP_THOROUGH=1 to run it")
     words = python(job) if "\n" in job else [os.environ["LOCKSTEP"], *job.split()]
-    environment = faulty(device="integrated", watchdog=kernel.split()[1], passes=2**24)
+    environment = faulty(device="integrated", watchdog=kernel.split()[1], passes=PASSES.get(kernel, 2**24))
     environment["POCL_MAX_PTHREAD_COUNT"] = "1"  # two would lose each other's counts
     assert subprocess.run(words, env=environment, cwd=tmp_path).returncode == WELL_PACED

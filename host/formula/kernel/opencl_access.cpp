@@ -144,7 +144,7 @@ std::string Accesses::for_one_lane(const Node& node, const std::string& array) c
     if (is_built_in(node))
         return check + fmt::format("old[lane] = ATOMIC({}, {})(&{}, {});", stored, suffix, element, operands);
     return check + fmt::format("UPDATE_BY_SWAPS({}, {}, {}, &{}, old[lane], x[lane])", stored,
-                               is_shared ? "local" : "global", suffix, element);
+                               is_shared ? "SHARED_SPACE" : "global", suffix, element);
 }
 
 std::string Accesses::lane_by_lane(std::uint32_t place, const std::string& mask) {
