@@ -100,8 +100,8 @@ launch(KERNEL_PARAMETERS AND_SPILL) {
     local uint* const boxes = 0;
 #endif
     body(COMMON_ARGUMENTS, groups.first_column + column, ROW_IN_PLANE(row, groups), PLANE(row, groups), boxes, thread);
-#if TURNS > 1 && defined(CUT_SHORT)
-    // A driver that has cut a loop over the turns short cuts this one too.
+#ifdef CUT_SHORT
+    // A driver that has cut any loop short cuts this one too, even where its optimiser has dropped that loop's check.
     uint passes = 0;
     while (passes <= min(groups.rows, 2U)) ++passes;
     AFTER_LOOP(passes <= min(groups.rows, 2U));

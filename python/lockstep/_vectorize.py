@@ -273,12 +273,11 @@ class UFunc(Compiled):
             return compute("map", formula.parts[0], {"a": start, "b": total}, dtype=dtype, device=device)
         order = [*(each for each in range(array.ndim) if each != axis), axis]
         if (dtype, is_scan) not in self._translations:
-            self._translations[dtype, is_scan] = Fold(
-                self, dtype, is_scan, precision=self._precision, target=self._target, boundscheck=bool(formula.checks)
-            )
-        # As in NumPy, a reduction starts from the identity if there is one, and a scan never does.
-        first = None if is_scan or self.identity is None else np.asarray(self.identity).astype(dtype)[()]
-        result = self._translations[dtype, is_scan](array.transpose(*order), first, device)
+            # As in NumPy, a reduction starts from the identity if there is one, and a scan never does.
+            first = None if is_scan or self.identity is None else np.asarray(self.identity).astype(dtype)[()]
+            options = {"precision": self._precision, "target": self._target, "boundscheck": bool(formula.checks)}
+            self._translations[dtype, is_scan] = Fold(self, dtype, first, is_scan, **options)
+        result = self._translations[dtype, is_scan](array.transpose(*order), device)
         return result.transpose(*np.argsort(order)) if is_scan else result
 
 

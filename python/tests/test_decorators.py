@@ -91,6 +91,15 @@ class TestVectorize:
         values = np.r_[np.ones(8192), odd, 200, -200, np.ones(99)]
         assert ls.vectorize(function).reduce(values) == functools.reduce(function, values)
 
+    @pytest.mark.parametrize("place", [np.asarray, ls.to_device])
+    def test_a_long_line_carries_its_total_from_launch_to_launch(self, place):
+        a = np.random.default_rng(1).integers(-99, 99, (2, 33000))
+        subtract = ls.vectorize(lambda a, b: a - b)
+        assert_array_equal(np.asarray(subtract.accumulate(place(a), 1)), np.subtract.accumulate(a, 1))
+        assert_array_equal(np.asarray(subtract.accumulate(place(a[0]))), np.subtract.accumulate(a[0]))
+        assert_array_equal(np.asarray(subtract.reduce(place(a.T))), np.subtract.reduce(a.T))
+        assert ls.vectorize(identity=5)(lambda a, b: a - b).reduce(place(a[0])) == 5 - a[0].sum()
+
     def test_known_and_declared_operators_are_joined_as_a_tree(self):
         values = np.float32([2**24, 0, 1, 1])  # from the left, each 1 is rounded away
         for options, function, total in [

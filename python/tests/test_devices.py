@@ -39,6 +39,23 @@ def test_a_loop_never_runs_on_the_padding_behind_an_array():
     assert ls.stencil(lambda a: steps_to_one(a[1]), border="wrap")(n).tolist() == wanted[1:] + wanted[:1]
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"reduce": "argmax"},
+        {"scan": "sum", "axis": 0},
+        {"scan": "3*a + b", "axis": 0},
+        {"reduce": "3*a + b", "axis": 1},
+        {"reduce": "histogram(9, 0, 40)"},
+    ],
+    ids=str,
+)
+def test_a_formula_with_a_loop_gives_the_references_bits_in_launches_of_growing_size(options):
+    x, text = np.random.default_rng(7).integers(0, 9, (2501, 7)), "s = x; n = 0; while n < x { s += n; n += 1; } s"
+    found, wanted = (ls.evaluate(text, x=x, device=device, **options) for device in (None, "reference"))
+    np.testing.assert_array_equal(found, wanted)
+
+
 TILE = 4
 
 

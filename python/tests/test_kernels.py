@@ -230,6 +230,25 @@ def test_elementary_functions_have_the_same_bits_for_one_thread_and_for_many(dev
     assert found.tobytes() == wanted.tobytes()
 
 
+def test_a_long_loop_between_barriers_says_that_the_driver_cut_it_short(device):
+    @ls.jit
+    def kernel(out, passes):
+        shared, t = ls.shared.array(32, ls.int32), ls.threadIdx.x
+        shared[t] = t
+        ls.syncthreads()
+        value = shared[31 - t]
+        for _ in range(passes[0]):
+            value = (value * 5 + 1) & 1023
+        ls.syncthreads()
+        out[t] = value
+
+    out = np.zeros(32, np.int32)
+    if "llvmpipe" not in device.name:
+        pytest.skip("only llvmpipe cuts loops short")
+    with pytest.raises((RuntimeError, ValueError), match="65,535"):
+        kernel[1, 32](out, np.array([70_000]), device=device)
+
+
 def traced(program, folder):
     """What a program asks of a large GPU, as the words of each line."""
     head = "import numpy as np, lockstep as ls\n"

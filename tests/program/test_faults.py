@@ -30,6 +30,8 @@ class Faults(ProgramTest):
                 for number in sorted({1, (count + 1) // 2, count}):
                     # A cached binary that fails to build is rightly replaced from source.
                     cache = {"LOCKSTEP_CACHE_DIR": ""} if "Program" in call else {}
+                    # Memory that is refused once is asked for again.
+                    number = f"{number}+" if call == "clCreateBuffer" else number
                     with self.subTest(job=job, call=call, number=number):
                         self.refused(
                             *job.split(),
