@@ -242,9 +242,9 @@ def test_a_long_loop_between_barriers_says_that_the_driver_cut_it_short(device):
         ls.syncthreads()
         out[t] = value
 
-    out = np.zeros(32, np.int32)
     if "llvmpipe" not in device.name:
         pytest.skip("only llvmpipe cuts loops short")
+    out = np.zeros(32, np.int32)
     with pytest.raises((RuntimeError, ValueError), match="65,535"):
         kernel[1, 32](out, np.array([70_000]), device=device)
 

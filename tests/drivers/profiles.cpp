@@ -122,6 +122,11 @@ public:
         return found->second.is_allocated = true;
     }
 
+    bool has(cl_mem buffer) {
+        const std::scoped_lock lock(mutex_);
+        return buffers_.contains(buffer);
+    }
+
     void remove(cl_mem buffer) {
         const std::scoped_lock lock(mutex_);
         if (const Entry entry = buffers_[buffer]; entry.is_allocated) free_ += entry.bytes;
@@ -171,6 +176,12 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void*
 cl_int set_argument(cl_kernel kernel, cl_uint place, size_t bytes, const void* value) {
     cl_mem buffer = nullptr;
     if (bytes == sizeof(void*) && value != nullptr) std::memcpy(&buffer, value, bytes);
+    if (heap().has(buffer)) {
+        cl_context own = nullptr, kernels = nullptr;
+        real.clGetMemObjectInfo(buffer, CL_MEM_CONTEXT, sizeof(void*), &own, nullptr);
+        real.clGetKernelInfo(kernel, CL_KERNEL_CONTEXT, sizeof(void*), &kernels, nullptr);
+        if (own != kernels) return CL_INVALID_MEM_OBJECT;
+    }
     heap().note_argument(kernel, place, buffer);
     return real.clSetKernelArg(kernel, place, bytes, value);
 }
@@ -205,7 +216,6 @@ void allocate_at_first_use(cl_icd_dispatch& table) {
         const bool fits = heap().allocate(from) && heap().allocate(to);
         return fits ? real.clEnqueueCopyBuffer(queue, from, to, rest...) : CL_MEM_OBJECT_ALLOCATION_FAILURE;
     };
-    table.clSetKernelArg = set_argument;
 }
 
 }  // namespace
@@ -221,6 +231,7 @@ void add_profile(cl_icd_dispatch& table) {
     table.clGetKernelWorkGroupInfo = group_info;
     table.clBuildProgram = build_program;
     table.clCreateBuffer = create_buffer;
+    table.clSetKernelArg = set_argument;
     table.clEnqueueNDRangeKernel = launch;
     if (profile.allocates_late) allocate_at_first_use(table);
 }
