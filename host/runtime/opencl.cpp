@@ -103,6 +103,7 @@ Queue::Queue(const DeviceInfo& info)
     : device_name(info.name), borrows(borrows_host_memory(info)), discrete(is_discrete(info)),
       waiting_sleeps(info.type == DeviceType::cpu), simulated(loses_track_of_buffers(info)) {
     const auto note = [](const char* message, const void* /*details*/, std::size_t /*bytes*/, void* self) {
+        if (self == nullptr) return;  // Oclgrind 21.10 passes it in the wrong place
         Queue& queue = *static_cast<Queue*>(self);
         const std::scoped_lock lock(queue.mutex_);
         queue.driver_message_ = io::trim(message);

@@ -62,4 +62,5 @@ class Profiles(ProgramTest):
         self.assert_as_reference("mandelbrot --size 16x100000 --iterations 9 --precision single -o a.npy", "nvidia")
 
     def test_the_lesson_gets_its_sums_right_in_a_launch_that_goes_in_parts(self):
-        self.assertEqual(self.json("launch", "1x140000", "--group", "1x2", env=faulty(device="nvidia"))["groups"], 70000)
+        lesson = self.json("launch", "1x140000", "--group", "1x2", env=faulty(device="nvidia"))
+        self.assertEqual(lesson["groups"], 70000)
