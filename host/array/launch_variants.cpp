@@ -323,8 +323,8 @@ const KernelVariant& variant_for(const LaunchPlan& plan, CompiledKernel& kernel,
 void shrink_work_group(const LaunchPlan& plan, CompiledKernel& kernel, runtime::Device& device) {
     KernelVariant& refused =
         *std::ranges::find(kernel.variants, kernel.variant, [](const auto& each) { return &each; });
-    refused =
-        build_variant(plan, refused.facts, refused.has_planes, refused.kernel.fit({refused.work_group, 1}).x, device);
+    const std::size_t reported = refused.kernel.fit({std::bit_ceil(refused.work_group), 1}).x;
+    refused = build_variant(plan, refused.facts, refused.has_planes, reported, device);
 }
 
 }  // namespace lockstep::array
