@@ -37,9 +37,9 @@ public:
     [[nodiscard]] const DeviceInfo& info() const { return info_; }
     [[nodiscard]] Shape shape() const { return shape_; }
 
-    /// Whether a call or a command has failed, after which the context may be dead.
+    /// Whether the context is dead, or a command has ended abnormally. A call that was only refused does not count.
     [[nodiscard]] bool has_failed() const;
-    /// Takes a new context. Buffers and kernels from before stay with the old one, and must not be used again.
+    /// Takes a new context. Kernels from before must not be used again, and buffers throw that they were lost.
     void reopen();
 
     /// Replaces what the driver says of its arithmetic by what it was seen to do. Later kernels are built for that.

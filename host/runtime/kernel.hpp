@@ -19,8 +19,8 @@ struct Extent {
     bool operator==(const Extent&) const = default;
 };
 
-/// The work-items of a launch, and the work-group that the caller would like. The group shrinks to the limits of
-/// the kernel and the device, and the items are rounded up to whole groups: kernels guard against the extra ones.
+/// The work-items of a launch, and the work-group that the caller would like. Unless the kernel requires it, it
+/// shrinks to the driver's limits. The items are rounded up to whole groups: kernels guard against the extra ones.
 struct Grid {
     Extent items;
     Extent group;

@@ -20,10 +20,10 @@ MORE_IN_SINGLE = [job for job in SPLIT_JOBS if job.startswith(("pi", "life", "ce
     "mc x*mean(exp(cumsum(z))) x=0..2 z[5]~normal(0,0.2) --precision single --rel-tol 1e-4",
     "life --soup 300x200 --rule R5,C0,M1,S34..58,B34..45,NM --generations 9 -o a.rle",
     "life --soup 300x200 --rule WireWorld --generations 9 -o a.rle",
-    "map x*x x=[0.1,0.5,0.7,2] --precision single --reduce histogram(4,0,1) -o a.npy",
 ]
 MORE_IN_DOUBLE = [job for job in SPLIT_JOBS if job not in MORE_IN_SINGLE] + [
     f"mc --model {ROOT}/examples/models/heston.toml --samples 10000",
+    "map x*x x=[0.1,0.5,0.7,2] --reduce histogram(4,0,1) -o a.npy",
 ]
 
 
