@@ -60,7 +60,7 @@ Accesses::Place Accesses::place_of(const Node& access) {
                 is_given ? fmt::format("length{}", access.value.bits) : std::to_string(storage.length),
                 kernel_.uniformity.step(index), "", values_.vector(index, type)};
     if (place.step) place.first = values_.scalar(index, kernel_.mapping.loops_over_threads ? "long" : type);
-    if (storage.scope != Storage::Scope::thread || !kernel_.mapping.loops_over_threads) return place;
+    if (storage.scope != Storage::Scope::thread || !kernel_.mapping.interleaves_threads()) return place;
 
     const unsigned lanes = kernel_.mapping.lanes;
     place.length = std::to_string(storage.length * lanes);
@@ -139,7 +139,7 @@ std::string Accesses::for_one_lane(const Node& node, const std::string& array) c
     if (is_built_in(node))
         return check + fmt::format("old[lane] = ATOMIC({}, {})(&{}, {});", stored, suffix, element, operands);
     return check + fmt::format("UPDATE_BY_SWAPS({}, {}, {}, &{}, old[lane], x[lane])", stored,
-                               is_shared ? "local" : "global", suffix, element);
+                               is_shared ? "SHARED_SPACE" : "global", suffix, element);
 }
 
 std::string Accesses::lane_by_lane(std::uint32_t place, const std::string& mask) {
