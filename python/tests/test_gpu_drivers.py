@@ -13,15 +13,13 @@ pytestmark = needs_layer
 
 THOROUGH = "LOCKSTEP_THOROUGH" in os.environ
 PROFILES = ["amd", "nvidia", "integrated", "arc"]
-WITHOUT_DOUBLES = ["arc"]
 EXAMPLES = sorted((Path(__file__).resolve().parents[2] / "examples/python").glob("*.py"))
 
 
 def examples_and_profiles():
     """Unless thorough, the examples take the profiles in turn."""
     for number, example in enumerate(EXAMPLES):
-        able = [profile for profile in PROFILES if example.stem == "life" or profile not in WITHOUT_DOUBLES]
-        for profile in able if THOROUGH else [able[(number + 2) % len(able)]]:
+        for profile in PROFILES if THOROUGH else [PROFILES[(number + 2) % len(PROFILES)]]:
             yield pytest.param(example, profile, id=f"{example.stem}-{profile}")
 
 
