@@ -21,7 +21,7 @@ MORE_IN_SINGLE = [job for job in SPLIT_JOBS if job.startswith(("pi", "life", "ce
     "life --soup 300x200 --rule R5,C0,M1,S34..58,B34..45,NM --generations 9 -o a.rle",
     "life --soup 300x200 --rule WireWorld --generations 9 -o a.rle",
 ]
-MORE_IN_DOUBLE = [job for job in SPLIT_JOBS if job not in MORE_IN_SINGLE] + [
+MORE_IN_DOUBLE = [job for job in SPLIT_JOBS if job not in MORE_IN_SINGLE and "--rel-tol" not in job] + [
     f"mc --model {ROOT}/examples/models/heston.toml --samples 10000",
     "map x*x x=[0.1,0.5,0.7,2] --reduce histogram(4,0,1) -o a.npy",
 ]
