@@ -32,10 +32,11 @@ class Profiles(ProgramTest):
         super().setUp()
         self.environment["LOCKSTEP_CACHE_DIR"] = ""
 
-    def assert_as_reference(self, job, profile):
-        with self.subTest(job=job, profile=profile):
-            found = self.outcome(job, "--device", 0, env=faulty(device=profile))
-            self.assertEqual(found, self.outcome(job, "--device", "reference"))
+    def assert_as_reference(self, job, *profiles):
+        wanted = self.outcome(job, "--device", "reference")
+        for profile in profiles:
+            with self.subTest(job=job, profile=profile):
+                self.assertEqual(self.outcome(job, "--device", 0, env=faulty(device=profile)), wanted)
 
     def test_each_profile_is_a_gpu_with_its_vendors_limits(self):
         keys = "type", "max_group_size", "local_memory_bytes", "fp64"
@@ -55,8 +56,7 @@ class Profiles(ProgramTest):
         doubles = IN_DOUBLE + MORE_IN_DOUBLE * THOROUGH
         for number, job in enumerate(IN_SINGLE + MORE_IN_SINGLE * THOROUGH + doubles):
             able = [profile for profile in PROFILES if job not in doubles or profile not in WITHOUT_DOUBLES]
-            for profile in able if THOROUGH else [able[number % len(able)]]:
-                self.assert_as_reference(job, profile)
+            self.assert_as_reference(job, *(able if THOROUGH else [able[number % len(able)]]))
 
     def test_a_tall_picture_is_launched_in_parts(self):
         self.assert_as_reference("mandelbrot --size 16x100000 --iterations 9 --precision single -o a.npy", "nvidia")
