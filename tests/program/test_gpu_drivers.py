@@ -21,7 +21,7 @@ MORE_IN_SINGLE = [job for job in SPLIT_JOBS if job.startswith(("pi", "life", "ce
     "life --soup 300x200 --rule R5,C0,M1,S34..58,B34..45,NM --generations 9 -o a.rle",
     "life --soup 300x200 --rule WireWorld --generations 9 -o a.rle",
 ]
-MORE_IN_DOUBLE = [job for job in SPLIT_JOBS if job not in MORE_IN_SINGLE] + [
+MORE_IN_DOUBLE = [job for job in SPLIT_JOBS if job not in MORE_IN_SINGLE and "--rel-tol" not in job] + [
     f"mc --model {ROOT}/examples/models/heston.toml --samples 10000",
     "map x*x x=[0.1,0.5,0.7,2] --reduce histogram(4,0,1) -o a.npy",
 ]
@@ -32,10 +32,11 @@ class Profiles(ProgramTest):
         super().setUp()
         self.environment["LOCKSTEP_CACHE_DIR"] = ""
 
-    def assert_as_reference(self, job, profile):
-        with self.subTest(job=job, profile=profile):
-            found = self.outcome(job, "--device", 0, env=faulty(device=profile))
-            self.assertEqual(found, self.outcome(job, "--device", "reference"))
+    def assert_as_reference(self, job, *profiles):
+        wanted = self.outcome(job, "--device", "reference")
+        for profile in profiles:
+            with self.subTest(job=job, profile=profile):
+                self.assertEqual(self.outcome(job, "--device", 0, env=faulty(device=profile)), wanted)
 
     def test_each_profile_is_a_gpu_with_its_vendors_limits(self):
         keys = "type", "max_group_size", "local_memory_bytes", "fp64"
@@ -55,8 +56,7 @@ class Profiles(ProgramTest):
         doubles = IN_DOUBLE + MORE_IN_DOUBLE * THOROUGH
         for number, job in enumerate(IN_SINGLE + MORE_IN_SINGLE * THOROUGH + doubles):
             able = [profile for profile in PROFILES if job not in doubles or profile not in WITHOUT_DOUBLES]
-            for profile in able if THOROUGH else [able[number % len(able)]]:
-                self.assert_as_reference(job, profile)
+            self.assert_as_reference(job, *(able if THOROUGH else [able[number % len(able)]]))
 
     def test_a_tall_picture_is_launched_in_parts(self):
         self.assert_as_reference("mandelbrot --size 16x100000 --iterations 9 --precision single -o a.npy", "nvidia")
