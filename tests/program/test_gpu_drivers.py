@@ -2,7 +2,6 @@
 from support import ROOT, SPLIT_JOBS, THOROUGH, ProgramTest, faulty
 
 PROFILES = ["amd", "nvidia", "integrated", "arc"]
-WITHOUT_DOUBLES = ["arc"]
 IN_SINGLE = [
     "mandelbrot --size 333x217 --iterations 300 --precision single --supersample 2 -o a.png -o a.npy",
     "pi --samples 2000003",
@@ -53,10 +52,8 @@ class Profiles(ProgramTest):
 
     def test_jobs_give_the_references_results(self):
         # Unless thorough, the jobs take the profiles in turn.
-        doubles = IN_DOUBLE + MORE_IN_DOUBLE * THOROUGH
-        for number, job in enumerate(IN_SINGLE + MORE_IN_SINGLE * THOROUGH + doubles):
-            able = [profile for profile in PROFILES if job not in doubles or profile not in WITHOUT_DOUBLES]
-            self.assert_as_reference(job, *(able if THOROUGH else [able[number % len(able)]]))
+        for number, job in enumerate(IN_SINGLE + IN_DOUBLE + (MORE_IN_SINGLE + MORE_IN_DOUBLE) * THOROUGH):
+            self.assert_as_reference(job, *(PROFILES if THOROUGH else [PROFILES[number % len(PROFILES)]]))
 
     def test_a_tall_picture_is_launched_in_parts(self):
         self.assert_as_reference("mandelbrot --size 16x100000 --iterations 9 --precision single -o a.npy", "nvidia")
