@@ -110,6 +110,22 @@ private:
         return fmt::format("    VECTOR({}) v{} = {};\n", opencl_type(formula_.nodes[place].type), place, value);
     }
 
+    /// If a loop has one way out, a lane takes it in its last pass. So the latch may follow the value for as long as
+    /// the lane runs, which is known without any logic. With several ways, a latch of a constant says which was taken.
+    [[nodiscard]] std::uint32_t latch_condition(std::uint32_t latch) const {
+        const auto& nodes = formula_.nodes;
+        std::uint32_t loop = latch;
+        while (nodes[loop].operation != Op::loop || std::ranges::count(formula_.exits_of(loop), latch) == 0) --loop;
+        const bool has_flag = std::ranges::any_of(formula_.exits_of(loop), [&](std::uint32_t exit) {
+            return nodes[exit].operation == Op::latch && nodes[nodes[exit].operands[1]].operation == Op::constant;
+        });
+        for (std::uint32_t place = loop; !has_flag && place < latch; ++place)
+            if (nodes[place].operation == Op::copy && nodes[place].operands[0] == nodes[loop].operands[0] &&
+                rerolled_.needed[place])
+                return place;
+        return nodes[latch].operands[0];
+    }
+
     /// For a part of a loop.
     [[nodiscard]] std::string statement(std::uint32_t place) const {
         const Node& node = formula_.nodes[place];
@@ -121,7 +137,8 @@ private:
         case Op::latch:
             return fmt::format(
                 "    v{} = {};\n", place,
-                opencl_expression(formula_, {Op::select, node.type}, {x[0], x[1], fmt::format("v{}", place)}));
+                opencl_expression(formula_, {Op::select, node.type},
+                                  {fmt::format("v{}", latch_condition(place)), x[1], fmt::format("v{}", place)}));
         case Op::loop: {
             std::string latches;
             for (const std::uint32_t exit : formula_.exits_of(place))

@@ -47,10 +47,17 @@ constexpr unsigned wide_lanes = 32;
 unsigned lanes_on(const Device& device, const Model& model, const SampleCost& cost) {
     if (runtime::compiles_vectors_slowly(device.info())) return 1;
     const unsigned lanes = device.lanes(sizeof(float));
+    if (lanes < 8 || !runtime::has_wide_vectors(device.info())) return lanes;
     // With short chunks there are enough to fill wide vectors, which then save a third of the time with AVX2 too.
-    const bool pays =
-        model.stride() < chunk_length ? lanes >= 8 && cost.code <= 800 : lanes == 16 && cost.instructions <= 400;
-    return pays && runtime::has_wide_vectors(device.info()) ? wide_lanes : lanes;
+    if (model.stride() < chunk_length) return cost.code <= 800 ? wide_lanes : lanes;
+    if (lanes == 16) return cost.instructions <= 400 ? wide_lanes : lanes;
+    return cost.code > 800 ? lanes : 4 * device.lanes(bytes_of(model.real()));
+}
+
+std::string vector_support(unsigned lanes, bool doubles, const Device& device) {
+    if (lanes == wide_lanes) return "#include \"common/wide_vector.cl\"\n";
+    const bool has_four = doubles && lanes == 4 * device.lanes(sizeof(double));
+    return has_four ? "#include \"common/four_chains.cl\"\n" : "";
 }
 
 formula::Read read_of(const Inputs& inputs, const formula::Parameter& parameter, bool calls) {
@@ -84,8 +91,8 @@ runtime::Kernel build(const Model& model, Method method, unsigned lanes, Device&
     const std::size_t max_inlined = method == Method::sobol ? 49 : method == Method::plain ? 12 : 6;
     const bool calls = model.integrand().parameters.size() > max_inlined;
     const auto read = [&](const formula::Parameter& parameter) { return read_of(model.inputs(), parameter, calls); };
-    const std::string source = (lanes == wide_lanes ? "#include \"common/wide_vector.cl\"\n" : "") +
-                               formula::library_source(doubles) + "#include \"montecarlo/integrate.cl\"\n" +
+    const std::string source = vector_support(lanes, doubles, device) + formula::library_source(doubles) +
+                               "#include \"montecarlo/integrate.cl\"\n" +
                                function_source(model.integrand(), "integrand", "sample at", read) +
                                (splits != 0 ? normal_functions(model.real()) : "");
     return device.kernel({"montecarlo/formula", source}, "integrate",

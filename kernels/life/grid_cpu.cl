@@ -1,12 +1,15 @@
 // Advances a slab by several generations, in the cache (temporal blocking). A work-item takes a band of rows of WAYS
-// strips. Each is one vector wide, of which the first and the last 32 cells are halo.
+// strips. Each is one vector wide. Its first and last 32 cells are halo, unless it is JOINED to another there.
 //
 // BAND  the most rows a work-item: more recomputes less halo, and outgrows the first-level cache
 
 #include "life/slab.cl"
 #include "life/strip.cl"
 
-#define STRIP_WORDS (2 * LANES - 2)
+#define STRIP_WORDS (JOINED ? 2 * LANES : 2 * LANES - 2)  // from one strip to the next
+#define ITEM_WORDS (WAYS * STRIP_WORDS - 2 * JOINED)
+#define STRETCH (JOINED ? 48 : BAND + 2 * GHOST)  // rows that stay in the first-level cache for all the ways
+#define START(w) (first_word + (WAYS - 1 - (w)) * STRIP_WORDS)
 
 // OpenCL's own prefetch() does nothing on PoCL.
 #if defined(__x86_64__) || defined(__aarch64__)
@@ -26,28 +29,29 @@ kernel void advance(global uint* restrict next, global const uint* restrict cell
     const uint pitch = job.pitch;
     const int period_x = job.period_x, period_y = job.period_y;
     const int steps = job.steps, top = job.top, bottom = job.bottom;
-    const int first_word = get_global_id(0) * WAYS * STRIP_WORDS, first = get_global_id(1) * job.band;
+    const int first_word = job.first_word + get_global_id(0) * ITEM_WORDS, first = get_global_id(1) * job.band;
     const int rows = min(job.band, job.height - first);
     if (rows <= 0) return;
 
     line columns;
     EACH_WAY {
         ulong masks[LANES];
-        for (int i = 0, word = first_word + w * STRIP_WORDS; i < LANES; ++i, word += 2)
+        for (int i = 0, word = START(w); i < LANES; ++i, word += 2)
             masks[i] =
                 upsample(living_columns(word + 1, job.left, job.right), living_columns(word, job.left, job.right));
         EACH_PLANE columns.way[w][plane] = DEAD_EDGES ? LOAD(masks) : ALL;
     }
 
     // Row y of the slab is row y + offset of the strip.
-    line strip[BAND + 2 * GHOST];
+    line strips[1 + JOINED][BAND + 2 * GHOST];
+    line *strip = strips[0], *spare = strips[JOINED];
     const int offset = GHOST - first;
     for (int y = first - steps; y < first + rows + steps; ++y) {
         line fresh;
         EACH_WAY EACH_PLANE {
             const words living = !DEAD_EDGES || (y >= top && y < bottom) ? columns.way[w][0] : NONE;
             global const uint* source = cells + word_index(0, wrapped_row(y, period_y), plane, pitch);
-            const int start = first_word + w * STRIP_WORDS, last = period_x / 32;
+            const int start = START(w), last = period_x / 32;
             words value = LOAD((global const ulong*)(source + start));
             if (period_x != 0 && start == 0) value = with_word(value, 0, wrapped_word(source, 0, period_x));
             if (period_x != 0 && start + 2 * LANES > last + 1) {
@@ -57,17 +61,29 @@ kernel void advance(global uint* restrict next, global const uint* restrict cell
             fresh.way[w][plane] = value & living;
         }
         regroup(&fresh);
-        EACH_WAY EACH_PLANE strip[y + offset].way[w][plane] = fresh.way[w][plane];
+        EACH_WAY EACH_PLANE {
+            strip[y + offset].way[w][plane] = fresh.way[w][plane];
+            if (DEAD_EDGES) spare[y + offset].way[w][plane] = fresh.way[w][plane];  // no sweep writes the dead rows
+        }
     }
 
     regroup(&columns);
     for (int halo = steps - 1, ahead = first - steps; halo >= 0; --halo) {
-        sweep(strip, max(first - halo, top) + offset, min(first + rows + halo, bottom) + offset,
-              DEAD_EDGES ? &columns : 0);
+        const int end = min(first + rows + halo, bottom) + offset;
+        for (int y = max(first - halo, top) + offset; y < end; y += STRETCH) {
+            const int until = min(y + STRETCH, end);
+            const line* const living = DEAD_EDGES ? &columns : 0;
+            sweep(spare, strip, 0, y, until, living);
+            if (!JOINED) continue;
+            _Pragma("unroll 1") for (int way = 1; way < WAYS - 1; ++way) sweep(spare, strip, way, y, until, living);
+            sweep(spare, strip, WAYS - 1, y, until, living);
+        }
+        line* const swept = spare;
+        spare = strip;
+        strip = swept;
         // No hardware prefetcher follows a column. A thread's next work-item is likely the one to the east.
-        for (const int end = first + rows + steps - halo * rows / steps; ahead < end; ++ahead) {
-            EACH_WAY EACH_PLANE PREFETCH(cells +
-                                         word_index(first_word + (WAYS + w + 1) * STRIP_WORDS, ahead, plane, pitch));
+        for (const int until = first + rows + steps - halo * rows / steps; ahead < until; ++ahead) {
+            EACH_WAY EACH_PLANE PREFETCH(cells + word_index(START(w) + ITEM_WORDS + STRIP_WORDS, ahead, plane, pitch));
         }
     }
 
@@ -76,10 +92,11 @@ kernel void advance(global uint* restrict next, global const uint* restrict cell
         regroup(&done);
         EACH_WAY EACH_PLANE {
             const words value = done.way[w][plane], shifted = value >> 32 | value.EASTERN_LANES << 32;
-            global uint* target = next + word_index(first_word + w * STRIP_WORDS + 1, y, plane, pitch);
+            global uint* target = next + word_index(START(w), y, plane, pitch);
             // Two overlapping halves make up the words between the halos.
-            STORE(AS(uint, shifted.lo), target);
-            STORE(AS(uint, shifted.WESTERN_LANES.hi), target + LANES - 2);
+            const bool west_halo = !JOINED || w == WAYS - 1, east_halo = !JOINED || w == 0;
+            STORE(AS(uint, west_halo ? shifted.lo : value.lo), target + west_halo);
+            STORE(AS(uint, east_halo ? shifted.WESTERN_LANES.hi : value.hi), target + LANES - east_halo);
         }
     }
 }

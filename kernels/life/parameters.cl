@@ -22,6 +22,7 @@ typedef struct {
     int steps;                     // generations, at most GHOST
     int left, top, right, bottom;  // only the cells from (left, top) up to (right, bottom) may live
     int period_x, period_y;        // after which the slab's own cells repeat, in place of ghosts; else 0
+    int first_word, unused;        // of the first work-item, in the CPU shape
 } slab_step;
 
 // A grid that is one slab, and how its edges are joined.

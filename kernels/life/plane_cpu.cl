@@ -6,6 +6,7 @@
 // BIRTH_ON_ZERO  1 if empty rows have to be computed too
 
 #define WAYS 1
+#define JOINED 0
 
 #include "life/strip.cl"
 #include "life/tiles.cl"
@@ -146,7 +147,7 @@ INLINE void advance_parts(global ulong* next, global const ulong* pool, global c
     for (int halo = steps - 1; halo >= 0 && top < bottom; --halo) {
         top = max(top - 1, valid_top - halo);
         bottom = min(bottom + 1, valid_bottom + halo);
-        sweep(strip.lines, top, bottom, 0);
+        sweep(strip.lines, strip.lines, 0, top, bottom, 0);
         if (BIRTH_ON_ZERO || halo % 2 == 1) continue;
         while (top < bottom && strip_row_is_empty(strip.lines, top)) ++top;
         while (top < bottom && strip_row_is_empty(strip.lines, bottom - 1)) --bottom;

@@ -64,8 +64,10 @@ INLINE row make_row(words west, words centre, words east) {
 #define MAJORITY_LAST_INVERTED(a, b, c) (a & b) | (~c & (a ^ b))
 #define EITHER_AND(a, b, c) (a | b) & c
 
-// Conway's rule on the sums of three rows, in seven gates that a SAT solver found. The first three see only `a` and
-// `b`, so the compiler computes them once for the cells of both those rows.
+// Conway's rule on the sums of three rows. The first gates see only `a` and `b`, so the compiler computes them once for
+// the cells of both those rows.
+#if defined(__AVX512F__)
+// Seven gates of three inputs, which a SAT solver found.
 INLINE words conway(sum a, sum b, sum third, words alive) {
     const words low = GATE(MAJORITY_LAST_INVERTED, a.twos, b.twos, a.ones);
     const words third_decides = GATE(BOTH_DIFFER, a.ones, b.ones, low);
@@ -75,6 +77,16 @@ INLINE words conway(sum a, sum b, sum third, words alive) {
     const words three_or_four = GATE(EXACTLY_ONE, high, third.twos, carry);
     return GATE(EITHER_AND, alive, odd, three_or_four);
 }
+#else
+// Fourteen gates of two inputs, which simulated annealing found.
+INLINE words conway(sum a, sum b, sum third, words alive) {
+    const words one_odd = a.ones ^ b.ones, one_pair = a.twos ^ b.twos;
+    const words two_pairs = b.twos & ~one_pair, first_differs = a.ones ^ one_pair;
+    const words last_odd = b.ones ^ third.ones, mixed = last_odd | one_odd;
+    const words may_live = alive | (a.ones ^ last_odd), misses = third.twos ^ (mixed ^ one_pair);
+    return ((mixed | first_differs) ^ two_pairs) & (may_live & ~misses);
+}
+#endif
 
 // Callers take rows in twos, and say whether `here` is the upper one. That changes only what work the two share.
 INLINE words next_alive(row above, row here, row below, bool upper) {

@@ -3,8 +3,11 @@
 // top and the bottom. The callers keep a halo for it.
 //
 // LANES  64-bit words a vector
-// WAYS   strips advanced together (1, 2 or 4). Their bits are regrouped so that vector w holds the cells whose x is w
+// WAYS   strips advanced together (1, 2, 4 or 8). Their bits are regrouped so that vector w holds the cells whose x is
+// w
 //        modulo WAYS. A cell's neighbours are then the same bit of other vectors, and most shifts fall away.
+// JOINED 1 if they lie side by side, the first to the east, with no halos between them. They are then swept one after
+//        the other, for a processor whose registers hold the sums of only one.
 
 #include "common/vector.cl"
 
@@ -24,6 +27,15 @@ typedef VECTOR(ulong) words;
 #endif
 
 #define EACH_WAY UNROLLED for (int w = 0; w < WAYS; ++w)
+#if JOINED
+#define EACH_PAIR _Pragma("unroll 2")  // which saves moving the sums between registers
+#else
+#define EACH_PAIR _Pragma("unroll 1")
+#endif
+// The ways of a sweep: number i of them is `WAY`.
+#define SWEPT (JOINED ? 1 : WAYS)
+#define SWEPT_WAYS UNROLLED for (int i = 0; i < SWEPT; ++i)
+#define WAY (way + i)
 
 // One row of all the strips.
 typedef struct {
@@ -33,7 +45,7 @@ typedef struct {
 // Transposes each block of WAYS x WAYS bits, which both makes and undoes the grouping.
 INLINE void regroup(line* cells) {
     UNROLLED for (int distance = 1; distance < WAYS; distance *= 2) {
-        const words upper = distance == 1 ? 0xaaaaaaaaaaaaaaaaUL : 0xccccccccccccccccUL;
+        const words upper = ~(~0UL / ((1UL << distance) + 1));
         EACH_WAY EACH_PLANE {
             if (w & distance) continue;
             const words first = cells->way[w][plane], second = cells->way[w + distance][plane];
@@ -43,48 +55,55 @@ INLINE void regroup(line* cells) {
     }
 }
 
-INLINE void make_rows(row rows[WAYS], const line* cells) {
+INLINE void make_rows(row rows[SWEPT], const line* cells, int way) {
     const words first = cells->way[0][0], last = cells->way[WAYS - 1][0];
-#if defined(__AVX512F__) && LANES == 8
+#if defined(__AVX512F__) && LANES == 8 && !JOINED
     // A rotation serves for two shifts.
     const words up = last << WAYS | last >> (64 - WAYS), down = first >> WAYS | first << (64 - WAYS);
     const words west = GATE(MUX, (words)(~0UL >> (64 - WAYS)), up, up.WESTERN_LANES);
     const words east = GATE(MUX, (words)(~0UL << (64 - WAYS)), down, down.EASTERN_LANES);
 #else
-    const words west = last << WAYS | last.WESTERN_LANES >> (64 - WAYS);
-    const words east = first >> WAYS | first.EASTERN_LANES << (64 - WAYS);
+    // What leaves a joined strip enters the next, which is one bit further.
+    const words lane = LANE_NUMBERS(ulong), across = 64 - WAYS;
+    const words west = last << WAYS | last.WESTERN_LANES >> (lane == 0UL ? across + (ulong)JOINED : across);
+    const words east = first >> WAYS | first.EASTERN_LANES << (lane == LANES - 1UL ? across + (ulong)JOINED : across);
 #endif
-    EACH_WAY rows[w] =
-        make_row(w == 0 ? west : cells->way[w - 1][0], cells->way[w][0], w == WAYS - 1 ? east : cells->way[w + 1][0]);
+    SWEPT_WAYS rows[i] = make_row(WAY == 0 ? west : cells->way[WAY - 1][0], cells->way[WAY][0],
+                                  WAY == WAYS - 1 ? east : cells->way[WAY + 1][0]);
 }
 
 // One generation of `cells`, which `here` was spread from.
-INLINE void step_row(line* cells, const row above[WAYS], const row here[WAYS], const row below[WAYS],
-                     const line* columns, bool upper) {
-    EACH_WAY {
-        evolve(cells->way[w], above[w], here[w], below[w], upper);
-        if (columns) cells->way[w][0] &= columns->way[w][0];
+INLINE void step_row(line* next, const line* cells, int way, const row above[SWEPT], const row here[SWEPT],
+                     const row below[SWEPT], const line* columns, bool upper) {
+    SWEPT_WAYS {
+        words cell[PLANES];
+        EACH_PLANE cell[plane] = cells->way[WAY][plane];
+        evolve(cell, above[i], here[i], below[i], upper);
+        if (columns) cell[0] &= columns->way[WAY][0];
+        EACH_PLANE next->way[WAY][plane] = cell[plane];
     }
 }
 
-// One generation of the rows from `top` up to `bottom`. Cells outside plane 0 of `columns`, if given, stay dead.
-INLINE void sweep(line* strip, int top, int bottom, const line* columns) {
-    row above[WAYS], upper[WAYS], lower[WAYS], below[WAYS];
-    line* cells = strip + top;
-    make_rows(above, cells - 1);
-    make_rows(upper, cells);
-    _Pragma("unroll 1") for (int pairs = (bottom - top) / 2; pairs > 0; --pairs, cells += 2) {
-        make_rows(lower, cells + 1);
-        make_rows(below, cells + 2);
-        step_row(cells, above, upper, lower, columns, true);
-        step_row(cells + 1, upper, lower, below, columns, false);
-        EACH_WAY {
-            above[w] = lower[w];
-            upper[w] = below[w];
+// One generation of the rows from `top` up to `bottom`: of all ways, and then `next` may be `cells`, or if they are
+// JOINED of `way`. Cells outside plane 0 of `columns`, if given, stay dead.
+INLINE void sweep(line* next, const line* cells, int way, int top, int bottom, const line* columns) {
+    row above[SWEPT], upper[SWEPT], lower[SWEPT], below[SWEPT];
+    next += top;
+    cells += top;
+    make_rows(above, cells - 1, way);
+    make_rows(upper, cells, way);
+    EACH_PAIR for (int pairs = (bottom - top) / 2; pairs > 0; --pairs, cells += 2, next += 2) {
+        make_rows(lower, cells + 1, way);
+        make_rows(below, cells + 2, way);
+        step_row(next, cells, way, above, upper, lower, columns, true);
+        step_row(next + 1, cells + 1, way, upper, lower, below, columns, false);
+        SWEPT_WAYS {
+            above[i] = lower[i];
+            upper[i] = below[i];
         }
     }
-    if (cells < strip + bottom) {
-        make_rows(lower, cells + 1);
-        step_row(cells, above, upper, lower, columns, true);
+    if (bottom > top && (bottom - top) % 2 != 0) {
+        make_rows(lower, cells + 1, way);
+        step_row(next, cells, way, above, upper, lower, columns, true);
     }
 }

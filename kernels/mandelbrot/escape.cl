@@ -22,6 +22,13 @@
 #define IS_BELOW(k, stop) ((k) < (stop))
 #endif
 
+// Where a processor has only 16 registers, Clang's order for several unrolled iterations spills them.
+#if LANES > 1 && !defined(__AVX512F__)
+#define EACH_STEP _Pragma("unroll 1") for (int step = 0; step < STEPS; ++step)
+#else
+#define EACH_STEP UNROLLED_IF_SHORT for (int step = 0; step < STEPS; ++step)
+#endif
+
 #define FIRST_STEPS 8
 #define EACH_WAY UNROLLED for (int w = 0; w < WAYS; ++w)
 
@@ -39,29 +46,42 @@ INLINE integers surely_inside(point c) {
 // R. P. Brent, "An improved Monte Carlo factorization algorithm", BIT 20, 1980. It is for formulas of one line.
 INLINE void iterate_unchecked(dual kept[WAYS], integers k[WAYS], const point c[WAYS], REAL unit, int start, int stop,
                               int limit) {
-    dual now[WAYS];
+    dual now[WAYS], before[WAYS];
     point checkpoint[WAYS];
+    integers running[WAYS];
     EACH_WAY {
         now[w] = kept[w];
         checkpoint[w] = kept[w].z;
+        running[w] = k[w] == start;
     }
-    for (int n = start, tests = 1; stop - n >= STEPS; ++tests) {
-        UNROLLED_IF_SHORT for (int step = 0; step < STEPS; ++step) {
+    int n = start;
+    for (int tests = 1; stop - n >= STEPS; ++tests, n += STEPS) {
+        EACH_WAY before[w] = now[w];
+        EACH_STEP {
             EACH_WAY now[w] = iterate(now[w], c[w], unit, 0);
         }
-        integers running = 0;
-        EACH_WAY {
-            const integers stays = (k[w] == n) & (norm(now[w].z) <= 4);
-            const integers repeats = (now[w].z.re == checkpoint[w].re) & (now[w].z.im == checkpoint[w].im);
-            kept[w] = choose_dual(stays, now[w], kept[w]);
-            k[w] = stays ? (repeats ? INSIDE_AFTER(n + STEPS, limit) : (integers)(n + STEPS)) : k[w];
-            running |= stays & (repeats == 0);
+        // Most tests find nothing, and then cost no selects.
+        integers may_end = 0;
+        EACH_WAY may_end |= running[w] & (!(norm(now[w].z) <= 4) | (now[w].z.re == checkpoint[w].re));
+        if (ANY(may_end)) {
+            integers goes_on = 0;
+            EACH_WAY {
+                const integers escapes = !(norm(now[w].z) <= 4);
+                const integers repeats = (now[w].z.re == checkpoint[w].re) & (now[w].z.im == checkpoint[w].im);
+                const integers ends = running[w] & (escapes | repeats);
+                kept[w] = choose_dual(ends, before[w], kept[w]);
+                k[w] = ends ? (escapes ? (integers)n : INSIDE_AFTER(n + STEPS, limit)) : k[w];
+                goes_on |= running[w] ^= ends;
+            }
+            if (!ANY(goes_on)) return;
         }
-        if (!ANY(running)) break;
-        n += STEPS;
         if ((tests & (tests - 1)) == 0) {
             EACH_WAY checkpoint[w] = now[w].z;
         }
+    }
+    EACH_WAY {
+        kept[w] = choose_dual(running[w], now[w], kept[w]);
+        k[w] = running[w] ? (integers)n : k[w];
     }
 }
 
@@ -76,7 +96,7 @@ INLINE void iterate_checked(dual now[WAYS], integers k[WAYS], const point c[WAYS
                 const integers goes = IS_BELOW(k[w], stop) & (norm(now[w].z) <= 4);
                 now[w] = choose_dual(goes, iterate(now[w], c[w], unit, line), now[w]);
                 k[w] = goes ? k[w] + 1 : k[w];
-                running |= goes;
+                running |= goes & (k[w] < stop);
             }
             line = line + 1 == LINES ? 0 : line + 1;
         }

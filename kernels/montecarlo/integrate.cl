@@ -219,6 +219,9 @@ INLINE void add_terms(sample at, global REAL* sums, bool is_first) {
 kernel void integrate(global REAL* sums, global REAL* values, global const ulong* steps, global const ulong* starts,
                       global const REAL* edges, global const REAL* restrict settings, global const REAL* restrict table,
                       global uint* halt, struct IntegrateLaunch launch) {
+#if LANES > 1 && defined(__x86_64__)
+    volatile int aligner __attribute__((aligned(64))) = 0;  // or PoCL spills vectors across cache lines
+#endif
     // Read before any branch: Mesa's llvmpipe warns of an argument that is first read within one.
     const ulong seed = launch.seed, first_sample = launch.first_sample, most_passes = launch.most_passes;
     const uint chunks = launch.chunks, pitch = launch.pitch, length = launch.length;

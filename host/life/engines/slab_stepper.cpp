@@ -11,12 +11,17 @@ namespace {
 using runtime::Tunable;
 
 struct CpuTunables {
-    Tunable ways;
-    Tunable band{"life.band", 512, {128, 256, 512, 1024}};
+    Tunable ways, band;
 
-    /// Two ways need more than the 16 registers that come with narrower vectors.
-    explicit CpuTunables(const runtime::Device& device)
-        : ways{"life.ways", device.lanes(sizeof(std::uint64_t)) == 8 ? 2U : 1U, {1, 2, 4}} {}
+    /// Wide vectors come with registers for two strips. Narrow ones are joined, eight at a time, and then two copies of
+    /// a band must fit the second-level cache.
+    explicit CpuTunables(const runtime::Device& device) : CpuTunables(device.lanes(sizeof(std::uint64_t)) == 8) {}
+
+private:
+    explicit CpuTunables(bool wide)
+        : ways{"life.ways", wide ? 2U : 8U, {1, 2, 4, 8}}, band{"life.band",
+                                                                wide ? 512U : 256U,
+                                                                {128, 256, 512, 1024}} {}
 };
 
 struct GpuTunables {
@@ -30,8 +35,7 @@ struct GpuTunables {
 SlabStepper::SlabStepper(const Rule& rule, const Arena& arena, runtime::Device& device)
     : arena_(arena), shape_(device.shape()) {
     if (rule.tree || rule.larger_than_life) {
-        strips_ = static_cast<std::uint32_t>(runtime::divide_up(arena.grid.width, Cells::tile_side));
-        pitch_ = 2 * strips_ + 2;
+        pitch_ = 2 * static_cast<std::uint32_t>(runtime::divide_up(arena.grid.width, Cells::tile_side)) + 2;
         band_ = Cells::tile_side;
         if (rule.tree)
             tree_.emplace("life/grid_tree.cl", rule, device);
@@ -49,20 +53,34 @@ SlabStepper::SlabStepper(const Rule& rule, const Arena& arena, runtime::Device& 
         build_gpu_shape(defines, planes, device);
 }
 
-void SlabStepper::build_cpu_shape(runtime::Defines defines, unsigned planes, runtime::Device& device) {
+void SlabStepper::build_cpu_shape(const runtime::Defines& defines, unsigned planes, runtime::Device& device) {
     const CpuTunables tunables(device);
-    const unsigned ways = device.value_of(tunables.ways);
     // Below four lanes, half of a strip would be halo.
     const unsigned lanes = std::max(4U, device.lanes(sizeof(std::uint64_t)));
-    band_ = static_cast<std::int32_t>(std::max(128U, device.value_of(tunables.band) / planes));
-    const std::uint32_t strip_words = ways * (2 * lanes - 2);
-    strips_ = runtime::divide_up(static_cast<std::uint32_t>(arena_.grid.width), 32 * strip_words);
-    pitch_ = strips_ * strip_words + 2;
+    const unsigned band = std::max(128U, device.value_of(tunables.band) / planes);
+    const auto words = runtime::divide_up(static_cast<std::uint32_t>(arena_.grid.width), 32);
+    std::uint32_t covered = 0;
+    const auto add_strips = [&](unsigned ways, bool joined, std::uint32_t each, std::uint32_t count) {
+        if (count == 0) return;
+        runtime::Defines sized = defines;
+        sized.insert(sized.end(), {{"LANES", lanes}, {"WAYS", ways}, {"JOINED", joined}, {"BAND", band}});
+        parts_.push_back({device.kernel("life/grid_cpu.cl", "advance", sized), covered, count});
+        covered += count * each;
+    };
+    // Halos are a quarter of a narrow strip, so those are joined as far as that fills more than half of a work-item and
+    // leaves one for each core. Single strips take the rest.
+    unsigned ways = device.value_of(tunables.ways);
+    if (lanes == 4 && ways > 1) {
+        const std::uint32_t each = 2 * ways * lanes - 2, count = (words + each / 2 - 1) / each;
+        if (count * runtime::divide_up<std::uint64_t>(arena_.grid.height, band) >= device.info().compute_units)
+            add_strips(ways, true, each, count);
+        ways = 1;
+    }
+    const std::uint32_t each = ways * (2 * lanes - 2);
+    add_strips(ways, false, each, runtime::divide_up(words - std::min(covered, words), each));
+    band_ = static_cast<std::int32_t>(band);
+    pitch_ = covered + 2;
     depth_ = Slab::ghost;
-    defines.emplace_back("LANES", lanes);
-    defines.emplace_back("WAYS", ways);
-    defines.emplace_back("BAND", band_);
-    kernel_ = device.kernel("life/grid_cpu.cl", "advance", defines);
 }
 
 void SlabStepper::build_gpu_shape(const runtime::Defines& defines, unsigned planes, runtime::Device& device) {
@@ -87,13 +105,12 @@ void SlabStepper::build_gpu_shape(const runtime::Defines& defines, unsigned plan
             continue;
         runtime::Defines sized = defines;
         sized.insert(sized.end(), {{"LANES", 1}, {"GROUP_X", group_.x}, {"GROUP_Y", group_.y}, {"ROWS", rows}});
-        kernel_ = device.kernel("life/grid_gpu.cl", "advance", sized);
-        if (kernel_->fit(group_) == group_) break;
+        parts_ = {{device.kernel("life/grid_gpu.cl", "advance", sized), 0, strips()}};
+        if (parts_[0].kernel.fit(group_) == group_) break;
     }
     band_ = static_cast<std::int32_t>(group_.y * rows);
-    strips_ = strips();
     pitch_ = runtime::round_up(
-        std::max(strips_ * static_cast<std::uint32_t>(2 * group_.x - 1) + 1, runtime::divide_up(width, 32) + 2), 2);
+        std::max(strips() * static_cast<std::uint32_t>(2 * group_.x - 1) + 1, runtime::divide_up(width, 32) + 2), 2);
     depth_ = std::min(static_cast<std::int32_t>(steps), band_ / 4);
 }
 
@@ -106,18 +123,21 @@ void SlabStepper::advance(runtime::Buffer<std::uint64_t>& next, const Slab& slab
     const std::int32_t beyond_top = arena_.dead_top ? 0 : Slab::ghost;
     const std::int32_t bands =
         runtime::divide_up(slab.rows, tree_ || shape_ == runtime::Shape::cpu ? band_ : band_ - 2 * steps);
-    const kernels::slab_step job{.pitch = pitch(),
-                                 .height = slab.rows,
-                                 .band = runtime::divide_up(slab.rows, bands),
-                                 .steps = steps,
-                                 .left = -beyond_sides,
-                                 .top = -slab.first_row - beyond_top,
-                                 .right = width + beyond_sides,
-                                 .bottom = height - slab.first_row + beyond_top,
-                                 .period_x = plain && !arena_.dead_sides ? width : 0,
-                                 .period_y = plain && !arena_.dead_top && slab.rows == height ? height : 0};
-    if (tree_) return (*tree_)({strips_, std::size_t(bands)}, next, slab.words, job);
-    (*kernel_)({{strips_ * group_.x, bands * group_.y}, group_}, next, slab.words, job);
+    kernels::slab_step job{.pitch = pitch(),
+                           .height = slab.rows,
+                           .band = runtime::divide_up(slab.rows, bands),
+                           .steps = steps,
+                           .left = -beyond_sides,
+                           .top = -slab.first_row - beyond_top,
+                           .right = width + beyond_sides,
+                           .bottom = height - slab.first_row + beyond_top,
+                           .period_x = plain && !arena_.dead_sides ? width : 0,
+                           .period_y = plain && !arena_.dead_top && slab.rows == height ? height : 0};
+    if (tree_) return (*tree_)({pitch_ / 2 - 1, std::size_t(bands)}, next, slab.words, job);
+    for (const Part& part : parts_) {
+        job.first_word = static_cast<std::int32_t>(part.first_word);
+        part.kernel({{part.strips * group_.x, bands * group_.y}, group_}, next, slab.words, job);
+    }
 }
 
 std::vector<Tunable> grid_tunables(const runtime::Device& device) {

@@ -27,16 +27,22 @@ public:
     void advance(runtime::Buffer<std::uint64_t>& next, const Slab& slab, std::int32_t steps) const;
 
 private:
-    void build_cpu_shape(runtime::Defines defines, unsigned planes, runtime::Device& device);
+    /// Some columns of the grid, with the kernel for their strips.
+    struct Part {
+        runtime::Kernel kernel;
+        std::uint32_t first_word, strips;
+    };
+
+    void build_cpu_shape(const runtime::Defines& defines, unsigned planes, runtime::Device& device);
     void build_gpu_shape(const runtime::Defines& defines, unsigned planes, runtime::Device& device);
 
     Arena arena_;
     runtime::Shape shape_;
-    std::optional<runtime::Kernel> kernel_;  ///< exactly one of these three is set
+    std::vector<Part> parts_;  ///< exactly one of these three is set
     std::optional<TreeKernel> tree_;
     std::optional<RangeStepper> range_;
     runtime::Extent group_;
-    std::uint32_t strips_ = 0, pitch_ = 0;
+    std::uint32_t pitch_ = 0;
     /// The most rows of a work-item (CPU shape), or those of a block with its halo (GPU shape).
     std::int32_t band_ = 0;
     std::int32_t depth_ = 0;
