@@ -7,6 +7,7 @@
 
 #define WAYS 1
 #define JOINED 0
+#define PADDED
 
 #include "life/strip.cl"
 #include "life/tiles.cl"

@@ -8,6 +8,7 @@
 //        modulo WAYS. A cell's neighbours are then the same bit of other vectors, and most shifts fall away.
 // JOINED 1 if they lie side by side, the first to the east, with no halos between them. They are then swept one after
 //        the other, for a processor whose registers hold the sums of only one.
+// PADDED if defined, there is one way, and the words before and after the rows may be read
 
 #include "common/vector.cl"
 
@@ -62,6 +63,11 @@ INLINE void make_rows(row rows[SWEPT], const line* cells, int way) {
     const words up = last << WAYS | last >> (64 - WAYS), down = first >> WAYS | first << (64 - WAYS);
     const words west = GATE(MUX, (words)(~0UL >> (64 - WAYS)), up, up.WESTERN_LANES);
     const words east = GATE(MUX, (words)(~0UL << (64 - WAYS)), down, down.EASTERN_LANES);
+#elif defined(PADDED) && defined(__x86_64__) && !defined(__SPIR__)
+    // Loads are to spare, and a shuffle across lanes is not.
+    typedef words unaligned __attribute__((aligned(sizeof(ulong))));
+    const words west = last << 1 | *(const unaligned*)((const ulong*)cells - 1) >> 63;
+    const words east = first >> 1 | *(const unaligned*)((const ulong*)cells + 1) << 63;
 #else
     // What leaves a joined strip enters the next, which is one bit further.
     const words lane = LANE_NUMBERS(ulong), across = 64 - WAYS;
