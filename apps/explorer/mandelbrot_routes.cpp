@@ -8,6 +8,7 @@
 #include "mandelbrot/locate.hpp"
 #include "mandelbrot/renderer.hpp"
 #include "mandelbrot/samples.hpp"
+#include "runtime/open_device.hpp"
 
 namespace lockstep::explorer {
 namespace {
@@ -55,7 +56,9 @@ void mandelbrot_render(const Work& work) {
                               channels.colours ? band.all_colours : band.all_counts);
         if (channels.samples) keeper.add(band);
     };
-    const Result result = render(fractal, channels, execution, send_band, reuse_in(work.workbench));
+    Result result = render(fractal, channels, execution, send_band, reuse_in(work.workbench));
+    if (!execution.target.is_reference() && !execution.target.device().info().fp64.is_exact())
+        warn_of_slow_doubles(execution.target.device(), needs_of(fractal, channels), result.report.warnings);
     if (channels.samples) rendered = keeper.rendered();
     work.reply.send({{"precision", to_string(result.precision)},
                      {"iterations", result.iterations},

@@ -14,7 +14,8 @@ std::string control_for(std::string_view setting, std::string_view value) {
     return "";
 }
 
-std::string name_on_page(std::string_view setting, std::string_view /*value*/) {
+std::string name_on_page(std::string_view setting, std::string_view value) {
+    if (setting == "precision" && !value.empty()) return fmt::format("{} precision", value);
     return fmt::format("the {}", setting);
 }
 

@@ -173,15 +173,15 @@ lockstep_status compute(Run run, lockstep_device* device, const Request* request
             throw input_error("give either output, or output_buffer and output_offset");
         if (output_strides(given) != nullptr && (target == nullptr || !is_elementwise(wanted)))
             throw input_error("output_strides need an output_buffer, and neither reduce nor scan");
-        // A job stays on the device that has its buffers.
-        std::function<runtime::Needs()> needs;
-        if (!check_owners(device, given)) needs = [&] { return needs_of(wanted); };
+        const bool has_buffers = check_owners(device, given);
+        const std::function<runtime::Needs()> needs = [&] { return needs_of(wanted); };
 
         const std::unique_ptr<array::Sink> sink = target != nullptr
                                                       ? sink_in_buffer(given, wanted)
                                                       : std::make_unique<CallersSink>(output, bytes, wanted.inputs);
-        const Job job(device, options, warnings, needs);
+        const Job job(device, options, warnings, has_buffers ? nullptr : needs);
         answer.set(job.finish(run(wanted, job.execution(), *sink), lockstep_array_result{}));
+        if (has_buffers) job.mention_emulation(needs);
     });
 }
 

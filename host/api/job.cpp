@@ -73,6 +73,14 @@ runtime::Backend& Job::backend_for(const std::function<runtime::Needs()>& needs)
     return chosen;
 }
 
+void Job::mention_emulation(const std::function<runtime::Needs()>& needs) const {
+    const runtime::Target target = execution_.target;
+    if (device_.has_mentioned_emulation || target.is_reference() || target.device().info().fp64.is_exact()) return;
+    const runtime::Needs wanted = needs();
+    device_.has_mentioned_emulation = wanted.doubles == runtime::Needs::Doubles::exact;
+    runtime::warn_of_slow_doubles(target.device(), wanted, warnings_);
+}
+
 Job::~Job() {
     if (std::uncaught_exceptions() != 0) device_.launches.empty_sums.clear();  // memory may be short
     device_.destroy_released();

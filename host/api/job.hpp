@@ -17,6 +17,7 @@ struct lockstep_device {
     std::optional<lockstep::runtime::Backend> with_doubles;
     lockstep::array::LaunchCache launches;              ///< on `backend`
     bool is_idle = true;                                ///< whether the last job is known to have left nothing queued
+    bool has_mentioned_emulation = false;               ///< in a job on its buffers
     std::int64_t process = lockstep::os::process_id();  ///< that opened it
     std::timed_mutex turn;
     std::atomic<std::thread::id> user;      ///< the thread whose turn it is
@@ -58,6 +59,10 @@ public:
     /// Whether the job before this one left nothing queued.
     [[nodiscard]] bool found_device_idle() const { return found_device_idle_; }
     [[nodiscard]] runtime::Backend& backend() const { return *backend_; }
+
+    /// For a job on buffers, which stays on their device. A program has many such jobs, so only the first one that has
+    /// run in emulated doubles says so.
+    void mention_emulation(const std::function<runtime::Needs()>& needs) const;
 
     /// `result` with the fields that all results have. Passes the warnings on, and throws if verification failed.
     template <class Result>

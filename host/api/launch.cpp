@@ -49,13 +49,15 @@ lockstep_status lockstep_launch(lockstep_device* device, const lockstep_launch_r
         const Job job(device, options, warnings);
         if (job.execution().verify)
             throw input_error("a kernel cannot be verified; launch it on the device \"reference\" too, and compare");
-        const auto [report, failure, has_waited] = launch(wanted, job.execution(), device->launches);
-        device->is_idle = has_waited;
-        const auto [number, values] = failure.value_or(array::FailedCheck());
+        const array::LaunchResult done = launch(wanted, job.execution(), device->launches);
+        device->is_idle = done.has_waited;
+        job.mention_emulation([&] { return array::needs_for(done.uses_doubles); });
+        const auto [number, values] = done.failure.value_or(array::FailedCheck());
         answer.set(
-            job.finish(report, lockstep_launch_result{.failed_check = number, .values = {values[0], values[1]}}));
+            job.finish(done.report, lockstep_launch_result{.failed_check = number, .values = {values[0], values[1]}}));
         if (number == formula::index_check)
             throw input_error("the kernel's index {} is outside an array of {} elements", values[0], values[1]);
-        if (failure) throw input_error("the kernel's check {} failed, with {} and {}", number, values[0], values[1]);
+        if (done.failure)
+            throw input_error("the kernel's check {} failed, with {} and {}", number, values[0], values[1]);
     });
 }

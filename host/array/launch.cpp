@@ -51,7 +51,7 @@ LaunchResult launch(const LaunchRequest& request, const runtime::Execution& exec
     CompiledKernel& kernel = compiled(request, execution.progress, cache);
     const LaunchPlan plan{request, kernel.formula, groups, threads};
     const runtime::ComputeClock clock(execution);
-    LaunchResult result{{.warnings = plan.formula.warnings}};
+    LaunchResult result{.report = {.warnings = plan.formula.warnings}, .uses_doubles = kernel.uses_doubles};
     if (plan.groups == 0 || plan.threads == 0) return result;
     const runtime::Target target = execution.target;
     result.failure = target.is_reference() ? launch_reference(plan, execution.progress)

@@ -45,6 +45,7 @@ struct LaunchResult {
     runtime::Report report;
     std::optional<FailedCheck> failure;
     bool has_waited = false;  ///< for all that the device was given
+    bool uses_doubles = false;
 };
 
 struct CompiledKernel;

@@ -2,6 +2,7 @@
 
 #include "array/kernel_arguments.hpp"
 #include "array/launch_sums.hpp"
+#include "array/program.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/device_error.hpp"
 
@@ -44,7 +45,7 @@ void check_pace(const LaunchPlan& plan, CompiledKernel& kernel, const runtime::D
         runtime::divide_up<std::uint64_t>(device.items_to_fill(), plan.threads) + device.info().compute_units;
     std::uint64_t first = least;
     if (!kernel.formula.has(formula::Operation::loop))
-        first = (std::uint64_t{1} << 28) / (kernel.cost * plan.threads);
+        first = (std::uint64_t{1} << 28) / (kernel.cost * slowdown_of(kernel.formula, device.info()) * plan.threads);
     else if (kernel.pacer && device.info().type != runtime::DeviceType::cpu)
         first = std::min(kernel.pacer->size(), unproven_fills * least);
     kernel.pacer.emplace(first, max_threads_at_once / plan.threads, least);

@@ -50,6 +50,7 @@ struct CompiledKernel {
     formula::Formula formula;
     formula::Prover prover;
     std::uint64_t cost = formula.cost();
+    bool uses_doubles = formula.uses(Type::f64);
     std::list<KernelVariant> variants;
 
     /// The last launch's variant, which serves again while the numbers that chose it stay the same.

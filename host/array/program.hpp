@@ -13,6 +13,11 @@ inline constexpr std::uint64_t brief_cost = 24;
 /// The lanes that fill a register with a brief formula's inputs, if those are narrower than 64 bits.
 std::optional<unsigned> lanes_for_narrow_inputs(const formula::Formula& formula, const runtime::Device& device);
 
+/// By how much emulation slows a formula on a device.
+inline unsigned slowdown_of(const formula::Formula& formula, const runtime::DeviceInfo& info) {
+    return info.slowdown(formula.uses(formula::Type::f32), formula.uses(formula::Type::f64));
+}
+
 /// A file under kernels/array, specialised for some formulas, and the sizes that suit it on a device.
 class Program {
 public:

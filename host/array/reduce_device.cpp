@@ -35,7 +35,9 @@ std::string call(std::string_view name, const formula::Formula& formula) {
 std::uint64_t largest_piece(const MapPlan& plan, const runtime::DeviceInfo& info) {
     const ReductionPlan& reduction = *plan.reduction;
     const std::uint64_t cost = plan.formula.cost() + reduction.combine.cost() + 16;
-    const std::uint64_t instructions = std::uint64_t{1} << (info.type == runtime::DeviceType::cpu ? 28 : 21);
+    const unsigned slowdown = std::max(slowdown_of(plan.formula, info), slowdown_of(reduction.combine, info));
+    const std::uint64_t instructions =
+        (std::uint64_t{1} << (info.type == runtime::DeviceType::cpu ? 28 : 21)) / slowdown;
     const std::uint64_t steps = std::min<std::uint64_t>(instructions, runtime::max_loop_passes(info)) / cost + 1;
     return reduction.in_order && reduction.length > steps ? std::min(plan.max_piece, steps * reduction.inner)
                                                           : plan.max_piece;

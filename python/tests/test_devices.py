@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 import random_functions
 from interrupting import output_after_ctrl_c
-from layer import needs_layer
-from tracing import traced
+from layer import needs_layer, traced
 
 import lockstep as ls
 

@@ -3,8 +3,7 @@ import collections
 import json
 
 import pytest
-from layer import needs_layer
-from tracing import traced
+from layer import needs_layer, traced
 
 pytestmark = needs_layer
 

@@ -213,3 +213,34 @@ assert np.array_equal(out, np.arange(140_000))
 
 def test_a_grid_of_more_than_65535_rows_of_groups_runs():
     run(TALL, device="nvidia")
+
+
+HALVING = """
+import warnings
+@ls.jit
+def halve(x):
+    x[ls.grid(1)] *= 0.5
+singles = ls.to_device(np.ones(2**22, np.float32))
+with warnings.catch_warnings(record=True) as said:
+    warnings.simplefilter("always")
+    (singles[:9] * 0.5).copy_to_host()
+    assert not said
+    for _ in range(3):
+        {}
+print(*(each.message for each in said), sep="\\n")
+"""
+IN_DOUBLES = {
+    "launch": "halve[2**14, 256](singles)",
+    "in_order": "ls.evaluate('float64(x)', x=singles[:20_000], reduce='a * 0.5 + b')",
+}
+
+
+@pytest.mark.parametrize("kernel", IN_DOUBLES)
+def test_emulated_doubles_on_device_arrays_are_mentioned_once_and_get_shorter_launches(kernel, tmp_path):
+    def outcome(device):
+        printed = run(HALVING.format(IN_DOUBLES[kernel]), device=device, trace=tmp_path / device)
+        return printed.strip(), (tmp_path / device).read_text().count(f"launch {kernel} ")
+
+    (native_said, native_launches), (said, launches) = outcome("gpu"), outcome("gpu no-doubles")
+    assert native_said == "" and re.fullmatch(".* doubles are emulated, .* precision=single", said)
+    assert launches > native_launches

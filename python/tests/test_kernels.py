@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 import random_kernels
 from interrupting import output_after_ctrl_c
-from layer import needs_layer
-from tracing import traced
+from layer import needs_layer, traced
 
 import lockstep as ls
 
@@ -249,7 +248,7 @@ def test_a_long_loop_between_barriers_says_that_the_driver_cut_it_short(device):
 def commands_of(program, folder):
     """What a program asks of a large GPU, as the words of each line."""
     (folder / "sources").mkdir()
-    return traced(folder, program, FAULT_SOURCES=str(folder / "sources"), LOCKSTEP_CACHE_DIR="")[1]
+    return traced(folder, program, sources=folder / "sources")[1]
 
 
 REPEATED = """

@@ -203,6 +203,8 @@ class Mandelbrot(PageTest):
         self.settle()
         picture = self.picture()
         self.choose("device", "0")
+        self.until(lambda: "doubles are emulated" in self.text("notice-text"))
+        self.assertIn("use single precision", self.text("notice-text"))
         self.settle()
         np.testing.assert_array_equal(self.picture(), picture)
         self.pick("map-menu", "Idle")

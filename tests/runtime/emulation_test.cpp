@@ -179,11 +179,22 @@ TEST_CASE("emulated reals follow C's conversions, in structs, tables and vectors
     CHECK(got == std::vector<double>{4, 7, tenth, 3.5, tenth, 4294967295, 0, -1, 6, 6, 0, -1, 0});
 }
 
+TEST_CASE("the rewriter reads capitals in numbers, and passes on what only moves reals") {
+    const auto rewritten = [](std::string_view body) {
+        const std::string source = fmt::format("void f(double2 x, double* p, ulong2 m) {{ {} }}", body);
+        return rewrite(preprocess(source), {.doubles = true});
+    };
+    CHECK(rewritten("*p = 1E3 + 0X1P-1074 + 0.1F;") == rewritten("*p = 1e3 + 0x1p-1074 + 0.1f;"));
+    CHECK(rewritten("prefetch(p, 1); x = shuffle2(x, x, m) * x;").find("multiply") != std::string::npos);
+}
+
 TEST_CASE("what cannot be emulated is refused, and never computed on the bits") {
-    for (const char* statement : {"x = exp(x);", "x = M_PI;", "++x;", "*p++ += x;", "x = x % 2;", "x = max(x, x);",
-                                  "x = convert_double_rtz(1L);"}) {
+    for (const char* statement :
+         {"x = exp(x);", "x = M_PI;", "++x;", "*p++ += x;", "x = x % 2;", "x = max(x, x);",
+          "x = convert_double_rtz(1L);", "x = 1e999;", "x = 1.5h;", "p[atomic_inc(n)] += x;", "p[next(n)] += x;"}) {
         CAPTURE(statement);
-        const std::string source = fmt::format("void f(double x, double* p) {{ {} }}", statement);
+        const std::string source =
+            fmt::format("int next(int* n); void f(double x, double* p, int* n) {{ {} }}", statement);
         CHECK_THROWS_AS(rewrite(preprocess(source), {.doubles = true}), SystemError);
     }
 }

@@ -1,6 +1,7 @@
 #include "runtime/emulation/operations.hpp"
 
 #include "io/error.hpp"
+#include "io/text.hpp"
 
 #include <fmt/format.h>
 
@@ -34,8 +35,10 @@ std::string_view operation_of(std::string_view symbol) {
 template <class Real>
 double real_in(std::string_view text, bool is_hex) {
     Real value = 0;
-    std::from_chars(text.data() + (is_hex ? 2 : 0), text.data() + text.size(), value,
-                    is_hex ? std::chars_format::hex : std::chars_format::general);
+    const char* const end = text.data() + text.size() - (sizeof value == 4 ? 1 : 0);
+    const auto read = std::from_chars(text.data() + (is_hex ? 2 : 0), end, value,
+                                      is_hex ? std::chars_format::hex : std::chars_format::general);
+    if (read.ec != std::errc() || read.ptr != end) throw system_failure("cannot read the number {}", text);
     return static_cast<double>(value);
 }
 
@@ -53,6 +56,7 @@ Value integer_literal(const std::string& text, bool is_hex) {
 Type result_of(const std::string& name, const std::vector<Value>& arguments) {
     if (name.starts_with("as_")) return type_named(name.substr(3));
     if (name.starts_with("convert_")) return type_named(name.substr(8, name.find('_', 8) - 8));
+    if (name.ends_with("prefetch")) return {};
     if (name.starts_with("get_") || arguments.empty()) return type_named("size_t");
     Type first = arguments[0].type;
     if (name.starts_with("vload")) return arguments.back().type.inner->with_lanes(std::stoi(name.substr(5)));
@@ -97,10 +101,11 @@ Value Operations::real_constant(double number, const Type& type) const {
 }
 
 Value Operations::literal(const std::string& text) const {
-    const bool is_hex = text.starts_with("0x");
-    if (text.find_first_of(is_hex ? "p" : ".e") == std::string::npos) return integer_literal(text, is_hex);
-    return text.ends_with('f') ? real_constant(real_in<float>(text, is_hex), type_named("float"))
-                               : real_constant(real_in<double>(text, is_hex), type_named("double"));
+    const std::string lower = io::lower_case(text);
+    const bool is_hex = lower.starts_with("0x");
+    if (lower.find_first_of(is_hex ? "p" : ".e") == std::string::npos) return integer_literal(text, is_hex);
+    return lower.ends_with('f') ? real_constant(real_in<float>(lower, is_hex), type_named("float"))
+                                : real_constant(real_in<double>(lower, is_hex), type_named("double"));
 }
 
 std::optional<Value> Operations::predefined(const std::string& name) const {
@@ -252,8 +257,12 @@ Value Operations::built_in(const std::string& name, std::vector<Value> arguments
         arguments[0] = converted(arguments[0], stored);
         return call_of(name, {}, arguments);
     }
-    if (name.starts_with("vload") || name == "__builtin_shufflevector" || (!takes_reals && !is_emulated(result)))
-        return call_of(name, result, arguments);
+    const bool only_moves = name.starts_with("vload") || name == "__builtin_shufflevector" || name == "shuffle2";
+    if (only_moves || (!takes_reals && !is_emulated(result))) {
+        Value value = call_of(name, result, arguments);
+        value.has_effect = value.has_effect || name.starts_with("atom");
+        return value;
+    }
     if (name == "convert_" + result.name()) return call_of("", result, {converted(arguments.at(0), result)});
     for (const std::string_view known : {"fabs", "fma", "sqrt", "isnan", "isfinite"})
         if (name == known)

@@ -322,7 +322,10 @@ private:
         if (function == nullptr) return operations_.built_in(name, std::move(arguments));
         for (std::size_t i = 0; i < arguments.size(); ++i)
             arguments[i] = operations_.converted(arguments[i], function->type.members->at(i).type);
-        return call_of(name, *function->type.inner, arguments);
+        Value result = call_of(name, *function->type.inner, arguments);
+        // A kernel has no variables outside its functions, so a call can change something only through a pointer.
+        for (const Value& argument : arguments) result.has_effect = result.has_effect || argument.type.inner;
+        return result;
     }
 
     Value primary() {
