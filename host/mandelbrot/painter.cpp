@@ -21,7 +21,8 @@ runtime::Kernel build(runtime::Device& device, const Scene& scene, unsigned lane
 }  // namespace
 
 Painter::Painter(const Scene& scene, const Samples& samples, runtime::Device& device)
-    : scene_(scene), palette_(*scene.palette), samples_(samples), lanes_(device.lanes(sizeof(float))),
+    : scene_(scene), palette_(*scene.palette), samples_(samples),
+      lanes_(is_emulated(Scene(), device) ? 1 : device.lanes(sizeof(float))),
       smoothing_lanes_(formula_lanes(scene, device, sizeof(float))),
       smooth_(build(device, scene, smoothing_lanes_, "smooth_counts")), shade_(build(device, Scene(), lanes_, "shade")),
       paint_(build(device, Scene(), lanes_, "paint")), leads_(device.buffer_of<float>(scene.smoothing.leads)),

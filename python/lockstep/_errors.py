@@ -4,6 +4,8 @@ import sys
 import warnings
 from typing import NamedTuple
 
+from numpy.lib import mixins
+
 
 class TypingError(TypeError):
     """A function does something that cannot be compiled. The message has its line, and what to write."""
@@ -47,8 +49,8 @@ def diagnostic_of(error: BaseException) -> Diagnostic:
 
 
 def warn(message: str) -> None:
-    """At the caller's line."""
+    """At the caller's line. A device array's operators come through NumPy's mixin."""
     level = 1
-    while sys._getframe(level).f_code.co_filename.startswith(os.path.dirname(__file__) + os.sep):
+    while sys._getframe(level).f_code.co_filename.startswith((os.path.dirname(__file__) + os.sep, mixins.__file__)):
         level += 1
     warnings.warn(message, RuntimeWarning, stacklevel=level + 1)

@@ -227,11 +227,12 @@ with warnings.catch_warnings(record=True) as said:
     assert not said
     for _ in range(3):
         {}
-print(*(each.message for each in said), sep="\\n")
+for each in said:
+    print(each.filename, each.message)
 """
 IN_DOUBLES = {
     "launch": "halve[2**14, 256](singles)",
-    "in_order": "ls.evaluate('float64(x)', x=singles[:20_000], reduce='a * 0.5 + b')",
+    "in_order": "ls.evaluate('x', x=singles[:20_000] * np.ones(1), reduce='a * 0.5 + b')",
 }
 
 
@@ -242,5 +243,5 @@ def test_emulated_doubles_on_device_arrays_are_mentioned_once_and_get_shorter_la
         return printed.strip(), (tmp_path / device).read_text().count(f"launch {kernel} ")
 
     (native_said, native_launches), (said, launches) = outcome("gpu"), outcome("gpu no-doubles")
-    assert native_said == "" and re.fullmatch(".* doubles are emulated, .* precision=single", said)
+    assert native_said == "" and re.fullmatch("<string> .* doubles are emulated, .* precision=single", said)
     assert launches > native_launches
