@@ -8,6 +8,14 @@
 #define NOWHERE INT_MAX
 #define STORE_IF(mask, value, pointer) STORE((mask) ? (value) : LOAD(pointer), pointer)
 
+// A lane's sign bit stays set while each `a` is at least its `b`. An AND of comparisons costs nothing more where they
+// can be masked. Elsewhere Clang repacks each, so the sign of a difference is quicker.
+#if defined(__AVX512F__)
+#define AT_LEAST(a, b) ((a) >= (b))
+#else
+#define AT_LEAST(a, b) (~AS(COUNT, (a) - (b)))
+#endif
+
 typedef struct {
     REAL re[TANGENTS > 0 ? STRIP + TILE : 1], im[TANGENTS > 0 ? STRIP + TILE : 1];
 } point_parts;
@@ -86,7 +94,7 @@ INLINE void pack_waiting(sweep* s, int limit) {
 INLINE ulong iterate_segment(sweep* s, int first, const tables* t) {
     plain_state now[WAYS];
     point dc[WAYS];
-    integers stays[WAYS];  // an AND of comparisons costs nothing more where they can be masked
+    integers stays[WAYS];
     const int m = s->m;
     const REAL unit = as_plain(unit_of(t, 0)).re;
     EACH_WAY {
@@ -103,8 +111,9 @@ INLINE ulong iterate_segment(sweep* s, int first, const tables* t) {
             now[w].reference = (point){(reals)e->re, (reals)e->im};
             now[w].fold = t->folds + FOLDS * (m + step);
             const reals difference = norm(now[w].dz), z_norm = norm(plus(now[w].reference, now[w].dz));
-            stays[w] &= (difference >= e->min_norm) & (z_norm <= 4) & (z_norm >= difference * POWER_OF_TWO(2 * REBASE));
-            if (LEAST_NORM != 0) stays[w] &= z_norm >= POWER_OF_TWO(LEAST_NORM);
+            stays[w] &= AT_LEAST(difference, e->min_norm) & AT_LEAST(4, z_norm) &
+                        AT_LEAST(z_norm, difference * POWER_OF_TWO(2 * REBASE));
+            if (LEAST_NORM != 0) stays[w] &= AT_LEAST(z_norm, POWER_OF_TWO(LEAST_NORM));
             now[w] = iterate_plain(now[w], dc[w], unit, line);
         }
     }
@@ -117,7 +126,7 @@ INLINE ulong iterate_segment(sweep* s, int first, const tables* t) {
             STORE_IF(stays[w], now[w].tangents[i].re, s->tangents[i].re + at);
             STORE_IF(stays[w], now[w].tangents[i].im, s->tangents[i].im + at);
         }
-        bits |= (ulong)LANE_BITS(~stays[w]) << w * LANES;
+        bits |= (ulong)LANE_BITS(stays[w] >= 0) << w * LANES;
     }
     return bits;
 }
