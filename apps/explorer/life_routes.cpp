@@ -191,7 +191,7 @@ void life_analyze(const Work& work) {
     Universe& universe = work.workbench.life().universe();
     const Analysis found = analysis::analyze(universe.copy(), Analysis::standard_generations, work.progress);
     Json objects = Json::array();
-    for (const auto& [apgcode, count, name] : found.kind == analysis::Kind::gun ? found.emits : found.census)
+    for (const auto& [apgcode, count, name] : found.emits.empty() ? found.census : found.emits)
         objects.push_back({{"apgcode", apgcode}, {"count", count}, {"name", name}});
     work.reply.send({{"summary", found.summary()},
                      {"objects", std::move(objects)},

@@ -180,7 +180,8 @@ lockstep_status lockstep_pattern_analyze(const lockstep_pattern* pattern, uint64
                                          const lockstep_options* options, lockstep_objects** objects,
                                          lockstep_analysis* result) {
     using life::analysis::Analysis, life::analysis::Kind;
-    static_assert(static_cast<int>(Kind::unresolved) == LOCKSTEP_KIND_UNRESOLVED);
+    static_assert(static_cast<int>(Kind::unresolved) == LOCKSTEP_KIND_UNRESOLVED &&
+                  static_cast<int>(Kind::grows) == LOCKSTEP_KIND_GROWS);
     return call([&](Warnings& warnings) {
         required(objects, "objects") = nullptr;
         const Answer answer(result, "result");
@@ -190,7 +191,7 @@ lockstep_status lockstep_pattern_analyze(const lockstep_pattern* pattern, uint64
                                                        generations == 0 ? Analysis::standard_generations : generations,
                                                        execution.progress);
         lockstep_objects list;
-        for (const auto& object : found.kind == Kind::gun ? found.emits : found.census)
+        for (const auto& object : found.emits.empty() ? found.census : found.emits)
             list.rows.push_back({object.apgcode, object.count});
         const life::Point moves = found.displacement.value_or(life::Point{});
         answer.set({.compute_seconds = found.seconds,
@@ -199,7 +200,10 @@ lockstep_status lockstep_pattern_analyze(const lockstep_pattern* pattern, uint64
                     .lifespan = found.lifespan.value_or(0),
                     .period = found.period.value_or(0),
                     .dx = moves.x,
-                    .dy = moves.y});
+                    .dy = moves.y,
+                    .growth = found.growth.value_or(0),
+                    .heat = found.heat.value_or(0),
+                    .volatility = found.volatility.value_or(0)});
         *objects = new lockstep_objects(std::move(list));
     });
 }

@@ -40,6 +40,9 @@ std::string report_analysis(const life::analysis::Analysis& analysis, Json& json
     json["displacement"] = moves ? Json{moves->x, moves->y} : Json();
     const auto& ash = analysis.ash;
     json["ash_box"] = ash ? Json{ash->x0, ash->y0, ash->x1, ash->y1} : Json();
+    json["growth"] = analysis.growth ? Json(*analysis.growth) : Json();
+    json["heat"] = analysis.heat ? Json(*analysis.heat) : Json();
+    json["volatility"] = analysis.volatility ? Json(*analysis.volatility) : Json();
     json["census"] = listed(analysis.census);
     json["emits"] = listed(analysis.emits);
     return analysis.summary() + "\n" + (table.empty() ? "" : aligned(table));

@@ -104,29 +104,45 @@ void LifeFiles::prepare(const life::Start& start, life::Request& request, const 
     const life::Rule& rule = start.pattern.automaton.rule;
     if (outputs_.has("cells") && rule.states > 2)
         throw input_error("plaintext (.cells) holds only two states; write .rle instead");
-    auto view = fixed_view(start.pattern.automaton.grid);
+    const auto view = fixed_view(start.pattern.automaton.grid);
     // A picture that is too large is refused now, and not after the run.
     if (view && outputs_.has("png")) static_cast<void>(life::Camera(*view, rule, scale_, picture_side));
 
     for (auto& [format, file] : outputs_) {
         if (format == "npy" && start.pattern.automaton.grid.is_finite())
             life::check_room_for_rows(file, start.pattern.automaton.grid.box());
+        if (format != "csv") continue;
+        request.populations.every = every_.value_or(1);
+        request.populations.all.push_back(life::record_population(file));
     }
+    if (has_film() && recorders_.empty()) prepare_films(start, request, view, execution);
+}
 
+std::optional<runtime::Verification> LifeFiles::film_one_period(const life::Start& start, std::uint64_t first,
+                                                                std::uint64_t period,
+                                                                const runtime::Execution& execution) {
+    if (!has_film()) return std::nullopt;
+    const life::Start cycle(life::run(start, {first}, execution.unverified(execution.progress)).universe.copy(),
+                            start.algorithm);
+    life::Request request{std::min(period - 1, cycle.pattern.generations_left())};
+    prepare_films(cycle, request, view_ || !pictured_ ? view_ : framed(pictured_->grown(8, 8)), execution);
+    return life::run(cycle, request, execution).verification;
+}
+
+void LifeFiles::prepare_films(const life::Start& start, life::Request& request, std::optional<Box> view,
+                              const runtime::Execution& execution) {
+    const life::Rule& rule = start.pattern.automaton.rule;
     const auto frame_step = [&](std::uint64_t generations) {
         return every_.value_or(std::max<std::uint64_t>(1, runtime::divide_up(generations, standard_frames)));
     };
     std::uint64_t step = frame_step(request.generations);
-    if (has_film() && (!view || request.until_stable)) {
+    if (!view || request.until_stable) {
         const TrialRun found = run_without_drawing(start, request, step, execution);
         view = view.value_or(framed(found.occupied));
         step = frame_step(found.generations);
     }
     for (auto& [format, file] : outputs_) {
-        if (format == "csv") {
-            request.populations.every = every_.value_or(1);
-            request.populations.all.push_back(life::record_population(file));
-        } else if (format == "gif" || format == "mp4" || format == "y4m") {
+        if (format == "gif" || format == "mp4" || format == "y4m") {
             using life::FilmFormat;
             const FilmFormat film = format == "gif"   ? FilmFormat::gif
                                     : format == "mp4" ? FilmFormat::mp4

@@ -26,10 +26,17 @@ public:
     /// pattern once beforehand.
     void prepare(const life::Start& start, life::Request& request, const runtime::Execution& execution);
 
+    /// Fills the films now, with `period` generations from `first` generations after the start, so that they loop. They
+    /// then do not follow the run.
+    std::optional<runtime::Verification> film_one_period(const life::Start& start, std::uint64_t first,
+                                                         std::uint64_t period, const runtime::Execution& execution);
+
     /// Writes the files of the last generation, and ends the others.
     void finish(life::Universe& end, const Commenter& comments_for);
 
 private:
+    void prepare_films(const life::Start& start, life::Request& request, std::optional<life::Box> view,
+                       const runtime::Execution& execution);
     void write(const life::Snapshot& end, const Commenter& comments_for);
     [[nodiscard]] bool has_film() const;
     [[nodiscard]] std::optional<life::Box> fixed_view(const life::Grid& grid) const;

@@ -1,5 +1,5 @@
 // One soup's plane: 64 x 64 places for tiles, which come from a pool when they first hold a cell. A round computes only
-// the tiles within a halo of what the round before has changed, so all whose period divides 6 costs nothing.
+// the tiles within a halo of what the round before has changed, so all whose period divides 4 costs nothing.
 //
 // A tile has three planes: its cells in the even rounds, in the odd ones, and its envelope. The first two are equal
 // while it sleeps.
@@ -62,7 +62,7 @@ INLINE uint bit_of(uint x) {
     return 1U << (HALO + x % TILE);
 }
 
-// At least 21 cells from (x, y) eastwards, and at most 40.
+// At least 25 cells from (x, y) eastwards, and at most 48.
 INLINE ulong cells_from(const arena* a, uint plane, uint x, uint y) {
     const ulong own = *word_of(a, plane, x, y), next = *word_of(a, plane, x + TILE, y);
     return (own | next << TILE) >> (HALO + x % TILE);

@@ -1,12 +1,13 @@
 // What the census kernel and the host exchange. The host includes this file too, so it is both OpenCL C and C++.
 
 enum {
-    CENSUS_ROUND = 6,        // generations
-    CENSUS_TILE = 20,        // cells a side; with a halo of a round, that is 32
+    CENSUS_ROUND = 4,        // generations
+    CENSUS_TILE = 24,        // cells a side; with a halo of a round, that is 32
     CENSUS_ARENA = 64,       // tiles a side
     CENSUS_MAX_TILES = 640,  // that one soup can have
-    CENSUS_MAX_ROUNDS = 10000,
-    CENSUS_MAX_PERIOD = 512,  // in rounds
+    CENSUS_MAX_ROUNDS = 15000,
+    CENSUS_MAX_STEPS = 1 << 18,  // of one tile through one round, for one soup
+    CENSUS_MAX_PERIOD = 768,     // in rounds
     CENSUS_MAX_SHIPS = 96,
     CENSUS_RECORD_WORDS = 6144,
     CENSUS_SCRATCH_WORDS = 256,
@@ -21,6 +22,7 @@ enum {
     RECORD_SOUP,
     RECORD_PERIOD,  // a multiple of the period of all but the ships; 0 if the soup is left to the host
     RECORD_SHIPS,
+    RECORD_SETTLED,  // a generation by which the soup had settled
     RECORD_HEADER_WORDS,
 };
 
@@ -62,6 +64,8 @@ typedef struct {
     int row, round, saved_round;
     int period;  // in rounds
     int tracing_since;
+    int last_busy;  // the latest round that changed a tile
+    uint steps;
     uint stage, soup;
     uint tiles, ships, entered;
     uint next_tile, length;  // of the record
@@ -79,5 +83,5 @@ typedef struct {
     ushort entered[16];                             // places that were empty before this round
     census_ship ships[CENSUS_MAX_SHIPS];
     uint record[CENSUS_RECORD_WORDS];
-    uint unused[6];
+    uint unused[4];
 } census_slot;

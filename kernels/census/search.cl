@@ -62,6 +62,7 @@ INLINE uint end_round(arena* a) {
             take_ship(a, a->slot->entered[i] % ARENA, a->slot->entered[i] / ARENA);
         const bool has_taken = s->ships != ships;
         if (put_back_ships(a) || has_taken) s->saved_contents = 0;
+        if (s->rows_next != 0) s->last_busy = s->round;
         const int period = period_so_far(a);
         // Tracing may add a ring of tiles, which the ships must have passed too.
         const cell_box extent = s->extent;
@@ -72,7 +73,7 @@ INLINE uint end_round(arena* a) {
             if (have_left) begin_tracing(a, period);
         }
     }
-    if (s->round > CENSUS_MAX_ROUNDS) s->stage = ABANDONED;
+    if (s->round > CENSUS_MAX_ROUNDS || s->steps > CENSUS_MAX_STEPS) s->stage = ABANDONED;
     s->entered = s->changes = 0;
     return cost;
 }
@@ -86,6 +87,7 @@ INLINE bool deliver(arena* a, global uint* output, uint capacity) {
     output[start + RECORD_SOUP] = a->s.soup;
     output[start + RECORD_PERIOD] = a->s.period * CENSUS_ROUND;
     output[start + RECORD_SHIPS] = a->s.ships;
+    output[start + RECORD_SETTLED] = (a->s.period == 1 ? a->s.last_busy : a->s.tracing_since) * CENSUS_ROUND;
     ROLLED for (uint i = RECORD_HEADER_WORDS; i < length; ++i) output[start + i] = a->slot->record[i];
     return true;
 }
@@ -96,7 +98,7 @@ INLINE uint wind_up(arena* a, global uint* output, uint capacity) {
     if (s->stage == LISTING && s->next_tile <= s->tiles) return list_more(a);
     if (s->stage == ABANDONED) {
         s->length = RECORD_HEADER_WORDS;
-        s->period = s->ships = 0;
+        s->period = s->ships = s->tracing_since = 0;
     }
     s->stage = DELIVERING;
     if (!deliver(a, output, capacity)) return 0;
@@ -123,6 +125,7 @@ INLINE void step_next_tile(arena* a) {
     }
     const int x = highest_bit(s->row_left);
     s->row_left ^= 1UL << x;
+    ++s->steps;
     step_tile(a, x, s->row, s->stage == TRACING);
 }
 

@@ -7,11 +7,11 @@
 // A cell that is further than this from a ship's reach cannot share a neighbour with it in the next round.
 #define CLEARANCE (CENSUS_ROUND + 1)
 // Cells that are closer than this are tried together.
-#define ISOLATION 10
+#define ISOLATION 8
 // A period is sought for so many rounds. Far from the middle there is little but ships, and it pays to look longer.
-#define ROUNDS_NEAR 2
-#define ROUNDS_FAR 32
-#define FAR_TILES 12
+#define ROUNDS_NEAR 1
+#define ROUNDS_FAR 40
+#define FAR_TILES 10
 
 INLINE int floor_divide(int value, int divisor) {
     return (value - (value < 0 ? divisor - 1 : 0)) / divisor;

@@ -1,7 +1,8 @@
-// A tile of 20 x 20 cells with its halo: 32 rows of 32 bits, which stay in registers for a round of 6 generations.
-// Each generation spoils one more ring from the outside, which leaves just the tile.
+// A tile of 24 x 24 cells with its halo: 32 rows of 32 bits, which stay in registers for a round of 4 generations.
+// Each generation spoils one more ring from the outside, which leaves just the tile. A round of 6 would let pulsars
+// sleep, but wakes two fifths more tiles.
 //
-// In memory a tile's row has its cells in bits 6 to 25, where the window has them, and no others.
+// In memory a tile's row has its cells in bits 4 to 27, where the window has them, and no others.
 //
 // LANES  4 in the CPU shape, where a window is four vectors of 256 bits, and 1 in the GPU shape
 
@@ -17,9 +18,9 @@ typedef ulong4 words;
 
 #define HALO CENSUS_ROUND
 #define TILE CENSUS_TILE
-#define INNER 0x03ffffc0U
-#define NEAR_WEST 0x00000fc0U
-#define NEAR_EAST 0x03f00000U
+#define INNER 0x0ffffff0U
+#define NEAR_WEST 0x000000f0U
+#define NEAR_EAST 0x0f000000U
 
 // What a round has done to a tile. The first nine bits, row by row from the north-west, are the tiles within a halo of
 // a change.

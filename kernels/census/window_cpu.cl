@@ -24,15 +24,19 @@ INLINE void add_to_window(const window* cells, global uint* to) {
     EACH_PART((global uint8*)to)[i] |= cells->part[i];
 }
 
+// The rows of three tiles, from north to south. The halo is just lanes 0 and 7, which are empty in a stored tile.
+INLINE uint8 column_of(global const uint* part, uint north, uint middle, uint south) {
+    uint8 rows = *(global const uint8*)(part + middle);
+    rows.s0 = (part + north)[6];
+    rows.s7 = (part + south)[1];
+    return rows;
+}
+
 // `tiles` are the starts of the nine tiles in `plane`.
 INLINE window gather(global const uint* plane, const uint tiles[9]) {
     window cells;
-    EACH_PART {
-#define PART(n) ((global const uint8*)(plane + tiles[n]))[i]
-        const uint8 north = ACROSS(PART(0), PART(1), PART(2)), south = ACROSS(PART(6), PART(7), PART(8));
-        // Tiles are five lanes apart, and lanes 0 and 7 of a stored one are empty.
-        cells.part[i] = north.s56777777 | ACROSS(PART(3), PART(4), PART(5)) | south.s00000012;
-    }
+#define COLUMN(x) column_of(plane + 8 * i, tiles[x], tiles[3 + x], tiles[6 + x])
+    EACH_PART cells.part[i] = ACROSS(COLUMN(0), COLUMN(1), COLUMN(2));
     return cells;
 }
 
@@ -59,7 +63,7 @@ INLINE void step_window(window* cells) {
 }
 
 INLINE void drop_halo(window* cells) {
-    EACH_PART cells->part[i] &= (uint8)(0, i < 2 ? 0 : INNER, INNER, INNER, INNER, INNER, i < 2 ? INNER : 0, 0);
+    EACH_PART cells->part[i] &= (uint8)(0, INNER, INNER, INNER, INNER, INNER, INNER, 0);
 }
 
 // These two take a window without its halo.
@@ -70,8 +74,8 @@ INLINE uint compare(const window* cells, global const uint* before) {
         changed |= cells->part[i] ^ ((global const uint8*)before)[i];
         any |= cells->part[i];
     }
-    // Lanes 1 and 2 hold the six rows in the north, and lanes 5 and 6 those in the south.
-    const int8 west = (int8)(0, 011, 011, 010, 010, 0110, 0110, 0);
+    // Lane 1 holds the four rows in the north, and lane 6 those in the south.
+    const int8 west = (int8)(0, 011, 010, 010, 010, 010, 0110, 0);
     const int8 flags = (((changed & NEAR_WEST) != 0) & west) | ((changed != 0) & west * 2) |
                        (((changed & NEAR_EAST) != 0) & west * 4) | ((any != 0) & (int)OCCUPIED);
     return FOLD8(|, flags);

@@ -1,8 +1,8 @@
-// The GPU shape of a window: a register a row. A tile is stored in 20 words, and moves 16 bytes at a time.
+// The GPU shape of a window: a register a row. A tile is stored in 24 words, and moves 16 bytes at a time.
 
 #define WINDOW_WORD(y) (y)
 #define TILE_WORD(y) (y)
-#define TILE_WORDS 20
+#define TILE_WORDS 24
 #define EACH_PART UNROLLED for (int i = 0; i < 32; ++i)
 #define EACH_QUAD UNROLLED for (int q = 0; q < TILE / 4; ++q)
 
@@ -79,8 +79,7 @@ INLINE uint compare(const window* cells, global const uint* before) {
         all |= changed[q];
         any |= quad_at(cells, HALO + 4 * q);
     }
-    const uint north = FOLD4(|, changed[0]) | FOLD2(|, changed[1].lo);
-    const uint south = FOLD2(|, changed[3].hi) | FOLD4(|, changed[4]);
+    const uint north = FOLD4(|, changed[0]), south = FOLD4(|, changed[TILE / 4 - 1]);
     return sides_near(north) | sides_near(FOLD4(|, all)) << 3 | sides_near(south) << 6 |
            (FOLD4(|, any) != 0 ? OCCUPIED : 0);
 }

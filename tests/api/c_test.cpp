@@ -26,7 +26,7 @@ ENDS_AT(lockstep_pattern_info, population_high, 72);
 ENDS_AT(lockstep_life_request, memory_bytes, 40);
 ENDS_AT(lockstep_life_result, hashed_generations, 32);
 ENDS_AT(lockstep_object_info, first_soup, 32);
-ENDS_AT(lockstep_analysis, dy, 72);
+ENDS_AT(lockstep_analysis, volatility, 96);
 ENDS_AT(lockstep_census_request, symmetry, 48);
 ENDS_AT(lockstep_census_result, unresolved_count, 48);
 ENDS_AT(lockstep_pi_request, streams, 32);

@@ -220,7 +220,9 @@ TEST_CASE("a pattern is analysed, and a soup of a census is replayed") {
     CHECK((rarest.apgcode == "xs8_69ic" && rarest.count == 1 && rarest.first_soup == 159));
     CHECK(std::ranges::count(Pattern::from_hash_soup("test159").analyze().objects, "xs8_69ic", &ObjectCount::apgcode) ==
           1);
-    CHECK(device().census({1, "test", 206406}).unresolved == std::vector<std::uint64_t>{206406});
+    CHECK(device().census({1, "k_million", 14329}).census.back().apgcode.starts_with("yl144_1_16_"));
+    const Analysis blinker = Pattern::parse("xp2_7").analyze();
+    CHECK((blinker.heat == 4 && blinker.volatility == 0.8));
     CHECK_THROWS_WITH_AS(device().census({.soups = 1, .symmetry = "C3"}), doctest::Contains("no symmetry"), InputError);
 }
 

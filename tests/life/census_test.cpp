@@ -1,5 +1,6 @@
 #include "life/census/census.hpp"
 #include "life/census/checkpoint.hpp"
+#include "life/analysis/analysis.hpp"
 #include "life/census/hash_soup.hpp"
 #include "life/patterns.hpp"
 #include "support/property.hpp"
@@ -26,7 +27,7 @@ std::string rows_of(const Tally& tally) {
 }
 
 const census::Request checkpointed{{"test"}, 5, 9};
-const Tally checkpointed_tally{3, {{"xp2_7", {2, 5}}, {"xs4_33", {7, 7}}}, {6}};
+const Tally checkpointed_tally{3, {{"xp2_7", {2, {5, 7}}}, {"xs4_33", {7, {7}}}}, {6}, {{"messless_5h", {1, {5}}}}, {{5, 512}, {7, 90}}};
 
 }  // namespace
 
@@ -117,13 +118,15 @@ TEST_CASE("a census's checkpoint of version 1 is read, however it was saved") {
         "symmetry": "C1", "first": 5, "soups": 3, "objects": 9, "unresolved": [6], "census": [
         {"apgcode": "xs4_33", "count": 7, "first_soup": 7}, {"apgcode": "xp2_7", "count": 2, "first_soup": 5}]})";
     const auto read = [](const std::string& given) { return census::read_checkpoint("c", given, checkpointed); };
-    CHECK(read(text).difference(checkpointed_tally).empty());
-    CHECK(read("\xEF\xBB\xBF" + text + "\r\n").difference(checkpointed_tally).empty());
+    const Tally expected{3, {{"xp2_7", {2, {5}}}, {"xs4_33", {7, {7}}}}};
+    CHECK(read(text).difference(expected).empty());
+    CHECK(read(text).dropped == std::vector<std::uint64_t>{6});
+    CHECK(read("\xEF\xBB\xBF" + text + "\r\n").difference(expected).empty());
     const auto check = [&](std::string_view old, std::string_view fresh, const std::string& cause) {
         const std::string changed = std::string(text).replace(text.find(old), old.size(), fresh);
         test::check_contains(test::error_of([&] { return read(changed); }), cause);
     };
-    check(": 1,", ": 2,", "of version 2");
+    check(": 1,", ": 3,", "of version 3");
     check("test", "other", "another census (seed='other' first=5");
     check(": 9,", ": 8,", "do not add up");
     check("[6]", "[8]", "not among its soups");
@@ -134,6 +137,7 @@ TEST_CASE("a census's checkpoint of version 1 is read, however it was saved") {
 
 TEST_CASE("a damaged checkpoint of a census is refused, or its counts still add up") {
     const std::string text = census::checkpoint_text(checkpointed, checkpointed_tally);
+    CHECK(census::read_checkpoint("c", text, checkpointed).difference(checkpointed_tally).empty());
     test::check_property([&] {
         const std::string damaged = test::mutated(text);
         Tally read;

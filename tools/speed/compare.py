@@ -196,7 +196,9 @@ def plane() -> None:
 
 
 def hashlife() -> None:
-    """Whole processes, since reading a large pattern is part of the work."""
+    """Whole processes, since reading a large pattern is part of the work. LIFELIB, if it is set, is a command that
+    takes a macrocell file and a number of generations, runs them with lifelib, and prints the population."""
+    lifelib = shlex.split(os.environ.get("LIFELIB", ""))
     for name, power in [
         ("HashLife/metapixel-galaxy.mc.gz", 20),
         ("HashLife/jagged.mc", 22),
@@ -209,15 +211,26 @@ def hashlife() -> None:
         ours, our_memory, printed = with_memory(LOCKSTEP, "life", pattern, "--generations", 2**power, "--json")
         golly = ("bgolly", "-a", "HashLife", "-M", 4000, "-m", 2**power, "-i", 2**power, pattern)
         theirs, their_memory, last = with_memory(*golly)
-        same(int(json.loads(printed)["population"]), int(last.split()[-1].replace(",", "")), f"bgolly on {name}")
+        population = int(json.loads(printed)["population"])
+        same(population, int(last.split()[-1].replace(",", "")), f"bgolly on {name}")
+        peers = {f"Golly's HashLife, in {their_memory} MB": theirs}
+        if lifelib:
+            run(LOCKSTEP, "life", pattern, "--generations", 0, "-o", "pattern.mc")
+            theirs, their_memory, last = with_memory(*lifelib, "pattern.mc", 2**power)
+            same(population, int(last.split()[-1]), f"lifelib on {name}")
+            peers[f"lifelib, in {their_memory} MB"] = theirs
         job = f"HashLife, {pattern.name.partition('.')[0]}, 2^{power} generations, in {our_memory} MB"
-        row(job, ours, {f"Golly's HashLife, in {their_memory} MB": theirs})
+        row(job, ours, peers)
 
 
 def census() -> None:
-    soups = 100_000
-    ours, _ = lockstep(["census", "--seed", "speed", "--soups"], soups + 1, 1, 3)
-    row(f"a census of {soups:,} soups, {figure(soups / ours)} a second", ours, {})
+    """Whole processes. APGLUXE, if it is set, is the command that starts apgsearch 5 for B3/S23 and C1. That program
+    uploads by default, so give one without its network code."""
+    peer, soups = shlex.split(os.environ.get("APGLUXE", "")), 100_000
+    haul = ("-n", soups, "-s", "k_speed", "-p", len(os.sched_getaffinity(0)), "-t", 1, "-v", 0)
+    peers = {"apgsearch": whole(*peer, *haul, repeats=3)} if peer else {}
+    ours = whole(LOCKSTEP, "census", "--seed", "k_speed", "--soups", soups, repeats=3)
+    row(f"a census of {soups:,} soups, {figure(soups / ours)} a second", ours, peers)
 
 
 def arrays() -> None:

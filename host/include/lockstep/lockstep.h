@@ -322,21 +322,26 @@ enum {
     LOCKSTEP_KIND_SPACESHIP,
     LOCKSTEP_KIND_GUN,
     LOCKSTEP_KIND_SETTLES,
-    LOCKSTEP_KIND_UNRESOLVED
+    LOCKSTEP_KIND_UNRESOLVED,
+    LOCKSTEP_KIND_PUFFER,
+    LOCKSTEP_KIND_RAKE,
+    LOCKSTEP_KIND_GROWS
 };
 
 typedef struct lockstep_analysis {
     size_t struct_size;
     double compute_seconds, verified_share;
-    uint64_t kind;       /**< LOCKSTEP_KIND_... */
-    uint64_t generation; /**< the first that holds only the objects; else where the analysis ended */
-    uint64_t lifespan;   /**< the first generation from which the population is periodic; 0 if there is none */
-    uint64_t period;     /**< 0 if there is none, or it is past 2^63 */
-    int64_t dx, dy;      /**< how far a spaceship moves in a period */
+    uint64_t kind;           /**< LOCKSTEP_KIND_... */
+    uint64_t generation;     /**< the first that holds only the objects; else where the analysis ended */
+    uint64_t lifespan;       /**< the first generation from which the population is periodic; 0 if there is none */
+    uint64_t period;         /**< 0 if there is none, or it is past 2^63 */
+    int64_t dx, dy;          /**< how far a spaceship, a puffer or a rake moves in a period */
+    int64_t growth;          /**< the cells gained in a period; 0 unless that stays the same */
+    double heat, volatility; /**< of an oscillator; else 0 */
 } lockstep_analysis;
 
 /** As `lockstep life --analyze`, on the host, for at most `generations` (0 is 100000). Makes a list for the caller to
- *  free: what is left, or for a gun the ships of one period. */
+ *  free: what is left, or what a gun, a puffer or a rake adds in one period. */
 lockstep_status lockstep_pattern_analyze(const lockstep_pattern* pattern, uint64_t generations,
                                          const lockstep_options* options, lockstep_objects** objects,
                                          lockstep_analysis* result);
@@ -355,7 +360,7 @@ typedef struct lockstep_census_result {
     size_t struct_size;
     double compute_seconds, verified_share;
     uint64_t objects;           /**< the sum of the counts */
-    const uint64_t* unresolved; /**< the soups that did not settle; valid until the list is freed */
+    const uint64_t* unresolved; /**< the soups that neither settled nor grew regularly; valid until the list is freed */
     size_t unresolved_count;
 } lockstep_census_result;
 

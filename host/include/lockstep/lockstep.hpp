@@ -118,14 +118,27 @@ struct ObjectCount {
     std::uint64_t first_soup = 0;  ///< in a census, the lowest soup that leaves one
 };
 
-enum class PatternKind : std::uint32_t { dies, still_life, oscillator, spaceship, gun, settles, unresolved };
+enum class PatternKind : std::uint32_t {
+    dies,
+    still_life,
+    oscillator,
+    spaceship,
+    gun,
+    settles,
+    unresolved,
+    puffer,
+    rake,
+    grows
+};
 
 struct Analysis {
     Report report;
     PatternKind kind = PatternKind::unresolved;
     std::uint64_t generation = 0, lifespan = 0, period = 0;
     std::int64_t dx = 0, dy = 0;
-    std::vector<ObjectCount> objects;  ///< what is left, or for a gun the ships of one period; the commonest first
+    std::vector<ObjectCount> objects;  ///< what is left, or what is emitted in one period; the commonest first
+    std::int64_t growth = 0;           ///< the cells gained in a period
+    double heat = 0, volatility = 0;   ///< of an oscillator
 };
 
 /// Cells with their rule, grid and generation. A pattern never changes, so copies share it.
@@ -194,7 +207,7 @@ struct CensusResult {
     Report report;
     std::uint64_t objects = 0;              ///< the sum of the counts
     std::vector<ObjectCount> census;        ///< the commonest first
-    std::vector<std::uint64_t> unresolved;  ///< the soups that did not settle
+    std::vector<std::uint64_t> unresolved;  ///< the soups that neither settled nor grew regularly
 };
 
 // ---- Monte Carlo ----

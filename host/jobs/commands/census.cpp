@@ -6,7 +6,9 @@
 #include "jobs/figures.hpp"
 #include "jobs/session.hpp"
 #include "life/analysis/apgcode.hpp"
+#include "life/analysis/growth.hpp"
 #include "life/census/checkpoint.hpp"
+#include "life/census/haul_log.hpp"
 
 #include <fmt/format.h>
 
@@ -49,20 +51,23 @@ census::Request read_census(const Arguments& arguments) {
     return lock;
 }
 
-/// The commonest objects and the rarest.
-std::string census_table(const std::vector<census::Tally::Row>& rows, const life::Rule& rule) {
-    constexpr std::size_t commonest = 12, rarest = 8;
-    Table table{{"count", "first soup", "apgcode", ""}};
+/// The commonest objects, the rarest, and all that grow.
+std::string census_table(const census::Tally& tally, const life::Rule& rule) {
+    constexpr std::size_t commonest = 12, rarest = 8, soups_shown = 3;
+    const std::vector<census::Tally::Row> rows = tally.rows();
+    Table table{{"count", "first soups", "apgcode", ""}};
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const auto& [apgcode, count, first_soup] = rows[i];
-        if (i < commonest || i + rarest >= rows.size()) {
-            table.push_back({io::with_commas(count), std::to_string(first_soup), apgcode,
-                             std::string(life::analysis::common_name(rule, apgcode))});
-        } else if (i == commonest) {
-            table.push_back(
-                {"...", "",
-                 format_message("{} more, which [:output=FILE.csv:] lists", rows.size() - commonest - rarest), ""});
+        if (i < commonest || i + rarest >= rows.size() || life::analysis::starts_as_growth_code(apgcode)) {
+            const std::span soups(tally.objects.at(apgcode).samples);
+            table.push_back({io::with_commas(count),
+                             fmt::format("{}", fmt::join(soups.first(std::min(soups.size(), soups_shown)), ", ")),
+                             apgcode, std::string(life::analysis::common_name(rule, apgcode))});
         }
+    }
+    if (const std::size_t left_out = rows.size() + 1 - table.size(); left_out != 0) {
+        table.insert(table.begin() + 1 + commonest,
+                     {"...", "", format_message("{} more, which [:output=FILE.csv:] lists", left_out), ""});
     }
     return rows.empty() ? "" : aligned(table);
 }
@@ -70,11 +75,16 @@ std::string census_table(const std::vector<census::Tally::Row>& rows, const life
 std::string describe_census(const census::Soups& soups, const census::Tally& tally) {
     constexpr std::size_t most_listed = 10;
     const std::uint64_t settled = tally.soups - tally.unresolved.size();
-    std::string text = census_table(tally.rows(), life::parse_rule(soups.rule));
+    std::string text = census_table(tally, life::parse_rule(soups.rule));
     text += fmt::format("{} of {} {}: {} of {}", io::counted(tally.soups, "soup"), soups.rule, soups.symmetry,
                         io::counted(tally.total(), "object"), io::counted(tally.objects.size(), "kind"));
     if (settled != 0)
         text += fmt::format(", {:.2f} a soup", static_cast<double>(tally.total()) / static_cast<double>(settled));
+    for (const census::Lifespan& own : tally.longest) {
+        const bool is_first = own == tally.longest.front();
+        text += fmt::format("{} {} ({}{})", is_first ? "\nlongest-lived: soup" : ",", own.soup,
+                            io::with_commas(own.generations), is_first ? " generations" : "");
+    }
     if (const std::span all(tally.unresolved); !all.empty()) {
         text += fmt::format("\n{} did not settle: {}{}", io::counted(all.size(), "soup"),
                             fmt::join(all.first(std::min(all.size(), most_listed)), ", "),
@@ -87,11 +97,12 @@ std::string describe_census(const census::Soups& soups, const census::Tally& tal
 
 Exit run_census(const Arguments& arguments) {
     census::Request request = read_census(arguments);
-    Outputs outputs(arguments, {"csv"});
+    Outputs outputs(arguments, {"csv", "txt"});
     const auto lock = follow_checkpoint(arguments, request);
 
     Session session(arguments);
     if (arguments.has("checkpoint")) arguments.front_end.allow_time_to_save();
+    request.warn = [&](const std::string& message) { session.warn(message); };
     const auto [tally, report] = take_census(request, session.execution());
     Json rows = Json::array();
     std::string csv = "apgcode,count,first_soup\n";
@@ -99,7 +110,13 @@ Exit run_census(const Arguments& arguments) {
         rows.push_back({{"apgcode", apgcode}, {"count", count}, {"first_soup", first_soup}});
         csv += fmt::format("{},{},{}\n", apgcode, count, first_soup);
     }
-    for (auto& [format, file] : outputs) file.write(csv);
+    for (auto& [format, file] : outputs) file.write(format == "csv" ? csv : census::haul_log(request.soups, tally));
+    Json samples = Json::object(), notable = Json::array(), longest = Json::array();
+    for (const auto& [apgcode, own] : tally.objects) samples[apgcode] = own.samples;
+    for (const auto& [name, own] : tally.notable)
+        notable.push_back({{"name", name}, {"count", own.count}, {"samples", own.samples}});
+    for (const auto& [soup, generations] : tally.longest)
+        longest.push_back({{"soup", soup}, {"lifespan", generations}});
     session.finish(report, outputs,
                    {{"soups", tally.soups},
                     {"objects", tally.total()},
@@ -108,7 +125,10 @@ Exit run_census(const Arguments& arguments) {
                     {"rule", request.soups.rule},
                     {"symmetry", request.soups.symmetry},
                     {"unresolved", tally.unresolved},
-                    {"census", std::move(rows)}},
+                    {"census", std::move(rows)},
+                    {"samples", std::move(samples)},
+                    {"longest_lived", std::move(longest)},
+                    {"notable", std::move(notable)}},
                    describe_census(request.soups, tally) +
                        speed(static_cast<double>(tally.soups - request.done.soups), "soups", report.compute_seconds));
     return Exit::done;
@@ -125,7 +145,7 @@ Command census_command() {
              {"first", "K", "The first soup's number (default 0)"},
              {"rule", "RULE", "Isotropic, with two states and without B0 (default B3/S23)"},
              {"symmetry", "NAME", "As Catagolue names it, such as C2_4, D4_+1 or D8_1 (default C1)"},
-             output_option("Every object with its count and its first soup, as .csv"),
+             output_option("Every object with its count and its first soup, as .csv; apgsearch's log, as .txt"),
              {"checkpoint", "FILE", "Go on from there, and save there at intervals, on Ctrl-C and at the end"},
              {"checkpoint-every", "T", "Seconds between checkpoints (default 60)"},
          }),

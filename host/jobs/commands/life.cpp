@@ -179,13 +179,17 @@ Exit run_life(const Arguments& arguments) {
     warn_of_background(session, start.pattern.automaton, first);
     if (arguments.has("checkpoint")) arguments.front_end.allow_time_to_save();
     std::optional<life::analysis::Analysis> analysis;
+    std::optional<runtime::Verification> of_film;
     if (arguments.has("analyze")) {
         analysis = life::analysis::analyze(start, request.generations, session.execution().progress);
         request.generations = analysis->generation - first;
         files.frame_picture(analysis->ash);
+        if (analysis->is_cyclic() && analysis->period)
+            of_film = files.film_one_period(start, request.generations, *analysis->period, session.execution());
     }
     files.prepare(start, request, session.execution());
     life::Result result = life::run(std::move(start), request, session.execution());
+    if (of_film && (!of_film->passed() || request.generations == 0)) result.verification = of_film;
     if (checkpoint && result.verification && !result.verification->passed()) checkpoint->roll_back();
     files.finish(result.universe, [&](const std::filesystem::path& output) {
         return (checkpoint ? checkpoint->comments_for(output) : std::nullopt).value_or(input.comments_for(output));

@@ -4,6 +4,7 @@
 #include "io/text.hpp"
 #include "life/analysis/apgcode.hpp"
 #include "life/analysis/gun.hpp"
+#include "life/analysis/puffer.hpp"
 #include "life/analysis/settling.hpp"
 
 #include <algorithm>
@@ -24,22 +25,6 @@ std::uint64_t total_of(const std::vector<ObjectCount>& counts) {
     std::uint64_t total = 0;
     for (const ObjectCount& entry : counts) total += entry.count;
     return total;
-}
-
-/// Runs the ash's population backwards, for as long as the pattern's was the same.
-std::uint64_t lifespan_of(const Ash& ash, const std::vector<std::uint32_t>& populations) {
-    std::map<std::size_t, std::vector<std::uint64_t>> cycles;  // by period
-    for (const auto& cluster : ash.clusters) {
-        const auto& phases = cluster.orbit().phases;
-        auto& cycle = cycles.try_emplace(phases.size(), phases.size()).first->second;
-        for (std::size_t i = 0; i < phases.size(); ++i) cycle[i] += phases[i].size();
-    }
-    for (std::uint64_t back = 1; back <= ash.generation; ++back) {
-        std::uint64_t expected = 0;
-        for (const auto& [period, cycle] : cycles) expected += cycle[(period - back % period) % period];
-        if (populations[ash.generation - back] != expected) return ash.generation - back + 1;
-    }
-    return 0;
 }
 
 /// The population can be periodic a little before the cells are.
@@ -66,6 +51,30 @@ std::optional<std::uint64_t> common_period(const Ash& ash, bool of_ships) {
     return common;
 }
 
+void measure_heat(Analysis& analysis, const Ash& ash) {
+    double heat = 0;
+    std::size_t cells = 0, stator = 0;
+    for (const auto& cluster : ash.clusters) {
+        const Orbit& orbit = cluster.orbit();
+        const auto common = [](const CellList& a, const CellList& b) {
+            CellList both;
+            std::ranges::set_intersection(a, b, std::back_inserter(both), ReadingOrder());
+            return both;
+        };
+        CellList always = orbit.phases.front();
+        std::size_t deaths = 0;  // in a period there are as many births
+        for (std::int64_t time = 0; time < orbit.period(); ++time) {
+            deaths += orbit.phases[time].size() - common(orbit.phases[time], orbit.at(time + 1)).size();
+            always = common(always, orbit.phases[time]);
+        }
+        heat += 2 * static_cast<double>(deaths) / static_cast<double>(orbit.period());
+        cells += orbit.envelope().size();
+        stator += always.size();
+    }
+    analysis.heat = heat;
+    analysis.volatility = static_cast<double>(cells - stator) / static_cast<double>(cells);
+}
+
 void describe_ash(Analysis& analysis, const Ash& ash, const Catalogue& catalogue) {
     std::map<std::string, std::uint64_t> counts;
     for (const auto& cluster : ash.clusters) {
@@ -82,6 +91,7 @@ void describe_ash(Analysis& analysis, const Ash& ash, const Catalogue& catalogue
     analysis.kind = first.orbit().moves()   ? Kind::spaceship
                     : analysis.period == 1U ? Kind::still_life
                                             : Kind::oscillator;
+    if (analysis.kind == Kind::oscillator) measure_heat(analysis, ash);
     if (!first.orbit().moves() || !analysis.period) return;
     const auto turns = static_cast<std::int64_t>(*analysis.period) / first.orbit().period();
     analysis.displacement = {turns * first.orbit().displacement.x, turns * first.orbit().displacement.y};
@@ -102,24 +112,73 @@ CellList live_cells_of(const Pattern& pattern) {
     return in_order(std::move(cells));
 }
 
+/// The kind `grows`, if the population has risen linearly (degree 1) or quadratically (2) for the later half of the
+/// run.
+std::optional<Analysis> growth_of(const std::vector<std::uint32_t>& populations, unsigned degree) {
+    const std::uint64_t count = populations.size(), half = count / 2;
+    const std::uint64_t longest = std::min(count / 8, Bounds::max_period);
+    const auto late = [&](std::uint64_t generation) -> std::int64_t { return populations[count - half + generation]; };
+    const auto period = period_of_growth(late, degree, longest, half - (degree + 1) * longest);
+    if (!period) return std::nullopt;
+    const std::int64_t gain = late(*period) - late(0), next_gain = late(2 * *period) - late(*period);
+    if (degree == 1 ? gain <= 0 : next_gain <= gain) return std::nullopt;
+    return Analysis{.kind = Kind::grows,
+                    .generation = count - 1,
+                    .period = period,
+                    .growth = degree == 1 ? std::optional(gain) : std::nullopt};
+}
+
+/// A gun, a puffer, a rake or quadratic growth. Other linear growth may yet end, as when a stream meets a far eater.
+std::optional<Analysis> find_endless(Catalogue& catalogue, const Settling& settling,
+                                     const runtime::Progress& progress) {
+    const SerialPlane& plane = settling.plane();
+    if (const auto gun = settling.growth().value_or(0) > 0 ? find_gun(catalogue, plane, progress) : std::nullopt) {
+        return Analysis{.kind = Kind::gun,
+                        .generation = plane.generation(),
+                        .period = gun->period,
+                        .emits = commonest_first(gun->emits),
+                        .ash = gun->box,
+                        .growth = gun->growth};
+    }
+    const auto linear = growth_of(settling.populations(), 1);
+    if (!linear) return plane.generation() < Bounds::max_period ? std::nullopt : growth_of(settling.populations(), 2);
+    const auto puffer = find_puffer(catalogue, plane, linear->period.value_or(1), progress);
+    if (!puffer) return std::nullopt;
+    const auto is_ship = [](const auto& entry) { return entry.first.starts_with("xq"); };
+    return Analysis{.kind = std::ranges::all_of(puffer->emits, is_ship) ? Kind::rake : Kind::puffer,
+                    .generation = plane.generation(),
+                    .period = puffer->period,
+                    .displacement = puffer->displacement,
+                    .emits = commonest_first(puffer->emits),
+                    .growth = puffer->growth};
+}
+
+/// As Life's players write it, such as "c/12 diagonal" or "(2, 1)c/6".
+std::string speed_of(Point displacement, std::uint64_t period) {
+    const auto [less, more] = std::minmax<std::uint64_t>(
+        {static_cast<std::uint64_t>(std::abs(displacement.x)), static_cast<std::uint64_t>(std::abs(displacement.y))});
+    const std::uint64_t common = std::gcd(std::gcd(less, more), period);
+    const std::string over = period == common ? "c" : fmt::format("c/{}", period / common);
+    if (less != 0 && less != more) return fmt::format("({}, {}){}", more / common, less / common, over);
+    return (more == common ? "" : std::to_string(more / common)) + over + (less == 0 ? " orthogonal" : " diagonal");
+}
+
 Analysis analyze_cells(const RuleTable& rule, const CellList& cells, std::uint64_t generations,
                        const runtime::Progress& progress) {
     Catalogue catalogue(rule);
     Settling settling(catalogue, cells, {generations, std::max<std::uint64_t>(1'000'000, 4 * cells.size())});
     while (settling.advance(progress)) {
-        if (settling.growth().value_or(0) <= 0) continue;
         const double done = static_cast<double>(settling.plane().generation()) / static_cast<double>(generations);
-        if (const auto gun = find_gun(catalogue, settling.plane(), progress.part(done, done))) {
-            return {.kind = Kind::gun,
-                    .generation = settling.plane().generation(),
-                    .period = gun->period,
-                    .emits = commonest_first(gun->emits),
-                    .ash = gun->box};
-        }
+        if (auto endless = find_endless(catalogue, settling, progress.part(done, done))) return std::move(*endless);
     }
     const auto& ash = settling.ash();
-    if (!ash) return {.generation = std::min(generations, settling.plane().generation())};
-    const std::uint64_t lifespan = lifespan_of(*ash, settling.populations());
+    if (!ash) {
+        const bool can_tell = settling.plane().generation() >= Bounds::max_period;
+        Analysis unsettled = (can_tell ? growth_of(settling.populations(), 1) : std::nullopt).value_or(Analysis{});
+        unsettled.generation = std::min(generations, settling.plane().generation());
+        return unsettled;
+    }
+    const std::uint64_t lifespan = ash->lifespan([&](std::uint64_t at) { return settling.populations()[at]; });
     Analysis analysis{.generation = first_generation_of(*ash, {rule, cells}, lifespan, progress), .lifespan = lifespan};
     describe_ash(analysis, *ash, catalogue);
     return analysis;
@@ -128,7 +187,8 @@ Analysis analyze_cells(const RuleTable& rule, const CellList& cells, std::uint64
 }  // namespace
 
 std::string_view to_string(Kind kind) {
-    constexpr std::array names{"dies", "still life", "oscillator", "spaceship", "gun", "settles", "unresolved"};
+    constexpr std::array names{"dies",    "still life", "oscillator", "spaceship", "gun",
+                               "settles", "unresolved", "puffer",     "rake",      "grows"};
     return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -139,7 +199,16 @@ std::string Analysis::summary() const {
     switch (kind) {
     case Kind::dies: return fmt::format("dies at generation {}", from);
     case Kind::still_life: return "a still life";
-    case Kind::oscillator: return fmt::format("an oscillator of period {}", every);
+    case Kind::oscillator:
+        return fmt::format("an oscillator of period {}, with heat {:.2f} and volatility {:.2f}", every,
+                           heat.value_or(0), volatility.value_or(0));
+    case Kind::puffer:
+    case Kind::rake:
+        return fmt::format("a {} of period {}, which moves by ({}, {}), at {}, and gains {} cells a period",
+                           to_string(kind), every, by.x, by.y, speed_of(by, period.value_or(1)), growth.value_or(0));
+    case Kind::grows:
+        return growth ? fmt::format("grows by {} cells every {} generations", *growth, every)
+                      : fmt::format("grows quadratically, with period {}", every);
     case Kind::spaceship: return fmt::format("a spaceship of period {}, which moves by ({}, {})", every, by.x, by.y);
     case Kind::gun:
         return fmt::format("a gun of period {}, which emits {} a period", every, io::counted(total_of(emits), "ship"));

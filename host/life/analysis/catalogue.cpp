@@ -34,4 +34,19 @@ const std::vector<std::string>& Catalogue::apgcodes(const Cluster& cluster) cons
     return cluster.entry->apgcodes;
 }
 
+std::map<std::string, std::uint64_t> Catalogue::gains(const std::vector<Cluster>& before,
+                                                      const std::vector<Cluster>& after) const {
+    std::map<std::string, std::uint64_t> counts;
+    for (const Cluster& cluster : after) {
+        for (const std::string& code : apgcodes(cluster)) ++counts[code];
+    }
+    for (const Cluster& cluster : before) {
+        for (const std::string& code : apgcodes(cluster)) {
+            if (counts[code]-- == 0) return {};
+        }
+    }
+    std::erase_if(counts, [](const auto& entry) { return entry.second == 0; });
+    return counts;
+}
+
 }  // namespace lockstep::life::analysis

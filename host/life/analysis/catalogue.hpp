@@ -2,6 +2,7 @@
 
 #include "life/analysis/orbit.hpp"
 
+#include <map>
 #include <memory>
 #include <string>
 
@@ -36,6 +37,9 @@ public:
     std::optional<Cluster> find(const CellList& cells, std::uint64_t longest);
     /// The apgcodes of the objects in a cluster.
     [[nodiscard]] const std::vector<std::string>& apgcodes(const Cluster& cluster) const;
+    /// How many more objects of each apgcode there are `after` than `before`. Empty if there are fewer of any.
+    [[nodiscard]] std::map<std::string, std::uint64_t> gains(const std::vector<Cluster>& before,
+                                                             const std::vector<Cluster>& after) const;
 
 private:
     const RuleTable& rule_;

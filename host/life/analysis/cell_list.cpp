@@ -18,6 +18,18 @@ CellList in_order(std::vector<Point> cells) {
     return cells;
 }
 
+CellList list_of(const Cells& cells) {
+    std::vector<Point> list;
+    cells.for_each([&](Point cell, unsigned /*state*/) { list.push_back(cell); });
+    return in_order(std::move(list));
+}
+
+Cells cells_of(const CellList& list) {
+    Cells cells;
+    for (const Point cell : list) cells.set(cell, 1);
+    return cells;
+}
+
 std::optional<std::size_t> place_in(const CellList& cells, Point cell) {
     const auto found = std::ranges::lower_bound(cells, cell, ReadingOrder());
     if (found == cells.end() || *found != cell) return std::nullopt;
@@ -48,12 +60,13 @@ CellList turned(CellList cells, unsigned symmetry) {
     return at_origin(in_order(std::move(cells)));
 }
 
-std::vector<std::size_t> connect(const CellList& cells, int distance) {
+std::vector<std::size_t> connect(const CellList& cells, int distance, bool corners) {
     boost::disjoint_sets_with_storage<> sets(cells.size());
     for (int up = 0; up <= distance; ++up) {
+        const int reach = up == distance && !corners ? distance - 1 : distance;
         std::size_t first = 0;
         for (std::size_t i = 0; i < cells.size(); ++i) {
-            const Point from{cells[i].x - distance, cells[i].y - up}, to{cells[i].x + distance, from.y};
+            const Point from{cells[i].x - reach, cells[i].y - up}, to{cells[i].x + reach, from.y};
             while (ReadingOrder()(cells[first], from)) ++first;
             for (std::size_t j = first; j < i && !ReadingOrder()(to, cells[j]); ++j) sets.union_set(i, j);
         }
@@ -63,8 +76,8 @@ std::vector<std::size_t> connect(const CellList& cells, int distance) {
     return labels;
 }
 
-std::vector<CellList> parts_of(const CellList& cells, const CellList& envelope, int distance) {
-    const std::vector<std::size_t> labels = connect(envelope, distance);
+std::vector<CellList> parts_of(const CellList& cells, const CellList& envelope, int distance, bool corners) {
+    const std::vector<std::size_t> labels = connect(envelope, distance, corners);
     std::unordered_map<std::size_t, std::size_t> numbers;
     std::vector<CellList> parts;
     std::size_t place = 0;

@@ -20,6 +20,9 @@ struct CellListHash {
 
 /// Puts cells in reading order, and drops those that repeat.
 CellList in_order(std::vector<Point> cells);
+/// The live cells of a two-state pattern, and the reverse.
+CellList list_of(const Cells& cells);
+Cells cells_of(const CellList& list);
 /// The cell's index, if it is there.
 std::optional<std::size_t> place_in(const CellList& cells, Point cell);
 
@@ -32,11 +35,12 @@ CellList at_origin(CellList cells);
 CellList turned(CellList cells, unsigned symmetry);
 
 /// For each cell, a label that it shares with the cells that are at most `distance` away along both axes.
-std::vector<std::size_t> connect(const CellList& cells, int distance);
+/// Without `corners`, they must be nearer than that along one.
+std::vector<std::size_t> connect(const CellList& cells, int distance, bool corners = true);
 
 /// Splits `cells` as their `envelope`, which holds them, falls into connected parts. The largest comes first. At a
 /// `distance` of 2 these are clusters, of which no cell can see two. At 1 they are islands.
-std::vector<CellList> parts_of(const CellList& cells, const CellList& envelope, int distance);
+std::vector<CellList> parts_of(const CellList& cells, const CellList& envelope, int distance, bool corners = true);
 
 /// For bit 3 * row + column of a block, the index of the live cell there, or -1.
 using Neighbours = std::array<int, 9>;

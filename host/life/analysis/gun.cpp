@@ -88,15 +88,8 @@ std::optional<Gun> find_gun(Catalogue& catalogue, SerialPlane plane, const runti
     if (after.rest != before.rest || box_of_crossings(after.ships, gun.box) != near ||
         !all_leave(after.ships, gun.box, near))
         return std::nullopt;
-    for (const auto& ship : after.ships) {
-        for (const std::string& code : catalogue.apgcodes(ship)) ++gun.emits[code];
-    }
-    for (const auto& ship : before.ships) {
-        for (const std::string& code : catalogue.apgcodes(ship)) {
-            if (gun.emits[code]-- == 0) return std::nullopt;
-        }
-    }
-    std::erase_if(gun.emits, [](const auto& entry) { return entry.second == 0; });
+    gun.emits = catalogue.gains(before.ships, after.ships);
+    gun.growth = static_cast<std::int64_t>(plane.population() - cells.size());
     return gun.emits.empty() ? std::nullopt : std::optional(gun);
 }
 

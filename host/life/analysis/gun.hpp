@@ -12,6 +12,7 @@ struct Gun {
     std::uint64_t period = 0;
     Box box;                                     ///< around all but the ships
     std::map<std::string, std::uint64_t> emits;  ///< the ships of one period, by apgcode
+    std::int64_t growth = 0;                     ///< the cells that it gains in a period
 };
 
 /// Whether a pattern is periodic but for ships that leave it for good. Its streams must have passed every place where

@@ -30,6 +30,10 @@ public:
     explicit Track(const Orbit& orbit);
     /// A track that stands still.
     explicit Track(const Box& box) : box_(box) {}
+    /// A box that moves by `displacement` in `period` generations.
+    Track(const Box& box, Point displacement, std::int64_t period)
+        : origin_{box.x0, box.y0}, box_{0, 0, (box.x1 - box.x0) * period, (box.y1 - box.y0) * period},
+          displacement_(displacement), period_(period) {}
 
     [[nodiscard]] bool keeps_pace_with(const Track& other) const;
     /// Whether any cell can ever see both tracks.

@@ -97,6 +97,7 @@ void SerialPlane::step_tile(Tile& tile) {
     const unsigned now = generation_ % 2, next = 1 - now;
     for (std::uint32_t rows = std::exchange(tile.due_rows[now], 0); rows != 0; rows &= rows - 1) {
         const int y = std::countr_zero(rows);
+        ++work_;
         const std::uint64_t above = wide_row(tile, y - 1), here = wide_row(tile, y), below = wide_row(tile, y + 1);
         const std::uint32_t before = tile.cells[next][y];
         std::uint32_t after = before;

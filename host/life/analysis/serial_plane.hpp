@@ -39,6 +39,8 @@ public:
     [[nodiscard]] std::uint64_t population() const { return populations_.at(generation_ % 2); }
     /// The tiles of 32 x 32 cells that the plane has ever needed.
     [[nodiscard]] std::size_t tiles() const { return tiles_.size(); }
+    /// The rows of tiles that it has computed, to which its time is about proportional.
+    [[nodiscard]] std::uint64_t work() const { return work_; }
     [[nodiscard]] bool is_alive(Point cell) const;
     [[nodiscard]] CellList cells() const;
 
@@ -72,7 +74,7 @@ private:
     std::unordered_map<Point, std::uint32_t, PointHash> indices_;
     std::array<std::vector<std::uint32_t>, 2> due_tiles_;
     std::array<std::uint64_t, 2> populations_{};
-    std::uint64_t generation_ = 0;
+    std::uint64_t generation_ = 0, work_ = 0;
 };
 
 }  // namespace lockstep::life::analysis

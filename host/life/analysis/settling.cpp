@@ -1,6 +1,7 @@
 #include "life/analysis/settling.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 namespace lockstep::life::analysis {
@@ -37,6 +38,22 @@ bool any_will_meet(const std::vector<Catalogue::Cluster>& clusters, std::int64_t
 
 }  // namespace
 
+/// Runs the ash's population backwards, for as long as the pattern's was the same.
+std::uint64_t Ash::lifespan(const PopulationAt& population) const {
+    std::map<std::size_t, std::vector<std::uint64_t>> cycles;  // by period
+    for (const auto& cluster : clusters) {
+        const auto& phases = cluster.orbit().phases;
+        auto& cycle = cycles.try_emplace(phases.size(), phases.size()).first->second;
+        for (std::size_t i = 0; i < phases.size(); ++i) cycle[i] += phases[i].size();
+    }
+    for (std::uint64_t back = 1; back <= generation; ++back) {
+        std::uint64_t expected = 0;
+        for (const auto& [period, cycle] : cycles) expected += cycle[(period - back % period) % period];
+        if (population(generation - back) != expected) return generation - back + 1;
+    }
+    return 0;
+}
+
 Settling::Settling(Catalogue& catalogue, const CellList& cells, const Bounds& bounds)
     : catalogue_(catalogue), bounds_(bounds),
       plane_(catalogue.rule(), cells), populations_{static_cast<std::uint32_t>(cells.size())} {}
@@ -52,13 +69,15 @@ bool Settling::advance(const runtime::Progress& progress) {
     while (plane_.generation() < start + length) {
         plane_.step();
         populations_.push_back(static_cast<std::uint32_t>(plane_.population()));
-        if (plane_.population() > bounds_.population || plane_.tiles() > Bounds::max_tiles) return false;
+        if (plane_.population() > bounds_.population || plane_.tiles() > Bounds::max_tiles ||
+            plane_.work() > bounds_.work)
+            return false;
         if (plane_.generation() % 32 == 0)
             progress.report(static_cast<double>(start) / static_cast<double>(bounds_.generations + 1));
     }
     growth_ = periodic_growth(std::span(populations_).last(length + 1));
     // A gun's population has the common multiple of its own period and its ships'.
-    if (!growth_ && length == Bounds::max_period)
+    if (!growth_ && length == Bounds::max_period && start > length)
         growth_ = periodic_growth(std::span(populations_).last(std::min(start * 3 / 4, 16 * length)));
     // Ash with several long periods has no short period of its own, and is found only in the longest stretches.
     if (growth_ == 0 || length == Bounds::max_period) ash_ = ash_of(cells, start);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "life/analysis/catalogue.hpp"
+#include "life/analysis/growth.hpp"
 #include "runtime/job.hpp"
 
 namespace lockstep::life::analysis {
@@ -13,12 +14,16 @@ struct Bounds {
 
     std::uint64_t generations = 100'000;
     std::uint64_t population = 300'000;
+    std::uint64_t work = UINT64_MAX;  ///< as `SerialPlane` counts it
 };
 
 /// Clusters that are periodic, and will never meet.
 struct Ash {
     std::uint64_t generation = 0;  ///< of the clusters' first phases, which may be well after they formed
     std::vector<Catalogue::Cluster> clusters;
+
+    /// The first generation from which the pattern's population is periodic. Asks only for earlier ones than the ash's.
+    [[nodiscard]] std::uint64_t lifespan(const PopulationAt& population) const;
 };
 
 /// Runs a pattern in ever longer stretches. It has settled if the envelope of a stretch falls into clusters that each

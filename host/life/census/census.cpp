@@ -54,7 +54,7 @@ private:
 class CensusTaker {
 public:
     CensusTaker(Request& request, const runtime::Execution& execution)
-        : request_(request), execution_(execution), found_(request.done),
+        : request_(request), execution_(execution), recipe_(request.soups), found_(request.done),
           head_(execution.compares() ? std::min(request.count, sampled_soups) : 0),
           tail_(std::min(request.count - head_, head_)), setup_{request.soups,
                                                                 std::max(request.count - found_.soups, head_)},
@@ -63,6 +63,8 @@ public:
     /// A big job is verified on its first and its last soups, also those of them that an earlier run has counted.
     runtime::Report run() {
         const std::uint64_t tail_start = request_.count - tail_;
+        refuse_explosive_rule();
+        run_dropped_again();
         try {
             repeat_found(tail_start);
             add_verified(soups_before(head_));
@@ -72,12 +74,53 @@ public:
             save();
             throw;
         }
+        measure_lifespans(recipe_, request_.done, execution_.progress.part(1, 1));
         save();
         return {clock_.seconds(), verifier_.result(request_.count)};
     }
 
 private:
     static constexpr std::uint64_t sampled_soups = 200;
+    static constexpr std::size_t most_unmeasured = std::size_t{1} << 20;
+
+    Tally tally_on_host(const std::vector<std::uint64_t>& soups) {
+        HostSearch host(recipe_);
+        for (const std::uint64_t soup : soups) host.add(soup);
+        Tally tally = host.finish([&] { execution_.progress.report(0); });
+        tally.left_to_host = 0;
+        return tally;
+    }
+
+    /// Each soup that explodes takes seconds to pass the bounds, and yields nothing.
+    void refuse_explosive_rule() {
+        constexpr std::uint64_t tried = 4;
+        const std::uint64_t first = request_.first;
+        if (request_.count <= tried || tally_on_host({first, first + 1}).unresolved.size() < 2) return;
+        if (tally_on_host({first + 2, first + 3}).unresolved.size() < 2) return;
+        throw bad_value("rule",
+                        "the soups of {} {} explode: none of the first {} has settled, or grown in a regular way, so "
+                        "a census would find nothing; choose another rule",
+                        request_.soups.rule, request_.soups.symmetry, tried);
+    }
+
+    void run_dropped_again() {
+        if (found_.dropped.empty()) return;
+        Tally again = tally_on_host(std::exchange(found_.dropped, {}));
+        again.soups = 0;
+        found_.add(again);
+        request_.done = found_;
+    }
+
+    void take(const Tally& more) {
+        if (request_.warn && !more.unresolved.empty()) {
+            std::exchange(request_.warn, nullptr)(fmt::format(
+                "soup {} explodes or does not settle; such a soup takes seconds, and none of its objects is counted",
+                more.unresolved.front()));
+        }
+        request_.done.add(more);
+        if (request_.done.unmeasured.size() > most_unmeasured)
+            measure_lifespans(recipe_, request_.done, progress_of(0));
+    }
 
     /// How many of the request's first `end` soups are left.
     [[nodiscard]] std::uint64_t soups_before(std::uint64_t end) const {
@@ -94,7 +137,7 @@ private:
     void add(std::uint64_t count) {
         if (count == 0) return;
         scheduler_.for_each_range({}, next(count), 1, progress_of(count), [&](Range /*range*/, const Tally& more) {
-            request_.done.add(more);
+            take(more);
             if (since_saving_.seconds() >= request_.save_every_seconds) save();
             return true;
         });
@@ -113,6 +156,7 @@ private:
     Tally verified_tally(Range soups, const runtime::Progress& progress) {
         if (soups.count == 0) return {};
         Tally tally = tally_on(scheduler_, soups, progress);
+        measure_lifespans(recipe_, tally, progress.part(1, 1));
         verifier_.check(soups.count, [&]() -> std::string {
             runtime::Scheduler<SearchTask> reference({}, setup_);
             const std::string difference = tally.difference(tally_on(reference, soups, progress.part(1, 1)));
@@ -123,7 +167,7 @@ private:
         return tally;
     }
 
-    void add_verified(std::uint64_t count) { request_.done.add(verified_tally(next(count), progress_of(count))); }
+    void add_verified(std::uint64_t count) { take(verified_tally(next(count), progress_of(count))); }
 
     /// Repeats the sampled soups that the earlier run has counted, and holds its tally against them.
     void repeat_found(std::uint64_t tail_start) {
@@ -149,6 +193,7 @@ private:
     }
 
     void save() {
+        if (request_.save) measure_lifespans(recipe_, request_.done, {});
         if (request_.save) clock_.excluding([&] { request_.save(request_.done); });
         since_saving_ = {};
         has_saved_ = true;
@@ -156,6 +201,7 @@ private:
 
     Request& request_;
     const runtime::Execution& execution_;
+    Recipe recipe_;
     Tally found_;                ///< by an earlier run
     std::uint64_t head_, tail_;  ///< how many soups are verified at each end
     SearchTask::Setup setup_;

@@ -17,6 +17,8 @@ struct Request {
     /// A callback that gets the tally of the first soups at intervals, and when the run ends or is cancelled.
     std::function<void(const Tally&)> save;
     double save_every_seconds = 60;
+    /// A callback that is told of the first soup that is unresolved.
+    std::function<void(const std::string&)> warn;
 
     /// Gives the rule and the symmetry their usual spellings. Throws InputError if the census cannot be taken.
     void normalize();
@@ -27,8 +29,8 @@ struct Result {
     runtime::Report report;
 };
 
-/// Runs each soup until it settles, and counts the objects that it leaves. A soup that has not settled within the
-/// standard `analysis::Bounds` is unresolved.
+/// Runs each soup until it settles or is seen to grow for ever, and counts its objects. Throws InputError if the rule's
+/// soups explode.
 Result take_census(Request request, const runtime::Execution& execution);
 
 }  // namespace lockstep::life::census

@@ -45,7 +45,7 @@ DeviceSearch::Layout::Layout(const Recipe& recipe, const Device& device, std::ui
     const runtime::DeviceInfo& info = device.info();
     // On a GPU memory limits the slots, and hardly any soup without symmetry needs more tiles than this.
     tiles = is_real_gpu(device) && recipe.placements.size() == 256 ? 384 : kernels::CENSUS_MAX_TILES;
-    pool_words = std::size_t{tiles + 1} * 3 * (device.shape() == runtime::Shape::cpu ? 32 : 20);
+    pool_words = std::size_t{tiles + 1} * 3 * (device.shape() == runtime::Shape::cpu ? 32 : kernels::CENSUS_TILE);
     const std::uint64_t fitting =
         std::min(info.max_buffer_bytes / (4 * pool_words),
                  info.global_memory_bytes / 4 / (4 * pool_words + sizeof(kernels::census_slot)));
@@ -62,7 +62,7 @@ DeviceSearch::DeviceSearch(const Recipe& recipe, Device& device, std::uint64_t m
       placements_(device.buffer_of<std::uint32_t>(packed_placements(recipe.placements))),
       seed_(device.buffer_of<char>({recipe.seed.c_str(), recipe.seed.size() + 1})),
       outputs_{device.buffer<std::uint32_t>(layout_.output_words), device.buffer<std::uint32_t>(layout_.output_words)},
-      reader_(recipe.table) {}
+      reader_(recipe) {}
 
 /// A range ends with its longest soup, which takes a hundred times the average. One lane of a GPU needs about a second
 /// for that, so there each slot should have several times as many soups.
@@ -97,10 +97,12 @@ Tally DeviceSearch::run(runtime::Range soups, const runtime::Progress& progress)
                               capacity, layout_.tiles, static_cast<uint>(recipe_.seed.size()),
                               static_cast<uint>(recipe_.placements.size())});
         downloads.push_back(output.download(capacity));
+        // A CPU has one launch queued at a time, and would stand still while the last one's records are read.
+        if (device_.info().type == runtime::DeviceType::cpu && downloads.size() > 1) read_next();
         return runtime::LaunchLoop::Launched{steps, downloads.back()};
     };
     const runtime::LaunchLoop loop{launch, [&](std::uint32_t /*unfinished*/) {
-                                       read_next();
+                                       if (downloads.size() > 1) read_next();
                                        report();
                                    }};
     // A step is at most some 500 passes of loops, if a compiler unrolls none.

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "life/census/host_search.hpp"
 #include "life/census/kernel_parameters.hpp"
 #include "life/census/record_reader.hpp"
-#include "life/census/serial_search.hpp"
 #include "runtime/device.hpp"
 
 namespace lockstep::life::census {

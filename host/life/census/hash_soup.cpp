@@ -60,6 +60,12 @@ std::string symmetry_named(std::string_view symmetry) {
     return std::string(find_symmetry(symmetry).name);
 }
 
+Point origin_in_apgsearch(std::string_view name) {
+    const Symmetry symmetry = find_symmetry(name);
+    const std::int64_t offset = symmetry.name == "C1" || symmetry.name == "D2_x" ? 8 : 0;
+    return {offset + symmetry.width - 1, offset};
+}
+
 std::vector<Placement> placements_of(std::string_view name, std::string_view seed) {
     Symmetry symmetry = find_symmetry(name);
     // Some releases of apgsearch, whose seeds start so, left this one untransposed, and Catagolue follows them.

@@ -19,6 +19,9 @@ std::vector<Placement> placements_of(std::string_view symmetry, std::string_view
 /// A symmetry's name as Catagolue spells it. Throws InputError for an unknown name.
 std::string symmetry_named(std::string_view symmetry);
 
+/// apgsearch has a soup mirrored from east to west, with our origin at this cell.
+Point origin_in_apgsearch(std::string_view symmetry);
+
 analysis::CellList hash_soup(std::string_view text, const std::vector<Placement>& placements);
 
 /// The soup of a text as a pattern, on the plane unless `overrides` says otherwise.

@@ -47,7 +47,8 @@ void RecordReader::read(std::span<const std::uint32_t> records, const std::funct
         const std::uint32_t length = records[RECORD_LENGTH];
         require_of_records(length >= RECORD_HEADER_WORDS && length <= records.size() &&
                            records[RECORD_SOUP] < soups_.count &&
-                           records[RECORD_PERIOD] <= CENSUS_ROUND * CENSUS_MAX_PERIOD);
+                           records[RECORD_PERIOD] <= CENSUS_ROUND * CENSUS_MAX_PERIOD &&
+                           records[RECORD_SETTLED] <= CENSUS_ROUND * CENSUS_MAX_ROUNDS);
         const std::uint64_t number = soups_.first + records[RECORD_SOUP];
         ++soups_read_;
         if (count(records.first(length), number))
@@ -65,6 +66,7 @@ bool RecordReader::count(std::span<const std::uint32_t> record, std::uint64_t nu
     ships_.clear();
     islands_.clear();
     bool all_independent = true;
+    std::uint64_t most_cells = 0;
     for (auto rest = record.subspan(RECORD_HEADER_WORDS); !rest.empty();) {
         const std::size_t cells = rest[ISLAND_CELLS];
         require_of_records(cells != 0 && cells + ISLAND_HEADER_WORDS <= rest.size());
@@ -73,17 +75,20 @@ bool RecordReader::count(std::span<const std::uint32_t> record, std::uint64_t nu
         // The kernel finds the period by hashes, so each object is checked to have it.
         if (is_ship ? known.apgcodes.empty() : period % known.period != 0) return false;
         all_independent &= !known.apgcodes.empty();
+        // A ship may be listed in any phase, and fits a tile.
+        most_cells += is_ship ? std::min<std::size_t>(4 * cells, CENSUS_TILE * CENSUS_TILE) : known.cells.size();
         (is_ship ? ships_ : islands_).push_back({&known, unpacked(rest[ISLAND_ORIGIN])});
         rest = rest.subspan(ISLAND_HEADER_WORDS + cells);
     }
+    if (recipe_.may_be_notable(record[RECORD_SETTLED], most_cells)) return false;
     if (!all_independent && !count_dependent(period, number)) return false;
     for (const auto* const list : {&ships_, &islands_}) {
         for (const Island& island : *list) {
-            auto& [count, first_soup] = island.known->seen;
-            if (count == 0) seen_.push_back(island.known);
-            first_soup = count++ == 0 ? number : std::min(first_soup, number);
+            if (island.known->seen.count == 0) seen_.push_back(island.known);
+            island.known->seen.add(number);
         }
     }
+    dependent_.unmeasured.push_back({number, record[RECORD_SETTLED]});
     return true;
 }
 
@@ -105,7 +110,7 @@ bool RecordReader::count_dependent(std::uint32_t period, std::uint64_t number) {
     for (const auto& part : analysis::parts_of(analysis::in_order(cells), analysis::in_order(envelope), 2)) {
         const auto cluster = catalogue_.find(part, period);
         if (!cluster || cluster->orbit().moves() || period % cluster->orbit().period() != 0) return false;
-        for (const std::string& apgcode : catalogue_.apgcodes(*cluster)) found.add(apgcode, {1, number});
+        for (const std::string& apgcode : catalogue_.apgcodes(*cluster)) found.objects[apgcode].add(number);
     }
     dependent_.add(found);
     return true;
@@ -138,7 +143,7 @@ Tally RecordReader::tally() const {
     Tally all = dependent_;
     all.soups = soups_counted_;
     for (const Known* const known : seen_) {
-        for (const std::string& apgcode : known->apgcodes) all.add(apgcode, known->seen);
+        for (const std::string& apgcode : known->apgcodes) all.objects[apgcode].add(known->seen);
     }
     return all;
 }

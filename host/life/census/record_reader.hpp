@@ -1,7 +1,6 @@
 #pragma once
 
-#include "life/analysis/catalogue.hpp"
-#include "life/census/tally.hpp"
+#include "life/census/soup_fate.hpp"
 #include "runtime/scheduler/worker.hpp"
 
 #include <span>
@@ -11,7 +10,8 @@ namespace lockstep::life::census {
 /// Counts the objects in the kernel's records. An island that has come before costs a look-up of its very words.
 class RecordReader {
 public:
-    explicit RecordReader(const analysis::RuleTable& rule) : catalogue_(rule) {}
+    /// `recipe` must outlive the reader.
+    explicit RecordReader(const Recipe& recipe) : recipe_(recipe), catalogue_(recipe.table) {}
 
     /// Starts on a range of soups, and forgets the counts so far.
     void begin(runtime::Range soups);
@@ -43,12 +43,13 @@ private:
     bool count_dependent(std::uint32_t period, std::uint64_t number);
     Known& identify(std::span<const std::uint32_t> words, bool is_ship, std::uint32_t longest);
 
+    const Recipe& recipe_;
     analysis::Catalogue catalogue_;
     /// The islands, and the ships, seen before.
     std::array<std::unordered_map<std::string, Known, BytesHash, std::equal_to<>>, 2> known_;
     std::vector<Known*> seen_;
     std::vector<Island> ships_, islands_;  ///< of the soup that is being read
-    Tally dependent_;                      ///< the objects that are not among `seen_`
+    Tally dependent_;                      ///< the objects that are not among `seen_`, and the bounds on lifespans
     runtime::Range soups_;
     std::uint64_t soups_read_ = 0, soups_counted_ = 0;
 };

@@ -76,51 +76,55 @@ struct RowSum {
     for (int i = 0; i < vectors; ++i) board.rows[i + 1] = signals[diagram.output].rows[i];
 }
 
-template <bool IsConway>
+template <bool IsConway, bool Films>
 [[gnu::always_inline]] inline void step_square(const BitmapStepper::Diagrams& diagrams,
                                                const BitmapStepper::Square& square, int generations, bool odd,
-                                               Bitmap& centre) {
+                                               Bitmap* centre) {
     Board board;
     const auto row = [&](int west, int y) __attribute__((always_inline)) {
         return square[west]->rows[y] | WideRow{square[west + 1]->rows[y]} << Bitmap::side;
     };
     for (int i = 0; i < vectors; ++i)
         board.rows[i + 1] = Rows{row(0, i), row(0, vectors + i), row(2, i), row(2, vectors + i)};
+    const auto copy_centre = [&](Bitmap & to) __attribute__((always_inline)) {
+        for (int y = 0; y < Bitmap::side; ++y)
+            to.rows[y] = static_cast<Bitmap::Row>(board.rows[y % vectors + 1][y / vectors + 1] >> Bitmap::side / 2);
+    };
     for (int generation = odd ? 1 : 0, end = generation + generations; generation < end; ++generation) {
+        if constexpr (Films) copy_centre(*centre++);
         board.wrap();
         if constexpr (IsConway)
             step_conway(board);
         else
             step_by_diagram(board, diagrams[generation % 2]);
     }
-    for (int y = 0; y < Bitmap::side; ++y)
-        centre.rows[y] = static_cast<Bitmap::Row>(board.rows[y % vectors + 1][y / vectors + 1] >> Bitmap::side / 2);
+    copy_centre(*centre);
 }
 
-template <bool IsConway, class... Arguments>
+template <bool IsConway, bool Films, class... Arguments>
 void step_anywhere(Arguments... arguments) {
-    step_square<IsConway>(arguments...);
+    step_square<IsConway, Films>(arguments...);
 }
 
 #ifdef __x86_64__
-template <bool IsConway, class... Arguments>
+template <bool IsConway, bool Films, class... Arguments>
 [[gnu::target("avx2")]] void step_with_avx2(Arguments... arguments) {
-    step_square<IsConway>(arguments...);
+    step_square<IsConway, Films>(arguments...);
 }
 
-template <bool IsConway, class... Arguments>
+template <bool IsConway, bool Films, class... Arguments>
 [[gnu::target("avx512vl")]] void step_with_avx512(Arguments... arguments) {
-    step_square<IsConway>(arguments...);
+    step_square<IsConway, Films>(arguments...);
 }
 #endif
 
-template <bool IsConway>
+template <bool IsConway, bool Films>
 BitmapStepper::Step fastest_step() {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512vl")) return step_with_avx512<IsConway>;
-    if (__builtin_cpu_supports("avx2")) return step_with_avx2<IsConway>;
+    if (__builtin_cpu_supports("avx512vl")) return step_with_avx512<IsConway, Films>;
+    if (__builtin_cpu_supports("avx2")) return step_with_avx2<IsConway, Films>;
 #endif
-    return step_anywhere<IsConway>;
+    return step_anywhere<IsConway, Films>;
 }
 
 DecisionDiagram diagram_for(const Rule& rule, std::uint64_t generation) {
@@ -135,7 +139,11 @@ DecisionDiagram diagram_for(const Rule& rule, std::uint64_t generation) {
 }  // namespace
 
 BitmapStepper::BitmapStepper(const Rule& rule)
-    : diagrams_{diagram_for(rule, 0), diagram_for(rule, 1)},
-      step_(rule.lives == parse_rule("B3/S23").lives ? fastest_step<true>() : fastest_step<false>()) {}
+    : diagrams_{diagram_for(rule, 0), diagram_for(rule, 1)}, step_(fastest_step<false, false>()),
+      film_(fastest_step<false, true>()) {
+    if (rule.lives != parse_rule("B3/S23").lives) return;
+    step_ = fastest_step<true, false>();
+    film_ = fastest_step<true, true>();
+}
 
 }  // namespace lockstep::life::hashlife

@@ -19,7 +19,7 @@ void Forest::fail_for_memory() const {
 
 template <class Key>
 Id Forest::add_checked(const Key& key) {
-    if (store.fullness() >= 1) fail_for_memory();
+    check_room();
     return store.find_or_add(key);
 }
 
@@ -27,6 +27,12 @@ Root Forest::padded(Root root) {
     const auto [nw, ne, sw, se] = store[root.id].quarters;
     const auto join = [&](Id a, Id b, Id c, Id d) { return store.find_or_add(Quarters{a, b, c, d}); };
     return {join(join(0, 0, 0, nw), join(0, 0, ne, 0), join(0, sw, 0, 0), join(se, 0, 0, 0)), root.level + 1};
+}
+
+Root Forest::with_room(Root root, int step_log) {
+    root = padded(padded(root));
+    while (root.level < step_log + 3) root = padded(root);
+    return root;
 }
 
 Root Forest::trimmed(Root root) {

@@ -27,6 +27,8 @@ public:
 
     /// The same cells, with empty space around them.
     Root padded(Root root);
+    /// The same cells in a root whose central half holds all that they can reach in 2^`step_log` generations.
+    Root with_room(Root root, int step_log);
     /// The same cells in the lowest root.
     Root trimmed(Root root);
     /// The four nodes that meet at the centre of these four.
@@ -35,6 +37,10 @@ public:
                 store[quarters[3]].quarters[0]};
     }
 
+    /// Throws OutOfNodes if the store is full.
+    void check_room() const {
+        if (store.fullness() >= 1) fail_for_memory();
+    }
     [[noreturn]] void fail_for_memory() const;
 
 private:

@@ -86,9 +86,7 @@ bool HashLife::make_room() {
 
 bool HashLife::take_step() {
     const runtime::Stopwatch watch;
-    // The result is the root's central half, which must hold all that the cells can reach.
-    Root root = forest_.padded(forest_.padded(root_));
-    while (root.level < step_log_ + 3) root = forest_.padded(root);
+    const Root root = forest_.with_room(root_, step_log_);
     unfinished_.clear();
     const Id next = result(root.id, root.level);
     step_seconds_ += watch.seconds();
@@ -104,6 +102,38 @@ bool HashLife::take_step() {
     step_seconds_ = 0;
     step_collections_ = 0;
     return true;
+}
+
+Root HashLife::after(Root root, int step_log, const runtime::Progress& progress) {
+    root = forest_.with_room(root, step_log);
+    return forest_.trimmed({evolved(root.id, root.level, step_log, progress), root.level - 1});
+}
+
+Id HashLife::evolved(Id id, int level, int step_log, const runtime::Progress& progress) {
+    constexpr double seconds_between_reports = 0.05;
+    step_log_ = step_log;
+    step_tag_ = static_cast<std::uint32_t>(step_log) + 2;
+    for (;;) {
+        const Id found = result(id, level);
+        forest_.check_room();
+        if (found != unknown) return found;
+        unfinished_.clear();
+        progress.report(0);
+        watch_ = {};
+        seconds_ = seconds_between_reports;
+    }
+}
+
+Id HashLife::centre(Id id, int level) {
+    if (id == 0) return 0;
+    const Quarters& quarters = forest_.store[id].quarters;
+    return level == base_level_ ? step_bitmaps(quarters, 0) : forest_.store.find_or_add(forest_.inner(quarters));
+}
+
+BitmapStepper::Frames HashLife::frames(Id id, int generations) const {
+    BitmapStepper::Frames frames;
+    if (stepper_) stepper_->film(square_of(forest_.store[id].quarters), generations, frames);
+    return frames;
 }
 
 bool HashLife::must_stop() {
@@ -141,18 +171,23 @@ bool HashLife::results(const std::array<Id, Count>& nodes, int level, std::array
     return true;
 }
 
-/// Nine overlapping nodes of the level below give the first half of the generations, and four made of their results
-/// give the second. A step shorter than the node allows has no second half.
-Id HashLife::recurse(const Quarters& quarters, int level) {
-    NodeStore& store = forest_.store;
+std::array<Id, 9> HashLife::overlapping(const Quarters& quarters) {
+    const NodeStore& store = forest_.store;
     const Quarters &nw = store[quarters[0]].quarters, &ne = store[quarters[1]].quarters,
                    &sw = store[quarters[2]].quarters, &se = store[quarters[3]].quarters;
-    const auto [north, west, centre, east, south] = join<5>({{{nw[1], ne[0], nw[3], ne[2]},
+    const auto [north, west, middle, east, south] = join<5>({{{nw[1], ne[0], nw[3], ne[2]},
                                                               {nw[2], nw[3], sw[0], sw[1]},
                                                               {nw[3], ne[2], sw[1], se[0]},
                                                               {ne[2], ne[3], se[0], se[1]},
                                                               {sw[1], se[0], sw[3], se[2]}}});
-    const std::array nine{quarters[0], north, quarters[1], west, centre, east, quarters[2], south, quarters[3]};
+    return {quarters[0], north, quarters[1], west, middle, east, quarters[2], south, quarters[3]};
+}
+
+/// Nine overlapping nodes of the level below give the first half of the generations, and four made of their results
+/// give the second. A step shorter than the node allows has no second half.
+Id HashLife::recurse(const Quarters& quarters, int level) {
+    NodeStore& store = forest_.store;
+    const std::array nine = overlapping(quarters);
     std::array<Id, 9> r{};
     if (!results(nine, level - 1, r)) return unknown;
 
@@ -173,13 +208,16 @@ Id HashLife::recurse(const Quarters& quarters, int level) {
     return store.find_or_add(found);
 }
 
+BitmapStepper::Square HashLife::square_of(const Quarters& quarters) const {
+    const NodeStore& store = forest_.store;
+    return {&store.bitmap(quarters[0]), &store.bitmap(quarters[1]), &store.bitmap(quarters[2]),
+            &store.bitmap(quarters[3])};
+}
+
 Id HashLife::step_bitmaps(const Quarters& quarters, int generations) {
-    NodeStore& store = forest_.store;
-    Bitmap centre;
-    stepper_->step({&store.bitmap(quarters[0]), &store.bitmap(quarters[1]), &store.bitmap(quarters[2]),
-                    &store.bitmap(quarters[3])},
-                   generations, step_tag_ == 1, centre);
-    return store.find_or_add(centre);
+    Bitmap cells;
+    stepper_->step(square_of(quarters), generations, step_tag_ == 1, cells);
+    return forest_.store.find_or_add(cells);
 }
 
 Id HashLife::step_cells(const Quarters& quarters) {

@@ -3,6 +3,7 @@
 
 #include "life/hashlife/bitmap_stepper.hpp"
 #include "life/hashlife/forest.hpp"
+#include "runtime/job.hpp"
 #include "runtime/stopwatch.hpp"
 
 namespace lockstep::life::hashlife {
@@ -27,6 +28,21 @@ public:
 
     [[nodiscard]] const std::shared_ptr<const Quadtree>& tree() const;
 
+    // For a caller that holds the nodes of a two-state rule without B0 itself, in place of loading a pattern. These
+    // collect no garbage, and those with a `progress` throw OutOfNodes once the store is full.
+
+    Forest& forest() { return forest_; }
+    /// The pattern 2^`step_log` generations later.
+    Root after(Root root, int step_log, const runtime::Progress& progress);
+    /// A node's central half 2^`step_log` generations later, which is at most a quarter of its side.
+    Id evolved(Id id, int level, int step_log, const runtime::Progress& progress);
+    /// A node's central half as it is.
+    Id centre(Id id, int level);
+    /// The central half of a node of four bitmaps, in each generation up to `generations`.
+    [[nodiscard]] BitmapStepper::Frames frames(Id id, int generations) const;
+    /// The nine nodes of half the side that lie a quarter of the side apart, row by row.
+    std::array<Id, 9> overlapping(const Quarters& quarters);
+
 private:
     void choose_step(std::uint64_t most);
     bool take_step();
@@ -45,6 +61,7 @@ private:
     bool results(const std::array<Id, Count>& nodes, int level, std::array<Id, Count>& found);
     template <std::size_t Count>
     std::array<Id, Count> join(const std::array<Quarters, Count>& squares);
+    [[nodiscard]] BitmapStepper::Square square_of(const Quarters& quarters) const;
     Id step_bitmaps(const Quarters& quarters, int generations);
     Id step_cells(const Quarters& quarters);
 

@@ -348,7 +348,10 @@ inline Analysis Pattern::analyze(std::uint64_t generations, const Options& optio
         result.period,
         result.dx,
         result.dy,
-        list.counts()};
+        list.counts(),
+        result.growth,
+        result.heat,
+        result.volatility};
 }
 
 inline void Pattern::cells(const Rectangle& rectangle, std::span<std::uint8_t> states) const {

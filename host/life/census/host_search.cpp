@@ -1,25 +1,8 @@
-#include "life/census/serial_search.hpp"
+#include "life/census/host_search.hpp"
 
-#include "life/analysis/settling.hpp"
 #include "os/system.hpp"
 
 namespace lockstep::life::census {
-
-Recipe::Recipe(const Soups& soups)
-    : seed(soups.seed), rule(parse_rule(soups.rule)), table(rule), placements(placements_of(soups.symmetry, seed)) {}
-
-void search_serially(const Recipe& recipe, analysis::Catalogue& catalogue, std::uint64_t number, Tally& tally,
-                     const runtime::Progress& progress) {
-    analysis::Settling settling(catalogue, hash_soup(recipe.seed + std::to_string(number), recipe.placements), {});
-    while (settling.advance(progress)) {
-    }
-    ++tally.soups;
-    const auto& ash = settling.ash();
-    if (!ash) return tally.unresolved.push_back(number);
-    for (const auto& cluster : ash->clusters) {
-        for (const std::string& apgcode : catalogue.apgcodes(cluster)) tally.add(apgcode, {1, number});
-    }
-}
 
 HostSearch::~HostSearch() {
     {

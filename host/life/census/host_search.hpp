@@ -1,9 +1,6 @@
 #pragma once
 
-#include "life/analysis/catalogue.hpp"
-#include "life/census/hash_soup.hpp"
-#include "life/census/tally.hpp"
-#include "runtime/job.hpp"
+#include "life/census/soup_fate.hpp"
 
 #include <atomic>
 #include <condition_variable>
@@ -12,20 +9,6 @@
 #include <thread>
 
 namespace lockstep::life::census {
-
-/// What a search works out once from `Soups`.
-struct Recipe {
-    std::string seed;
-    Rule rule;
-    analysis::RuleTable table;
-    std::vector<Placement> placements;
-
-    explicit Recipe(const Soups& soups);
-};
-
-/// The reference: runs soup `number` on the host's plane with all its ships, and adds it to `tally`.
-void search_serially(const Recipe& recipe, analysis::Catalogue& catalogue, std::uint64_t number, Tally& tally,
-                     const runtime::Progress& progress);
 
 /// Runs `search_serially` for the soups that a device has given up, on the host's other cores, while the device goes
 /// on.

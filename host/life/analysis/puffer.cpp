@@ -1,0 +1,63 @@
+#include "life/analysis/puffer.hpp"
+
+#include <algorithm>
+
+namespace lockstep::life::analysis {
+namespace {
+
+/// A generation as the objects that are periodic on their own, and the rest.
+struct EngineAndDebris {
+    CellList engine;
+    std::vector<Catalogue::Cluster> debris;
+
+    EngineAndDebris(Catalogue& catalogue, CellList cells) : engine(std::move(cells)) {
+        constexpr std::uint64_t longest_period = 128;
+        // Some oscillators, such as the pentadecathlon, have phases that fall into distant pieces.
+        for (const int distance : {2, 8}) {
+            std::vector<Point> rest;
+            for (const CellList& part : parts_of(engine, engine, distance)) {
+                if (auto cluster = catalogue.find(part, longest_period))
+                    debris.push_back(std::move(*cluster));
+                else
+                    rest.insert(rest.end(), part.begin(), part.end());
+            }
+            engine = in_order(std::move(rest));
+        }
+    }
+
+    /// The objects right beside the engine are its own escorts and exhaust.
+    [[nodiscard]] bool has_clear_way(const Puffer& puffer) const {
+        const std::int64_t margin = 16 + std::max(std::abs(puffer.displacement.x), std::abs(puffer.displacement.y));
+        const Box box = box_of(engine).grown(margin, margin);
+        const Track track(box, puffer.displacement, static_cast<std::int64_t>(puffer.period));
+        return std::ranges::none_of(debris, [&](const Catalogue::Cluster& object) {
+            return !Track(box.grown(8, 8)).meets(Track(object.box())) && track.meets(object.track());
+        });
+    }
+};
+
+}  // namespace
+
+std::optional<Puffer> find_puffer(Catalogue& catalogue, SerialPlane plane, std::uint64_t growth_period,
+                                  const runtime::Progress& progress) {
+    const std::uint64_t start = plane.generation(), population = plane.population();
+    const EngineAndDebris before(catalogue, plane.cells());
+    if (before.engine.empty()) return std::nullopt;
+    for (const std::uint64_t period : {growth_period, 2 * growth_period, 4 * growth_period}) {
+        for (; plane.generation() < start + period; plane.step()) {
+            if (plane.generation() % 32 == 0) progress.report(1);
+        }
+        const EngineAndDebris after(catalogue, plane.cells());
+        if (after.engine.size() != before.engine.size()) continue;
+        Puffer puffer{period,
+                      {after.engine[0].x - before.engine[0].x, after.engine[0].y - before.engine[0].y},
+                      static_cast<std::int64_t>(plane.population() - population)};
+        if (after.engine != moved(before.engine, puffer.displacement)) continue;
+        if (puffer.displacement == Point{} || !after.has_clear_way(puffer)) return std::nullopt;
+        puffer.emits = catalogue.gains(before.debris, after.debris);
+        return puffer.emits.empty() ? std::nullopt : std::optional(puffer);
+    }
+    return std::nullopt;
+}
+
+}  // namespace lockstep::life::analysis
