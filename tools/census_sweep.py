@@ -93,6 +93,8 @@ def verdict_on(number: int, options: argparse.Namespace, extra: list[str], folde
     if found["unresolved"]:
         return "unresolved"
     counts = {row["apgcode"]: row["count"] for row in found["census"]}
+    if not all(code.startswith("x") for code in counts):
+        return "grows"
     period = math.lcm(4, *(int(code[2:].partition("_")[0]) for code in counts if not code.startswith("xs")))
     named: Counter[Shape] = Counter()
     for code, count in counts.items():

@@ -160,8 +160,8 @@ INLINE void step_tile(arena* a, int x, int y, bool tracing) {
     global census_slot* const slot = a->slot;
     const uint side = side_of(a), place = y * ARENA + x;
     uint tiles[9];
-    UNROLLED for (int i = 0; i < 9; ++i) tiles[i] =
-        slot->directory[place + (i / 3 - 1) * ARENA + i % 3 - 1] * TILE_STRIDE;
+    global const ushort* const around = slot->directory + place;
+    UNROLLED for (int i = 0; i < 9; ++i) tiles[i] = around[(i / 3 - 1) * ARENA + i % 3 - 1] * TILE_STRIDE;
     window cells = gather(plane_of(a, 0, side), tiles);
     run_round(&cells, tracing, slot->scratch);
     uint tile = slot->directory[place];

@@ -51,6 +51,7 @@ typedef struct {
     int x, y, since;     // where its rows were, and in which round
     int rounds, dx, dy;  // its period, and how far that takes it
     cell_box reach;      // holds its cells throughout the round from `since`, and moves evenly; in 1 / rounds cells
+    uint gone_with;      // how many tiles the soup had when the ship was seen to have left them all for good
     uint rows[CENSUS_TILE];
 } census_ship;
 

@@ -94,13 +94,16 @@ INLINE uint sides_passed(const arena* a, global const census_ship* ship, int rou
            (reach.y0 >= (tiles.y1 * TILE + TILE + CLEARANCE) * n ? 8 : 0);
 }
 
+// The sides, likewise, beyond which a ship stays once it is there.
+INLINE uint sides_ahead(global const census_ship* ship) {
+    return (ship->dx <= 0 ? 1 : 0) | (ship->dy <= 0 ? 2 : 0) | (ship->dx >= 0 ? 4 : 0) | (ship->dy >= 0 ? 8 : 0);
+}
+
 // Whether, from that round on, no ship comes near a tile.
 INLINE bool ships_have_left(const arena* a, int round) {
     ROLLED for (uint i = 0; i < a->s.ships; ++i) {
         global const census_ship* const ship = a->slot->ships + i;
-        const uint not_returning =
-            (ship->dx <= 0 ? 1 : 0) | (ship->dy <= 0 ? 2 : 0) | (ship->dx >= 0 ? 4 : 0) | (ship->dy >= 0 ? 8 : 0);
-        if ((sides_passed(a, ship, round) & not_returning) == 0) return false;
+        if ((sides_passed(a, ship, round) & sides_ahead(ship)) == 0) return false;
     }
     return true;
 }
@@ -157,6 +160,7 @@ INLINE void take_ship(arena* a, int x, int y) {
     ship->x = box.x0;
     ship->y = box.y0;
     ship->since = a->s.round;
+    ship->gone_with = 0;
     const uint columns = (2U << (box.x1 - box.x0)) - 1;
     ROLLED for (int line = 0; line < TILE; ++line) ship->rows[line] =
         box.y0 + line <= box.y1 ? (uint)cells_from(a, side_of(a), box.x0, box.y0 + line) & columns : 0;
@@ -168,8 +172,11 @@ INLINE void take_ship(arena* a, int x, int y) {
     ++a->s.ships;
 }
 
-INLINE bool is_threatened(const arena* a, global const census_ship* ship) {
-    if (sides_passed(a, ship, a->s.round) != 0) return false;
+INLINE bool is_threatened(const arena* a, global census_ship* ship) {
+    if (ship->gone_with == a->s.tiles) return false;
+    const uint passed = sides_passed(a, ship, a->s.round);
+    if ((passed & sides_ahead(ship)) != 0) ship->gone_with = a->s.tiles;
+    if (passed != 0) return false;
     const cell_box reach = reach_in(ship, a->s.round);
     const int n = ship->rounds;
     const cell_box cells = {floor_divide(reach.x0 + n - 1, n), floor_divide(reach.y0 + n - 1, n),

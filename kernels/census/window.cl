@@ -38,6 +38,13 @@ typedef ulong4 words;
 // When `tracing`, the window `envelope` becomes the cells of all its generations. That is in memory, where it takes no
 // registers from the rounds that do not trace.
 INLINE void run_round(window* cells, bool tracing, global uint* envelope) {
+#if LANES > 1
+    // Without a branch between them, a CPU overlaps one generation's end with the next one's start.
+    if (!tracing) {
+        UNROLLED for (int generation = 0; generation < CENSUS_ROUND; ++generation) step_window(cells);
+        return;
+    }
+#endif
     if (tracing) store_window(cells, envelope);
     _Pragma("nounroll") for (int generation = 0; generation < CENSUS_ROUND; ++generation) {
         step_window(cells);

@@ -1,6 +1,6 @@
+#include "life/analysis/analysis.hpp"
 #include "life/census/census.hpp"
 #include "life/census/checkpoint.hpp"
-#include "life/analysis/analysis.hpp"
 #include "life/census/hash_soup.hpp"
 #include "life/patterns.hpp"
 #include "support/property.hpp"
@@ -27,7 +27,8 @@ std::string rows_of(const Tally& tally) {
 }
 
 const census::Request checkpointed{{"test"}, 5, 9};
-const Tally checkpointed_tally{3, {{"xp2_7", {2, {5, 7}}}, {"xs4_33", {7, {7}}}}, {6}, {{"messless_5h", {1, {5}}}}, {{5, 512}, {7, 90}}};
+const Tally checkpointed_tally{
+    3, {{"xp2_7", {2, {5, 7}}}, {"xs4_33", {7, {7}}}}, {6}, {{"messless_5h", {1, {5}}}}, {{5, 512}, {7, 90}}};
 
 }  // namespace
 

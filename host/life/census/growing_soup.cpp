@@ -5,6 +5,8 @@
 #include "life/hashlife/timeline.hpp"
 
 #include <algorithm>
+#include <unordered_set>
+#include <utility>
 
 namespace lockstep::life::census {
 namespace {
@@ -12,59 +14,98 @@ namespace {
 using analysis::CellList;
 using hashlife::Timeline;
 
-/// The part of the plane in which apgsearch waits for a cycle: bricks of 28 x 28 cells, less than 120 bricks from the
-/// origin on their hexagonal lattice. Its builds for AVX-512 have taller bricks under Conway's rule, and wait longer.
+/// apgsearch keeps the plane in square bricks, and shifts each course by half a brick. Its builds for AVX-512 have
+/// taller ones under Conway's rule, and so count a growing soup otherwise.
+constexpr std::int64_t brick_side = 28;
+
+Point brick_of(Point cell) {
+    const auto bricks = [](std::int64_t cells) { return (cells - (cells < 0 ? brick_side - 1 : 0)) / brick_side; };
+    return {bricks(cell.x - bricks(cell.y) * brick_side / 2), bricks(cell.y)};
+}
+
+/// The envelope without its part in bricks that are now empty, where only a ship's trail would join far clusters.
+CellList without_trails(CellList envelope, const CellList& cells) {
+    std::unordered_set<Point, PointHash> occupied;
+    for (const Point cell : cells) occupied.insert(brick_of(cell));
+    std::erase_if(envelope, [&](Point cell) { return !occupied.contains(brick_of(cell)); });
+    return envelope;
+}
+
+/// apgsearch waits for a cycle only in the bricks that are less than 120 from the origin, on their hexagonal lattice.
+bool is_watched(Point brick) {
+    return brick.x * brick.x + brick.x * brick.y + brick.y * brick.y < std::int64_t{120} * 120;
+}
+
+/// The number by which apgsearch orders the states of the watched bricks.
+std::uint64_t rank_of(const Cells& cells) {
+    std::unordered_map<Point, std::array<std::uint32_t, brick_side>, PointHash> bricks;
+    cells.for_each([&](Point cell, unsigned /*state*/) {
+        const Point brick = brick_of(cell);
+        const std::int64_t x = cell.x - brick.x * brick_side - brick.y * brick_side / 2;
+        if (is_watched(brick)) bricks[brick].at(cell.y - brick.y * brick_side) |= 4U << x;
+    });
+    std::uint64_t rank = 0;
+    for (const auto& [brick, rows] : bricks) {
+        constexpr std::uint64_t middle = std::uint64_t{1} << 31;
+        std::uint32_t own = 0, factor = 2;
+        for (const std::uint32_t row : rows) own = own * (own + 77'232'917) + factor++ * row;
+        rank += own * (((middle - brick.y) << 32 | (middle + brick.x)) ^ 3'141'592'653'589'793);
+    }
+    return rank;
+}
+
 Timeline::Region watched_bricks() {
-    constexpr std::int64_t side = 28, radius = 120, courses = 138;
-    Timeline::Region region{-courses * side};
-    for (std::int64_t course = courses; course >= -courses; --course) {
+    constexpr std::int64_t reach = 138;
+    Timeline::Region region{-reach * brick_side};
+    for (std::int64_t y = -reach; y <= reach; ++y) {
         Timeline::Columns columns{INT32_MAX, INT32_MIN};
-        for (std::int64_t brick = -2 * radius; brick <= 2 * radius; ++brick) {
-            const std::int64_t x = brick * side - course * side / 2;
-            if (brick * brick - brick * course + course * course < radius * radius)
-                columns = {std::min(columns.first, x), x + side - 1};
+        for (std::int64_t x = -reach; x <= reach; ++x) {
+            const std::int64_t west = x * brick_side + y * brick_side / 2;
+            if (is_watched({x, y})) columns = {std::min(columns.first, west), west + brick_side - 1};
         }
-        region.rows.insert(region.rows.end(), side, columns);
+        region.rows.insert(region.rows.end(), brick_side, columns);
     }
     return region;
 }
 
 class GrowingSoup {
 public:
-    GrowingSoup(hashlife::HashLife& life, analysis::Catalogue& catalogue, const Cells& soup,
+    GrowingSoup(hashlife::HashLife& life, analysis::Catalogue& catalogue, const Rule& rule, const Cells& soup,
                 const runtime::Progress& progress)
-        : life_(life), catalogue_(catalogue), soup_(soup), progress_(progress), whole_(life, 1, 10, progress),
-          near_(life, 0, 11, progress), far_(life, analysis::growth_stride_log, analysis::growth_span_log, progress) {
+        : life_(life), catalogue_(catalogue), rule_(rule), soup_(soup), progress_(progress),
+          whole_(life, 1, 8, progress), near_(life, 0, 11, progress),
+          far_(life, analysis::growth_stride_log, analysis::growth_span_log, progress) {
         whole_.start(soup);
     }
 
     /// A count is taken again, later and from a longer envelope, while some cluster has no name. Conway's rule has
     /// no common irregular growth, so there a `zz_` class is at first doubted too.
-    std::optional<ObjectCounts> count(bool is_conway) {
+    Growth count() {
         std::uint64_t span = wait_for_steady_population();
         if (span == 0 && !has_exploded_) span = wait_for_cycle();
         for (unsigned attempt = 0; !has_exploded_; ++attempt) {
             ObjectCounts counts = count_clusters(span, attempt == 0 ? 1024 : analysis::Bounds::max_period);
             const bool all_named = counts.erase("") == 0;
             const std::string last = counts.empty() ? "" : counts.rbegin()->first;
-            const bool is_doubted = is_conway && attempt < 3 && last.starts_with("zz_");
+            const bool is_doubted = rule_.name == "B3/S23" && attempt < 3 && last.starts_with("zz_");
             if (has_exploded_) break;
             if ((all_named && !is_doubted) || attempt == 5)
-                return analysis::starts_as_growth_code(last) ? std::optional(std::move(counts)) : std::nullopt;
+                return {false, analysis::starts_as_growth_code(last) ? std::move(counts) : ObjectCounts()};
             const std::uint64_t pause = std::uint64_t{120} << 2 * attempt;
             generation_ += pause;
             span = std::min<std::uint64_t>(8 * pause, 7680);
         }
-        return std::nullopt;
+        return {.explodes = true};
     }
 
 private:
     static constexpr analysis::Bounds bounds{.work = std::uint64_t{1} << 27};
-    static constexpr std::uint64_t standard_span = 1280;
+    static constexpr std::uint64_t standard_span = 1280, between_looks = 30;
 
+    /// A blob that spreads gains cells far sooner than puffers or replicators do.
     std::uint64_t population_after(std::uint64_t generations) {
         const std::uint64_t population = whole_.at(generation_ += generations);
-        has_exploded_ |= population > bounds.population;
+        has_exploded_ |= population > std::min(bounds.population, 20'000 + 8 * generation_);
         return population;
     }
 
@@ -83,17 +124,33 @@ private:
         return 0;
     }
 
-    /// Looks at the watched bricks every 30 generations until they repeat. Returns the generations to trace.
+    /// The search for a cycle forgets a state when one of lower rank follows: see Nivasch, "Cycle detection using a
+    /// stack", Information Processing Letters 90 (2004).
+    bool is_remembered(std::uint64_t earlier) {
+        const auto rank_at = [&](std::uint64_t generation) {
+            const auto [known, is_new] = ranks_.try_emplace(generation);
+            if (!is_new) return known->second;
+            const Cells cells = whole_.cells(generation, bounds.population).value_or(Cells());
+            work_ += cells.population();
+            return known->second = rank_of(cells);
+        };
+        for (std::uint64_t later = earlier + between_looks; later < generation_; later += between_looks) {
+            if (has_exploded_ |= work_ > bounds.work; has_exploded_ || rank_at(later) < rank_at(earlier)) return false;
+        }
+        return true;
+    }
+
+    /// Looks at the watched bricks until they repeat. Returns the generations to trace.
     std::uint64_t wait_for_cycle() {
         static const Timeline::Region watched = watched_bricks();
         Timeline digests(life_, 1, 10, progress_, &watched);
         digests.start(soup_);
         std::unordered_map<std::uint64_t, std::uint64_t> seen;
         for (int look = 0; look < 4000 && !has_exploded_; ++look) {
-            const std::uint64_t population = population_after(30);
-            const auto [earlier, is_new] = seen.try_emplace(digests.at(generation_), generation_);
-            if (is_new) continue;
-            const std::uint64_t period = generation_ - earlier->second;
+            const std::uint64_t population = population_after(between_looks);
+            const std::uint64_t earlier = std::exchange(seen[digests.at(generation_)], generation_);
+            if (earlier == 0 || !is_remembered(earlier)) continue;
+            const std::uint64_t period = generation_ - earlier;
             for (int turn = 0; turn < 20; ++turn) {
                 if (population_after(period) != population) return std::max(period, standard_span);
             }
@@ -116,8 +173,10 @@ private:
         work_ += plane.work();
         // Cells at opposite corners of a block can affect each other only if those two give birth.
         const bool corners = catalogue_.rule().lives(0401);
+        const CellList cells = plane.cells();
+        const CellList envelope = rule_.counts ? without_trails(plane.envelope(), cells) : plane.envelope();
         ObjectCounts counts;
-        for (const CellList& part : analysis::parts_of(plane.cells(), plane.envelope(), 2, corners)) {
+        for (const CellList& part : analysis::parts_of(cells, envelope, 2, corners)) {
             progress_.report(0);
             if (has_exploded_ = work_ > bounds.work; has_exploded_) break;
             if (const auto known = names_.find(analysis::at_origin(part)); known != names_.end()) {
@@ -145,20 +204,22 @@ private:
 
     hashlife::HashLife& life_;
     analysis::Catalogue& catalogue_;
+    const Rule& rule_;
     const Cells& soup_;
     const runtime::Progress& progress_;
     Timeline whole_;       ///< the soup's population in even generations
     Timeline near_, far_;  ///< a cluster's, for its `yl` and its `zz_` code
     std::unordered_map<CellList, std::string, analysis::CellListHash> names_;  ///< of the clusters that grow
+    std::unordered_map<std::uint64_t, std::uint64_t> ranks_;                   ///< by generation
     std::uint64_t generation_ = 0, work_ = 0;
     bool has_exploded_ = false;
 };
 
 }  // namespace
 
-std::optional<ObjectCounts> count_growing_soup(hashlife::HashLife& life, analysis::Catalogue& catalogue,
-                                               const Rule& rule, const Cells& soup, const runtime::Progress& progress) {
-    return GrowingSoup(life, catalogue, soup, progress).count(rule.name == "B3/S23");
+Growth count_growing_soup(hashlife::HashLife& life, analysis::Catalogue& catalogue, const Rule& rule, const Cells& soup,
+                          const runtime::Progress& progress) {
+    return GrowingSoup(life, catalogue, rule, soup, progress).count();
 }
 
 }  // namespace lockstep::life::census

@@ -11,9 +11,13 @@ namespace lockstep::life::census {
 
 using ObjectCounts = std::map<std::string, std::uint64_t>;
 
-/// The objects of a soup that lies as in apgsearch, with a `yl` or `zz_` code for each that grows. Nothing if none
-/// does, or if the soup passes the population or the work of `analysis::Bounds`. Throws OutOfNodes if `life` is full.
-std::optional<ObjectCounts> count_growing_soup(hashlife::HashLife& life, analysis::Catalogue& catalogue,
-                                               const Rule& rule, const Cells& soup, const runtime::Progress& progress);
+struct Growth {
+    bool explodes = false;  ///< it passed a bound on its population, or on the work of counting it
+    ObjectCounts objects;   ///< with a `yl` or `zz_` code for each that grows; empty if none does
+};
+
+/// Counts a soup that lies as in apgsearch. Throws OutOfNodes if `life` is full.
+Growth count_growing_soup(hashlife::HashLife& life, analysis::Catalogue& catalogue, const Rule& rule, const Cells& soup,
+                          const runtime::Progress& progress);
 
 }  // namespace lockstep::life::census

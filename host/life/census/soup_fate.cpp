@@ -104,16 +104,16 @@ void search_serially(const Recipe& recipe, analysis::Catalogue& catalogue, std::
                      const runtime::Progress& progress) {
     const analysis::CellList cells = recipe.soup(number);
     std::optional<Settled> settled = settle_serially(catalogue, cells, progress);
-    std::optional<ObjectCounts> growing;
+    Growth growth;
     if (!settled) {
         Cells soup;
         for (const Point cell : cells)
             soup.set({recipe.apgsearch_origin.x - cell.x, recipe.apgsearch_origin.y + cell.y}, 1);
         hashlife::HashLife life(recipe.rule, hashlife_bytes);
         try {
-            growing = count_growing_soup(life, catalogue, recipe.rule, soup, progress);
+            growth = count_growing_soup(life, catalogue, recipe.rule, soup, progress);
             // A cluster that would grow on its own may yet run into another.
-            if (!growing || !keeps_growing(life, soup, progress)) {
+            if (!growth.explodes && (growth.objects.empty() || !keeps_growing(life, soup, progress))) {
                 settled = settle_by_hashing(life, catalogue, soup, last_generation, {.generations = 0, .work = 1 << 25},
                                             progress);
             }
@@ -123,8 +123,8 @@ void search_serially(const Recipe& recipe, analysis::Catalogue& catalogue, std::
     ++tally.soups;
     if (settled) {
         count_settled(recipe, catalogue, *settled, number, tally);
-    } else if (growing) {
-        for (const auto& [apgcode, count] : *growing) tally.objects[apgcode].add(number, count);
+    } else if (!growth.objects.empty()) {
+        for (const auto& [apgcode, count] : growth.objects) tally.objects[apgcode].add(number, count);
     } else {
         tally.unresolved.push_back(number);
     }

@@ -12,6 +12,8 @@ using Rows [[gnu::vector_size(32)]] = WideRow;
 constexpr int lanes = sizeof(Rows) / sizeof(WideRow);
 constexpr int vectors = 2 * Bitmap::side / lanes;
 
+enum class Circuit { conway, counts, diagram };
+
 /// With room for a vector before the first and after the last.
 struct Board {
     Rows rows[vectors + 2];  // NOLINT(modernize-avoid-c-arrays): a template argument would lose the vector's size
@@ -54,6 +56,31 @@ struct RowSum {
     }
 }
 
+/// A tree of multiplexers over the four bits of the block's sum.
+[[gnu::always_inline]] inline void step_by_counts(Board& board, const BitmapStepper::Logic& logic) {
+    RowSum above(board.rows[0]), here(board.rows[1]);
+    for (int i = 1; i <= vectors; ++i) {
+        const RowSum below(board.rows[i + 1]);
+        const Rows odd_ones = above.ones ^ here.ones, odd_twos = above.twos ^ here.twos, twos = odd_twos ^ below.twos;
+        const Rows carry = (above.ones & here.ones) | (odd_ones & below.ones);
+        const Rows fours = (above.twos & here.twos) | (odd_twos & below.twos);
+        const Rows bit0 = odd_ones ^ below.ones, bit1 = twos ^ carry, bit2 = fours ^ (twos & carry);
+        const Rows bit3 = fours & twos & carry, alive = board.rows[i];
+        Rows pairs[5];  // NOLINT(modernize-avoid-c-arrays)
+#pragma GCC unroll 5
+        for (std::size_t pair = 0; pair < 5; ++pair) {
+            const Rows even = (alive & logic.flip_if_alive[2 * pair]) ^ logic.if_dead[2 * pair];
+            const Rows odd = (alive & logic.flip_if_alive[2 * pair + 1]) ^ logic.if_dead[2 * pair + 1];
+            pairs[pair] = even ^ (bit0 & (even ^ odd));
+        }
+        const Rows low = pairs[0] ^ (bit1 & (pairs[0] ^ pairs[1])), high = pairs[2] ^ (bit1 & (pairs[2] ^ pairs[3]));
+        const Rows below_eight = low ^ (bit2 & (low ^ high));
+        board.rows[i] = below_eight ^ (bit3 & (below_eight ^ pairs[4]));
+        above = here;
+        here = below;
+    }
+}
+
 [[gnu::always_inline]] inline void step_by_diagram(Board& board, const DecisionDiagram& diagram) {
     // No function of nine inputs needs more.
     constexpr std::size_t max_signals = DecisionDiagram::first_gate + 141;
@@ -76,10 +103,9 @@ struct RowSum {
     for (int i = 0; i < vectors; ++i) board.rows[i + 1] = signals[diagram.output].rows[i];
 }
 
-template <bool IsConway, bool Films>
-[[gnu::always_inline]] inline void step_square(const BitmapStepper::Diagrams& diagrams,
-                                               const BitmapStepper::Square& square, int generations, bool odd,
-                                               Bitmap* centre) {
+template <Circuit Kind, bool Films>
+[[gnu::always_inline]] inline void step_square(const BitmapStepper::Logic& logic, const BitmapStepper::Square& square,
+                                               int generations, bool odd, Bitmap* centre) {
     Board board;
     const auto row = [&](int west, int y) __attribute__((always_inline)) {
         return square[west]->rows[y] | WideRow{square[west + 1]->rows[y]} << Bitmap::side;
@@ -93,38 +119,40 @@ template <bool IsConway, bool Films>
     for (int generation = odd ? 1 : 0, end = generation + generations; generation < end; ++generation) {
         if constexpr (Films) copy_centre(*centre++);
         board.wrap();
-        if constexpr (IsConway)
+        if constexpr (Kind == Circuit::conway)
             step_conway(board);
+        else if constexpr (Kind == Circuit::counts)
+            step_by_counts(board, logic);
         else
-            step_by_diagram(board, diagrams[generation % 2]);
+            step_by_diagram(board, logic.diagrams[generation % 2]);
     }
     copy_centre(*centre);
 }
 
-template <bool IsConway, bool Films, class... Arguments>
+template <Circuit Kind, bool Films, class... Arguments>
 void step_anywhere(Arguments... arguments) {
-    step_square<IsConway, Films>(arguments...);
+    step_square<Kind, Films>(arguments...);
 }
 
 #ifdef __x86_64__
-template <bool IsConway, bool Films, class... Arguments>
+template <Circuit Kind, bool Films, class... Arguments>
 [[gnu::target("avx2")]] void step_with_avx2(Arguments... arguments) {
-    step_square<IsConway, Films>(arguments...);
+    step_square<Kind, Films>(arguments...);
 }
 
-template <bool IsConway, bool Films, class... Arguments>
+template <Circuit Kind, bool Films, class... Arguments>
 [[gnu::target("avx512vl")]] void step_with_avx512(Arguments... arguments) {
-    step_square<IsConway, Films>(arguments...);
+    step_square<Kind, Films>(arguments...);
 }
 #endif
 
-template <bool IsConway, bool Films>
+template <Circuit Kind, bool Films>
 BitmapStepper::Step fastest_step() {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512vl")) return step_with_avx512<IsConway, Films>;
-    if (__builtin_cpu_supports("avx2")) return step_with_avx2<IsConway, Films>;
+    if (__builtin_cpu_supports("avx512vl")) return step_with_avx512<Kind, Films>;
+    if (__builtin_cpu_supports("avx2")) return step_with_avx2<Kind, Films>;
 #endif
-    return step_anywhere<IsConway, Films>;
+    return step_anywhere<Kind, Films>;
 }
 
 DecisionDiagram diagram_for(const Rule& rule, std::uint64_t generation) {
@@ -138,12 +166,23 @@ DecisionDiagram diagram_for(const Rule& rule, std::uint64_t generation) {
 
 }  // namespace
 
-BitmapStepper::BitmapStepper(const Rule& rule)
-    : diagrams_{diagram_for(rule, 0), diagram_for(rule, 1)}, step_(fastest_step<false, false>()),
-      film_(fastest_step<false, true>()) {
-    if (rule.lives != parse_rule("B3/S23").lives) return;
-    step_ = fastest_step<true, false>();
-    film_ = fastest_step<true, true>();
+BitmapStepper::BitmapStepper(const Rule& rule) : logic_{{diagram_for(rule, 0), diagram_for(rule, 1)}} {
+    const auto use = [&]<Circuit Kind>() {
+        step_ = fastest_step<Kind, false>();
+        film_ = fastest_step<Kind, true>();
+    };
+    if (rule.lives == parse_rule("B3/S23").lives) {
+        use.operator()<Circuit::conway>();
+    } else if (rule.counts && rule.neighbours == 8 && !rule.fills_space()) {
+        for (unsigned sum = 0; sum < logic_.if_dead.size(); ++sum) {
+            const std::uint64_t born = rule.counts->birth >> sum & 1U, stays = 2U * rule.counts->survival >> sum & 1U;
+            logic_.if_dead.at(sum) = -born;
+            logic_.flip_if_alive.at(sum) = -(born ^ stays);
+        }
+        use.operator()<Circuit::counts>();
+    } else {
+        use.operator()<Circuit::diagram>();
+    }
 }
 
 }  // namespace lockstep::life::hashlife

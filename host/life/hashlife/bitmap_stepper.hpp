@@ -16,21 +16,26 @@ public:
     /// The centre of the square after at most half a bitmap's side in generations. Under B0 the cells are the
     /// difference from the background, and so it matters whether the first generation is odd.
     void step(const Square& square, int generations, bool odd, Bitmap& centre) const {
-        step_(diagrams_, square, generations, odd, &centre);
+        step_(logic_, square, generations, odd, &centre);
     }
 
     using Frames = std::array<Bitmap, Bitmap::side / 2>;
     /// The centre in each generation from an even one, which is the square's own, to `generations` later.
     void film(const Square& square, int generations, Frames& centres) const {
-        film_(diagrams_, square, generations, false, centres.data());
+        film_(logic_, square, generations, false, centres.data());
     }
 
-    using Diagrams = std::array<DecisionDiagram, 2>;  ///< for even and odd generations
-    using Step = void (*)(const Diagrams&, const Square&, int, bool, Bitmap*);
+    struct Logic {
+        std::array<DecisionDiagram, 2> diagrams;  ///< for even and odd generations
+        /// For a rule that only counts, by the live cells of a block: all ones if a dead centre lives, and if a live
+        /// one does otherwise.
+        std::array<std::uint64_t, 10> if_dead{}, flip_if_alive{};
+    };
+    using Step = void (*)(const Logic&, const Square&, int, bool, Bitmap*);
 
 private:
-    Diagrams diagrams_;
-    Step step_, film_;
+    Logic logic_;
+    Step step_ = nullptr, film_ = nullptr;
 };
 
 }  // namespace lockstep::life::hashlife
