@@ -72,6 +72,38 @@ TEST_CASE("two guns whose streams destroy each other are no gun") {
     CHECK(found.lifespan.value() > 300);
 }
 
+TEST_CASE("a puffer and a rake have their period, their speed and what they leave") {
+    const Analysis engine = analysis_of("6bo$4bob2o$4bobo$4bo$2bo$obo!");
+    CHECK(engine.summary().starts_with("a puffer of period 288"));
+    CHECK(engine.summary().ends_with("at c/12 diagonal, and gains 32 cells a period"));
+    CHECK(listed(engine.emits) == "8 xs4_33; ");
+
+    const Analysis rake = analysis_of("11b2o5b4o$9b2ob2o3bo3bo$9b4o8bo$10b2o5bo2bo2$8bo$7b2o8b2o$6bo9bo2bo$7b5o4bo2bo$"
+                                      "8b4o3b2ob2o$11bo4b2o4$18b4o$o2bo13bo3bo$4bo16bo$o3bo12bo2bo$b4o!");
+    CHECK(rake.summary() ==
+          "a rake of period 20, which moves by (10, 0), at c/2 orthogonal, and gains 5 cells a period");
+}
+
+TEST_CASE("a puffer is none while a block lies in its way, and two that part are said to grow") {
+    const Pattern one = test::pattern_of("6bo$4bob2o$4bobo$4bo$2bo$obo!");
+    const Analysis alone = analysis_of(one);
+    const Point step = alone.displacement.value();
+    Pattern blocked = one;
+    blocked.cells.add(test::pattern_of("2o$2o!").cells.moved({1000 * step.x, 1000 * step.y}));
+    CHECK(analysis_of(blocked, alone.generation + 1000).kind == Kind::grows);
+
+    Pattern pair = one;
+    one.cells.for_each([&](Point cell, unsigned /*state*/) { pair.cells.set({-40 * step.x - cell.x, cell.y}, 1); });
+    CHECK(analysis_of(pair, 5000).summary() == "grows by 32 cells every 144 generations");
+}
+
+TEST_CASE("an oscillator has LifeWiki's heat and volatility") {
+    const Analysis pulsar = analysis_of("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401");
+    CHECK(pulsar.summary() == "an oscillator of period 3, with heat 42.67 and volatility 0.73");
+    const Analysis beacon = analysis_of("xp2_318c");
+    CHECK((beacon.heat == 2 && beacon.volatility == 0.25));
+}
+
 TEST_CASE("an object is named as in Catagolue, from any phase and side") {
     const auto check = [](std::string_view cells, Kind kind, std::uint64_t period, const std::string& objects) {
         const Analysis found = analysis_of(cells);

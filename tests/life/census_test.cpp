@@ -81,11 +81,58 @@ TEST_CASE("the kernel equals the reference for long seeds, wide soups and a rule
     CHECK(tally.objects.contains("xq5_27"));  // the T, which this rule is named for
 }
 
-TEST_CASE("a soup that grows for ever is listed, and none of its objects is counted") {
-    const Tally tally = tally_of({{"test"}, 206405, 2}, &test::device());
-    CHECK(tally.unresolved == std::vector<std::uint64_t>{206406});
-    CHECK(tally.soups == 2);
-    CHECK(rows_of(tally) == rows_of(tally_of({{"test"}, 206405, 1}, nullptr)));
+TEST_CASE("a soup that grows for ever has apgsearch's counts") {
+    const auto check = [](const census::Request& request, runtime::Device* device, const std::string& expected) {
+        const Tally tally = tally_of(request, device);
+        std::string counts;
+        for (const auto& [apgcode, own] : tally.objects) counts += fmt::format("{}={} ", apgcode, own.count);
+        CHECK(counts == expected);
+        CHECK((tally.unresolved.empty() && tally.longest.empty()));
+    };
+    check({{"k_million"}, 14329, 1}, &test::device(),
+          "xp2_7=48 xp2_7e=1 xq4_153=12 xs4_252=6 xs4_33=912 xs5_253=13 xs6_356=4 xs6_696=26 xs7_2596=5 xs8_6996=3 "
+          "yl144_1_16_afb5f3db909e60548f086e22ee3353ac=1 ");
+    check({{"k_million"}, 153931, 1}, nullptr,
+          "xp2_7=381 xq4_153=90 xs4_252=6 xs4_33=308 xs5_253=84 xs6_25a4=1 xs6_356=77 xs6_696=187 xs7_2596=90 "
+          "xs7_25ac=1 xs8_6996=3 yl384_1_59_7aeb1999980c43b4945fb7fcdb023326=1 ");
+    check({{"k_million"}, 244637, 1}, nullptr,
+          "xp2_7=4 xq4_153=1 xs4_33=848 xs5_253=2 xs6_356=1 xs6_696=4 xs7_2596=1 "
+          "yl144_1_16_afb5f3db909e60548f086e22ee3353ac=1 ");
+    check({{"k_million"}, 435599, 1}, nullptr,
+          "xp2_7=16 xq4_153=1 xs4_33=858 xs5_253=1 xs6_696=3 xs7_2596=2 xs8_6996=1 "
+          "yl144_1_16_afb5f3db909e60548f086e22ee3353ac=1 ");
+    check({{"k_b36s23", "B36/S23"}, 80, 1}, nullptr, "xp2_7=2 xq4_153=3 xs4_33=3 xs5_253=1 xs6_696=1 zz_LINEAR=57 ");
+}
+
+TEST_CASE("the longest-lived soups have the lifespans that an analysis finds") {
+    std::vector<census::Lifespan> all;
+    for (std::uint64_t soup = 0; soup < 60; ++soup) {
+        const Pattern pattern = census::hash_soup_pattern(fmt::format("test{}", soup), "C1", {});
+        all.push_back({soup, analysis::analyze(pattern, 100'000, {}).lifespan.value()});
+    }
+    std::ranges::sort(all, &census::Lifespan::outlasts);
+    all.resize(Tally::most_lifespans);
+    for (const auto shape : test::both_shapes) CHECK(tally_of({{"test"}, 0, 60}, &test::device(shape)).longest == all);
+}
+
+TEST_CASE("the soups that a checkpoint of version 1 gave up are run again") {
+    census::Request request{{"k_million"}, 14329, 2};
+    const Tally fresh = tally_of(request, nullptr);
+    request.done = census::read_checkpoint("c", R"({"format": "lockstep census", "version": 1, "seed": "k_million",
+        "rule": "B3/S23", "symmetry": "C1", "first": 14329, "soups": 1, "objects": 0, "unresolved": [14329],
+        "census": []})",
+                                           request);
+    CHECK(tally_of(request, nullptr).difference(fresh).empty());
+}
+
+TEST_CASE("a soup that explodes is unresolved, and a long census of such soups is refused") {
+    census::Request request{{"", "B2/S"}, 7, 1};
+    std::string warning;
+    request.warn = [&](const std::string& message) { warning = message; };
+    CHECK(tally_of(request, nullptr).unresolved == std::vector<std::uint64_t>{7});
+    test::check_contains(warning, "soup 7 explodes");
+    request.count = 1000;
+    test::check_contains(test::error_of([&] { return tally_of(request, nullptr); }), "the soups of B2/S C1 explode");
 }
 
 TEST_CASE("the parts of a census add up to the whole, in any order or through a checkpoint") {

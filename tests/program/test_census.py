@@ -1,5 +1,6 @@
 """lockstep census, and lockstep life --analyze."""
 import csv
+import hashlib
 import json
 import signal
 import time
@@ -38,6 +39,12 @@ class Analysis(ProgramTest):
         self.assertEqual(self.json("life", "20.mc", "--analyze")["census"], [{"apgcode": "xs4_33", "count": 2**14}])
         self.refused("life", "40.mc", "--analyze", saying="cannot start from")
 
+    def test_a_film_of_an_oscillator_or_a_gun_has_one_period(self):
+        for pattern, period in (("xp15_4r4z4r4", 15), (DATA / "life/gosper.rle", 30)):
+            self.assertEqual(self.json("life", pattern, "--analyze", "-o", "a.gif")["period"], period)
+            with Image.open(self.folder / "a.gif") as film:
+                self.assertEqual(film.n_frames, period)
+
 
 class Census(ProgramTest):
     def test_the_table_has_the_rows_of_the_json_and_a_rare_find_is_replayed(self):
@@ -47,6 +54,17 @@ class Census(ProgramTest):
         self.assertEqual(rows, [{key: str(value) for key, value in row.items()} for row in result["census"]])
         replayed = self.json("life", "--hash-soup", "test" + rows[-1]["first_soup"], "--analyze")
         self.assertIn({"apgcode": rows[-1]["apgcode"], "count": 1}, replayed["census"])
+
+    def test_the_log_is_apgsearchs_with_its_samples_and_notable_soups(self):
+        result = self.json("census", "--seed", "k_million", "--first", 609725, "--soups", 30, "-o", "a.txt", "--verify")
+        head, table, samples = (part.splitlines() for part in (self.folder / "a.txt").read_text().split("\n\n"))
+        self.assertEqual(head[1:], [f"@MD5 {hashlib.md5(b'k_million').hexdigest()}", "@ROOT k_million", "@RULE b3s23",
+                                    "@SYMMETRY C1", "@NUM_SOUPS 30", f"@NUM_OBJECTS {result['objects'] + 1}"])
+        self.assertEqual((table[0], samples[0]), ("@CENSUS TABLE", "@SAMPLE_SOUPIDS"))
+        self.assertCountEqual(table[1:], ["megasized_30h 1", *(f"{r['apgcode']} {r['count']}" for r in result["census"])])
+        self.assertIn("megasized_30h 609725", samples)
+        self.assertIn(" ".join(map(str, ["xs4_33", *result["samples"]["xs4_33"]])), samples)
+        self.assertEqual((len(result["samples"]["xs4_33"]), len(result["longest_lived"])), (10, 5))
 
     def test_an_interrupted_census_goes_on_to_the_counts_of_one_run(self):
         saving = ("--checkpoint", "saved.json", "--checkpoint-every", 0.01)
@@ -69,7 +87,8 @@ class Census(ProgramTest):
             result = self.json(*job, "--verify")
             self.assertEqual((result["verification"]["compared"], result["census"]), (compared, counts))
             saved = json.loads((self.folder / f"{soups}.json").read_text())
-            saved["census"][0]["first_soup"] += 1
+            [blocks] = (row for row in saved["census"] if row["apgcode"] == "xs4_33")
+            del blocks["samples"][0]
             self.write(f"{soups}.json", json.dumps(saved))
             self.assertIn("in the checkpoint, of xs4_33", self.lockstep(*job, "--verify", status=1).stderr)
 

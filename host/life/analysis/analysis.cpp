@@ -150,7 +150,8 @@ std::optional<Analysis> find_endless(Catalogue& catalogue, const Settling& settl
                     .period = puffer->period,
                     .displacement = puffer->displacement,
                     .emits = commonest_first(puffer->emits),
-                    .growth = puffer->growth};
+                    .growth = linear->growth.value_or(0) * static_cast<std::int64_t>(puffer->period) /
+                              static_cast<std::int64_t>(linear->period.value_or(1))};
 }
 
 /// As Life's players write it, such as "c/12 diagonal" or "(2, 1)c/6".
@@ -173,8 +174,11 @@ Analysis analyze_cells(const RuleTable& rule, const CellList& cells, std::uint64
     }
     const auto& ash = settling.ash();
     if (!ash) {
-        const bool can_tell = settling.plane().generation() >= Bounds::max_period;
-        Analysis unsettled = (can_tell ? growth_of(settling.populations(), 1) : std::nullopt).value_or(Analysis{});
+        Analysis unsettled;
+        for (const unsigned degree : {2, 1}) {
+            if (settling.plane().generation() >= 256)
+                unsettled = growth_of(settling.populations(), degree).value_or(unsettled);
+        }
         unsettled.generation = std::min(generations, settling.plane().generation());
         return unsettled;
     }

@@ -1,6 +1,7 @@
 #include "life/analysis/puffer.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace lockstep::life::analysis {
 namespace {
@@ -36,28 +37,45 @@ struct EngineAndDebris {
     }
 };
 
+/// Whether `before` comes back further on, `period` generations after `start`. It steps the plane up to there.
+std::optional<Puffer> puffer_of_period(Catalogue& catalogue, const EngineAndDebris& before, SerialPlane& plane,
+                                       std::uint64_t start, std::uint64_t period, const runtime::Progress& progress) {
+    for (; plane.generation() < start + period; plane.step()) {
+        if (plane.generation() % 32 == 0) progress.report(1);
+    }
+    const EngineAndDebris after(catalogue, plane.cells());
+    if (after.engine.size() != before.engine.size()) return std::nullopt;
+    Puffer puffer{period, {after.engine[0].x - before.engine[0].x, after.engine[0].y - before.engine[0].y}};
+    if (puffer.displacement == Point{} || after.engine != moved(before.engine, puffer.displacement) ||
+        !after.has_clear_way(puffer))
+        return std::nullopt;
+    puffer.emits = catalogue.gains(before.debris, after.debris);
+    return puffer.emits.empty() ? std::nullopt : std::optional(puffer);
+}
+
 }  // namespace
 
-std::optional<Puffer> find_puffer(Catalogue& catalogue, SerialPlane plane, std::uint64_t growth_period,
+std::optional<Puffer> find_puffer(Catalogue& catalogue, const SerialPlane& plane, std::uint64_t growth_period,
                                   const runtime::Progress& progress) {
-    const std::uint64_t start = plane.generation(), population = plane.population();
     const EngineAndDebris before(catalogue, plane.cells());
     if (before.engine.empty()) return std::nullopt;
-    for (const std::uint64_t period : {growth_period, 2 * growth_period, 4 * growth_period}) {
-        for (; plane.generation() < start + period; plane.step()) {
-            if (plane.generation() % 32 == 0) progress.report(1);
-        }
-        const EngineAndDebris after(catalogue, plane.cells());
-        if (after.engine.size() != before.engine.size()) continue;
-        Puffer puffer{period,
-                      {after.engine[0].x - before.engine[0].x, after.engine[0].y - before.engine[0].y},
-                      static_cast<std::int64_t>(plane.population() - population)};
-        if (after.engine != moved(before.engine, puffer.displacement)) continue;
-        if (puffer.displacement == Point{} || !after.has_clear_way(puffer)) return std::nullopt;
-        puffer.emits = catalogue.gains(before.debris, after.debris);
-        return puffer.emits.empty() ? std::nullopt : std::optional(puffer);
+    SerialPlane later = plane;
+    std::optional<Puffer> puffer;
+    for (std::uint64_t turns = 1; turns <= 4 && !puffer; turns *= 2)
+        puffer = puffer_of_period(catalogue, before, later, plane.generation(), turns * growth_period, progress);
+    if (!puffer) return std::nullopt;
+
+    // Oscillators among the debris make the population's period a multiple of the engine's.
+    std::uint64_t common = std::gcd(puffer->period, std::gcd(puffer->displacement.x, puffer->displacement.y));
+    for (const auto& [apgcode, count] : puffer->emits) common = std::gcd(common, count);
+    later = plane;
+    for (std::uint64_t parts = common; parts > 1; --parts) {
+        if (common % parts != 0) continue;
+        if (auto shorter =
+                puffer_of_period(catalogue, before, later, plane.generation(), puffer->period / parts, progress))
+            return shorter;
     }
-    return std::nullopt;
+    return puffer;
 }
 
 }  // namespace lockstep::life::analysis

@@ -124,16 +124,17 @@ private:
         return 0;
     }
 
+    std::uint64_t rank_at(std::uint64_t generation) {
+        const auto [known, is_new] = ranks_.try_emplace(generation);
+        if (!is_new) return known->second;
+        const Cells cells = whole_.cells(generation, bounds.population).value_or(Cells());
+        work_ += cells.population();
+        return known->second = rank_of(cells);
+    }
+
     /// The search for a cycle forgets a state when one of lower rank follows: see Nivasch, "Cycle detection using a
     /// stack", Information Processing Letters 90 (2004).
     bool is_remembered(std::uint64_t earlier) {
-        const auto rank_at = [&](std::uint64_t generation) {
-            const auto [known, is_new] = ranks_.try_emplace(generation);
-            if (!is_new) return known->second;
-            const Cells cells = whole_.cells(generation, bounds.population).value_or(Cells());
-            work_ += cells.population();
-            return known->second = rank_of(cells);
-        };
         for (std::uint64_t later = earlier + between_looks; later < generation_; later += between_looks) {
             if (has_exploded_ |= work_ > bounds.work; has_exploded_ || rank_at(later) < rank_at(earlier)) return false;
         }
@@ -147,10 +148,19 @@ private:
         digests.start(soup_);
         std::unordered_map<std::uint64_t, std::uint64_t> seen;
         for (int look = 0; look < 4000 && !has_exploded_; ++look) {
-            const std::uint64_t population = population_after(between_looks);
+            population_after(between_looks);
             const std::uint64_t earlier = std::exchange(seen[digests.at(generation_)], generation_);
             if (earlier == 0 || !is_remembered(earlier)) continue;
-            const std::uint64_t period = generation_ - earlier;
+            std::uint64_t period = generation_ - earlier;
+            // apgsearch takes equal ranks for equal states. The last few cells to change at an edge can fool it.
+            for (std::uint64_t back = std::min(look - 1, 16); back > 0; --back) {
+                const std::uint64_t sooner = generation_ - back * between_looks;
+                if (rank_at(sooner) != rank_at(sooner - between_looks)) continue;
+                generation_ = sooner;
+                period = between_looks;
+                break;
+            }
+            const std::uint64_t population = whole_.at(generation_);
             for (int turn = 0; turn < 20; ++turn) {
                 if (population_after(period) != population) return std::max(period, standard_span);
             }

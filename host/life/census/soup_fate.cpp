@@ -5,8 +5,10 @@
 #include "life/analysis/settling.hpp"
 #include "life/census/growing_soup.hpp"
 #include "life/hashlife/timeline.hpp"
+#include "os/system.hpp"
 
 #include <algorithm>
+#include <future>
 
 namespace lockstep::life::census {
 namespace {
@@ -70,6 +72,17 @@ bool keeps_growing(hashlife::HashLife& life, const Cells& soup, const runtime::P
     return most[1] > most[0] + most[0] / 3;
 }
 
+Lifespan exact_lifespan(const Recipe& recipe, Lifespan at_most) {
+    analysis::Catalogue catalogue(recipe.table);
+    hashlife::HashLife life(recipe.rule, 4 * hashlife_bytes);
+    const auto settled =
+        settle_by_hashing(life, catalogue, analysis::cells_of(recipe.soup(at_most.soup)), at_most.generations, {}, {});
+    if (settled && settled->lifespan <= at_most.generations) return {at_most.soup, settled->lifespan};
+    throw system_failure(
+        "the device found soup {} settled by generation {}, and it is not; run `lockstep selftest` on it", at_most.soup,
+        at_most.generations);
+}
+
 void count_settled(const Recipe& recipe, const analysis::Catalogue& catalogue, const Settled& settled,
                    std::uint64_t number, Tally& tally) {
     const auto& [ash, lifespan] = settled;
@@ -131,24 +144,20 @@ void search_serially(const Recipe& recipe, analysis::Catalogue& catalogue, std::
 }
 
 void measure_lifespans(const Recipe& recipe, Tally& tally, const runtime::Progress& progress) {
-    analysis::Catalogue catalogue(recipe.table);
     std::vector<Lifespan>& left = tally.unmeasured;
-    const auto is_shorter = [](const Lifespan& a, const Lifespan& b) { return b.outlasts(a); };
-    std::ranges::make_heap(left, is_shorter);
-    for (; !left.empty() && tally.would_list(left.front()); left.pop_back()) {
-        const auto [number, at_most] = left.front();
-        hashlife::HashLife life(recipe.rule, 4 * hashlife_bytes);
-        const auto settled =
-            settle_by_hashing(life, catalogue, analysis::cells_of(recipe.soup(number)), at_most, {}, progress);
-        if (!settled || settled->lifespan > at_most) {
-            throw system_failure("the device found soup {} settled by generation {}, and it is not; run `lockstep "
-                                 "selftest` on it",
-                                 number, at_most);
-        }
-        tally.add_lifespan({number, settled->lifespan});
-        std::ranges::pop_heap(left, is_shorter);
+    for (;;) {
+        std::erase_if(left, [&](const Lifespan& at_most) { return !tally.would_list(at_most); });
+        if (left.empty()) return;
+        progress.report(0);
+        const auto end =
+            left.begin() + static_cast<std::ptrdiff_t>(std::min<std::size_t>({left.size(), os::usable_cores(), 8}));
+        std::ranges::partial_sort(left, end, &Lifespan::outlasts);
+        std::vector<std::future<Lifespan>> measured;
+        for (const Lifespan& at_most : std::span(left.begin(), end))
+            measured.push_back(std::async(std::launch::async, exact_lifespan, std::cref(recipe), at_most));
+        for (auto& lifespan : measured) tally.add_lifespan(lifespan.get());
+        left.erase(left.begin(), end);
     }
-    left.clear();
 }
 
 }  // namespace lockstep::life::census
