@@ -85,12 +85,12 @@ std::optional<std::string> linear_growth_code(const PopulationAt& population) {
         md5_of(fmt::format("{}#{}", static_cast<std::int32_t>(sums[1]), static_cast<std::int32_t>(sums[2]))));
 }
 
-std::optional<std::string> irregular_growth_code(const PopulationAt& population) {
+std::optional<std::string> irregular_growth_code(const PopulationAt& population, int stride_log) {
     constexpr std::uint64_t samples = 8000, assumed_age = 4800;
     // The running total is smoother than the population, and its exponent is greater by one.
     std::vector<double> totals;
     for (std::uint64_t sample = 1, total = 1; sample <= samples; ++sample) {
-        total += population(sample << growth_stride_log);
+        total += population(sample << stride_log);
         totals.push_back(binary_logarithm(static_cast<double>(total)));
     }
     if (fitted_exponent(totals, 1, 1) < 1.15) return std::nullopt;

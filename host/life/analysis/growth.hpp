@@ -20,11 +20,12 @@ std::optional<std::uint64_t> period_of_growth(const PopulationAt& population, un
 /// 14,400 generations.
 std::optional<std::string> linear_growth_code(const PopulationAt& population);
 
-/// `irregular_growth_code` takes every 2^7th generation before 2^20.
-inline constexpr int growth_stride_log = 7, growth_span_log = 20;
+/// `irregular_growth_code` takes at most 2^13 populations. Catagolue's are 2^7 generations apart.
+inline constexpr int growth_samples_log = 13, growth_stride_log = 7;
 
-/// The `zz_` class that the exponent of a pattern's growth falls in. Nothing if it does not grow.
-std::optional<std::string> irregular_growth_code(const PopulationAt& population);
+/// The `zz_` class that the exponent of a pattern's growth falls in, from every 2^`stride_log`-th generation. Nothing
+/// if it does not grow.
+std::optional<std::string> irregular_growth_code(const PopulationAt& population, int stride_log);
 
 /// Whether a text starts as one of these codes does.
 bool starts_as_growth_code(std::string_view text);

@@ -1,5 +1,6 @@
 #include "life/census/growing_soup.hpp"
 
+#include "life/algorithm.hpp"
 #include "life/analysis/growth.hpp"
 #include "life/analysis/settling.hpp"
 #include "life/hashlife/timeline.hpp"
@@ -68,13 +69,32 @@ Timeline::Region watched_bricks() {
     return region;
 }
 
+/// Finds the `yl` or `zz_` codes of clusters, which share what HashLife learns.
+class GrowthNamer {
+public:
+    GrowthNamer(hashlife::HashLife& life, int stride_log, const runtime::Progress& progress)
+        : near_(life, 0, 11, progress), far_(life, stride_log, stride_log + analysis::growth_samples_log, progress),
+          stride_log_(stride_log) {}
+
+    /// Empty if the cluster does not grow.
+    std::string code_of(const Cells& cluster) {
+        near_.start(cluster);
+        far_.start(cluster);
+        if (auto code = analysis::linear_growth_code([&](std::uint64_t at) { return near_.at(at); })) return *code;
+        return analysis::irregular_growth_code([&](std::uint64_t at) { return far_.at(at); }, stride_log_).value_or("");
+    }
+
+private:
+    Timeline near_, far_;
+    int stride_log_;
+};
+
 class GrowingSoup {
 public:
     GrowingSoup(hashlife::HashLife& life, analysis::Catalogue& catalogue, const Rule& rule, const Cells& soup,
                 const runtime::Progress& progress)
         : life_(life), catalogue_(catalogue), rule_(rule), soup_(soup), progress_(progress),
-          whole_(life, 1, 8, progress), near_(life, 0, 11, progress),
-          far_(life, analysis::growth_stride_log, analysis::growth_span_log, progress) {
+          whole_(life, 1, 8, progress), namer_(std::in_place, life, analysis::growth_stride_log, progress) {
         whole_.start(soup);
     }
 
@@ -201,15 +221,20 @@ private:
         return counts;
     }
 
+    /// Once the memory is full, the remaining clusters get half as much again, and a sixteenth of the generations.
     std::string name_growth(const CellList& part) {
         const Cells cells = analysis::cells_of(analysis::at_origin(part));
-        near_.start(cells);
-        far_.start(cells);
-        auto code = analysis::linear_growth_code([&](std::uint64_t generation) { return near_.at(generation); });
-        if (!code)
-            code = analysis::irregular_growth_code([&](std::uint64_t generation) { return far_.at(generation); });
-        for (unsigned symmetry = 0; code && symmetry < 8; ++symmetry) names_[analysis::turned(part, symmetry)] = *code;
-        return code.value_or("");
+        std::string code;
+        try {
+            code = namer_->code_of(cells);  // NOLINT(bugprone-unchecked-optional-access)
+        } catch (const OutOfNodes&) {
+            if (spare_) throw;
+            spare_.emplace(rule_, life_.forest().store.max_bytes() / 2);
+            code = namer_.emplace(*spare_, analysis::growth_stride_log - 4, progress_).code_of(cells);
+        }
+        for (unsigned symmetry = 0; !code.empty() && symmetry < 8; ++symmetry)
+            names_[analysis::turned(part, symmetry)] = code;
+        return code;
     }
 
     hashlife::HashLife& life_;
@@ -217,8 +242,9 @@ private:
     const Rule& rule_;
     const Cells& soup_;
     const runtime::Progress& progress_;
-    Timeline whole_;       ///< the soup's population in even generations
-    Timeline near_, far_;  ///< a cluster's, for its `yl` and its `zz_` code
+    Timeline whole_;  ///< the soup's population in even generations
+    std::optional<hashlife::HashLife> spare_;
+    std::optional<GrowthNamer> namer_;
     std::unordered_map<CellList, std::string, analysis::CellListHash> names_;  ///< of the clusters that grow
     std::unordered_map<std::uint64_t, std::uint64_t> ranks_;                   ///< by generation
     std::uint64_t generation_ = 0, work_ = 0;
