@@ -77,11 +77,6 @@ std::uint64_t Timeline::at(std::uint64_t generation) {
     const std::uint64_t batch = generation >> batch_log_;
     auto known = batches_.find(batch);
     if (known == batches_.end()) {
-        // Series are quick to make again from the results, so they get only a share of the memory.
-        if (series_.size() * sizeof(std::uint64_t) > life_.forest().store.max_bytes() / 8) {
-            series_.resize(length_at(Quadtree::max_level));
-            starts_.clear();
-        }
         Forest& forest = life_.forest();
         Root root = forest.with_room(root_of_batch(batch), region_ != nullptr ? digest_level - 3 : batch_log_);
         std::vector<std::uint64_t> numbers(length_at(root.level));

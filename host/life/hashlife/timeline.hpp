@@ -10,7 +10,8 @@ namespace lockstep::life::hashlife {
 
 /// A number for the cells of every 2^k-th generation of a two-state pattern without B0: their population, or a digest.
 /// Just as a node has one result, it has one series for the generations that lead to that, so a regular pattern gives a
-/// million populations at once. All calls throw OutOfNodes when the memory is full.
+/// million populations at once. Nothing is computed twice, so memory bounds time: all calls throw OutOfNodes when the
+/// store is full, or the series take half as much.
 class Timeline {
 public:
     /// The first and the last column of a row that a digest covers.
