@@ -61,7 +61,8 @@ class Census(ProgramTest):
         self.assertEqual(head[1:], [f"@MD5 {hashlib.md5(b'k_million').hexdigest()}", "@ROOT k_million", "@RULE b3s23",
                                     "@SYMMETRY C1", "@NUM_SOUPS 30", f"@NUM_OBJECTS {result['objects'] + 1}"])
         self.assertEqual((table[0], samples[0]), ("@CENSUS TABLE", "@SAMPLE_SOUPIDS"))
-        self.assertCountEqual(table[1:], ["megasized_30h 1", *(f"{r['apgcode']} {r['count']}" for r in result["census"])])
+        rows = [f"{row['apgcode']} {row['count']}" for row in result["census"]]
+        self.assertCountEqual(table[1:], ["megasized_30h 1", *rows])
         self.assertIn("megasized_30h 609725", samples)
         self.assertIn(" ".join(map(str, ["xs4_33", *result["samples"]["xs4_33"]])), samples)
         self.assertEqual((len(result["samples"]["xs4_33"]), len(result["longest_lived"])), (10, 5))
