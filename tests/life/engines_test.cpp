@@ -116,6 +116,14 @@ TEST_CASE("a torus equals the reference at every width around a strip's") {
         check_equals_reference(test::random_pattern(fmt::format("B3/S23:T{},34", width), random), {33});
 }
 
+TEST_CASE("a grid equals the reference where strips are joined, alone and beside single ones") {
+    test::Random random(8);
+    // Joined strips need a work-item for each core.
+    const std::uint32_t height = 256 * (test::device().info().compute_units - 1) + 9;
+    for (const char* grid : {"T1100", "T1983", "T1985", "P2100"})
+        check_equals_reference(test::random_pattern(fmt::format("B3/S23:{},{}", grid, height), random), {33});
+}
+
 TEST_CASE("the plane equals a wide grid while it outgrows its pool and its table, and collects emptied tiles") {
     // Under B1/S every cell starts a square that grows at the speed of light, and is nearly empty at each power of two.
     Pattern plane{Overrides().apply("B1/S")};
