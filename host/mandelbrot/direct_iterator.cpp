@@ -54,8 +54,9 @@ public:
     DirectIterator(const Scene& scene, Samples& samples, Device& device, const Tunables& tunables)
         : scene_(scene), samples_(samples), device_(device),
           lanes_(formula_lanes(scene, device, scene.precision == Precision::double_ ? 8 : 4)),
-          ways_(device.value_of(tunables.ways)), group_side_(device.value_of(tunables.group_side)),
-          escape_(build(device.value_of(tunables.steps))), unfinished_(device.buffer<std::uint32_t>(1)) {}
+          ways_(is_emulated(scene, device) ? 1 : device.value_of(tunables.ways)),
+          group_side_(device.value_of(tunables.group_side)), escape_(build(device.value_of(tunables.steps))),
+          unfinished_(device.buffer<std::uint32_t>(1)) {}
 
     /// The first launch is short even if no sample escapes. After it, samples only drop out, so each launch's time
     /// bounds the next one's.
@@ -83,9 +84,11 @@ public:
         const auto report = [&](std::uint32_t) { progress.report(static_cast<double>(start) / scene_.limit); };
         const std::uint64_t safe_work =
             (std::uint64_t{1} << 25) * lanes_ * device_.info().compute_units / cost_on(device_, scene_);
+        // With emulated reals, a launch's tests and loads cost as much as several iterations.
+        const std::uint64_t least = is_emulated(scene_, device_) ? 32 / cost_of(scene_) : 1;
         runtime::LaunchLoop{launch, report}.run(
             device_, {std::min<std::uint64_t>(safe_work / (width * height), 1U << 16),
-                      runtime::max_loop_passes(device_.info()) / ways_ / std::min(cost_of(scene_), 2U)});
+                      runtime::max_loop_passes(device_.info()) / ways_ / std::min(cost_of(scene_), 2U), least});
     }
 
 private:

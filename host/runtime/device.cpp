@@ -135,6 +135,7 @@ Kernel Device::kernel(std::string_view path, const std::string& name, const Defi
 
 Kernel Device::kernel(const SourceFile& file, const std::string& name, const Defines& defines, Reals reals) {
     const Stopwatch stopwatch;
+    const double built_before = queue_->build_seconds;  // emulation builds a kernel of its own on the way
     Programs::Entry& entry = programs_->entry_for(file, defines, reals);
     if (const auto known = entry.kernels.find(name); known != entry.kernels.end()) return known->second;
 
@@ -152,7 +153,7 @@ Kernel Device::kernel(const SourceFile& file, const std::string& name, const Def
             .required_group = {required[0], required[1]}}));
     });
     entry.kernels.emplace(name, result);
-    queue_->build_seconds += stopwatch.seconds();
+    queue_->build_seconds = built_before + stopwatch.seconds();
     return result;
 }
 

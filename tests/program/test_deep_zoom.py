@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 from PIL import Image, PngImagePlugin
-from support import DATA, SHAPES, ProgramTest, faulty
+from support import DATA, SHAPES, ProgramTest
 
 MINIBROT = DATA / "locations" / "minibrot-small.kfr"
 

@@ -51,7 +51,8 @@ class InexactDrivers(ProgramTest):
         flushing = rewriting("a = LOAD(operands + i),", flushed, sources=self.aside)
         result = self.json(*job, env=flushing)
         self.assertEqual((result["warnings"], np.float32(result["result"][0])), ([], np.float32(1e-40)))
-        self.assertTrue(any("soft_multiply_f32(v" in source.read_text() for source in self.aside.glob("*.cl")))
+        self.assertRegex("".join(map(Path.read_text, self.aside.glob("*.cl"))), r"soft_multiply_f32\w*\(v")
+        self.assertGreater(result["compute_seconds"], 0)
 
     def test_the_verdict_is_kept(self):
         self.environment["LOCKSTEP_CACHE_DIR"] = str(self.aside / "cache")

@@ -222,7 +222,8 @@ def xe_instructions(source, chip):
     for path in ocloc(source, chip)[1].glob("dump/*.asm"):
         text = path.read_text()
         code = re.sub(r"//.*|.*\bsync\..*", "", text).partition("EOT")[0]
-        usual = "branch".join("\n" if " call " in block else block for block in re.split(r"\b(?:join|if|else|endif)\b", code))
+        blocks = re.split(r"\b(?:join|if|else|endif)\b", code)
+        usual = "branch".join("\n" if " call " in block else block for block in blocks)
         counts[re.search(r"\.kernel (\w+)", text)[1]] = len(re.findall(r"(?m)^(?!\w+:).*\S", usual))
     return counts
 

@@ -6,7 +6,8 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import user_kernels
-from compilers import amd, intel, nvidia, ptx, rdna, sass, source_of, source_of_user_kernel, sources, title, xe_instructions
+from compilers import amd, intel, nvidia, ptx, rdna, sass, xe_instructions
+from compilers import source_of, source_of_user_kernel, sources, title
 from support import THOROUGH, thorough_only
 
 # A kernel that needs more registers than any GPU has.
