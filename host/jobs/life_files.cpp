@@ -111,11 +111,14 @@ void LifeFiles::prepare(const life::Start& start, life::Request& request, const 
     for (auto& [format, file] : outputs_) {
         if (format == "npy" && start.pattern.automaton.grid.is_finite())
             life::check_room_for_rows(file, start.pattern.automaton.grid.box());
+    }
+    if (has_film() && recorders_.empty()) prepare_films(start, request, view, execution);
+    // The tables come last, or a film's trial run would fill them too.
+    for (auto& [format, file] : outputs_) {
         if (format != "csv") continue;
         request.populations.every = every_.value_or(1);
         request.populations.all.push_back(life::record_population(file));
     }
-    if (has_film() && recorders_.empty()) prepare_films(start, request, view, execution);
 }
 
 std::optional<runtime::Verification> LifeFiles::film_one_period(const life::Start& start, std::uint64_t first,

@@ -72,10 +72,13 @@ class Faults(ProgramTest):
 
     def test_selftest_notices_a_compiler_that_contracts(self):
         contracting = faulty(**{"replace": "(a * b + c,", "with": "(fma(a, b, c),"})
-        result = self.json("selftest", "--only", "float:", status=1, env=contracting)
-        self.assertEqual(
-            [check["name"] for check in result["checks"] if check["status"] == "failed"][0], "float: no contraction"
-        )
+        [check] = self.json("selftest", "--only", "float: no contraction", env=contracting)["checks"]
+        self.assertIn("emulated because the driver's own are wrong", check["detail"])
+
+    def test_selftest_notices_wrong_emulated_arithmetic(self):
+        wrong = faulty(device="gpu no-doubles", **{"replace": "> 0x80000000U", "with": ">= 0x80000000U"})
+        [check] = self.json("selftest", "--only", "double: no contraction", status=1, env=wrong)["checks"]
+        self.assertEqual(check["status"], "failed")
 
     def test_tune_rejects_a_candidate_that_is_wrong(self):
         wrong_with_two_ways = faulty(**{"replace": "round < 10", "with": "round < 10 - (WAYS == 2)"})
