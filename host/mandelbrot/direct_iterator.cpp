@@ -19,15 +19,14 @@ struct Tunables {
     Tunable ways, steps, group_side;
 
     // An iteration is a chain of some ten cycles. Six chains keep a CPU's pipes full, but only fit the 32 registers
-    // that come with 64-byte vectors. Narrow vectors share fewer samples' escapes, so more frequent tests pay.
+    // that come with 64-byte vectors.
     explicit Tunables(const Device& device)
-        : Tunables(device.shape() == Shape::cpu, device.info().vector_bytes >= 64) {}
+        : Tunables(device.shape() == Shape::cpu, device.info().vector_bytes >= 64 ? 6 : 4) {}
 
 private:
-    Tunables(bool cpu, bool wide)
-        : ways(cpu ? Tunable{"mandelbrot.ways", wide ? 6U : 5U, {2, 3, 4, 5, 6}}
-                   : Tunable{"mandelbrot.ways", 1, {1, 2}}),
-          steps{"mandelbrot.steps", cpu && wide ? 32U : 16U, {8, 16, 32}},
+    Tunables(bool cpu, unsigned cpu_ways)
+        : ways(cpu ? Tunable{"mandelbrot.ways", cpu_ways, {2, 3, 4, 6}} : Tunable{"mandelbrot.ways", 1, {1, 2}}),
+          steps{"mandelbrot.steps", cpu ? 32U : 16U, {8, 16, 32}},
           group_side(cpu ? Tunable{"mandelbrot.group_side", 2, {1, 2, 4}}
                          : Tunable{"mandelbrot.group_side", 8, {8, 16}}) {}
 };

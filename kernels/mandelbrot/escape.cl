@@ -46,42 +46,29 @@ INLINE integers surely_inside(point c) {
 // R. P. Brent, "An improved Monte Carlo factorization algorithm", BIT 20, 1980. It is for formulas of one line.
 INLINE void iterate_unchecked(dual kept[WAYS], integers k[WAYS], const point c[WAYS], REAL unit, int start, int stop,
                               int limit) {
-    dual now[WAYS], before[WAYS];
+    dual now[WAYS];
     point checkpoint[WAYS];
-    integers running[WAYS];
     EACH_WAY {
         now[w] = kept[w];
         checkpoint[w] = kept[w].z;
-        running[w] = k[w] == start;
     }
-    int n = start;
-    for (int tests = 1; stop - n >= STEPS; ++tests, n += STEPS) {
-        EACH_WAY before[w] = now[w];
+    for (int n = start, tests = 1; stop - n >= STEPS; ++tests) {
         EACH_STEP {
             EACH_WAY now[w] = iterate(now[w], c[w], unit, 0);
         }
-        // Most tests find nothing, and then cost no selects.
-        integers may_end = 0;
-        EACH_WAY may_end |= running[w] & (!(norm(now[w].z) <= 4) | (now[w].z.re == checkpoint[w].re));
-        if (ANY(may_end)) {
-            integers goes_on = 0;
-            EACH_WAY {
-                const integers escapes = !(norm(now[w].z) <= 4);
-                const integers repeats = (now[w].z.re == checkpoint[w].re) & (now[w].z.im == checkpoint[w].im);
-                const integers ends = running[w] & (escapes | repeats);
-                kept[w] = choose_dual(ends, before[w], kept[w]);
-                k[w] = ends ? (escapes ? (integers)n : INSIDE_AFTER(n + STEPS, limit)) : k[w];
-                goes_on |= running[w] ^= ends;
-            }
-            if (!ANY(goes_on)) return;
+        integers running = 0;
+        EACH_WAY {
+            const integers stays = (k[w] == n) & (norm(now[w].z) <= 4);
+            const integers repeats = (now[w].z.re == checkpoint[w].re) & (now[w].z.im == checkpoint[w].im);
+            kept[w] = choose_dual(stays, now[w], kept[w]);
+            k[w] = stays ? (repeats ? INSIDE_AFTER(n + STEPS, limit) : (integers)(n + STEPS)) : k[w];
+            running |= stays & (repeats == 0);
         }
+        if (!ANY(running)) break;
+        n += STEPS;
         if ((tests & (tests - 1)) == 0) {
             EACH_WAY checkpoint[w] = now[w].z;
         }
-    }
-    EACH_WAY {
-        kept[w] = choose_dual(running[w], now[w], kept[w]);
-        k[w] = running[w] ? (integers)n : k[w];
     }
 }
 

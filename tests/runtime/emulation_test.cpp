@@ -10,7 +10,6 @@
 
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <random>
 
 namespace lockstep::runtime::emulation {
@@ -25,6 +24,11 @@ Device device_without_reals(Shape shape = Shape::cpu) {
 
 template <class Real>
 using Bits = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
+
+template <class Real>
+bool is_same(Real a, Real b) {
+    return std::bit_cast<Bits<Real>>(a) == std::bit_cast<Bits<Real>>(b) || (std::isnan(a) && std::isnan(b));
+}
 
 /// Operands as Berkeley TestFloat makes them: exponents at the edges or near each other's, and significands that are
 /// runs of ones, for those make carries, ties and cancellations.
@@ -80,7 +84,7 @@ private:
 #define EXPRESSIONS(X) \
     X(a + b) X(a - b) X(a * b) X(a / b) X(sqrt(a)) X(fma(a, b, c)) X(-fabs(a)) X(TO(Real, TO(Other, a))) \
     X(TO(Real, whole)) X(TO(Real, TO(ulong, whole))) X(TO(Real, TO(int, whole))) X(TO(Real, TO(uint, whole))) \
-    X(TO(Real, (a < b) + 2 * (a <= b) + 4 * (a > b) + 8 * (a >= b) + 16 * (a == b) + 32 * (a != b) + 64 * !a)) \
+    X(TO(Real, (a < b) + 2 * (a <= b) + 4 * (a > b) + 8 * (a >= b) + 16 * (a == b) + 32 * (a != b) + 64 * (a == 0))) \
     X(TO(Real, isnan(a) + 2 * isfinite(a))) \
     X(fabs(a) < TO(Real, 0x1p63) ? TO(Real, TO(long, a)) : 0) \
     X(a > -1 && a < TO(Real, 0x1p64) ? TO(Real, TO(ulong, a)) : 0)
@@ -126,8 +130,7 @@ void check_operations(Shape shape, std::uint64_t total) {
             const Real a = in[3 * i], b = in[3 * i + 1], c = in[3 * i + 2];
             const std::int64_t whole = wholes[i];
 #define COMPARE(expression)                                                                                            \
-    if (const Real wanted = (expression), seen = *got++;                                                               \
-        std::memcmp(&wanted, &seen, sizeof seen) != 0 && !(isnan(wanted) && isnan(seen)))                              \
+    if (const Real wanted = (expression), seen = *got++; !is_same(wanted, seen))                                       \
         FAIL(fmt::format("{} of {:a}, {:a}, {:a}, {} is {:a}, and not {:a}", #expression, a, b, c, whole, wanted,      \
                          seen));
             EXPRESSIONS(COMPARE)

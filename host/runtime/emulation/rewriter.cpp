@@ -72,8 +72,8 @@ private:
     }
 
     [[nodiscard]] const Name* find(const std::string& name) const {
-        for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope)
-            if (const auto found = scope->find(name); found != scope->end()) return &found->second;
+        for (std::size_t depth = scopes_.size(); depth-- > 0;)
+            if (const auto found = scopes_[depth].find(name); found != scopes_[depth].end()) return &found->second;
         return nullptr;
     }
 
