@@ -1,6 +1,5 @@
 // For 16 doubles in the four registers of an AVX2 processor. Short of registers, Clang finishes a polynomial in one
-// before it starts the next, so each step waits for the last. Tying the four together after every fma keeps them
-// abreast.
+// before it starts the next, so each step waits for the last. Tying the four after every fma keeps them abreast.
 
 #if defined(__x86_64__) && defined(__AVX2__)
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable

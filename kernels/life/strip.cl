@@ -1,14 +1,13 @@
-// The CPU shape's core: a strip one vector wide, advanced in place in the first-level cache.
+// The CPU shape's core: a strip one vector wide, advanced in the cache.
 // What enters at the vector's two ends is garbage, which spreads by one cell a generation. So does what enters at the
 // top and the bottom. The callers keep a halo for it.
 //
-// LANES  64-bit words a vector
-// WAYS   strips advanced together (1, 2, 4 or 8). Their bits are regrouped so that vector w holds the cells whose x is
-// w
-//        modulo WAYS. A cell's neighbours are then the same bit of other vectors, and most shifts fall away.
-// JOINED 1 if they lie side by side, the first to the east, with no halos between them. They are then swept one after
-//        the other, for a processor whose registers hold the sums of only one.
-// PADDED if defined, there is one way, and the words before and after the rows may be read
+// LANES   64-bit words a vector
+// WAYS    strips advanced together (1, 2, 4 or 8). Their bits are regrouped so that vector w holds the cells whose x is
+//         w modulo WAYS. A cell's neighbours are then the same bit of other vectors, and most shifts fall away.
+// JOINED  1 if they lie side by side, the first to the east, with no halos between them. They are then swept one after
+//         the other, for a processor whose registers hold the sums of only one.
+// PADDED  if defined, there is one way, and the words before and after the rows may be read
 
 #include "common/vector.cl"
 

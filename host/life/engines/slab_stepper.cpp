@@ -4,6 +4,7 @@
 #include "life/engines/circuit.hpp"
 #include "life/engines/kernel_parameters.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/quirks.hpp"
 
 namespace lockstep::life {
 namespace {
@@ -72,7 +73,8 @@ void SlabStepper::build_cpu_shape(const runtime::Defines& defines, unsigned plan
     unsigned ways = device.value_of(tunables.ways);
     if (lanes == 4 && ways > 1) {
         const std::uint32_t each = 2 * ways * lanes - 2, count = (words + each / 2 - 1) / each;
-        if (count * runtime::divide_up<std::uint64_t>(arena_.grid.height, band) >= device.info().compute_units)
+        const std::uint64_t items = count * runtime::divide_up<std::uint64_t>(arena_.grid.height, band);
+        if (items >= device.info().compute_units && !runtime::cuts_loops_short(device.info()))
             add_strips(ways, true, each, count);
         ways = 1;
     }

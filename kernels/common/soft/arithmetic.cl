@@ -1,6 +1,6 @@
 // IEEE 754 arithmetic from integers, rounded to nearest, for the format that binary32.cl or binary64.cl selects. A real
-// is held as its bits. The methods are those of Muller and others, "Handbook of Floating-Point Arithmetic", 2nd
-// edition, chapter 8. No function has a loop, and all NaNs that they make are the same.
+// is held as its bits. For the methods see Muller and others, "Handbook of Floating-Point Arithmetic", on software
+// implementations. No function has a loop, and all NaNs that they make are the same.
 //
 // SOFT(name)       a function's name for this format
 // Bits, Signed     the integers as wide as a real

@@ -1,6 +1,5 @@
-// Sums and products, after arithmetic.cl. A GPU without doubles has no 64-bit integers either, and its compiler makes
-// long, branching code of them. So it takes ordinary doubles in 32-bit words, and calls the general functions for the
-// rest.
+// Sums and products, after arithmetic.cl. Intel's GPUs without doubles have no 64-bit integers either, and their
+// compiler makes long, branching code of them. So ordinary doubles go in 32-bit words, and the rest by a call.
 //
 // IN_WORDS  1 in the GPU shape
 
