@@ -13,11 +13,10 @@ namespace {
 using runtime::ProbeResult;
 using Status = Outcome::Status;
 
-/// Why jobs get a type from integers; empty if they do not.
+/// Why a type that is not exact is emulated.
 std::string_view reason_to_emulate(const runtime::FloatSupport& support) {
     if (!support.available) return "the device has none";
-    if (!support.is_sound) return "the driver's own are wrong";
-    return support.denormals ? "" : "the driver flushes denormals";
+    return support.is_sound ? "the driver flushes denormals" : "the driver's own are wrong";
 }
 
 /// Tries the arithmetic that jobs get, be it the driver's or emulated.

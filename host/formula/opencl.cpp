@@ -31,7 +31,7 @@ Spelling spelling_of(Operation operation) {
 // clang-format on
 
 std::string suffix(Type type) {
-    return fmt::format("{}{}", kind_of(held_as(type)), 8 * bytes_of(held_as(type)));
+    return tag_of(held_as(type));
 }
 
 std::string cast(const std::string& x, Type from, Type to) {
