@@ -103,14 +103,36 @@ DEFINE_MIRRORS(plain, reals, y, im, now->fold->plain, )
 DEFINE_MIRRORS(exact, REAL, x, re, operand_for(now->fold, now->dz), now->is_fresh = 0)
 DEFINE_MIRRORS(exact, REAL, y, im, operand_for(now->fold, now->dz), now->is_fresh = 0)
 
+// A fold that dz cannot cross only mirrors, and does so to all lanes alike.
+#define DEFINE_UNCROSSED_FOLD(axis, part)                                                                              \
+    INLINE void uncrossed_abs##axis(plain_state* now, plain_state* stored) {                                           \
+        const REAL side = copysign((REAL)1, now->fold->plain);                                                         \
+        EACH_TANGENT now->tangents[i].part *= side;                                                                    \
+        now->dz.part *= side;                                                                                          \
+        now->reference.part *= side;                                                                                   \
+        ++now->fold;                                                                                                   \
+    }
+DEFINE_UNCROSSED_FOLD(x, re)
+DEFINE_UNCROSSED_FOLD(y, im)
+#define uncrossed_store plain_store
+#define uncrossed_sqr plain_sqr
+#define uncrossed_mul plain_mul
+#define uncrossed_negx plain_negx
+#define uncrossed_negy plain_negy
+
+#define UNCROSSED(opcode) uncrossed_##opcode(&now, &stored);
 #define PLAINLY(opcode) plain_##opcode(&now, &stored);
 #define EXACTLY(opcode) exact_##opcode(&now, &stored);
 #define ROTATE_PLAINLY(re, im) plain_rot(&now, re, im);
 #define ROTATE_EXACTLY(re, im) exact_rot(&now, re, im);
 
-INLINE plain_state iterate_plain(plain_state now, point dc, REAL unit, int line) {
+INLINE plain_state iterate_plain(plain_state now, point dc, REAL unit, int line, bool may_cross_folds) {
     plain_state stored = now;
-    FORMULA(IF_LINE, PLAINLY, ROTATE_PLAINLY)
+    if (may_cross_folds) {
+        FORMULA(IF_LINE, PLAINLY, ROTATE_PLAINLY)
+    } else {
+        FORMULA(IF_LINE, UNCROSSED, ROTATE_PLAINLY)
+    }
     now.dz = plus(now.dz, dc);
     EACH_TANGENT now.tangents[i] = plus(now.tangents[i], unit_along(i, unit));
     return now;

@@ -27,10 +27,15 @@ typedef struct {
 } bla_entry;
 
 typedef struct {
+    REAL min_norm, max_norm;
+} segment_entry;
+
+typedef struct {
     global const plain_entry* plain;
     global const exact_entry* exact;
     global const fold_entry* folds;
     global const bla_entry *blas, *second_columns;
+    global const segment_entry* segments;
     global const int *max_exponents, *lasts, *waypoints, *first_waypoints;
     int last, top_level, limit, unit_exponent;
 } tables;

@@ -9,6 +9,7 @@
 // LANES       samples a vector
 // WAYS        independent vectors interleaved, to hide the latency of each
 // STRIP       the most samples that a work-item owns
+// SEGMENT     with several lanes: the plain iterations that vectors make at a time, from iteration 1 on
 // WORK        1 to give a finished sample the steps that it took in place of its count
 // MATRICES    1 if the formula is not conformal, so that a BLA has two columns
 // LEAST_NORM  the exponent of the least |z|^2 for a plain iteration; 0 for any
@@ -17,7 +18,6 @@
 #include "mandelbrot/difference.cl"
 #include "mandelbrot/parameters.cl"
 
-#define SEGMENT 8  // with several lanes: the plain iterations that vectors make at a time, from iteration 1 on
 #define FINISHED (-1)
 
 #if LANES == 1
@@ -193,7 +193,7 @@ INLINE void plain_iteration(sample* s, const tables* t, plain_entry e) {
         const floatexp tangent = TANGENT(s, i);
         now.tangents[i] = (point){(reals)tangent.re, (reals)tangent.im};
     }
-    now = iterate_plain(now, (point){(reals)s->c_re, (reals)s->c_im}, as_plain(unit_of(t, 0)).re, s->n % LINES);
+    now = iterate_plain(now, (point){(reals)s->c_re, (reals)s->c_im}, as_plain(unit_of(t, 0)).re, s->n % LINES, true);
     s->dz = (floatexp){FIRST_LANE(now.dz.re), FIRST_LANE(now.dz.im), 0};
     EACH_TANGENT TANGENT(s, i) = (floatexp){FIRST_LANE(now.tangents[i].re), FIRST_LANE(now.tangents[i].im), 0};
     ++s->n;
@@ -277,8 +277,9 @@ kernel NARROW void perturb(global int* counts, global REAL* z_re, global REAL* z
                            global const REAL* offset_im, global const plain_entry* plain,
                            global const exact_entry* exact, global const fold_entry* folds,
                            global const bla_entry* blas, global const bla_entry* second_columns,
-                           global const int* max_exponents, global const int* lasts, global const int* waypoints,
-                           global const int* first_waypoints, perturb_parameters p) {
+                           global const segment_entry* segments, global const int* max_exponents,
+                           global const int* lasts, global const int* waypoints, global const int* first_waypoints,
+                           perturb_parameters p) {
     const band b = {.counts = counts,
                     .exponents = exponents,
                     .positions = positions,
@@ -301,6 +302,7 @@ kernel NARROW void perturb(global int* counts, global REAL* z_re, global REAL* z
                       .folds = folds,
                       .blas = blas,
                       .second_columns = second_columns,
+                      .segments = segments,
                       .max_exponents = max_exponents,
                       .lasts = lasts,
                       .waypoints = waypoints,

@@ -89,45 +89,87 @@ INLINE void pack_waiting(sweep* s, int limit) {
     s->packed = packed;
 }
 
-// Takes a tile of the pack through the segment. Gives a bit for each lane that needs another step on the way, and
-// leaves those at its start.
-INLINE ulong iterate_segment(sweep* s, int first, const tables* t) {
+// Some lanes of the pack, in registers.
+typedef struct {
     plain_state now[WAYS];
     point dc[WAYS];
-    integers stays[WAYS];
-    const int m = s->m;
-    const REAL unit = as_plain(unit_of(t, 0)).re;
+    integers stays[WAYS];  // the sign bit is set while a lane needs no other step than plain iterations
+} tile;
+
+INLINE void load_tile(tile* own, const sweep* s, int first) {
     EACH_WAY {
         const int at = first + w * LANES;
-        now[w].dz = (point){LOAD(s->re + at), LOAD(s->im + at)};
-        EACH_TANGENT now[w].tangents[i] = (point){LOAD(s->tangents[i].re + at), LOAD(s->tangents[i].im + at)};
-        dc[w] = (point){LOAD(s->c_re + at), LOAD(s->c_im + at)};
-        stays[w] = LOAD(s->ends + at) >= (COUNT)m + SEGMENT;
+        own->now[w].dz = (point){LOAD(s->re + at), LOAD(s->im + at)};
+        EACH_TANGENT own->now[w].tangents[i] = (point){LOAD(s->tangents[i].re + at), LOAD(s->tangents[i].im + at)};
+        own->dc[w] = (point){LOAD(s->c_re + at), LOAD(s->c_im + at)};
+        own->stays[w] = LOAD(s->ends + at) >= (COUNT)s->m + SEGMENT;
     }
+}
+
+INLINE void store_staying(const tile* own, sweep* s, int first) {
+    EACH_WAY {
+        const int at = first + w * LANES;
+        STORE_IF(own->stays[w], own->now[w].dz.re, s->re + at);
+        STORE_IF(own->stays[w], own->now[w].dz.im, s->im + at);
+        EACH_TANGENT {
+            STORE_IF(own->stays[w], own->now[w].tangents[i].re, s->tangents[i].re + at);
+            STORE_IF(own->stays[w], own->now[w].tangents[i].im, s->tangents[i].im + at);
+        }
+    }
+}
+
+// Whether all of a tile's first `count` lanes stay.
+INLINE bool all_stay(const tile* own, int count) {
+    integers leaves = 0;
+    EACH_WAY leaves |= (own->stays[w] >= 0) & (LANE_NUMBERS(COUNT) < count - w * LANES);
+    return !ANY(leaves);
+}
+
+INLINE void iterate_tile(tile* own, const tables* t, int m, bool is_tested) {
+    const REAL unit = as_plain(unit_of(t, 0)).re;
     UNROLLED_IF_SHORT for (int step = 0; step < SEGMENT; ++step) {
         global const plain_entry* e = t->plain + m + step;
         const int line = line_at(t, m + step);
         EACH_WAY {
-            now[w].reference = (point){(reals)e->re, (reals)e->im};
-            now[w].fold = t->folds + FOLDS * (m + step);
-            const reals difference = norm(now[w].dz), z_norm = norm(plus(now[w].reference, now[w].dz));
-            stays[w] &= AT_LEAST(difference, e->min_norm) & AT_LEAST(4, z_norm) &
-                        AT_LEAST(z_norm, difference * POWER_OF_TWO(2 * REBASE));
-            if (LEAST_NORM != 0) stays[w] &= AT_LEAST(z_norm, POWER_OF_TWO(LEAST_NORM));
-            now[w] = iterate_plain(now[w], dc[w], unit, line);
+            plain_state now = own->now[w];
+            now.reference = (point){(reals)e->re, (reals)e->im};
+            now.fold = t->folds + FOLDS * (m + step);
+            if (is_tested) {
+                const reals difference = norm(now.dz), z_norm = norm(plus(now.reference, now.dz));
+                own->stays[w] &= AT_LEAST(difference, e->min_norm) & AT_LEAST(4, z_norm) &
+                                 AT_LEAST(z_norm, difference * POWER_OF_TWO(2 * REBASE));
+                if (LEAST_NORM != 0) own->stays[w] &= AT_LEAST(z_norm, POWER_OF_TWO(LEAST_NORM));
+            }
+            own->now[w] = iterate_plain(now, own->dc[w], unit, line, is_tested);
         }
     }
+}
+
+// Takes a tile through the segment, if the segment's bounds show that none of its iterations needs a test.
+INLINE bool iterate_untested(sweep* s, int first, const tables* t) {
+    const segment_entry bounds = t->segments[s->m / SEGMENT];
+    const REAL least = max(bounds.min_norm, t->plain[s->m].min_norm);
+    tile own;
+    load_tile(&own, s, first);
+    EACH_WAY own.stays[w] &= AT_LEAST(norm(own.now[w].dz), least) & AT_LEAST(bounds.max_norm, norm(own.now[w].dz));
+    if (!all_stay(&own, s->packed - first)) return false;
+    iterate_tile(&own, t, s->m, false);
+    EACH_WAY own.stays[w] &= AT_LEAST(norm(own.now[w].dz), bounds.min_norm);
+    if (!all_stay(&own, s->packed - first)) return false;
+    store_staying(&own, s, first);
+    return true;
+}
+
+// Takes a tile through the segment. Gives a bit for each lane that needs another step on the way, and leaves those at
+// its start.
+INLINE ulong iterate_segment(sweep* s, int first, const tables* t) {
+    if (iterate_untested(s, first, t)) return 0;
+    tile own;
+    load_tile(&own, s, first);
+    iterate_tile(&own, t, s->m, true);
+    store_staying(&own, s, first);
     ulong bits = 0;
-    EACH_WAY {
-        const int at = first + w * LANES;
-        STORE_IF(stays[w], now[w].dz.re, s->re + at);
-        STORE_IF(stays[w], now[w].dz.im, s->im + at);
-        EACH_TANGENT {
-            STORE_IF(stays[w], now[w].tangents[i].re, s->tangents[i].re + at);
-            STORE_IF(stays[w], now[w].tangents[i].im, s->tangents[i].im + at);
-        }
-        bits |= (ulong)LANE_BITS(stays[w] >= 0) << w * LANES;
-    }
+    EACH_WAY bits |= (ulong)LANE_BITS(own.stays[w] >= 0) << w * LANES;
     return bits;
 }
 

@@ -37,7 +37,8 @@ public:
           exact_(device.constant(tables, tables->exact)), folds_(device.constant(tables, tables->folds)),
           blas_(device.constant(tables, tables->blas)),
           second_columns_(device.constant(tables, tables->second_columns)),
-          lasts_(device.constant(tables, tables->lasts)), waypoints_(device.constant(tables, tables->waypoints)),
+          segments_(device.constant(tables, tables->segments)), lasts_(device.constant(tables, tables->lasts)),
+          waypoints_(device.constant(tables, tables->waypoints)),
           first_waypoints_(device.constant(tables, tables->first_waypoints)),
           max_exponents_(device.constant(tables, tables->max_exponents)),
           exponents_(device.buffer<std::int32_t>(samples.capacity * (1 + scene.tangents()))),
@@ -66,7 +67,7 @@ public:
             parameters.budget = static_cast<int>(budget);
             perturb_({{runtime::divide_up(left, parameters.strip)}, {group}}, samples_.counts, samples_.z_re,
                      samples_.z_im, samples_.tangents, exponents_, positions_, skipped_, lengths_, pending_,
-                     unfinished_, offsets_.re, offsets_.im, plain_, exact_, folds_, blas_, second_columns_,
+                     unfinished_, offsets_.re, offsets_.im, plain_, exact_, folds_, blas_, second_columns_, segments_,
                      max_exponents_, lasts_, waypoints_, first_waypoints_, parameters);
             std::swap(pending_, unfinished_);
             return {budget, lengths_.download(1, ++parameters.launch % 3)};
@@ -102,6 +103,7 @@ private:
                                             {"LANES", lanes_},
                                             {"WAYS", lanes_ == 1 ? 1 : device_.value_of(tunable(Shape::cpu))},
                                             {"STRIP", longest_strip_},
+                                            {"SEGMENT", Tables::segment_length},
                                             {"PLAIN", Limits::plain},
                                             {"NEGLIGIBLE", Limits::negligible},
                                             {"FLUSH", Limits::flush},
@@ -127,6 +129,7 @@ private:
     Buffer<typename Tables::Exact> exact_;
     Buffer<typename Tables::Fold> folds_;
     Buffer<typename Tables::Bla> blas_, second_columns_;
+    Buffer<typename Tables::Segment> segments_;
     Buffer<std::uint32_t> lasts_, waypoints_, first_waypoints_;
     Buffer<std::int32_t> max_exponents_, exponents_, positions_, skipped_;
     Coordinates offsets_;

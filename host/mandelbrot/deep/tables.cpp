@@ -2,6 +2,7 @@
 
 #include "io/error.hpp"
 #include "io/text.hpp"
+#include "mandelbrot/deep/segment_bounds.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace lockstep::mandelbrot::deep {
@@ -185,7 +186,7 @@ Tables<Real>::Tables(const Formula& formula, std::span<const Orbit::Part> orbits
     const std::uint32_t longest = std::ranges::max(orbits, {}, &Orbit::Part::last).last;
     // Several orbits need room for their first and last entries too, and start on a segment of the kernel's sweep.
     const std::uint32_t blocks =
-        runtime::divide_up(orbits.size() == 1 ? longest - 1 : std::max(longest + 1, 8U), block_length());
+        runtime::divide_up(orbits.size() == 1 ? longest - 1 : std::max(longest + 1, segment_length), block_length());
     top_level = blocks > 1 ? static_cast<std::uint32_t>(std::bit_width(blocks - 1)) : 0;
     if (orbits.size() > 1 && orbits.size() * stride() > max_places) {
         throw input_error("the formula's {} reference orbits are too long together; lower the iteration limit",
@@ -205,6 +206,7 @@ Tables<Real>::Tables(const Formula& formula, std::span<const Orbit::Part> orbits
         else
             BlaBuilder<Real, Matrix>(*this, formula, orbits[i], i, exponent, progress).build(0, top_level);
     }
+    segments = segment_bounds(formula, *this, exponent);
 }
 
 template <class Real>

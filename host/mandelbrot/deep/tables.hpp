@@ -31,6 +31,13 @@ struct Tables {
         std::int32_t a_exponent, b_exponent;
     };
 
+    /// Plain iterations that a CPU's vectors make at a time, from an orbit's iteration 1 on. If |dz|^2 is between these
+    /// bounds before them, and above the lower one after, none of them needs a test.
+    struct Segment {
+        Real min_norm = 1, max_norm = 0;
+    };
+    static constexpr std::uint32_t segment_length = 8;
+
     /// Reads the reference at any place, and fastest at the one after the last.
     class Cursor {
     public:
@@ -65,7 +72,8 @@ struct Tables {
     static std::uint32_t bla_index(std::uint32_t block, std::uint32_t level) { return 2 * block + (1U << level) - 1; }
 
     void serialize(auto& archive) {
-        archive(plain, exact, folds, lasts, waypoints, first_waypoints, blas, second_columns, max_exponents, top_level);
+        archive(plain, exact, folds, lasts, waypoints, first_waypoints, blas, second_columns, max_exponents, segments,
+                top_level);
     }
 
     std::vector<Plain> plain;  ///< like `exact`, an entry for each place, or for each waypoint
@@ -76,6 +84,7 @@ struct Tables {
     std::vector<std::uint32_t> first_waypoints;  ///< 0, and then the index of the waypoint at which each block starts
     std::vector<Bla> blas, second_columns;
     std::vector<std::int32_t> max_exponents;  ///< for each BLA, the largest exponent of a dz that it is valid for
+    std::vector<Segment> segments;
     std::uint32_t top_level = 0;
 
 private:
