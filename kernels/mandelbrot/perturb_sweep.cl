@@ -3,8 +3,10 @@
 // lanes share one entry of the orbit. A sample that needs any other step within a segment leaves the pack, advances
 // alone to the start of a later segment, and waits for the sweep. After a rebase, that is the next sweep.
 
-#define TILE (LANES * WAYS)
-#define EACH_WAY UNROLLED for (int w = 0; w < WAYS; ++w)
+// Without its tests a short iteration needs few registers, and more vectors to hide its latency.
+#define UNTESTED_WAYS (SHORT_LINE ? 2 * WAYS : WAYS)
+#define TILE (LANES * UNTESTED_WAYS)
+#define EACH_WAY UNROLLED for (int w = 0; w < UNTESTED_WAYS; ++w) if (w < ways)
 #define NOWHERE INT_MAX
 #define STORE_IF(mask, value, pointer) STORE((mask) ? (value) : LOAD(pointer), pointer)
 
@@ -91,12 +93,12 @@ INLINE void pack_waiting(sweep* s, int limit) {
 
 // Some lanes of the pack, in registers.
 typedef struct {
-    plain_state now[WAYS];
-    point dc[WAYS];
-    integers stays[WAYS];  // the sign bit is set while a lane needs no other step than plain iterations
+    plain_state now[UNTESTED_WAYS];
+    point dc[UNTESTED_WAYS];
+    integers stays[UNTESTED_WAYS];  // the sign bit is set while a lane needs no other step than plain iterations
 } tile;
 
-INLINE void load_tile(tile* own, const sweep* s, int first) {
+INLINE void load_tile(tile* own, const sweep* s, int first, int ways) {
     EACH_WAY {
         const int at = first + w * LANES;
         own->now[w].dz = (point){LOAD(s->re + at), LOAD(s->im + at)};
@@ -106,7 +108,7 @@ INLINE void load_tile(tile* own, const sweep* s, int first) {
     }
 }
 
-INLINE void store_staying(const tile* own, sweep* s, int first) {
+INLINE void store_staying(const tile* own, sweep* s, int first, int ways) {
     EACH_WAY {
         const int at = first + w * LANES;
         STORE_IF(own->stays[w], own->now[w].dz.re, s->re + at);
@@ -119,13 +121,13 @@ INLINE void store_staying(const tile* own, sweep* s, int first) {
 }
 
 // Whether all of a tile's first `count` lanes stay.
-INLINE bool all_stay(const tile* own, int count) {
+INLINE bool all_stay(const tile* own, int count, int ways) {
     integers leaves = 0;
     EACH_WAY leaves |= (own->stays[w] >= 0) & (LANE_NUMBERS(COUNT) < count - w * LANES);
     return !ANY(leaves);
 }
 
-INLINE void iterate_tile(tile* own, const tables* t, int m, bool is_tested) {
+INLINE void iterate_tile(tile* own, const tables* t, int m, int ways, bool is_tested) {
     const REAL unit = as_plain(unit_of(t, 0)).re;
     UNROLLED_IF_SHORT for (int step = 0; step < SEGMENT; ++step) {
         global const plain_entry* e = t->plain + m + step;
@@ -147,52 +149,64 @@ INLINE void iterate_tile(tile* own, const tables* t, int m, bool is_tested) {
 
 // Takes a tile through the segment, if the segment's bounds show that none of its iterations needs a test.
 INLINE bool iterate_untested(sweep* s, int first, const tables* t) {
+    const int ways = UNTESTED_WAYS;
     const segment_entry bounds = t->segments[s->m / SEGMENT];
     const REAL least = max(bounds.min_norm, t->plain[s->m].min_norm);
     tile own;
-    load_tile(&own, s, first);
+    load_tile(&own, s, first, ways);
     EACH_WAY own.stays[w] &= AT_LEAST(norm(own.now[w].dz), least) & AT_LEAST(bounds.max_norm, norm(own.now[w].dz));
-    if (!all_stay(&own, s->packed - first)) return false;
-    iterate_tile(&own, t, s->m, false);
+    if (!all_stay(&own, s->packed - first, ways)) return false;
+    iterate_tile(&own, t, s->m, ways, false);
     EACH_WAY own.stays[w] &= AT_LEAST(norm(own.now[w].dz), bounds.min_norm);
-    if (!all_stay(&own, s->packed - first)) return false;
-    store_staying(&own, s, first);
+    if (!all_stay(&own, s->packed - first, ways)) return false;
+    store_staying(&own, s, first, ways);
     return true;
 }
 
-// Takes a tile through the segment. Gives a bit for each lane that needs another step on the way, and leaves those at
-// its start.
-INLINE ulong iterate_segment(sweep* s, int first, const tables* t) {
-    if (iterate_untested(s, first, t)) return 0;
+// Takes WAYS vectors through the segment. Gives a bit for each lane that needs another step on the way, and leaves
+// those at its start.
+INLINE ulong iterate_tested(sweep* s, int first, const tables* t) {
+    const int ways = WAYS;
     tile own;
-    load_tile(&own, s, first);
-    iterate_tile(&own, t, s->m, true);
-    store_staying(&own, s, first);
+    load_tile(&own, s, first, ways);
+    iterate_tile(&own, t, s->m, ways, true);
+    store_staying(&own, s, first, ways);
     ulong bits = 0;
     EACH_WAY bits |= (ulong)LANE_BITS(own.stays[w] >= 0) << w * LANES;
     return bits;
 }
 
+// Lets a lane's sample go on alone, and moves the pack's last into the gap.
+INLINE void leave_pack(sweep* s, int lane, const band* b, const tables* t, int* budget) {
+    const int member = s->members[lane], last = --s->packed;
+    const int at = s->waits_at[member] = advance_alone(s, member, unpacked(s, lane), true, b, t, budget);
+    if (at > s->m) s->next_wait = min(s->next_wait, at);
+    s->re[lane] = s->re[last];
+    s->im[lane] = s->im[last];
+    s->c_re[lane] = s->c_re[last];
+    s->c_im[lane] = s->c_im[last];
+    s->ends[lane] = s->ends[last];
+    s->members[lane] = s->members[last];
+    EACH_TANGENT {
+        s->tangents[i].re[lane] = s->tangents[i].re[last];
+        s->tangents[i].im[lane] = s->tangents[i].im[last];
+    }
+}
+
 // Takes the whole pack through the segment. It goes from the last lane down, so that the last can fill a gap.
 INLINE void sweep_segment(sweep* s, const band* b, const tables* t, int* budget) {
-    for (int first = (s->packed - 1) / TILE * TILE; first >= 0; first -= TILE) {
+    const int part = LANES * WAYS;
+    const bool is_whole = s->m + SEGMENT <= last_of(t, s->m);
+    for (int start = (s->packed - 1) / TILE * TILE; start >= 0; start -= TILE) {
         *budget -= SEGMENT;
-        ulong leaving = s->m + SEGMENT <= last_of(t, s->m) ? iterate_segment(s, first, t) : ~0UL;
-        leaving &= ~0UL >> (64 - min(s->packed - first, TILE));
-        while (leaving != 0) {
-            const int bit = 63 - clz(leaving), lane = first + bit, member = s->members[lane], last = --s->packed;
-            leaving ^= 1UL << bit;
-            const int at = s->waits_at[member] = advance_alone(s, member, unpacked(s, lane), true, b, t, budget);
-            if (at > s->m) s->next_wait = min(s->next_wait, at);
-            s->re[lane] = s->re[last];
-            s->im[lane] = s->im[last];
-            s->c_re[lane] = s->c_re[last];
-            s->c_im[lane] = s->c_im[last];
-            s->ends[lane] = s->ends[last];
-            s->members[lane] = s->members[last];
-            EACH_TANGENT {
-                s->tangents[i].re[lane] = s->tangents[i].re[last];
-                s->tangents[i].im[lane] = s->tangents[i].im[last];
+        if (is_whole && iterate_untested(s, start, t)) continue;
+        for (int first = (min(s->packed, start + TILE) - 1) / part * part; first >= start; first -= part) {
+            ulong leaving = is_whole ? iterate_tested(s, first, t) : ~0UL;
+            leaving &= ~0UL >> (64 - min(s->packed - first, part));
+            while (leaving != 0) {
+                const int bit = 63 - clz(leaving);
+                leaving ^= 1UL << bit;
+                leave_pack(s, first + bit, b, t, budget);
             }
         }
     }
