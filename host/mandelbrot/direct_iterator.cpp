@@ -15,13 +15,23 @@ using runtime::Device;
 using runtime::Shape;
 using runtime::Tunable;
 
+/// AMD's Zen has two pipes that add beside two that multiply. z^2 + c with an fma leaves the adders idle half the time,
+/// so there only every other way has one.
+bool has_separate_adders(const Device& device) {
+    return device.shape() == Shape::cpu && device.info().vendor == "AuthenticAMD";
+}
+
+/// An iteration is a chain of some ten cycles. Six chains keep the pipes full, and four where a vector takes longer:
+/// on Zen one of 64 bytes, and with only two pipes one of 32.
+unsigned default_cpu_ways(const Device& device) {
+    const bool is_wide = device.info().vector_bytes >= 64;
+    return is_wide == has_separate_adders(device) ? 4 : 6;
+}
+
 struct Tunables {
     Tunable ways, steps, group_side;
 
-    // An iteration is a chain of some ten cycles. Six chains keep a CPU's pipes full, but only fit the 32 registers
-    // that come with 64-byte vectors.
-    explicit Tunables(const Device& device)
-        : Tunables(device.shape() == Shape::cpu, device.info().vector_bytes >= 64 ? 6 : 4) {}
+    explicit Tunables(const Device& device) : Tunables(device.shape() == Shape::cpu, default_cpu_ways(device)) {}
 
 private:
     Tunables(bool cpu, unsigned cpu_ways)
@@ -100,10 +110,11 @@ private:
         const bool doubles = scene_.precision == Precision::double_;
         const bool fuses = (doubles ? device_.info().fp64 : device_.info().fp32).fma && !is_emulated(scene_, device_);
         const bool tiny = nears_underflow(scene_);
+        const unsigned fused_every = has_separate_adders(device_) ? 2 : 1;
         return device_.kernel("mandelbrot/escape.cl", "escape",
                               with_formula(scene_, device_,
                                            {{"DOUBLE", doubles},
-                                            {"FUSED", fuses && !tiny && scene_.formula.is_plain()},
+                                            {"FUSED", fuses && !tiny && scene_.formula.is_plain() ? fused_every : 0},
                                             {"PLAIN_SET", scene_.formula.is_plain()},
                                             {"LANES", lanes_},
                                             {"WAYS", ways_},

@@ -22,11 +22,17 @@
 #define IS_BELOW(k, stop) ((k) < (stop))
 #endif
 
-// Where a processor has only 16 registers, Clang's order for several unrolled iterations spills them.
+// Where a processor has only 16 registers, Clang's order for several unrolled iterations spills them. With many ways
+// it would also spill z to keep c, whose loads are off the chain of latencies.
 #if LANES > 1 && !defined(__AVX512F__)
 #define EACH_STEP _Pragma("unroll 1") for (int step = 0; step < STEPS; ++step)
 #else
 #define EACH_STEP UNROLLED_IF_SHORT for (int step = 0; step < STEPS; ++step)
+#endif
+#if LANES > 1 && !defined(__AVX512F__) && defined(__x86_64__) && WAYS > 4
+#define MAYBE_IN_MEMORY volatile
+#else
+#define MAYBE_IN_MEMORY
 #endif
 
 #define FIRST_STEPS 8
@@ -48,13 +54,16 @@ INLINE void iterate_unchecked(dual kept[WAYS], integers k[WAYS], const point c[W
                               int limit) {
     dual now[WAYS];
     point checkpoint[WAYS];
+    MAYBE_IN_MEMORY reals c_re[WAYS], c_im[WAYS];
     EACH_WAY {
+        c_re[w] = c[w].re;
+        c_im[w] = c[w].im;
         now[w] = kept[w];
         checkpoint[w] = kept[w].z;
     }
     for (int n = start, tests = 1; stop - n >= STEPS; ++tests) {
         EACH_STEP {
-            EACH_WAY now[w] = iterate(now[w], c[w], unit, 0);
+            EACH_WAY now[w] = iterate(now[w], (point){c_re[w], c_im[w]}, unit, 0, w);
         }
         integers running = 0;
         EACH_WAY {
@@ -81,7 +90,7 @@ INLINE void iterate_checked(dual now[WAYS], integers k[WAYS], const point c[WAYS
             running = 0;
             EACH_WAY {
                 const integers goes = IS_BELOW(k[w], stop) & (norm(now[w].z) <= 4);
-                now[w] = choose_dual(goes, iterate(now[w], c[w], unit, line), now[w]);
+                now[w] = choose_dual(goes, iterate(now[w], c[w], unit, line, w), now[w]);
                 k[w] = goes ? k[w] + 1 : k[w];
                 running |= goes & (k[w] < stop);
             }

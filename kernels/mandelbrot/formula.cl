@@ -5,7 +5,9 @@
 // JULIA     1 if c is a constant, and z starts at the sample's point
 // TANGENTS  the derivatives of z by that point that are followed: none, a complex one, or one along each axis
 // SHORT_LINE  1 if an iteration is only a few operations
-// FUSED     1 for z^2 + c where fma(2, zr*zi, ci) equals 2*zr*zi + ci, which it does unless ci is close to underflow
+// FUSED     n if every nth way of z^2 + c takes fma(2, zr*zi, ci) for 2*zr*zi + ci, and 0 for none. They are equal
+// unless
+//           ci is close to underflow.
 
 // A long iteration hides the cost of a loop by itself, and would take long to compile many times over.
 #if SHORT_LINE
@@ -96,12 +98,12 @@ DEFINE_DIRECT_MIRRORS(y, im)
 #define ROTATE_DIRECTLY(re, im) direct_rot(&now, re, im);
 
 // `unit` is the step of the tangents.
-INLINE dual iterate(dual before, point c, REAL unit, int line) {
+INLINE dual iterate(dual before, point c, REAL unit, int line, int way) {
     dual now = before, stored = before;
     FORMULA(IF_LINE, DIRECTLY, ROTATE_DIRECTLY)
     now.z = plus(now.z, c);
 #if FUSED
-    now.z.im = fma((reals)2, before.z.re * before.z.im, c.im);
+    if (way % FUSED == FUSED - 1) now.z.im = fma((reals)2, before.z.re * before.z.im, c.im);
 #endif
     EACH_TANGENT now.tangents[i] = plus(now.tangents[i], unit_along(i, JULIA ? 0 : unit));
     return now;

@@ -94,7 +94,7 @@ kernel void smooth_counts(global float* fractions, global float* distances, glob
             const integers near = norm(now.z) < far_norm;
             const dual before = now;
             UNROLLED for (int n = 0; n < LINES; ++n) now =
-                choose_dual(near & (line == n), iterate(before, c, unit, n), now);
+                choose_dual(near & (line == n), iterate(before, c, unit, n, 0), now);
             offset = near ? offset + 1.0f : offset;
             line = near ? (line + 1) % LINES : line;
         }
