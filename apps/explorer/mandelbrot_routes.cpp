@@ -8,6 +8,7 @@
 #include "mandelbrot/locate.hpp"
 #include "mandelbrot/renderer.hpp"
 #include "mandelbrot/samples.hpp"
+#include "mandelbrot/settings.hpp"
 #include "runtime/open_device.hpp"
 
 namespace lockstep::explorer {
@@ -72,7 +73,9 @@ void mandelbrot_render(const Work& work) {
 }
 
 void mandelbrot_locate(const Work& work) {
-    const Minibrot found = locate(read_fractal(work.call), {.depth = work.call.real("depth")}, work.progress);
+    const Search search{.depth = work.call.real("depth"),
+                        .at = mandelbrot::Point{work.call.real("x"), work.call.real("y")}};
+    const Minibrot found = locate(read_fractal(work.call), search, work.progress);
     work.reply.send({{"location", to_view(found.fractal)}, {"period", found.period}});
 }
 
@@ -86,9 +89,17 @@ void mandelbrot_open(const Work& work) {
 void mandelbrot_palette(const Work& work) {
     io::InputFile file(io::printable(work.call.text("name")), work.call.attachment());
     const PaletteFile palette = read_palette(file);
-    const Json view = to_view({.colouring = {.palette = palette.name, .colours = palette.colours}});
-    work.reply.send(
-        {{"palette", view["palette"]}, {"colours", view["colours"]}, {"warnings", for_page(palette.warnings)}});
+    Fractal fractal;
+    palette.apply_to(fractal.colouring);
+    const Json view = to_view(fractal);
+    Json changes;
+    for (const Setting& setting : all_settings()) {
+        const std::string name(setting.name);
+        const bool is_given = palette.made_for ? setting.is_colour && name != "supersample"
+                                               : name == "palette" || name == "colours" || name == "transfer";
+        if (is_given && view.contains(name)) changes[name] = view[name];
+    }
+    work.reply.send({{"changes", changes}, {"warnings", for_page(palette.warnings)}});
 }
 
 void mandelbrot_png(const Work& work) {

@@ -38,9 +38,10 @@ bool has_heading(const std::filesystem::path& path, std::string_view heading) {
 }  // namespace
 
 void BandStore::open(const Fractal& fractal, const Scene& scene) {
-    heading_ = fmt::format("{}LockstepBand: version {} in {}, with {:d}{:d}{:d}{:d}{:d}\r\n",
-                           to_kfr(fractal, scene.limit), band_format_version, to_string(scene.precision), scene.counts,
-                           scene.palette != nullptr, scene.fractions, scene.keeps_samples, scene.distances);
+    heading_ =
+        fmt::format("{}LockstepBand: version {} in {}, with {:d}{:d}{:d}{:d}{:d}\r\n",
+                    kfr_identity(fractal, scene.limit), band_format_version, to_string(scene.precision), scene.counts,
+                    scene.palette != nullptr, scene.fractions, scene.keeps_samples, scene.distances);
     height_ = scene.lattice.height();
     std::error_code absent;
     for (const auto& entry : std::filesystem::directory_iterator(folder_, absent)) {

@@ -25,6 +25,8 @@ void validate_colouring(const Colouring& colouring, std::uint32_t width) {
         throw bad_value("palette", "a palette has at most {} colours", Colouring::max_colours);
     if (colouring.cycle && !(*colouring.cycle >= 0x1p-7 && *colouring.cycle <= 1e15))
         throw bad_value("cycle", "the palette cannot cycle in {} iterations; give 0.01 to 1e15", *colouring.cycle);
+    if (colouring.transfer != Transfer::count && is_classic(colouring))
+        throw bad_value("transfer", "a transfer applies only to a palette that cycles, which is any but classic");
     if (!(std::abs(colouring.phase) <= 1e6))
         throw bad_value("offset", "the palette cannot be shifted by {} rounds; the limit is 1e6", colouring.phase);
     const auto [strength, angle, power] = colouring.slope;
@@ -44,6 +46,14 @@ void validate_colouring(const Colouring& colouring, std::uint32_t width) {
 }
 
 }  // namespace
+
+void Colouring::set_palette(const std::string& name, const std::vector<Colour>& keys) {
+    palette = name;
+    colours = keys;
+    cycle.reset();
+    phase = 0;
+    transfer = Transfer::count;
+}
 
 void Fractal::validate() const {
     view.validate();

@@ -4,6 +4,7 @@
 #include "mandelbrot/precision.hpp"
 #include "mandelbrot/view.hpp"
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -21,6 +22,30 @@ struct Slope {
     bool operator==(const Slope&) const = default;
 };
 
+/// What a palette follows: a function of the count, or of the nearness to the set. These are Kalles Fraktaler's colour
+/// methods, in the order of its numbers.
+enum class Transfer {
+    count,
+    square_root,
+    cube_root,
+    logarithm,
+    stretched,
+    distance,
+    distance_or_count,
+    distance_log,
+    distance_root,
+    log_log,
+    arctangent,
+    fourth_root,
+};
+inline constexpr std::array<std::string_view, 12> transfer_names{
+    "count",        "sqrt",          "cbrt",    "log",  "stretched",  "distance", "distance-or-count",
+    "distance-log", "distance-sqrt", "log-log", "atan", "fourth-root"};
+
+constexpr bool is_by_distance(Transfer transfer) {
+    return transfer >= Transfer::distance && transfer <= Transfer::distance_root;
+}
+
 struct Colouring {
     static constexpr std::uint32_t max_supersample = 8;
     static constexpr std::size_t max_colours = 1024;
@@ -30,14 +55,24 @@ struct Colouring {
     std::uint32_t supersample = 1;  ///< samples along each side of a pixel
     bool shading = false;           ///< darken the samples by how close they are to the set
     std::vector<Colour> colours;    ///< if not empty, a cycle that replaces the named palette
-    /// The iterations in which the palette goes round once. Without it, the palette is fitted to the view.
+    /// The rise of the transfer in which the palette goes round once. Without it, a palette that follows the count is
+    /// fitted to the view.
     std::optional<double> cycle;
     double phase = 0;  ///< the share of the palette by which its colours are shifted
     /// Shading and slopes follow each sample's own estimate of its distance, and not its neighbours' counts.
     bool analytic = false;
     Slope slope;
+    Transfer transfer = Transfer::count;
+    /// A transfer by distance adds up four differences of the neighbours' counts, and not the squares of two.
+    bool traditional_differences = false;
+    Colour inside = 0;
 
-    [[nodiscard]] bool uses_distances() const { return analytic && (shading || slope.strength != 0); }
+    /// Another palette starts afresh, fitted to the view.
+    void set_palette(const std::string& name, const std::vector<Colour>& keys);
+
+    /// Whether a point's colour depends on how large a pixel is.
+    [[nodiscard]] bool measures_pixels() const { return shading || slope.strength != 0 || is_by_distance(transfer); }
+    [[nodiscard]] bool uses_distances() const { return analytic && measures_pixels(); }
 
     bool operator==(const Colouring&) const = default;
 };

@@ -98,6 +98,16 @@ Lattice::Steps Lattice::steps() const {
     return {{matrix_[0] * size, -matrix_[1] * size, matrix_[2] * size, -matrix_[3] * size}, exponent_ + exponent};
 }
 
+Point Lattice::along_axes(Point vector, std::uint32_t column) const {
+    if (!octave_) return vector;
+    const auto [cos, sin] = column_term(column);
+    return {-sin * vector.re - cos * vector.im, sin * vector.im - cos * vector.re};
+}
+
+double Lattice::row_spacing() const {
+    return octave_ ? std::numbers::ln2 / height() * width() / (2 * std::numbers::pi) : 1;
+}
+
 double Lattice::largest_coordinate() const {
     double largest = 0;
     for (const std::uint32_t column : {0U, width() * side_}) {

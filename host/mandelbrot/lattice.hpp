@@ -76,6 +76,11 @@ public:
     };
     [[nodiscard]] Steps steps() const;
 
+    /// A vector of the picture, rightwards and downwards, as seen along a row and a column of samples.
+    [[nodiscard]] Point along_axes(Point vector, std::uint32_t column) const;
+    /// The spacing of the rows over that of the columns.
+    [[nodiscard]] double row_spacing() const;
+
     [[nodiscard]] double largest_coordinate() const;
     /// The pixel spacing divided by the largest coordinate (at least 1): how much precision the samples need.
     [[nodiscard]] double relative_spacing() const;

@@ -48,10 +48,15 @@ public:
     }
 
     /// In the view. Of several with that period, the nearest to the centre.
-    Nucleus lowest_period(std::uint32_t most) {
+    Nucleus lowest_period(std::uint32_t most, bool accepts_bulbs) {
+        accepts_bulbs_ = accepts_bulbs;
         last_period_ = most;
         search(lattice_.width() / 2.0, lattice_.height() / 2.0);
         if (best_) return *best_;
+        if (has_passed_bulbs_ && !has_unsettled_cells_) {
+            throw input_error("there is only a bulb in the view, and no small copy of the set; centre it on a "
+                              "filament, or give [:bulbs:]");
+        }
         if (!has_unsettled_cells_) {
             throw input_error("there is no minibrot in the view: all of it escapes, or lies within a bulb whose "
                               "nucleus is elsewhere; centre it on the set's edge");
@@ -173,11 +178,19 @@ private:
         const bool counts = wanted_period_ ? found->period == *wanted_period_
                                            : 2 * std::abs(pixel.re) <= lattice_.width() + 1e-3 &&
                                                  2 * std::abs(pixel.im) <= lattice_.height() + 1e-3;
-        if (counts && (!best_ || rank_of(*found) < rank_of(*best_))) {
+        if (counts && (!best_ || rank_of(*found) < rank_of(*best_)) && is_wanted(*found)) {
             best_ = found;
             done_ = 0.99;
         }
         return found;
+    }
+
+    bool is_wanted(const Nucleus& nucleus) {
+        if (accepts_bulbs_) return true;
+        iterations_ += 3 * std::uint64_t{nucleus.period};
+        const bool copy = is_copy(formula_, nucleus, progress_.part(done_, done_));
+        has_passed_bulbs_ = has_passed_bulbs_ || !copy;
+        return copy;
     }
 
     /// Across its longer side.
@@ -231,10 +244,31 @@ private:
     std::multimap<Rank, Cell> queue_;
     std::optional<Nucleus> best_;
     std::vector<Nucleus> known_;  ///< all that Newton's method has found for the period at hand
-    bool has_unsettled_cells_ = false;
+    bool accepts_bulbs_ = true, has_passed_bulbs_ = false, has_unsettled_cells_ = false;
     std::uint64_t cells_ = 0, iterations_ = 0;
     double done_ = 0;
 };
+
+/// A square view round a pixel. It is small enough for what is found there to be near, and large enough for a click.
+Fractal around(Fractal fractal, Point pixel) {
+    constexpr int log2_closer = 4;
+    const Lattice lattice(fractal.view);
+    if (!(pixel.re >= 0 && pixel.re < lattice.width() && pixel.im >= 0 && pixel.im < lattice.height())) {
+        throw bad_value("at", "the pixel {},{} is outside the view of {}x{}", pixel.re, pixel.im, lattice.width(),
+                        lattice.height());
+    }
+    Center center = fractal.view.center();
+    const long bits = deep::bits_for(lattice.exponent()) + 64;
+    BigComplex c(bits);
+    c.set(center.re, center.im);
+    c.add(Matrix{lattice.steps().matrix, lattice.steps().exponent}.normalised() *
+          Wide{pixel.re - lattice.width() / 2.0, pixel.im - lattice.height() / 2.0, 0});
+    const std::size_t digits = std::min(static_cast<std::size_t>(bits) * 3 / 10, Decimal::max_digits);
+    fractal.view = {
+        1024, 1024,
+        Center{c.re.to_decimal(digits), c.im.to_decimal(digits), center.zoom.scaled(log2_closer), center.transform}};
+    return fractal;
+}
 
 Minibrot framed(const Fractal& fractal, const Nucleus& nucleus, const Placement& placement, double depth) {
     const double log_size = placement.log_size;
@@ -274,10 +308,12 @@ Minibrot locate(const Fractal& fractal, const Search& search, const runtime::Pro
         throw bad_value("period", "the period cannot be {}; it is a multiple of the formula's {}, up to {}",
                         *search.period, io::counted(lines, "line"), io::with_commas(Fractal::max_iterations));
     }
-    Locator locator(fractal, progress);
+    const Fractal searched = search.at ? around(fractal, *search.at) : fractal;
+    Locator locator(searched, progress);
     const Nucleus nucleus =
         search.period ? locator.nearest_of(*search.period)
-                      : locator.lowest_period(std::max(fractal.iterations.value_or(0), Search::standard_periods));
+                      : locator.lowest_period(std::max(fractal.iterations.value_or(0), Search::standard_periods),
+                                              search.accepts_bulbs);
     Minibrot found =
         framed(fractal, nucleus, placement_of(fractal.formula, nucleus, progress.part(0.99, 0.99)), search.depth);
     found.fractal.validate();

@@ -2,6 +2,7 @@
 // Finds the minibrot of the lowest period in a view, or the nearest of a given period, and frames it.
 
 #include "mandelbrot/fractal.hpp"
+#include "mandelbrot/lattice.hpp"
 #include "runtime/job.hpp"
 
 namespace lockstep::mandelbrot {
@@ -11,6 +12,8 @@ struct Search {
 
     std::optional<std::uint32_t> period;  ///< by default the lowest period in the view
     double depth = 1;                     ///< the share of the minibrot's depth, in digits of zoom, to go to
+    bool accepts_bulbs = false;           ///< without a period; else only a small copy of the set serves
+    std::optional<Point> at;              ///< a pixel, around which to search in place of the whole view
 };
 
 struct Minibrot {

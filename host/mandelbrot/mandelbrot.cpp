@@ -78,9 +78,12 @@ Result render(const Fractal& fractal, Channels channels, const runtime::Executio
                             : scene_to_iterate(fractal, colouring, is_fitted(colouring) || channels.samples,
                                                reuse.orbits != nullptr ? *reuse.orbits : own_cache,
                                                execution.with(execution.progress.part(0, orbit_share)), warnings);
+    const CountRange range = colouring.transfer == Transfer::stretched
+                                 ? find_count_range(scene, execution.unverified(execution.progress.part(0, 0)))
+                                 : CountRange();
     if (channels.colours || channels.fractions || recolours)
         scene.set_colouring(colouring,
-                            std::make_shared<Palette>(make_palette(colouring, scene.limit, scene.quantiles)));
+                            std::make_shared<Palette>(make_palette(colouring, scene.limit, scene.quantiles, range)));
     scene.counts = channels.counts;
     scene.fractions = channels.fractions;
     scene.keeps_samples = channels.samples;

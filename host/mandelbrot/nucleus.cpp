@@ -3,6 +3,8 @@
 #include "io/error.hpp"
 #include "mandelbrot/deep/orbit.hpp"
 
+#include <numbers>
+
 namespace lockstep::mandelbrot {
 namespace {
 
@@ -14,6 +16,10 @@ using Wide = deep::FloatExp<double>;
 constexpr unsigned max_newton_steps = 64;
 
 const Matrix identity = Matrix::of({1, 0, 0});
+
+double log_scale(const Matrix& m) {
+    return m.exponent + std::log2(std::abs(m.terms[0] * m.terms[3] - m.terms[1] * m.terms[2])) / 2;
+}
 
 /// An orbit from 0, with its derivatives in low precision.
 struct Walk {
@@ -42,16 +48,14 @@ struct Walk {
     [[nodiscard]] bool ends_a_round() const { return n % formula.lines.size() == 0; }
 
     [[nodiscard]] Placement placement() const {
-        const auto log_scale = [](const Matrix& m) {
-            return m.exponent + std::log2(std::abs(m.terms[0] * m.terms[3] - m.terms[1] * m.terms[2])) / 2;
-        };
         const double degree = degree_of(formula.lines[0]);
         Matrix shape = by_c.inverse() * by_first;
         if (formula.is_conformal()) {
             const double angle = -std::atan2(by_first.terms[2], by_first.terms[0]) * degree / (degree - 1);
             shape = shape * Matrix::of({std::cos(angle), std::sin(angle), 0});
         }
-        return {shape, -log_scale(by_c) - log_scale(by_first) / (degree - 1)};
+        return {shape, -log_scale(by_c) - log_scale(by_first) / (degree - 1),
+                log_scale(by_c) / 2 + log_scale(by_first)};
     }
 };
 
@@ -90,6 +94,19 @@ std::uint32_t walk_for(std::uint32_t period, int reach, Walk& walk, const runtim
     return walk.n;
 }
 
+Placement placement_beside(const Formula& formula, const Nucleus& nucleus, std::initializer_list<Wide> offsets,
+                           const runtime::Progress& progress) {
+    BigComplex c(mpfr_get_prec(nucleus.c->re));
+    c.set(*nucleus.c);
+    for (const Wide& offset : offsets) c.add(offset);
+    Walk walk(formula, c, 0);
+    while (walk.n < nucleus.period) {
+        walk.step();
+        if (walk.n % report_every(c) == 0) progress.report(0);
+    }
+    return walk.placement();
+}
+
 }  // namespace
 
 std::optional<Nucleus> converge(const Formula& formula, std::uint32_t period, const BigComplex& start, int reach,
@@ -122,15 +139,9 @@ std::optional<Nucleus> converge(const Formula& formula, std::uint32_t period, co
 
 Placement placement_of(const Formula& formula, const Nucleus& nucleus, const runtime::Progress& progress) {
     const auto placement_at = [&](const Wide& offset) {
-        BigComplex c(mpfr_get_prec(nucleus.c->re));
-        c.set(*nucleus.c);
-        c.add(offset);
-        Walk walk(formula, c, 0);
-        while (walk.n < nucleus.period) {
-            walk.step();
-            if (walk.n % report_every(c) == 0) progress.report(0);
-        }
-        return walk.placement();
+        Placement found = placement_beside(formula, nucleus, {offset}, progress);
+        found.side = offset;
+        return found;
     };
     const Placement own = placement_at({});
     if (formula.folds() == 0) return own;
@@ -143,6 +154,25 @@ Placement placement_of(const Formula& formula, const Nucleus& nucleus, const run
         if (side.log_size > largest.log_size + 1e-9) largest = side;
     }
     return largest;
+}
+
+bool is_copy(const Formula& formula, const Nucleus& nucleus, const runtime::Progress& progress) {
+    // The estimate is 0 for a perfect copy, and about 1 for a disc.
+    constexpr double most_distortion = 0.4, step = 1.0 / 64;
+    const Placement own = placement_of(formula, nucleus, progress);
+    const double log_unit = own.log_size - log_scale(own.shape);
+    if (!std::isfinite(log_unit)) return false;
+    const auto change_towards = [&](double re, double im) {
+        const double length = step * std::exp2(log_unit - std::floor(log_unit));
+        const Wide offset = own.shape * Wide{re * length, im * length, static_cast<int>(std::floor(log_unit))};
+        return std::abs(placement_beside(formula, nucleus, {own.side, offset}, progress).log_bend - own.log_bend);
+    };
+    // Across a fold the derivatives jump, so the smoother way counts.
+    const auto change_along = [&](double re, double im) {
+        return formula.folds() == 0 ? change_towards(re, im)
+                                    : std::min(change_towards(re, im), change_towards(-re, -im));
+    };
+    return std::hypot(change_along(1, 0), change_along(0, 1)) * std::numbers::ln2 / step < most_distortion;
 }
 
 Wide difference(const BigComplex& a, const BigComplex& b) {

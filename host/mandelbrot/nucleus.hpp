@@ -24,7 +24,9 @@ struct Nucleus {
 /// those coordinates to the plane.
 struct Placement {
     deep::Matrix shape;
-    double log_size = 0;  ///< the minibrot's size, as a logarithm to base 2
+    double log_size = 0;          ///< the minibrot's size, as a logarithm to base 2
+    double log_bend = 0;          ///< of derivatives that are the same all over an undistorted minibrot
+    deep::FloatExp<double> side;  ///< for a nucleus on a fold: a tiny step to the side where its body lies
 };
 
 /// Newton's method, for as long as it stays within 2^reach of `start`. The nucleus's own period divides `period`.
@@ -34,6 +36,11 @@ std::optional<Nucleus> converge(const Formula& formula, std::uint32_t period, co
 
 /// A nucleus's placement, which does not depend on where Newton's method started.
 Placement placement_of(const Formula& formula, const Nucleus& nucleus, const runtime::Progress& progress);
+
+/// Whether a nucleus is that of a small copy of the whole set, and not of a bulb on one, nor distorted past knowing.
+/// This is the shape estimate of V. Dolotin and A. Morozov, "On the shapes of elementary domains", 2008, by
+/// differences.
+bool is_copy(const Formula& formula, const Nucleus& nucleus, const runtime::Progress& progress);
 
 /// a - b.
 deep::FloatExp<double> difference(const deep::BigComplex& a, const deep::BigComplex& b);

@@ -18,6 +18,17 @@ runtime::Kernel build(runtime::Device& device, const Scene& scene, unsigned lane
                          runtime::Reals::without_float_denormals);
 }
 
+/// The slopes' light for each column, in two planes.
+std::vector<float> lights_of(const Scene& scene, std::size_t pitch) {
+    std::vector<float> lights(scene.slope_strength != 0 ? 2 * pitch : 0);
+    for (std::uint32_t column = 0; column < lights.size() / 2; ++column) {
+        const Complex<float> light = scene.light_at(column);
+        lights[column] = light.re;
+        lights[pitch + column] = light.im;
+    }
+    return lights;
+}
+
 }  // namespace
 
 Painter::Painter(const Scene& scene, const Samples& samples, runtime::Device& device)
@@ -26,6 +37,7 @@ Painter::Painter(const Scene& scene, const Samples& samples, runtime::Device& de
       smoothing_lanes_(formula_lanes(scene, device, sizeof(float))),
       smooth_(build(device, scene, smoothing_lanes_, "smooth_counts")), shade_(build(device, Scene(), lanes_, "shade")),
       paint_(build(device, Scene(), lanes_, "paint")), leads_(device.buffer_of<float>(scene.smoothing.leads)),
+      lights_(device.buffer_of<float>(lights_of(scene, samples.band.width))),
       shades_(device.buffer<std::int32_t>(samples.capacity)),
       tilts_(device.buffer<std::int32_t>(scene.slope_strength != 0 ? samples.capacity : 0)),
       colours_(device.buffer_of<Colour>(palette_.colours)),
@@ -63,9 +75,13 @@ Painter::Painted Painter::paint(std::uint32_t rows) {
                                       .unit = scene_.unit(),
                                       .steps = {step(0), step(1), step(2), step(3)},
                                       .analytic = scene_.analytic,
-                                      .slope_x = scene_.light.re,
-                                      .slope_y = scene_.light.im,
-                                      .slope_strength = scene_.slope_strength};
+                                      .slope_strength = scene_.slope_strength,
+                                      .nearness = scene_.nearness,
+                                      .transfer = static_cast<std::uint32_t>(palette_.transfer),
+                                      .first_place = palette_.first_place,
+                                      .most_nearness = palette_.most_nearness,
+                                      .traditional_differences = scene_.traditional_differences,
+                                      .inside = scene_.inside};
     const runtime::Extent group{lanes_ == 1 ? 128U : 16U};
     if (scene_.needs_z() && !scene_.stored) {
         smooth_({{p.pitch / smoothing_lanes_, p.padded_rows}, group}, samples_.fractions, samples_.distances,
@@ -73,7 +89,7 @@ Painter::Painted Painter::paint(std::uint32_t rows) {
                 samples_.c.value().im, leads_, p);
     }
     shade_({{runtime::divide_up(p.width * p.side, lanes_), rows * p.side}, group}, shades_, tilts_, samples_.counts,
-           samples_.fractions, samples_.distances, segments_, p);
+           samples_.fractions, samples_.distances, lights_, segments_, p);
     paint_({{p.width, rows}, {128}}, pixel_colours_, pixel_fractions_, samples_.counts, samples_.fractions, shades_,
            tilts_, colours_, ramp_starts_, to_linear_, from_linear_, p);
     const std::size_t count = std::size_t{lattice.width()} * rows;

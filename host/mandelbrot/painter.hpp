@@ -24,7 +24,7 @@ private:
     const Samples& samples_;
     unsigned lanes_, smoothing_lanes_;
     runtime::Kernel smooth_, shade_, paint_;
-    runtime::Buffer<float> leads_;
+    runtime::Buffer<float> leads_, lights_;
     runtime::Buffer<std::int32_t> shades_, tilts_;
     runtime::Buffer<Colour> colours_;
     runtime::Buffer<Palette::Segment> segments_;

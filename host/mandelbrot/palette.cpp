@@ -1,5 +1,6 @@
 #include "mandelbrot/palette.hpp"
 
+#include "formula/elementary.hpp"
 #include "mandelbrot/lattice.hpp"
 
 #include <algorithm>
@@ -97,7 +98,87 @@ Palette classic_ramp(std::uint32_t limit) {
     return palette;
 }
 
+/// Kalles Fraktaler's palette has this many entries, and its transfers are scaled to them.
+constexpr double kf_entries = 1024;
+
+double transferred(Transfer transfer, double count) {
+    using formula::Operation;
+    const auto logarithm = [](double x) { return formula::elementary(Operation::log, x); };
+    switch (transfer) {
+    case Transfer::square_root: return std::sqrt(count);
+    case Transfer::cube_root: return formula::elementary(Operation::cbrt, count);
+    case Transfer::fourth_root: return std::sqrt(std::sqrt(count));
+    case Transfer::logarithm: return logarithm(std::max(count, 1.0));
+    case Transfer::log_log: return logarithm(1 + logarithm(1 + count));
+    case Transfer::arctangent: return formula::elementary(Operation::atan, count);
+    default: return count;
+    }
+}
+
+/// A cycle that turns evenly with the colouring's transfer.
+Palette following_transfer(Palette cycle, const Colouring& colouring, std::uint32_t limit, CountRange range) {
+    const Transfer transfer = colouring.transfer;
+    double length = cycle_of(colouring), phase = colouring.phase;
+    if (transfer == Transfer::stretched) {
+        length *= std::max(range.most - range.least, 1U) / kf_entries;
+        phase -= range.least / length;
+    }
+    const double first_place = (phase - std::floor(phase)) * Palette::cycle_length;
+    if (transfer != Transfer::count && transfer != Transfer::stretched && !is_by_distance(transfer)) {
+        Palette ramp{Palette::Kind::ramp};
+        extend_ramp(ramp, cycle, 0, std::int64_t{256} * limit, [&](std::int64_t level) {
+            return first_place +
+                   transferred(transfer, static_cast<double>(level) / 256) * Palette::cycle_length / length;
+        });
+        return ramp;
+    }
+    cycle.kind = Palette::Kind::even;
+    cycle.step = fixed_point(1 / (256 * length));
+    cycle.phase = fixed_point(phase);
+    if (!is_by_distance(transfer)) return cycle;
+    cycle.transfer = transfer;
+    cycle.rate = static_cast<float>(Palette::cycle_length / length);
+    cycle.first_place = static_cast<float>(first_place);
+    cycle.most_nearness =
+        static_cast<float>(transfer == Transfer::distance_or_count ? length / kf_entries : kf_entries);
+    return cycle;
+}
+
 }  // namespace
+
+void extend_ramp(Palette& ramp, const Palette& cycle, std::int64_t first, std::int64_t end,
+                 const std::function<double(std::int64_t)>& place_at) {
+    constexpr double most_steps = 1 << 20, least_stride = 4;
+    const double stride = std::max((place_at(end) - place_at(first)) / most_steps, least_stride);
+    for (std::int64_t start = first, length = 1; start < end;) {
+        const double place = place_at(start);
+        ramp.ramp_starts.push_back(start);
+        ramp.colours.push_back(cycle.colours[static_cast<std::size_t>(place) % Palette::cycle_length]);
+        // Neighbouring steps are about as long, so a step's length is sought from that of the last.
+        const auto is_too_long = [&] { return place_at(std::min(start + length, end)) - place > stride; };
+        while (start + length < end && !is_too_long()) length += length / 4 + 1;
+        while (length > 1 && is_too_long()) length -= length / 4 + (length < 4 ? 1 : 0);
+        start += length;
+    }
+}
+
+std::vector<Colour> keys_of(const std::string& palette) {
+    constexpr std::size_t count = 128;
+    const Palette whole = make_palette({.palette = palette, .cycle = 1}, count, {});
+    std::vector<Colour> keys;
+    for (std::size_t i = 0; i < count; ++i) {
+        const auto step = std::ranges::upper_bound(whole.ramp_starts, static_cast<std::int64_t>(256 * i));
+        keys.push_back(whole.colours[whole.kind == Palette::Kind::ramp ? step - whole.ramp_starts.begin() - 1
+                                                                       : i * Palette::cycle_length / count]);
+    }
+    return keys;
+}
+
+double cycle_of(const Colouring& colouring) {
+    constexpr std::array<double, transfer_names.size()> usual{kf_entries, 32, 8,  4,   kf_entries, 256,
+                                                              kf_entries, 10, 32, 0.5, 0.1,        4};
+    return colouring.cycle.value_or(usual.at(static_cast<std::size_t>(colouring.transfer)));
+}
 
 Quantiles Quantiles::of(std::span<const std::uint32_t> counts) {
     Quantiles found{counts.front()};
@@ -118,25 +199,20 @@ bool is_classic(const Colouring& colouring) {
 }
 
 bool is_fitted(const Colouring& colouring) {
-    return !colouring.cycle && !is_classic(colouring);
+    return !colouring.cycle && colouring.transfer == Transfer::count && !is_classic(colouring);
 }
 
-Palette make_palette(const Colouring& colouring, std::uint32_t limit, const Quantiles& quantiles) {
+Palette make_palette(const Colouring& colouring, std::uint32_t limit, const Quantiles& quantiles, CountRange range) {
     if (is_classic(colouring)) return classic_ramp(limit);
     Palette palette = colouring.colours.empty()
                           ? cycle_through(std::ranges::find(gradients(), colouring.palette, &Gradient::name)->stops)
                           : cycle_between(colouring.colours);
-    if (colouring.cycle) {
-        palette.kind = Palette::Kind::even;
-        palette.step = fixed_point(1 / (256 * *colouring.cycle));
-        palette.phase = fixed_point(colouring.phase);
-        return palette;
-    }
+    if (!is_fitted(colouring)) return following_transfer(std::move(palette), colouring, limit, range);
     const auto shift = static_cast<std::ptrdiff_t>(fixed_point(colouring.phase) >> (64 - Palette::cycle_bits));
     std::rotate(palette.colours.begin(), palette.colours.begin() + shift, palette.colours.end());
     // The preview may have missed the lowest counts, so the scale starts somewhat below its least.
-    const std::uint32_t median = quantiles.upper[0], range = median - quantiles.least;
-    palette.base = quantiles.least - std::min(quantiles.least, range / 4 + 2);
+    const std::uint32_t median = quantiles.upper[0], spread = median - quantiles.least;
+    palette.base = quantiles.least - std::min(quantiles.least, spread / 4 + 2);
     palette.rate = static_cast<float>(median_level / std::max<double>(median - palette.base, median_level));
     for (std::size_t i = 0; i < Palette::segment_count; ++i) {
         const auto from = static_cast<float>(quantiles.upper.at(i) - palette.base);

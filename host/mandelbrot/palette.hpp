@@ -2,6 +2,7 @@
 
 #include "mandelbrot/fractal.hpp"
 
+#include <functional>
 #include <span>
 
 namespace lockstep::mandelbrot {
@@ -31,8 +32,19 @@ struct Palette {
     std::array<Segment, segment_count> segments;
     std::uint64_t step = 0, phase = 0;      ///< in 2^-64ths of a turn
     std::vector<std::int64_t> ramp_starts;  ///< in 256ths of a count; the first is 0
+    /// An even palette may follow the distance. It then starts at `first_place`, and turns by `rate` places for each
+    /// unit of the transfer. `distance_or_count` follows the count above `most_nearness`.
+    Transfer transfer = Transfer::count;
+    float first_place = 0, most_nearness = 0;
 
-    void serialize(auto& archive) { archive(kind, colours, base, rate, segments, step, phase, ramp_starts); }
+    void serialize(auto& archive) {
+        archive(kind, colours, base, rate, segments, step, phase, ramp_starts, transfer, first_place, most_nearness);
+    }
+};
+
+/// The lowest and the highest count of a picture's pixels that escape.
+struct CountRange {
+    std::uint32_t least = 0, most = 0;
 };
 
 /// The quantiles of the counts of a view's samples that escape.
@@ -52,8 +64,21 @@ bool is_classic(const Colouring& colouring);
 /// Whether the palette depends on the quantiles of the counts.
 bool is_fitted(const Colouring& colouring);
 
-/// The palette of a valid colouring. `limit` is the iteration limit, over which the classic ramp is spread.
-Palette make_palette(const Colouring& colouring, std::uint32_t limit, const Quantiles& quantiles);
+/// The colouring's `cycle`, or one that suits its transfer.
+double cycle_of(const Colouring& colouring);
+
+/// The palette of a valid colouring. `limit` is the iteration limit, over which the classic ramp is spread. Only the
+/// transfer `stretched` needs `range`.
+Palette make_palette(const Colouring& colouring, std::uint32_t limit, const Quantiles& quantiles,
+                     CountRange range = {});
+
+/// Adds steps to a ramp, so that from the level `first` up to `end` it has the colours of `cycle` at `place_at(level)`,
+/// which must never fall. A level is a 256th of a count.
+void extend_ramp(Palette& ramp, const Palette& cycle, std::int64_t first, std::int64_t end,
+                 const std::function<double(std::int64_t)>& place_at);
+
+/// Evenly spaced colours of a built-in palette.
+std::vector<Colour> keys_of(const std::string& palette);
 
 /// Conversions between sRGB bytes and 16-bit linear light, in which samples are averaged.
 struct LightTables {

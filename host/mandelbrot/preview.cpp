@@ -21,6 +21,17 @@ std::vector<std::uint32_t> escaping_counts(const Scene& scene, const runtime::Ex
 
 }  // namespace
 
+CountRange find_count_range(const Scene& scene, const runtime::Execution& execution) {
+    CountRange range{scene.limit, 0};
+    runtime::ComputeClock clock(execution);
+    draw(scene, execution, clock, [&](const Band& band) {
+        for (const std::uint32_t count : band.all_counts) {
+            if (count != band.limit) range = {std::min(range.least, count), std::max(range.most, count)};
+        }
+    });
+    return range.least <= range.most ? range : CountRange();
+}
+
 Preview take_preview(SceneMaker& maker, const Lattice& lattice, std::optional<std::uint32_t> most, Precision precision,
                      const runtime::Execution& execution) {
     const Lattice coarse = lattice.coarse();

@@ -17,4 +17,7 @@ struct Preview {
 Preview take_preview(SceneMaker& maker, const Lattice& lattice, std::optional<std::uint32_t> most, Precision precision,
                      const runtime::Execution& execution);
 
+/// Takes the counts of all of a scene's pixels, without its colours.
+CountRange find_count_range(const Scene& scene, const runtime::Execution& execution);
+
 }  // namespace lockstep::mandelbrot

@@ -109,13 +109,9 @@ float rise(const Sample& from, const Sample& to) {
 }
 
 Colour colour_of(const Palette& palette, std::uint32_t count, float fraction) {
-    if (palette.kind == Palette::Kind::fitted) {
-        const float above = static_cast<float>(std::int64_t{count} - palette.base) + fraction;
-        const float octave = own_log2(std::max(above * palette.rate, 0.0F) + 1);
-        float place = 448 * octave + (octave * octave) * (octave * octave);
-        for (const auto& [from, to, slope] : palette.segments) place += (std::clamp(above, from, to) - from) * slope;
-        return palette.colours[static_cast<std::size_t>(place) % Palette::cycle_length];
-    }
+    if (palette.kind == Palette::Kind::fitted)
+        return palette
+            .colours[static_cast<std::size_t>(fitted_place(palette, count, fraction)) % Palette::cycle_length];
     const std::int64_t level = std::int64_t{256} * count + static_cast<int>(256 * fraction);
     if (palette.kind == Palette::Kind::even)
         return palette.colours[(level * palette.step + palette.phase) >> (64 - Palette::cycle_bits)];
@@ -188,6 +184,43 @@ float own_reciprocal(float x) {
     return r;
 }
 
+float own_sqrt(float x) {
+    x += 0x1p-60F;
+    auto r = std::bit_cast<float>(0x5f375a86 - std::bit_cast<std::int32_t>(x) / 2);
+    for (int newton_steps = 0; newton_steps < 3; ++newton_steps) r = r * (1.5F - (0.5F * x * r) * r);
+    return x * r;
+}
+
+float fitted_place(const Palette& palette, std::uint32_t count, float fraction) {
+    const float above = static_cast<float>(std::int64_t{count} - palette.base) + fraction;
+    const float octave = own_log2(std::max(above * palette.rate, 0.0F) + 1);
+    float place = 448 * octave + (octave * octave) * (octave * octave);
+    for (const auto& [from, to, slope] : palette.segments) place += (std::clamp(above, from, to) - from) * slope;
+    return place;
+}
+
+Colour Reference::palette_colour(const Sample& own, std::uint32_t column, std::uint32_t row) {
+    const Palette& palette = *scene_.palette;
+    const Colour by_count = colour_of(palette, own.count, scene_.smooth ? own.fraction : 0);
+    if (scene_.nearness == 0) return by_count;
+    float slope = own_sqrt(own_reciprocal(own.distance.norm() + 0x1p-100F));
+    if (!scene_.analytic) {
+        const Sample right = sample(column + 1, row), below = sample(column, row + 1);
+        const float one = std::abs(rise(own, sample(column + 1, row + 1))), other = std::abs(rise(below, right));
+        slope = scene_.traditional_differences
+                    ? 1.414F * (std::abs(rise(own, right)) + std::abs(rise(own, below))) + (one + other)
+                    : 2 * own_sqrt(one * one + other * other);
+    }
+    const float nearness = std::min(slope * scene_.nearness, 0x1p60F);
+    const float value = std::min(palette.transfer == Transfer::distance       ? nearness
+                                 : palette.transfer == Transfer::distance_log ? 0.6931472F * own_log2(1 + nearness)
+                                                                              : own_sqrt(nearness),
+                                 1024.0F);
+    if (value > palette.most_nearness) return by_count;
+    return palette
+        .colours[static_cast<std::size_t>(palette.first_place + value * palette.rate) % Palette::cycle_length];
+}
+
 Sample Reference::sample(std::uint32_t column, std::uint32_t row) {
     if (scene_.stored) return scene_.stored->at(column, row);
     const Escape escape = follow(scene_, column, row, progress_);
@@ -204,7 +237,8 @@ Colour Reference::lit_from_the_side(Colour colour, const Sample& own, std::uint3
     const Complex<float> fall =
         scene_.analytic ? Complex<float>{own.distance.re * inverse, own.distance.im * inverse}
                         : Complex<float>{rise(sample(column + 1, row), own), rise(sample(column, row + 1), own)};
-    const float facing = fall.re * scene_.light.re + fall.im * scene_.light.im, x = std::min(std::abs(facing), 1e6F);
+    const Complex<float> towards = scene_.light_at(column);
+    const float facing = fall.re * towards.re + fall.im * towards.im, x = std::min(std::abs(facing), 1e6F);
     const float steepness = (0.596227F * x + x * x) * own_reciprocal((1 + 1.192454F * x) + x * x);  // 2/pi atan x
     const auto amount = static_cast<std::uint32_t>(steepness * scene_.slope_strength);
     Colour lit = 0;
@@ -238,10 +272,10 @@ Pixel Reference::pixel(std::uint32_t x, std::uint32_t y) {
     for (std::uint32_t i = 0; i < samples; ++i) {
         const std::uint32_t column = x * side + i % side, row = y * side + i / side;
         const Sample own = i == 0 ? first : sample(column, row);
-        if (own.count == scene_.limit) continue;
-        const Colour colour = lit_from_the_side(colour_of(*scene_.palette, own.count, scene_.smooth ? own.fraction : 0),
-                                                own, column, row);
-        const std::uint32_t kept = light(own, column, row);
+        const bool is_inside = own.count == scene_.limit;
+        const Colour colour =
+            is_inside ? scene_.inside : lit_from_the_side(palette_colour(own, column, row), own, column, row);
+        const std::uint32_t kept = is_inside ? 256 : light(own, column, row);
         for (std::size_t channel = 0; channel < 3; ++channel)
             sums[channel] += tables.to_linear[colour >> 8 * channel & 255] * kept;
     }

@@ -30,6 +30,8 @@ public:
 private:
     /// How much of its colour a sample keeps, in 256ths.
     std::uint32_t light(const Sample& own, std::uint32_t column, std::uint32_t row);
+    /// A sample's colour before it is lit.
+    Colour palette_colour(const Sample& own, std::uint32_t column, std::uint32_t row);
     Colour lit_from_the_side(Colour colour, const Sample& own, std::uint32_t column, std::uint32_t row);
 
     const Scene& scene_;
@@ -43,5 +45,10 @@ std::unique_ptr<Renderer> make_reference_renderer(const Scene& scene);
 float own_log2(float x);
 /// The 1 / x that colouring uses in place of a driver's, to within a few roundings.
 float own_reciprocal(float x);
+/// The root that colouring uses in place of a driver's, to within a few roundings or 2^-30.
+float own_sqrt(float x);
+
+/// How far a fitted palette has turned at a count, in places.
+float fitted_place(const Palette& palette, std::uint32_t count, float fraction);
 
 }  // namespace lockstep::mandelbrot

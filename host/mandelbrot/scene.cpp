@@ -68,15 +68,29 @@ Point Scene::constant() const {
                          : Point{};
 }
 
+Complex<float> Scene::light_at(std::uint32_t column) const {
+    const Point turned = lattice.along_axes(light, column);
+    return {static_cast<float>(turned.re),
+            static_cast<float>(analytic ? turned.im : turned.im / lattice.row_spacing())};
+}
+
 void Scene::set_colouring(const Colouring& colouring, std::shared_ptr<const Palette> colours) {
+    set_colouring(colouring, std::move(colours), lattice.width(), lattice.side());
+}
+
+void Scene::set_colouring(const Colouring& colouring, std::shared_ptr<const Palette> colours, std::uint32_t width,
+                          std::uint32_t side) {
     palette = std::move(colours);
     smoothing = Smoothing::of(formula);
     smooth = colouring.smooth;
-    shading = colouring.shading ? static_cast<float>(lattice.side()) : 0;
-    // Kalles Fraktaler's slopes are as steep in a picture of any size.
-    const double steepness = colouring.slope.power * lattice.width() * lattice.side() / 640;
+    shading = colouring.shading ? static_cast<float>(side) : 0;
+    // Kalles Fraktaler's slopes and distances are the same in a picture of any size.
+    const double steepness = colouring.slope.power * width * side / 640;
     const Point towards = direction(colouring.slope.angle / 360);
-    light = {static_cast<float>(towards.re * steepness), static_cast<float>(towards.im * steepness)};
+    light = {towards.re * steepness, towards.im * steepness};
+    nearness = is_by_distance(colouring.transfer) ? static_cast<float>(width * side) / 640 : 0;
+    traditional_differences = colouring.traditional_differences;
+    inside = colouring.inside;
     slope_strength = static_cast<float>(colouring.slope.strength * 2.56);
     distances = analytic = colouring.uses_distances();
 }

@@ -46,9 +46,11 @@ struct Scene {
     std::shared_ptr<const Palette> palette;  ///< null if only counts are wanted
     Smoothing smoothing;
     bool smooth = false;
-    float shading = 0;     ///< the samples in the length by which shading measures distances; 0 for none
-    Complex<float> light;  ///< the slopes' light; it and the next two are as in `paint_parameters`
-    float slope_strength = 0;
+    float shading = 0;  ///< the samples in the length by which shading measures distances; 0 for none
+    Point light;        ///< the direction of the slopes' light in the picture, times how steep they are
+    float slope_strength = 0, nearness = 0;  ///< as in `paint_parameters`
+    bool traditional_differences = false;
+    Colour inside = 0;
     bool analytic = false;
     bool counts = true, fractions = false, distances = false, keeps_samples = false;
     bool count_work = false;  ///< as `Channels::work`
@@ -60,7 +62,7 @@ struct Scene {
     [[nodiscard]] bool has_doubles() const { return needs_doubles(precision) && !stored; }
     /// Whether the scene needs a further column and row of samples.
     [[nodiscard]] bool has_halo() const {
-        return keeps_samples || (!analytic && (shading != 0 || slope_strength != 0));
+        return keeps_samples || (!analytic && (shading != 0 || slope_strength != 0 || nearness != 0));
     }
     /// Whether anything needs the z at which a sample escaped.
     [[nodiscard]] bool needs_z() const { return smooth || fractions || distances || has_halo(); }
@@ -71,11 +73,18 @@ struct Scene {
     /// A Julia set's c, rounded like a sample's point; else 0.
     [[nodiscard]] Point constant() const;
 
+    /// `light` along the lattice's axes, for how the count falls from one sample to the next.
+    [[nodiscard]] Complex<float> light_at(std::uint32_t column) const;
+
     void set_colouring(const Colouring& colouring, std::shared_ptr<const Palette> colours);
+    /// For a picture that is `width` pixels wide, each of which spans `side` of the scene's samples.
+    void set_colouring(const Colouring& colouring, std::shared_ptr<const Palette> colours, std::uint32_t width,
+                       std::uint32_t side);
 
     void serialize(auto& archive) {
         archive(lattice, limit, precision, formula, tables, stored, palette, smoothing, smooth, shading, light,
-                slope_strength, analytic, counts, fractions, distances, keeps_samples, count_work);
+                slope_strength, nearness, traditional_differences, inside, analytic, counts, fractions, distances,
+                keeps_samples, count_work);
     }
 };
 

@@ -38,14 +38,6 @@ void read_size(const Value& value, Fractal& fractal) {
     fractal.view.height = height;
 }
 
-/// Another palette starts afresh, fitted to the view.
-void set_palette(Colouring& colouring, const std::string& name, const std::vector<Colour>& colours) {
-    colouring.palette = name;
-    colouring.colours = colours;
-    colouring.cycle.reset();
-    colouring.phase = 0;
-}
-
 Colour swap_red_and_blue(Colour colour) {
     return (colour & 0xff) << 16 | (colour & 0xff00) | colour >> 16;
 }
@@ -60,7 +52,7 @@ void read_hex_colours(const Value& value, Fractal& fractal) {
             value.reject("six hexadecimal digits for each colour, with nothing between");
         colours.push_back(swap_red_and_blue(colour));
     }
-    set_palette(fractal.colouring, Colouring().palette, colours);
+    fractal.colouring.set_palette(Colouring().palette, colours);
 }
 
 std::string write_hex_colours(const Fractal& fractal) {
@@ -122,6 +114,9 @@ void set_formula(Fractal& fractal, Formula formula) {
 }
 
 void read_power(const Value& value, Fractal& fractal) {
+    const auto power = io::to_count(value.word());
+    if (!power || *power < 2 || *power > Formula::max_power)
+        value.reject(fmt::format("a whole number from 2 to {}", Formula::max_power));
     if (!fractal.formula.name.empty())
         return set_formula(fractal, Formula::named(fractal.formula.name, value.count<std::uint32_t>()));
     if (value.count<std::uint32_t>() != fractal.formula.power)
@@ -190,7 +185,7 @@ std::vector<Setting> colour_settings() {
         {"palette", "NAME|FILE",
          fmt::format("{} (default: the first), or a .map, .kfp, .ugr or .ugr:NAME", fmt::join(palette_names(), ", ")),
          [](const Value& v, Fractal& f) {
-             set_palette(f.colouring, v.word(), {});
+             f.colouring.set_palette(v.word(), {});
              f.colouring.smooth = !is_classic(f.colouring);
          },
          [](const Fractal& f) { return f.colouring.colours.empty() ? f.colouring.palette : ""; }},
@@ -202,6 +197,30 @@ std::vector<Setting> colour_settings() {
              f.colouring.smooth = v.choice({"smooth", "bands"}) == 0;
          },
          [](const Fractal& f) { return std::string(f.colouring.smooth ? "smooth" : "bands"); }},
+        {"transfer", "NAME",
+         fmt::format("What the palette follows: {} (default: the first)", fmt::join(transfer_names, ", ")),
+         [](const Value& v, Fractal& f) {
+             const auto chosen = static_cast<Transfer>(v.choice({transfer_names.begin(), transfer_names.end()}));
+             if (std::exchange(f.colouring.transfer, chosen) != chosen) f.colouring.cycle.reset();  // of another unit
+         },
+         [](const Fractal& f) {
+             return std::string(transfer_names.at(static_cast<std::size_t>(f.colouring.transfer)));
+         }},
+        {"differences", "diagonal|traditional", "How a transfer by distance compares neighbours (default: the first)",
+         [](const Value& v, Fractal& f) {
+             f.colouring.traditional_differences = v.choice({"diagonal", "traditional"}) == 1;
+         },
+         [](const Fractal& f) {
+             return std::string(f.colouring.traditional_differences ? "traditional" : "diagonal");
+         }},
+        {"inside", "RRGGBB", "The colour of the set itself (default 000000)",
+         [](const Value& v, Fractal& f) {
+             Fractal read;
+             read_gradient(v, read);
+             if (read.colouring.colours.size() != 1) v.reject("one colour of six hexadecimal digits");
+             f.colouring.inside = read.colouring.colours.front();
+         },
+         [](const Fractal& f) { return fmt::format("#{:06x}", swap_red_and_blue(f.colouring.inside)); }},
         {"cycle", "N|auto", "Go round the palette once in N iterations (default: fitted to the view)",
          [](const Value& v, Fractal& f) {
              if (v.word() == "auto" && f.colouring.cycle) f.colouring.phase = 0;  // which belonged to that cycle
@@ -313,7 +332,7 @@ Location combine(std::optional<Location> location, const std::optional<PaletteFi
     if (palette && settings.contains("gradient"))
         throw input_error("[:palette:] and [:gradient:] do not go together; drop one");
     if (palette) {
-        set_palette(fractal.colouring, palette->name, palette->colours);
+        palette->apply_to(fractal.colouring);
         warnings.insert(warnings.end(), palette->warnings.begin(), palette->warnings.end());
     }
     fractal = with_settings(std::move(fractal), settings);

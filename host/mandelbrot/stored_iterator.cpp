@@ -11,6 +11,7 @@ public:
         const std::size_t size = std::size_t{samples_.band.width} * samples_.band.height;
         samples_.counts.overwrite(
             size, [&](std::span<std::uint32_t> plane) { fill(plane, [](const Sample& s) { return s.count; }); });
+        if (!scene_.palette) return;
         samples_.fractions.overwrite(
             size, [&](std::span<float> plane) { fill(plane, [](const Sample& s) { return s.fraction; }); });
         if (!scene_.distances) return;

@@ -24,7 +24,10 @@
 #define EXTRA_ITERATIONS 8
 #define FULL_LIGHT 256
 
+#define HAS_PLACE (1 << 30)
+
 enum palette_kind { FITTED, EVEN, RAMP };
+enum transfer { BY_DISTANCE = 5, BY_DISTANCE_OR_COUNT, BY_DISTANCE_LOG, BY_DISTANCE_ROOT };
 
 typedef struct {
     float from, to, slope;
@@ -43,6 +46,14 @@ INLINE reals own_reciprocal(reals x) {
     reals r = AS(float, 0x7ef311c7 - AS(int, x));
     UNROLLED for (int i = 0; i < 3; ++i) r = r * (2.0f - x * r);
     return r;
+}
+
+// For x from 0 to 2^100, to within a few roundings or 2^-30: three of Newton's steps for the reciprocal of the root.
+INLINE reals own_sqrt(reals x) {
+    x += 0x1p-60f;
+    reals r = AS(float, 0x5f375a86 - (AS(int, x) >> 1));
+    UNROLLED for (int i = 0; i < 3; ++i) r = r * (1.5f - (0.5f * x * r) * r);
+    return x * r;
 }
 
 // The way from the set's edge to the sample, in samples rightwards and downwards: log |z| over its gradient.
@@ -134,17 +145,34 @@ INLINE integers light_at(point distance, float shading) {
 
 // By how many 256ths a slope turns a sample's colour white, or if negative black, as in Kalles Fraktaler. `fall` is
 // the count's, rightwards and downwards. The quotient is within 0.002 of 2/pi atan.
-INLINE integers tilt(point fall, float light_x, float light_y, float strength) {
-    const reals facing = fall.re * light_x + fall.im * light_y, x = fabs(facing) < 1e6f ? fabs(facing) : (reals)1e6f;
+INLINE integers tilt(point fall, point light, float strength) {
+    const reals facing = fall.re * light.re + fall.im * light.im, x = fabs(facing) < 1e6f ? fabs(facing) : (reals)1e6f;
     const integers amount =
         CONVERT(int, (0.596227f * x + x * x) * own_reciprocal((1.0f + 1.192454f * x) + x * x) * strength);
     return facing < 0.0f ? amount : -amount;
 }
 
+// The count's slope in the square to a sample's lower right, as Kalles Fraktaler's colour methods scale it.
+INLINE reals slope_by_neighbours(global const int* counts, global const float* fractions, uint i, uint pitch,
+                                 bool traditional) {
+    const reals one = rise(counts, fractions, i, i + pitch + 1), other = rise(counts, fractions, i + pitch, i + 1);
+    const reals sides = fabs(rise(counts, fractions, i, i + 1)) + fabs(rise(counts, fractions, i, i + pitch));
+    return traditional ? 1.414f * sides + (fabs(one) + fabs(other)) : 2.0f * own_sqrt(one * one + other * other);
+}
+
+INLINE reals transferred(reals nearness, uint transfer) {
+    nearness = nearness < 0x1p60f ? nearness : (reals)0x1p60f;
+    if (transfer == BY_DISTANCE_LOG) return 0.6931472f * own_log2(1.0f + nearness);
+    if (transfer != BY_DISTANCE) nearness = own_sqrt(nearness);
+    return nearness < 1024.0f ? nearness : (reals)1024.0f;
+}
+
 // Gives each sample its shade, and with slopes its tilt. The shade's high half is its light. The low half is its place
-// in a fitted palette, or else its fraction in 256ths.
+// in the palette if it HAS_PLACE, or else its fraction in 256ths. `lights` has the parts of each column's in two
+// planes.
 kernel void shade(global int* shades, global int* tilts, global const int* counts, global const float* fractions,
-                  global const float* distances, global const segment* segments, paint_parameters p) {
+                  global const float* distances, global const float* lights, global const segment* segments,
+                  paint_parameters p) {
     const uint x = get_global_id(0) * LANES, y = get_global_id(1);
     if (x >= p.width * p.side || y >= p.height * p.side) return;
     const uint i = y * p.pitch + x;
@@ -156,21 +184,30 @@ kernel void shade(global int* shades, global int* tilts, global const int* count
         const reals from = segments[n].from, to = segments[n].to;
         turned += ((above < from ? from : above < to ? above : to) - from) * segments[n].slope;
     }
-    const integers place = CONVERT(int, turned) & ((1 << CYCLE_BITS) - 1);
-    integers kept = FULL_LIGHT;
+    integers kept = FULL_LIGHT, has_place = p.kind == FITTED ? HAS_PLACE : 0;
+    reals slope = 0.0f;
     point fall = {0.0f, 0.0f};
     if (p.analytic) {
         const point distance = {LOAD(distances + i), LOAD(distances + p.pitch * p.padded_rows + i)};
         const reals inverse = own_reciprocal(norm(distance) + 0x1p-100f);
         fall = (point){distance.re * inverse, distance.im * inverse};
         if (p.shading != 0) kept = light_at(distance, p.shading);
+        if (p.nearness != 0) slope = own_sqrt(inverse);
     } else {
         if (p.slope_strength != 0)
             fall = (point){rise(counts, fractions, i + 1, i), rise(counts, fractions, i + p.pitch, i)};
         if (p.shading != 0) kept = light(counts, fractions, i, p.pitch, p.shading);
+        if (p.nearness != 0) slope = slope_by_neighbours(counts, fractions, i, p.pitch, p.traditional_differences);
     }
-    if (p.slope_strength != 0) STORE(tilt(fall, p.slope_x, p.slope_y, p.slope_strength), tilts + i);
-    STORE(kept << 16 | (p.kind == FITTED ? place : CONVERT(int, 256.0f * fraction) & 0xffff), shades + i);
+    if (p.nearness != 0) {
+        const reals value = transferred(slope * p.nearness, p.transfer);
+        turned = p.first_place + value * p.rate;
+        has_place = value <= p.most_nearness ? (integers)HAS_PLACE : (integers)0;
+    }
+    if (p.slope_strength != 0)
+        STORE(tilt(fall, (point){LOAD(lights + x), LOAD(lights + p.pitch + x)}, p.slope_strength), tilts + i);
+    const integers place = CONVERT(int, turned) & ((1 << CYCLE_BITS) - 1);
+    STORE(has_place | kept << 16 | (has_place != 0 ? place : CONVERT(int, 256.0f * fraction) & 0xffff), shades + i);
 }
 
 // The last step of a ramp that starts at or below `level`.
@@ -197,25 +234,30 @@ kernel void paint(global uint* pixels, global float* pixel_fractions, global con
                   global const uint* colours, global const long* ramp_starts, global const ushort* to_linear,
                   global const uchar* from_linear, paint_parameters p) {
     const uint x = get_global_id(0), y = get_global_id(1);
+    const uint inside = p.inside;
     if (x >= p.width || y >= p.height) return;
     const uint first = (y * p.pitch + x) * p.side;
-    uint colour = 0, red = 0, green = 0, blue = 0;
+    uint colour = 0, kept = 0, red = 0, green = 0, blue = 0;
     for (uint row = 0; row < p.side; ++row) {
         for (uint i = first + row * p.pitch, end = i + p.side; i < end; ++i) {
-            if (counts[i] == p.limit) continue;
-            int place = (short)shades[i];
-            const long level = 256L * counts[i] + place;
-            if (p.kind == EVEN) place = (level * p.step + p.phase) >> (64 - CYCLE_BITS);
-            if (p.kind == RAMP) place = ramp_step(ramp_starts, p.ramp_steps, level);
-            colour = p.slope_strength != 0 ? tilted(colours[place], tilts[i]) : colours[place];
-            const uint kept = shades[i] >> 16;
+            colour = inside;
+            kept = FULL_LIGHT;
+            if (counts[i] != p.limit) {
+                int place = (short)shades[i];
+                const long level = 256L * counts[i] + place;
+                if (p.kind == EVEN && (shades[i] & HAS_PLACE) == 0)
+                    place = (level * p.step + p.phase) >> (64 - CYCLE_BITS);
+                if (p.kind == RAMP) place = ramp_step(ramp_starts, p.ramp_steps, level);
+                colour = p.slope_strength != 0 ? tilted(colours[place], tilts[i]) : colours[place];
+                kept = (shades[i] & ~HAS_PLACE) >> 16;
+            }
             red += to_linear[colour & 255] * kept;
             green += to_linear[colour >> 8 & 255] * kept;
             blue += to_linear[colour >> 16] * kept;
         }
     }
     // Leaving the loops early in the other case would be faster, but Intel's CPU runtime vectorises that wrongly.
-    if (p.side != 1 || shades[first] >> 16 != FULL_LIGHT) {
+    if (p.side != 1 || kept != FULL_LIGHT) {
         const uint whole = FULL_LIGHT * p.side * p.side;
         colour = from_linear[red / whole] | from_linear[green / whole] << 8 | from_linear[blue / whole] << 16;
     }

@@ -47,12 +47,16 @@ typedef struct {
     float rate;
     uint ramp_steps;
     float julia_re, julia_im;
-    float far_norm;          // smoothing iterates up to this |z|^2
-    float per_octave;        // iterations in which the formula doubles log |z|
-    float unit;              // as in escape_parameters
-    float steps[4];          // a matrix, row by row, from samples rightwards and downwards to the plane, in units
-    uint analytic;           // shading and slopes follow the distance estimates, and not the neighbours' counts
-    float slope_x, slope_y;  // the direction of the light, times how steep the slopes are
-    float slope_strength;    // in 256ths; 0 for none
+    float far_norm;        // smoothing iterates up to this |z|^2
+    float per_octave;      // iterations in which the formula doubles log |z|
+    float unit;            // as in escape_parameters
+    float steps[4];        // a matrix, row by row, from samples rightwards and downwards to the plane, in units
+    uint analytic;         // shading and slopes follow the distance estimates, and not the neighbours' counts
+    float slope_strength;  // in 256ths; 0 for none
+    float nearness;        // for a palette that follows the distance: the factor of the count's slope; else 0
+    uint transfer;         // of that palette, with the next two
+    float first_place, most_nearness;
+    uint traditional_differences;
+    uint inside;  // its colour
     uint unused;
 } paint_parameters;

@@ -17,10 +17,20 @@ double read_depth(const Arguments& arguments) {
     return *above / *below;
 }
 
+std::optional<mandelbrot::Point> read_pixel(const Arguments& arguments) {
+    const auto text = arguments.text("at");
+    if (!text) return std::nullopt;
+    const auto parts = io::split(*text, ',');
+    const auto x = io::to_real(io::trim(parts.front())), y = io::to_real(io::trim(parts.back()));
+    if (parts.size() != 2 || !x || !y) arguments.reject("at", "a pixel's column and row, such as 640,360");
+    return mandelbrot::Point{*x, *y};
+}
+
 Exit run_locate(const Arguments& arguments) {
     const mandelbrot::Location location = read_location(arguments);
     location.require_place();
-    const mandelbrot::Search search{arguments.count<std::uint32_t>("period"), read_depth(arguments)};
+    const mandelbrot::Search search{arguments.count<std::uint32_t>("period"), read_depth(arguments),
+                                    arguments.has("bulbs"), read_pixel(arguments)};
     Outputs outputs(arguments, {"kfr", "toml"});
     spare_location(outputs, arguments);
     spare_palette(outputs, arguments);
@@ -58,6 +68,8 @@ Exit run_locate(const Arguments& arguments) {
 Command locate_command() {
     return {"locate", "Find the minibrot of the lowest period in a view",
             with_device_options(with_location_options({
+                {"at", "X,Y", "Search near this pixel of the view, counted from its top left"},
+                {"bulbs", "", "Stop at a bulb too, and not only at a small copy of the set"},
                 {"period", "N", "Find the nearest of this period"},
                 {"depth", "SHARE", "Stop at this share of its depth, such as 3/4 (default 1)"},
                 output_option("A .kfr or .f3.toml that frames it"),

@@ -57,6 +57,9 @@ private:
 
 Film read_film(const Arguments& arguments, const mandelbrot::Fractal& last, double fps) {
     Film film{last, mandelbrot::Decimal::read(arguments.text("from").value_or("1"), format_message("[:from:]"))};
+    const mandelbrot::Colouring& colouring = last.colouring;
+    film.ends_on_still = arguments.has("LOCATION") || colouring.slope.strength != 0 || colouring.analytic ||
+                         colouring.transfer != mandelbrot::Transfer::count;
     film.validate();
     const double seconds = arguments.real("seconds").value_or(std::max({film.octaves(), 1.0, 2 / fps}));
     if (!(seconds > 0)) arguments.reject("seconds", "a positive number");
@@ -82,15 +85,19 @@ Exit run_zoom(const Arguments& arguments) {
     const std::filesystem::path parts = files.empty() ? std::filesystem::path(folders.front()) / "parts"
                                                       : std::filesystem::path(files.front() + ".parts");
     for (const std::string& file : files) {
+        if (io::lower_case(file).ends_with(".exr"))
+            throw input_error("a video's samples are many EXR files; name a folder for them with [:samples:]");
         if (!std::filesystem::path(file).has_extension())
             throw input_error(
                 "cannot tell what to write to '{}'; end its name in .mp4 or .y4m, or in / for a folder of frames",
                 file);
     }
-    require_memory(film);
+    require_memory(film, arguments.has("samples"));
     Outputs outputs(files, {"mp4", "y4m"}, &arguments.front_end);
     outputs.lock();
     Session session(arguments, needs_of(last, {.colours = true}));
+    std::optional<SampleFolder> samples;
+    if (const auto folder = arguments.text("samples")) samples.emplace(*folder, film);
     Destinations destinations(outputs, folders, film, fps);
     for (const std::string& warning : location.warnings) session.warn(warning);
     if (film.frames < smooth_frames_a_doubling * film.octaves()) {
@@ -104,17 +111,23 @@ Exit run_zoom(const Arguments& arguments) {
         fmt::format("run the same command again{} to go on from the finished rings in {}",
                     arguments.has("verify") ? format_message(" without [:verify:]") : "", parts.string()));
     RingStore store(parts, film);
-    const FilmResult result = render(film, store, session.execution(), destinations);
+    const FilmResult result = render(film, store, samples ? &*samples : nullptr, session.execution(), destinations);
     if (!result.report.verification || result.report.verification->passed()) destinations.finish();
-    Json json{{"width", last.view.width},    {"height", last.view.height},
-              {"frames", film.frames},       {"fps", fps},
-              {"doublings", film.octaves()}, {"iterations", result.iterations},
-              {"rings", result.rings},       {"resumed_rings", result.resumed_rings},
+    Json json{{"width", last.view.width},
+              {"height", last.view.height},
+              {"frames", film.frames},
+              {"fps", fps},
+              {"doublings", film.octaves()},
+              {"iterations", result.iterations},
+              {"rings", result.rings},
+              {"resumed_rings", result.resumed_rings},
+              {"recoloured_rings", result.recoloured_rings},
               {"folders", folders}};
     std::string text =
         fmt::format("{} of {}x{} over {:.1f} doublings, cut from {}", io::counted(film.frames, "frame"),
                     last.view.width, last.view.height, film.octaves(), io::counted(result.rings, "ring"));
     if (result.resumed_rings != 0) text += fmt::format(" ({} from an earlier run)", result.resumed_rings);
+    if (result.recoloured_rings != 0) text += fmt::format(" ({} from kept samples)", result.recoloured_rings);
     for (const std::string& folder : folders) text += fmt::format("\nthe frames are in {}", folder);
     text += "\n" + speed(film.frames, "frames", result.report.compute_seconds);
     session.finish(result.report, outputs, std::move(json), std::move(text));
@@ -125,15 +138,17 @@ Exit run_zoom(const Arguments& arguments) {
 }  // namespace
 
 Command zoom_command() {
-    return splittable({"zoom", "Make a video that zooms into a place in the Mandelbrot set",
-                       with_job_options(with_location_options({
-                           {"from", "Z", "The zoom of the first frame (default 1)"},
-                           {"seconds", "S", "The video's length (default: a second for each doubling)"},
-                           {"fps", "F", "Frames a second (default 30)"},
-                           output_option("An .mp4 or .y4m video, or a FOLDER/ of numbered PNGs (default zoom.mp4)"),
-                       })),
+    return splittable(
+        {"zoom", "Make a video that zooms into a place in the Mandelbrot set",
+         with_job_options(with_location_options({
+             {"from", "Z", "The zoom of the first frame (default 1)"},
+             {"seconds", "S", "The video's length (default: a second for each doubling)"},
+             {"fps", "F", "Frames a second (default 30)"},
+             {"samples", "FOLDER", "Keep the rings' samples there as EXR, or recolour them if they are there"},
+             output_option("An .mp4 or .y4m video, or a FOLDER/ of numbered PNGs (default zoom.mp4)"),
+         })),
 
-                       run_zoom});
+         run_zoom});
 }
 
 }  // namespace lockstep::jobs

@@ -16,6 +16,11 @@ inline constexpr std::string_view exr_magic = "\x76\x2f\x31\x01";
 /// Writes bands that have samples and distances. Each sample is one of the file's pixels.
 BandSink exr_sink(io::OutputFile& file, const Fractal& fractal);
 
+/// Writes whole samples with distances, and `ring_note` as the attribute lockstepRing.
+void write_exr(io::OutputFile& file, const Rendered& rendered, const std::string& ring_note);
+/// That attribute, or nothing. It reads only the header.
+std::string exr_ring_note(std::string_view bytes);
+
 /// Reads an EXR. The caller names the file in an error.
 Location parse_exr(std::string_view bytes);
 

@@ -86,13 +86,13 @@ public:
         return location;
     }
 
-private:
-    [[nodiscard]] bool has(const char* channel) const { return header_.channels().findChannel(channel) != nullptr; }
-
     [[nodiscard]] std::string text(const char* name) const {
         const auto* const attribute = header_.findTypedAttribute<Imf::StringAttribute>(name);
         return attribute != nullptr ? attribute->value() : "";
     }
+
+private:
+    [[nodiscard]] bool has(const char* channel) const { return header_.channels().findChannel(channel) != nullptr; }
 
     /// A large one is text.
     [[nodiscard]] std::int64_t number(const char* name, std::int64_t standard) const {
@@ -195,14 +195,24 @@ private:
     std::uint32_t columns_ = 0, rows_ = 0;
 };
 
-}  // namespace
-
-Location parse_exr(std::string_view bytes) {
+template <class Read>
+auto with_exr_reader(std::string_view bytes, Read read) {
     try {
-        return ExrReader(bytes).read();
+        ExrReader reader(bytes);
+        return read(reader);
     } catch (const Iex::BaseExc& error) {
         throw input_error("this EXR is damaged ({})", error.what());
     }
+}
+
+}  // namespace
+
+Location parse_exr(std::string_view bytes) {
+    return with_exr_reader(bytes, [](ExrReader& reader) { return reader.read(); });
+}
+
+std::string exr_ring_note(std::string_view bytes) {
+    return with_exr_reader(bytes, [](const ExrReader& reader) { return reader.text("lockstepRing"); });
 }
 
 }  // namespace lockstep::mandelbrot

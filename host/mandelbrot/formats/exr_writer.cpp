@@ -47,7 +47,7 @@ private:
 
 class ExrWriter {
 public:
-    ExrWriter(io::OutputFile& file, const Fractal& fractal, const Band& first)
+    ExrWriter(io::OutputFile& file, const Fractal& fractal, const Band& first, const std::string& ring_note)
         : stream_(file), side_(fractal.colouring.supersample), columns_(fractal.view.width * side_),
           rows_(fractal.view.height * side_) {
         Imf::Header header(static_cast<int>(columns_), static_cast<int>(rows_));
@@ -60,6 +60,7 @@ public:
         header.insert("lockstepSamples",
                       Imf::StringAttribute(fmt::format("1 {} {} {}", to_string(first.precision), first.quantiles.least,
                                                        fmt::join(first.quantiles.upper, " "))));
+        if (!ring_note.empty()) header.insert("lockstepRing", Imf::StringAttribute(ring_note));
         // The halo is known only at the end, and is then written over this.
         const std::string blank(16 * (std::size_t{columns_} + rows_ + 1), '?');
         header.insert("lockstepHalo", Imf::StringAttribute(blank));
@@ -126,18 +127,30 @@ private:
     std::size_t halo_place_ = 0;
 };
 
-}  // namespace
-
-BandSink exr_sink(io::OutputFile& file, const Fractal& fractal) {
+BandSink noting_exr_sink(io::OutputFile& file, const Fractal& fractal, const std::string& ring_note) {
     // The header waits for the first band, which tells the iteration limit.
-    return [&file, fractal, writer = std::shared_ptr<ExrWriter>()](const Band& band) mutable {
+    return [&file, fractal, ring_note, writer = std::shared_ptr<ExrWriter>()](const Band& band) mutable {
         try {
-            if (!writer) writer = std::make_shared<ExrWriter>(file, fractal, band);
+            if (!writer) writer = std::make_shared<ExrWriter>(file, fractal, band, ring_note);
             writer->add(band);
         } catch (const Iex::BaseExc& error) {
             throw SystemError(error.what());
         }
     };
+}
+
+}  // namespace
+
+BandSink exr_sink(io::OutputFile& file, const Fractal& fractal) {
+    return noting_exr_sink(file, fractal, "");
+}
+
+void write_exr(io::OutputFile& file, const Rendered& rendered, const std::string& ring_note) {
+    noting_exr_sink(file, rendered.fractal, ring_note)({.rows = rendered.fractal.view.height,
+                                                        .limit = rendered.limit,
+                                                        .samples = rendered.samples.get(),
+                                                        .precision = rendered.precision,
+                                                        .quantiles = rendered.quantiles});
 }
 
 }  // namespace lockstep::mandelbrot

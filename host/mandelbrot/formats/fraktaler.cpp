@@ -143,6 +143,8 @@ Location parse_fraktaler(std::string_view text) {
          read_hybrid(table)}};
     location.set_iterations(value_or(table, "bailout.iterations", std::uint64_t{1024}, "a whole number"));
     warn_of_unknown_keys(table, location.warnings);
+    if (table.contains("colour"))
+        location.warnings.emplace_back("its shader is not run, so it gets a palette of Lockstep's");
     if (flag(table, "transform.exponential_map"))
         location.warnings.emplace_back("its exponential map is drawn as a flat picture; `lockstep zoom` makes a video");
     return location;

@@ -2,6 +2,7 @@
 
 #include "io/error.hpp"
 #include "io/text.hpp"
+#include "mandelbrot/formats/kf_formula.hpp"
 #include "mandelbrot/formats/location.hpp"
 #include "mandelbrot/formats/palette_file.hpp"
 #include "mandelbrot/settings.hpp"
@@ -19,7 +20,7 @@ namespace {
 /// Version 2 adds other formulas, slopes, analytic distances and a fitted palette's offset. A file without them is
 /// written as version 1.
 constexpr std::uint32_t format_version = 2;
-constexpr std::uint32_t kf_analytic_differences = 7;
+constexpr std::uint32_t kf_traditional_differences = 0, kf_diagonal_differences = 3, kf_analytic_differences = 7;
 constexpr double kf_cycle = 1024;  // the entries of its palette
 
 class Fields {
@@ -98,49 +99,26 @@ private:
     std::map<std::string, Field> fields_;
 };
 
-/// By FractalType. Its Mandelbar of power 3 mirrors the other part, and so is the tricorn turned by 45 degrees.
-std::optional<Formula> kf_formula(std::uint32_t type, unsigned power) {
-    constexpr std::array names{"mandelbrot", "burning-ship", "", "celtic", "tricorn"};
-    if (type >= names.size() || type == 2 || power < 2 || power > Formula::max_power) return std::nullopt;
-    if (type == 4 && power == 3) return Formula::hybrid({Formula::power_line({Opcode::negx}, 3)});
-    return Formula::named(names.at(type), power);
-}
-
-std::optional<std::uint32_t> kf_type(Formula formula) {
-    formula.julia.reset();
-    for (const std::uint32_t type : {0U, 1U, 3U, 4U}) {
-        if (kf_formula(type, formula.degree()) == formula) return type;
-    }
-    return std::nullopt;
-}
-
 void read_formula(const Fields& fields, Fractal& fractal) {
-    const auto refuse = [&](std::string_view key, std::string_view name) {
-        fields.fail(
-            key,
-            fmt::format("this is {} ({}: {}), and from a .kfr Lockstep draws the Mandelbrot set, the Burning Ship, "
-                        "the Celtic and the Mandelbar, of powers 2 to 16",
-                        name, key, io::printable(fields.text(key))));
+    const auto refuse = [&](std::string_view key, std::string_view reason) {
+        fields.fail(key, fmt::format("Lockstep cannot draw this formula ({}: {}): {}", key,
+                                     io::printable(fields.text(key)), reason));
     };
-    constexpr std::array names{"",
-                               "",
-                               "the Buffalo",
-                               "",
-                               "",
-                               "the Mandelbar Celtic",
-                               "the Perpendicular Mandelbrot",
-                               "the Perpendicular Burning Ship",
-                               "the Perpendicular Celtic",
-                               "the Perpendicular Buffalo"};
-    if (fields.count_or("UseHybridFormula", 0) != 0) refuse("UseHybridFormula", "a hybrid formula");
     for (const std::string_view key : {"SeedR", "SeedI"}) {
-        if (fields.real_or(key, 0) != 0) refuse(key, "a set whose orbits do not start at 0");
+        if (fields.real_or(key, 0) != 0) refuse(key, "its orbits do not start at 0");
     }
+    const bool is_hybrid = fields.count_or("UseHybridFormula", 0) != 0;
+    if (is_hybrid && !fields.has("HybridFormula")) refuse("UseHybridFormula", "there is no 'HybridFormula:' line");
+    const double power = is_hybrid ? 2 : fields.real_or("Power", 2);
+    if (power != std::floor(power) || power < 2 || power > Formula::max_power)
+        refuse("Power", fmt::format("a power is a whole number from 2 to {}", Formula::max_power));
+    const std::string_view hybrid = is_hybrid ? fields.text("HybridFormula") : "";
     const std::uint32_t type = fields.count_or("FractalType", 0);
-    const double power = fields.real_or("Power", 2);
-    if (!kf_formula(type, 2)) refuse("FractalType", type < names.size() ? names.at(type) : "another fractal");
-    if (power != std::floor(power) || power < 2 || power > Formula::max_power) refuse("Power", "another power");
-    fractal.formula = kf_formula(type, static_cast<unsigned>(power)).value();
+    try {
+        fractal.formula = is_hybrid ? parse_kf_hybrid(hybrid) : kf_formula(type, static_cast<unsigned>(power));
+    } catch (const InputError& error) {
+        refuse(is_hybrid ? "HybridFormula" : "FractalType", error.what());
+    }
     if (fields.has("LockstepFormula"))
         fractal.formula = Formula::parse(fields.text("LockstepFormula"), static_cast<unsigned>(power));
 }
@@ -168,44 +146,120 @@ Center read_center(const Fields& fields) {
 }
 
 /// Blue, green and red of each, with a comma after every number.
-std::vector<Colour> read_colours(const Fields& fields) {
-    auto numbers = io::split(fields.text("Colors"), ',');
+std::vector<Colour> read_colours(const Fields& fields, std::string_view key) {
+    auto numbers = io::split(fields.text(key), ',');
     if (io::trim(numbers.back()).empty()) numbers.pop_back();
     std::vector<Colour> colours(numbers.size() / 3);
     for (std::size_t i = 0; i < numbers.size(); ++i) {
         const auto value = io::to_integer<std::uint8_t>(io::trim(numbers[i]));
-        if (!value || numbers.size() % 3 != 0) fields.reject("Colors", "triples of numbers from 0 to 255");
+        if (!value || numbers.size() % 3 != 0) fields.reject(key, "triples of numbers from 0 to 255");
         colours[i / 3] = colours[i / 3] << 8 | *value;
     }
     return colours;
 }
 
-Colouring read_colouring(const Fields& fields, std::vector<std::string>& warnings) {
-    Colouring colouring;
-    if (fields.has("Colors")) colouring.colours = read_colours(fields);
-    if (fields.has("LockstepPalette")) colouring.palette = io::lower_case(fields.text("LockstepPalette"));
-    colouring.smooth = fields.count_or("Flat", 0) == 0 && fields.count_or("Smooth", 1) != 0;
-    colouring.supersample = fields.count_or("LockstepSupersample", 1);
+std::string text_of(std::span<const Colour> colours) {
+    std::string text;
+    for (const Colour colour : colours) text += fmt::format("{},{},{},", colour >> 16, colour >> 8 & 255, colour & 255);
+    return text;
+}
+
+/// A built-in palette is written with its colours, which count only if somebody has changed them.
+PaletteFile read_palette_keys(const Fields& fields) {
+    PaletteFile palette;
+    if (fields.has("Colors")) palette.colours = read_colours(fields, "Colors");
+    if (!fields.has("LockstepPalette")) return palette;
+    palette.name = io::lower_case(fields.text("LockstepPalette"));
+    const auto names = palette_names();
+    const auto is_built_in = [&](const std::string& name) { return keys_of(name) == palette.colours; };
+    if (!palette.colours.empty() && std::ranges::any_of(names, is_built_in)) palette.colours.clear();
+    return palette;
+}
+
+void warn_of_other_colouring(const Fields& fields, std::vector<std::string>& warnings) {
+    for (const auto& [key, loss] : {std::pair("UseOpenGL", "its OpenGL shader is not run"),
+                                    {"MultiColor", "its waves of colour are left out"},
+                                    {"TextureEnabled", "its texture is left out"},
+                                    {"ColorPhaseStrength", "its colouring by the angle of z is left out"},
+                                    {"InvTransition", "its inverse transitions are left out"}}) {
+        if (fields.real_or(key, 0) != 0)
+            warnings.push_back(fmt::format("{}, so it has only its list of colours", loss));
+    }
+}
+
+Transfer read_transfer(const Fields& fields) {
     const std::uint32_t method = fields.count_or("ColorMethod", 0);
-    const bool by_distance = method >= 5 && method <= 8;
-    colouring.shading = fields.count_or("LockstepShading", by_distance ? 1 : 0) != 0;
+    if (method >= transfer_names.size()) fields.reject("ColorMethod", "a number from 0 to 11");
+    return static_cast<Transfer>(method);
+}
+
+Colouring read_colouring(const Fields& fields) {
+    Colouring colouring;
+    const PaletteFile palette = read_palette_keys(fields);
+    colouring.set_palette(palette.name, palette.colours);
+    colouring.transfer = read_transfer(fields);
+    const bool is_ours = fields.has("LockstepVersion"), by_count = colouring.transfer == Transfer::count;
+    // Without Smooth it only does not blend its 1024 entries, which after a transfer are not the counts.
+    colouring.smooth = fields.count_or("Flat", 0) == 0 && (fields.count_or("Smooth", 1) != 0 || !by_count);
+    colouring.supersample = fields.count_or("LockstepSupersample", 1);
+    colouring.shading = fields.count_or("LockstepShading", 0) != 0;
     if (fields.count_or("Slopes", 0) != 0) {
         colouring.slope = {std::clamp(fields.real_or("SlopeRatio", 50), 0.0, 100.0), fields.real_or("SlopeAngle", 45),
                            fields.real_or("SlopePower", 100)};
         if (colouring.slope.power <= 0) colouring.slope.power = 1;
     }
-    colouring.analytic = fields.count_or("Differences", 0) == kf_analytic_differences &&
-                         (colouring.shading || colouring.slope.strength != 0 || fields.has("LockstepVersion"));
-    if (fields.count_or("LockstepFitted", 0) != 0) colouring.phase = fields.real_or("ColorOffset", 0) / kf_cycle;
-    if (method != 0) {
-        warnings.push_back(fmt::format("in place of its ColorMethod {}, its colours are fitted to the view{}", method,
-                                       by_distance ? " and shaded by distance" : ""));
-    } else if (fields.count_or("LockstepFitted", 0) == 0 && (!colouring.colours.empty() || fields.has("IterDiv"))) {
-        const double divisor = fields.real_or("IterDiv", 1);
-        colouring.cycle = kf_cycle * (divisor == 0 ? 1 : divisor);
-        colouring.phase = fields.real_or("ColorOffset", 0) / kf_cycle;
+    const std::uint32_t differences = fields.count_or("Differences", kf_traditional_differences);
+    colouring.analytic = differences == kf_analytic_differences && (colouring.measures_pixels() || is_ours);
+    colouring.traditional_differences = differences == kf_traditional_differences && is_by_distance(colouring.transfer);
+    if (fields.has("InteriorColor")) {
+        const auto inside = read_colours(fields, "InteriorColor");
+        if (inside.size() != 1) fields.reject("InteriorColor", "three numbers from 0 to 255");
+        colouring.inside = inside.front();
     }
+    const bool is_fitted = fields.count_or("LockstepFitted", 0) != 0;
+    const bool has_cycle = !is_fitted && (!colouring.colours.empty() || fields.has("IterDiv") || !by_count);
+    if (is_fitted || has_cycle) colouring.phase = fields.real_or("ColorOffset", 0) / kf_cycle;
+    if (const double divisor = has_cycle ? fields.real_or("IterDiv", 1) : 0; has_cycle)
+        colouring.cycle = kf_cycle * (divisor == 0 ? 1 : divisor);
     return colouring;
+}
+
+/// Lines of a key and a value.
+class FieldWriter {
+public:
+    void add(std::string_view key, const auto& value) { text += fmt::format("{}: {}\r\n", key, value); }
+
+    std::string text;
+};
+
+void write_colouring(FieldWriter& out, const Colouring& colouring) {
+    const bool by_count = colouring.transfer == Transfer::count;
+    if (!colouring.colours.empty()) out.add("Colors", text_of(colouring.colours));
+    if (colouring.cycle || !by_count) out.add("IterDiv", cycle_of(colouring) / kf_cycle);
+    if (colouring.cycle || colouring.phase != 0) out.add("ColorOffset", colouring.phase * kf_cycle);
+    out.add("Smooth", colouring.smooth ? 1 : 0);
+    if (!by_count) {
+        out.add("ColorMethod", static_cast<int>(colouring.transfer));
+        out.add("Flat", colouring.smooth ? 0 : 1);
+    }
+    if (colouring.inside != 0) out.add("InteriorColor", text_of({&colouring.inside, 1}));
+    if (colouring.slope.strength != 0) {
+        out.add("Slopes", 1);
+        out.add("SlopePower", colouring.slope.power);
+        out.add("SlopeRatio", colouring.slope.strength);
+        out.add("SlopeAngle", colouring.slope.angle);
+    }
+    if (colouring.analytic)
+        out.add("Differences", kf_analytic_differences);
+    else if (is_by_distance(colouring.transfer))
+        out.add("Differences",
+                colouring.traditional_differences ? kf_traditional_differences : kf_diagonal_differences);
+}
+
+/// The types whose numbers are part of a fractal's identity.
+std::optional<std::uint32_t> basic_kf_type(const Formula& formula) {
+    const auto type = kf_type(formula);
+    return type < 5U && type != 2U ? type : std::nullopt;
 }
 
 }  // namespace
@@ -233,7 +287,8 @@ Location parse_kfr(std::string_view text) {
     if (fields.has("LockstepAutomatic") && fields.count_or("LockstepAutomatic", 0) == fractal.iterations)
         fractal.iterations.reset();
     fields.read_setting("LockstepPrecision", "precision", fractal);
-    fractal.colouring = read_colouring(fields, location.warnings);
+    fractal.colouring = read_colouring(fields);
+    warn_of_other_colouring(fields, location.warnings);
     for (const Setting& setting : all_settings()) {
         if (!setting.kfr_key.empty()) fields.read_setting(setting.kfr_key, setting.name, fractal);
     }
@@ -244,20 +299,20 @@ Location parse_kfr(std::string_view text) {
 
 bool is_known_to_kalles_fraktaler(const Formula& formula) {
     const auto type = kf_type(formula);
-    return type && !formula.julia && formula.degree() <= (type == 0U ? 10 : 5);
+    return type && !formula.julia && (type > 4U || formula.degree() <= (type == 0U ? 10 : 5));
 }
 
 /// A .kfp is a .kfr, of any place in any fractal, of which only the colouring counts.
 PaletteFile parse_kfp(std::string_view text) {
     const Fields fields(text);
-    PaletteFile palette;
-    if (fields.has("Colors")) palette.colours = read_colours(fields);
-    if (fields.has("LockstepPalette"))
-        palette.name = io::lower_case(fields.text("LockstepPalette"));
-    else if (palette.colours.empty())
+    PaletteFile palette = read_palette_keys(fields);
+    if (palette.colours.empty() && !fields.has("LockstepPalette"))
         palette.warnings.push_back(fmt::format("it holds no colours, so the palette is {}", palette.name));
-    if (fields.count_or("UseOpenGL", 0) != 0)
-        palette.warnings.emplace_back("its OpenGL shader is not run, and only its list of colours is used");
+    if (read_transfer(fields) != Transfer::count)
+        palette.made_for = read_colouring(fields);
+    else if (fields.count_or("Slopes", 0) != 0 && !fields.has("LockstepVersion"))
+        palette.warnings.push_back(format_message("only its colours are used; for its slopes, give [:slope:]"));
+    warn_of_other_colouring(fields, palette.warnings);
     return palette;
 }
 
@@ -269,55 +324,52 @@ std::string with_current_version(std::string text) {
 }
 
 std::string to_kfr(const Fractal& fractal, std::optional<std::uint32_t> limit) {
-    std::string text;
-    const auto add = [&](std::string_view key, const auto& value) { text += fmt::format("{}: {}\r\n", key, value); };
+    FieldWriter out{kfr_identity(fractal, limit)};
+    constexpr std::string_view no_type = "\nFractalType: 0\r";
+    if (const auto type = kf_type(fractal.formula); type && !basic_kf_type(fractal.formula))
+        out.text.replace(out.text.find(no_type), no_type.size(), fmt::format("\nFractalType: {}\r", *type));
+    const Colouring& colouring = fractal.colouring;
+    if (colouring.colours.empty()) out.add("Colors", text_of(keys_of(colouring.palette)));
+    if (colouring.transfer == Transfer::count) out.add("ColorMethod", 0);
+    return out.text;
+}
+
+std::string kfr_identity(const Fractal& fractal, std::optional<std::uint32_t> limit) {
+    FieldWriter out;
     const auto [re, im, zoom, transform] = fractal.view.center();
-    add("Re", re.text());
-    add("Im", im.text());
-    add("Zoom", zoom.text());
-    if (fractal.iterations || limit) add("Iterations", fractal.iterations ? *fractal.iterations : *limit);
+    out.add("Re", re.text());
+    out.add("Im", im.text());
+    out.add("Zoom", zoom.text());
+    if (fractal.iterations || limit) out.add("Iterations", fractal.iterations ? *fractal.iterations : *limit);
     const Formula& formula = fractal.formula;
-    add("Power", formula.degree());
-    add("FractalType", kf_type(formula).value_or(0));
-    add("ImagPointsUp", transform.flip ? 0 : 1);
+    out.add("Power", formula.degree());
+    out.add("FractalType", basic_kf_type(formula).value_or(0));
+    out.add("ImagPointsUp", transform.flip ? 0 : 1);
     const double sense = transform.flip ? 1 : -1;
-    add("RotateAngle", sense * transform.rotate + 0.0);  // which turns -0 into 0
-    add("StretchAngle", sense * transform.stretch_angle + 0.0);
-    add("StretchAmount", transform.stretch_amount);
+    out.add("RotateAngle", sense * transform.rotate + 0.0);  // which turns -0 into 0
+    out.add("StretchAngle", sense * transform.stretch_angle + 0.0);
+    out.add("StretchAmount", transform.stretch_amount);
 
     const Colouring& colouring = fractal.colouring;
-    std::string colours;
-    for (const Colour colour : colouring.colours)
-        colours += fmt::format("{},{},{},", colour >> 16, colour >> 8 & 255, colour & 255);
-    if (!colours.empty()) add("Colors", colours);
-    if (colouring.cycle) add("IterDiv", *colouring.cycle / kf_cycle);
-    if (colouring.cycle || colouring.phase != 0) add("ColorOffset", colouring.phase * kf_cycle);
-    add("Smooth", colouring.smooth ? 1 : 0);
-    if (colouring.slope.strength != 0) {
-        add("Slopes", 1);
-        add("SlopePower", colouring.slope.power);
-        add("SlopeRatio", colouring.slope.strength);
-        add("SlopeAngle", colouring.slope.angle);
-    }
-    if (colouring.analytic) add("Differences", kf_analytic_differences);
+    write_colouring(out, colouring);
 
-    add("LockstepVersion", format_version);
-    if (!kf_type(formula)) add("LockstepFormula", formula.text());
+    out.add("LockstepVersion", format_version);
+    if (!basic_kf_type(formula)) out.add("LockstepFormula", formula.text());
     for (const Setting& setting : all_settings()) {
         if (!setting.kfr_key.empty() && setting.write(fractal) != setting.write({}))
-            add(setting.kfr_key, setting.write(fractal));
+            out.add(setting.kfr_key, setting.write(fractal));
     }
-    if (!fractal.iterations && limit) add("LockstepAutomatic", *limit);
-    add("LockstepWidth", fractal.view.width);
-    add("LockstepHeight", fractal.view.height);
+    if (!fractal.iterations && limit) out.add("LockstepAutomatic", *limit);
+    out.add("LockstepWidth", fractal.view.width);
+    out.add("LockstepHeight", fractal.view.height);
     if (std::holds_alternative<Region>(fractal.view.place))
-        add("LockstepRegion", find_setting("region").write(fractal));
-    add("LockstepPrecision", to_string(fractal.precision));
-    if (colours.empty()) add("LockstepPalette", colouring.palette);
-    add("LockstepFitted", colouring.cycle ? 0 : 1);
-    add("LockstepShading", colouring.shading ? 1 : 0);
-    add("LockstepSupersample", colouring.supersample);
-    return text;
+        out.add("LockstepRegion", find_setting("region").write(fractal));
+    out.add("LockstepPrecision", to_string(fractal.precision));
+    if (colouring.colours.empty()) out.add("LockstepPalette", colouring.palette);
+    out.add("LockstepFitted", colouring.cycle ? 0 : 1);
+    out.add("LockstepShading", colouring.shading ? 1 : 0);
+    out.add("LockstepSupersample", colouring.supersample);
+    return out.text;
 }
 
 }  // namespace lockstep::mandelbrot

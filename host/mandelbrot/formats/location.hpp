@@ -38,7 +38,9 @@ Location parse_xaos(std::string_view text);
 /// Text that Kalles Fraktaler and Fraktaler 3 open, and that `parse_kfr` turns back into `fractal`.
 /// `limit` is the one that was found for a fractal that has none.
 std::string to_kfr(const Fractal& fractal, std::optional<std::uint32_t> limit = {});
-/// Migrates what an earlier release's `to_kfr` wrote, so that a stored band, ring or frame still matches its job.
+/// That text without what only other programs need. It tells whose a stored band, ring or frame is.
+std::string kfr_identity(const Fractal& fractal, std::optional<std::uint32_t> limit = {});
+/// Migrates an earlier release's `kfr_identity`, so that a stored band, ring or frame still matches its job.
 std::string with_current_version(std::string text);
 /// Whether Kalles Fraktaler draws the formula, and so the same picture from a .kfr.
 bool is_known_to_kalles_fraktaler(const Formula& formula);

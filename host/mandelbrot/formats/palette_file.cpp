@@ -67,11 +67,23 @@ PaletteFile parse_any_palette(std::string_view text, std::string_view entry) {
 
 }  // namespace
 
+void PaletteFile::apply_to(Colouring& colouring) const {
+    if (made_for) {
+        const std::uint32_t supersample = colouring.supersample;
+        colouring = *made_for;
+        colouring.supersample = supersample;
+    } else {
+        colouring.set_palette(name, colours);
+    }
+}
+
 PaletteFile read_palette(io::InputFile& file, std::string_view entry) {
     const std::string text = read_text_or_comment(file, PaletteFile::max_bytes);
     return at_place(file.name(), [&] {
         PaletteFile palette = parse_any_palette(text, entry);
-        Fractal{.colouring = {.palette = palette.name, .colours = palette.colours}}.validate();
+        Fractal coloured;
+        palette.apply_to(coloured.colouring);
+        coloured.validate();
         for (std::string& warning : palette.warnings) warning = fmt::format("{}: {}", file.name(), warning);
         return palette;
     });

@@ -12,6 +12,10 @@ struct PaletteFile {
     std::vector<Colour> colours;
     std::string name = Colouring().palette;  ///< a built-in palette, for a file without colours
     std::vector<std::string> warnings;
+    /// The file's whole colouring, if its colours were made for another transfer than the count.
+    std::optional<Colouring> made_for;
+
+    void apply_to(Colouring& colouring) const;
 };
 
 /// Reads a .kfp or a .kfr, a PNG that carries one, a .ugr or a .map, whatever the file is called.

@@ -1,5 +1,7 @@
 #include "mandelbrot/zoom/colours.hpp"
 
+#include "mandelbrot/reference.hpp"
+
 #include <algorithm>
 
 namespace lockstep::mandelbrot::zoom {
@@ -31,19 +33,40 @@ std::vector<double> knots_for(std::span<const std::uint32_t> least, std::uint32_
     return knots;
 }
 
-}  // namespace
-
-Palette steady_palette(const Colouring& colouring, std::uint32_t limit, std::span<const std::uint32_t> least) {
-    Palette cycle = make_palette(colouring, limit, {});
-    if (!is_fitted(colouring)) return cycle;
+/// The level at which each step of the steady rate starts.
+std::vector<std::int64_t> steady_starts(std::span<const std::uint32_t> least, std::uint32_t limit) {
     const std::vector<double> knots = knots_for(least, limit);
-    Palette ramp{Palette::Kind::ramp};
+    std::vector<std::int64_t> starts;
     for (std::size_t step = 0; step < (knots.size() - 1) * steps_an_octave; ++step) {
         const double from = knots[step / steps_an_octave], to = knots[step / steps_an_octave + 1];
         const double along = static_cast<double>(step % steps_an_octave) / steps_an_octave;
-        ramp.ramp_starts.push_back(static_cast<std::int64_t>(256 * (from + (to - from) * along)));
-        ramp.colours.push_back(cycle.colours[step % steps_a_turn * (Palette::cycle_length / steps_a_turn)]);
+        starts.push_back(static_cast<std::int64_t>(256 * (from + (to - from) * along)));
     }
+    return starts;
+}
+
+}  // namespace
+
+Palette steady_palette(const Colouring& colouring, std::uint32_t limit, std::span<const std::uint32_t> least,
+                       const Still* still) {
+    const Still none;
+    const auto& [preview, range] = still != nullptr ? *still : none;
+    Palette cycle = make_palette(colouring, still != nullptr && is_classic(colouring) ? preview.limit : limit,
+                                 preview.quantiles, range);
+    if (!is_fitted(colouring)) return cycle;
+    Palette ramp{.kind = Palette::Kind::ramp, .ramp_starts = steady_starts(least, limit)};
+    // The still's colours start at its base, and the steady steps below lead up to the first of them.
+    const std::int64_t base = std::int64_t{256} * cycle.base;
+    if (still != nullptr) std::erase_if(ramp.ramp_starts, [&](std::int64_t start) { return start >= base; });
+    const std::size_t steps = ramp.ramp_starts.size(),
+                      first = still != nullptr ? steps_a_turn - steps % steps_a_turn : 0;
+    for (std::size_t step = first; step < first + steps; ++step)
+        ramp.colours.push_back(cycle.colours[step % steps_a_turn * (Palette::cycle_length / steps_a_turn)]);
+    if (still == nullptr) return ramp;
+    extend_ramp(ramp, cycle, base, std::max(std::int64_t{256} * limit, base + 1), [&](std::int64_t level) {
+        return static_cast<double>(
+            fitted_place(cycle, static_cast<std::uint32_t>(level / 256), static_cast<float>(level % 256) / 256));
+    });
     return ramp;
 }
 

@@ -77,7 +77,7 @@ std::uint64_t Compositor::bytes_needed(const View& view, const ExponentialMap& m
     std::uint64_t bytes = sizeof(Polar) * view.width * view.height;
     for (std::uint32_t ring = map.first_ring(remaining); ring <= map.last_ring(remaining); ++ring) {
         const int loaded = level_to_load(map.finest_level(ring, remaining));
-        for (int level = std::max(loaded, map.rendered_level(ring)); level <= map.top_level(); ++level)
+        for (int level = std::max(loaded, map.rendered_level(ring)); level <= map.last_level(); ++level)
             bytes += sizeof(Light) * map.columns(level) * map.rows(level);
     }
     const Ring largest = map.ring(0);  // while it is being loaded
@@ -88,12 +88,19 @@ Compositor::Levels Compositor::load(std::uint32_t ring, int finest) const {
     const io::Picture picture = store_.load(ring);
     const auto& to_linear = light_tables().to_linear;
     const auto light = [&](std::size_t i) { return Light{to_linear[static_cast<std::uint8_t>(picture.samples[i])]}; };
-    Levels levels(map_.top_level() + 1);
-    const int rendered = map_.rendered_level(ring);
-    levels[rendered].reserve(picture.samples.size() / 3);
-    for (std::size_t i = 0; i < picture.samples.size(); i += 3)
-        levels[rendered].push_back(light(i) | light(i + 1) << channel_bits | light(i + 2) << 2 * channel_bits);
-    for (int level = rendered; level < map_.top_level(); ++level) {
+    const int painted = map_.last_painted_level(ring);
+    Levels levels(map_.last_level() + 1);
+    std::size_t first = 0;
+    for (int level = map_.rendered_level(ring); level <= painted; ++level) {
+        const std::size_t end = first + 3 * std::size_t{map_.columns(level)} * map_.rows(level);
+        if (level >= finest || level == painted) {
+            levels[level].reserve((end - first) / 3);
+            for (std::size_t i = first; i < end; i += 3)
+                levels[level].push_back(light(i) | light(i + 1) << channel_bits | light(i + 2) << 2 * channel_bits);
+        }
+        first = end;
+    }
+    for (int level = painted; level < map_.last_level(); ++level) {
         levels[level + 1] = halved(levels[level], map_.columns(level));
         if (level < finest) levels[level] = std::vector<Light>();
     }
@@ -104,13 +111,13 @@ std::vector<Compositor::MipLevel> Compositor::mip_levels_for(double remaining) {
     const std::uint32_t first = map_.first_ring(remaining);
     rings_.erase(rings_.begin(), rings_.lower_bound(first));
     std::vector<MipLevel> mip_levels;
-    for (int level = 0; level <= map_.top_level(); ++level)
+    for (int level = 0; level <= map_.last_level(); ++level)
         mip_levels.push_back({map_.columns(level), map_.rows(level)});
     for (std::uint32_t ring = first; ring <= map_.last_ring(remaining); ++ring) {
         const int finest = map_.finest_level(ring, remaining);
         Levels& levels = rings_[ring];
         if (levels.empty() || levels[finest].empty()) levels = load(ring, level_to_load(finest));
-        for (int level = finest; level <= map_.top_level(); ++level) {
+        for (int level = finest; level <= map_.last_level(); ++level) {
             for (std::size_t row = 0; row < levels[level].size(); row += map_.columns(level))
                 mip_levels[level].rows.push_back(&levels[level][row]);
         }
@@ -132,12 +139,12 @@ Compositor::Light Compositor::MipLevel::at(std::uint32_t angle, std::int64_t dep
 void Compositor::compose(double remaining, std::span<io::Rgb> pixels) {
     const std::vector<MipLevel> mip_levels = mip_levels_for(remaining);
     const std::int64_t unit_depth = fixed(map_.depth(remaining) - map_.first_ring(remaining));
-    const std::int64_t unit_level = fixed(map_.unit_level()), top_level = fixed(map_.top_level());
+    const std::int64_t unit_level = fixed(map_.unit_level()), last_level = fixed(map_.last_level());
     const auto& from_linear = light_tables().from_linear;
     in_parallel(places_.size(), [&](std::size_t first, std::size_t end) {
         for (std::size_t i = first; i < end; ++i) {
             const auto [angle, depth] = places_[i];
-            const std::int64_t level = std::clamp<std::int64_t>(unit_level + depth, 0, top_level);
+            const std::int64_t level = std::clamp<std::int64_t>(unit_level + depth, 0, last_level);
             const MipLevel* mip_level = &mip_levels[level >> depth_bits];
             Light light = mip_level[0].at(angle, unit_depth + depth);
             if (const std::int64_t weight = level >> (depth_bits - weight_bits) & (whole - 1); weight != 0)

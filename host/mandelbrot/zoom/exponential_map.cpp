@@ -13,6 +13,8 @@ namespace {
 
 /// The rows of a ring at the top level are at least this many.
 constexpr std::uint32_t fewest_rows = 16;
+/// The top level serves some 25 to 50 pixels from the middle, and these levels reach to about 2.
+constexpr int light_levels = 4;
 /// In octaves: more than the half row that blending reaches past a point.
 constexpr double margin = 1.0 / fewest_rows;
 
@@ -28,6 +30,7 @@ ExponentialMap::ExponentialMap(const Film& film) : center_(film.last.view.center
     const auto rows =
         std::max(static_cast<std::uint32_t>(around * std::numbers::ln2 / (2 * std::numbers::pi)), fewest_rows);
     top_level_ = static_cast<int>(std::bit_width(rows / fewest_rows)) - 1;
+    last_level_ = top_level_ + (film.paints_levels() ? light_levels : 0);
     rows_ = runtime::round_up(rows, 1U << top_level_);
     columns_ = runtime::round_up(static_cast<std::uint32_t>(around), 1U << top_level_);
     pixel_ = -portable_log2(height);

@@ -20,9 +20,15 @@ public:
     [[nodiscard]] Ring ring(std::uint32_t index) const;
     [[nodiscard]] int rendered_level(std::uint32_t index) const { return finest_level(index, 0); }
 
-    [[nodiscard]] std::uint32_t columns(int level) const { return columns_ >> level; }
-    [[nodiscard]] std::uint32_t rows(int level) const { return rows_ >> level; }
+    [[nodiscard]] std::uint32_t columns(int level) const { return columns_ >> std::min(level, top_level_); }
+    [[nodiscard]] std::uint32_t rows(int level) const { return rows_ >> std::min(level, top_level_); }
     [[nodiscard]] int top_level() const { return top_level_; }
+    /// Where each level is painted by itself, some more have the top one's size, but the light of larger pixels.
+    [[nodiscard]] int last_level() const { return last_level_; }
+    /// The last level that a ring's file holds. Any further ones are made by halving it.
+    [[nodiscard]] int last_painted_level(std::uint32_t index) const {
+        return last_level_ > top_level_ ? last_level_ : rendered_level(index);
+    }
 
     // A frame is named by its `remaining` octaves.
 
@@ -38,7 +44,7 @@ public:
 private:
     Center center_;
     std::uint32_t columns_, rows_;
-    int top_level_;
+    int top_level_, last_level_;
     double corner_, pixel_;  ///< the logarithms of the longest and the shortest distance, in picture heights
     double unit_level_;
     int outer_octave_;

@@ -15,6 +15,12 @@ struct Film {
     Fractal last;      ///< the last frame
     Decimal from = 1;  ///< the first frame's zoom
     std::uint32_t frames = 2;
+    /// The last frame has the colours and the light of `last` as a picture. Otherwise the palette only follows the
+    /// zoom, and shading fades towards the middle, which takes less time.
+    bool ends_on_still = false;
+
+    /// Whether each level of a ring is painted by itself.
+    [[nodiscard]] bool paints_levels() const { return ends_on_still && last.colouring.measures_pixels(); }
 
     /// How often the zoom doubles.
     [[nodiscard]] double octaves() const;

@@ -34,8 +34,9 @@ std::filesystem::path FrameFolder::path(std::uint32_t index) const {
 }
 
 std::string FrameFolder::comment(std::uint32_t index) const {
-    return fmt::format("{}LockstepFrame: {} of {} from {} to {}\r\n", to_kfr(film_.frame(index)), index, film_.frames,
-                       film_.from.text(), film_.last.view.center().zoom.text());
+    return fmt::format("{}LockstepFrame: {} of {} from {} to {}{}\r\n", kfr_identity(film_.frame(index)), index,
+                       film_.frames, film_.from.text(), film_.last.view.center().zoom.text(),
+                       film_.ends_on_still ? ", a still" : "");
 }
 
 bool FrameFolder::wants(std::uint32_t index) {

@@ -6,6 +6,7 @@
 #include "mandelbrot/preview.hpp"
 #include "mandelbrot/zoom/colours.hpp"
 #include "mandelbrot/zoom/compositor.hpp"
+#include "mandelbrot/zoom/levels.hpp"
 
 #include <future>
 #include <utility>
@@ -18,68 +19,49 @@ constexpr std::uint64_t headroom = 4;
 
 class FilmRenderer {
 public:
-    FilmRenderer(const Film& film, const RingStore& store, const runtime::Execution& execution)
+    FilmRenderer(const Film& film, const RingStore& store, const SampleFolder* samples,
+                 const runtime::Execution& execution)
         : film_(film), colouring_(film.last.colouring), execution_(execution), clock_(execution), map_(film),
-          store_(store),
-          maker_(film.last.formula, lattice(map_.ring_count() - 1), cache_), result_{.rings = map_.ring_count()} {
-        // Both are defined on a flat picture, and the rings are not.
-        if (std::exchange(colouring_.slope, {}).strength != 0)
-            result_.report.warnings.emplace_back("a video has no slope lighting");
-        if (std::exchange(colouring_.analytic, false))
-            result_.report.warnings.emplace_back(
-                "a video is shaded by the neighbours' counts, and not by analytic distances");
-    }
+          store_(store), samples_(samples), verifies_(execution.compares()),
+          maker_(film.last.formula, lattice(map_.ring_count() - 1), cache_), result_{.rings = map_.ring_count()} {}
 
     /// Chooses each ring's precision and limit, and the palette.
     void plan(const runtime::Progress& progress) {
-        const std::uint64_t most = film_.last.iterations.value_or(Fractal::max_iterations);
+        std::optional<Still> still;
         std::vector<std::uint32_t> least;
-        std::vector<std::string>& warnings = result_.report.warnings;
         for (std::uint32_t i = 0; i < result_.rings; ++i) {
-            const Lattice ring = lattice(i);
-            const Precision precision = resolve(film_.last, ring, warnings);
-            warnings.erase(std::unique(warnings.begin(), warnings.end()), warnings.end());
-            const Preview preview = take_preview(maker_, ring, film_.last.iterations, precision,
-                                                 execution_.unverified(progress.step(i, result_.rings)));
-            result_.iterations =
-                std::max(result_.iterations, static_cast<std::uint32_t>(std::min(headroom * preview.limit, most)));
-            plans_.push_back({precision, result_.iterations});
-            least.push_back(preview.quantiles.least);
+            if (is_kept(i)) still = samples_->plan(i).value().still;
+            plans_.push_back(is_kept(i) ? samples_->plan(i).value() : preview_ring(i, progress.step(i, result_.rings)));
+            result_.iterations = std::max(result_.iterations, plans_.back().limit);
+            least.push_back(plans_.back().least);
         }
-        palette_ = std::make_shared<Palette>(steady_palette(colouring_, result_.iterations, least));
+        if (!still && (film_.ends_on_still || samples_ != nullptr)) still = preview_still(progress.part(1, 1));
+        for (RingPlan& each : plans_) each.still = still.value_or(Still());
+        palette_ = std::make_shared<Palette>(
+            steady_palette(colouring_, result_.iterations, least, film_.ends_on_still ? &still.value() : nullptr));
     }
 
     /// False if a ring differs from the reference.
     bool draw_rings(const runtime::Progress& progress) {
-        const bool verify = execution_.compares();
-        double share = 0;
-        std::string difference;
-        for (std::uint32_t i = 0; i < result_.rings && difference.empty(); ++i) {
+        for (std::uint32_t i = 0; i < result_.rings && difference_.empty(); ++i) {
             const runtime::Progress here = progress.step(i, result_.rings);
             here.report(0);
-            if (!verify && store_.has(i, plans_[i].precision)) {
+            if (!verifies_ && store_.has(i, plans_[i].precision) && (samples_ == nullptr || is_kept(i))) {
                 ++result_.resumed_rings;
                 continue;
             }
-            Scene scene = maker_.make(lattice(i), plans_[i].limit, plans_[i].precision, here.part(0, 0));
-            scene.set_colouring(colouring_, palette_);
-            scene.counts = verify;
-            scene.shading /= static_cast<float>(1 << map_.rendered_level(i));
-            store_.save(i, scene.precision, [&](const BandSink& sink) {
-                if (const auto checked = draw(scene, execution_.with(here), clock_, sink).report.verification) {
-                    share += checked->share / result_.rings;
-                    if (!checked->passed()) difference = fmt::format("in ring {}, {}", i, checked->difference);
-                }
-                return difference.empty();
+            store_.save(i, plans_[i].precision, [&](const BandSink& sink) {
+                draw_ring(i, sink, here);
+                return difference_.empty();
             });
         }
-        if (verify) {
+        if (verifies_) {
             result_.report.verification = {
-                std::min(share, 1.0),
-                fmt::format("{:.3g}% of the pixels of {}", 100 * share, io::counted(result_.rings, "ring")),
-                difference};
+                std::min(checked_share_, 1.0),
+                fmt::format("{:.3g}% of the pixels of {}", 100 * checked_share_, io::counted(result_.rings, "ring")),
+                difference_};
         }
-        return difference.empty();
+        return difference_.empty();
     }
 
     /// One frame is written while the next is composed.
@@ -108,39 +90,137 @@ public:
     }
 
 private:
-    struct Plan {
-        Precision precision;
-        std::uint32_t limit;
-    };
+    /// A verified run reads no samples.
+    [[nodiscard]] bool is_kept(std::uint32_t ring) const {
+        return samples_ != nullptr && !verifies_ && samples_->plan(ring);
+    }
+
+    Precision precision_for(const Lattice& samples) {
+        std::vector<std::string>& warnings = result_.report.warnings;
+        const Precision precision = resolve(film_.last, samples, warnings);
+        warnings.erase(std::unique(warnings.begin(), warnings.end()), warnings.end());
+        return precision;
+    }
+
+    RingPlan preview_ring(std::uint32_t ring, const runtime::Progress& progress) {
+        const Lattice samples = lattice(ring);
+        const Precision precision = precision_for(samples);
+        const Preview preview =
+            take_preview(maker_, samples, film_.last.iterations, precision, execution_.unverified(progress));
+        const std::uint64_t limit =
+            std::min<std::uint64_t>(headroom * preview.limit, film_.last.iterations.value_or(Fractal::max_iterations));
+        return {precision, std::max(result_.iterations, static_cast<std::uint32_t>(limit)), preview.quantiles.least};
+    }
+
+    Still preview_still(const runtime::Progress& progress) {
+        const Lattice samples(film_.last.view, colouring_.supersample);
+        const Precision precision = precision_for(samples);
+        const runtime::Execution unverified = execution_.unverified(progress);
+        Still still{take_preview(maker_, samples, film_.last.iterations, precision, unverified)};
+        still.preview.limit = film_.last.iterations.value_or(still.preview.limit);
+        if (colouring_.transfer == Transfer::stretched || samples_ != nullptr)
+            still.range = find_count_range(maker_.make(samples, still.preview.limit, precision, progress), unverified);
+        return still;
+    }
+
+    /// `weight` is the share of the ring's pixels that the scene stands for.
+    void draw_checked(std::uint32_t ring, Scene scene, double weight, const BandSink& sink,
+                      const runtime::Progress& progress) {
+        if (!difference_.empty()) return;
+        scene.counts = verifies_;
+        if (const auto checked = draw(scene, execution_.with(progress), clock_, sink).report.verification) {
+            checked_share_ += weight * checked->share / result_.rings;
+            if (!checked->passed()) difference_ = fmt::format("in ring {}, {}", ring, checked->difference);
+        }
+    }
+
+    Scene scene_to_iterate(std::uint32_t ring, const runtime::Progress& progress) {
+        return maker_.make(lattice(ring), plans_[ring].limit, plans_[ring].precision, progress.part(0, 0));
+    }
+
+    /// Iterates a ring, unless its samples are kept.
+    Rendered samples_of(std::uint32_t ring, const runtime::Progress& progress) {
+        if (is_kept(ring)) {
+            ++result_.recoloured_rings;
+            return samples_->load(ring);
+        }
+        Scene scene = scene_to_iterate(ring, progress);
+        const Colouring cheapest{.supersample = colouring_.supersample, .cycle = 1};
+        scene.set_colouring(cheapest, std::make_shared<Palette>(make_palette(cheapest, scene.limit, {})));
+        scene.keeps_samples = true;
+        scene.distances = samples_ != nullptr || colouring_.uses_distances();
+        const Lattice& shape = scene.lattice;
+        const auto image = std::make_shared<SampleImage>();
+        image->samples.reserve((shape.width() * shape.side() + std::size_t{1}) * (shape.height() * shape.side() + 1));
+        draw_checked(
+            ring, scene, 1, [&](const Band& band) { image->append(*band.samples); }, progress);
+        if (scene.distances) to_ring_axes(*image, shape);
+        const View view{shape.width(), shape.height(), shape.center()};
+        const std::uint32_t least = plans_[ring].least;
+        Rendered rendered{{view, scene.limit, scene.precision, {.supersample = shape.side()}, film_.last.formula},
+                          scene.limit,
+                          scene.precision,
+                          Quantiles::of({&least, 1}),
+                          scene.distances,
+                          image};
+        if (samples_ != nullptr && difference_.empty())
+            clock_.excluding([&] { samples_->save(ring, plans_[ring], rendered); });
+        return rendered;
+    }
+
+    void draw_ring(std::uint32_t ring, const BandSink& sink, const runtime::Progress& progress) {
+        const int first = map_.rendered_level(ring);
+        const auto draw_level = [&](Scene scene, int level, double weight, const runtime::Progress& part) {
+            const std::uint32_t side = scene.lattice.side() << std::max(level - map_.top_level(), 0);
+            scene.set_colouring(colouring_, palette_, film_.last.view.width, side);
+            if (!film_.paints_levels()) scene.shading /= static_cast<float>(1 << level);
+            draw_checked(ring, std::move(scene), weight, sink, part);
+        };
+        if (samples_ == nullptr && !film_.paints_levels())
+            return draw_level(scene_to_iterate(ring, progress), first, 1, progress);
+        const Rendered rendered = samples_of(ring, progress.part(0, 0.8));
+        for (int level = first; level <= map_.last_painted_level(ring); ++level)
+            draw_level(level_scene(map_, ring, level, rendered), level, 0, progress.part(1, 1));
+    }
 
     [[nodiscard]] Lattice lattice(std::uint32_t ring) const { return Lattice(map_.ring(ring), colouring_.supersample); }
 
     const Film& film_;
-    Colouring colouring_;
+    const Colouring& colouring_;
     const runtime::Execution& execution_;
     runtime::ComputeClock clock_;
     ExponentialMap map_;
     const RingStore& store_;
+    const SampleFolder* samples_;
+    bool verifies_;
     OrbitCache cache_;
     SceneMaker maker_;
-    std::vector<Plan> plans_;
+    std::vector<RingPlan> plans_;
+    double checked_share_ = 0;
+    std::string difference_;
     std::shared_ptr<const Palette> palette_;
     FilmResult result_;
 };
 
 }  // namespace
 
-void require_memory(const Film& film) {
+void require_memory(const Film& film, bool keeps_samples) {
     const View& view = film.last.view;
     const std::uint64_t two_frames = 2 * sizeof(io::Rgb) * view.width * view.height;
-    io::require_host_memory(two_frames + Compositor::bytes_needed(view, ExponentialMap(film), film.octaves()),
+    const ExponentialMap map(film);
+    const std::uint64_t side = film.last.colouring.supersample;
+    // Writing or reading an EXR takes up to two copies more.
+    const std::uint64_t copies = keeps_samples ? 3 : film.paints_levels() ? 1 : 0;
+    const std::uint64_t samples = copies * sizeof(Sample) * side * side * map.columns(0) * map.rows(0);
+    io::require_host_memory(std::max(samples, two_frames + Compositor::bytes_needed(view, map, film.octaves())),
                             fmt::format("a video of {}x{}", view.width, view.height),
                             format_message("choose a smaller [:size:]"));
 }
 
-FilmResult render(const Film& film, const RingStore& store, const runtime::Execution& execution, FrameSink& sink) {
+FilmResult render(const Film& film, const RingStore& store, const SampleFolder* samples,
+                  const runtime::Execution& execution, FrameSink& sink) {
     film.validate();
-    FilmRenderer renderer(film, store, execution);
+    FilmRenderer renderer(film, store, samples, execution);
     renderer.plan(execution.progress.part(0, 0.03));
     if (renderer.draw_rings(execution.progress.part(0.03, 0.7)))
         renderer.cut_frames(sink, execution.progress.part(0.7, 1));

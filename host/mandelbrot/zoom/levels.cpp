@@ -1,0 +1,50 @@
+#include "mandelbrot/zoom/levels.hpp"
+
+#include <numbers>
+
+namespace lockstep::mandelbrot::zoom {
+namespace {
+
+/// More samples along a pixel's side would take long to paint, and smooth little more.
+constexpr std::uint32_t most_level_side = 4;
+
+/// Every `stride`th column and row.
+std::shared_ptr<const SampleImage> thinned(const SampleImage& all, std::uint32_t stride) {
+    const auto image = std::make_shared<SampleImage>(SampleImage{(all.columns - 1) / stride + 1});
+    const float scale = 1 / static_cast<float>(stride);
+    for (std::uint32_t row = 0; row < all.rows(); row += stride) {
+        for (std::uint32_t column = 0; column < all.columns; column += stride) {
+            Sample& sample = image->samples.emplace_back(all.at(column, row));
+            sample.distance = {sample.distance.re * scale, sample.distance.im * scale};
+        }
+    }
+    return image;
+}
+
+}  // namespace
+
+void to_ring_axes(SampleImage& samples, const Lattice& ring) {
+    for (std::uint32_t row = 0; row < samples.rows(); ++row) {
+        // `Lattice::steps` divides the outer radius into as many steps as there are rows.
+        const double scale = ring.width() / (2 * std::numbers::pi * ring.row_term(row) * ring.height());
+        for (std::uint32_t column = 0; column < samples.columns; ++column) {
+            Complex<float>& distance = samples.samples[std::size_t{row} * samples.columns + column].distance;
+            const Point turned =
+                ring.along_axes({static_cast<double>(distance.re), static_cast<double>(distance.im)}, column);
+            distance = {static_cast<float>(turned.re * scale), static_cast<float>(turned.im * scale)};
+        }
+    }
+}
+
+Scene level_scene(const ExponentialMap& map, std::uint32_t ring, int level, const Rendered& rendered) {
+    Ring shape = map.ring(ring);
+    std::uint32_t side = rendered.fractal.colouring.supersample, stride = 1;
+    for (; shape.columns > map.columns(level); shape.columns /= 2, shape.rows /= 2)
+        (2 * side <= most_level_side ? side : stride) *= 2;
+    return {.lattice = Lattice(shape, side),
+            .limit = rendered.limit,
+            .precision = rendered.precision,
+            .stored = stride == 1 ? rendered.samples : thinned(*rendered.samples, stride)};
+}
+
+}  // namespace lockstep::mandelbrot::zoom
