@@ -45,6 +45,7 @@ constexpr std::array routes{
     Route{"life/undo", life_undo},
     Route{"life/redo", life_redo},
     Route{"life/recall", life_recall},
+    Route{"life/drawings", life_drawings},
     Route{"life/rle", life_rle},
     Route{"life/analyze", life_analyze},
 };
@@ -59,6 +60,7 @@ Json greeting(const std::string& tab, const Devices& devices) {
             {"devices", list},
             {"device", devices.first ? Json(*devices.first) : Json()},
             {"palettes", mandelbrot::palette_names()},
+            {"transfers", mandelbrot::transfer_names},
             {"formulas", mandelbrot::Formula::names()},
             {"settings", describe_settings()},
             {"maxBodyBytes", max_body_bytes}};
@@ -174,6 +176,7 @@ Api::Answer Api::accept(std::string_view route, std::string body) {
 }
 
 void Api::tidy() {
+    tabs_->keep_drawings();
     tabs_->release_idle_devices();
 }
 

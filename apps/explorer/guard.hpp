@@ -9,7 +9,7 @@
 
 namespace lockstep::explorer {
 
-inline constexpr std::size_t max_body_bytes = std::size_t{32} << 20;
+inline constexpr std::size_t max_body_bytes = std::size_t{256} << 20;
 
 /// A request that is turned away before any work starts.
 class Refusal : public std::runtime_error {

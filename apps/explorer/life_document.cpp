@@ -1,6 +1,8 @@
 #include "explorer/life_document.hpp"
 
+#include "explorer/drawings.hpp"
 #include "life/editing.hpp"
+#include "life/formats/read.hpp"
 #include "life/quadtree.hpp"
 #include "life/rules/rule_file.hpp"
 
@@ -16,8 +18,7 @@ std::shared_ptr<const Pattern> shared(Pattern pattern) {
     return std::make_shared<const Pattern>(std::move(pattern));
 }
 
-std::uint64_t bytes_of(const LifeDocument::Version& version) {
-    const Pattern& pattern = *version.pattern;
+std::uint64_t bytes_of(const Pattern& pattern) {
     return pattern.tree ? pattern.tree->bytes() : pattern.cells.tiles().size() * pattern.cells.tile_bytes();
 }
 
@@ -61,15 +62,15 @@ void LifeDocument::release_device() {
 }
 
 void LifeDocument::remember(Version before, Action action) {
-    auto& [past, future, now] = history_;
+    std::deque<Version>&past = history_.past, &future = history_.future;
     // The empty grid that a tab starts with is nobody's work.
     if (std::exchange(last_action_, action) == action || before.origin.id.empty()) return;
     future.clear();
     past.push_back(std::move(before));
     std::uint64_t bytes = 0;
-    for (const Version& version : past) bytes += bytes_of(version);
+    for (const Version& version : past) bytes += bytes_of(*version.pattern);
     for (; past.size() > max_steps || (bytes > max_bytes && past.size() > 1); past.pop_front())
-        bytes -= bytes_of(past.front());
+        bytes -= bytes_of(*past.front().pattern);
 }
 
 void LifeDocument::change_to(Version next, Action action) {
@@ -117,12 +118,35 @@ void LifeDocument::restart(Action action) {
 bool LifeDocument::recall(const std::string& id, Action action) {
     if (origin().id == id) return true;
     const auto is_wanted = [&](const Version& version) { return version.origin.id == id; };
-    const auto& [past, future, now] = history_;
+    const std::deque<Version>&past = history_.past, &future = history_.future;
     const auto undone = std::ranges::find_if(future, is_wanted);
     const auto earlier = std::find_if(past.rbegin(), past.rend(), is_wanted);
     if (undone == future.end() && earlier == past.rend()) return false;
     change_to(undone != future.end() ? *undone : *earlier, action);
     return true;
+}
+
+bool LifeDocument::recall(const std::string& id, Action action, const Drawings& drawings,
+                          const life::Overrides& rules) {
+    for (const Drawings::Entry& entry : drawings.list()) {
+        if (entry.origin.id != id) continue;
+        io::InputFile file(entry.path);
+        std::vector<std::string> warnings;
+        const auto pattern = shared(life::read_pattern(file, rules, warnings));
+        change_to({pattern, pattern, entry.origin, true}, action);
+        history_.files[id] = entry.path;
+        history_.on_disk = pattern;
+        return true;
+    }
+    return false;
+}
+
+void LifeDocument::keep(const Drawings& drawings, std::uint64_t most_bytes) {
+    const Version& now = history_.present;
+    if (!now.is_edited || now.restart_point == history_.on_disk || bytes_of(*now.restart_point) > most_bytes) return;
+    history_.on_disk = now.restart_point;  // a disk that fails is not tried again before the next edit
+    std::filesystem::path& file = history_.files[now.origin.id];
+    file = drawings.replace(file, *now.restart_point, now.origin);
 }
 
 void LifeDocument::travel(std::deque<Version>& from, std::deque<Version>& to) {

@@ -3,9 +3,12 @@
 #include "life/universe.hpp"
 
 #include <deque>
+#include <filesystem>
 #include <functional>
 
 namespace lockstep::explorer {
+
+class Drawings;
 
 /// A tab's Life pattern, with undo and redo. A call that throws changes nothing.
 class LifeDocument {
@@ -29,6 +32,8 @@ public:
     struct History {
         std::deque<Version> past, future;  ///< the nearest is the last of each
         Version present;
+        std::map<std::string, std::filesystem::path> files;  ///< the drawing on disk, by its origin's id
+        std::shared_ptr<const life::Pattern> on_disk;        ///< the restart point that was last considered for it
     };
 
     /// The oldest steps are forgotten past either limit.
@@ -58,6 +63,11 @@ public:
     void restart(Action action);
     /// Goes to the latest version with that origin. False if none is known.
     bool recall(const std::string& id, Action action);
+
+    /// Goes to a drawing on disk. False if none has that origin.
+    bool recall(const std::string& id, Action action, const Drawings& drawings, const life::Overrides& rules);
+    /// Writes the last edit to disk, unless it is there or takes more than `most_bytes` of memory.
+    void keep(const Drawings& drawings, std::uint64_t most_bytes = ~std::uint64_t{0});
 
     void undo() { travel(history_.past, history_.future); }
     void redo() { travel(history_.future, history_.past); }

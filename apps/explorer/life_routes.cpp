@@ -1,3 +1,4 @@
+#include "explorer/guard.hpp"
 #include "explorer/routes.hpp"
 #include "explorer/wording.hpp"
 #include "io/error.hpp"
@@ -7,6 +8,8 @@
 #include "life/formats/read.hpp"
 #include "life/formats/write.hpp"
 #include "life/picture.hpp"
+#include "life/quadtree.hpp"
+#include "life/rules/rule_file.hpp"
 #include "life/soup.hpp"
 
 #include <algorithm>
@@ -18,6 +21,40 @@ using namespace life;
 
 constexpr std::int64_t max_coordinate = std::int64_t{1} << 53;
 constexpr std::uint64_t max_generations_a_frame = max_coordinate;
+/// A larger drawing would hold up the next stroke, and is written when the tab is idle.
+constexpr std::uint64_t max_bytes_kept_at_once = 1 << 20;
+/// Beyond these, finding the colours of shrunk cells would take a large part of a second.
+constexpr std::uint64_t max_coloured_cells = 1 << 24, max_coloured_tiles = 1 << 17;
+
+/// Brian Silverman's rule, with the colours that Golly gives it, so that the menus need no rule file.
+constexpr std::string_view wire_world = R"(@RULE WireWorld
+@TABLE
+n_states:4
+neighborhood:Moore
+symmetries:permute
+var a={0,1,2,3}
+var b=a
+var c=a
+var d=a
+var e=a
+var f=a
+var g=a
+var h=a
+var i={0,2,3}
+var j=i
+var k=i
+var l=i
+var m=i
+var n=i
+1,a,b,c,d,e,f,g,h,2
+2,a,b,c,d,e,f,g,h,3
+3,1,a,i,j,k,l,m,n,1
+@COLORS
+0 48 48 48
+1 0 128 255
+2 255 255 255
+3 255 128 0
+)";
 
 Json to_json(const Box& box) {
     return {box.x0, box.y0, box.x1, box.y1};
@@ -37,8 +74,7 @@ Json describe(LifeDocument& document) {
     const Automaton& automaton = universe.automaton();
     const CellCount count = universe.count();
     return {{"generation", std::to_string(universe.generation())},  // may be past what the page's numbers hold
-            {"population", count.population <= max_coordinate ? Json(static_cast<std::uint64_t>(count.population))
-                                                              : Json(static_cast<double>(count.population))},
+            {"population", count.population.str()},
             {"box", count.box ? to_json(*count.box) : Json()},
             {"rule", automaton.rule.name},
             {"states", automaton.rule.states},
@@ -50,17 +86,39 @@ Json describe(LifeDocument& document) {
             {"canRedo", document.can_redo()}};
 }
 
-void send_state(const Work& work, const std::vector<std::string>& warnings = {}) {
+void send_state(const Work& work, std::vector<std::string> warnings = {}) {
     Json head = describe(work.workbench.life());
+    try {
+        work.workbench.life().keep(work.workbench.drawings(), max_bytes_kept_at_once);
+    } catch (const std::exception& error) {
+        warnings.push_back(fmt::format("the drawing could not be kept on disk, so save it with S: {}", error.what()));
+    }
     const LifeDocument::Origin& origin = work.workbench.life().origin();
     head.update({{"warnings", for_page(warnings)}, {"id", origin.id}, {"label", origin.label}});
     work.reply.send(head);
 }
 
+/// With WireWorld at hand, unless a folder has that.
+Overrides known_rules(const Work& work) {
+    Overrides overrides{.rule_folders = work.workbench.rule_folders()};
+    if (!find_rule_file("WireWorld", overrides.rule_folders, nullptr))
+        overrides.rule_at_hand = std::make_shared<RuleFile>(RuleFile{"WireWorld.rule", std::string(wire_world)});
+    return overrides;
+}
+
+/// With the pattern's inline rule at hand, if it has one.
+Overrides present_rules(const Work& work) {
+    Overrides overrides = known_rules(work);
+    const auto own = work.workbench.life().inline_rule();
+    if (own && io::lower_case(work.call.text("rule")).starts_with(io::lower_case(own->inline_name)))
+        overrides.rule_at_hand = own;
+    return overrides;
+}
+
 Overrides rule_given(const Work& work) {
-    return {.rule = work.call.text("rule"),
-            .rule_folders = work.workbench.rule_folders(),
-            .rule_at_hand = work.workbench.life().inline_rule()};
+    Overrides overrides = present_rules(work);
+    overrides.rule = work.call.text("rule");
+    return overrides;
 }
 
 LifeDocument::Action action_of(const Call& call) {
@@ -86,6 +144,17 @@ std::vector<std::uint8_t> to_bytes(const std::vector<std::uint32_t>& values, uns
     return bytes;
 }
 
+/// Where blocks hold several cells of a rule with several live states: three more bytes for each, after all the first.
+void add_colours(std::vector<std::uint8_t>& bytes, Universe& universe, const Window& window) {
+    if (window.shift == 0 || universe.automaton().rule.states == 2 || universe.count().population > max_coloured_cells)
+        return;
+    const Snapshot pattern = universe.snapshot();
+    if (const Quadtree* const tree = pattern.cells->tree(); tree != nullptr && tree->tiles() > max_coloured_tiles)
+        return;
+    for (const io::Rgb colour : mean_colours(pattern, window))
+        bytes.insert(bytes.end(), {colour.red, colour.green, colour.blue});
+}
+
 }  // namespace
 
 void life_frame(const Work& work) {
@@ -101,19 +170,24 @@ void life_frame(const Work& work) {
     LifeDocument& document = work.workbench.life();
     document.universe();  // moving the cells onto the device is no part of its rate
     const runtime::ComputeClock clock(work.workbench.target());
-    const std::uint64_t advanced = document.advance(generations, action_of(call));
+    std::uint64_t advanced = document.advance(generations, action_of(call));
+    while (advanced == 0 && generations != 0 && call.flag("exactly")) {
+        work.progress.report(0);
+        advanced = document.advance(generations, action_of(call));
+    }
     const double seconds = clock.seconds();
     Json head = describe(document);
     head.update(
         {{"advanced", advanced}, {"seconds", seconds}, {"colours", colours_of(document.universe().automaton().rule)}});
-    const std::vector<std::uint8_t> bytes = to_bytes(document.universe().window_values(window), window.shift);
+    std::vector<std::uint8_t> bytes = to_bytes(document.universe().window_values(window), window.shift);
+    add_colours(bytes, document.universe(), window);
     work.reply.send_array(head, std::span(bytes));
 }
 
 void life_open(const Work& work) {
     io::InputFile file(io::printable(work.call.text("name")), work.call.attachment());
     std::vector<std::string> warnings;
-    Pattern pattern = read_pattern(file, {.rule_folders = work.workbench.rule_folders()}, warnings);
+    Pattern pattern = read_pattern(file, known_rules(work), warnings);
     start(work, std::move(pattern), warnings);
 }
 
@@ -128,9 +202,7 @@ void life_soup(const Work& work) {
 }
 
 void life_empty(const Work& work) {
-    const Automaton automaton =
-        Overrides{.rule_folders = work.workbench.rule_folders(), .rule_at_hand = work.workbench.life().inline_rule()}
-            .apply(work.call.text("rule"));
+    const Automaton automaton = present_rules(work).apply(work.call.text("rule"));
     start(work, {automaton, Cells(automaton.rule.states)});
 }
 
@@ -173,17 +245,36 @@ void life_redo(const Work& work) {
 }
 
 void life_recall(const Work& work) {
-    if (work.workbench.life().recall(work.call.text("id"), action_of(work.call))) return send_state(work);
+    LifeDocument& document = work.workbench.life();
+    const std::string id = work.call.text("id");
+    if (document.recall(id, action_of(work.call)) ||
+        document.recall(id, action_of(work.call), work.workbench.drawings(), known_rules(work)))
+        return send_state(work);
     work.reply.send({{"id", ""}});
 }
 
+void life_drawings(const Work& work) {
+    constexpr std::size_t most = 8;
+    Json drawings = Json::array();
+    for (const auto& [path, origin, time] : work.workbench.drawings().list()) {
+        const std::chrono::duration<double> age = std::filesystem::file_time_type::clock::now() - time;
+        if (drawings.size() < most)
+            drawings.push_back({{"id", origin.id}, {"label", origin.label}, {"seconds", age.count()}});
+    }
+    work.reply.send({{"drawings", drawings}});
+}
+
 void life_rle(const Work& work) {
-    std::string text;
-    io::OutputFile file("the pattern", text);
+    constexpr std::size_t room_for_arguments = 1 << 16;
     const Snapshot pattern = work.workbench.life().universe().snapshot();
-    const bool is_macrocell = is_best_as_macrocell(pattern);
-    is_macrocell ? write_macrocell(file, pattern) : write_rle(file, pattern);
-    work.reply.send({{"format", is_macrocell ? "mc" : "rle"}}, text);
+    for (const bool is_macrocell : {false, true}) {
+        if (!is_macrocell && !is_drawable(pattern)) continue;
+        std::string text;
+        io::OutputFile file("the pattern", text);
+        is_macrocell ? write_macrocell(file, pattern) : write_rle(file, pattern);
+        if (is_macrocell || text.size() + room_for_arguments <= max_body_bytes)
+            return work.reply.send({{"format", is_macrocell ? "mc" : "rle"}}, text);
+    }
 }
 
 void life_analyze(const Work& work) {

@@ -75,8 +75,13 @@ void mandelbrot_render(const Work& work) {
 void mandelbrot_locate(const Work& work) {
     const Search search{.depth = work.call.real("depth"),
                         .at = mandelbrot::Point{work.call.real("x"), work.call.real("y")}};
-    const Minibrot found = locate(read_fractal(work.call), search, work.progress);
-    work.reply.send({{"location", to_view(found.fractal)}, {"period", found.period}});
+    const Fractal fractal = read_fractal(work.call);
+    try {
+        const Minibrot found = locate(fractal, search, work.progress);
+        work.reply.send({{"location", to_view(found.fractal)}, {"period", found.period}});
+    } catch (const InputError& miss) {
+        work.reply.send({{"miss", for_page(miss)}});
+    }
 }
 
 void mandelbrot_open(const Work& work) {

@@ -18,11 +18,11 @@ struct Work {
 
 /// Bands of colours or of counts, and then the totals. With `keep`, other colours will then need no iteration.
 void mandelbrot_render(const Work& work);
-/// The view of the minibrot of the lowest period, or of a share of its `depth`.
+/// The view of the minibrot of the lowest period near the pixel `x`, `y`, or of a share of its `depth`.
 void mandelbrot_locate(const Work& work);
 /// The view in an attached location file.
 void mandelbrot_open(const Work& work);
-/// The colours in an attached palette file.
+/// The changes to the view that an attached palette file makes.
 void mandelbrot_palette(const Work& work);
 void mandelbrot_png(const Work& work);
 void mandelbrot_kfr(const Work& work);
@@ -30,7 +30,7 @@ void mandelbrot_kfr(const Work& work);
 // A call that changes the pattern has the `action` that it is part of, and one that starts a pattern its `id` and
 // `label`, as in LifeDocument.
 
-/// Runs some generations, and sends a window with the census.
+/// Runs some generations, and sends a window with the census. With `exactly`, it runs at least one.
 void life_frame(const Work& work);
 /// Starts from an attached pattern.
 void life_open(const Work& work);
@@ -43,8 +43,11 @@ void life_rule(const Work& work);
 void life_restart(const Work& work);
 void life_undo(const Work& work);
 void life_redo(const Work& work);
-/// Returns to the pattern that an entry of the browser's history showed, if that is still known.
+/// Returns to the pattern that an entry of the browser's history showed, if that is still known or on disk.
 void life_recall(const Work& work);
+/// The origins and ages of the latest drawings on disk.
+void life_drawings(const Work& work);
+/// The pattern as a file that `life_open` takes.
 void life_rle(const Work& work);
 /// What becomes of the present generation. It changes nothing.
 void life_analyze(const Work& work);

@@ -13,6 +13,15 @@ bool is_silent(const Tab& tab) {
     return Tab::Clock::now() - tab.last_heard.load() > Tabs::silence;
 }
 
+/// The caller holds the tab's mutex.
+void keep_drawing_of(Tab& tab) {
+    try {
+        tab.workbench.life().keep(tab.workbench.drawings());
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "warning: a drawing could not be kept: {}\n", error.what());
+    }
+}
+
 }  // namespace
 
 runtime::Target Workbench::target() {
@@ -83,18 +92,33 @@ void Tabs::close(const std::string& name) {
 }
 
 void Tabs::close_all() {
+    const ByName all = open_and_closed();
+    for (const auto& [name, tab] : all) tab->closed = true;
+    for (const auto& [name, tab] : all) {
+        if (const std::unique_lock idle(tab->mutex, std::chrono::seconds(1)); idle) keep_drawing_of(*tab);
+    }
     const std::scoped_lock lock(mutex_);
     for (const auto& [name, tab] : tabs_) tab->closed = true;
     tabs_.clear();
     closed_.clear();
 }
 
-void Tabs::release_idle_devices() {
-    std::unique_lock lock(mutex_);
+Tabs::ByName Tabs::open_and_closed() {
+    const std::scoped_lock lock(mutex_);
     ByName tabs = tabs_;
     tabs.insert(closed_.begin(), closed_.end());
-    lock.unlock();
-    for (const auto& [name, tab] : tabs) {
+    return tabs;
+}
+
+void Tabs::keep_drawings() {
+    for (const auto& [name, tab] : open_and_closed()) {
+        const std::unique_lock idle(tab->mutex, std::try_to_lock);
+        if (idle && Tab::Clock::now() - tab->last_heard.load() > std::chrono::seconds(1)) keep_drawing_of(*tab);
+    }
+}
+
+void Tabs::release_idle_devices() {
+    for (const auto& [name, tab] : open_and_closed()) {
         if (!tab->closed && !is_silent(*tab)) continue;
         const std::unique_lock idle(tab->mutex, std::try_to_lock);
         if (idle) tab->workbench.release_device();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "explorer/devices.hpp"
-#include "explorer/life_document.hpp"
+#include "explorer/drawings.hpp"
 #include "mandelbrot/mandelbrot.hpp"
 
 #include <atomic>
@@ -31,6 +31,7 @@ public:
     /// The samples of the latest finished picture.
     std::optional<mandelbrot::Rendered>& rendered() { return rendered_; }
     LifeDocument& life() { return life_; }
+    [[nodiscard]] Drawings drawings() const { return Drawings(devices_.drawings_folder); }
     [[nodiscard]] const life::RuleFolders& rule_folders() const { return devices_.rule_folders; }
 
 private:
@@ -79,12 +80,16 @@ public:
 
     /// Of closed tabs, and of those that crashed, froze or lost their connection, and so could not say so.
     void release_idle_devices();
+    /// Writes the drawings that were too large to write at each stroke, once their tabs are idle.
+    void keep_drawings();
 
 private:
     using ByName = std::map<std::string, std::shared_ptr<Tab>>;
 
     /// Returns a tab that is now forgotten, for the caller to drop outside the lock.
     std::shared_ptr<Tab> retire(ByName::iterator tab);
+
+    ByName open_and_closed();
 
     Devices devices_;
     std::mutex mutex_;

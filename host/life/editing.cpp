@@ -24,6 +24,18 @@ void check_size(const Automaton& automaton, std::uint64_t tiles, const Box& box,
                       grid.is_finite() ? "grid" : "pattern");
 }
 
+/// Whether the states of a History or Super form mean something else under another rule.
+bool loses_marks(const Rule& from, const Rule& to) {
+    return from.base && !to.base;
+}
+
+/// The nearest that another rule has to a state. It may still be one that the rule lacks.
+unsigned state_under(const Rule& to, const Rule& from, unsigned state) {
+    constexpr unsigned boundary = 6;
+    if (!from.base || (to.base && state < to.states)) return state;
+    return state == boundary ? to.states : state % 2;
+}
+
 }  // namespace
 
 void check_editable(const Pattern& pattern, unsigned slack) {
@@ -40,14 +52,21 @@ void check_editable(Universe& universe) {
     check_size(universe.automaton(), grid.is_plane() ? universe.tiles() : 0, universe.count().box.value_or(Box{}), 1);
 }
 
+bool is_drawable(const Snapshot& pattern) {
+    const Quadtree* const tree = pattern.cells->tree();
+    return tree == nullptr || tree->tiles() * Cells(pattern.automaton.rule.states).planes() <= max_live_tiles;
+}
+
 void check_drawable(const Pattern& pattern) {
-    if (pattern.tree && pattern.tree->tiles() * pattern.cells.planes() > max_live_tiles)
+    if (!is_drawable(pattern))
         throw input_error("the pattern is too large to draw on; the limit is the area of 16384x16384 two-state cells");
 }
 
 Transfer transferred(const Pattern& pattern, const Automaton& automaton) {
+    const Rule &from = pattern.automaton.rule, &to = automaton.rule;
+    const bool keeps_states = to.states == from.states && !loses_marks(from, to);
     if (pattern.tree) {
-        if (automaton.grid.is_plane() && automaton.rule.states == pattern.automaton.rule.states)
+        if (automaton.grid.is_plane() && keeps_states)
             return {{automaton, pattern.cells, pattern.generation, pattern.tree}};
         return transferred({pattern.automaton, pattern.tree->cells(), pattern.generation}, automaton);
     }
@@ -59,13 +78,14 @@ Transfer transferred(const Pattern& pattern, const Automaton& automaton) {
     }
     Transfer result{{automaton, Cells(automaton.rule.states), pattern.generation}};
     const Box moved{box.x0 + shift.x, box.y0 + shift.y, box.x1 + shift.x, box.y1 + shift.y};
-    if (automaton.rule.states == pattern.automaton.rule.states && room.contains(moved)) {
+    if (keeps_states && room.contains(moved)) {
         result.pattern.cells = pattern.cells.moved(shift);
         return result;
     }
-    pattern.cells.for_each([&](Point cell, unsigned state) {
-        if (const Point place{cell.x + shift.x, cell.y + shift.y};
-            state < automaton.rule.states && room.contains(place))
+    pattern.cells.for_each([&](Point cell, unsigned old_state) {
+        const unsigned state = state_under(to, from, old_state);
+        if (state == 0) return;
+        if (const Point place{cell.x + shift.x, cell.y + shift.y}; state < to.states && room.contains(place))
             result.pattern.cells.set(place, state);
         else
             ++result.lost;

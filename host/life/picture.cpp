@@ -72,6 +72,40 @@ std::vector<io::Rgb> state_colours(const Rule& rule) {
     return colours;
 }
 
+std::vector<io::Rgb> mean_colours(const Snapshot& pattern, const Window& window) {
+    const auto box = pattern.cells->box();
+    const auto blocks = box ? window.blocks_meeting(*box) : std::nullopt;
+    std::vector<io::Rgb> means(window.size());
+    if (!blocks) return means;
+    const auto first_cell = [&](std::int64_t block) { return block << window.shift; };
+    const Box seen{first_cell(window.corner.x + blocks->x0), first_cell(window.corner.y + blocks->y0),
+                   first_cell(window.corner.x + blocks->x1 + 1) - 1, first_cell(window.corner.y + blocks->y1 + 1) - 1};
+    const std::vector<io::Rgb> colours = state_colours(pattern.automaton.rule);
+    struct Sums {
+        std::uint32_t red = 0, green = 0, blue = 0, cells = 0;
+    };
+    constexpr std::uint32_t enough_cells = 1 << 23;
+    std::vector<Sums> sums(window.size());
+    pattern.cells->for_each_part(seen, [&](const Cells& cells) {
+        for_each_word(cells, seen, [&](const Cells::Tile& tile, std::int64_t y, Point first, std::uint64_t word) {
+            Sums* const row = &sums[((first.y >> window.shift) - window.corner.y) * window.columns];
+            for (; word != 0; word &= word - 1) {
+                const int x = std::countr_zero(word);
+                const io::Rgb colour = colours[cells.state_in(tile, x, y)];
+                if (Sums& sum = row[((first.x + x) >> window.shift) - window.corner.x]; sum.cells < enough_cells)
+                    sum = {sum.red + colour.red, sum.green + colour.green, sum.blue + colour.blue, sum.cells + 1};
+            }
+        });
+    });
+    std::ranges::transform(sums, means.begin(), [](const Sums& sum) {
+        const auto mean = [&](std::uint32_t total) {
+            return static_cast<std::uint8_t>(total / std::max(sum.cells, 1U));
+        };
+        return io::Rgb{mean(sum.red), mean(sum.green), mean(sum.blue)};
+    });
+    return means;
+}
+
 Camera::Camera(const Box& view, const Rule& rule, std::optional<Scale> scale, std::int64_t fitted_side)
     : view_(view), colours_(state_colours(rule)), scale_(scale ? *scale : fitted(view, fitted_side)) {
     const std::int64_t columns = runtime::divide_up(view.width(), scale_.cells);

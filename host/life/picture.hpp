@@ -3,6 +3,7 @@
 #include "io/output_file.hpp"
 #include "io/rgb.hpp"
 #include "life/snapshot.hpp"
+#include "life/window.hpp"
 
 #include <array>
 
@@ -15,6 +16,9 @@ struct Scale {
 
 /// A colour for each state: the rule's own where it has one.
 std::vector<io::Rgb> state_colours(const Rule& rule);
+
+/// For each of a window's blocks, the mean colour of its cells that are not in state 0.
+std::vector<io::Rgb> mean_colours(const Snapshot& pattern, const Window& window);
 
 /// Draws a box of cells. Enlarged cells show their states, and shrunk ones their density.
 class Camera {

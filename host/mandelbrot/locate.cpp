@@ -284,7 +284,10 @@ Minibrot framed(const Fractal& fractal, const Nucleus& nucleus, const Placement&
     if (before.transform.flip) shape = {shape[0], -shape[1], shape[2], -shape[3]};
     Transform transform = Transform::of(shape);
     transform.stretch_amount = std::min(transform.stretch_amount, Transform::max_stretch);
-    const double log_zoom = std::max(-log_size * depth, std::min(-log_size, before.zoom.log2()));
+    // The whole set reaches 2 from its nucleus, which is half the height at a zoom of 1.
+    const double aspect = static_cast<double>(fractal.view.width) / fractal.view.height;
+    const double log_whole = -log_size + (aspect < 1 ? Decimal(0.95 * aspect).log2() : 0);
+    const double log_zoom = std::min(log_whole, std::max(-log_size * depth, before.zoom.log2()));
     found.fractal.view.place =
         Center{decimal(nucleus.c->re), decimal(nucleus.c->im), positional(Decimal(1).scaled(log_zoom)), transform};
     found.fractal.iterations =

@@ -102,9 +102,12 @@ std::vector<Setting> view_settings() {
              const Transform transform = f.view.center().transform;
              return fmt::format("{},{}", transform.stretch_amount, transform.stretch_angle);
          }},
-        {"flip", "", "Turn the picture upside down",
+        {"flip",
+         "",
+         "Turn the picture upside down",
          [](const Value& v, Fractal& f) { center_in(f).transform.flip = v.is_on(); },
-         [](const Fractal& f) { return fmt::to_string(f.view.center().transform.flip); }},
+         [](const Fractal& f) { return fmt::to_string(f.view.center().transform.flip); },
+         {"Flip vertically"}},
     };
 }
 

@@ -101,7 +101,7 @@ class Guards(ExplorerTest):
 
     def test_a_body_is_refused_before_it_is_sent_if_it_is_too_long_or_of_unknown_length(self):
         for header, status in (
-            (f"Content-Length: {(32 << 20) + 1}", 413),
+            (f"Content-Length: {(256 << 20) + 1}", 413),
             ("Content-Length: -1", 411),
             ("Transfer-Encoding: chunked", 411),
             ("Content-Length: 20\r\nContent-Encoding: gzip", 411),

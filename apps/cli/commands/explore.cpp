@@ -6,6 +6,7 @@
 #include "lockstep/error.hpp"
 #include "os/process.hpp"
 #include "runtime/open_device.hpp"
+#include "runtime/user_folders.hpp"
 
 #include <fmt/core.h>
 
@@ -17,6 +18,7 @@ explorer::Devices read_devices(const Arguments& arguments) {
     const Session session(arguments);
     explorer::Devices devices{.all = runtime::inventory().devices};
     devices.rule_folders = arguments.folders("rules");
+    if (const auto folder = runtime::config_folder(); !folder.empty()) devices.drawings_folder = folder / "drawings";
     if (const runtime::Target target = session.execution().target; !target.is_reference()) {
         devices.first = target.device().info().index;
         if (arguments.has("kernel-shape")) devices.shape = target.device().shape();

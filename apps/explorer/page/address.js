@@ -21,14 +21,15 @@ export function readAddress() {
 /**
  * @param {string} workload
  * @param {Record<string, string>} values
- * @param {"now" | "once settled" | "in place"} when
+ * @param {"now" | "anew" | "once settled" | "in place"} when "anew" is a step even if the address stays the same
  */
 export function writeAddress(workload, values, when) {
     clearTimeout(timer);
     const query = new URLSearchParams(values).toString();
     const hash = `#${workload}${query && "?"}${query}`;
-    pending = when === "in place" ? null : hash;
+    pending = when === "in place" || when === "anew" ? null : hash;
     if (when === "in place") history.replaceState(history.state, "", hash);
+    else if (when === "anew") history.pushState(null, "", hash);
     else if (when === "now") addPending();
     else if (!isHeld) timer = setTimeout(addPending, SETTLE_MILLISECONDS);
 }

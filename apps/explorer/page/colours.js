@@ -14,6 +14,9 @@ export function blend(stops, place) {
     return (0xff000000 | (channel(0) << 16) | (channel(8) << 8) | channel(16)) >>> 0;
 }
 
+/** @param {number} colour as 0xRRGGBB */
+export const css = (colour) => `#${colour.toString(16).padStart(6, "0")}`;
+
 /** @param {Uint32Array} pixels @param {number} width */
 export function imageOf(pixels, width) {
     return new ImageData(new Uint8ClampedArray(pixels.buffer, pixels.byteOffset, pixels.byteLength), width);

@@ -7,6 +7,7 @@
  * @property {{index: number, name: string, type: string}[]} devices
  * @property {number | null} device null is the serial reference
  * @property {string[]} palettes
+ * @property {string[]} transfers
  * @property {string[]} formulas
  * @property {import("./mandelbrot/settings.js").Setting[]} settings
  * @property {number} maxBodyBytes

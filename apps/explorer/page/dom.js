@@ -23,6 +23,16 @@ export function setText(id, text) {
 }
 
 /**
+ * A long number then wraps only after a comma.
+ * @param {string} id
+ * @param {string} text
+ */
+export function setGrouped(id, text) {
+    if (element(id).textContent === text) return;
+    element(id).replaceChildren(...text.split(/(?<=,)/).flatMap((group) => [group, document.createElement("wbr")]));
+}
+
+/**
  * Hides the element if there is no text.
  * @param {string} id
  * @param {string} text

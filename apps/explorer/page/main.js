@@ -18,6 +18,7 @@ import { Stage } from "./stage.js";
  * @property {() => void} leave
  * @property {() => void} refresh after the window's size has changed
  * @property {(file: File) => Promise<void>} open
+ * @property {() => void} [leaveTool]
  * @property {() => number} keyStride the pixels that an arrow key moves
  * @property {Record<string, () => unknown>} keys
  * @typedef {Shown & import("./gestures.js").Surface} Workload
@@ -142,6 +143,7 @@ class Explorer {
             "h": () => document.body.classList.toggle("bare"),
             "?": () => find("help", HTMLDialogElement).showModal(),
             "Escape": () => {
+                this.workload.leaveTool?.();
                 dropTyping();
                 closeMenus();
                 dismiss();

@@ -73,7 +73,7 @@ export async function runTask(text, work, cancelled = "Cancelled; nothing was sa
  */
 export function inform(...lines) {
     if (lines.length === 0) return;
-    show(lines, false, null);
+    show(lines, false, inform);
     timer = setTimeout(dismiss, 2500 + 60 * lines.join("").length);
 }
 
@@ -94,8 +94,9 @@ export function withdraw(from) {
     if (source === from) dismiss();
 }
 
-/** What failed for the user is no news once they go on to something else. */
+/** What was said, or failed for the user, is no news once they go on to something else. */
 export function moveOn() {
+    withdraw(inform);
     withdraw(attempt);
 }
 

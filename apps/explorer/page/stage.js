@@ -6,6 +6,8 @@ import { duration } from "./format.js";
 /** The server's limits on a picture. */
 const MAX_SIDE = 8192;
 const MAX_PIXELS = 2 ** 24;
+/** One row of controls with its margins. */
+const LEAST_COVERED = 68;
 
 export class Stage {
     /** @param {() => void} onResize */
@@ -33,6 +35,19 @@ export class Stage {
         );
         this.canvas.width = Math.max(Math.floor(this.width * ratio), 1);
         this.canvas.height = Math.max(Math.floor(this.height * ratio), 1);
+    }
+
+    /** The pixels that controls cover in the middle of the window, at its top and at its bottom. */
+    covered() {
+        const middle = this.width / 2;
+        const boxes = (/** @type {string} */ selector) =>
+            [...document.querySelectorAll(selector)]
+                .map((control) => control.getBoundingClientRect())
+                .filter(({ left, right }) => left < middle && middle < right);
+        return {
+            top: Math.max(LEAST_COVERED, ...boxes("header > *").map(({ bottom }) => bottom + 8)),
+            bottom: Math.max(LEAST_COVERED, ...boxes("footer > *").map(({ top }) => this.height - top + 8)),
+        };
     }
 
     /**

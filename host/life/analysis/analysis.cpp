@@ -201,7 +201,7 @@ std::string Analysis::summary() const {
     const std::string from = io::with_commas(generation);
     const Point by = displacement.value_or(Point{});
     switch (kind) {
-    case Kind::dies: return fmt::format("dies at generation {}", from);
+    case Kind::dies: return fmt::format("{} generation {}", is_past ? "had died by" : "dies at", from);
     case Kind::still_life: return "a still life";
     case Kind::oscillator:
         return fmt::format("an oscillator of period {}, with heat {:.2f} and volatility {:.2f}", every,
@@ -217,7 +217,8 @@ std::string Analysis::summary() const {
     case Kind::gun:
         return fmt::format("a gun of period {}, which emits {} a period", every, io::counted(total_of(emits), "ship"));
     case Kind::settles:
-        return fmt::format("settles at generation {} into {}", from, io::counted(total_of(census), "object"));
+        return fmt::format("{} generation {} into {}", is_past ? "had settled by" : "settles at", from,
+                           io::counted(total_of(census), "object"));
     case Kind::unresolved: break;
     }
     return fmt::format("unresolved: it has not settled by generation {}", from);
@@ -248,6 +249,7 @@ Analysis analyze(const Start& start, std::uint64_t generations, const runtime::P
     for (auto* const list : {&analysis.census, &analysis.emits}) {
         for (ObjectCount& object : *list) object.name = common_name(rule, object.apgcode);
     }
+    analysis.is_past = analysis.generation == 0 && pattern.generation != 0;
     analysis.generation += pattern.generation;
     if (analysis.lifespan) *analysis.lifespan += pattern.generation;
     analysis.seconds = stopwatch.seconds();

@@ -34,7 +34,8 @@ struct Analysis {
     std::optional<std::int64_t> growth;  ///< the cells gained in a period, if that stays the same
     /// Of an oscillator: the cells that change in a generation, on average, and the share of its cells that ever do.
     std::optional<double> heat, volatility;
-    double seconds = 0;  ///< the time that the analysis took
+    bool is_past = false;  ///< it starts after generation 0, and may have reached `generation`'s state earlier
+    double seconds = 0;    ///< the time that the analysis took
 
     /// Whether the pattern goes round a cycle from `generation` on, with or without what it emits.
     [[nodiscard]] bool is_cyclic() const {

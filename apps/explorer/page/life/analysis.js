@@ -24,6 +24,7 @@ export function showAnalysis({ summary, objects, ahead }) {
         const row = table.insertRow();
         for (const text of [withCommas(count), name, apgcode]) row.insertCell().textContent = text;
     }
+    element("analysis-table").hidden = objects.length === 0;
     element("show-ash").hidden = ahead === 0;
     dialog.returnValue = "";
     dialog.showModal();

@@ -13,8 +13,6 @@ const FURTHEST = 2 ** 61;
 /** Beyond this a double no longer tells cells apart, so a pixel must stand for several. */
 const FURTHEST_CELL = 2 ** 51;
 const MAX_WINDOW_SIDE = 4096;
-/** The pixels that the controls cover, at the top and again at the bottom. */
-const MARGIN = 68;
 
 const clamp = (/** @type {number} */ value, /** @type {number} */ least, /** @type {number} */ most) =>
     Math.max(least, Math.min(value, most));
@@ -29,7 +27,7 @@ export function boxOfGrid({ width, height }) {
 }
 
 export class Camera {
-    /** @param {{width: number, height: number}} screen */
+    /** @param {import("../stage.js").Stage} screen */
     constructor(screen) {
         this.screen = screen;
         /** The place at the middle of the screen, in cells. */
@@ -82,13 +80,12 @@ export class Camera {
     /** @param {Box} box */
     fit([x0, y0, x1, y1]) {
         const { width, height } = this.screen;
-        const room = Math.min(
-            (0.94 * width) / (x1 - x0 + 1),
-            Math.max(height - 2 * MARGIN, height / 2) / (y1 - y0 + 1),
-        );
+        const { top, bottom } = this.screen.covered();
+        const freeHeight = Math.max(height - top - bottom, height / 4);
+        const room = Math.min((0.94 * width) / (x1 - x0 + 1), freeHeight / (y1 - y0 + 1));
         this.scale = clamp(room > 2 ? Math.floor(room) : room, LEAST_SCALE, 14);
         this.x = clamp((x0 + x1 + 1) / 2, -FURTHEST, FURTHEST);
-        this.y = clamp((y0 + y1 + 1) / 2, -FURTHEST, FURTHEST);
+        this.y = clamp((y0 + y1 + 1) / 2 + (bottom - top) / 2 / this.scale, -FURTHEST, FURTHEST);
         this.keepPixelsApart();
     }
 

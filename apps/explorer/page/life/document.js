@@ -8,7 +8,7 @@ import { addressedSource, emptySource } from "./sources.js";
  * @typedef {import("./sources.js").Source} Source
  * @typedef {object} State
  * @property {string} generation
- * @property {number} population
+ * @property {string} population
  * @property {number[] | null} box
  * @property {number} states
  * @property {string} rule
@@ -22,6 +22,7 @@ import { addressedSource, emptySource } from "./sources.js";
  */
 
 const LOST = "The pattern that you had here could not be brought back; S saves one as a file";
+const RESTORED = "Your drawing is back as you last edited it";
 
 export class LifeDocument {
     /** @param {import("../connection.js").Connection} connection */
@@ -29,7 +30,7 @@ export class LifeDocument {
         this.connection = connection;
         /** @type {State} */
         this.state = {
-            ...{ generation: "0", population: 0, box: null, states: 2 },
+            ...{ generation: "0", population: "0", box: null, states: 2 },
             ...{ rule: "B3/S23", suffix: "", width: 0, height: 0, isEdited: false, canUndo: false, canRedo: false },
         };
         /** Each start of a pattern has its own. Empty before the first. */
@@ -54,9 +55,12 @@ export class LifeDocument {
         const earlier = kept("life");
         try {
             if (!earlier) return;
-            const { head } = await this.connection.call("life/resume", { from: earlier.tab });
+            let { head } = await this.connection.call("life/resume", { from: earlier.tab });
+            if (!head.id && earlier.id) ({ head } = await this.connection.call("life/recall", { id: earlier.id }));
+            if (head.generation) this.state = head;
             if (head.id) Object.assign(this, { id: head.id, label: JSON.parse(head.label), isOwn: earlier.isOwn });
             else this.hasLostOwn = earlier.isOwn;
+            if (head.generation && earlier.generation !== head.generation) this.notes.push(RESTORED);
         } finally {
             this.isResumed = true;
             this.keep();
@@ -91,7 +95,7 @@ export class LifeDocument {
     async start({ name, comment, address, load }) {
         this.action += 1;
         const [id, label] = [String(Math.random()), JSON.stringify({ name, comment, address })];
-        const wasEdited = this.state.isEdited && this.state.population > 0;
+        const wasEdited = this.state.isEdited && this.state.population !== "0";
         this.adopt((await load(this.connection, { id, label, action: this.action })).head);
         if (wasEdited) this.notes.push("Undo (Z) brings back the cells that you had");
     }
@@ -120,7 +124,8 @@ export class LifeDocument {
 
     /** @param {"now" | "in place"} when */
     showInAddress(when) {
-        writeAddress("life", this.label.address, when);
+        const isAnother = when === "now" && history.state?.id && history.state.id !== this.id;
+        writeAddress("life", this.label.address, isAnother ? "anew" : when);
         this.markEntry();
     }
 
@@ -144,7 +149,9 @@ export class LifeDocument {
      * @private
      */
     keep() {
-        return !this.isResumed || keep("life", { tab: this.connection.greeting.tab, isOwn: this.isOwn });
+        const { id, isOwn, state } = this;
+        const { tab } = this.connection.greeting;
+        return !this.isResumed || keep("life", { tab, id, isOwn, generation: state.generation });
     }
 
     /**
@@ -156,6 +163,7 @@ export class LifeDocument {
         if (!head.id) return head;
         Object.assign(this, { state: head, id: head.id, label: JSON.parse(head.label) });
         this.notes.push(...head.warnings);
+        this.keep();
         return head;
     }
 }

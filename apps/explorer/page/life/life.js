@@ -1,7 +1,8 @@
 // The Life workload: its controls, and what they ask of the pattern on the server.
 
 import { closeMenus } from "../controls.js";
-import { addMenuItem, element, find, input, onClicks, onSubmit, press, setOptionalText, setText } from "../dom.js";
+import { addMenuItem, element, find, input, onClicks, onSubmit, press } from "../dom.js";
+import { setGrouped, setOptionalText, setText } from "../dom.js";
 import { download } from "../files.js";
 import { rate, withCommas } from "../format.js";
 import { ask, attempt, complain, inform, runTask, withdraw } from "../notices.js";
@@ -9,12 +10,14 @@ import { keep, kept } from "../session.js";
 import { showAnalysis } from "./analysis.js";
 import { Camera, boxOfGrid } from "./camera.js";
 import { LifeDocument } from "./document.js";
+import { watchDrawings } from "./drawings.js";
 import { enableGridSize, readSoup, readUniverse, showUniverse } from "./forms.js";
 import { Painter } from "./painter.js";
 import { nameOfSpeed, Player, SPEEDS } from "./player.js";
 import { Plot } from "./plot.js";
 import { PATTERNS } from "./patterns.js";
 import { emptySource, fileSource, menuSource, soupSource } from "./sources.js";
+import { States } from "./states.js";
 
 /**
  * @typedef {import("../gestures.js").Point} Point
@@ -44,6 +47,7 @@ export class Life {
         this.camera = new Camera(stage);
         this.painter = new Painter(stage, this.camera);
         this.plot = new Plot();
+        this.states = new States(() => this.setTool("draw", false));
         this.player = new Player(
             (generations) => this.frame(generations),
             () => this.showPlayer(),
@@ -141,7 +145,7 @@ export class Life {
             return;
         }
         const cells = cellsBetween(this.camera.cellAt(from), this.camera.cellAt(to));
-        const state = this.tool === "draw" ? 1 : 0;
+        const state = this.tool === "draw" ? this.states.chosen : 0;
         if (this.unsent?.action === this.strokeAction && this.unsent.state === state) {
             this.unsent.cells.push(...cells);
             return;
@@ -150,7 +154,7 @@ export class Life {
         this.unsent = values;
         const send = async () => {
             if (this.unsent === values) this.unsent = null;
-            await this.connection.call("life/draw", values);
+            inform(...(await this.connection.call("life/draw", values)).head.warnings);
         };
         attempt(() => this.player.enqueue(send));
     }
@@ -158,6 +162,7 @@ export class Life {
     /** @param {File} file */
     async open(file) {
         await this.start(await fileSource(file));
+        this.setTool("move", false);
     }
 
     /**
@@ -187,14 +192,15 @@ export class Life {
      */
     update(call, when = "in place") {
         return this.player.enqueue(async () => {
-            const [{ id }, { suffix }] = [this.document, this.state];
+            const [{ id }, { suffix, generation }] = [this.document, this.state];
             const isKnown = this.painter.window !== null; // or else it was resumed, with its camera
             try {
                 return await call();
             } finally {
                 const isAnother = this.document.id !== id;
                 if (isAnother) this.plot.clear();
-                this.plot.add(BigInt(this.state.generation), this.state.population);
+                if (this.state.generation !== generation) this.plot.jumpTo(BigInt(this.state.generation));
+                this.plot.add(BigInt(this.state.generation), BigInt(this.state.population));
                 if (isAnother && this.player.isShown) setText("rate", "");
                 if (isAnother || (isKnown && this.state.suffix !== suffix)) this.fitFresh();
                 if (this.player.isShown) this.document.showInAddress(when);
@@ -259,11 +265,13 @@ export class Life {
         const window = this.camera.windowOnto(boxOfGrid(this.state));
         if (generations > 0 && !this.player.playing) this.document.action += 1;
         const { action } = this.document;
-        const { head, body } = await this.connection.call("life/frame", { ...window, generations, action });
+        const exactly = !this.player.playing;
+        const { head, body } = await this.connection.call("life/frame", { ...window, generations, action, exactly });
         this.document.state = head;
         this.document.noteOwnership(this.player.playing);
         this.painter.take(window, new Uint8Array(body), head.colours);
-        this.plot.add(BigInt(head.generation), head.population);
+        this.plot.add(BigInt(head.generation), BigInt(head.population));
+        this.states.show(head.rule, head.colours);
         if (!this.player.isShown) return;
         this.draw();
         this.stage.announceFrame();
@@ -291,8 +299,8 @@ export class Life {
         find("undo", HTMLButtonElement).disabled = !canUndo;
         find("redo", HTMLButtonElement).disabled = !canRedo;
         setText("universe", rule + suffix);
-        setText("generation", withCommas(BigInt(generation)));
-        setText("population", Number.isSafeInteger(population) ? withCommas(population) : population.toExponential(6));
+        setGrouped("generation", withCommas(BigInt(generation)));
+        setGrouped("population", withCommas(BigInt(population)));
         this.plot.draw();
     }
 
@@ -317,6 +325,8 @@ export class Life {
      * @private
      */
     fitFresh() {
+        this.showState(); // which may change how much the controls cover
+        element("states").hidden = this.state.states <= 2;
         if (this.state.box) this.fit();
         else this.camera.fit([0, 0, 0, 0]);
     }
@@ -354,7 +364,7 @@ export class Life {
         await this.update(async () => {
             const { wouldDelete, universe } = await this.document.change("rule", { rule });
             if (!wouldDelete) return;
-            const cells = `${withCommas(wouldDelete)} of the ${withCommas(this.state.population)} cells`;
+            const cells = `${withCommas(wouldDelete)} of the ${withCommas(BigInt(this.state.population))} cells`;
             if (await ask(`Under ${universe} there is no place for ${cells}.`, "Delete them"))
                 await this.document.change("rule", { rule, deleting: true });
         });
@@ -394,6 +404,7 @@ export class Life {
                 this.setTool(source.plays ? "move" : "draw", false);
                 closeMenus();
             });
+        watchDrawings(() => this.player.enqueue(() => this.connection.call("life/drawings")), starting);
         for (const entry of PATTERNS)
             addMenuItem(
                 "patterns",

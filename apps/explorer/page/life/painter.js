@@ -1,6 +1,6 @@
 // Draws the latest window of cells where the camera now puts it.
 
-import { blend, imageOf } from "../colours.js";
+import { blend, css, imageOf } from "../colours.js";
 import { newCanvas } from "../dom.js";
 
 /**
@@ -18,7 +18,20 @@ const DENSITIES = Uint32Array.from({ length: 256 }, (_, level) =>
 );
 const LEAST_SCALE_FOR_LINES = 6;
 
-const css = (/** @type {number} */ colour) => `#${colour.toString(16).padStart(6, "0")}`;
+/**
+ * Blocks in the mean colours of their cells, which show the more the denser they are.
+ * @param {Uint32Array} pixels
+ * @param {Uint8Array} blocks a density for each pixel, and then red, green and blue for each
+ * @param {number} background
+ */
+function paintMeans(pixels, blocks, background) {
+    pixels.fill(blend([background], 0));
+    for (let i = 0, at = pixels.length; i < pixels.length; i += 1, at += 3) {
+        if (blocks[i] === 0) continue;
+        const mean = (blocks[at] << 16) | (blocks[at + 1] << 8) | blocks[at + 2];
+        pixels[i] = blend([background, mean], 0.5 + 0.5 * Math.sqrt(blocks[i] / 255));
+    }
+}
 
 export class Painter {
     /** @param {import("../stage.js").Stage} stage @param {Camera} camera */
@@ -41,14 +54,16 @@ export class Painter {
         const { canvas } = this.image;
         if (canvas.width !== window.columns || canvas.height !== window.rows) {
             Object.assign(canvas, { width: window.columns, height: window.rows });
-            this.pixels = new Uint32Array(blocks.length);
+            this.pixels = new Uint32Array(window.columns * window.rows);
         }
         const { pixels } = this;
         const colours = window.shift === 0 ? Uint32Array.from(stateColours, (rgb) => blend([rgb], 0)) : DENSITIES;
-        for (let i = 0; i < blocks.length; i += 1) pixels[i] = colours[blocks[i]];
+        const hasMeans = blocks.length > pixels.length;
+        if (hasMeans) paintMeans(pixels, blocks, stateColours[0]);
+        else for (let i = 0; i < blocks.length; i += 1) pixels[i] = colours[blocks[i]];
         this.image.putImageData(imageOf(pixels, window.columns), 0, 0);
         this.window = window;
-        this.background = window.shift === 0 ? stateColours[0] : DEAD;
+        this.background = window.shift === 0 || hasMeans ? stateColours[0] : DEAD;
     }
 
     /** @param {import("./camera.js").Box} grid @param {Point | null} cursor a cell to outline */

@@ -32,6 +32,12 @@ export const PATTERNS = [
         rle: "x = 5, y = 5, rule = B36/S23\n2b3o$bo2bo$o3bo$o2bo$3o!",
     },
     {
+        id: "wireworld",
+        name: "Two clocks and two diodes",
+        note: "WireWorld",
+        rle: "x = 28, y = 9, rule = WireWorld\n.BA2C11.2C$C4.12C.10C$.4C11.2C4$.BA4C9.2C$C6.9C.11C$.6C9.2C!",
+    },
+    {
         id: "star-wars",
         name: "Star Wars",
         note: "four states",

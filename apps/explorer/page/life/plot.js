@@ -12,7 +12,7 @@ export class Plot {
     constructor() {
         const canvas = find("plot", HTMLCanvasElement);
         this.context = context2d(canvas);
-        /** @type {{generation: bigint, population: number}[]} */
+        /** @type {{generation: bigint, population: bigint}[]} */
         this.points = [];
         /** @type {number | null} where the pointer is, in pixels from the left */
         this.pointer = null;
@@ -31,9 +31,17 @@ export class Plot {
     }
 
     /**
+     * For a generation that was not reached frame by frame: no line may join it to those before.
+     * @param {bigint} generation
+     */
+    jumpTo(generation) {
+        if (this.points.every((point) => point.generation < generation)) this.clear();
+    }
+
+    /**
      * After an edit or an undo, what came later is dropped.
      * @param {bigint} generation
-     * @param {number} population
+     * @param {bigint} population
      */
     add(generation, population) {
         this.points = this.points.filter((point) => point.generation < generation).slice(1 - MOST_POINTS);
@@ -49,12 +57,12 @@ export class Plot {
         if (points.length === 0) return;
 
         const [first, last] = [points[0].generation, points[points.length - 1].generation];
-        const populations = points.map(({ population }) => population);
+        const populations = points.map(({ population }) => Number(population));
         const most = Math.max(1, ...populations);
         const base = height - BOTTOM;
         const places = points.map(({ generation, population }) => ({
             x: LEFT + ((width - LEFT - 2) * Number(generation - first)) / Math.max(Number(last - first), 1),
-            y: 2 + (base - 2) * (1 - population / most),
+            y: 2 + (base - 2) * (1 - Number(population) / most),
         }));
         this.drawAxes(width, base, most, first, last);
 
@@ -70,8 +78,10 @@ export class Plot {
 
         const { pointer } = this;
         if (pointer === null) {
-            const [least, greatest] = [Math.min(...populations), Math.max(...populations)].map(withCommas);
-            const range = `From ${least} to ${greatest} cells`;
+            const counts = points.map(({ population }) => population).sort((a, b) => Number(a - b));
+            const [least, greatest] = [counts[0], counts[counts.length - 1]].map(withCommas);
+            const hasAll = last - first < points.length;
+            const range = hasAll ? `From ${least} to ${greatest} cells` : `${least} to ${greatest} cells where counted`;
             setText("plot-readout", least === greatest ? "Population by generation" : range);
             return;
         }

@@ -54,6 +54,11 @@ export function emptySource(rule = "B3/S23") {
     return { name: "Your drawing", comment: "", address: { empty: rule }, plays: false, load };
 }
 
+/** @param {string} id of a drawing on disk @param {Label} label @returns {Source} */
+export function drawingSource(id, label) {
+    return { ...label, plays: false, load: (connection, values) => connection.call("life/recall", { ...values, id }) };
+}
+
 /** @param {import("./patterns.js").Entry} entry @returns {Source} */
 export function menuSource({ id, name, rle = "", soup }) {
     const load = uploading(new File([rle], name));

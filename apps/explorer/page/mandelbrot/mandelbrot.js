@@ -2,17 +2,18 @@
 
 import { writeAddress } from "../address.js";
 import { Refused } from "../connection.js";
-import { setField } from "../controls.js";
-import { addMenuItem, element, find, input, onClicks, press, select, setOptionalText, setText } from "../dom.js";
+import { addMenuItem, element, input, onClicks, press, select, setText } from "../dom.js";
 import { download } from "../files.js";
 import { withCommas } from "../format.js";
 import { attempt, cancelTask, complain, inform, runTask } from "../notices.js";
 import { commandFor } from "./command.js";
+import { MAX_ITERATIONS, readCycle, readIterations, showView, typedNumber } from "./forms.js";
 import { JuliaInset } from "./julia-inset.js";
 import { PLACES } from "./places.js";
 import { Renderer } from "./renderer.js";
-import { addControls, showControls } from "./settings.js";
-import { HOME, MAPS, adoptSettings, depthOf, fromAddress, mended, moved, toAddress, zoomText } from "./view.js";
+import { addControls } from "./settings.js";
+import { HOME, MAPS, adoptSettings, asOrigin, atOrigin, fromAddress, mended, moved } from "./view.js";
+import { toAddress, wholeSet } from "./view.js";
 
 /**
  * @typedef {import("./view.js").View} View
@@ -20,29 +21,12 @@ import { HOME, MAPS, adoptSettings, depthOf, fromAddress, mended, moved, toAddre
  */
 
 const PALETTE_FILE = /\.(kfp|map|ugr)$/i;
-const MAX_ITERATIONS = 2e9;
 /** What a click on the picture does. */
 const TOOLS = ["none", "minibrot", "julia"];
-/** A click seeks a minibrot in a view that is this many times smaller. */
-const SEARCH_ZOOM = 12;
+const MISSED = "there is no minibrot near that spot; click on a thin filament just outside the black";
 
 /** @param {readonly string[]} list @param {string} item */
 const after = (list, item) => list[(list.indexOf(item) + 1) % list.length];
-
-/**
- * The last digits are kept, because they are the ones that change.
- * @param {string} number
- */
-const shortened = (number) => (number.length > 22 ? `${number.slice(0, 11)}…${number.slice(-9)}` : number);
-
-/**
- * Separators may only group thousands, so that 1,5 is not taken for 15.
- * @param {string} id
- */
-function typedNumber(id) {
-    const text = input(id).value.trim();
-    return Number(/^[1-9]\d{0,2}([,_\s]\d{3})+(\.\d*)?$/.test(text) ? text.replace(/[,_\s]/g, "") : text);
-}
 
 export class Mandelbrot {
     /** @param {import("../connection.js").Connection} connection @param {import("../stage.js").Stage} stage */
@@ -55,7 +39,7 @@ export class Mandelbrot {
             onDrawn: (view) => (this.good = view),
             recover: () => this.recover(),
         });
-        this.view = /** @type {View} */ ({ ...HOME, zoom: this.wholeSetZoom() });
+        this.view = this.wholeSet(HOME);
         /** The latest view that could be drawn. */
         this.good = this.view;
         this.isShown = false;
@@ -65,8 +49,8 @@ export class Mandelbrot {
         this.warned = "";
         this.tool = "none";
         this.inset = new JuliaInset(connection);
-        /** @type {View | null} the view from which the Julia set was picked */
-        this.beforeJulia = null;
+        /** The slider that made the latest step of the history, which its further moves then change. */
+        this.slider = "";
         /** @type {Record<string, () => unknown>} */
         this.keys = {
             "f": () => this.change(this.wholeSet(this.view)),
@@ -74,7 +58,8 @@ export class Mandelbrot {
             "j": () => this.toggleTool("julia"),
             "s": () => attempt(() => this.save("png")),
             "c": () => attempt(() => this.copyCommand()),
-            "p": () => this.change({ palette: after(this.palettes(), this.view.palette) }),
+            "p": () => this.change(this.withPalette(after(this.palettes(), this.view.palette))),
+            "Enter": () => this.click({ x: stage.width / 2, y: stage.height / 2 }, false),
             "w": () => this.change({ map: after(MAPS, this.view.map) }),
             "[": () => this.scaleIterations(1 / 2),
             "]": () => this.scaleIterations(2),
@@ -86,7 +71,7 @@ export class Mandelbrot {
     enter(values) {
         this.isShown = true;
         if (values) {
-            const { view, faults } = fromAddress(values, { ...HOME, zoom: this.wholeSetZoom() }, this.good);
+            const { view, faults } = fromAddress(values, this.wholeSet(HOME), this.good);
             this.view = view;
             if (faults.length > 0) complain(faults.join("\n"), attempt);
         }
@@ -100,9 +85,13 @@ export class Mandelbrot {
         this.renderer.stop();
     }
 
+    leaveTool() {
+        this.setTool("none");
+    }
+
     refresh() {
         cancelTask(); // a picture that is being saved would keep this view waiting
-        this.showView();
+        showView(this.view, this.connection.greeting.formulas, this.stage.canvas);
         this.renderer.show(this.view);
     }
 
@@ -133,9 +122,7 @@ export class Mandelbrot {
         const { tool } = this;
         this.setTool("none");
         if (tool === "minibrot") attempt(() => this.locate(at, withShift ? 3 / 4 : 1));
-        if (tool !== "julia") return;
-        this.beforeJulia = this.view;
-        this.change(this.juliaAt(at));
+        if (tool === "julia") this.change(this.juliaAt(at));
     }
 
     /** @param {File} file */
@@ -146,7 +133,8 @@ export class Mandelbrot {
         try {
             const isPalette = PALETTE_FILE.test(file.name);
             const { head } = await this.connection.upload(isPalette ? "mandelbrot/palette" : "mandelbrot/open", file);
-            if (isPalette) this.view = { ...this.view, palette: head.palette, colours: head.colours };
+            const cycle = this.view.transfer === HOME.transfer ? this.view.cycle : 0;
+            if (isPalette) this.view = { ...this.view, cycle, ...head.changes };
             else this.view = { ...HOME, ...head.location, file: file.name };
             inform(...head.warnings);
         } finally {
@@ -161,6 +149,7 @@ export class Mandelbrot {
      */
     change(changes, when = "now") {
         this.view = { ...this.view, ...changes };
+        this.slider = "";
         if (!this.isShown) return;
         writeAddress("mandelbrot", toAddress(this.view), when);
         this.refresh();
@@ -199,11 +188,35 @@ export class Mandelbrot {
      * @param {string} tool
      */
     toggleTool(tool) {
-        if (this.view.julia !== "none") this.change(this.beforeJulia ?? this.wholeSet({ ...this.view, julia: "none" }));
-        this.beforeJulia = null;
+        if (this.view.julia !== "none") this.leaveJulia();
         this.setTool(this.tool === tool ? "none" : tool);
         if (this.tool === "minibrot") inform("Click near the set's edge; with Shift, stop at 3/4 of the depth");
         this.hover({ x: this.stage.width / 2, y: this.stage.height / 2 });
+    }
+
+    /** @private */
+    leaveJulia() {
+        this.change(this.view.origin ? atOrigin(this.view) : this.wholeSet({ ...this.view, julia: "none" }));
+    }
+
+    /**
+     * @private
+     * @param {string} name
+     * @param {number} value
+     */
+    slide(name, value) {
+        this.change({ [name]: value }, this.slider === name ? "in place" : "now");
+        this.slider = name;
+    }
+
+    /**
+     * The classic palette does not go round, and so follows only the count.
+     * @private
+     * @param {string} palette
+     */
+    withPalette(palette) {
+        const isCount = palette === "classic" && this.view.transfer !== HOME.transfer;
+        return isCount ? { palette, transfer: HOME.transfer, cycle: 0 } : { palette };
     }
 
     /**
@@ -212,7 +225,8 @@ export class Mandelbrot {
      */
     juliaAt(at) {
         const { re, im } = this.movedView(at, null, 1);
-        return this.wholeSet({ ...this.view, julia: `${re},${im}`, map: "none" });
+        const origin = asOrigin(this.view);
+        return this.wholeSet({ ...this.view, julia: `${re},${im}`, origin, map: "none" });
     }
 
     /**
@@ -221,7 +235,8 @@ export class Mandelbrot {
      * @param {number} depth
      */
     async locate(at, depth) {
-        const values = { ...this.movedView(at, null, SEARCH_ZOOM), width: 1024, height: 1024, depth };
+        const [width, height] = [this.stage.width, this.stage.height];
+        const values = { ...this.view, ...at, width, height, depth };
         this.renderer.stop(); // a picture that is still being computed would keep the search waiting
         let reply = null;
         try {
@@ -230,8 +245,11 @@ export class Mandelbrot {
                 (signal) => this.connection.call("mandelbrot/locate", values, undefined, signal),
                 "Cancelled the search",
             );
+            if (reply && !reply.head.location) throw new Error(MISSED);
         } finally {
-            this.change(reply ? { ...reply.head.location, file: `Period ${withCommas(reply.head.period)}` } : {});
+            const { location, period } = reply?.head ?? {};
+            const limit = this.view.iterations === 0 ? { iterations: 0 } : {};
+            this.change(location ? { ...location, ...limit, file: `Period ${withCommas(period)}` } : {});
         }
     }
 
@@ -285,25 +303,11 @@ export class Mandelbrot {
     }
 
     /**
-     * A narrow window needs less zoom to hold the set's width.
-     * @private
-     */
-    wholeSetZoom() {
-        return zoomText(Math.log10(Math.min(Number(HOME.zoom), (1.3 * this.stage.width) / this.stage.height)), 2);
-    }
-
-    /**
-     * The whole of a view's set. Only the formula, the colouring and the work map are kept.
      * @private
      * @param {View} view
-     * @returns {View}
      */
     wholeSet(view) {
-        const { flip, rotate, stretch, stretchAngle, iterations, precision, colours, cycle, phase, file } = HOME;
-        const reset = { flip, rotate, stretch, stretchAngle, iterations, precision, colours, cycle, phase, file };
-        const isPlain = view.formula === HOME.formula && view.power === HOME.power && view.julia === HOME.julia;
-        const place = isPlain ? { re: HOME.re, zoom: this.wholeSetZoom() } : { re: "0", zoom: "1.1" };
-        return { ...view, ...reset, ...place, im: "0", palette: view.palette || HOME.palette };
+        return wholeSet(view, this.stage.width / this.stage.height);
     }
 
     /**
@@ -311,7 +315,8 @@ export class Mandelbrot {
      * @param {(typeof PLACES)[number]} place
      */
     visit(place) {
-        const whole = this.wholeSet({ ...this.view, formula: HOME.formula, power: HOME.power, julia: HOME.julia });
+        const { formula, power, julia, origin } = HOME;
+        const whole = this.wholeSet({ ...this.view, formula, power, julia, origin });
         this.change(place === PLACES[0] ? whole : { ...whole, re: place.re, im: place.im, zoom: place.zoom });
     }
 
@@ -330,26 +335,6 @@ export class Mandelbrot {
     }
 
     /** @private */
-    readIterations() {
-        const iterations = typedNumber("iterations");
-        if (!Number.isInteger(iterations) || iterations < 0 || iterations > MAX_ITERATIONS) {
-            throw new Error(
-                `the iterations are a whole number up to ${withCommas(MAX_ITERATIONS)}, or empty for automatic`,
-            );
-        }
-        return { iterations };
-    }
-
-    /** @private */
-    readCycle() {
-        const cycle = typedNumber("cycle");
-        if (!(cycle >= 0 && cycle < Infinity)) {
-            throw new Error("the cycle is a positive number such as 1.5, or empty to fit it");
-        }
-        return { cycle };
-    }
-
-    /** @private */
     bindControls() {
         for (const place of PLACES) {
             addMenuItem("places", place.name, place === PLACES[0] ? "" : `× ${place.zoom}`, () => this.visit(place));
@@ -361,49 +346,27 @@ export class Mandelbrot {
             "copy-command": this.keys.c,
             "click-minibrot": this.keys.m,
             "click-julia": this.keys.j,
+            "leave-julia": () => this.leaveJulia(),
         });
         const optionsFor = (/** @type {string[]} */ names) => names.map((name) => new Option(name, name));
         select("palette").append(...optionsFor(this.palettes()), new Option("the file's own", ""));
         select("formula").append(...optionsFor(this.connection.greeting.formulas), new Option("the file's hybrid", ""));
         const onChange = (/** @type {string} */ id, /** @type {() => Partial<View>} */ read) =>
             element(id).addEventListener("change", () => attempt(() => this.propose(read)));
-        for (const id of ["palette", "coloring", "precision"]) onChange(id, () => ({ [id]: select(id).value }));
+        for (const id of ["coloring", "precision"]) onChange(id, () => ({ [id]: select(id).value }));
+        select("transfer").append(...optionsFor(this.connection.greeting.transfers));
+        onChange("transfer", () => ({ transfer: select("transfer").value, cycle: 0 }));
+        onChange("palette", () => this.withPalette(select("palette").value));
         onChange("supersample", () => ({ supersample: Number(select("supersample").value) }));
-        onChange("phase", () => ({ phase: input("phase").valueAsNumber }));
-        addControls((changes) => attempt(() => this.propose(() => changes)));
+        element("phase").addEventListener("change", () => this.slide("phase", input("phase").valueAsNumber));
+        addControls(
+            (changes) => attempt(() => this.propose(() => changes)),
+            (name, value) => this.slide(name, value),
+        );
         onChange("formula", () => this.wholeSet({ ...this.view, formula: select("formula").value }));
         onChange("power", () => this.wholeSet({ ...this.view, power: typedNumber("power") }));
-        onChange("cycle", () => this.readCycle());
-        onChange("iterations", () => this.readIterations());
-    }
-
-    /** @private */
-    showView() {
-        const { view } = this;
-        setOptionalText("location-name", view.file);
-        setText("zoom", zoomText(depthOf(view), 3));
-        setText("re", shortened(view.re));
-        setText("im", shortened(view.im));
-        press("map", MAPS, view.map);
-        const palettes = select("palette");
-        palettes.options[palettes.length - 1].hidden = view.colours === "";
-        palettes.value = view.palette;
-        select("coloring").value = view.coloring;
-        select("precision").value = view.precision;
-        select("supersample").value = String(view.supersample);
-        input("phase").value = String(view.phase);
-        showControls(view);
-        const isNamed = this.connection.greeting.formulas.includes(view.formula);
-        const formulas = select("formula");
-        formulas.options[formulas.length - 1].hidden = isNamed;
-        formulas.value = isNamed ? view.formula : "";
-        setField("power", String(view.power));
-        input("power").disabled = !isNamed;
-        setField("cycle", view.cycle ? String(view.cycle) : "");
-        for (const id of ["cycle", "phase"]) input(id).disabled = view.palette === "classic";
-        setField("iterations", view.iterations ? String(view.iterations) : "");
-        setText("save-png-note", view.map === "none" ? "PNG" : "not the work map");
-        find("command", HTMLTextAreaElement).value = commandFor(view, this.stage.canvas);
+        onChange("cycle", readCycle);
+        onChange("iterations", readIterations);
     }
 
     /**

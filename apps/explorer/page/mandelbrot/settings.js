@@ -20,16 +20,31 @@ export const SETTINGS = [];
 
 const withControls = () => SETTINGS.filter(({label}) => label !== "");
 
-/** @param {(changes: Record<string, unknown>) => void} onChange */
-export function addControls(onChange) {
+/**
+ * @param {(changes: Record<string, unknown>) => void} onSwitch
+ * @param {(name: string, value: number) => void} onSlide
+ */
+export function addControls(onSwitch, onSlide) {
+    let isShadedForDistance = false;
+    /** Distances need shading or slopes to show, so they bring shading with them, and take it away again. */
+    const shadingFor = (/** @type {string} */ name, /** @type {boolean} */ isOn) => {
+        const wasShaded = isShadedForDistance;
+        if (name === "shading" || name === "distance") {
+            const isLit = input("shading").checked || input("slope").valueAsNumber > 0;
+            isShadedForDistance = name === "distance" && isOn && !isLit;
+        }
+        return name === "distance" && (isShadedForDistance || wasShaded) ? {shading : isShadedForDistance} : {};
+    };
     for (const {name, standard, isColour, help, label, least, most, step} of withControls()) {
         const isSwitch = typeof standard === "boolean";
         const control = document.createElement("input");
         Object.assign(control, {id : name, type : isSwitch ? "checkbox" : "range"});
         if (!isSwitch) Object.assign(control, {min : least, max : most, step});
         control.addEventListener("change", () => {
-            const shades = name === "distance" && control.checked;  // as the option does
-            onChange({[name] : isSwitch ? control.checked : control.valueAsNumber, ...(shades && {shading : true})});
+            if (isSwitch)
+                onSwitch({[name] : control.checked, ...shadingFor(name, control.checked)});
+            else
+                onSlide(name, control.valueAsNumber);
         });
         const row = Object.assign(document.createElement("label"), {title : help});
         row.append(`${label} `, control);

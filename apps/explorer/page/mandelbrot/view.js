@@ -24,6 +24,8 @@ export const HOME = {
     power : 2,
     /** The constant of a Julia set, as RE,IM. */
     julia : "none",
+    /** The place from which that constant was picked, as in an address. */
+    origin : "",
     /** 0 is automatic. */
     iterations : 0,
     precision : "auto",
@@ -34,6 +36,7 @@ export const HOME = {
     /** The iterations in one round of the palette. 0 fits it to the view. */
     cycle : 0,
     phase : 0,
+    transfer : "count",
     coloring : "smooth",
     supersample : 1,
     /** The name of the file that the view came from. */
@@ -107,6 +110,43 @@ export function fromAddress(values, defaults, last) {
         }
     });
     return {view : /** @type {View} */ (Object.fromEntries(entries)), faults};
+}
+
+/** What says where a view is, and how closely it is computed. */
+const PLACE = [ "re", "im", "zoom", "flip", "rotate", "stretch", "stretchAngle", "iterations", "precision" ];
+
+/** @param {Record<string, unknown>} view */
+const placeOf = (view) => Object.fromEntries(Object.entries(view).filter(([ name ]) => PLACE.includes(name)));
+
+/** @param {View} view @returns {string} the `origin` of a Julia set that is picked there */
+export const asOrigin = (view) => String(new URLSearchParams(/** @type {{}} */ (placeOf(toAddress(view)))));
+
+/**
+ * A Julia set's view back at its `origin`.
+ * @param {View} view
+ * @returns {View}
+ */
+export function atOrigin(view) {
+    const {view : before} = fromAddress(new URLSearchParams(view.origin), HOME, HOME);
+    return {...view, ...placeOf(before), julia : "none", origin : ""};
+}
+
+/**
+ * The whole of a view's set, in a window of that width over its height. The formula, the colouring and the work map
+ * are kept.
+ * @param {View} view
+ * @param {number} aspect
+ * @returns {View}
+ */
+export function wholeSet(view, aspect) {
+    const isShip = view.formula === "burning-ship";
+    const isCentred = view.julia !== "none" || view.power > 2;
+    const isPlain = view.formula === HOME.formula && !isCentred;
+    const other = isCentred ? {re : "0", zoom : 1.1, zoomByWidth : 0.95} : {re : "-0.45", zoom : 1, zoomByWidth : 1.1};
+    const {re, zoom, zoomByWidth} = isPlain ? {re : HOME.re, zoom : Number(HOME.zoom), zoomByWidth : 1.3} : other;
+    const fitted = zoomText(Math.log10(Math.min(zoom, zoomByWidth * aspect)), 2);
+    const im = isShip && !isCentred ? "-0.45" : "0";
+    return {...view, ...placeOf(HOME), re, im, zoom : fitted, flip : isShip, file : ""};
 }
 
 /**
@@ -186,7 +226,7 @@ export function lookOf(view) { return JSON.stringify({...view, re : "", im : "",
  */
 export function samplesOf(view) {
     const colouring = SETTINGS.filter(({isColour}) => isColour).map(({name}) => [name, 0]);
-    const distance = view.distance && (view.shading || view.slope !== 0);
+    const distance = view.distance && (view.shading || view.slope !== 0 || view.transfer.startsWith("distance"));
     const {supersample} = view;
     return JSON.stringify({...view, ...Object.fromEntries(colouring), file : 0, distance, supersample});
 }
