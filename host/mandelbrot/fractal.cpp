@@ -47,6 +47,12 @@ void validate_colouring(const Colouring& colouring, std::uint32_t width) {
 
 }  // namespace
 
+Center home_of(const Formula& formula) {
+    if (formula.is_plain()) return {};
+    if (formula.julia || formula.degree() > 2) return {0, 0, 1.3};
+    return {-0.45, formula.name == "burning-ship" ? -0.45 : 0, 1.1};
+}
+
 void Colouring::set_palette(const std::string& name, const std::vector<Colour>& keys) {
     palette = name;
     colours = keys;

@@ -96,4 +96,7 @@ struct Fractal {
     bool operator==(const Fractal&) const = default;
 };
 
+/// The view of a whole set.
+Center home_of(const Formula& formula);
+
 }  // namespace lockstep::mandelbrot

@@ -145,13 +145,6 @@ void read_gradient(const Value& value, Fractal& fractal) {
     read_hex_colours({value.label, digits}, fractal);
 }
 
-/// The view of a whole set.
-Center home_of(const Formula& formula) {
-    if (formula.is_plain()) return {};
-    if (formula.julia || formula.degree() > 2) return {0, 0, 1.3};
-    return {-0.45, formula.name == "burning-ship" ? -0.45 : 0, 1.1};
-}
-
 std::vector<Setting> iteration_settings() {
     return {
         {"formula", "NAME|OPCODES",

@@ -1,5 +1,6 @@
 """The explorer's Life page in headless Chromium and Firefox."""
 import gzip
+import shutil
 
 import numpy as np
 from page_support import CONTROL, ESCAPE, HEIGHT, WIDTH, PageTest
@@ -154,6 +155,7 @@ class Life(PageTest):
         self.draw_row()
         self.server.kill()
         self.server.wait()
+        shutil.rmtree(self.aside / "config/drawings")
         self.serve("--port", self.port, "--no-open")
         self.visit("#life")
         self.assertIn("could not be brought back", self.text("notice-text"))

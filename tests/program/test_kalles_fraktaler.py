@@ -81,6 +81,12 @@ class Formulas(ProgramTest):
             self.assertEqual(self.json("mandelbrot", "a.kfr", "--size", "8x8", "-o", "b.kfr")["warnings"], [])
             self.assertIn(f"FractalType: {number}\n", (self.folder / "b.kfr").read_text())
 
+    def test_a_file_with_only_a_formula_shows_its_whole_set(self):
+        text = "Power: 2\r\nFractalType: 1\r\nUseHybridFormula: 1\r\nHybridFormula: 0/1|1,1,0,0,2,1,0;0,0,0,0,0,0,0;0"
+        counts = self.counts(text)
+        self.lockstep("mandelbrot", *"--formula burning-ship --flip --size 40x30 --precision double -o b.npy".split())
+        np.testing.assert_array_equal(counts, np.load(self.folder / "b.npy"))
+
     def test_what_opcodes_cannot_express_is_refused_with_the_reason(self):
         square, cube = (0, 0, 0, 0, 2, 1, 0), (1, 1, 0, 0, 3, 1, 0)
         for text, saying in (

@@ -123,8 +123,12 @@ void read_formula(const Fields& fields, Fractal& fractal) {
         fractal.formula = Formula::parse(fields.text("LockstepFormula"), static_cast<unsigned>(power));
 }
 
-Center read_center(const Fields& fields) {
-    Center center{fields.decimal("Re"), fields.decimal("Im"), fields.decimal("Zoom")};
+/// A file that holds only a formula shows its whole set.
+Center read_center(const Fields& fields, const Formula& formula) {
+    const bool has_formula = fields.has("FractalType") || fields.has("HybridFormula");
+    const bool has_place = !has_formula || fields.has("Re") || fields.has("Im") || fields.has("Zoom");
+    Center center =
+        has_place ? Center{fields.decimal("Re"), fields.decimal("Im"), fields.decimal("Zoom")} : home_of(formula);
     Transform& transform = center.transform;
     transform.flip = fields.count_or("ImagPointsUp", 0) == 0;
     if (fields.has("RotateAngle") || fields.has("StretchAmount") || (!fields.has("Rotate") && !fields.has("Ratio"))) {
@@ -274,7 +278,7 @@ Location parse_kfr(std::string_view text) {
     Fractal& fractal = location.fractal;
     read_formula(fields, fractal);
     fractal.view = {fields.count_or("LockstepWidth", fractal.view.width),
-                    fields.count_or("LockstepHeight", fractal.view.height), read_center(fields)};
+                    fields.count_or("LockstepHeight", fractal.view.height), read_center(fields, fractal.formula)};
     if (fields.has("LockstepRegion")) {
         // It holds only while nobody has edited the centre that was written for it.
         Fractal region = fractal;

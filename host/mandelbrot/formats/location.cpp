@@ -27,7 +27,8 @@ Location parse_any(std::string_view text, std::string_view entry) {
         const std::size_t mark = line.find_first_of(":=]");
         if (mark == std::string::npos) continue;
         const std::string_view key = io::trim(std::string_view(line).substr(0, mark));
-        if (line[mark] == ':' && (key == "re" || key == "im" || key == "zoom" || key == "iterations"))
+        if (line[mark] == ':' && (key == "re" || key == "im" || key == "zoom" || key == "iterations" ||
+                                  key == "fractaltype" || key == "hybridformula"))
             return parse_kfr(text);
         for (const std::string_view table : {"program", "location", "bailout", "image", "transform", "formula"}) {
             const std::string_view name = io::trim(key.substr(std::min(key.find_first_not_of('['), key.size())));
