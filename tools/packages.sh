@@ -14,7 +14,7 @@ test_packages=(pocl-opencl-icd doctest-dev librapidcheck-dev python3-numpy pytho
 lint_packages=(git libopenmpi-dev clang-format clang-tidy shellcheck flake8 mypy node-typescript eslint)
 # The tests skip, saying so, what needs one of these and does not find it.
 peer_packages=(golly ffmpeg libopenmpi-dev openmpi-bin chromium chromium-driver firefox-esr python3-selenium python3-numba
-    python3-distributed python3-joblib)
+    python3-distributed python3-joblib oclgrind)
 
 as_root() {
     if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi

@@ -12,6 +12,7 @@ Command demo_command();
 Command devices_command();
 Command doctor_command();
 Command explore_command();
+Command kernel_command();
 Command launch_command();
 Command report_command();
 Command rows_command();
@@ -23,7 +24,12 @@ std::span<const std::string_view> examples_of(const Command& command);
 
 /// The option's names on the command line: "--size", "-o,--output", or "PATTERN".
 inline std::string flags_of(const Option& option) {
-    return option.is_positional() ? option.name : (option.name == "output" ? "-o,--" : "--") + option.name;
+    if (option.is_positional()) return option.name;
+    const std::string letter = option.name == "output"    ? "-o,"
+                               : option.name == "define"  ? "-D,"
+                               : option.name == "include" ? "-I,"
+                                                          : "";
+    return letter + "--" + option.name;
 }
 
 }  // namespace lockstep::cli

@@ -12,6 +12,10 @@ std::span<const std::string_view> examples_of(const Command& command) {
         {"devices", {"--verbose"}},
         {"doctor", {"--max-seconds 60"}},
         {"explore", {"--device gpu", "--port 9000 --no-open"}},
+        {"kernel",
+         {"examples/opencl/add.cl --global 10 --group 4 'a=arange(10)' 'b=ones(10)' 'c=zeros(10)' n=10 --save c=c.npy",
+          "examples/opencl/sum.cl --global 65536 --group 16,64,256 'a=ones(65536)' 'total=zeros(1)' "
+          "'part=local(group)' n=65536"}},
         {"launch", {"10 --group 4", "900x600 --group 16x16"}},
         {"life",
          {"--soup 1024x1024 --density 0.37 --generations 1000 -o soup.png",

@@ -1,6 +1,7 @@
 #include "cli/command_line.hpp"
 #include "cli/device_report.hpp"
 #include "cli/interrupts.hpp"
+#include "cli/kernel/child.hpp"
 #include "cli/ranks.hpp"
 #include "cli/terminal.hpp"
 #include "diagnostics/driver_probe.hpp"
@@ -17,8 +18,9 @@ namespace {
 Exit run(std::vector<std::string> words) {
     std::vector commands{demo_command(), devices_command()};
     commands.insert(commands.end(), all_jobs().begin(), all_jobs().end());
-    commands.insert(commands.end(), {rows_command(), doctor_command(), selftest_command(), bench_command(),
-                                     report_command(), tune_command(), launch_command(), explore_command()});
+    commands.insert(commands.end(),
+                    {rows_command(), kernel_command(), doctor_command(), selftest_command(), bench_command(),
+                     report_command(), tune_command(), launch_command(), explore_command()});
     Exit status = Exit::done;
     if (const auto invocation = parse_command_line(commands, std::move(words))) {
         Terminal terminal(invocation->values);
@@ -38,10 +40,14 @@ Exit fail(const std::exception& error) {
     return static_cast<Exit>(status_of(kind));
 }
 
-/// If doctor or report started this process, does their work and never returns.
+/// If doctor, report or kernel started this process, does their work and never returns.
 void serve_if_child(const std::vector<std::string>& words) {
-    if (words.size() < 2 || (words[0] != diagnostics::probe_word && words[0] != report_word)) return;
-    const auto work = words[0] == report_word ? report_as_child : diagnostics::probe_as_child;
+    if (words.size() < 2) return;
+    const auto work = words[0] == report_word               ? report_as_child
+                      : words[0] == kernel_word             ? kernel_as_child
+                      : words[0] == diagnostics::probe_word ? diagnostics::probe_as_child
+                                                            : nullptr;
+    if (work == nullptr) return;
     os::crash_by_default();
     os::serve_parent([&](const os::Send& send) { work(std::span(words).subspan(1), send); });
 }

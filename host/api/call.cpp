@@ -17,6 +17,7 @@ struct Messages {
     std::string error_storage;
     Diagnostic parts_storage;
     Warnings warnings;
+    std::vector<std::string> sources;
 };
 
 // An atexit handler or a destructor may call after the thread's objects are destroyed, so the end of the thread only
@@ -76,6 +77,10 @@ void keep_error() {
 
 }  // namespace
 
+std::vector<std::string>& last_sources() {
+    return last.sources;
+}
+
 CallersArithmetic::CallersArithmetic() {
     std::fesetenv(callers_environment);
 }
@@ -91,7 +96,7 @@ lockstep_status run_call(const std::function<void(Warnings&)>& body) noexcept {
         try {
             const DefaultArithmetic arithmetic;
             body(warnings);
-            last = Messages();
+            last = {.sources = std::move(last.sources)};
         } catch (...) {
             keep_error();
         }
@@ -118,4 +123,8 @@ const lockstep_diagnostic* lockstep_last_diagnostic() {
 
 const char* lockstep_last_warning(size_t index) {
     return index < last.warnings.size() ? last.warnings[index].c_str() : nullptr;
+}
+
+const char* lockstep_last_source(size_t index) {
+    return index < last.sources.size() ? last.sources[index].c_str() : nullptr;
 }

@@ -20,6 +20,9 @@ lockstep_status call(const Body& body) noexcept {
     return run_call(std::cref(body));  // a function holds a reference without allocating, and so cannot throw
 }
 
+/// This thread's texts for lockstep_last_source.
+std::vector<std::string>& last_sources();
+
 /// Within a call and on its thread, gives the caller's code its own floating-point environment, to use and to change.
 class CallersArithmetic {
 public:

@@ -24,7 +24,7 @@ namespace lockstep::api {
 
 runtime::Execution execution_of(const lockstep_options* given) {
     const lockstep_options options = given != nullptr ? read_struct(given, "options") : lockstep_options{};
-    if ((options.flags & ~std::uint64_t{LOCKSTEP_VERIFY}) != 0)
+    if ((options.flags & ~std::uint64_t{LOCKSTEP_VERIFY | LOCKSTEP_SHOW_SOURCE}) != 0)
         throw input_error("options has a flag set that this release does not know; upgrade Lockstep");
     ProgressCallback callback;
     if (options.progress != nullptr) {
@@ -51,12 +51,18 @@ Job::Job(lockstep_device* device, const lockstep_options* options, Warnings& war
     turn_ = std::unique_lock(device_.turn, std::defer_lock);
     while (!turn_.try_lock_for(std::chrono::milliseconds(50))) execution_.progress.report(0);
     backend_ = &backend_for(needs);
-    if (const runtime::Target usual = device_.backend->target(); !usual.is_reference() && usual.device().has_failed())
+    if (const runtime::Target usual = device_.backend->target(); !usual.is_reference() && usual.device().has_failed()) {
         device_.launches = {};
+        device_.raw_kernels.clear();
+    }
     backend_->recover();
     execution_.target = backend_->target();
     device_.user = std::this_thread::get_id();
     found_device_idle_ = std::exchange(device_.is_idle, false);
+    if (options == nullptr || (options->flags & LOCKSTEP_SHOW_SOURCE) == 0) return;
+    last_sources().clear();
+    sources_.emplace(runtime::SourceLog::Threads::own,
+                     [](const std::string& /*kernel*/, const std::string& text) { last_sources().push_back(text); });
 }
 
 runtime::Backend& Job::backend_for(const std::function<runtime::Needs()>& needs) {

@@ -4,10 +4,16 @@
 #include "array/launch.hpp"
 #include "os/process.hpp"
 #include "runtime/backend.hpp"
+#include "runtime/source_log.hpp"
 
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <thread>
+
+namespace lockstep::api {
+struct BuiltRawKernel;
+}
 
 struct lockstep_device {
     std::string spec;
@@ -15,7 +21,9 @@ struct lockstep_device {
     std::optional<lockstep::runtime::Backend> backend;
     /// For jobs that need doubles, where `spec` leaves the choice open and `backend` has none.
     std::optional<lockstep::runtime::Backend> with_doubles;
-    lockstep::array::LaunchCache launches;              ///< on `backend`
+    lockstep::array::LaunchCache launches;  ///< on `backend`
+    /// The callers' own OpenCL C on `backend`, by its text, name and options.
+    std::map<std::string, std::shared_ptr<lockstep::api::BuiltRawKernel>> raw_kernels;
     bool is_idle = true;                                ///< whether the last job is known to have left nothing queued
     bool has_mentioned_emulation = false;               ///< in a job on its buffers
     std::int64_t process = lockstep::os::process_id();  ///< that opened it
@@ -56,6 +64,7 @@ public:
     Job& operator=(const Job&) = delete;
 
     [[nodiscard]] const runtime::Execution& execution() const { return execution_; }
+    [[nodiscard]] bool shows_source() const { return sources_.has_value(); }
     /// Whether the job before this one left nothing queued.
     [[nodiscard]] bool found_device_idle() const { return found_device_idle_; }
     [[nodiscard]] runtime::Backend& backend() const { return *backend_; }
@@ -82,6 +91,7 @@ private:
     runtime::Backend* backend_ = nullptr;
     std::unique_lock<std::timed_mutex> turn_;
     bool found_device_idle_ = false;
+    std::optional<runtime::SourceLog> sources_;
 };
 
 }  // namespace lockstep::api

@@ -1,6 +1,7 @@
 #include "array/compiled.hpp"
 
 #include "formula/opencl.hpp"
+#include "runtime/source_log.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -66,7 +67,8 @@ formula::Formula compile_once(std::string_view text, const std::vector<formula::
 }
 
 std::string source_of(const formula::Formula& formula, std::string_view name) {
-    if (!formula.functions.empty() || !formula.arrays.empty()) return function_source(formula, name);
+    if (!formula.functions.empty() || !formula.arrays.empty() || runtime::SourceLog::is_listening())
+        return function_source(formula, name);
     MemoKey key;
     key.add_text(name);
     key.add(formula.parameters.size());

@@ -36,7 +36,6 @@ public:
     void copy_from(const runtime::Buffer<std::byte>& source, std::size_t from, std::size_t to, std::size_t count) {
         buffer_.copy_from(source, from, to, count);
     }
-    void set_to_zero() { (borrowed_ ? *borrowed_ : buffer_).clear(); }
 
     /// Makes the array a view of the host's elements and their padding, which kernels only read. For a device that
     /// `borrows_host_memory`.

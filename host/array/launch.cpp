@@ -50,12 +50,27 @@ LaunchResult launch(const LaunchRequest& request, const runtime::Execution& exec
     const std::uint64_t threads = checked_count(request.group, LaunchRequest::max_threads, "threads in a group");
     CompiledKernel& kernel = compiled(request, execution.progress, cache);
     const LaunchPlan plan{request, kernel.formula, groups, threads};
-    const runtime::ComputeClock clock(execution);
+    runtime::ComputeClock clock(execution);
     LaunchResult result{.report = {.warnings = plan.formula.warnings}, .uses_doubles = kernel.uses_doubles};
     if (plan.groups == 0 || plan.threads == 0) return result;
     const runtime::Target target = execution.target;
-    result.failure = target.is_reference() ? launch_reference(plan, execution.progress)
-                                           : launch_on_device(plan, kernel, target.device(), execution.progress, cache);
+    if (request.only_builds) {
+        if (!target.is_reference()) variant_for(plan, kernel, target.device(), execution.progress);
+        return result;
+    }
+    const auto on_device = [&] {
+        return launch_on_device(plan, kernel, target.device(),
+                                request.verifies ? execution.progress.part(0.99, 1) : execution.progress, cache);
+    };
+    if (request.verifies && target.is_reference())
+        launch_verified(plan, execution.progress, {}, result);
+    else if (request.verifies)
+        clock.excluding([&] {
+            launch_verified(
+                plan, execution.progress.part(0, 0.99), [&] { return clock.including(on_device); }, result);
+        });
+    else
+        result.failure = target.is_reference() ? launch_reference(plan, execution.progress) : on_device();
     if (result.failure && result.failure->number == formula::too_many_terms_check)
         throw input_error(
             "one element got more than 2^30 atomic additions of reals in one launch; split the launch, or "

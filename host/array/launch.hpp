@@ -19,6 +19,7 @@ struct LaunchArgument {
     const runtime::Buffer<std::byte>* buffer = nullptr;
     std::byte* memory = nullptr;
     std::uint64_t offset = 0, length = 0;  ///< in elements
+    bool is_unset = false;                 ///< nothing has stored into its elements yet
 };
 
 using Sides = std::array<std::uint32_t, 3>;
@@ -33,6 +34,9 @@ struct LaunchRequest {
     /// Lets a launch that cannot fail return before a GPU has finished it. Such a launch reports no progress, nor does
     /// one that is known to be short.
     bool may_return_early = false;
+    /// Runs the reference first, which looks for races and unset elements, and compares the device's arrays with its.
+    bool verifies = false;
+    bool only_builds = false;
 };
 
 /// A check whose failure ended the launch. If several threads failed checks, this is any one of them.
@@ -41,8 +45,36 @@ struct FailedCheck {
     std::array<std::int64_t, 2> values{};
 };
 
+/// One thread's use of an element.
+struct ThreadAccess {
+    enum class Kind { none, load, store, atomic };
+
+    Kind kind = Kind::none;
+    std::uint32_t line = 0;  ///< of the kernel's text
+    Sides group{}, thread{};
+};
+
+/// What verifying a launch has found. Only `order` lets it pass.
+struct LaunchFinding {
+    enum class Kind {
+        race = 1,
+        unset,
+        outside,     ///< an index that the kernel does not check is out of range
+        difference,  ///< between the device and the reference; `accesses` are those of an `order`, if there was one
+        order,       ///< two atomic operations whose outcome depends on which comes first
+    };
+
+    Kind kind = Kind::race;
+    std::size_t array = 0;  ///< the number among the formula's arrays
+    std::uint64_t index = 0;
+    std::array<ThreadAccess, 2> accesses{};
+    std::array<Number, 2> values{};  ///< of a difference: the device's, and the reference's
+    std::size_t name_offset = 0;     ///< of the array's name in the kernel's text
+};
+
 struct LaunchResult {
     runtime::Report report;
+    std::optional<LaunchFinding> finding;
     std::optional<FailedCheck> failure;
     bool has_waited = false;  ///< for all that the device was given
     bool uses_doubles = false;

@@ -66,7 +66,14 @@ struct CompiledKernel {
     std::optional<runtime::Buffer<std::byte>> fault;  ///< all zeros between launches
 };
 
-std::optional<FailedCheck> launch_reference(const LaunchPlan& plan, const runtime::Progress& progress);
+class RaceDetector;
+
+std::optional<FailedCheck> launch_reference(const LaunchPlan& plan, const runtime::Progress& progress,
+                                            RaceDetector* detector = nullptr);
+/// Fills in the result's failure, finding and verification. `on_device` runs the launch there, and is empty if the
+/// arguments are the reference's own.
+void launch_verified(const LaunchPlan& plan, const runtime::Progress& progress,
+                     const std::function<std::optional<FailedCheck>()>& on_device, LaunchResult& result);
 std::optional<FailedCheck> launch_on_device(const LaunchPlan& plan, CompiledKernel& kernel, runtime::Device& device,
                                             const runtime::Progress& progress, LaunchCache& cache);
 

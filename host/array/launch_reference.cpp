@@ -1,6 +1,7 @@
 // A kernel, one thread at a time. The threads of a group take turns from barrier to barrier.
 
 #include "array/launch_plan.hpp"
+#include "array/race_detector.hpp"
 #include "formula/evaluator.hpp"
 
 namespace lockstep::array {
@@ -25,11 +26,13 @@ struct Failure : std::exception {
 
 class SerialThread final : public formula::Effects {
 public:
-    SerialThread(const LaunchPlan& plan, Arrays& shared, Sums& sums, const std::function<void()>& now_and_then)
-        : plan_(plan), evaluator_(plan.formula, now_and_then), shared_(shared), sums_(sums),
+    SerialThread(const LaunchPlan& plan, Arrays& shared, Sums& sums, const std::function<void()>& now_and_then,
+                 RaceDetector* detector)
+        : plan_(plan), evaluator_(plan.formula, now_and_then), shared_(shared), sums_(sums), detector_(detector),
           own_(arrays_of(plan.formula, Storage::Scope::thread)) {}
 
     void start(std::uint64_t group, std::uint64_t thread) {
+        number_ = thread;
         values_.clear();
         for (const formula::Parameter& parameter : plan_.formula.parameters) {
             const std::size_t variable = parameter.variable;
@@ -58,6 +61,10 @@ public:
         return plan_.formula.arrays[array].is_summed ? &sums_[{array, index}] : nullptr;
     }
 
+    void observe(const formula::Node& node, std::uint64_t index, bool repeats) override {
+        if (detector_ != nullptr) detector_->observe(number_, node, index, repeats);
+    }
+
     void fail(std::uint32_t check, Value a, Value b) override {
         throw Failure({check, {a.as<std::int64_t>(), b.as<std::int64_t>()}});
     }
@@ -67,20 +74,23 @@ private:
     formula::Evaluator evaluator_;
     Arrays& shared_;
     Sums& sums_;
+    RaceDetector* detector_;
+    std::uint64_t number_ = 0;  ///< in the group
     Arrays own_;
     std::vector<Value> values_;
 };
 
-void run_groups(const LaunchPlan& plan, Sums& sums, const runtime::Progress& progress) {
+void run_groups(const LaunchPlan& plan, Sums& sums, const runtime::Progress& progress, RaceDetector* detector) {
     Arrays shared = arrays_of(plan.formula, Storage::Scope::group);
     std::uint64_t group = 0;
     const auto report = [&] { progress.step(group, plan.groups).report(0); };
-    std::vector<SerialThread> threads(plan.threads, {plan, shared, sums, report});
+    std::vector<SerialThread> threads(plan.threads, {plan, shared, sums, report, detector});
     for (; group < plan.groups; ++group) {
         if (group % (4096 / plan.threads) == 0) report();
         for (std::size_t array = 0; array < shared.size(); ++array)
             if (!shared[array].empty()) sums.erase(sums.lower_bound({array, 0}), sums.lower_bound({array + 1, 0}));
         for (std::size_t i = 0; i < threads.size(); ++i) threads[i].start(group, i);
+        if (detector != nullptr) detector->start_group(group);
         for (bool pass = false, ended = false; !ended;) {
             bool wanted = false;
             for (SerialThread& thread : threads) {
@@ -89,17 +99,19 @@ void run_groups(const LaunchPlan& plan, Sums& sums, const runtime::Progress& pro
                 ended = pause == Pause::end;
             }
             pass = wanted;
+            if (detector != nullptr) detector->end_round();
         }
     }
 }
 
 }  // namespace
 
-std::optional<FailedCheck> launch_reference(const LaunchPlan& plan, const runtime::Progress& progress) {
+std::optional<FailedCheck> launch_reference(const LaunchPlan& plan, const runtime::Progress& progress,
+                                            RaceDetector* detector) {
     Sums sums;
     std::optional<FailedCheck> failed;
     try {
-        run_groups(plan, sums, progress);
+        run_groups(plan, sums, progress, detector);
     } catch (const Failure& failure) {
         failed = failure.check;
     }

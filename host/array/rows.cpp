@@ -1,6 +1,7 @@
 #include "array/rows.hpp"
 
 #include "array/kernel_arguments.hpp"
+#include "array/raw/guard_zone.hpp"
 #include "array/rows_plan.hpp"
 #include "array/stream.hpp"
 #include "io/error.hpp"
@@ -11,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
 namespace lockstep::array {
 namespace {
@@ -93,12 +95,55 @@ void check_room(const RowsPlan& plan, const runtime::Device& device) {
     std::uint64_t total = 0, largest = 0;
     for (const auto* layouts : {&plan.inputs, &plan.outputs}) {
         for (const Layout& row : *layouts) {
-            total += row.bytes() + DeviceArray::padding;
-            largest = std::max<std::uint64_t>(largest, row.bytes() + DeviceArray::padding);
+            total += row.bytes() + 2 * DeviceArray::padding;
+            largest = std::max<std::uint64_t>(largest, row.bytes() + 2 * DeviceArray::padding);
         }
     }
     device.require_memory(total, largest);
 }
+
+/// An output's rows in one launch, between two guard zones.
+class GuardedRows {
+public:
+    static constexpr std::size_t zone_bytes = DeviceArray::padding;
+
+    /// Gives `output` the rows, as zeros.
+    GuardedRows(runtime::Device& device, std::size_t number, const Layout& row, const Piece& piece, DeviceArray& output)
+        : number_(number), row_(row), piece_(piece), buffer_(device.buffer<std::byte>(bytes() + 2 * zone_bytes)) {
+        buffer_.clear();
+        const std::vector<std::byte> zone = raw::guard_zone(number, zone_bytes);
+        buffer_.write(zone);
+        buffer_.write(zone, zone_bytes + bytes());
+        output.place_in(DeviceRoom{&buffer_, zone_bytes});
+        output.resize({row.type, joined({piece.count}, row.shape)});
+    }
+
+    /// Starts to copy the zones back, behind the launch, and lets go of the rows.
+    void fetch_zones() {
+        const runtime::Buffer<std::byte> buffer = std::move(buffer_);
+        before_ = buffer.download(zone_bytes);
+        after_ = buffer.download(zone_bytes, zone_bytes + bytes());
+    }
+
+    void check(const std::string& path) const {
+        const auto index = raw::stray_store(number_, before_.get(), after_.get(), row_.bytes(), bytes_of(row_.type));
+        if (!index) return;
+        throw make_error<VerificationError>(ErrorKind::verification,
+                                            "{}: row stored out of bounds, at index {} of OUT{}, whose rows have {} "
+                                            "(seen in row {}); check its indices against the signature",
+                                            path, *index, number_, io::counted(row_.count(), "element"),
+                                            piece_.first + (*index < 0 ? 0 : piece_.count - 1));
+    }
+
+private:
+    [[nodiscard]] std::uint64_t bytes() const { return piece_.count * row_.bytes(); }
+
+    std::size_t number_;
+    Layout row_;
+    Piece piece_;
+    runtime::Buffer<std::byte> buffer_;
+    runtime::Download<std::byte> before_, after_;
+};
 
 }  // namespace
 
@@ -129,7 +174,10 @@ runtime::Report rows(const RowsRequest& request, runtime::Device& device, const 
     // Nothing says how long the user's function takes, so each piece is sized by the time of the one before.
     runtime::Pacer pacer(1, most_rows(plan, device), device.items_to_fill());
     job.piece_at = [&](std::uint64_t first) { return Piece{first, std::min(pacer.size(), job.slices - first)}; };
+    std::deque<GuardedRows> unchecked;
     job.on_finished = [&, before = clock.seconds()](const Piece& piece) mutable {
+        for (std::size_t i = 0; i < plan.outputs.size(); ++i, unchecked.pop_front())
+            unchecked.front().check(request.path);
         const double now = clock.seconds();
         pacer.record(piece.count, now - std::exchange(before, now));
     };
@@ -139,12 +187,13 @@ runtime::Report rows(const RowsRequest& request, runtime::Device& device, const 
         KernelArguments arguments;
         for (std::size_t i = 0; i < inputs.size(); ++i) arguments.add(inputs[i]).add(job.inputs[i].slice.value_or(0));
         for (std::size_t i = 0; const Layout& row : plan.outputs) {
-            outputs[i].resize({row.type, joined({piece.count}, row.shape)});
-            outputs[i].set_to_zero();
+            unchecked.emplace_back(device, i, row, piece, outputs[i]);
             arguments.add(outputs[i++]).add(row.count());
         }
         for (const std::uint64_t size : plan.sizes) arguments.add(size);
         arguments.add(piece.count).launch(kernel, {{piece.count}, {device.shape() == runtime::Shape::cpu ? 1U : 64U}});
+        std::for_each(unchecked.end() - std::ssize(plan.outputs), unchecked.end(),
+                      std::mem_fn(&GuardedRows::fetch_zones));
     };
     stream(job, device, clock, progress);
 

@@ -42,6 +42,7 @@ std::uint32_t Builder::add(Node node) {
                           .value = evaluate(node, nodes_[node.operands[0]].type, {value(0), value(1), value(2)})};
         if (!would_lose_value(node, nodes_)) node = folded;
     }
+    node.offset = offset_;
     const auto [place, added] = known_.try_emplace({node.operation, node.type, node.operands, node.value.bits},
                                                    static_cast<std::uint32_t>(nodes_.size()));
     if (added) nodes_.push_back(node);
@@ -157,7 +158,7 @@ Operand Builder::call(std::size_t function, Operand argument) {
 }
 
 Operand Builder::ordered(Operation operation, Type type, const Operands& operands, std::uint64_t value) {
-    Node node{.operation = operation, .type = type, .value = {value}};
+    Node node{.operation = operation, .type = type, .value = {value}, .offset = offset_};
     for (const Operand operand : operands) {
         if (length(operand) != 0)
             throw input_error("a loop cannot change a vector or depend on one; take one number of it, as with sum");
@@ -173,6 +174,16 @@ Operand Builder::like(Node node, const Operands& operands) {
     std::ranges::transform(operands, node.operands.begin(), &Operand::node);
     node.length = 0;
     return {add(node)};
+}
+
+Operand Builder::named(Operand operand, std::string_view name) {
+    Node& node = nodes_[operand.node];
+    // A name with a space is the compiler's own.
+    if (node.name != 0 || node.operation == Operation::constant || name.find(' ') != std::string_view::npos)
+        return operand;
+    names_.emplace_back(name);
+    node.name = static_cast<std::uint32_t>(names_.size());
+    return operand;
 }
 
 void Builder::repeat(Operand loop) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <span>
 #include <tuple>
+#include <utility>
 
 namespace lockstep::formula {
 
@@ -65,6 +66,12 @@ public:
     /// Ends the loop. Of the nodes in it only the latches may be used from now on.
     void repeat(Operand loop);
 
+    /// Gives the nodes that are added from now on this `Node::offset`, and returns the one so far.
+    std::uint32_t locate(std::uint32_t offset) { return std::exchange(offset_, offset); }
+    /// Gives a value the user's name for it, unless it has one or is a constant.
+    Operand named(Operand operand, std::string_view name);
+    [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
     /// `undo` takes back all nodes that were added after `mark`.
     [[nodiscard]] std::uint32_t mark() const { return static_cast<std::uint32_t>(nodes_.size()); }
     void undo(std::uint32_t mark);
@@ -81,6 +88,8 @@ private:
     Type real_;
     std::vector<Node> nodes_;
     std::size_t operations_ = 0;
+    std::uint32_t offset_ = 0;
+    std::vector<std::string> names_;
     std::vector<Parameter> parameters_;
     std::map<std::tuple<Operation, Type, std::array<std::uint32_t, 3>, std::uint64_t>, std::uint32_t> known_;
 };

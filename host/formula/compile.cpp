@@ -54,7 +54,7 @@ std::optional<std::string> suggestion(std::string_view word, const std::vector<s
 }  // namespace
 
 Formula Compiler::compile(std::string_view text) {
-    Operand result = value_of(text, run_steps());
+    Operand result = value_of_script(text, run_steps());
     if (builder_.length(result) != 0) fail_at(text, 0, vector_as_result);
     if (!options_.factor.empty()) result = call("multiply", {result, expand(options_.factor)});
     if (!options_.then.empty()) {
@@ -62,7 +62,8 @@ Formula Compiler::compile(std::string_view text) {
         result = value_of(options_.then, {{"__value", result}});
     }
     Formula formula = with_shadows(builder_.finish(result, options_.result), options_);
-    for (Formula& guard : formula.guard) guard.functions = functions_;
+    formula.script = std::make_shared<const Script>(Script{std::move(script_), builder_.names()});
+    for (Formula& guard : formula.guard) guard.functions = functions_, guard.script = formula.script;
     formula.functions = std::move(functions_);
     formula.warnings = std::move(warnings_);
     formula.arrays = std::move(arrays_);
@@ -74,7 +75,7 @@ Bindings Compiler::run_steps() {
     Bindings names;
     for (const Step& step : options_.steps) {
         try {
-            const Operand value = value_of(step.text, names);
+            const Operand value = builder_.named(value_of_script(step.text, names), step.name);
             if (step.is_scalar && builder_.length(value) != 0) fail_at(step.text, 0, vector_as_result);
             names[step.name] = value;
         } catch (const InputError& error) {
@@ -291,7 +292,8 @@ Operand Compiler::name(std::string_view word, const Operands& indices) {
         variable != variables_.end() && variable->argument.empty() && !flow_.names().contains(word);
     if (!is_variable) return indexed(word, other_name(word), indices);
     if (variable->constant) return indexed(word, builder_.literal({variable->type, *variable->constant}), indices);
-    if (!variable->definition.empty()) return indexed(word, expand(variable->definition), indices);
+    if (!variable->definition.empty())
+        return indexed(word, builder_.named(expand(variable->definition), word), indices);
     return variable->length != 0 ? indexed(word, read(*variable, {}), indices) : read(*variable, indices);
 }
 
@@ -337,7 +339,7 @@ Operand Compiler::read(const Variable& variable, const Operands& indices) {
     }
     parameter.indices.resize(variable.most_indices);
     parameter.length = variable.length;
-    return builder_.parameter(parameter);
+    return builder_.named(builder_.parameter(parameter), variable.name);
 }
 
 Formula compile(std::string_view text, const std::vector<Variable>& variables, const Options& options) {

@@ -54,6 +54,8 @@ private:
 
     // Statements.
     Operand value_of(std::string_view text, Bindings names);
+    /// The same for a text that the user wrote, to which its nodes then point.
+    Operand value_of_script(std::string_view text, Bindings names);
     Operands results_of(const std::vector<Statement>& body, const Statement* function, Bindings names);
     Operands inlined(const Definition& function, const Operands& arguments, std::size_t offset);
     void run(const std::vector<Statement>& statements);
@@ -76,7 +78,8 @@ private:
     const Options& options_;
     Builder builder_;
     Flow flow_;
-    std::string_view text_;
+    std::string_view text_, users_text_;
+    std::string script_;  ///< ends with `users_text_`
     const Syntax* syntax_ = nullptr;
     std::vector<Frame*> frames_;
     std::map<std::string_view, Definition> definitions_;

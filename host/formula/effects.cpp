@@ -46,8 +46,10 @@ std::optional<std::size_t> Compiler::array_named(std::string_view word) {
     if (const auto known = array_numbers_.find(word); known != array_numbers_.end()) return known->second;
     const auto variable = std::ranges::find(variables_, word, &Variable::name);
     if (variable == variables_.end() || !variable->is_array) return std::nullopt;
-    arrays_.push_back(
-        {Storage::Scope::argument, variable->type, static_cast<std::size_t>(variable - variables_.begin())});
+    arrays_.push_back({.type = variable->type,
+                       .variable = static_cast<std::size_t>(variable - variables_.begin()),
+                       .name = variable->name,
+                       .offset = static_cast<std::size_t>(word.data() - text_.data())});
     return array_numbers_[variable->name] = arrays_.size() - 1;
 }
 
@@ -62,8 +64,11 @@ void Compiler::declare_array(const Statement& statement, Operand length) {
     if (array_named(word) && array_numbers_.find(word)->first.data() == word.data()) return;  // in a loop, read again
     if (array_named(word) || flow_.names().contains(word)) throw input_error("the name '{}' is taken", word);
     array_numbers_[word] = arrays_.size();
-    arrays_.push_back(
-        {statement.word == "shared" ? Storage::Scope::group : Storage::Scope::thread, *type, 0, count->value.bits});
+    arrays_.push_back({.scope = statement.word == "shared" ? Storage::Scope::group : Storage::Scope::thread,
+                       .type = *type,
+                       .length = count->value.bits,
+                       .name = std::string(word),
+                       .offset = static_cast<std::size_t>(word.data() - text_.data())});
 }
 
 void Compiler::check(Operand condition, std::uint32_t number, Operand a, Operand b) {

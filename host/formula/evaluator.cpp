@@ -159,8 +159,9 @@ Value updated(const Node& node, Value old, Value x, Value y) {
 /// Gives the element's old value, or 0 if there is no such element.
 Value access(const Node& node, Effects& effects, Value index, Value x, Value y) {
     std::byte* const element = effects.element(node.value.bits, index.bits);
+    const Value old = element != nullptr ? load(node.type, element) : Value();
+    if (index.as<std::int64_t>() != -1) effects.observe(node, index.bits, node.operation == Op::store && x == old);
     if (element == nullptr) return {};
-    const Value old = load(node.type, element);
     if (BinnedSum* const sum = effects.sum(node.value.bits, index.bits)) {
         if (node.operation == Op::load) return sum->added_to(node.type, old);
         if (node.operation == Op::atomic_add) return sum->add(node.type, x), Value();
@@ -276,7 +277,9 @@ void Evaluator::carry_out(std::uint32_t place, Effects* effects) {
         throw std::logic_error("only a kernel has effects");
     } else if (node.operation == Op::fault) {
         if (at(a, 0).bits != 0) effects->fail(static_cast<std::uint32_t>(node.value.bits), at(b, 0), at(c, 0));
-    } else if (node.operation != Op::fence) {
+    } else if (node.operation == Op::fence || node.operation == Op::barrier) {
+        if (at(a, 0).bits != 0) effects->observe(node, 0, false);
+    } else {
         at(place, 0) = access(node, *effects, at(a, 0), at(b, 0), at(c, 0));
     }
 }
@@ -294,6 +297,7 @@ Evaluator::Pause Evaluator::resume(std::span<const Value> arguments, Effects* ef
         if (!is_ordered(node.operation)) {
             compute(place, arguments);
         } else if (node.operation == Op::barrier) {
+            carry_out(place, effects);
             next_ = next;
             return Pause::barrier;
         } else if (node.operation == Op::loop || node.operation == Op::repeat) {

@@ -17,6 +17,9 @@ public:
     virtual std::byte* element(std::size_t array, std::uint64_t index) = 0;
     /// Null unless the array `is_summed`.
     virtual BinnedSum* sum(std::size_t array, std::uint64_t index) = 0;
+    /// Comes before each access, and each barrier or fence that the thread takes part in. `repeats` says that a store
+    /// brings the value which its element holds already.
+    virtual void observe(const Node& node, std::uint64_t index, bool repeats) = 0;
     /// Throws, which ends the launch.
     virtual void fail(std::uint32_t check, Value a, Value b) = 0;
 };

@@ -104,7 +104,7 @@ void Flow::join(const std::optional<Path>& other) {
     std::erase_if(names(), [&](const auto& entry) { return !other->names.contains(entry.first); });
     for (auto& [name, value] : names())
         if (const Operand there = other->names.at(name); there.node != value.node)
-            value = builder_->select(came_there, there, value);
+            value = builder_->named(builder_->select(came_there, there, value), name);
 }
 
 void Flow::jump(std::string_view label) {
@@ -167,7 +167,8 @@ Jumps Flow::leave_loop(const LoopShape& shape, const Path& entry) {
         for (const std::string& name : shape.assigned) path.names.erase(name);
         for (const auto& [name, value] : names()) {
             const bool is_result = name.starts_with("return ");
-            if (is_result || std::ranges::binary_search(shape.escaping, name)) path.names[name] = latched(value);
+            if (is_result || std::ranges::binary_search(shape.escaping, name))
+                path.names[name] = builder_->named(latched(value), name);
         }
     }
     return outside;
@@ -196,7 +197,8 @@ void Flow::loop(LoopShape& shape, const std::function<void()>& body) {
         const auto current = [&](Operand x) { return builder_->ordered(Operation::copy, builder_->type(x), {x}); };
         path_ = {{current(running)}, entry.names};
         for (const auto& [name, variable] : variables)
-            names()[name] = {current(variable).node, false, !shape.typed.contains(name)};
+            names()[name] = {builder_->named(current(builder_->named(variable, name)), name).node, false,
+                             !shape.typed.contains(name)};
         jumps_.clear();
         body();
         if (!widen(shape, entry)) continue;

@@ -25,6 +25,7 @@
 #include "formula/types.hpp"
 
 #include <array>
+#include <memory>
 #include <vector>
 
 namespace lockstep::formula {
@@ -116,8 +117,15 @@ struct Node {
     std::array<std::uint32_t, 3> operands{};  ///< earlier nodes
     Value value;  ///< a constant's; for a parameter or a call, its place in the list; for `element`, the index
     std::uint32_t length = 0;  ///< the number of a vector's elements, which are computed alike; 0 for one value
+    /// For people: where the node's statement starts in `Script::text`, and its number in `Script::names`. Both
+    /// count from 1, and 0 is none.
+    std::uint32_t offset = 0, name = 0;
 
-    bool operator==(const Node&) const = default;
+    /// Whether both compute the same, however they were written.
+    bool operator==(const Node& other) const {
+        return operation == other.operation && type == other.type && arity == other.arity &&
+               operands == other.operands && value == other.value && length == other.length;
+    }
     /// Whether this is arithmetic on integers to which the user has given no type, and so must not wrap round.
     [[nodiscard]] bool is_exact() const {
         return value.bits != 0 && is_function(operation) && !has_trait(operation, trait::compares);
@@ -169,6 +177,14 @@ struct Storage {
     /// Whether each element has a BinnedSum beside it, which takes its atomic additions. A load gives both together,
     /// and a store empties the sum. It is so for reals, unless the kernel reads the result of such an addition.
     bool is_summed = false;
+    std::string name;
+    std::size_t offset = 0;  ///< of a mention of that name in the kernel's text
+};
+
+/// What the user wrote, for listings and for messages about a running kernel.
+struct Script {
+    std::string text;  ///< the steps and then the formula, each behind a form feed
+    std::vector<std::string> names;
 };
 
 struct Formula {
@@ -181,6 +197,7 @@ struct Formula {
     std::vector<Storage> arrays;
     /// Empty, or one boolean formula of the same variables that is true where the result suffers from a `lost_integer`.
     std::vector<Formula> guard;
+    std::shared_ptr<const Script> script;  ///< null unless the formula was compiled from a text
 
     [[nodiscard]] Type type() const { return nodes.back().type; }
     /// Whether any value is held in the type `held`.

@@ -1,5 +1,5 @@
 #pragma once
-// Formulas as OpenCL C. Only the tree is translated: no character of the user's text reaches a kernel.
+// Formulas as OpenCL C. Only the tree is translated: the user's text reaches a kernel only in a listing.
 //
 //     const std::string source = library_source(f.uses(Type::f64)) + function_source(f, "integrand") + include_line;
 //     device.kernel({"my/formula", source}, "run", {{"LANES", lanes}, {"HAS_DOUBLE", doubles}});

@@ -1,5 +1,6 @@
 // The statements of a formula's function in OpenCL C: straight code, loops over vectors, and rerolled chains.
 
+#include "formula/listing.hpp"
 #include "formula/opencl.hpp"
 #include "formula/reroll.hpp"
 
@@ -60,7 +61,7 @@ class FunctionWriter {
 public:
     FunctionWriter(const Formula& formula, std::string_view name, std::vector<Read> reads)
         : formula_(formula), name_(name), reads_(std::move(reads)), rerolled_(reroll(formula, reads_)),
-          same_(same_in_all_lanes(formula)), calls_(formula, name, rerolled_.needed) {}
+          same_(same_in_all_lanes(formula)), calls_(formula, name, rerolled_.needed), listing_(formula) {}
 
     /// The function, after the tables and the functions that it needs.
     std::string source(std::string_view qualifier, std::string_view parameters) {
@@ -72,6 +73,7 @@ public:
         std::string body;
         for (std::uint32_t place = 0; place < formula_.nodes.size(); ++place) {
             if (!rerolled_.needed[place] || formula_.nodes[place].length != 0) continue;
+            body += listing_.mark(place);
             if (const auto chain = rerolled_.chains.find(place); chain != rerolled_.chains.end())
                 body += chain_loop(place, chain->second);
             else if (is_ordered(formula_.nodes[place].operation))
@@ -81,8 +83,10 @@ public:
             else
                 body += is_reduction(formula_.nodes[place].operation) ? loop(place) : definition(place);
         }
-        return fmt::format("{}{}{} VECTOR({}) {}({}) {{\n{}    return v{};\n}}\n", before_, calls_.definitions(),
-                           qualifier, opencl_type(formula_.type()), name_, parameters, body, formula_.nodes.size() - 1);
+        return before_ + calls_.definitions() +
+               listing_.of(fmt::format("{} VECTOR({}) {}({}) {{\n{}    return v{};\n}}\n", qualifier,
+                                       opencl_type(formula_.type()), name_, parameters, body,
+                                       formula_.nodes.size() - 1));
     }
 
 private:
@@ -231,6 +235,7 @@ private:
         for (const std::uint32_t vector : vectors) {
             const bool runs_on = formula_.nodes[vector].operation == Op::cumsum;
             if (runs_on) carried += accumulator(vector);
+            pass += listing_.mark(vector);
             pass += runs_on ? update(vector) : definition(vector);
         }
         return {carried, pass};
@@ -275,6 +280,7 @@ private:
     Rerolled rerolled_;
     std::vector<bool> same_;
     Calls calls_;
+    Listing listing_;
     std::string before_;
 };
 

@@ -64,6 +64,7 @@ public:
         for (std::uint32_t place = 0; place <= last; ++place) {
             const Node& node = formula_.nodes[place];
             may_be_lost = may_be_lost || (is_effect(node.operation) && poisoned_[place]);
+            builder_.locate(node.offset);
             write(place);
         }
         if (!may_be_lost) return builder_.finish(values_[last], {});

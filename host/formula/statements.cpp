@@ -76,6 +76,12 @@ Operand Compiler::value_of(std::string_view text, Bindings names) {
     return results[0];
 }
 
+Operand Compiler::value_of_script(std::string_view text, Bindings names) {
+    script_.append(1, '\f').append(text);
+    users_text_ = text;
+    return value_of(text, std::move(names));
+}
+
 Operands Compiler::results_of(const std::vector<Statement>& body, const Statement* function, Bindings names) {
     Frame frame{function};
     frames_.push_back(&frame);
@@ -120,12 +126,16 @@ void Compiler::run(const std::vector<Statement>& statements) {
         fail_at(text_, statements[0].offset,
                 fmt::format("calls and blocks are nested more than {} deep", 2 * max_nesting));
     steps_ += flow_.names().size() / 16;  // which each way to here has copied
+    const std::uint32_t outer = builder_.locate(0);
     for (const Statement& statement : statements) {
+        const std::size_t offset = script_.size() - users_text_.size() + statement.offset + 1;
+        builder_.locate(text_.data() == users_text_.data() ? static_cast<std::uint32_t>(offset) : outer);
         if (statement.kind == Statement::Kind::label)
             at(statement.offset, [&] { flow_.arrive(statement.word); });
         else if (flow_.is_reachable())
             run(statement);
     }
+    builder_.locate(outer);
     --depth_;
 }
 
@@ -174,6 +184,7 @@ void Compiler::assign(const Statement& statement, const Operands& values) {
         if (!returns && array_named(statement.names[i]))
             throw input_error("'{0}' is an array; store into it as {0}[i] = ...", statement.names[i]);
         flow_.names()[returns ? result_name(i) : std::string(statement.names[i])] = values[i];
+        if (!returns) builder_.named(values[i], statement.names[i]);
     }
     frames_.back()->assigned.insert(statement.names.begin(), statement.names.end());
     if (!returns) return;
@@ -247,7 +258,9 @@ void Compiler::count(const Statement& loop, Operands range) {
                                                              call("logical_and", {call("less", {step, zero}), down}));
         flow_.branch(
             goes_on, [] {}, [&] { flow_.jump("break"); });
-        flow_.names()[std::string(loop.word)] = {i.node, false, untyped};
+        flow_.names()[std::string(loop.word)] = {builder_.named(i, loop.word).node, false, untyped};
+        if (const Node& copy = builder_.node(i); copy.operation == Operation::copy)
+            builder_.named({copy.operands[0]}, loop.word);
         flow_.names()[counter] = next_in_range(builder_, i, stop, step);
     };
     flow_.names()[counter] = range[0];

@@ -23,7 +23,7 @@ Json to_json(const array::Number& number) {
 }
 
 /// The part of an array from `axis` on that starts at the element `next`, as nested lists in JSON and in text.
-Json describe(const array::Array& array, std::size_t axis, std::uint64_t& next, std::string& text) {
+Json describe_part(const array::Array& array, std::size_t axis, std::uint64_t& next, std::string& text) {
     if (axis == array.shape().size()) {
         const array::Number number = array.at(next++);
         text += to_string(number);
@@ -33,10 +33,17 @@ Json describe(const array::Array& array, std::size_t axis, std::uint64_t& next, 
     text += '[';
     for (std::uint64_t i = 0; i < array.shape()[axis]; ++i) {
         if (i != 0) text += axis + 1 == array.shape().size() ? ", " : ",\n" + std::string(axis + 1, ' ');
-        list.push_back(describe(array, axis + 1, next, text));
+        list.push_back(describe_part(array, axis + 1, next, text));
     }
     text += ']';
     return list;
+}
+
+}  // namespace
+
+Json describe(const array::Array& array, std::string& text) {
+    std::uint64_t next = 0;
+    return describe_part(array, 0, next, text);
 }
 
 array::PngScale read_scale(const Arguments& arguments, const array::Inputs& inputs) {
@@ -49,7 +56,11 @@ array::PngScale read_scale(const Arguments& arguments, const array::Inputs& inpu
     return scale;
 }
 
-}  // namespace
+std::unique_ptr<array::Sink> sink_for(Outputs::Entry& output, const array::PngScale& scale) {
+    return output.format == "png"   ? png_sink(output.file, scale)
+           : output.format == "csv" ? array::csv_sink(output.file)
+                                    : array::npy_sink(output.file);
+}
 
 std::vector<Option> with_array_options(Option first, const std::vector<Option>& own) {
     std::vector<Option> options{
@@ -111,11 +122,10 @@ ArrayResults::ArrayResults(const Arguments& arguments, const array::Inputs& inpu
         throw input_error("there are {} outputs; give one [:output:] for each, in order", count);
     arguments.only_with("range", outputs_.has("png"), "[:output=FILE.png:]");
     const array::PngScale scale = read_scale(arguments, inputs);
-    for (std::size_t i = 0; auto& [format, file] : outputs_) {
+    for (std::size_t i = 0; Outputs::Entry & output : outputs_) {
+        const io::OutputFile& file = output.file;
         Result& result = results_[i++ % count];
-        result.files.push_back(format == "png"   ? png_sink(file, scale)
-                               : format == "csv" ? array::csv_sink(file)
-                                                 : array::npy_sink(file));
+        result.files.push_back(sink_for(output, scale));
         for (const array::Input& input : inputs) {
             if (input.path.empty() || file.is_in_memory() || !io::is_same_file(input.path, file.path())) continue;
             if (!input.is_whole_file) refuse_to_replace(input.path);
@@ -152,8 +162,8 @@ void ArrayResults::finish(Session& session, const runtime::Report& report, doubl
     Json each = Json::array();
     for (const Result& result : results_) {
         Json json{{"dtype", to_string(result.layout.type)}, {"shape", result.layout.shape}};
-        if (std::uint64_t next = 0; result.printed) {
-            json["result"] = describe(result.printed->array(), 0, next, text);
+        if (result.printed) {
+            json["result"] = describe(result.printed->array(), text);
             text += '\n';
         }
         each.push_back(std::move(json));

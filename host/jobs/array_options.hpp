@@ -17,6 +17,13 @@ array::Inputs read_inputs(const Arguments& arguments);
 std::vector<array::Type> read_dtypes(const Arguments& arguments, std::size_t most);
 array::FormulaRequest read_formula_request(const Arguments& arguments);
 
+/// An array as nested lists. The same is added to `text`.
+Json describe(const array::Array& array, std::string& text);
+/// From the option `range`, and the depth of a picture among the inputs.
+array::PngScale read_scale(const Arguments& arguments, const array::Inputs& inputs);
+/// Writes a .npy, .csv or .png file.
+std::unique_ptr<array::Sink> sink_for(Outputs::Entry& output, const array::PngScale& scale);
+
 /// Before the job, because what an input was read as may be why that fails.
 void warn_of_inputs(const array::Inputs& inputs, Session& session);
 

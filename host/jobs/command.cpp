@@ -3,6 +3,7 @@
 #include "io/error.hpp"
 #include "jobs/session.hpp"
 #include "runtime/device_choice.hpp"
+#include "runtime/source_log.hpp"
 
 #include <algorithm>
 
@@ -24,7 +25,21 @@ Exit run_command(const Command& command, const Arguments& arguments) {
     if (!command.splits && std::ranges::count(command.options, "device", &Option::name) != 0 &&
         runtime::names_several(device_spec(arguments)))
         throw input_error("{} cannot be split over devices; name one with [:device:]", command.name);
-    return command.run(arguments);
+    const auto folder = arguments.text("show-source");
+    if (!folder) return command.run(arguments);
+
+    io::make_folder(*folder);
+    std::size_t programs = 0;
+    const runtime::SourceLog log(
+        runtime::SourceLog::Threads::all, [&](const std::string& kernel, const std::string& text) {
+            io::OutputFile file(std::filesystem::path(*folder) / fmt::format("{:02}-{}.cl", ++programs, kernel));
+            file.write(text);
+            file.commit();
+        });
+    const Exit status = command.run(arguments);
+    if (std::error_code ignored; std::filesystem::is_empty(*folder, ignored))
+        arguments.front_end.warn(fmt::format("this job ran on the host, so {} has no OpenCL C", *folder));
+    return status;
 }
 
 std::vector<Option> with_common_options(std::vector<Option> own) {
@@ -43,10 +58,15 @@ Option output_option(const std::string& help) {
     return {"output", "FILE", help + "; may be repeated", Option::Times::repeatable};
 }
 
+Option show_source_option() {
+    return {"show-source", "FOLDER/", "Write each program's OpenCL C and build options there"};
+}
+
 std::vector<Option> with_device_options(std::vector<Option> own) {
     own.push_back({"device", "SPEC", "cpu, gpu, an index, part of a name, or reference (also LOCKSTEP_DEVICE)"});
     own.push_back(
         {"kernel-shape", "cpu|gpu", "Kernels to use (also LOCKSTEP_KERNEL_SHAPE; default: by the device's type)"});
+    own.push_back(show_source_option());
     return with_common_options(std::move(own));
 }
 

@@ -43,6 +43,7 @@ std::vector<Option> with_device_options(std::vector<Option> own);
 std::vector<Option> with_job_options(std::vector<Option> own);
 
 Option output_option(const std::string& help);
+Option show_source_option();
 
 Command census_command();
 Command life_command();

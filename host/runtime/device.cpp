@@ -6,6 +6,7 @@
 #include "runtime/emulation/emulation.hpp"
 #include "runtime/program_builder.hpp"
 #include "runtime/quirks.hpp"
+#include "runtime/source_log.hpp"
 #include "runtime/stopwatch.hpp"
 
 #include <algorithm>
@@ -137,6 +138,9 @@ Kernel Device::kernel(const SourceFile& file, const std::string& name, const Def
     const Stopwatch stopwatch;
     const double built_before = queue_->build_seconds;  // emulation builds a kernel of its own on the way
     Programs::Entry& entry = programs_->entry_for(file, defines, reals);
+    if (SourceLog::is_listening())
+        SourceLog::record(&entry, info_.name, name, options_for(info_),
+                          [&] { return source_for(file, defines, reals); });
     if (const auto known = entry.kernels.find(name); known != entry.kernels.end()) return known->second;
 
     if (entry.program() == nullptr)

@@ -116,6 +116,9 @@ public:
     /// The time that the driver has spent building kernels.
     [[nodiscard]] double build_seconds() const;
 
+    /// For the runtime's own files.
+    [[nodiscard]] const std::shared_ptr<Queue>& queue() const { return queue_; }
+
 private:
     struct Programs;
     struct Constant {

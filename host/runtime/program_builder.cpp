@@ -10,11 +10,6 @@
 namespace lockstep::runtime {
 namespace {
 
-/// No option may relax the arithmetic. Warnings are off because PoCL prints them on the user's terminal.
-const char* options_for(const DeviceInfo& info) {
-    return info.fp32.exact_divide_sqrt ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt" : "-cl-std=CL1.2 -w";
-}
-
 std::optional<cl::Program> from_binary(const Queue& queue, const std::string& binary, const char* options) {
     try {
         const cl::Program::Binaries binaries{{binary.begin(), binary.end()}};
@@ -24,6 +19,13 @@ std::optional<cl::Program> from_binary(const Queue& queue, const std::string& bi
     } catch (const cl::Error&) {  // the driver changed without saying so in its version
         return std::nullopt;
     }
+}
+
+}  // namespace
+
+/// No option may relax the arithmetic. Warnings are off because PoCL prints them on the user's terminal.
+const char* options_for(const DeviceInfo& info) {
+    return info.fp32.exact_divide_sqrt ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt" : "-cl-std=CL1.2 -w";
 }
 
 cl::Program from_source(Queue& queue, std::string_view path, const std::string& source, const char* options) {
@@ -38,8 +40,6 @@ cl::Program from_source(Queue& queue, std::string_view path, const std::string& 
     if (outcome.err() != CL_SUCCESS) queue.fail(outcome);
     return program;
 }
-
-}  // namespace
 
 std::string build_key(const DeviceInfo& info, std::string_view source) {
     std::string environment = "environment:";

@@ -6,6 +6,12 @@
 
 namespace lockstep::runtime {
 
+/// The options with which Lockstep's own kernels are built.
+const char* options_for(const DeviceInfo& info);
+
+/// Builds a source without the cache. Throws BuildError if the compiler rejects it. Call it within `Queue::checked`.
+cl::Program from_source(Queue& queue, std::string_view path, const std::string& source, const char* options);
+
 /// The cache's key: all that a program's binary depends on, and so all that its results do.
 std::string build_key(const DeviceInfo& info, std::string_view source);
 

@@ -19,6 +19,11 @@ inline bool compiles_vectors_slowly(const DeviceInfo& device) {
     return device.name.starts_with("llvmpipe");
 }
 
+/// rusticl's events on llvmpipe carry counters in place of times.
+inline bool has_useless_timers(const DeviceInfo& device) {
+    return device.name.starts_with("llvmpipe");
+}
+
 /// PoCL hands a kernel straight to Clang, which has vectors of any length. Other drivers go through SPIR-V, which ends
 /// at 16 lanes, as emulated reals do.
 inline bool has_wide_vectors(const DeviceInfo& device) {

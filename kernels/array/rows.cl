@@ -4,10 +4,12 @@
 // LOCKSTEP_SIZES(X)                        X(name) for each size of the signature
 // LOCKSTEP_ARGUMENTS                       what `row` is called with
 // LOCKSTEP_NORMALISE                       a LOCKSTEP_NORMALISE_ statement for each output that needs one
+// LOCKSTEP_GUARD_BYTES                     the guard zone before each output
 
 #define LOCKSTEP_ARRAY(name, type) global type *name, const ulong name##_stride,
 #define LOCKSTEP_SIZE(name) const long name,
 #define LOCKSTEP_ADVANCE(name, type) name += get_global_id(0) * name##_stride;
+#define LOCKSTEP_SKIP_GUARD(name, type) name += LOCKSTEP_GUARD_BYTES / sizeof(type);
 
 // Every NaN is stored with the same bits, and every true as 1.
 #define LOCKSTEP_EACH(name, statement)                                                                                 \
@@ -21,6 +23,7 @@ kernel void lockstep_rows(LOCKSTEP_INPUTS(LOCKSTEP_ARRAY) LOCKSTEP_OUTPUTS(LOCKS
                               const ulong lockstep_count) {
     if (get_global_id(0) >= lockstep_count) return;
     LOCKSTEP_INPUTS(LOCKSTEP_ADVANCE)
+    LOCKSTEP_OUTPUTS(LOCKSTEP_SKIP_GUARD)
     LOCKSTEP_OUTPUTS(LOCKSTEP_ADVANCE)
     row(LOCKSTEP_ARGUMENTS);
     LOCKSTEP_NORMALISE

@@ -55,6 +55,7 @@ from ._intrinsics import blockDim, blockIdx, grid, gridDim, gridsize, selp, sync
 from ._jit import Kernel, jit
 from ._kernel import In, InOut
 from ._njit import get_num_threads, literal_unroll, njit, prange, set_num_threads
+from ._raw import RawKernel
 from ._reduce import Reduce
 from ._scopes import const, local, shared
 from ._stencil import Stencil, stencil
@@ -131,7 +132,8 @@ if not _TYPE_CHECKING:  # which would take any name for one of ours
 # fmt: off
 __all__ = [
     "Device", "DeviceArray", "DeviceInfo", "Distribution", "GUFunc", "In", "InOut", "Kernel", "Minibrot", "Out",
-    "Pattern", "Picture", "Reduce", "Result", "Stencil", "TypingError", "UFunc", "VerificationError", "activemask",
+    "Pattern", "Picture", "RawKernel", "Reduce", "Result", "Stencil", "TypingError", "UFunc", "VerificationError",
+    "activemask",
     "all_sync", "any_sync", "arcsine", "argmax", "argmin", "atomic", "ballot_sync", "bernoulli", "blockDim", "blockIdx",
     "brev", "bridge", "cbrt", "census", "close", "clz", "const", "ctrap", "cuda", "current_context", "default_stream",
     "defer_cleanup", "detect", "device_array", "device_array_like", "devices", "eq_sync", "evaluate", "event",

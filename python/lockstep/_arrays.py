@@ -337,9 +337,10 @@ def device_array(
     check_stream(stream)
     element = element_type(np.dtype(dtype))
     sides = [operator.index(side) for side in np.ravel(np.array(shape, object))]
-    if order_for(sides, element, strides, order) == "F":
-        return DeviceArray._empty(sides[::-1], element, opened(device)).T
-    return DeviceArray._empty(sides, element, opened(device))
+    is_fortrans = order_for(sides, element, strides, order) == "F"
+    made = DeviceArray._empty(sides[::-1] if is_fortrans else sides, element, opened(device))
+    made._buffer.is_unset = True
+    return made.T if is_fortrans else made
 
 
 def device_array_like(ary: Any, stream: Any = 0, *, device: DeviceSpec = None) -> DeviceArray:

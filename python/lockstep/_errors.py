@@ -16,7 +16,7 @@ class TypingError(TypeError):
 
 
 class VerificationError(RuntimeError):
-    """With verify=True, the device's result differed from the serial reference's."""
+    """With verify=True, the device's result differed from the serial reference's, or a kernel has a race."""
 
 
 class Diagnostic(NamedTuple):

@@ -18,6 +18,7 @@ from ._frontend.values import INT64, View, integer
 from ._function import Compiled
 from ._kernel import Translation, example_of, types_of
 from ._labels import handed_over, overriding
+from ._listing import opencl_source_of
 from ._memory import device_for
 from ._streams import check_stream
 from ._types import Parameter, Signature, matching, type_of
@@ -139,7 +140,7 @@ class GUFunc(Compiled):
             parameters = tuple(Parameter(type_of(x), len(core)) for x, core in zip((*given, *outputs), self._cores))
         return self._with_outputs_as_arrays(parameters)
 
-    def _along(self, axis: int, inputs: Sequence[Any], outputs: Sequence[Any], device: DeviceSpec) -> Any:
+    def _along(self, axis: int, inputs: Sequence[Any], outputs: Sequence[Any], **keywords: Any) -> Any:
         """A call whose rows lie along `axis`, and not along the last one."""
         if len({core for core in self._cores if core}) != 1 or max(map(len, self._cores)) > 1:
             raise TypeError(f"axis= needs a layout with one core axis, unlike {self.signature}; transpose the arrays")
@@ -152,15 +153,25 @@ class GUFunc(Compiled):
             return array.transpose(np.moveaxis(numbered, source, destination).shape)
 
         turned = [moved(array, core, axis, -1) for array, core in zip((*inputs, *outputs), self._cores)]
-        made = self(*turned[: self.nin], out=tuple(turned[self.nin:]), device=device)
+        made = self(*turned[: self.nin], out=tuple(turned[self.nin:]), **keywords)
         results = tuple(
             moved(result, core, -1, axis) if output is None else output
             for output, result, core in zip(outputs, (made,) if self.nout == 1 else made or (), self._cores[self.nin:])
         )
         return results[0] if self.nout == 1 else results or None
 
+    def opencl_source(self, *arguments: Any, **keywords: Any) -> str:
+        """The OpenCL C for a call with these arguments. The function is not run."""
+        return opencl_source_of(lambda: self(*arguments, **keywords))
+
     def __call__(
-        self, *arguments: Any, out: Any = None, axis: int | None = None, stream: Any = 0, device: DeviceSpec = None
+        self,
+        *arguments: Any,
+        out: Any = None,
+        axis: int | None = None,
+        stream: Any = 0,
+        device: DeviceSpec = None,
+        verify: bool = False,
     ) -> Any:
         check_stream(stream)
         if out is not None and arguments[self.nin:]:
@@ -172,9 +183,9 @@ class GUFunc(Compiled):
         if len(inputs) != self.nin or len(outputs) != self.nout:
             raise TypeError(f"{self.__name__} takes {self.nin} inputs, and then {self.nout} outputs or none")
         if overriding([*inputs, *outputs]):
-            return handed_over(self, functools.partial(self, axis=axis, device=device), inputs, outputs)
+            return handed_over(self, functools.partial(self, axis=axis, device=device, verify=verify), inputs, outputs)
         if axis is not None:
-            return self._along(axis, inputs, outputs, device)
+            return self._along(axis, inputs, outputs, device=device, verify=verify)
         given = [x if type(x) in (int, float, complex) else as_array(x) for x in inputs]
         if not all(output is None or isinstance(output, (np.ndarray, DeviceArray)) for output in outputs):
             raise TypeError("an output must be a NumPy array or a device array")
@@ -208,7 +219,7 @@ class GUFunc(Compiled):
             if array.size < view.size and translation.stores_into(place + 1):
                 raise ValueError(f"the function stores into argument {place}, which all rows share; pass one for each")
         translation.check_views(passed)
-        translation.run(passed, (-(-math.prod(outer) // _GROUP),), (_GROUP,), chosen)
+        translation.run(passed, (-(-math.prod(outer) // _GROUP),), (_GROUP,), chosen, verify)
 
         for place, (array, copy) in enumerate(zip(arrays, staged)):
             if array is None or array is copy or not translation.stores_into(place + 1):

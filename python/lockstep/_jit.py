@@ -12,6 +12,7 @@ from ._frontend.values import describe
 from ._function import decorator
 from ._intrinsics import OnlyInKernel
 from ._kernel import Translation, example_of, leaves_of, quick_key, types_of
+from ._listing import opencl_source_of
 from ._memory import device_for
 from ._njit import Function, cast_for
 from ._streams import check_stream
@@ -48,6 +49,10 @@ class Launch(functools.partial[None]):
     def blockdim(self) -> tuple[int, ...]:
         return (*self.args[1], 1, 1)[:3]
 
+    def opencl_source(self, *arguments: Any, device: DeviceSpec = None) -> str:
+        """The OpenCL C for this grid and these arguments. Nothing is launched."""
+        return opencl_source_of(lambda: self(*arguments, device=device))
+
 
 class Kernel(Function):
     """A function that every thread of a grid runs: kernel[groups, group](arguments)."""
@@ -78,7 +83,7 @@ class Kernel(Function):
             examples = [*map(example_of, signature.parameters)]
             Translation(self._translator(True), examples, lambda t, symbols: t.translate(self.py_func, *symbols))
 
-    def __getitem__(self, configuration: tuple[Any, ...]) -> Callable[..., None]:
+    def __getitem__(self, configuration: tuple[Any, ...]) -> Launch:
         if self._is_device_function:
             raise TypeError(f"{self.__name__} is a device function; call it from a kernel")
         if not isinstance(configuration, tuple) or not 2 <= len(configuration) <= 4:
@@ -140,6 +145,10 @@ class Kernel(Function):
         """What its launches have translated, by the arguments' types."""
         return dict(self._translations)
 
+    def opencl_source(self, *arguments: Any, device: DeviceSpec = None) -> str:
+        """The OpenCL C for these arguments, in 1,024 groups of 64. kernel[groups, group].opencl_source takes a grid."""
+        return Launch(self._launch, (1024,), (64,)).opencl_source(*arguments, device=device)
+
     def bind(self) -> None:
         """Opens its device."""
         opened(self._device)
@@ -159,13 +168,18 @@ class Kernel(Function):
             raise t.error(f"a kernel returns nothing, and this returns {describe(result)}; store it in an array")
 
     def _launch(
-        self, groups: tuple[int, ...], group: tuple[int, ...], *arguments: Any, device: DeviceSpec = None
+        self,
+        groups: tuple[int, ...],
+        group: tuple[int, ...],
+        *arguments: Any,
+        device: DeviceSpec = None,
+        verify: bool = False,
     ) -> None:
         key = None if self.extensions else quick_key(arguments)
         if known := self._repeated.get((key, device)):
             translation, signature, chosen = known
             given = arguments if signature is None else cast_for(signature, arguments)
-            return translation.run(given, groups, group, chosen)
+            return translation.run(given, groups, group, chosen, verify)
         afterwards: list[Callable[[], object]] = []
         if self.extensions:
             arguments = tuple(self._prepared(each, afterwards) for each in arguments)
@@ -175,7 +189,7 @@ class Kernel(Function):
         translation = self._translation(given)
         if not translation.check_views(leaves) and key:
             self._repeated[key, device] = translation, signature, chosen
-        translation.run(leaves, groups, group, chosen)
+        translation.run(leaves, groups, group, chosen, verify)
         for step in afterwards:
             step()
 

@@ -7,15 +7,16 @@ from typing import Any, Callable, Iterator, NamedTuple, Sequence
 
 import numpy as np
 
-from . import _errors
+from . import _errors, _library
 from ._arrays import DeviceArray, as_array, to_device
 from ._devices import Device
+from ._findings import Finding
 from ._frontend import records, views
 from ._frontend.translator import Translator
 from ._frontend.values import INT64, Memory, Scalar, View, integer
 from ._frontend.writer import FIRST_CHECK
 from ._function import read_number
-from ._launch import Launcher, Sides
+from ._launch import Found, Launcher, Sides
 from ._memory import Buffer
 from ._printing import Printer
 from ._types import DType, element_type, type_of
@@ -197,6 +198,7 @@ class Translation:
         if self._printer:
             arrays.update(self._printer.arrays)
             numbers.update(self._printer.numbers)
+        self._arrays = arrays
         self._launcher = Launcher(self.text, arrays, numbers)
 
     def _flat_arrays(self, name: str, dtype: DType) -> dict[str, DType]:
@@ -230,7 +232,7 @@ class Translation:
                     )
         return found
 
-    def run(self, leaves: Sequence[Any], groups: Sides, group: Sides, device: Device) -> None:
+    def run(self, leaves: Sequence[Any], groups: Sides, group: Sides, device: Device, verify: bool = False) -> None:
         """NumPy arrays go to the device, and those that the kernel stores into come back unless it fails."""
         buffers: list[Buffer] = []
         numbers: list[Any] = []
@@ -254,13 +256,29 @@ class Translation:
             tables = self._printer.tables(device)
             buffers += [table._buffer for table in tables]
             numbers.append(self._printer.width)
-        failure = self._launcher(buffers, numbers, groups, group, device)
+        try:
+            failure = self._launcher(buffers, numbers, groups, group, device, verify)
+        except Found as found:
+            failure = None
+            views_ = self._views(leaves, copies, device)
+            Finding(found.result, self.text, self._arrays, views_, max(len(groups), len(group))).report()
         if self._printer:
             self._printer.show(tables)
         if failure is not None:
             raise self._checks[failure[0] - FIRST_CHECK].error(*failure[1:])
-        for host, copy in changed:
+        for host, copy in changed if changed and _library.showing.programs is None else ():
             host[...] = copy.copy_to_host()
+
+    def _views(
+        self, leaves: Sequence[Any], copies: dict[Any, DeviceArray], device: Device
+    ) -> dict[str, list[DeviceArray]]:
+        """The arguments on the device, by the flat array in which they lie."""
+        found: dict[str, list[DeviceArray]] = {}
+        for (_, kind), value in zip(_named_leaves("a", self._types), leaves):
+            if isinstance(kind, ArrayType):
+                view = value if isinstance(value, DeviceArray) else _copy_of(value, copies, None, device)
+                found.setdefault(kind.memory, []).append(view)
+        return found
 
 
 def _copy_of(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Mapping, Sequence
 
 from . import _library
 from ._devices import Device
+from ._errors import VerificationError
 from ._frontend.writer import Source
 from ._types import DType
 
@@ -52,6 +53,13 @@ class _Request:
         self.grid = groups, group
 
 
+class Found(Exception):
+    """A verified launch has a finding, which its `result` describes."""
+
+    def __init__(self, result: Any) -> None:
+        self.result = result
+
+
 class Launcher:
     """A kernel that checks its own indices, with the names and types of its inputs. Each array is a whole buffer."""
 
@@ -60,9 +68,16 @@ class Launcher:
         self._idle: list[_Request] = []
 
     def __call__(
-        self, buffers: Sequence[Buffer], numbers: Sequence[Any], groups: Sides, group: Sides, device: Device
+        self,
+        buffers: Sequence[Buffer],
+        numbers: Sequence[Any],
+        groups: Sides,
+        group: Sides,
+        device: Device,
+        verify: bool = False,
     ) -> tuple[int, int, int] | None:
         """Returns the number of a check that failed, and its two values."""
+        unset = [buffer.is_unset for buffer in buffers] if verify or _library.showing.programs is not None else None
         try:
             request = self._idle.pop()
         except IndexError:
@@ -76,10 +91,29 @@ class Launcher:
             request.set_grid(groups, group)
         keeps = request, buffers
         try:
-            _library.call_at_once_if_short("launch", (device.handle, request.pointer), request.answer, keeps)
+            if unset is None:
+                _library.call_at_once_if_short("launch", (device.handle, request.pointer), request.answer, keeps)
+            else:
+                self._inspect(request, buffers, unset, device, verify)
         except ValueError as error:
             if request.result.failed_check:
                 return request.result.failed_check, request.result.values[0], request.result.values[1]
             raise (self._text.blame(error) if isinstance(self._text, Source) else error) from None
         self._idle.append(request)
         return None
+
+    def _inspect(
+        self, request: _Request, buffers: Sequence[Buffer], unset: list[bool], device: Device, verify: bool
+    ) -> None:
+        """Verifies the launch, or only lists its source."""
+        request.struct.unset = (ctypes.c_uint8 * len(request.inputs))(*unset)
+        arguments, has_run = (device.handle, request.pointer, _library.options(verify), *request.answer), verify
+        try:
+            _library.call("launch", *arguments, keeps=(request, buffers), formula=self._text)
+        except VerificationError:
+            has_run = device.spec == "reference" or _library.enumeration("FINDING")[request.result.finding] == "difference"
+        if not has_run:
+            for buffer, is_unset in zip(buffers, unset):
+                buffer.is_unset = is_unset
+        if request.result.finding:
+            raise Found(request.result)

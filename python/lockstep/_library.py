@@ -4,6 +4,7 @@ from __future__ import annotations
 import atexit
 import ctypes
 import functools
+import itertools
 import operator
 import os
 import queue
@@ -72,7 +73,7 @@ def struct(name: str) -> Any:
 @functools.lru_cache(maxsize=None)
 def library() -> ctypes.CDLL:
     loaded = ctypes.CDLL(os.path.join(FOLDER, "lib", "liblockstep.so.2"))
-    for name in ("version", "last_error", "last_warning", "device_name", "jobs", "outcome_json"):
+    for name in ("version", "last_error", "last_warning", "last_source", "device_name", "jobs", "outcome_json"):
         getattr(loaded, f"lockstep_{name}").restype = c_char_p
     loaded.lockstep_outcome_output.restype = c_void_p
     loaded.lockstep_last_diagnostic.restype = POINTER(struct("diagnostic"))
@@ -84,6 +85,7 @@ class _Call:
         self.function = getattr(library(), f"lockstep_{name}")
         self.arguments, self.keeps = arguments, keeps
         self.cancelled = False
+        self.shown: tuple[str, list[tuple[str, str]]] | None = None  # a formula, and the list for its programs
         self.error: BaseException | None = None
         self.warnings: list[str] = []
         self.done = threading.Lock()
@@ -93,6 +95,9 @@ class _Call:
         """The library's messages belong to the thread that called."""
         _running.call = self
         self.take_messages(self.function(*self.arguments))
+        if self.shown:
+            sources = (library().lockstep_last_source(c_size_t(index)) for index in itertools.count())
+            self.shown[1].extend((source.decode(), self.shown[0]) for source in itertools.takewhile(bool, sources))
         _running.call = self.keeps = None
         self.done.release()
 
@@ -147,13 +152,24 @@ _goes_on = Progress(lambda done, context: not _running.call.cancelled)
 os.register_at_fork(after_in_child=lambda: setattr(_Worker, "current", None))
 
 
+class _Showing(threading.local):
+    """While `programs` is a list, this thread's jobs add their OpenCL C to it, each with its formula."""
+
+    programs: list[tuple[str, str]] | None = None
+
+
+showing = _Showing()
+
+
 def options(verify: bool = False) -> Any:
-    return ctypes.byref(struct("options")(_goes_on, None, int(verify)))
+    return ctypes.byref(struct("options")(_goes_on, None, int(verify) | 2 * (showing.programs is not None)))
 
 
-def call(name: str, *arguments: Any, keeps: Any = None, is_quick: bool = False) -> None:
+def call(name: str, *arguments: Any, keeps: Any = None, is_quick: bool = False, formula: str | None = None) -> None:
     """Calls lockstep_NAME without the GIL. `keeps` owns the memory that it uses, and lives until it returns."""
     made = _Call(name, arguments, keeps)
+    if formula is not None and not is_quick and showing.programs is not None:
+        made.shown = formula, showing.programs
     if is_quick or threading.current_thread() is not threading.main_thread():
         made.run()
     else:

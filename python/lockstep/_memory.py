@@ -27,6 +27,7 @@ class Buffer:
     def __init__(self, device: Device, size: int, is_put_off: bool = False) -> None:
         self.device, self.size = device, size
         self.read_only_because = ""
+        self.is_unset = False  # True from device_array until anything uses it
         self.pending: Step | None = None
         self.readers: weakref.WeakSet[Buffer] = weakref.WeakSet()  # whose pending steps read this buffer
         self._handle = c_void_p()
@@ -38,10 +39,12 @@ class Buffer:
         """The library's buffer, with its values."""
         if self.pending:
             self.settle()
+        self.is_unset = False
         return self._handle
 
     def allocated(self) -> c_void_p:
         """The library's buffer, whatever it holds."""
+        self.is_unset = False
         if not self._handle:
             handle = c_void_p()
             _library.call("buffer_create", self.device.handle, c_size_t(self.size), byref(handle))
@@ -257,7 +260,7 @@ class Request:
 
     def call(self, function: str, *arguments: Any, **keywords: Any) -> None:
         try:
-            _library.call(function, *arguments, **keywords)
+            _library.call(function, *arguments, formula=self.text, **keywords)
         except ValueError as error:
             raise (self.text.blame(error) if isinstance(self.text, Source) else error) from None
 

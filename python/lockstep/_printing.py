@@ -47,17 +47,18 @@ def _print(t: Translator, *values: Any, sep: Any = " ", end: Any = "\n") -> None
         raise Unsupported("sep and end must be constant text")
     pieces = [piece for place, value in enumerate(values) for piece in (sep * (place > 0), *_pieces(value))]
     w.prints.append([*pieces, end])
-    line = w.let(INT64, "int64(atomic_add(printed_count, 0, 1))").text
+    line = w.let(INT64, "int64(atomic_add(__printed_count, 0, 1))").text
     thread = f"((group_z * groups_y + group_y) * groups_x + group_x) * ({THREADS}) + {THREAD}"
     cells = [Scalar(INT64, thread), Scalar(INT64, str(len(w.prints) - 1))]
     cells += [piece for piece in pieces if isinstance(piece, Scalar)]
     stores = (
-        f"printed_{'reals' if cell.dtype.kind == 'f' else 'words'}[{line} * printed_width + {column}] = {cell.text};"
+        f"__printed_{'reals' if cell.dtype.kind == 'f' else 'words'}[{line} * printed_width + {column}]"
+        f" = {cell.text};"
         for column, cell in enumerate(cells)
     )
     w.write(f"if {line} < {MAX_LINES} {{", *stores, "}")
     # The count must not wrap round.
-    w.write(f"if {line} > {MAX_LINES} {{ {w.name()} = atomic_min(printed_count, 0, {MAX_LINES + 1}); }}")
+    w.write(f"if {line} > {MAX_LINES} {{ {w.name()} = atomic_min(__printed_count, 0, {MAX_LINES + 1}); }}")
 
 
 def _text(piece: Scalar, word: Any, real: Any) -> str:
@@ -71,7 +72,8 @@ class Printer:
     def __init__(self, w: Writer) -> None:
         self._calls = w.prints
         self.width = _HEAD + max(sum(isinstance(piece, Scalar) for piece in call) for call in w.prints)
-        self.arrays: dict[str, DType] = {"printed_count": _COUNT, "printed_words": INT64, "printed_reals": w.real}
+        # The rows' order is the threads', so these names start with __, which verifying leaves out.
+        self.arrays = {"__printed_count": _COUNT, "__printed_words": INT64, "__printed_reals": w.real}
         self.numbers: dict[str, DType] = {"printed_width": INT64}
 
     def tables(self, device: Device) -> list[DeviceArray]:

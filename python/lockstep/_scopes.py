@@ -73,6 +73,8 @@ def _declare(scope: str, t: Translator, shape: Any, dtype: Any) -> View:
         if element.names
         else flat_array("", w.held(part) if part.itemsize == 8 else part, element.itemsize // part.itemsize)
     )
+    if isinstance(memory, str) and element.kind != "c":
+        w.shapes[memory] = tuple(sides)
     return views.dense(w, memory, w.held(element), [integer(side) for side in sides])
 
 

@@ -13,6 +13,7 @@ from ._frontend.values import Complex, Neighbours, Scalar, Unsupported
 from ._frontend.writer import Check
 from ._function import Compiled, decorator, raise_failed
 from ._labels import check_aligned
+from ._listing import opencl_source_of
 from ._memory import device_for
 from ._types import DType, type_of
 
@@ -100,6 +101,10 @@ class Stencil(Compiled):
             places = (np.flatnonzero(inside.any(tuple(other for other in axes if other != axis))) for axis in axes)
             found = self._translations[key] = ..., *(slice(p[0], p[-1] + 1) if p.size else slice(0) for p in places)
         return found
+
+    def opencl_source(self, *arguments: Any, **keywords: Any) -> str:
+        """The OpenCL C for a call with these arguments. This makes the call, and drops its result."""
+        return opencl_source_of(lambda: self(*arguments, **keywords))
 
     def __call__(
         self,

@@ -22,6 +22,7 @@ from ._frontend.views import part_of
 from ._frontend.writer import Check
 from ._function import Compiled, decorator, number_inputs, raise_failed, read_number
 from ._labels import handed_over, overriding
+from ._listing import opencl_source_of
 from ._streams import check_stream
 from ._types import DType, Parameter, Signature, matching, type_of
 
@@ -109,6 +110,10 @@ class UFunc(Compiled):
             self._translations[key] = Formula(np.dtype(dtype), texts, w.checks, w.checks_text(parts[0]))
         formula: Formula = self._translations[key]
         return formula
+
+    def opencl_source(self, *arguments: Any, **keywords: Any) -> str:
+        """The OpenCL C for a call with these arguments. This makes the call, and drops its result."""
+        return opencl_source_of(lambda: self(*arguments, **keywords))
 
     def __call__(
         self,

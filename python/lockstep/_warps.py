@@ -56,7 +56,7 @@ laneid: Any = _LaneId()
 def _offer(w: Writer, value: Any) -> tuple[Scalar, str]:
     """Puts each thread's value where the others can read it, and names that array. A barrier must follow them."""
     x = numbers.real(value)
-    box = w.declare("shared", "values", x.dtype, THREADS)
+    box = w.declare("shared", "values", x.dtype, THREADS, is_ours=True)
     w.write(f"{box}[{THREAD}] = {x.text};", "barrier();")
     return x, box
 
@@ -75,7 +75,7 @@ def _shuffled(w: Writer, value: Any, source: str) -> Scalar:
 
 def _tally(w: Writer, word: str, operation: str, term: str) -> Scalar:
     """Combines the terms of all threads that name the same word, of up to 32."""
-    words = w.declare("shared", "tallies", _MASK, "32")
+    words = w.declare("shared", "tallies", _MASK, "32", is_ours=True)
     w.write(f"{w.name()} = atomic_and({words}, {word}, 0);", "barrier();")
     w.write(f"{w.name()} = {operation}({words}, {word}, {term});", "barrier();")
     result = w.let(_MASK, f"{words}[{word}]")

@@ -38,8 +38,10 @@ ENDS_AT(lockstep_layout, type, 280);
 ENDS_AT(lockstep_array_result, verified_share, 24);
 ENDS_AT(lockstep_map_request, output_strides, 104);
 ENDS_AT(lockstep_stencil_request, numbers_vary, 80);
-ENDS_AT(lockstep_launch_request, may_return_early, 72);
-ENDS_AT(lockstep_launch_result, values, 48);
+ENDS_AT(lockstep_launch_request, unset, 80);
+ENDS_AT(lockstep_launch_result, accesses, 136);
+ENDS_AT(lockstep_raw_request, group, 88);
+ENDS_AT(lockstep_raw_result, kernel_seconds, 16);
 #endif
 
 lockstep_device* reference() {
@@ -141,7 +143,7 @@ TEST_CASE("an undersized struct, an unknown choice and an unknown flag are refus
     lockstep_options options{};
     refused(lockstep_pi(reference(), &request, nullptr, &result), "struct_size of result");
     refused(lockstep_pi(reference(), &request, &options, nullptr), "struct_size of options");
-    options = {.struct_size = sizeof options, .flags = 2};
+    options = {.struct_size = sizeof options, .flags = 4};
     refused(lockstep_pi(reference(), &request, &options, nullptr), "flag");
     request.rng = 2;
     refused(lockstep_pi(reference(), &request, nullptr, nullptr), "rng cannot be 2");

@@ -1,6 +1,8 @@
 // libFuzzer's entry to every parser. The first byte of the input picks one. Only InputError may come out.
 
 #include "array/input.hpp"
+#include "array/raw/arguments.hpp"
+#include "array/raw/oclgrind.hpp"
 #include "array/signature.hpp"
 #include "formula/kernel/opencl_kernel.hpp"
 #include "formula/opencl.hpp"
@@ -81,6 +83,20 @@ void signature(std::string_view text) {
     array::parse_signature(text);
 }
 
+/// The text is also its own only header, the compiler's log, and Oclgrind's.
+void opencl_file(std::string_view text) {
+    const array::raw::Source source("a", text, {}, [&](const std::filesystem::path& path) {
+        return path == "b" ? std::optional(std::string(text)) : std::nullopt;
+    });
+    static_cast<void>(source.explain(text));
+    read_oclgrind_log(text, source, {{{"x", std::uint64_t{1} << 48, 16, 4}}});
+}
+
+void kernel_value(std::string_view text) {
+    array::raw::parse_given("x=zeros(" + std::string(text) + ")");
+    array::raw::Sides::parse({"fuzz", text});
+}
+
 /// Every data file has the same contents, so that no input reaches the disk.
 void plan(const montecarlo::Request& request) {
     const montecarlo::Model model =
@@ -124,9 +140,9 @@ void settings(std::string_view text) {
     settings_of(mandelbrot::with_settings({}, given));
 }
 
-constexpr std::array parsers{pattern,   rule,      numbers,           tuning,    formula_text, array_file,
-                             list,      signature, integral,          location,  palette,      settings,
-                             rule_file, apgcode,   census_checkpoint, model_file};
+constexpr std::array parsers{pattern,   rule,      numbers,           tuning,     formula_text, array_file,
+                             list,      signature, integral,          location,   palette,      settings,
+                             rule_file, apgcode,   census_checkpoint, model_file, opencl_file,  kernel_value};
 
 }  // namespace
 

@@ -252,9 +252,10 @@ class RowsMishaps(ProgramTest):
         job = ("rows", ROOT / "examples/moving_average.cl", "--signature", "(n),()->(n)", "--dtype", "float64")
         self.assertEqual(self.json(*job, "a=[1e17,nan,1,1]", "window=2")["result"], [1e17, "nan", "nan", 1])
 
-    def test_an_include_and_a_wild_index_each_get_one_message(self):
+    def test_a_header_is_included_and_a_wild_index_gets_one_message(self):
         job = ("rows", "f.cl", "--signature", "()->()", "a=[1,2]", "-o", "out.npy")
-        self.write("f.cl", '# include "other.h"\nvoid row(IN0 a, global OUT0* b) {}')
-        self.refused(*job, saying="f.cl:1: a rows file cannot include")
+        self.write("f.cl", '# include "other.h"\nvoid row(IN0 a, global OUT0* b) { *b = a * FACTOR; }')
+        self.write("other.h", "#define FACTOR 3")
+        self.assertEqual(self.json(*job[:-2])["result"], [3, 6])
         self.write("f.cl", "void row(IN0 a, global OUT0* b) { b[a << 42] = 1; }")
         self.refused(*job, saying="outside its arrays", status=3)

@@ -1,6 +1,6 @@
+#include "array/raw/grid.hpp"
 #include "cli/commands.hpp"
 #include "diagnostics/lesson.hpp"
-#include "io/text.hpp"
 #include "jobs/figures.hpp"
 #include "jobs/session.hpp"
 
@@ -14,15 +14,15 @@ using Pair = std::array<std::uint32_t, 2>;
 constexpr std::size_t max_rows = 64;
 constexpr std::size_t max_listed = 4096;
 
-bool has_two_sides(const Arguments& arguments, std::string_view name) {
-    return arguments.text(name).value_or("").find_first_of("xX") != std::string::npos;
+std::optional<array::raw::Sides> read_sides(const Arguments& arguments, std::string_view name) {
+    if (!arguments.has(name)) return std::nullopt;
+    const auto sides = array::raw::Sides::parse(arguments.value(name));
+    if (sides.axes > 2) arguments.reject(name, "a number, or WIDTHxHEIGHT");
+    return sides;
 }
 
-std::optional<runtime::Extent> read_extent(const Arguments& arguments, std::string_view name) {
-    if (!arguments.has(name)) return std::nullopt;
-    const Pair sides =
-        has_two_sides(arguments, name) ? *arguments.size(name) : Pair{*arguments.count<std::uint32_t>(name), 1};
-    return runtime::Extent{sides[0], sides[1]};
+runtime::Extent extent_of(const array::raw::Sides& sides) {
+    return {sides.sizes[0], sides.sizes[1]};
 }
 
 /// Whether item `i` of `count` is among at most `most` that are shown: the first and the last ones.
@@ -31,19 +31,18 @@ bool shown(std::size_t i, std::size_t count, std::size_t most) {
 }
 
 Exit run_launch(const Arguments& arguments) {
-    const runtime::Extent elements = read_extent(arguments, "N").value();
-    const auto group = read_extent(arguments, "group");
-    const bool flat = !has_two_sides(arguments, "N") && !has_two_sides(arguments, "group");
+    const array::raw::Sides elements = read_sides(arguments, "N").value();
+    const auto group = read_sides(arguments, "group");
     Session session(arguments);
-    const diagnostics::Lesson lesson = diagnostics::launch_lesson(session.device("launch"), elements, group);
+    const diagnostics::Lesson lesson = diagnostics::launch_lesson(
+        session.device("launch"), extent_of(elements), group ? std::optional(extent_of(*group)) : std::nullopt);
+    const array::raw::Grid grid(elements, {{lesson.group.x, lesson.group.y, 1}, group ? group->axes : 1});
+    const bool flat = grid.items.axes == 1;
 
     const auto text_of = [&](const Pair& pair) {
         return flat ? std::to_string(pair[0]) : fmt::format("{},{}", pair[0], pair[1]);
     };
     const auto json_of = [&](const Pair& pair) { return flat ? Json(pair[0]) : Json(pair); };
-    const auto sides = [&](runtime::Extent extent) {
-        return flat ? io::with_commas(extent.x) : fmt::format("{}x{}", extent.x, extent.y);
-    };
     const std::size_t count = lesson.items.size();
     std::size_t active = 0;
     Table table{{"group", "local", "global", "a + b"}};
@@ -63,17 +62,14 @@ Exit run_launch(const Arguments& arguments) {
                          {"active", item.active != 0},
                          {"sum", item.active != 0 ? Json(item.sum) : Json()}});
     }
-    session.print(
-        {{"groups", lesson.groups.count()},
-         {"work_items", count},
-         {"idle", count - active},
-         {"items_left_out", count - items.size()},
-         {"items", items}},
-        fmt::format("a[i] = i plus b[i] = 10 i, for {} elements, on {}\n\n{}\n{} group{} of {}: {}, of which {} idle\n",
-                    sides(elements), session.device_name(), aligned(table), sides(lesson.groups),
-                    lesson.groups.count() == 1 ? "" : "s", sides(lesson.group), io::counted(count, "work-item"),
-                    io::with_commas(count - active)),
-        lesson.compute_seconds);
+    session.print({{"groups", lesson.groups.count()},
+                   {"work_items", count},
+                   {"idle", count - active},
+                   {"items_left_out", count - items.size()},
+                   {"items", items}},
+                  fmt::format("a[i] = i plus b[i] = 10 i, for {} elements, on {}\n\n{}\n{}\n", grid.asked.text(),
+                              session.device_name(), aligned(table), grid.text()),
+                  lesson.compute_seconds);
     if (lesson.correct) return Exit::done;
     fmt::print(stderr, "error: the sums are wrong; run `lockstep selftest` on this device\n");
     return Exit::check_failed;

@@ -5,6 +5,7 @@
 
 #include "formula/kernel/opencl_access.hpp"
 #include "formula/kernel/regions.hpp"
+#include "formula/listing.hpp"
 
 #include <fmt/format.h>
 
@@ -27,7 +28,8 @@ class KernelWriter {
 public:
     KernelWriter(const AnalysedKernel& kernel, const std::function<std::string(const Parameter&)>& read)
         : kernel_(kernel), nodes_(kernel.formula.nodes), uniformity_(kernel.uniformity), values_(kernel, read),
-          accesses_(kernel, values_), failed_threads_stay_(uniformity_.failed_threads_stay(0, nodes_.size())) {}
+          accesses_(kernel, values_), listing_(kernel.formula),
+          failed_threads_stay_(uniformity_.failed_threads_stay(0, nodes_.size())) {}
 
     KernelSource write() {
         const std::vector<Region> regions = regions_of(kernel_.formula, kernel_.guards, uniformity_);
@@ -37,8 +39,10 @@ public:
         for (const auto& [start, loop] : kernel_.guards.loops())
             flags += fmt::format("{}int go{};\n", uniformity_.is_collective(loop) ? "ACROSS_BARRIERS " : "", start);
         for (const std::uint32_t loop : voting_loops_) flags += fmt::format("ACROSS_BARRIERS int vote{} = 0;\n", loop);
-        return {fmt::format("{}INLINE bool body(BODY_PARAMETERS) {{\nPROLOGUE\n{}{}{}return true;\n}}\n",
-                            values_.functions(), flags, values_.declarations(), statements),
+        name_arguments();
+        return {values_.functions() +
+                    listing_.of(fmt::format("INLINE bool body(BODY_PARAMETERS) {{\nPROLOGUE\n{}{}{}return true;\n}}\n",
+                                            flags, values_.declarations(), statements)),
                 std::ranges::any_of(regions, [&](const Region& region) { return is_for_group(region); }),
                 !voting_loops_.empty(), accesses_.deferred()};
     }
@@ -46,6 +50,19 @@ public:
 private:
     /// Beyond this, a second copy of a branch costs more to build than its masks cost to run.
     static constexpr unsigned max_split_instructions = 400;
+
+    /// Tells the listing the user's names for those that array/launch.cl makes of numbers.
+    void name_arguments() {
+        const Formula& formula = kernel_.formula;
+        for (std::size_t i = 0; i < formula.arrays.size(); ++i)
+            listing_.alias(fmt::format("array{}", i), formula.arrays[i].name);
+        for (const Node& node : nodes_) {
+            if (node.operation != Operation::parameter || node.name == 0 || !formula.script) continue;
+            const std::string& name = formula.script->names[node.name - 1];
+            if (!name.starts_with("thread_") && !name.starts_with("group_"))
+                listing_.alias(fmt::format("scalar{}", formula.parameters[node.value.bits].variable), name);
+        }
+    }
 
     [[nodiscard]] const Loop& loop_of(const Region& region) const { return kernel_.guards.loops().at(region.place); }
 
@@ -76,7 +93,7 @@ private:
             const auto end = std::ranges::find_if(regions, [&](const Region& region) { return is_for_group(region); });
             if (end != regions.begin()) source += only_if() + phase({regions.begin(), end});
             if (end == regions.end()) break;
-            if (end->kind == Kind::node) source += "BARRIER;\n";
+            if (end->kind == Kind::node) source += listing_.mark(end->place) + "BARRIER;\n";
             if (end->kind == Kind::loop) source += collective_loop(*end, only_if());
             if (end->kind == Kind::repeat) source += only_if() + "{\n" + repeat_collectively(loop_of(*end)) + "}\n";
             if (end->kind == Kind::branch) {
@@ -135,9 +152,9 @@ private:
         std::string source;
         for (const Region& region : regions) {
             switch (region.kind) {
-            case Kind::node: source += statements_for(region.place, lanes.mask); break;
+            case Kind::node: source += listing_.mark(region.place) + statements_for(region.place, lanes.mask); break;
             case Kind::branch: source += branch(region, lanes); break;
-            case Kind::entry: source += entry(loop_of(region), lanes.mask); break;
+            case Kind::entry: source += listing_.mark(region.place) + entry(loop_of(region), lanes.mask); break;
             case Kind::loop: source += own_loop(region, lanes); break;
             case Kind::repeat: source += "continue;\n"; break;
             case Kind::end_of_pass: source += end_of_pass(loop_of(region), lanes.mask); break;
@@ -279,6 +296,7 @@ private:
     const Uniformity& uniformity_;
     Values values_;
     Accesses accesses_;
+    Listing listing_;
     bool failed_threads_stay_;
     std::set<std::uint32_t> voting_loops_;
     std::size_t masks_ = 0;

@@ -121,8 +121,13 @@ typedef struct lockstep_options {
 } lockstep_options;
 
 enum {
-    LOCKSTEP_VERIFY = 1 /**< compare with the serial reference; on a sample, if the job is big */
+    LOCKSTEP_VERIFY = 1,     /**< compare with the serial reference; on a sample, if the job is big */
+    LOCKSTEP_SHOW_SOURCE = 2 /**< keep the OpenCL C of a job on one device; lockstep_launch then runs nothing */
 };
+
+/** After a call with LOCKSTEP_SHOW_SOURCE: its programs, by `index` from 0; null after the last. They are valid until
+ *  the thread's next such call. */
+const char* lockstep_last_source(size_t index);
 
 /* ---- Any job, by the names that the command line has for it and its options ---- */
 
@@ -627,19 +632,72 @@ typedef struct lockstep_launch_request {
     /** 1 lets a repeated launch that cannot fail return before a GPU has run it. Neither that one, nor one that is
      *  known to be short, calls `progress`. */
     uint64_t may_return_early;
+    /** For LOCKSTEP_VERIFY: null, or for each input 1 if nothing has stored into its buffer yet. */
+    const uint8_t* unset;
 } lockstep_launch_request;
+
+enum {
+    LOCKSTEP_FINDING_NONE,
+    LOCKSTEP_FINDING_RACE,
+    LOCKSTEP_FINDING_UNSET,      /**< the first access reads an element that nothing has stored into */
+    LOCKSTEP_FINDING_OUTSIDE,    /**< the first access has an unchecked index that is out of range */
+    LOCKSTEP_FINDING_DIFFERENCE, /**< between the device and the reference; the accesses are an ORDER's, if any */
+    LOCKSTEP_FINDING_ORDER       /**< no failure: two atomic operations whose outcome depends on which comes first */
+};
+
+enum { LOCKSTEP_ACCESS_NONE, LOCKSTEP_ACCESS_LOAD, LOCKSTEP_ACCESS_STORE, LOCKSTEP_ACCESS_ATOMIC };
+
+/** One thread's use of an element. */
+typedef struct lockstep_access {
+    uint32_t kind; /**< LOCKSTEP_ACCESS_... */
+    uint32_t line; /**< of the kernel, from 1 */
+    uint32_t group[3], thread[3];
+} lockstep_access;
 
 typedef struct lockstep_launch_result {
     size_t struct_size;
     double compute_seconds, verified_share;
     uint64_t failed_check; /**< 0 for none, 1 for an index, or the number that the kernel gave to `check` */
-    int64_t values[2];     /**< the index and the length, or those that it gave to `check` */
+    /** The index and the length, or those that it gave to `check`. For a difference, the device's element and the
+     *  reference's; a real is the bits of a double. */
+    int64_t values[2];
+    uint64_t finding; /**< LOCKSTEP_FINDING_..., with LOCKSTEP_VERIFY */
+    size_t array;     /**< where in `kernel` the name of the finding's array stands */
+    int64_t index;    /**< of its element */
+    lockstep_access accesses[2];
 } lockstep_launch_result;
 
 /** Bytes that the kernel stores into must not be in two inputs of different types.
- *  A failed check ends the launch and is LOCKSTEP_INPUT_ERROR, with `result` filled in. LOCKSTEP_VERIFY is refused. */
+ *  A failed check ends the launch and is LOCKSTEP_INPUT_ERROR, with `result` filled in.
+ *  LOCKSTEP_VERIFY runs the whole launch on the reference first, which also looks for races and unset elements, and
+ *  leaves out arrays whose names start with __. `result` is filled in after LOCKSTEP_VERIFICATION_ERROR too. */
 lockstep_status lockstep_launch(lockstep_device* device, const lockstep_launch_request* request,
                                 const lockstep_options* options, lockstep_launch_result* result);
+
+/** A kernel of the caller's own OpenCL C. It is built at its first launch on a device, and kept. */
+typedef struct lockstep_raw_request {
+    size_t struct_size;
+    const char* source;
+    const char* path;    /**< what messages call it; its includes are looked for beside that. May be null */
+    const char* name;    /**< of the kernel; may be null if there is only one */
+    const char* options; /**< for the driver's compiler, such as "-D TILE=16"; may be null */
+    /** In the order of the parameters; the names are ignored. An array must have its parameter's type, and be in
+     *  memory or fill a buffer. A value is converted. Local memory takes the number of its elements. */
+    const lockstep_input* inputs;
+    size_t input_count;
+    void* const* outputs; /**< null, or for each input in memory: null, or where its bytes go after the launch */
+    uint32_t groups[3], group[3]; /**< their number, and the work-items of each; a side of 0 ends the axes */
+} lockstep_raw_request;
+
+typedef struct lockstep_raw_result {
+    size_t struct_size;
+    double kernel_seconds; /**< by the device's clock, without the copies */
+} lockstep_raw_result;
+
+/** Waits for the kernel, which nothing can interrupt. A store just outside an array is LOCKSTEP_VERIFICATION_ERROR.
+ *  On a CPU, one that is further out may crash the process. LOCKSTEP_VERIFY is refused. */
+lockstep_status lockstep_raw_launch(lockstep_device* device, const lockstep_raw_request* request,
+                                    const lockstep_options* options, lockstep_raw_result* result);
 
 #ifdef __cplusplus
 }

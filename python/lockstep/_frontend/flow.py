@@ -7,7 +7,7 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 from .._errors import TypingError
-from . import bytecode, helpers, library, numbers
+from . import bytecode, helpers, numbers
 from .bytecode import Block, Instruction
 from .interpreter import Interpreter, State, refusal
 from .values import (
@@ -51,6 +51,7 @@ class Frame(Interpreter):
                 self.locate(instruction)
                 raise self.translator.error(refusal(instruction))
         self.types = helpers.type_of(tuple(arguments.values()))
+        self.christen(arguments)
         mark = self.writer.mark()
         while True:
             self.widened, self.errors = False, []
@@ -69,7 +70,7 @@ class Frame(Interpreter):
         return result
 
     def locate(self, instruction: Instruction) -> None:
-        if self.function.__module__ not in (library.__name__, "lockstep.random", "lockstep.fp16"):
+        if self.is_users:
             self.writer.place = Place(self.function.__code__.co_filename, instruction.line, self.function.__name__)
 
     def label(self, block: Block) -> str:
@@ -102,7 +103,9 @@ class Frame(Interpreter):
         )
 
     def state_of(self, templates: dict[Any, Any], depth: int) -> State:
-        return State({name: named(template, self.writer.name) for name, template in templates.items()}, depth)
+        state = State({name: named(template, self.writer.name) for name, template in templates.items()}, depth)
+        self.christen(state.variables)
+        return state
 
     def arrive(self, block: Block) -> State | None:
         arrivals = self.arrivals.pop(block, None)

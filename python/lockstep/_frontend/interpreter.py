@@ -90,6 +90,15 @@ class Interpreter:
         self.keywords: tuple[str, ...] = ()
         self.types: Any = ()  # of the arguments
 
+    @property
+    def is_users(self) -> bool:
+        return self.function.__module__ not in ("lockstep._frontend.library", "lockstep.random", "lockstep.fp16")
+
+    def christen(self, variables: dict[Any, Any]) -> None:
+        for name, value in variables.items() if self.is_users else ():
+            if isinstance(name, str):
+                self.writer.christen(value, name)
+
     def local(self, name: str) -> Any:
         value = self.state.variables.get(name, UNSET)
         if isinstance(value, Unusable):
@@ -141,6 +150,7 @@ class Interpreter:
         elif name in ("STORE_FAST", "STORE_DEREF"):
             s.depth -= 1
             s.variables[value] = s.variables.pop(s.depth)
+            self.christen({value: s.variables[value]})
         elif name.count("_FAST") == 2:
             self.execute(instruction._replace(name=f"{kind}_FAST", value=value[0]), s)
             self.execute(instruction._replace(name="LOAD_FAST" if "LOAD" in rest else "STORE_FAST", value=value[1]), s)

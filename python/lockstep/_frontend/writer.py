@@ -8,7 +8,7 @@ import numpy as np
 
 from .._errors import TypingError, diagnostic_of
 from .._types import Array, DType
-from .values import FLOAT32, FLOAT64, INT64, Scalar, Unsupported, bounded, bounds_of, constant
+from .values import FLOAT32, FLOAT64, INT64, Neighbours, Scalar, Unsupported, View, bounded, bounds_of, constant
 
 FIRST_CHECK = 2  # the library keeps 1 for itself
 
@@ -29,6 +29,13 @@ class Source(str):
     """Formula text that knows the line of Python which each of its own lines came from."""
 
     places: list[Place]
+    names: dict[str, str]  # the user's name for each of the text's that has one
+    shapes: dict[str, tuple[int, ...]]  # of the shared and local arrays
+
+    def users_name(self, name: str) -> str:
+        """Also for a part of an argument, such as its side. Empty for a value that the user has not named."""
+        start = max((each for each in self.names if f"{name}_".startswith(f"{each}_")), key=len, default=None)
+        return "" if start is None else self.names[start] + name[len(start):]
 
     def blame(self, error: ValueError) -> Exception:
         """The same error at its line of Python, if the library has found it in this text."""
@@ -86,6 +93,9 @@ class Writer:
         self.prints: list[list[str | Scalar]] = []  # the pieces of each call of print
         self.written: set[str] = set()  # the arrays that are stored into
         self.place = Place("", 0, "")
+        self.users_names: dict[str, str] = {}
+        self.shapes: dict[str, tuple[int, ...]] = {}
+        self._inputs: dict[str, str] = {}  # the input that each local has been read from
         self._names = 0
 
     def text(self, result: str = "", failure: Callable[[int], str] | None = None) -> Source:
@@ -97,6 +107,7 @@ class Writer:
         ]
         source = Source("\n".join(line for _, line in placed))
         source.places = [place for place, _ in placed]
+        source.names, source.shapes = self.users_names, self.shapes
         return source
 
     def checks_text(self, result: Scalar) -> Source:
@@ -111,7 +122,21 @@ class Writer:
 
     def undo(self, mark: tuple[int, int, int, int]) -> None:
         del self.lines[mark[0]:], self.declarations[mark[1]:], self.checks[mark[2]:]
+        for number in range(mark[3], self._names):
+            self.users_names.pop(f"_{number + 1}", None)
+            self._inputs.pop(f"_{number + 1}", None)
         self._names = mark[3]
+
+    def christen(self, value: Any, name: str) -> None:
+        """Notes the first variable that holds a number or an array, for messages and listings."""
+        own = value.text if isinstance(value, Scalar) else value.name if isinstance(value, Neighbours) else None
+        for each in (value.array,) if isinstance(value, View) else (own, self._inputs.get(own or "")):
+            if isinstance(each, str) and each.isidentifier():
+                self.users_names.setdefault(each, name)
+        if isinstance(value, View) and value.dtype.names:
+            for _, field in getattr(value.array, "fields", ()):
+                if not isinstance(field, str):
+                    self.christen(field[0], name)
 
     def name(self) -> str:
         self._names += 1
@@ -120,9 +145,12 @@ class Writer:
     def array_name(self, key: Any) -> str:
         return self._arrays.setdefault(key, f"m{len(self._arrays)}_")
 
-    def declare(self, scope: str, key: Any, dtype: DType, count: int | str) -> str:
-        """The name of a shared or local flat array. Each key has one. `count` may be a constant expression."""
-        name = self.array_name((scope, key, dtype, count))
+    def declare(self, scope: str, key: Any, dtype: DType, count: int | str, is_ours: bool = False) -> str:
+        """The name of a shared or local flat array. Each key has one. `count` may be a constant expression.
+
+        Verifying leaves out an array that is ours, and not the user's.
+        """
+        name = "__" * is_ours + self.array_name((scope, key, dtype, count))
         line = [f"{scope} {dtype.name} {name}[{count or 1}];"]
         if all(line != other for _, other in self.declarations):
             self.declarations.append((self.place, line))
@@ -146,7 +174,9 @@ class Writer:
     def read(self, dtype: DType, expression: str) -> Scalar:
         """An input or an element."""
         held = self.held(dtype)
-        return self.let(held, expression if held == dtype else f"{held.name}({expression})")
+        result = self.let(held, expression if held == dtype else f"{held.name}({expression})")
+        self._inputs[result.text] = expression
+        return result
 
     def text_as(self, x: Scalar, dtype: DType) -> str:
         if x.dtype == dtype:

@@ -1,0 +1,210 @@
+#include "cli/kernel/child.hpp"
+
+#include "cli/kernel/trials.hpp"
+#include "io/mapped_file.hpp"
+#include "io/output_file.hpp"
+#include "io/text.hpp"
+#include "jobs/figures.hpp"
+
+#include <cstdio>
+#include <random>
+
+namespace lockstep::cli {
+namespace {
+
+constexpr const char* printed_file = "printed";
+constexpr std::size_t max_printed_bytes = std::size_t{16} << 20;
+/// After this long the user is told that the kernel may be endless.
+constexpr double patience_seconds = 10;
+
+void print_into(const std::filesystem::path& file) {
+    if (std::freopen(file.string().c_str(), "wb", stdout) == nullptr)
+        throw system_failure("cannot write {}, for what the kernel prints; set TMPDIR to a writable folder",
+                             file.string());
+    std::setvbuf(stdout, nullptr, _IONBF, 0);
+}
+
+/// The place of the "-" in a value that names standard input.
+std::size_t standard_input_in(const std::string& option, const std::string& value) {
+    if (option == "FILE") return value == "-" ? 0 : std::string::npos;
+    const std::size_t start = value.find('=') + 1;
+    const bool is_input = (option == "ARGUMENT" || option == "expect") && start != 0;
+    return is_input && value.substr(start, value.find(':', start) - start) == "-" ? start : std::string::npos;
+}
+
+}  // namespace
+
+KernelChild::KernelChild(std::filesystem::path folder, bool is_simulated, const os::Send& send)
+    : folder_(std::move(folder)), is_simulated_(is_simulated), send_(send), news_{{"warnings", Json::array()}},
+      watcher_([this] { watch(); }) {
+    wording = as_option;
+}
+
+KernelChild::~KernelChild() {
+    std::unique_lock lock(mutex_);
+    is_over_ = true;
+    lock.unlock();
+    changed_.notify_one();
+    watcher_.join();
+}
+
+void KernelChild::watch() {
+    std::unique_lock lock(mutex_);
+    while (!is_over_) {
+        if (deadline_ && std::chrono::steady_clock::now() >= *deadline_) {
+            news_["is_overdue"] = true;
+            send_(json_text(news_));
+            std::_Exit(0);  // nothing else stops a kernel
+        }
+        if (const auto deadline = deadline_)
+            changed_.wait_until(lock, *deadline);
+        else
+            changed_.wait(lock);
+    }
+}
+
+void KernelChild::tell(const std::string& key, Json value) {
+    const std::scoped_lock lock(mutex_);
+    news_[key] = std::move(value);
+    send_(json_text(news_));
+}
+
+void KernelChild::warn(const std::string& message) {
+    const std::scoped_lock lock(mutex_);
+    if (std::ranges::count(news_["warnings"], Json(message)) == 0) news_["warnings"].push_back(message);
+}
+
+void KernelChild::show(Json json, const std::string& text) {
+    tell("text", text);
+    tell("result", std::move(json));
+}
+
+void KernelChild::begin(Json step, std::optional<double> max_seconds) {
+    tell("step", std::move(step));
+    const std::scoped_lock lock(mutex_);
+    deadline_.reset();
+    if (max_seconds)
+        deadline_ = std::chrono::steady_clock::now() +
+                    std::chrono::milliseconds(std::llround(1e3 * std::min(*max_seconds, 1e9)));
+    changed_.notify_one();
+}
+
+void KernelChild::begin_build(const std::string& device) {
+    begin({{"device", device}}, std::nullopt);
+}
+
+void KernelChild::begin_launch(const std::string& kernel, const std::string& device, double max_seconds) {
+    begin({{"device", device}, {"kernel", kernel}, {"max_seconds", max_seconds}}, max_seconds);
+}
+
+void KernelChild::end_launch() {
+    std::unique_lock lock(mutex_);
+    deadline_.reset();
+    lock.unlock();
+    print_into(folder_ / "repeated");
+}
+
+void kernel_as_child(std::span<const std::string> words, const os::Send& send) {
+    KernelChild child(words[0], words.size() > 1 && words[1] == "simulate", send);
+    try {
+        print_into(std::filesystem::path(words[0]) / printed_file);
+        Arguments::Values values;
+        for (std::size_t i = 3; i < words.size(); i += 2) values[words[i - 1]].push_back(words[i]);
+        if (child.is_simulated()) values.erase("show-source");
+        Command command = kernel_command();
+        command.run = [](const Arguments& arguments) {
+            return run_trials(arguments, dynamic_cast<KernelChild&>(arguments.front_end));
+        };
+        run_command(command, {std::move(values), child});
+    } catch (const std::exception& error) {
+        child.tell("error", {{"kind", diagnostic_of(error).kind}, {"message", worded(message_of(error), as_option)}});
+    }
+}
+
+KernelParent::KernelParent(const Arguments& arguments) : front_end_(arguments.front_end) {
+    std::optional<io::SharedBytes> piped;
+    std::error_code failure;
+    folder_ =
+        std::filesystem::temp_directory_path(failure) / fmt::format("lockstep-kernel-{:08x}", std::random_device()());
+    const std::filesystem::path spooled = folder_ / "standard input";
+    for (const Option& option : kernel_command().options) {
+        for (std::string value : arguments.all(option.name)) {
+            if (const std::size_t at = standard_input_in(option.name, value); at != std::string::npos) {
+                if (!piped) piped = io::map_file("-");
+                value.replace(at, 1, spooled.string());
+            }
+            values_[option.name].push_back(std::move(value));
+        }
+    }
+    if (failure || !std::filesystem::create_directory(folder_, failure))
+        throw system_failure("cannot make a folder among the temporary files; set TMPDIR to a writable one");
+    std::filesystem::permissions(folder_, std::filesystem::perms::owner_all, failure);
+    if (!piped) return;
+    io::OutputFile file(spooled);
+    file.write(piped->bytes);
+    file.commit();
+}
+
+KernelParent::~KernelParent() {
+    std::error_code ignored;
+    std::filesystem::remove_all(folder_, ignored);
+}
+
+void KernelParent::warn(const std::string& message) {
+    if (std::ranges::count(warnings_, message) == 0) front_end_.warn(warnings_.emplace_back(message));
+}
+
+KernelParent::Ending KernelParent::run(const os::Variables& changes) {
+    std::vector<std::string> words{std::string(kernel_word), folder_.string(), changes.empty() ? "run" : "simulate"};
+    for (const auto& [name, values] : values_)
+        for (const std::string& value : values) words.insert(words.end(), {name, value});
+    const runtime::Stopwatch stopwatch;
+    bool has_warned = false;
+    const os::ChildResult result = os::run_child(
+        std::move(words), changes, {.go_on = [&](double /*share*/) {
+            if (stopwatch.seconds() > patience_seconds && !std::exchange(has_warned, true))
+                front_end_.warn(changes.empty()
+                                    ? "this is taking a while; if the kernel has an endless loop, Ctrl-C stops it"
+                                    : "Oclgrind is about a thousand times slower than a device; Ctrl-C stops it");
+            return front_end_.progress.goes_on(0);
+        }});
+    Ending ending{result.last_message.empty() ? Json::object() : Json::parse(result.last_message), "", result.crash};
+    if (std::error_code ignored; std::filesystem::exists(folder_ / printed_file, ignored)) {
+        const io::SharedBytes printed = io::map_file(folder_ / printed_file);
+        ending.printed = printed.bytes.substr(0, max_printed_bytes);
+        if (printed.bytes.size() > max_printed_bytes) warn("the kernel printed over 16 MiB, and the rest is left out");
+        if (!ending.printed.empty() && !ending.printed.ends_with('\n')) ending.printed += '\n';
+    }
+    for (const Json& warning : ending.news.value("warnings", Json::array())) warn(warning);
+    if (result.end == os::ChildResult::End::cancelled || !front_end_.progress.goes_on(0)) {
+        std::fwrite(ending.printed.data(), 1, ending.printed.size(), stderr);
+        if (const Json step = ending.news.value("step", Json()); step.contains("kernel"))
+            front_end_.advise_on_interrupt(step["kernel"].get<std::string>() +
+                                           " was running; if it never ends, check the conditions of its loops");
+        throw Cancelled();
+    }
+    return ending;
+}
+
+void KernelParent::require_result(const Ending& ending) const {
+    const Json& news = ending.news;
+    if (news.contains("result") && !news.contains("error")) return;
+    std::fwrite(ending.printed.data(), 1, ending.printed.size(), stderr);
+    if (news.contains("error")) throw_error({.kind = news["error"]["kind"], .cause = news["error"]["message"]});
+    if (!news.contains("step"))
+        throw system_failure("an OpenCL driver crashed as it started ({}); run `lockstep doctor`", ending.crash);
+    const std::string device = news["step"]["device"], kernel = news["step"].value("kernel", "");
+    if (kernel.empty())
+        throw system_failure("\"{}\" crashed while it built {} ({}); try another [:device:]", device,
+                             values_.at("FILE").front(), ending.crash);
+    if (news.contains("is_overdue"))
+        throw system_failure("{} has not ended after {} on \"{}\", and was stopped; check the conditions of its loops, "
+                             "launch fewer work-items, or allow more with [:max-seconds:]",
+                             kernel, duration(news["step"]["max_seconds"]), device);
+    throw system_failure(
+        "{} crashed on \"{}\" ({}); it probably touched memory outside its arrays, which [:check:] finds, "
+        "or has private arrays too large for the stack",
+        kernel, device, ending.crash);
+}
+
+}  // namespace lockstep::cli

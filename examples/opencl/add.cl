@@ -1,0 +1,5 @@
+// Adds two lists. Each work-item adds one pair.
+kernel void add(global const float* a, global const float* b, global float* c, int n) {
+    const int i = get_global_id(0);
+    if (i < n) c[i] = a[i] + b[i];
+}
