@@ -49,7 +49,7 @@ std::optional<std::size_t> Compiler::array_named(std::string_view word) {
     arrays_.push_back({.type = variable->type,
                        .variable = static_cast<std::size_t>(variable - variables_.begin()),
                        .name = variable->name,
-                       .offset = static_cast<std::size_t>(word.data() - text_.data())});
+                       .offset = syntax_->mentions.at(word).first});
     return array_numbers_[variable->name] = arrays_.size() - 1;
 }
 
@@ -68,7 +68,7 @@ void Compiler::declare_array(const Statement& statement, Operand length) {
                        .type = *type,
                        .length = count->value.bits,
                        .name = std::string(word),
-                       .offset = static_cast<std::size_t>(word.data() - text_.data())});
+                       .offset = syntax_->mentions.at(word).first});
 }
 
 void Compiler::check(Operand condition, std::uint32_t number, Operand a, Operand b) {

@@ -6,6 +6,8 @@
 #include "runtime/program_builder.hpp"
 #include "runtime/stopwatch.hpp"
 
+#include <algorithm>
+
 namespace lockstep::runtime {
 
 struct RawBuffer::Parts {
@@ -30,12 +32,25 @@ std::string up_to_nul(const std::string& text) {
     return std::string(io::trim(text.c_str()));
 }
 
+/// PoCL renames OpenCL's functions by macros, which also catch a parameter called `step` or a kernel called `dot`.
+std::string as_written(std::string_view name) {
+    return std::string(name.substr(name.starts_with("_cl_") ? 4 : 0));
+}
+
+std::vector<std::string> drivers_names(Queue& queue, const cl::Program& program) {
+    const std::string all = up_to_nul(queue.checked([&] { return program.getInfo<CL_PROGRAM_KERNEL_NAMES>(); }));
+    std::vector<std::string> names;
+    for (const std::string_view name : io::split(all, ';'))
+        if (!name.empty()) names.emplace_back(name);
+    return names;
+}
+
 RawParameter parameter_of(const cl::Kernel& kernel, cl_uint index) {
     using enum RawParameter::Space;
     const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
     const auto qualifiers = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(index);
     const std::string type = up_to_nul(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index));
-    return {.name = up_to_nul(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index)),
+    return {.name = as_written(up_to_nul(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index))),
             .type = type.substr(0, type.find_last_not_of("* ") + 1),
             .space = space == CL_KERNEL_ARG_ADDRESS_GLOBAL     ? global
                      : space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? constant
@@ -136,18 +151,17 @@ RawProgram::RawProgram(Device& device, const SourceFile& file, const std::string
 }
 
 std::vector<std::string> RawProgram::kernel_names() const {
-    const std::string all =
-        up_to_nul(handle_->queue->checked([&] { return handle_->program.getInfo<CL_PROGRAM_KERNEL_NAMES>(); }));
-    std::vector<std::string> names;
-    for (const std::string_view name : io::split(all, ';'))
-        if (!name.empty()) names.emplace_back(name);
+    std::vector<std::string> names = drivers_names(*handle_->queue, handle_->program);
+    std::ranges::transform(names, names.begin(), as_written);
     return names;
 }
 
 RawKernel RawProgram::kernel(const std::string& name) const {
     Queue& queue = *handle_->queue;
+    const std::vector<std::string> names = drivers_names(queue, handle_->program);
+    const auto found = std::ranges::find(names, name, as_written);
     return queue.checked([&] {
-        const cl::Kernel kernel(handle_->program, name.c_str());
+        const cl::Kernel kernel(handle_->program, (found != names.end() ? *found : name).c_str());
         RawKernel made;
         made.handle_ = std::make_shared<RawKernel::Handle>(RawKernel::Handle{handle_->queue, kernel});
         for (cl_uint i = 0; i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i)

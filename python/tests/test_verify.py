@@ -1,14 +1,13 @@
 """verify=True for kernels, opencl_source, and RawKernel."""
 import inspect
 import re
-import subprocess
-import sys
 import warnings
 from pathlib import Path
 
 import numpy as np
 import pytest
 import random_kernels
+from layer import needs_layer, run
 
 import lockstep as ls
 
@@ -70,7 +69,7 @@ def test_a_barrier_does_not_order_two_groups_and_views_name_their_own_element(re
         a[i, 1] = x
 
     rotate[1, 4](np.zeros((4, 2)), verify=True)
-    assert "a race on a[2, 1]" in failure(rotate[2, 2], ls.to_device(np.zeros((9, 3)))[4:0:-1, 1:])
+    assert "a race on a[0, 1]" in failure(rotate[2, 2], ls.to_device(np.zeros((9, 3)))[4:0:-1, 1:])
 
 
 def test_two_names_for_one_array_race_and_equal_stores_do_not(reference):
@@ -198,19 +197,18 @@ def test_the_detector_stops_growing_and_says_so(reference):
         scatter[80, 256](np.zeros(80 * 256 * 256, np.uint8), verify=True)
 
 
-def test_a_device_that_differs_from_the_reference_fails(tmp_path):
-    script = tmp_path / "wrong.py"
-    script.write_text(
-        "import lockstep as ls, numpy as np\n"
-        "@ls.jit\n"
-        "def tickets(out, counter):\n"
-        "    for turn in range(2):\n"
-        "        out[ls.grid(1), turn] = ls.atomic.add(counter, 0, 1)\n"
-        "tickets[1, 64](np.zeros((64, 2), np.int32), np.zeros(1, np.int32), verify=True)\n"
-    )
-    # The reference gives a thread both of its tickets at once, and vector lanes take theirs side by side.
-    message = subprocess.run([sys.executable, script], capture_output=True, text=True).stderr
-    assert re.search(r"VerificationError: .* out\[0, 1\] is \d+ on the device, and 1 on the reference; .* order", message)
+@needs_layer
+def test_a_device_that_differs_from_the_reference_fails():
+    program = """
+@ls.jit
+def fill(out):
+    out[1, ls.grid(1)] = 0.25
+try:
+    fill[1, 4](np.zeros((2, 4)), verify=True)
+except ls.VerificationError as error:
+    print(error)"""
+    printed = run(program, replace="0x3fd0000000000000UL", **{"with": "0x3fe0000000000000UL"})
+    assert "out[1, 0] is 0.5 on the device, and 0.25 on the reference" in printed
 
 
 def test_the_source_has_the_users_names_and_lines_and_nothing_runs():

@@ -13,7 +13,7 @@ from support import ROOT, ProgramTest, faulty
 ADD, MANDELBROT, RACE, SUM = (ROOT / f"examples/opencl/{name}.cl" for name in ("add", "mandelbrot", "race", "sum"))
 LISTS = ("a=arange(10)", "b=[1,2,3,4,5,6,7,8,9,10]", "c=zeros(10)")
 ODD = list(range(1, 20, 2))
-VIEW = ("--global", "60x40", "picture=zeros(60x40)", "width=60", "height=40", "step=0.0437")
+VIEW = ("--global", "60x40", "picture=zeros(60x40)", "width=60", "height=40", "pixel=0.0437")
 
 
 class KernelTest(ProgramTest):
@@ -106,6 +106,11 @@ class Running(KernelTest):
         small = {"POCL_MAX_WORK_GROUP_SIZE": "64"}
         self.refused("kernel", ADD, "--global", 10, "--group", 65, *LISTS, "n=1", env=small, saying="up to 64 work-")
 
+    def test_a_kernel_and_a_parameter_may_be_named_like_functions_of_opencl(self):
+        source = "kernel void length(global int* a, int step) { *a = step; }"
+        result = self.kernel(source, "--global", 1, "--name", "length", "a=zeros(1)", "step=3")
+        self.assertEqual(result["arrays"]["a"], [3])
+
     def test_an_input_may_be_piped(self):
         job = ("kernel", ADD, "--global", 2, "a=-", "b=ones(2)", "c=zeros(2)", "n=2")
         self.assertEqual(self.json(*job, stdin="5\n6\n")["arrays"]["c"], [6, 7])
@@ -164,9 +169,8 @@ class Mishaps(KernelTest):
         self.write("k.cl", "kernel void k(global volatile int* a) { while (a[0] == 0) a[1] += 1; }")
         job = ("kernel", "k.cl", "--global", 1, "a=zeros(2)")
         self.refused(*job, "--max-seconds", 0.2, status=3, saying="k has not ended after 200 ms")
-        log, temporary = self.aside / "calls", self.aside / "temporary"
-        temporary.mkdir()
-        process = self.start(*job, env={**faulty(log=log), "TMPDIR": str(temporary)})
+        log = self.aside / "calls"
+        process = self.start(*job, env=faulty(log=log))
         while not (log.exists() and "NDRange" in log.read_text()):
             self.assertIsNone(process.poll())
             time.sleep(0.02)
@@ -205,6 +209,11 @@ class UnderOclgrind(KernelTest):
         self.assertEqual(sorted(each[:3] for each in found), places)
         self.assertIn("work-item 6 writes a[8], and a has 8 elements", sorted(found)[1][3])
 
+    def test_a_build_error_has_the_users_line_there_too(self):
+        self.write("k.cl", "\nkernel void k() { N = x; }")
+        message = self.lockstep("kernel", "k.cl", "--global", 1, "-D", "N=y", "--check", status=2).stderr
+        self.assertRegex(message, r"\nk\.cl:2:23: error: .*'x'\n    kernel void k")
+
     def test_the_sum_is_sound_and_races_without_its_barrier(self):
         job = ("--global", 60, "--group", 16, "a=ones(60)", "total=zeros(1)", "part=local(16)", "n=60", "--check")
         self.assertEqual(self.kernel(SUM.read_text(), *job)["arrays"]["total"], [60])
@@ -223,6 +232,9 @@ class UnderOclgrind(KernelTest):
         result = self.kernel(source % "exp(*a * 0.1f) + sqrt(*a)", *job, **both)
         self.assertEqual((result["agree"], result["causes"]), (False, ["exp"]))
         self.assertTrue(self.kernel(source % "*a * 0.1f + 0.3f", *job, **both)["agree"])
+        fused = (source % "*a * 0.1f + 0.3f").partition("\n")[2]
+        result = self.kernel(fused, *job, **both)
+        self.assertEqual(result.get("causes"), None if result["agree"] else ["contraction"])  # a CPU may lack fma
 
 
 class ShowingSource(ProgramTest):

@@ -7,14 +7,17 @@
 #include "jobs/figures.hpp"
 
 #include <cstdio>
+#include <fstream>
 #include <random>
 
 namespace lockstep::cli {
 namespace {
 
 constexpr const char* printed_file = "printed";
+/// The child makes this file when a launch is slow, since the parent reads its messages only at the end.
+constexpr const char* slow_file = "slow";
 constexpr std::size_t max_printed_bytes = std::size_t{16} << 20;
-/// After this long the user is told that the kernel may be endless.
+/// After a launch has run this long, the user is told that the kernel may be endless.
 constexpr double patience_seconds = 10;
 
 void print_into(const std::filesystem::path& file) {
@@ -50,16 +53,13 @@ KernelChild::~KernelChild() {
 
 void KernelChild::watch() {
     std::unique_lock lock(mutex_);
-    while (!is_over_) {
-        if (deadline_ && std::chrono::steady_clock::now() >= *deadline_) {
-            news_["is_overdue"] = true;
-            send_(json_text(news_));
-            std::_Exit(0);  // nothing else stops a kernel
-        }
-        if (const auto deadline = deadline_)
-            changed_.wait_until(lock, *deadline);
-        else
-            changed_.wait(lock);
+    while (!changed_.wait_for(lock, std::chrono::milliseconds(50), [&] { return is_over_; })) {
+        const double seconds = launch_ ? launch_->seconds() : 0;
+        if (seconds > patience_seconds) std::ofstream{folder_ / slow_file};
+        if (seconds <= max_seconds_) continue;
+        news_["is_overdue"] = true;
+        send_(json_text(news_));
+        std::_Exit(0);  // nothing else stops a kernel
     }
 }
 
@@ -79,27 +79,20 @@ void KernelChild::show(Json json, const std::string& text) {
     tell("result", std::move(json));
 }
 
-void KernelChild::begin(Json step, std::optional<double> max_seconds) {
-    tell("step", std::move(step));
-    const std::scoped_lock lock(mutex_);
-    deadline_.reset();
-    if (max_seconds)
-        deadline_ = std::chrono::steady_clock::now() +
-                    std::chrono::milliseconds(std::llround(1e3 * std::min(*max_seconds, 1e9)));
-    changed_.notify_one();
-}
-
 void KernelChild::begin_build(const std::string& device) {
-    begin({{"device", device}}, std::nullopt);
+    tell("step", {{"device", device}});
 }
 
 void KernelChild::begin_launch(const std::string& kernel, const std::string& device, double max_seconds) {
-    begin({{"device", device}, {"kernel", kernel}, {"max_seconds", max_seconds}}, max_seconds);
+    tell("step", {{"device", device}, {"kernel", kernel}, {"max_seconds", max_seconds}});
+    const std::scoped_lock lock(mutex_);
+    max_seconds_ = max_seconds;
+    launch_.emplace();
 }
 
 void KernelChild::end_launch() {
     std::unique_lock lock(mutex_);
-    deadline_.reset();
+    launch_.reset();
     lock.unlock();
     print_into(folder_ / "repeated");
 }
@@ -158,16 +151,13 @@ KernelParent::Ending KernelParent::run(const os::Variables& changes) {
     std::vector<std::string> words{std::string(kernel_word), folder_.string(), changes.empty() ? "run" : "simulate"};
     for (const auto& [name, values] : values_)
         for (const std::string& value : values) words.insert(words.end(), {name, value});
-    const runtime::Stopwatch stopwatch;
-    bool has_warned = false;
-    const os::ChildResult result = os::run_child(
-        std::move(words), changes, {.go_on = [&](double /*share*/) {
-            if (stopwatch.seconds() > patience_seconds && !std::exchange(has_warned, true))
-                front_end_.warn(changes.empty()
-                                    ? "this is taking a while; if the kernel has an endless loop, Ctrl-C stops it"
-                                    : "Oclgrind is about a thousand times slower than a device; Ctrl-C stops it");
-            return front_end_.progress.goes_on(0);
-        }});
+    const auto go_on = [&](double /*share*/) {
+        if (std::error_code ignored; std::filesystem::exists(folder_ / slow_file, ignored))
+            warn(changes.empty() ? "the kernel is still running; if it has an endless loop, Ctrl-C stops it"
+                                 : "Oclgrind is about a thousand times slower than a device; Ctrl-C stops it");
+        return front_end_.progress.goes_on(0);
+    };
+    const os::ChildResult result = os::run_child(std::move(words), changes, {.go_on = go_on});
     Ending ending{result.last_message.empty() ? Json::object() : Json::parse(result.last_message), "", result.crash};
     if (std::error_code ignored; std::filesystem::exists(folder_ / printed_file, ignored)) {
         const io::SharedBytes printed = io::map_file(folder_ / printed_file);

@@ -35,7 +35,6 @@ public:
     void end_launch();
 
 private:
-    void begin(Json step, std::optional<double> max_seconds);
     void watch();
 
     std::filesystem::path folder_;
@@ -44,7 +43,8 @@ private:
     std::mutex mutex_;
     std::condition_variable changed_;
     Json news_;
-    std::optional<std::chrono::steady_clock::time_point> deadline_;
+    std::optional<runtime::Stopwatch> launch_;  ///< the one that is running
+    double max_seconds_ = 0;
     bool is_over_ = false;
     std::thread watcher_;
 };

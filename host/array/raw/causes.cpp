@@ -115,18 +115,21 @@ BuildOptions without(const Suspects& suspects, BuildOptions options, const runti
     return options;
 }
 
-std::string explanation_of(const std::string& cause, const Source& source) {
-    if (cause == contraction)
-        return fmt::format(
-            "contraction: a driver may round a * b + c once or twice. Start the file with #pragma OPENCL "
-            "FP_CONTRACT OFF{}",
-            source.calls("mad") ? ", and write fma for mad" : "");
-    if (cause == division)
-        return "division: a driver's float division and sqrt need not be exact. Build with "
-               "-cl-fp32-correctly-rounded-divide-sqrt";
-    return fmt::format(
-        "the driver's {}: each has its own, and they round differently. Compute it yourself, or allow some ulps",
-        cause);
+std::string explanation_of(Suspects causes, const Source& source) {
+    std::vector<std::string> parts;
+    if (std::erase(causes, contraction) != 0)
+        parts.push_back(
+            fmt::format("contraction: a driver may round a * b + c once or twice. Start the file with #pragma OPENCL "
+                        "FP_CONTRACT OFF{}",
+                        source.calls("mad") ? ", and write fma for mad" : ""));
+    if (std::erase(causes, division) != 0)
+        parts.emplace_back("division: a driver's float division and sqrt need not be exact. Build with "
+                           "-cl-fp32-correctly-rounded-divide-sqrt");
+    if (!causes.empty())
+        parts.push_back(fmt::format(
+            "the driver's {}: each driver has its own, and rounds differently. Write your own, or allow some ulps",
+            fmt::join(causes, " and ")));
+    return fmt::format("The cause is {}", fmt::join(parts, ". Another is "));
 }
 
 }  // namespace
@@ -164,9 +167,7 @@ Causes find_causes(const Source& source, const BuildOptions& options, const runt
             if (!others.empty() && agree_without(others)) suspects = others;
         }
     }
-    std::vector<std::string> parts;
-    for (const std::string& cause : suspects) parts.push_back(explanation_of(cause, source));
-    return {suspects, fmt::format("The cause is {}", fmt::join(parts, ". Another is "))};
+    return {suspects, explanation_of(suspects, source)};
 }
 
 }  // namespace lockstep::array::raw

@@ -109,7 +109,7 @@ Kernel::Kernel(runtime::Device& device, const Source& source, const BuildOptions
     } catch (const runtime::BuildError& error) {
         const bool lacks_doubles = !device.info().fp64.available && text.find("double") != std::string::npos;
         throw input_error("{} does not build on \"{}\"{}:\n{}", source.name(), device.info().name,
-                          lacks_doubles ? ", which has no double precision" : "", source.explain(error.log()));
+                          lacks_doubles ? ", which has no double precision" : "", source.explain(error.log(), text));
     }
     for (const runtime::RawParameter& given : built_.parameters()) parameters_.push_back({given});
     for (Parameter& parameter : parameters_) {

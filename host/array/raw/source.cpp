@@ -81,6 +81,21 @@ std::string complaint(std::string_view before, std::string_view after) {
     return fmt::format("{}{}", before.ends_with(": ") ? before : "", io::trim(after));
 }
 
+/// Oclgrind's compiler calls every text input.cl, and counts its lines without regard to the marks.
+std::string by_marks(std::string_view message, std::string_view built) {
+    constexpr std::string_view unnamed = "input.cl", mark = "#line ";
+    std::string_view rest = message.substr(message.starts_with(unnamed) ? unnamed.size() : message.size());
+    const std::size_t line = take_number(rest);
+    std::string place;
+    for (io::Lines lines(built); lines.next() && lines.number() < line;) {
+        const std::vector<std::string_view> parts = io::split(lines.text(), '"');
+        if (!lines.text().starts_with(mark) || parts.size() != 3) continue;
+        const std::size_t first = io::to_integer<std::size_t>(io::trim(parts[0].substr(mark.size()))).value_or(1);
+        place = fmt::format("{}:{}", parts[1], first + line - lines.number() - 1);
+    }
+    return place.empty() ? std::string(message) : place.append(rest);
+}
+
 }  // namespace
 
 class Source::Paster {
@@ -195,21 +210,22 @@ bool Source::calls(std::string_view function) const {
     return find_call(text_, function) != std::string_view::npos;
 }
 
-std::string Source::explain(std::string_view log) const {
+std::string Source::explain(std::string_view log, std::string_view built) const {
     std::string explained;
     for (io::Lines lines(log); lines.next();) {
+        const std::string mapped = by_marks(lines.text(), has_file("input.cl") ? "" : built);
+        const std::string_view message = mapped;
         const std::string* file = nullptr;
         std::size_t start = std::string_view::npos;
         for (const auto& entry : files_)
-            if (const std::size_t at = lines.text().find(entry.first + ':'); at < start)
-                file = &entry.first, start = at;
-        std::string_view rest = file != nullptr ? lines.text().substr(start + file->size()) : "";
+            if (const std::size_t at = message.find(entry.first + ':'); at < start) file = &entry.first, start = at;
+        std::string_view rest = file != nullptr ? message.substr(start + file->size()) : "";
         const std::size_t line = take_number(rest), column = take_number(rest);
         if (line != 0)
-            explained += fmt::format("{}:{}:{}: {}\n{}", *file, line, column,
-                                     complaint(lines.text().substr(0, start), rest), quote(*file, line, column));
-        else if (lines.text().find("error:") != std::string_view::npos)
-            explained.append(lines.text()).push_back('\n');
+            explained += fmt::format("{}:{}:{}: {}\n{}", *file, line, column, complaint(message.substr(0, start), rest),
+                                     quote(*file, line, column));
+        else if (message.find("error:") != std::string_view::npos)
+            explained.append(message).push_back('\n');
     }
     return std::string(io::trim(explained.empty() ? log : explained));
 }

@@ -45,8 +45,9 @@ public:
     /// Whether the text has that word before a parenthesis.
     [[nodiscard]] bool calls(std::string_view function) const;
 
-    /// A compiler's log with each message as FILE:LINE:COLUMN, above the line that it is about.
-    [[nodiscard]] std::string explain(std::string_view log) const;
+    /// A compiler's log with each message as FILE:LINE:COLUMN, above the line that it is about. `built` is the
+    /// whole text that the compiler got, for one that ignores `#line`.
+    [[nodiscard]] std::string explain(std::string_view log, std::string_view built = {}) const;
 
 private:
     class Paster;
