@@ -94,11 +94,14 @@ lockstep_status lockstep_raw_launch(lockstep_device* device, const lockstep_raw_
         for (const raw::Finding& finding : outcome.stray_stores)
             throw make_error<VerificationError>(ErrorKind::verification, "{}:{}: {}", finding.file, finding.line,
                                                 finding.message);
+        std::vector<std::size_t> changed;  // all are found first, since the arrays may overlap
         for (std::size_t i = 0; given.outputs != nullptr && i < inputs.size(); ++i) {
-            const std::string_view bytes = outcome.contents[i].bytes;
-            if (given.outputs[i] != nullptr && !parameters[i].is_const && !bytes.empty())
-                std::memcpy(given.outputs[i], bytes.data(), bytes.size());
+            if (given.outputs[i] == nullptr || outcome.contents[i].bytes.empty()) continue;
+            if (given.outputs[i] != inputs[i].data || outcome.contents[i].bytes != arguments[i].contents.bytes)
+                changed.push_back(i);
         }
+        for (const std::size_t i : changed)
+            std::memmove(given.outputs[i], outcome.contents[i].bytes.data(), outcome.contents[i].bytes.size());
         answer.set({.kernel_seconds = outcome.kernel_seconds});
     });
 }

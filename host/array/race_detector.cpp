@@ -166,7 +166,7 @@ void RaceDetector::observe(std::uint64_t thread, const formula::Node& node, std:
     const auto place = static_cast<std::uint32_t>(&node - nodes_.data());
     if (is_atomic(node.operation) && is_read_[place]) learnt_[thread] = published_;
     access({time_, group_, static_cast<std::uint32_t>(thread) & 0x3ffU, place & 0x3fffffU}, index, repeats);
-    if (has_fenced_ && node.operation != formula::Operation::load) published_ = time_++;
+    if (replaces(node.operation) || (has_fenced_ && node.operation != formula::Operation::load)) published_ = time_++;
 }
 
 }  // namespace lockstep::array

@@ -79,8 +79,8 @@ private:
     std::uint32_t group_ = 0;
     std::uint64_t time_ = 1, last_barrier_ = 0;
     bool has_met_ = false, has_fenced_ = false;
-    /// A change behind a fence publishes all that came before it, and a thread that then uses an atomic operation's
-    /// value has learnt that. These are the times up to which it is so. It may overlook a race, but invents none.
+    /// An exchange, or any change behind a fence, publishes all that came before it. A thread that then uses an atomic
+    /// operation's value has learnt that. These are the times up to which it is so, which may hide a race.
     std::uint64_t published_ = 0;
     std::vector<std::uint64_t> learnt_;
 

@@ -40,18 +40,19 @@ class Finding:
         self._dtype = types.get(array)
         found: list[Any] = []
         if self._dtype is not None:
-            found = [_index_in(view, result.index * self._dtype.itemsize) for view in views.get(records.root(array), ())]
+            byte = result.index * self._dtype.itemsize
+            found = [_index_in(view, byte) for view in views.get(records.root(array), ())]
         elif array in text.shapes and self._kind != "outside":
             found = [np.unravel_index(result.index, text.shapes[array])]
         index = next((each for each in found if each is not None), (result.index,))
         self._element = f"{text.users_name(array) or 'an array'}[{', '.join(map(str, index)) or '()'}]"
 
     def _access(self, access: Any) -> str:
-        thread, group = (tuple(each[: self._axes]) if self._axes > 1 else each[0] for each in (access.thread, access.group))
+        thread, group = (tuple(at[: self._axes]) if self._axes > 1 else at[0] for at in (access.thread, access.group))
         place, verb = self._text.places[access.line - 1], _VERBS[_library.enumeration("ACCESS")[access.kind]]
         source = linecache.getline(place.filename, place.line).strip()
-        line = f'\n  thread {thread} of group {group} {verb}: File "{place.filename}", line {place.line}, in {place.function}'
-        return line + f"\n    {source}" * bool(source)
+        where = f'File "{place.filename}", line {place.line}, in {place.function}'
+        return f"\n  thread {thread} of group {group} {verb}: {where}" + f"\n    {source}" * bool(source)
 
     def _value(self, bits: int) -> Any:
         assert self._dtype is not None

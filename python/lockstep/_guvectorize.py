@@ -9,6 +9,7 @@ from typing import Any, Callable, Sequence
 
 import numpy as np
 
+from . import _library
 from ._arrays import DeviceArray, as_array, check_output, device_array, to_device
 from ._devices import Device, DeviceSpec
 from ._frontend import helpers, views
@@ -221,7 +222,8 @@ class GUFunc(Compiled):
         translation.check_views(passed)
         translation.run(passed, (-(-math.prod(outer) // _GROUP),), (_GROUP,), chosen, verify)
 
-        for place, (array, copy) in enumerate(zip(arrays, staged)):
+        has_run = _library.showing.programs is None
+        for place, (array, copy) in enumerate(zip(arrays, staged) if has_run else ()):
             if array is None or array is copy or not translation.stores_into(place + 1):
                 continue
             # As in NumPy, an input that had to be cast is a copy, and what is stored there is dropped.

@@ -1,6 +1,7 @@
 """Launches of a kernel in the formula language."""
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import functools
 import struct
@@ -107,12 +108,11 @@ class Launcher:
     ) -> None:
         """Verifies the launch, or only lists its source."""
         request.struct.unset = (ctypes.c_uint8 * len(request.inputs))(*unset)
-        arguments, has_run = (device.handle, request.pointer, _library.options(verify), *request.answer), verify
-        try:
+        arguments = device.handle, request.pointer, _library.options(verify), *request.answer
+        with contextlib.suppress(VerificationError):  # the finding says more
             _library.call("launch", *arguments, keeps=(request, buffers), formula=self._text)
-        except VerificationError:
-            has_run = device.spec == "reference" or _library.enumeration("FINDING")[request.result.finding] == "difference"
-        if not has_run:
+        is_stopped = _library.enumeration("FINDING")[request.result.finding] in ("race", "unset", "outside")
+        if not verify or (is_stopped and device.name != "reference"):  # then the device has run nothing
             for buffer, is_unset in zip(buffers, unset):
                 buffer.is_unset = is_unset
         if request.result.finding:

@@ -1,4 +1,4 @@
-"""The OpenCL C of a function. The library lists it in the terms of the formula, and this puts Python's in their place."""
+"""The OpenCL C of a function. The library lists it with the formula's names and lines, and this puts in Python's."""
 from __future__ import annotations
 
 import linecache
@@ -43,5 +43,6 @@ def opencl_source_of(call: Callable[[], object]) -> str:
         _library.showing.programs = outer
     for program, text in reversed(programs):
         if isinstance(text, Source) and _USERS_PART in program:
-            return re.sub(rf"(?ms)^{_USERS_PART}.*?^}}\n", lambda part: _in_users_terms(part[0], text), program)
+            source: Source = text
+            return re.sub(rf"(?ms)^{_USERS_PART}.*?^}}\n", lambda part: _in_users_terms(part[0], source), program)
     raise ValueError("this call builds no OpenCL C; give arrays that have elements, and a device other than reference")

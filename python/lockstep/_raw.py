@@ -38,11 +38,10 @@ def _staged(value: Any) -> Any:
     """A dense array in native byte order, which on a device fills its buffer. It is `value` itself if that is one."""
     if isinstance(value, DeviceArray):
         return value if value.is_c_contiguous() and value.nbytes == value._buffer.size else value.copy()
-    is_list = isinstance(value, (list, tuple))
     host = as_array(value)
     if host.dtype not in _library.TYPE_CODES and host.dtype.kind not in "biufcV":
         raise TypeError(f"a kernel takes arrays and numbers, and no {type(value).__name__} of {host.dtype}")
-    return np.require(host, host.dtype.newbyteorder("="), "C" if is_list or not host.ndim else "CWA")
+    return np.require(host, host.dtype.newbyteorder("="), ["C", "W", "A"])
 
 
 def _described(array: Any) -> Any:
@@ -64,15 +63,26 @@ def _described(array: Any) -> Any:
     return described
 
 
-def _copy_back(copy: Any, original: Any) -> None:
-    """A view that cannot be written is fine for as long as the kernel only reads it."""
-    if isinstance(original, DeviceArray):
-        if not original._buffer.read_only_because and 0 not in original.strides:
-            original[...] = copy
-    elif isinstance(original, np.ndarray) and original.ndim and original.astype(copy.dtype).tobytes() != copy.tobytes():
-        if not original.flags.writeable:
-            raise ValueError("the kernel stores into an array that is read-only")
-        original[...] = copy
+def _copy_back(copy: Any, original: Any, before: bytes | None) -> None:
+    if before is not None and np.asarray(copy).tobytes() == before:
+        return
+    if _is_read_only(original):
+        raise ValueError("the kernel stores into an array that is read-only")
+    original[...] = copy
+
+
+def _is_read_only(array: Any) -> bool:
+    if isinstance(array, DeviceArray):
+        return bool(array._buffer.read_only_because) or 0 in array.strides
+    return not array.flags.writeable
+
+
+def _snapshot(copy: Any, original: Any, arguments: Sequence[Any]) -> bytes | None:
+    """The bytes before the launch, unless it does no harm to copy them back unchanged."""
+    if isinstance(original, DeviceArray) and not _is_read_only(original):
+        if not any(x is not original and isinstance(x, DeviceArray) and x._may_overlap(original) for x in arguments):
+            return None
+    return np.asarray(copy).tobytes()
 
 
 class RawKernel:
@@ -119,6 +129,11 @@ class RawKernel:
         chosen = device_for(arguments, self._device if device is None else device)
         copies = {id(value): _staged(value) for value in arguments}
         staged: list[Array | DeviceArray] = [copies[id(value)] for value in arguments]
+        copied = [
+            (copy, value, _snapshot(copy, value, arguments))
+            for value, copy in zip(arguments, staged)
+            if copy is not value and isinstance(value, (np.ndarray, DeviceArray))
+        ]
         described = [*map(_described, staged)]
         request = _library.struct("raw_request")(
             self.source.encode(),
@@ -141,6 +156,5 @@ class RawKernel:
             kind = TypeError if place.endswith(")") else TypingError if " does not build " in str(error) else None
             raise (kind(str(error)) if kind else error) from None
         self.kernel_seconds = result.kernel_seconds
-        for value, copy in zip(arguments, staged):
-            if copy is not value:
-                _copy_back(copy, value)
+        for each in copied:
+            _copy_back(*each)

@@ -107,15 +107,27 @@ def test_a_lock_is_no_race_but_its_order_is_mentioned(reference):
     def locked(lock, total):
         while ls.atomic.cas(lock, 0, 0, 1) != 0:
             pass
-        ls.threadfence()
         total[0] += 1
-        ls.threadfence()
         ls.atomic.exch(lock, 0, 0)
 
     total = np.zeros(1, np.int32)
     with pytest.warns(RuntimeWarning, match=r"may depend on the order .* lock\[0\]"):
         locked[3, 1](np.zeros(1, np.int32), total, verify=True)
     assert total[0] == 3
+
+
+@pytest.mark.filterwarnings("ignore:the results may depend")
+def test_the_last_group_may_read_what_the_others_stored_before_a_fence(reference):
+    @ls.jit
+    def finish(parts, done, fences):
+        parts[ls.blockIdx.x] = 1
+        if fences:
+            ls.threadfence()
+        if ls.atomic.add(done, 0, 1) == 1:
+            parts[2] = parts[0] + parts[1]
+
+    finish[2, 1](np.zeros(3), np.zeros(1, np.int32), True, verify=True)
+    assert "a race on parts[0]" in failure(finish[2, 1], np.zeros(3), np.zeros(1, np.int32), False)
 
 
 def test_unset_elements_of_shared_local_and_new_device_arrays_are_found(reference):
@@ -245,6 +257,10 @@ def test_a_raw_kernel_takes_whole_arrays_views_and_one_array_twice(make):
     add[3, 4](a, a, a, 10)
     assert (np.asarray(c).tolist(), np.asarray(a).tolist()) == ([0, 9] * 10, list(range(0, 20, 2)))
     assert add.kernel_seconds > 0
+    add[3, 4](a[::-1], a[:], a, 10)  # views that are only read do not undo the result
+    assert np.asarray(a).tolist() == [18] * 10
+    ls.RawKernel("kernel void k(global float* out, global float* whole) { *out = whole[1] + 1; }")[1, 1](a[2:], a)
+    assert a[2] == 19
     with pytest.raises(ls.VerificationError, match=r"source:2: .* wrote c\[10\], and c has 10 elements"):
         add[3, 4](a, a, make(np.zeros(10, np.float32)), 11)
 

@@ -69,7 +69,8 @@ class Running(KernelTest):
 
     def test_the_kernel_runs_once_on_its_own_grid_and_its_printf_stays_out_of_the_json(self):
         source = """kernel void k(global int* a) {
-            atomic_inc(a); atomic_max(a + 1, get_group_id(1)); atomic_max(a + 2, get_global_id(2)); a[3] = get_work_dim();
+            atomic_inc(a); atomic_max(a + 1, get_group_id(1)); atomic_max(a + 2, get_global_id(2));
+            a[3] = get_work_dim();
             if (get_global_id(1) + get_global_id(2) == 0) printf("hello %d\\n", 42);
         }"""
         result = self.kernel(source, "--global", "1x70000x2", "--group", 1, "a=zeros(4)", "--repeat", 2)
@@ -138,7 +139,8 @@ class Comparing(KernelTest):
     def test_an_expectation_is_exact_or_within_ulps(self):
         np.save(self.folder / "near.npy", (np.float32(ODD).view(np.int32) + 2).view(np.float32))
         job = ("kernel", ADD, "--global", 10, *LISTS, "n=10", "--expect", "c=near.npy")
-        self.assertIn("c[0] is 1, and 1.0000002 was expected (2 ulps", self.lockstep(*job, "--ulps", 1, status=1).stdout)
+        missed = self.lockstep(*job, "--ulps", 1, status=1).stdout
+        self.assertIn("c[0] is 1, and 1.0000002 was expected (2 ulps", missed)
         self.lockstep(*job, "--ulps", 2)
 
     def test_equal_devices_agree(self):
@@ -149,7 +151,11 @@ class Comparing(KernelTest):
 
 class Mishaps(KernelTest):
     def test_guard_zones_catch_a_store_on_either_side(self):
-        source = "\nkernel void k(global const int* a, global int* b, int by) { int i = get_global_id(0) + by; b[i] = a[i]; }"
+        source = """
+            kernel void k(global const int* a, global int* b, int by) {
+                int i = get_global_id(0) + by;
+                b[i] = a[i];
+            }"""
         for by, element in ((1, "b[4]"), (-1, "b[-1]")):
             ((kind, file, line, message),) = self.findings(source, "--global", 4, "a=ones(4)", "b=zeros(4)", f"by={by}")
             self.assertEqual((kind, file, line), ("bounds", "k.cl", 2))

@@ -113,7 +113,7 @@ Command kernel_command() {
             {"define", "NAME=VALUE", "A macro; a list such as TILE=8,16 is timed and compared; may be repeated",
              repeatable},
             {"include", "DIR", "Another folder with headers; may be repeated", repeatable},
-            {"options", "TEXT", "More options for the driver's compiler, as in [:options:]=-cl-fast-relaxed-math"},
+            {"options", "TEXT", "More options for the driver's compiler, as in --options=-cl-fast-relaxed-math"},
             {"save", "ARGUMENT=FILE", "Write an array as .npy, .csv or .png; may be repeated", repeatable},
             {"range", "LOW,HIGH", "The values that a PNG shows as black and as white"},
             {"expect", "ARGUMENT=FILE", "Fail unless the array ends with these values; may be repeated", repeatable},

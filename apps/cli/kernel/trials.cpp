@@ -13,6 +13,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <set>
 
 namespace lockstep::cli {
@@ -52,7 +53,8 @@ std::string difference_between(const Trial& a, const Trial& b, std::uint64_t ulp
 }
 
 std::string size_text(std::uint64_t bytes) {
-    return bytes < 10'000 ? io::counted(bytes, "byte") : with_prefix(static_cast<double>(bytes), "B");
+    if (bytes < 100'000) return io::counted(bytes, "byte");
+    return fmt::format("{:.1f} MiB", std::ldexp(static_cast<double>(bytes), -20));
 }
 
 class Trials {
