@@ -114,6 +114,11 @@ public:
         const std::vector<std::byte> zone = raw::guard_zone(number, zone_bytes);
         buffer_.write(zone);
         buffer_.write(zone, zone_bytes + bytes());
+        if (runtime::loses_track_of_buffers(device.info())) {
+            std::vector<std::byte> whole(buffer_.size());
+            buffer_.read(whole);
+            buffer_.write(whole);
+        }
         output.place_in(DeviceRoom{&buffer_, zone_bytes});
         output.resize({row.type, joined({piece.count}, row.shape)});
     }

@@ -104,8 +104,7 @@ class Running(KernelTest):
             self.refused("kernel", ADD, "--global", 10, *LISTS, *words.split(), saying=signature + saying)
         self.refused("kernel", RACE, "--global", 1, saying="has the kernels racy, mended; choose one with --name")
         self.refused("kernel", ADD, "--global", 10, *LISTS, "n=1", "--save", "c=c.png", saying="a PNG has the shape")
-        small = {"POCL_MAX_WORK_GROUP_SIZE": "64"}
-        self.refused("kernel", ADD, "--global", 10, "--group", 65, *LISTS, "n=1", env=small, saying="up to 64 work-")
+        self.refused("kernel", ADD, "--global", 10, "--group", 2**20, *LISTS, "n=1", saying="in groups of up to ")
 
     def test_a_kernel_and_a_parameter_may_be_named_like_functions_of_opencl(self):
         source = "kernel void length(global int* a, int step) { *a = step; }"
