@@ -156,8 +156,8 @@ TEST_CASE("other formulas are read, or refused by name") {
     CHECK(read(toml + "[[formula]]\nabs_x = true\nabs_y = true\n").formula == Formula::named("burning-ship"));
     CHECK(read(toml + "[[formula]]\nneg_y = true\n[[formula]]\nopcodes = 'store sqr mul add'\n").formula.text() ==
           "negy sqr; store sqr mul");
-    check_refused(kfr + "FractalType: 2\n", "place:5: this is the Buffalo");
-    check_refused(kfr + "Power: 17\n", "another power");
+    check_refused(kfr + "FractalType: 42\n", "place:5: Lockstep cannot draw this formula (FractalType: 42)");
+    check_refused(kfr + "Power: 17\n", "from 2 to 16");
     check_refused(toml + "[[formula]]\nopcodes = 'sqr cube add'\n", "place:6: a formula has no opcode 'cube'");
     check_refused("a {\n type=lambda\n}\n", "Fractint's type 'lambda'");
     check_refused("(initstate)\n(formula 'newton)\n", "place:2: this is XaoS's formula 'newton'");

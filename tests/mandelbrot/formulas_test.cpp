@@ -172,7 +172,7 @@ TEST_CASE("locate finds the lowest period where the centre does not lead to it")
                                          {Center{0.26, 0.001, 100}, 14U},
                                          {Center{-0.0386, 0.66, 210}, 20U},
                                          {Center{-0.5229, 0.5242, 81}, 16U}}) {
-        const Minibrot found = locate({{1920, 1080, center}}, {}, {});
+        const Minibrot found = locate({{1920, 1080, center}}, {.accepts_bulbs = true}, {});
         CHECK(found.period == period);
         CHECK(is_nucleus(found));
     }

@@ -189,7 +189,7 @@ class Tabs(ExplorerTest):
         self.call("life/open", (DATA / "life/gosper.rle").read_bytes(), tab=other, name="gun")
         busy = self.post("mandelbrot/render", tab=other, view=9, **ENDLESS)
         self.assertIn("total", self.call("mandelbrot/render", tab=self.tab, view=1, **VIEW))
-        self.assertEqual(self.call("life/frame", tab=self.tab, **{**WINDOW, "generations": 1})["population"], 5)
+        self.assertEqual(self.call("life/frame", tab=self.tab, **{**WINDOW, "generations": 1})["population"], "5")
         self.call("mandelbrot/stop", tab=other, view=10)
         self.assertEqual(read_message(busy)[0], {"cancelled": True})
         frame = self.call("life/frame", tab=other, **WINDOW)
