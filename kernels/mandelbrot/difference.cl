@@ -106,7 +106,7 @@ DEFINE_MIRRORS(exact, REAL, y, im, operand_for(now->fold, now->dz), now->is_fres
 // A fold that dz cannot cross only mirrors, and does so to all lanes alike.
 #define DEFINE_UNCROSSED_FOLD(axis, part)                                                                              \
     INLINE void uncrossed_abs##axis(plain_state* now, plain_state* stored) {                                           \
-        const REAL side = copysign((REAL)1, now->fold->plain);                                                         \
+        const REAL side = now->fold->plain < 0 ? -1 : 1;                                                               \
         EACH_TANGENT now->tangents[i].part *= side;                                                                    \
         now->dz.part *= side;                                                                                          \
         now->reference.part *= side;                                                                                   \
