@@ -13,15 +13,16 @@ ROOT = Path(__file__).resolve().parent
 
 class BuildWithCMake(build_ext):
     def run(self) -> None:
-        build = ROOT / "build/release"
-        ninja = ["-G", "Ninja"] if shutil.which("ninja") and not build.exists() else []
-        tests = [] if build.exists() else ["-DLOCKSTEP_BUILD_TESTS=OFF"]
-        subprocess.run(["cmake", "-S", str(ROOT), "-B", str(build), *ninja, *tests], check=True)
+        build = Path(os.environ.get("LOCKSTEP_BUILD", ROOT / "build/release"))  # tools/wheel names a configured one
+        if "LOCKSTEP_BUILD" not in os.environ:
+            ninja = ["-G", "Ninja"] if shutil.which("ninja") and not build.exists() else []
+            tests = [] if build.exists() else ["-DLOCKSTEP_BUILD_TESTS=OFF"]
+            subprocess.run(["cmake", "-S", ROOT, "-B", build, *ninja, *tests], check=True)
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", str(os.cpu_count()))
-        subprocess.run(["cmake", "--build", str(build), "-j", jobs, "-t", "lockstep", "lockstep_library"], check=True)
-        package = ROOT / "python/lockstep" if self.inplace else Path(self.build_lib, "lockstep")
-        for folder in ("bin", "lib"):
-            shutil.copytree(build / "python/lockstep" / folder, package / folder, dirs_exist_ok=True)
+        targets = ["-t", "lockstep", "lockstep_library"]
+        subprocess.run(["cmake", "--build", build, "--config", "Release", "-j", jobs, *targets], check=True)
+        package = ROOT / "python/lockstep" if self.inplace else Path(self.build_lib, "lockstep").resolve()
+        subprocess.run(["cmake", "--install", build, "--component", "python", "--prefix", package], check=True)
 
     def get_outputs(self) -> list[str]:
         return []

@@ -1,7 +1,7 @@
 # Writes embedded_font.cpp, which defines io::chart_font(). Lockstep's copies must come with the font's notice.
-find_file(LOCKSTEP_FONT DejaVuSansMono.ttf REQUIRED PATHS /usr/share/fonts
+find_file(LOCKSTEP_FONT DejaVuSansMono.ttf REQUIRED NO_CMAKE_FIND_ROOT_PATH PATHS /usr/share/fonts
           PATH_SUFFIXES truetype/dejavu dejavu-sans-mono-fonts dejavu truetype TTF)
-find_file(LOCKSTEP_FONT_NOTICE NAMES copyright LICENSE REQUIRED NO_DEFAULT_PATH
+find_file(LOCKSTEP_FONT_NOTICE NAMES copyright LICENSE REQUIRED NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
           PATHS /usr/share/doc/fonts-dejavu-core /usr/share/licenses/dejavu-sans-mono-fonts
                 /usr/share/licenses/dejavu-fonts /usr/share/licenses/ttf-dejavu)
 

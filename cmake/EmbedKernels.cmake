@@ -4,6 +4,7 @@ file(GLOB_RECURSE paths RELATIVE ${ROOT} ${ROOT}/*.cl)
 set(entries "")
 foreach(path IN LISTS paths)
     file(READ ${ROOT}/${path} text)
+    string(REPLACE "\n\n" "\n\n)lockstep\" R\"lockstep(" text "${text}")  # Visual Studio takes 16 KB at a time
     string(APPEND entries "        {\"${path}\", R\"lockstep(${text})lockstep\"sv},\n")
 endforeach()
 

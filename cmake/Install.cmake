@@ -22,9 +22,11 @@ if(LOCKSTEP_BUILD_PROGRAM)
     if(TARGET lockstep_mpi)
         install(TARGETS lockstep_mpi DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/lockstep)  # where the program looks
     endif()
-    install(FILES ${PROJECT_BINARY_DIR}/lockstep.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-    install(FILES ${PROJECT_BINARY_DIR}/lockstep.bash RENAME lockstep
-            DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+    if(TARGET lockstep_manual)
+        install(FILES ${PROJECT_BINARY_DIR}/lockstep.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+        install(FILES ${PROJECT_BINARY_DIR}/lockstep.bash RENAME lockstep
+                DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+    endif()
     install(FILES README.md CHANGELOG.md TYPE DOC)
     install(DIRECTORY docs examples TYPE DOC)
 endif()

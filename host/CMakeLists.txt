@@ -1,6 +1,3 @@
-find_package(OpenCL REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(OpenEXR REQUIRED IMPORTED_TARGET GLOBAL OpenEXR)
 find_package(PNG REQUIRED)
 find_package(Boost REQUIRED GLOBAL)
 find_package(cereal REQUIRED)
@@ -11,8 +8,6 @@ find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_library(MPFR_LIBRARY mpfr REQUIRED)
-find_library(ZIP_LIBRARY zip REQUIRED)
-find_library(MD_LIBRARY md REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedFont.cmake)
@@ -27,11 +22,14 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(api|jobs|jobs/commands|mpi)/[^/]+$")
+list(FILTER sources EXCLUDE REGEX ${other_systems})
 list(FILTER sources EXCLUDE REGEX "/signals\\.cpp$")  # the program's alone, since a library takes over no signal
 add_library(lockstep_core STATIC ${sources} embedded_font.cpp embedded_kernels.cpp)
 lockstep_build_by_folder(lockstep_core)
 # It defines OpenCL C's keywords as macros.
 set_source_files_properties(formula/elementary.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# It defines functions that <cmath> declares.
+set_source_files_properties(os/windows/mingw.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The same objects go into the program and into the shared library.
 set_target_properties(lockstep_core PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -39,9 +37,21 @@ target_include_directories(lockstep_core PUBLIC . include)
 target_include_directories(lockstep_core SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR} PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(lockstep_core
     PUBLIC Boost::headers cereal::cereal fmt::fmt Threads::Threads
-    PRIVATE OpenCL::OpenCL PNG::PNG GIF::GIF ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
+    PRIVATE PNG::PNG GIF::GIF ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
             tomlplusplus::tomlplusplus ${MPFR_LIBRARY})
-target_link_libraries(lockstep_core PRIVATE ${ZIP_LIBRARY} ${MD_LIBRARY} PkgConfig::OpenEXR)
+lockstep_link_opencl(lockstep_core)
+if(WIN32)  # where libraries may be static, and so must name those that they need in turn
+    find_package(libzip CONFIG REQUIRED GLOBAL)
+    find_package(OpenEXR CONFIG REQUIRED GLOBAL)
+    find_library(GMP_LIBRARY gmp REQUIRED)
+    target_link_libraries(lockstep_core PRIVATE libzip::zip OpenEXR::OpenEXR ${GMP_LIBRARY} bcrypt setupapi ws2_32)
+else()
+    find_package(PkgConfig REQUIRED)
+    pkg_check_modules(OpenEXR REQUIRED IMPORTED_TARGET GLOBAL OpenEXR)
+    find_library(ZIP_LIBRARY zip REQUIRED)
+    find_library(MD_LIBRARY md REQUIRED)
+    target_link_libraries(lockstep_core PRIVATE ${ZIP_LIBRARY} ${MD_LIBRARY} PkgConfig::OpenEXR)
+endif()
 
 add_subdirectory(jobs)
 add_subdirectory(api)

@@ -1,5 +1,19 @@
-# Lays the package out as a wheel has it, of links, so that PYTHONPATH=BUILD/python finds it. setup.py copies the
-# library, the header that declares its structs, and the program from here.
+# What setup.py puts into the package: the program, the library, and the header that declares its structs.
+set(in_package COMPONENT python EXCLUDE_FROM_ALL)
+if(WIN32)
+    set(library lockstep.dll)
+else()
+    set(library $<TARGET_SONAME_FILE_NAME:lockstep_library>)
+endif()
+install(PROGRAMS $<TARGET_FILE:lockstep> DESTINATION bin ${in_package})
+install(PROGRAMS $<TARGET_FILE:lockstep_library> RENAME ${library} DESTINATION lib ${in_package})
+install(FILES ${PROJECT_SOURCE_DIR}/host/include/lockstep/lockstep.h DESTINATION lib ${in_package})
+install(FILES ${LOCKSTEP_FONT_NOTICE} RENAME DejaVu-copyright DESTINATION lib ${in_package})
+
+# Lays the package out as a wheel has it, of links, so that PYTHONPATH=BUILD/python finds it.
+if(CMAKE_HOST_WIN32)  # where a link takes a special right
+    return()
+endif()
 set(package ${CMAKE_CURRENT_BINARY_DIR}/lockstep)
 file(MAKE_DIRECTORY ${package}/bin ${package}/lib)
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/lockstep lockstep/*.py lockstep/py.typed)
@@ -7,6 +21,10 @@ foreach(entry IN LISTS entries ITEMS _frontend)
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/lockstep/${entry} ${package}/${entry} SYMBOLIC)
 endforeach()
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/host/include/lockstep/lockstep.h ${package}/lib/lockstep.h SYMBOLIC)
-file(CREATE_LINK ${LOCKSTEP_FONT_NOTICE} ${package}/lib/DejaVu-copyright SYMBOLIC)
-file(CREATE_LINK ../../../bin/lockstep ${package}/bin/lockstep SYMBOLIC)
-file(CREATE_LINK ../../../lib/liblockstep.so.2 ${package}/lib/liblockstep.so.2 SYMBOLIC)
+if(WIN32)
+    file(CREATE_LINK ../../../bin/lockstep.exe ${package}/bin/lockstep.exe SYMBOLIC)
+    file(CREATE_LINK ../../../bin/lockstep.dll ${package}/lib/lockstep.dll SYMBOLIC)
+else()
+    file(CREATE_LINK ../../../bin/lockstep ${package}/bin/lockstep SYMBOLIC)
+    file(CREATE_LINK ../../../lib/liblockstep.so.2 ${package}/lib/liblockstep.so.2 SYMBOLIC)
+endif()

@@ -51,6 +51,10 @@ void handle_interrupts() {
     });
 }
 
+void fail_at_once(const std::string& message) {
+    exit_now(message.empty() ? "" : ("error: " + message + "\n").c_str(), Exit::system_failed);
+}
+
 void report_crashes_as(const std::string& message) {
     bad_access_message = "error: " + message + "\n";
     os::on_crash(respond_to_crash);

@@ -19,6 +19,9 @@ void advise_on_interrupt(std::string advice);
 /// From now on such an exit prints nothing: another rank speaks for the job, or its error has been printed.
 void exit_silently_on_interrupt();
 
+/// Ends the program from any thread, with a message unless that is empty, and leaves no unfinished file.
+[[noreturn]] void fail_at_once(const std::string& message);
+
 /// On a CPU a user's kernel runs inside the program. From now on an access out of bounds prints `message`, removes the
 /// unfinished files and exits with the status of a failed device.
 void report_crashes_as(const std::string& message);

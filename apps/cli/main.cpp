@@ -34,7 +34,7 @@ Exit fail(const std::exception& error) {
     const ErrorKind kind = diagnostic_of(error).kind;
     const std::string message =
         kind == ErrorKind::cancelled ? interrupt_message() : worded(message_of(error), as_option);
-    std::fprintf(stderr, "error: %s\n", message.c_str());
+    std::fputs(("error: " + message + "\n").c_str(), stderr);
     return static_cast<Exit>(status_of(kind));
 }
 
@@ -46,18 +46,20 @@ void serve_if_child(const std::vector<std::string>& words) {
     os::serve_parent([&](const os::Send& send) { work(std::span(words).subspan(1), send); });
 }
 
-Exit run_and_report(int count, char** words) noexcept {
+Exit run_and_report(int count, char** given) noexcept {
     try {
-        serve_if_child({words + 1, words + count});
+        std::vector<std::string> words = os::start_program(count, given);
+        if (words.empty() && os::started_by_double_click()) words = {"explore"};
+        serve_if_child(words);
         runtime::give_pocl_a_writable_cache();
         handle_interrupts();
         const Launcher launcher = Launcher::from_environment();
         if (launcher.rank != 0) exit_silently_on_interrupt();
         if (launcher.ranks > 1 && !join_ranks(launcher)) return Exit::done;
-        if (launcher.rank == 0) return run({words + 1, words + count});
+        if (launcher.rank == 0) return run(words);
 
         const SavingTime saving(
-            std::any_of(words, words + count, [](std::string_view word) { return word.starts_with("--checkpoint"); }));
+            std::ranges::any_of(words, [](std::string_view word) { return word.starts_with("--checkpoint"); }));
         runtime::serve_rank(*ranks(), interrupted);
         return Exit::done;
     } catch (const std::exception& error) {
@@ -71,5 +73,9 @@ Exit run_and_report(int count, char** words) noexcept {
 int main(int argc, char** argv) {
     const auto status = lockstep::cli::run_and_report(argc, argv);
     lockstep::cli::leave_ranks();  // after any message, because this waits for all ranks
+    if (argc == 1 && status != lockstep::cli::Exit::interrupted && lockstep::os::started_by_double_click()) {
+        std::fputs("Press Enter to close this window.\n", stderr);
+        std::getchar();
+    }
     return static_cast<int>(status);
 }

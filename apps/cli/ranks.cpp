@@ -1,7 +1,9 @@
 #include "cli/ranks.hpp"
 
+#include "cli/interrupts.hpp"
 #include "io/error.hpp"
 #include "io/text.hpp"
+#include "mpi/module.hpp"
 #include "os/process.hpp"
 #include "runtime/backend.hpp"
 
@@ -12,6 +14,21 @@ namespace lockstep::cli {
 namespace {
 
 std::unique_ptr<runtime::Transport> transport;
+
+double rank_timeout() {
+    const std::string text = os::environment("LOCKSTEP_RANK_TIMEOUT");
+    const std::optional<double> seconds = text.empty() ? 60 : io::to_real(text);
+    if (seconds && *seconds >= 1 && *seconds <= 1e6) return *seconds;
+    throw input_error("LOCKSTEP_RANK_TIMEOUT cannot be '{}'; it is a number of seconds, from 1 to 1e6",
+                      io::printable(text));
+}
+
+void fail_for_lost_rank(const std::string& cause) {
+    fail_at_once(cause.empty() ? ""
+                               : fmt::format("{} for {} s, so its node or the network has failed; run the job "
+                                             "again, which resumes from any checkpoint",
+                                             cause, rank_timeout()));
+}
 
 }  // namespace
 
@@ -36,12 +53,19 @@ bool join_ranks(const Launcher& launcher) {
             "this is one of {} processes, but {}; {}, or set LOCKSTEP_MPI=0 to run them as separate jobs",
             launcher.ranks, cause, fix);
     };
+    try {
+        rank_timeout();
+    } catch (const InputError&) {
+        if (launcher.rank == 0) throw;
+        return false;
+    }
     // Open MPI's own plug-ins need its symbols to be global.
     const os::Library module(os::program_path().parent_path() / LOCKSTEP_MPI_MODULE, true);
     if (!module.error.empty())
         return refuse(fmt::format("this Lockstep has no MPI support ({})", module.error),
                       "install Open MPI and build it again");
-    transport.reset(reinterpret_cast<runtime::Transport* (*)()>(module.symbol("lockstep_open_transport"))());
+    const auto open = reinterpret_cast<decltype(&lockstep_open_transport)>(module.symbol("lockstep_open_transport"));
+    transport.reset(open({rank_timeout(), fail_for_lost_rank}));
     if (!transport) return refuse("its MPI library allows no threads", "use another one");
     if (transport->ranks == launcher.ranks) return true;
     transport.reset();

@@ -4,6 +4,7 @@ set(entries "")
 foreach(file IN LISTS FILES)
     file(READ ${file} text)
     file(RELATIVE_PATH path ${ROOT} ${file})
+    string(REPLACE "\n\n" "\n\n)lockstep\" R\"lockstep(" text "${text}")  # Visual Studio takes 16 KB at a time
     string(APPEND entries "        {\"${path}\", R\"lockstep(${text})lockstep\"},\n")
 endforeach()
 

@@ -34,10 +34,10 @@ RedirectFile::~RedirectFile() {
 }
 
 std::string RedirectFile::url() const {
-    std::string url = "file://";
+    std::string url = path_.has_root_name() ? "file:///" : "file://";  // before a drive's letter
     for (const char letter : path_.generic_string()) {
         const auto byte = static_cast<unsigned char>(letter);
-        const bool is_plain = std::isalnum(byte) != 0 || std::string_view("/-._").find(letter) != std::string::npos;
+        const bool is_plain = std::isalnum(byte) != 0 || std::string_view("/-._:").find(letter) != std::string::npos;
         url += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
     }
     return url;

@@ -164,12 +164,12 @@ private:
 
 Server::Server(Devices devices, std::optional<std::uint16_t> port) : site_(std::make_unique<Site>(std::move(devices))) {
     if (site_->bind(port.value_or(usual_port)) || (!port && site_->bind(0))) return;
-    const int cause = errno;
-    if (port && cause == EADDRINUSE)
+    const std::error_code cause = os::last_socket_error();
+    if (port && cause == std::errc::address_in_use)
         throw input_error("port {} is in use; choose another with [:port:], or leave that out", *port);
-    if (port && cause == EACCES)
+    if (port && cause == std::errc::permission_denied)
         throw input_error("port {} is reserved for the system; choose one from 1024 up", *port);
-    throw system_failure("cannot listen on {}: {}", loopback, std::generic_category().message(cause));
+    throw system_failure("cannot listen on {}: {}", loopback, cause.message());
 }
 
 Server::~Server() = default;

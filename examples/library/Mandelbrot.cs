@@ -5,7 +5,7 @@ using System.Runtime.InteropServices;
 
 static class Mandelbrot
 {
-    const string Library = "liblockstep.so.2";
+    const string Library = "lockstep";  // lockstep.dll, or liblockstep.so
 
     [StructLayout(LayoutKind.Sequential)]
     struct Request

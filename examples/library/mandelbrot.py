@@ -3,11 +3,13 @@
 The library gets pointers to the arrays' own memory, so Python copies nothing in or out.
 """
 import ctypes
+import ctypes.util
+import sys
 from ctypes import byref, c_char_p, c_int32, c_size_t, c_uint32, c_uint64, c_void_p, sizeof
 
 import numpy as np
 
-library = ctypes.CDLL("liblockstep.so.2")
+library = ctypes.CDLL(ctypes.util.find_library("lockstep.dll") if sys.platform == "win32" else "liblockstep.so.2")
 library.lockstep_last_error.restype = c_char_p
 TYPE_BOOL, TYPE_UINT32 = 1, 8
 

@@ -1,6 +1,7 @@
 #include "api/call.hpp"
 
 #include "io/error.hpp"
+#include "os/system.hpp"
 
 #include <array>
 #include <cfenv>
@@ -38,7 +39,7 @@ class DefaultArithmetic {
 public:
     DefaultArithmetic() : outer_(std::exchange(callers_environment, &callers_)) {
         std::fegetenv(&callers_);
-        std::fesetenv(FE_DFL_ENV);
+        os::reset_floating_point();
     }
     ~DefaultArithmetic() {
         std::fesetenv(&callers_);
@@ -82,7 +83,7 @@ CallersArithmetic::CallersArithmetic() {
 
 CallersArithmetic::~CallersArithmetic() {
     std::fegetenv(callers_environment);
-    std::fesetenv(FE_DFL_ENV);
+    os::reset_floating_point();
 }
 
 lockstep_status run_call(const std::function<void(Warnings&)>& body) noexcept {

@@ -35,11 +35,11 @@ public:
 
     Diagnosis run() {
         for (const Driver& driver : registered_drivers(request_.root, loader_, findings_)) examine(driver);
-        if (!listing_fails_ && request_.root == "/") examine_together();
+        if (!listing_fails_ && request_.root == "/" && os::has_opencl_loader()) examine_together();
         examine_machine(request_.root, survey_, findings_);
         if (listing_fails_) usable_ = 0;
         if (usable_ == 0 && std::ranges::count(findings_, Severity::error, &Finding::severity) == 0)
-            add(Severity::error, "no OpenCL device is usable", install_a_driver);
+            add(Severity::error, "no OpenCL device is usable", habits.install_a_driver);
         std::ranges::stable_sort(findings_, {}, &Finding::severity);
         return {findings_, usable_};
     }
@@ -53,17 +53,16 @@ private:
         survey_.libraries.push_back(driver.library);
         const Probe probe = probe_driver(driver.library, request_.max_seconds);
         const std::string who = fmt::format("the driver {} (from {})", driver.library, driver.listed_in);
-        std::string remove = fmt::format("reinstall or update that driver, or {} {}",
-                                         driver.listed_in.ends_with(".icd") ? "remove" : "unset", driver.listed_in);
+        std::string remove = "reinstall or update that driver, or " + driver.removal;
         if (!probe.load_error.empty()) {
-            const bool missing =
-                probe.load_error.starts_with(driver.library + ": cannot open shared object file: No such");
-            return add(Severity::error,
-                       fmt::format("{} {}: {}", who, missing ? "is missing" : "will not load", probe.load_error),
-                       remove);
+            return add(
+                Severity::error,
+                fmt::format("{} {}: {}", who, probe.is_missing ? "is missing" : "will not load", probe.load_error),
+                remove);
         }
         if (const auto [first, fresh] = loaded_.try_emplace(probe.library_path, driver.listed_in);
             !fresh && !probe.library_path.empty()) {
+            if (!habits.loader_hides_drivers) return;  // Windows' loader takes each library once
             return add(Severity::warning,
                        fmt::format("{} and {} name the same driver, so its devices may be listed twice", first->second,
                                    driver.listed_in),
@@ -80,7 +79,8 @@ private:
                                     : "when it builds or runs a kernel",
                             probe.output.empty() ? "" : ". It says: " + probe.output),
                 remove);
-        } else if (probe.devices.empty() && probe.problems.empty()) {
+        } else if (probe.devices.empty() && probe.problems.empty() &&
+                   (habits.loader_hides_drivers || probe.platforms.empty())) {
             explain_no_device(who, probe);
         }
         for (const std::string& problem : probe.problems)
@@ -168,8 +168,7 @@ private:
     void examine_together() {
         const Probe probe = probe_all_drivers(seen_, request_.max_seconds);
         const std::string loader = "the loader " + loader_.library.string();
-        const char* const fix =
-            "choose one driver with OCL_ICD_VENDORS=/etc/OpenCL/vendors/NAME.icd, or remove the others";
+        const char* const fix = habits.choose_one_driver;
         if (probe.end != Probe::End::finished) {
             listing_fails_ = true;
             return add(Severity::error, "each driver works alone, but loading them together " + how_it_ended(probe),
@@ -182,7 +181,7 @@ private:
             --usable_;
         }
         for (const ProbedDevice& device : probe.devices) {
-            if (device.tried) examine_device(device, {loader}, "reinstall or update its driver");
+            if (device.tried) examine_device(device, {.listed_in = loader}, "reinstall or update its driver");
         }
         if (!probe.choice_error.empty())
             add(Severity::error, "LOCKSTEP_DEVICE is set, and " + probe.choice_error, "change or unset it");

@@ -1,6 +1,7 @@
 #include "diagnostics/driver_probe.hpp"
 
 #include "diagnostics/lesson.hpp"
+#include "diagnostics/machine.hpp"
 #include "io/text.hpp"
 #include "os/process.hpp"
 #include "runtime/arithmetic_check.hpp"
@@ -18,7 +19,8 @@ namespace lockstep::diagnostics {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbedDevice, name, vendor, platform, identities, gpu, tried, problem,
                                    arithmetic_faults)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Probe, stage, load_error, library_path, choice_error, platforms, problems, devices)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Probe, stage, load_error, is_missing, library_path, choice_error, platforms,
+                                   problems, devices)
 
 namespace {
 
@@ -52,6 +54,8 @@ public:
         if (loaded.error.empty() && loaded.symbol("clGetExtensionFunctionAddress") == nullptr)
             probe_.load_error = library + " is not an OpenCL driver: it has no clGetExtensionFunctionAddress";
         probe_.library_path = loaded.path.string();
+        probe_.is_missing = loaded.is_missing;
+        if (probe_.load_error.empty() && !habits.loader_hides_drivers) count_platforms(loaded);
         return probe_.load_error.empty();
     }
 
@@ -100,6 +104,14 @@ public:
     void send() const { send_(nlohmann::json(probe_).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)); }
 
 private:
+    /// Asks the driver as a loader would (cl_khr_icd), which makes it start up and look for its hardware.
+    void count_platforms(const os::Library& driver) {
+        begin(Probe::Stage::listing);
+        const auto find = reinterpret_cast<void* (*)(const char*)>(driver.symbol("clGetExtensionFunctionAddress"));
+        const auto ask = reinterpret_cast<int (*)(unsigned, void*, unsigned*)>(find("clIcdGetPlatformIDsKHR"));
+        if (unsigned count = 0; ask != nullptr && ask(0, nullptr, &count) == 0) probe_.platforms.resize(count);
+    }
+
     void begin(Probe::Stage stage) {
         probe_.stage = stage;
         send();
@@ -149,7 +161,7 @@ void probe_as_child(std::span<const std::string> words, const os::Send& send) {
     Child child(send);
     const std::span names = words.subspan(1);
     if (words[0] == "driver") {
-        if (!names.empty() && child.load(names[0]))
+        if (!names.empty() && child.load(names[0]) && habits.loader_hides_drivers)
             for (const runtime::DeviceInfo& info : child.list()) child.run_kernel(info);
     } else {
         const auto devices = child.list();

@@ -28,6 +28,7 @@ struct Probe {
     std::string crash;             ///< how a crashed child ended: "Segmentation fault"
     std::string output;            ///< the end of what the driver printed, on one line
     std::string load_error;        ///< the system's reason why the library would not load
+    bool is_missing = false;       ///< whether that reason is that there is no such file
     std::string library_path;      ///< the file that was really loaded
     std::string choice_error;      ///< why LOCKSTEP_DEVICE names none of the devices
     std::vector<std::string> platforms, problems;

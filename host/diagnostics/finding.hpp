@@ -15,7 +15,4 @@ struct Finding {
 
 using Findings = std::vector<Finding>;
 
-inline constexpr const char* install_a_driver =
-    "install your GPU's OpenCL driver or, to run on the CPU, pocl-opencl-icd";
-
 }  // namespace lockstep::diagnostics

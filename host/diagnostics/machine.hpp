@@ -1,12 +1,23 @@
 #pragma once
+// What doctor knows of one operating system. linux/ and windows/ each define it.
 
 #include "diagnostics/driver_probe.hpp"
 #include "diagnostics/finding.hpp"
 
 #include <filesystem>
-#include <optional>
 
 namespace lockstep::diagnostics {
+
+/// How a system's drivers are chosen and repaired.
+struct SystemHabits {
+    const char* install_a_driver;
+    const char* choose_one_driver;
+    /// Whether a process can make the loader use one driver alone. If not, a driver is only loaded alone, and its
+    /// devices are tried together with all others.
+    bool loader_hides_drivers;
+};
+
+extern const SystemHabits habits;
 
 /// The ICD loader that this process has linked.
 struct Loader {
@@ -25,10 +36,5 @@ struct DriverSurvey {
 
 /// Compares the hardware, the device files and the installed libraries under `root` with what the drivers offer.
 void examine_machine(const std::filesystem::path& root, const DriverSurvey& drivers, Findings& findings);
-
-/// A folder's entries in order; an empty list if the folder does not exist. A folder that cannot be read adds a
-/// finding, and gives no list.
-std::optional<std::vector<std::filesystem::path>> entries_of(const std::filesystem::path& folder,
-                                                             Finding::Severity severity, Findings& findings);
 
 }  // namespace lockstep::diagnostics

@@ -47,6 +47,9 @@ void check_writing(const fs::path& path, std::error_code failure) {
     if (is_any(permission_denied, operation_not_permitted, read_only_file_system, is_a_directory,
                too_many_symbolic_link_levels, filename_too_long))
         throw input_error("{}; choose another place", message);
+    if (is_any(device_or_resource_busy))
+        throw input_error("cannot write {}: another program has it open; close that, or choose another name",
+                          path.string());
     if (os::is_disk_full(failure)) throw system_failure("{}; free some space, or choose another place", message);
     throw system_failure("{}", message);
 }
@@ -125,9 +128,7 @@ void OutputFile::commit() {
     close();
     if (hidden_.empty()) return;
     const std::scoped_lock lock(hidden_files().mutex);
-    std::error_code failure;
-    fs::rename(hidden_, target_, failure);
-    check_writing(path_, failure);
+    check_writing(path_, os::replace_file(hidden_, target_));
     hidden_files().paths.erase(std::exchange(hidden_, {}));
 }
 

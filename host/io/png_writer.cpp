@@ -74,7 +74,7 @@ DeflatedStrip deflate_strip(const PngRowFormat& format, const std::vector<std::b
         throw std::bad_alloc();
     const std::unique_ptr<z_stream, decltype(&deflateEnd)> end(&stream, deflateEnd);
     constexpr std::size_t flush_bytes = 16;  // which the bound leaves out
-    std::string packed(deflateBound(&stream, filtered.size()) + flush_bytes, '\0');
+    std::string packed(deflateBound(&stream, static_cast<uLong>(filtered.size())) + flush_bytes, '\0');
     stream.next_in = filtered.data();
     stream.avail_in = static_cast<uInt>(filtered.size());
     stream.next_out = reinterpret_cast<Bytef*>(packed.data());

@@ -1,5 +1,5 @@
 # A module, so that the program neither needs MPI nor pays for loading it until a launcher starts it.
-option(LOCKSTEP_MPI "Build MPI support if MPI is found" ON)
+cmake_dependent_option(LOCKSTEP_MPI "Build MPI support if MPI is found" ON "NOT WIN32;NOT CMAKE_CROSSCOMPILING" OFF)
 set(MPI_CXX_SKIP_MPICXX ON)
 if(NOT LOCKSTEP_MPI)
     return()

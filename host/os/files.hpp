@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <memory>
 #include <span>
-#include <string_view>
+#include <string>
 #include <system_error>
 #include <vector>
 
@@ -62,6 +62,10 @@ enum class Access { write, read_and_write };
 
 /// Why this user may not use the path in that way; no error if they may.
 std::error_code access_error(const std::filesystem::path& path, Access access);
+
+/// Renames a file over any other of that name. The failure is device_or_resource_busy if another program has that one
+/// open, and the system therefore keeps it.
+std::error_code replace_file(const std::filesystem::path& from, const std::filesystem::path& to);
 
 /// The first `size` bytes of a file, read as they are touched. Null if the file cannot be mapped.
 std::shared_ptr<const void> map_for_reading(const std::filesystem::path& path, std::size_t size);

@@ -17,8 +17,20 @@ std::int64_t process_id();
 std::filesystem::path program_path();
 bool errors_go_to_a_terminal();
 
+/// Makes the standard streams carry plain bytes, which a terminal shows as UTF-8. Takes the arguments of `main`, and
+/// gives those after the program's name, in UTF-8.
+std::vector<std::string> start_program(int count, char** words);
+/// Whether the program has a terminal window of its own, which closes when it ends.
+bool started_by_double_click();
+
+/// Sleeps, and wakes as punctually as the system can. Windows' ordinary sleep takes at least 16 ms.
+void nap(std::chrono::duration<double> time);
+
+std::optional<std::string> find_environment(const char* name);
 /// An environment variable's value; empty if it is not set.
-std::string environment(const char* name);
+inline std::string environment(const char* name) {
+    return find_environment(name).value_or("");
+}
 std::vector<std::string> environment_names();
 /// Sets an environment variable. No other thread may be running.
 void set_environment(const char* name, const std::string& value);
@@ -37,7 +49,11 @@ struct Library {
     void* handle = nullptr;
     std::filesystem::path path;  ///< of the file that was really loaded
     std::string error;           ///< why the library would not load; empty if it did
+    bool is_missing = false;     ///< whether the reason is that there is no such file
 };
+
+/// Whether OpenCL's functions may be called. Windows has their library only once a display driver has brought it.
+bool has_opencl_loader();
 
 /// Takes over Ctrl-C and the requests to terminate, before any other thread starts. The first of them runs `respond` on
 /// a thread of its own. That may call `await_ctrl_c`, which tells whether another Ctrl-C came within the time.
@@ -53,6 +69,8 @@ void crash_by_default();
 
 /// Keeps other processes from sharing a listening socket's port or inheriting it, and lets a restarted server take it.
 void make_listener_exclusive(std::intptr_t socket);
+/// Why this thread's last call on a socket failed.
+std::error_code last_socket_error();
 
 /// Asks the desktop to show an address, without waiting for it. False if there is no desktop to ask, as over SSH.
 bool open_in_browser(std::string address);

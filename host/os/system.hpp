@@ -19,6 +19,9 @@ std::size_t usable_cores();
 /// ones costs several times as much as a simple kernel.
 std::shared_ptr<std::byte> allocate_pages(std::size_t bytes);
 
+/// Gives this thread IEEE 754's default arithmetic: it rounds to nearest, keeps denormals and traps nothing.
+void reset_floating_point();
+
 /// The names of this user and this machine, which a report must leave out.
 std::vector<std::string> private_names();
 

@@ -178,8 +178,8 @@ double Device::busy_seconds_during(const std::function<void()>& work) const {
     cl::Event end = queue_->end_of_work();
     queue_->checked([&] {
         auto held = std::make_unique<std::shared_ptr<Watch>>(watch);
-        end.setCallback(CL_COMPLETE, note, held.get());
-        static_cast<void>(held.release());
+        // Wine passes on no callbacks. All of the work's time then counts.
+        if (clSetEventCallback(end(), CL_COMPLETE, note, held.get()) == CL_SUCCESS) static_cast<void>(held.release());
         queue_->commands.flush();
     });
     work();

@@ -1,6 +1,7 @@
 #include "runtime/device_info.hpp"
 
 #include "io/text.hpp"
+#include "os/process.hpp"
 #include "runtime/opencl.hpp"
 
 #include <fmt/format.h>
@@ -118,6 +119,7 @@ std::string_view to_string(DeviceType type) {
 
 Inventory discover_devices() {
     Inventory inventory;
+    if (!os::has_opencl_loader()) return inventory;
     std::vector<cl::Platform> platforms;
     try {
         cl::Platform::get(&platforms);

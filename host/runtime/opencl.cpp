@@ -2,6 +2,7 @@
 
 #include "io/error.hpp"
 #include "io/text.hpp"
+#include "os/process.hpp"
 #include "runtime/device_error.hpp"
 #include "runtime/quirks.hpp"
 #include "runtime/stopwatch.hpp"
@@ -178,7 +179,7 @@ void Queue::wait(const cl::Event& command) {
             while (status() > CL_COMPLETE && waited.seconds() < polling_seconds) std::this_thread::yield();
             // NVIDIA's driver spins a core while it waits. Naps of 1/32 of the wait so far cost another 3% at most.
             while (!waiting_sleeps && status() > CL_COMPLETE)
-                std::this_thread::sleep_for(std::chrono::duration<double>(waited.seconds() / 32));
+                os::nap(std::chrono::duration<double>(waited.seconds() / 32));
             command.wait();
         } catch (const cl::Error& error) {
             clFinish(commands());  // the command may be using the caller's memory

@@ -3,15 +3,13 @@
 #include "os/files.hpp"
 #include "os/process.hpp"
 
-#include <cstdlib>
-
 namespace lockstep::runtime {
 namespace {
 
 namespace fs = std::filesystem;
 
 fs::path own_folder(const char* override_variable, os::UserFolder kind) {
-    if (const char* chosen = std::getenv(override_variable)) return chosen;
+    if (const auto chosen = os::find_environment(override_variable)) return *chosen;
     return os::user_folder(kind, "lockstep");
 }
 

@@ -14,6 +14,7 @@ from types import SimpleNamespace as _Namespace
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import _array_functions, _formulas, errors, fp16, random, types  # noqa: F401
+from . import _library
 from ._arrays import DeviceArray, device_array, device_array_like, to_device
 from ._atomics import atomic
 from ._bits import brev, cbrt, clz, ffs, fma, popc
@@ -98,7 +99,7 @@ from ._warps import (
 from ._vectors import VECTOR_TYPES as _VECTOR_TYPES
 from .types import *  # noqa: F401, F403
 
-__version__ = "0.1.0"
+__version__: str = _library.library().lockstep_version().decode()
 
 reduce, Out, managed_array = Reduce, InOut, mapped_array
 profile_start = profile_stop = synchronize

@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
 import weakref
 from ctypes import byref, c_size_t, c_void_p
@@ -48,7 +49,8 @@ DeviceSpec = Union[Device, DeviceInfo, str, int, None]
 _open: dict[str, Device] = {}
 _opening = threading.Lock()
 _default = ""
-os.register_at_fork(after_in_child=_open.clear)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_open.clear)
 
 
 class _Thread(threading.local):

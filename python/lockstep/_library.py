@@ -8,6 +8,7 @@ import operator
 import os
 import queue
 import re
+import sys
 import threading
 from ctypes import POINTER, c_char_p, c_double, c_int32, c_size_t, c_void_p
 from typing import Any
@@ -17,7 +18,8 @@ import numpy as np
 from ._errors import Diagnostic, exception_for, warn
 
 FOLDER = os.path.dirname(__file__)
-PROGRAM = os.path.join(FOLDER, "bin", "lockstep")
+PROGRAM = os.path.join(FOLDER, "bin", "lockstep.exe" if sys.platform == "win32" else "lockstep")
+LIBRARY = os.path.join(FOLDER, "lib", "lockstep.dll" if sys.platform == "win32" else "liblockstep.so.2")
 # In the order of LOCKSTEP_TYPE_..., from 1.
 TYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split()]
 TYPE_CODES = {dtype: code for code, dtype in enumerate(TYPES, 1)}
@@ -71,7 +73,7 @@ def struct(name: str) -> Any:
 
 @functools.lru_cache(maxsize=None)
 def library() -> ctypes.CDLL:
-    loaded = ctypes.CDLL(os.path.join(FOLDER, "lib", "liblockstep.so.2"))
+    loaded = ctypes.CDLL(LIBRARY)
     for name in ("version", "last_error", "last_warning", "device_name", "jobs", "outcome_json"):
         getattr(loaded, f"lockstep_{name}").restype = c_char_p
     loaded.lockstep_outcome_output.restype = c_void_p
@@ -132,7 +134,8 @@ class _Worker(threading.Thread):
         worker = cls.current = cls.current or _Worker()
         try:
             worker.calls.put(call)
-            call.done.acquire()
+            while not call.done.acquire(timeout=0.1):  # on Windows, Ctrl-C does not end a wait
+                pass
         except BaseException:
             call.cancelled = True
             cls.current = None
@@ -144,7 +147,8 @@ class _Worker(threading.Thread):
 
 _running = threading.local()
 _goes_on = Progress(lambda done, context: not _running.call.cancelled)
-os.register_at_fork(after_in_child=lambda: setattr(_Worker, "current", None))
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=lambda: setattr(_Worker, "current", None))
 
 
 def options(verify: bool = False) -> Any:

@@ -4,8 +4,10 @@
 
 #include <doctest/doctest.h>
 
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <algorithm>
 #include <cfenv>
@@ -117,7 +119,7 @@ TEST_CASE("a located minibrot is saved as samples, which give its picture in oth
     MandelbrotRequest request{.width = 40, .height = 30, .location = found.location};
     const auto path = std::filesystem::temp_directory_path() / ("lockstep-" + std::to_string(getpid()) + ".exr");
     Device reference("reference");
-    reference.mandelbrot_save(request, path);
+    reference.mandelbrot_save(request, path.string());
     CHECK_THROWS_AS(reference.mandelbrot_save(request, "a.jpg"), InputError);
     request.settings = {"palette=ember"};
     Bytes direct(std::size_t{4} * 40 * 30), recoloured(direct.size());
@@ -198,7 +200,7 @@ TEST_CASE("a glider is hashed to generation 2^60, and saved as a macrocell") {
     const Pattern end = device().life({start, 1ULL << 60, Algorithm::hashlife, 16 << 20}).end;
     CHECK(end.extent().x == 1LL << 58);
     const auto path = std::filesystem::temp_directory_path() / ("lockstep-" + std::to_string(getpid()) + ".mc");
-    end.save(path);
+    end.save(path.string());
     std::ifstream file(path);
     CHECK(Pattern::parse(std::string(std::istreambuf_iterator<char>(file), {})).extent().y == 1LL << 58);
     std::filesystem::remove(path);
@@ -231,8 +233,8 @@ TEST_CASE("a rule file is found in the caller's folders") {
     std::filesystem::create_directory(folder);
     std::ofstream(folder / "Age.rule")
         << "@RULE Age\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n1002";
-    const Pattern parsed = Pattern::parse("o!", "Age", {folder});
-    CHECK(Pattern::from_cells(Bytes{0, 2}, 2, 1, "Age", {folder}).rule() == "Age:T2,1");
+    const Pattern parsed = Pattern::parse("o!", "Age", {folder.string()});
+    CHECK(Pattern::from_cells(Bytes{0, 2}, 2, 1, "Age", {folder.string()}).rule() == "Age:T2,1");
     std::filesystem::remove_all(folder);
     CHECK(cells_of(Device("reference").life({parsed, 1}).end, {0, 0, 1, 1}) == Bytes{2});
     CHECK_THROWS_WITH_AS(Pattern::parse("o!", "Age"), doctest::Contains("no Age.rule"), InputError);
@@ -454,6 +456,7 @@ TEST_CASE("a call works after the thread's own objects are destroyed, as in an a
     CHECK(warnings.size() == 1);
 }
 
+#ifndef _WIN32
 TEST_CASE("a forked child is told to use spawn") {
     const auto says_spawn = [](const auto& action) {
         try {
@@ -474,6 +477,7 @@ TEST_CASE("a forked child is told to use spawn") {
     waitpid(child, &status, 0);
     CHECK(status == 0);
 }
+#endif
 
 using Sides = std::vector<std::size_t>;
 static_assert(std::is_constructible_v<Input, std::string, const Counts&>);

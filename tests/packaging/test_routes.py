@@ -165,7 +165,37 @@ class FetchContent(Route):
         self.shell("bin/lockstep map 'x * x + sin(x)' x=[0.1,0.7,9] --verify", built)
 
 
+class PipFromGit(Route):
+    def test_it_builds_and_runs_the_demo(self):
+        # pip clones into a folder of its own choice, from which relative paths let the compiler's cache serve.
+        launcher = self.home / "launcher"
+        launcher.write_text('#!/bin/sh\nCCACHE_BASEDIR=${PWD%/build/release} exec ccache "$@"\n')
+        launcher.chmod(0o755)
+        (self.home / "options.cmake").write_text('set(LOCKSTEP_WERROR ON CACHE BOOL "")\n')
+        self.shell(
+            """python3 -m venv --system-site-packages venv
+            venv/bin/pip install --no-index --no-build-isolation "git+$LOCKSTEP_URL@$LOCKSTEP_COMMIT" """,
+            CMAKE_CXX_COMPILER_LAUNCHER=str(launcher), CMAKE_TOOLCHAIN_FILE=str(self.home / "options.cmake"),
+        )
+        self.shell("venv/bin/lockstep demo")
+        self.assertEqual(len(list((self.home / "lockstep-demo").iterdir())), 2)
+
+
+class WithoutApt(Route):
+    def test_the_launcher_names_exactly_what_is_missing(self):
+        (self.home / "bin").mkdir()
+        for name in "bash dirname find c++ cmake pkg-config".split():
+            (self.home / "bin" / name).symlink_to(shutil.which(name, path="/usr/bin"))
+        script = f"mount -t tmpfs none /usr/include/CLI; PATH=$PWD/bin '{ROOT}/tools/run' || echo status $?"
+        printed = self.shell('unshare --map-root-user --mount sh -ec "$SCRIPT"', SCRIPT=script)
+        self.assertEqual(re.findall(r"^  (.*) was not found", printed, re.M), ["Ninja: ninja", "CLI11: CLI/CLI.hpp"])
+        self.assertIn("status 2", printed)
+
+
 class Manual(unittest.TestCase):
+    def test_actionlint_accepts_the_workflow(self):
+        self.assertEqual(output_of(os.environ["LOCKSTEP_ACTIONLINT"], "examples/ci/lockstep.yml"), "")
+
     def test_no_packaging_block_is_left_out(self):
         self.assertCountEqual(BLOCKS, set(re.findall(r'BLOCKS\["(.+?)"\]', Path(__file__).read_text())))
 

@@ -17,7 +17,7 @@ def records(pattern):
     return [json.loads(line) for path in release.RELEASES.glob(pattern) for line in path.read_text().splitlines()]
 
 
-class Results(ProgramTest):
+class Comparison(ProgramTest):
     def assert_holds(self, got, recorded):
         """A later release may add keys."""
         if isinstance(recorded, dict):
@@ -31,17 +31,23 @@ class Results(ProgramTest):
         else:
             self.assertEqual(repr(got), repr(recorded))
 
-    def test_every_recorded_job_gives_the_same_bits_and_keys(self):
+    def check_recorded_jobs(self, wanted=lambda job: True, *options):
+        """Gives the number of jobs that it has compared."""
         release.make_inputs(self.folder)
         corrections = {record["job"]: record["json"] for record in records("corrections.jsonl")}
-        outcome = functools.cache(lambda job: release.outcome(job, self.folder, self.environment))
-        results = records("*/results.jsonl")
-        self.assertGreater(len(results), 100)
+        outcome = functools.cache(lambda job: release.outcome(job, self.folder, self.environment, *options))
+        results = [record for record in records("*/results.jsonl") if wanted(record["job"])]
         for recorded in results:
             job = recorded.pop("job")
             recorded["json"].update(corrections.get(job, {}))
             with self.subTest(job):
                 self.assert_holds(outcome(job), recorded)
+        return len(results)
+
+
+class Results(Comparison):
+    def test_every_recorded_job_gives_the_same_bits_and_keys(self):
+        self.assertGreater(self.check_recorded_jobs(), 100)
 
     def test_the_released_c_example_runs_once_it_is_compiled_again(self):
         done = self.lockstep(executable=Path(PROGRAM).with_name("released_example"))

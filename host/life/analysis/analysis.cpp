@@ -44,9 +44,10 @@ std::optional<std::uint64_t> common_period(const Ash& ash, bool of_ships) {
     std::int64_t common = 1;
     for (const auto& cluster : ash.clusters) {
         const std::int64_t period = cluster.orbit().period();
-        if (cluster.orbit().moves() == of_ships &&
-            __builtin_mul_overflow(common, period / std::gcd(common, period), &common))
-            return std::nullopt;
+        if (cluster.orbit().moves() != of_ships) continue;
+        const std::int64_t factor = period / std::gcd(common, period);
+        if (factor > std::numeric_limits<std::int64_t>::max() / common) return std::nullopt;
+        common *= factor;
     }
     return common;
 }

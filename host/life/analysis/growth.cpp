@@ -1,7 +1,8 @@
 #include "life/analysis/growth.hpp"
 
+#include "os/hash.hpp"
 #include <fmt/core.h>
-#include <md5.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>
@@ -106,8 +107,7 @@ bool starts_as_growth_code(std::string_view text) {
 }
 
 std::string md5_of(std::string_view text) {
-    std::array<char, MD5_DIGEST_STRING_LENGTH> digits{};
-    return MD5Data(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(), digits.data());
+    return fmt::format("{:02x}", fmt::join(os::md5(text), ""));
 }
 
 }  // namespace lockstep::life::analysis

@@ -3,8 +3,8 @@
 #include "io/error.hpp"
 #include "io/text.hpp"
 
+#include "os/hash.hpp"
 #include <fmt/format.h>
-#include <sha2.h>
 
 namespace lockstep::life::census {
 namespace {
@@ -87,11 +87,9 @@ std::vector<Placement> placements_of(std::string_view name, std::string_view see
 }
 
 analysis::CellList hash_soup(std::string_view text, const std::vector<Placement>& placements) {
-    std::array<std::uint8_t, SHA256_DIGEST_LENGTH> digest{};
-    SHA2_CTX context;
-    SHA256Init(&context);
-    SHA256Update(&context, reinterpret_cast<const std::uint8_t*>(text.data()), text.size());
-    SHA256Final(digest.data(), &context);
+    os::Sha256 hash;
+    hash.add(std::as_bytes(std::span(text)));
+    const auto digest = hash.finish();
     std::vector<Point> cells;
     for (const auto& [cell, bit] : placements) {
         if ((digest.at(bit / 8) << bit % 8 & 0x80) != 0) cells.push_back(cell);

@@ -14,8 +14,9 @@ std::string difference_of_counts(const Tally::Counts& counts, const Tally::Count
         const auto found = either.find(apgcode);
         if (found == either.end()) return "none";
         const auto& soups = found->second.samples;
-        return fmt::format("{} from soup {} on", found->second.count,
-                           fmt::join(soups.begin(), soups.begin() + std::min<long>(samples, std::ssize(soups)), ", "));
+        return fmt::format(
+            "{} from soup {} on", found->second.count,
+            fmt::join(soups.begin(), soups.begin() + std::min<std::ptrdiff_t>(samples, std::ssize(soups)), ", "));
     };
     for (const Tally::Counts* either : {&counts, &reference}) {
         for (const auto& [apgcode, own] : *either) {

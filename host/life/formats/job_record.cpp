@@ -4,9 +4,9 @@
 #include "io/text.hpp"
 #include "life/quadtree.hpp"
 #include "life/rules/tree.hpp"
+#include "os/hash.hpp"
 
 #include <fmt/format.h>
-#include <sha2.h>
 
 #include <algorithm>
 #include <charconv>
@@ -20,16 +20,13 @@ constexpr std::size_t fingerprints_a_line = 16;
 
 class JobHash {
 public:
-    JobHash() { SHA256Init(&context_); }
-
     void add_text(std::string_view text) { add_array(std::span(text)); }
 
     template <class T, std::size_t Extent>
     void add_array(std::span<T, Extent> values) {
         const std::uint64_t count = values.size();
-        SHA256Update(&context_, reinterpret_cast<const std::uint8_t*>(&count), sizeof count);
-        if (count != 0)
-            SHA256Update(&context_, reinterpret_cast<const std::uint8_t*>(values.data()), values.size_bytes());
+        hash_.add(std::as_bytes(std::span(&count, 1)));
+        hash_.add(std::as_bytes(values));
     }
 
     void add_cells(const Cells& cells) {
@@ -55,13 +52,12 @@ public:
 
     /// The first 128 bits, in hexadecimal.
     std::string finish() {
-        std::array<std::uint8_t, SHA256_DIGEST_LENGTH> digest{};
-        SHA256Final(digest.data(), &context_);
+        const auto digest = hash_.finish();
         return fmt::format("{:02x}", fmt::join(std::span(digest).first(16), ""));
     }
 
 private:
-    SHA2_CTX context_{};
+    os::Sha256 hash_;
 };
 
 }  // namespace

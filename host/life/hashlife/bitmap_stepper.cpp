@@ -4,11 +4,12 @@
 
 #include "life/hashlife/bitmap_stepper.hpp"
 
+#include "life/hashlife/rows.hpp"
+#include "os/compiler.hpp"
+
 namespace lockstep::life::hashlife {
 namespace {
 
-using WideRow = std::uint64_t;
-using Rows [[gnu::vector_size(32)]] = WideRow;
 constexpr int lanes = sizeof(Rows) / sizeof(WideRow);
 constexpr int vectors = 2 * Bitmap::side / lanes;
 
@@ -19,8 +20,8 @@ struct Board {
     Rows rows[vectors + 2];  // NOLINT(modernize-avoid-c-arrays): a template argument would lose the vector's size
 
     [[gnu::always_inline]] void wrap() {
-        rows[0] = __builtin_shufflevector(rows[vectors], rows[vectors], 3, 0, 1, 2);
-        rows[vectors + 1] = __builtin_shufflevector(rows[1], rows[1], 1, 2, 3, 0);
+        shuffle<3, 0, 1, 2>(rows[vectors], rows[0]);
+        shuffle<1, 2, 3, 0>(rows[1], rows[vectors + 1]);
     }
 };
 
@@ -44,7 +45,7 @@ struct RowSum {
         const Rows ones = upper.ones ^ lower.ones, carry = upper.ones & lower.ones, odd_twos = upper.twos ^ lower.twos;
         const Rows twos = odd_twos ^ carry, fours = (upper.twos & lower.twos) | (odd_twos & carry);
         // A cell lives if its block holds 3, or 4 with itself.
-        const auto update = [&](Rows & cells, const RowSum& third) __attribute__((always_inline)) {
+        const auto update = [&](Rows& cells, const RowSum& third) LOCKSTEP_INLINE_LAMBDA {
             const Rows bit0 = ones ^ third.ones, carried = ones & third.ones, odd = twos ^ third.twos;
             const Rows bit1 = odd ^ carried, bit2 = fours ^ ((twos & third.twos) | (odd & carried));
             cells = (bit0 | cells) & (bit0 ^ bit2) & (bit1 ^ bit2);
@@ -107,12 +108,12 @@ template <Circuit Kind, bool Films>
 [[gnu::always_inline]] inline void step_square(const BitmapStepper::Logic& logic, const BitmapStepper::Square& square,
                                                int generations, bool odd, Bitmap* centre) {
     Board board;
-    const auto row = [&](int west, int y) __attribute__((always_inline)) {
+    const auto row = [&](int west, int y) LOCKSTEP_INLINE_LAMBDA {
         return square[west]->rows[y] | WideRow{square[west + 1]->rows[y]} << Bitmap::side;
     };
     for (int i = 0; i < vectors; ++i)
         board.rows[i + 1] = Rows{row(0, i), row(0, vectors + i), row(2, i), row(2, vectors + i)};
-    const auto copy_centre = [&](Bitmap & to) __attribute__((always_inline)) {
+    const auto copy_centre = [&](Bitmap& to) LOCKSTEP_INLINE_LAMBDA {
         for (int y = 0; y < Bitmap::side; ++y)
             to.rows[y] = static_cast<Bitmap::Row>(board.rows[y % vectors + 1][y / vectors + 1] >> Bitmap::side / 2);
     };
@@ -134,7 +135,7 @@ void step_anywhere(Arguments... arguments) {
     step_square<Kind, Films>(arguments...);
 }
 
-#ifdef __x86_64__
+#if defined(__GNUC__) && defined(__x86_64__)
 template <Circuit Kind, bool Films, class... Arguments>
 [[gnu::target("avx2")]] void step_with_avx2(Arguments... arguments) {
     step_square<Kind, Films>(arguments...);
@@ -148,7 +149,7 @@ template <Circuit Kind, bool Films, class... Arguments>
 
 template <Circuit Kind, bool Films>
 BitmapStepper::Step fastest_step() {
-#ifdef __x86_64__
+#if defined(__GNUC__) && defined(__x86_64__)
     if (__builtin_cpu_supports("avx512vl")) return step_with_avx512<Kind, Films>;
     if (__builtin_cpu_supports("avx2")) return step_with_avx2<Kind, Films>;
 #endif

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "life/quadtree.hpp"
+#include "os/compiler.hpp"
 #include "os/system.hpp"
 
 #include <cstring>
@@ -70,7 +71,7 @@ public:
     template <class Key>
     [[nodiscard]] std::uint32_t prepare(const Key& key) const {
         const std::uint32_t hash = hash_of(key);
-        __builtin_prefetch(&slots_[hash >> shift_]);
+        LOCKSTEP_PREFETCH(&slots_[hash >> shift_]);
         return hash;
     }
     Id find_or_add(const Quarters& quarters, std::uint32_t hash) {

@@ -119,6 +119,14 @@ Formula par_formula(const ParEntry& entry) {
     return formula;
 }
 
+/// One of MPFR's functions. The C library's differ between systems in the last bit, which would move the view.
+double rounded_exactly(auto function, auto... arguments) {
+    constexpr long bits = std::numeric_limits<double>::digits;
+    BigFloat result(bits);
+    function(result, BigFloat(bits, arguments)..., MPFR_RNDN);
+    return mpfr_get_d(result, MPFR_RNDN);
+}
+
 /// `matrix` takes heights of the picture rightwards and upwards to the plane, in the heights of a picture at `zoom`.
 Center center_with(const ParEntry& entry, const Decimal& re, Decimal im, std::array<double, 4> matrix,
                    const Decimal& zoom) {
@@ -129,7 +137,7 @@ Center center_with(const ParEntry& entry, const Decimal& re, Decimal im, std::ar
     }
     const double area = std::abs(matrix[0] * matrix[3] - matrix[1] * matrix[2]);
     if (!(area > 1e-30 && area < 1e30)) entry.fail("its view has no area");
-    return {re, im, zoom.scaled(-std::log2(area) / 2), Transform::of(matrix)};
+    return {re, im, zoom.scaled(-rounded_exactly(mpfr_log2, area) / 2), Transform::of(matrix)};
 }
 
 /// XMIN/XMAX/YMIN/YMAX, and perhaps the bottom left corner. The top left one is (XMIN, YMAX), and the bottom right one
@@ -150,7 +158,7 @@ Center par_corners(const ParEntry& entry) {
     };
     const auto half = [&](std::size_t a, std::size_t b) { return combined(c[a], c[b], true).rounded(); };
     std::array matrix{half(1, 4) * 3 / 4, half(0, 4), half(2, 5) * 3 / 4, half(3, 5)};
-    const double unit = std::hypot(matrix[1], matrix[3]);
+    const double unit = rounded_exactly(mpfr_hypot, matrix[1], matrix[3]);
     for (double& term : matrix) term /= unit;
     if (!(unit > 1e-300 && unit < 1e30)) entry.fail("its view has no area");
     return center_with(entry, combined(c[0], c[1], false), combined(c[2], c[3], false), matrix, 2 / unit);
@@ -163,7 +171,7 @@ Center par_center(const ParEntry& entry) {
     if (!Decimal(0).less_than(n[2])) entry.fail("its magnification is not above 0");
     if (!(std::abs(n[4].rounded()) <= 1e6)) entry.fail("its rotation is not in degrees");
     const double across = n[3].rounded() == 0 ? 1 : 1 / n[3].rounded(),
-                 skew = std::tan(n[5].rounded() * std::numbers::pi / 180);
+                 skew = rounded_exactly(mpfr_tan, n[5].rounded() * std::numbers::pi / 180);
     const auto [cos, sin] = direction(n[4].rounded() / 360);
     return center_with(entry, n[0], n[1], {across * cos, skew * cos + sin, -across * sin, cos - skew * sin},
                        n[2].scaled(1));

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cfenv>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -67,6 +68,10 @@ std::shared_ptr<std::byte> allocate_pages(std::size_t bytes) {
     if (memory == nullptr) throw std::bad_alloc();
     if (alignment == huge_page) madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
     return {static_cast<std::byte*>(memory), std::free};
+}
+
+void reset_floating_point() {
+    std::fesetenv(FE_DFL_ENV);
 }
 
 std::vector<std::string> private_names() {

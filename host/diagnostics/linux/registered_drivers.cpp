@@ -1,6 +1,8 @@
+// The rules are those of ocl-icd, the loader of most distributions.
+
 #include "diagnostics/registered_drivers.hpp"
 
-#include "diagnostics/machine.hpp"
+#include "diagnostics/linux/folders.hpp"
 #include "io/error.hpp"
 #include "io/input_file.hpp"
 #include "io/text.hpp"
@@ -40,7 +42,7 @@ public:
                 "folder");
             return {};
         }
-        if (!chosen_.ends_with(".icd")) return {{"OCL_ICD_VENDORS", chosen_}};
+        if (!chosen_.ends_with(".icd")) return {{"OCL_ICD_VENDORS", chosen_, "unset OCL_ICD_VENDORS"}};
         const bool in_folder = chosen_.find('/') == std::string::npos && fs::exists(folder_ / chosen_, ignored);
         return drivers_named_by({in_folder ? folder_ / chosen_ : fs::path(chosen_)});
     }
@@ -81,7 +83,7 @@ private:
             add(Severity::error,
                 fmt::format("no driver is registered: {} {}", folder.string(),
                             fs::exists(folder, absent) ? "has no .icd file" : "does not exist"),
-                hides_systems ? "unset " + variable : install_a_driver);
+                hides_systems ? "unset " + variable : habits.install_a_driver);
         }
         return drivers_named_by(*files);
     }
@@ -89,7 +91,8 @@ private:
     std::vector<Driver> drivers_named_by(const std::vector<fs::path>& files) {
         std::vector<Driver> drivers;
         for (const fs::path& file : files) {
-            if (auto library = library_named_by(file)) drivers.push_back({file.string(), std::move(*library)});
+            if (auto library = library_named_by(file))
+                drivers.push_back({file.string(), std::move(*library), "remove " + file.string()});
         }
         return drivers;
     }

@@ -1,13 +1,13 @@
 #include "os/process.hpp"
 
 #include "lockstep/error.hpp"
+#include "os/child_messages.hpp"
+#include "os/posix/extensions.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -25,9 +25,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using End = ChildResult::End;
-
-/// Ends the messages of a child that did all its work. A driver that calls exit(0) has not.
-constexpr std::string_view farewell = "\x04";
 
 /// The descriptor on which a child sends its messages. A driver may print to the standard ones.
 constexpr int to_parent = 3;
@@ -70,9 +67,6 @@ pid_t spawn(std::vector<std::string> command, const std::vector<int>& streams, c
 /// A driver's own helper process may keep the socket open, so this also watches the child itself.
 End read_until_ended(int socket, pid_t child, const ChildLimits& limits, std::string& text) {
     std::array<char, 4096> block{};
-    const auto seconds_since = [](Clock::time_point then) {
-        return std::chrono::duration<double>(Clock::now() - then).count();
-    };
     for (auto start = Clock::now(), heard = start;
          seconds_since(heard) < limits.silence_seconds && seconds_since(start) < limits.total_seconds;) {
         if (!limits.go_on(seconds_since(start) / limits.total_seconds)) return End::cancelled;
@@ -130,7 +124,7 @@ struct Channel {
         return text.substr(0, std::max<ssize_t>(0, pread(printed, text.data(), size, start)));
     }
 
-    int printed = memfd_create("printed", MFD_CLOEXEC), ours = -1, theirs = -1;
+    int printed = open_scratch_file(), ours = -1, theirs = -1;
 };
 
 ChildResult run_child(std::vector<std::string> arguments, const Variables& changes, const ChildLimits& limits) {
@@ -149,10 +143,7 @@ ChildResult run_child(std::vector<std::string> arguments, const Variables& chang
         result.crash = WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
                                            : fmt::format("it exits with status {}", WEXITSTATUS(status));
     }
-    if (const std::size_t end = text.rfind('\n'); end != std::string::npos) {
-        text.resize(end);
-        result.last_message = text.substr(text.rfind('\n') + 1);
-    }
+    result.last_message = last_message_in(text);
     return result;
 }
 
@@ -161,9 +152,9 @@ void interrupt_self() {
 }
 
 void serve_parent(const std::function<void(const Send&)>& work) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    die_with_parent();
     if (pollfd parent{to_parent, 0, 0}; poll(&parent, 1, 0) != 0)  // it died before that call, or there never was one
-        throw InputError("only Lockstep itself starts a child process; `lockstep --help` lists the commands");
+        throw InputError(without_parent);
     fcntl(to_parent, F_SETFD, FD_CLOEXEC);
     const rlimit no_core_file{};
     setrlimit(RLIMIT_CORE, &no_core_file);
@@ -224,8 +215,8 @@ void FilterProcess::finish() {
 }
 
 bool open_in_browser(std::string address) {
-    // Without a display, xdg-open would take the terminal over with a text browser.
-    if ((environment("DISPLAY") + environment("WAYLAND_DISPLAY") + environment("BROWSER")).empty()) return false;
+    const std::string opener = browser_opener();
+    if (opener.empty()) return false;
 
     // The browser must not inherit blocked signals, write to the terminal, or die with the program's Ctrl-C.
     posix_spawnattr_t attributes;
@@ -234,7 +225,7 @@ bool open_in_browser(std::string address) {
     sigemptyset(&none);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
-    const pid_t process = spawn({"xdg-open", std::move(address)}, {-1, -1, -1}, {}, &attributes);
+    const pid_t process = spawn({opener, std::move(address)}, {-1, -1, -1}, {}, &attributes);
     posix_spawnattr_destroy(&attributes);
     if (process >= 0) std::thread([process] { waitpid(process, nullptr, 0); }).detach();
     return process >= 0;

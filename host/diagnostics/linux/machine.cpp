@@ -1,5 +1,6 @@
 #include "diagnostics/machine.hpp"
 
+#include "diagnostics/linux/folders.hpp"
 #include "io/input_file.hpp"
 #include "io/mapped_file.hpp"
 #include "io/text.hpp"
@@ -176,6 +177,11 @@ private:
 };
 
 }  // namespace
+
+const SystemHabits habits{
+    .install_a_driver = "install your GPU's OpenCL driver or, to run on the CPU, pocl-opencl-icd",
+    .choose_one_driver = "choose one driver with OCL_ICD_VENDORS=/etc/OpenCL/vendors/NAME.icd, or remove the others",
+    .loader_hides_drivers = true};
 
 std::optional<std::vector<fs::path>> entries_of(const fs::path& folder, Severity severity, Findings& findings) {
     std::vector<fs::path> paths;
