@@ -16,6 +16,9 @@ if(MINGW)
     add_link_options(-static)  # GCC's own libraries, which Windows lacks
     # GCC takes the stack to be aligned for AVX, which Windows does not promise: GCC bug 54412.
     add_compile_options(-Wa,-muse-unaligned-vector-move -Wa,-mbig-obj)
+    # From -O2 on, GCC relies on the registers that its own copy of an inline function spares, though the linker may
+    # take another file's copy.
+    add_compile_options(-fno-ipa-ra)
 endif()
 
 # Writes a module definition file with the functions that HEADER declares, whose names match PATTERN.

@@ -45,6 +45,9 @@ if(WIN32)  # where libraries may be static, and so must name those that they nee
     find_package(OpenEXR CONFIG REQUIRED GLOBAL)
     find_library(GMP_LIBRARY gmp REQUIRED)
     target_link_libraries(lockstep_core PRIVATE libzip::zip OpenEXR::OpenEXR ${GMP_LIBRARY} bcrypt setupapi ws2_32)
+    if(MINGW AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3)  # see os/windows/mingw.cpp
+        target_link_options(lockstep_core INTERFACE LINKER:--wrap=_ZNKSt7codecvtIwciE5do_inERiPKcS3_RS3_PwS5_RS5_)
+    endif()
 else()
     find_package(PkgConfig REQUIRED)
     pkg_check_modules(OpenEXR REQUIRED IMPORTED_TARGET GLOBAL OpenEXR)

@@ -2,11 +2,11 @@
 
 #include "cli/commands.hpp"
 #include "io/output_file.hpp"
+#include "os/console.hpp"
 #include "os/process.hpp"
 #include "runtime/stopwatch.hpp"
 
 #include <atomic>
-#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 
@@ -26,7 +26,7 @@ std::string bad_access_message;
 
 [[noreturn]] void exit_now(const char* message, Exit status) {
     io::OutputFile::abandon_all();
-    std::fputs(message, stderr);
+    os::print_error(message);
     std::_Exit(static_cast<int>(status));
 }
 

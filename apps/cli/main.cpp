@@ -5,6 +5,7 @@
 #include "cli/terminal.hpp"
 #include "diagnostics/driver_probe.hpp"
 #include "lockstep/error.hpp"
+#include "os/console.hpp"
 #include "runtime/user_folders.hpp"
 
 #include <cerrno>
@@ -34,7 +35,7 @@ Exit fail(const std::exception& error) {
     const ErrorKind kind = diagnostic_of(error).kind;
     const std::string message =
         kind == ErrorKind::cancelled ? interrupt_message() : worded(message_of(error), as_option);
-    std::fputs(("error: " + message + "\n").c_str(), stderr);
+    os::print_error("error: " + message + "\n");
     return static_cast<Exit>(status_of(kind));
 }
 
@@ -74,7 +75,7 @@ int main(int argc, char** argv) {
     const auto status = lockstep::cli::run_and_report(argc, argv);
     lockstep::cli::leave_ranks();  // after any message, because this waits for all ranks
     if (argc == 1 && status != lockstep::cli::Exit::interrupted && lockstep::os::started_by_double_click()) {
-        std::fputs("Press Enter to close this window.\n", stderr);
+        lockstep::os::print_error("Press Enter to close this window.\n");
         std::getchar();
     }
     return static_cast<int>(status);

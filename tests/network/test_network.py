@@ -13,7 +13,7 @@ HOSTS = f"lockstep-{os.getpid()}-"
 NUMBERS = (1, 2, 3)
 ON_HOST = Path(__file__).with_name("on-host")
 TIMEOUT = 10
-LIFE = "life --soup 512x512 --checkpoint saved.rle --generations"
+LIFE = "life --soup 512x512 --checkpoint saved.rle --checkpoint-every 1 --generations"
 
 
 def ip(number, line):
@@ -80,7 +80,7 @@ class Cluster:
     def break_in_mid_job(self, harm):
         """Gives what the job prints. No rank may be left, and no file but the checkpoint."""
         process = self.start(*LIFE.split(), "1e12", "-o", "a.rle")
-        self.wait_for(lambda: process.poll() is not None or self.files())  # the checkpoint comes after a minute
+        self.wait_for(lambda: process.poll() is not None or self.files())
         self.assertIsNone(process.poll())
         harm()
         began = time.monotonic()
@@ -125,8 +125,7 @@ class Mpirun(Cluster, ProgramTest):
 
     def test_a_cut_between_two_neighbours_alone_is_noticed(self):
         process = self.start(*LIFE.split(), "1e12")
-        self.wait_for(lambda: "10.77.0.2" in subprocess.check_output(self.on_host(3, "ss", "-tn"), text=True,
-                                                                     env=self.environment))
+        self.wait_for(self.files)
         for number in (2, 3):
             subprocess.run(["bridge", "-n", f"{HOSTS}1", *f"link set dev to{number} isolated on".split()], check=True)
         self.assertRegex(process.communicate(timeout=300)[1], r"error: rank [12] on node. has not answered rank [12] on")

@@ -111,11 +111,11 @@ class Console(WineTest):
 
     def read_until(self, pattern):
         """The console moves its cursor in place of spaces, so those are left out."""
-        for _ in range(1200):
+        for _ in range(3000):
             text = re.sub(r"\x1b\[[0-9;?]*\w|\s", "", self.shown.decode(errors="replace"))
             if found := re.search(pattern, text):
                 return found
-            if select.select([self.terminal], [], [], 0.1)[0]:
+            if select.select([self.terminal], [], [], 0.02)[0]:
                 self.shown += os.read(self.terminal, 1 << 16)
         self.fail(f"{pattern} is not in {self.shown}")
 
@@ -154,7 +154,7 @@ class Doctor(WineTest):
         result = json.loads(self.lockstep("doctor", "--json", *options, **{"status": None, **more}).stdout)
         return "\n".join("{severity}: {message}; {fix}".format(**finding) for finding in result["findings"])
 
-    def driver(self, name):
+    def paper_driver(self, name):
         return on_drive(shutil.copy(BIN / "paper_driver.dll", self.aside / f"{name}.dll"))
 
     def test_without_opencl_the_program_starts_and_says_what_to_install(self):
@@ -165,8 +165,8 @@ class Doctor(WineTest):
 
     def test_each_driver_of_the_vendors_key_is_tried_alone(self):
         for name in ("crashing", "empty", "sound"):
-            self.register(self.VENDORS, self.driver(name), "REG_DWORD", 0)
-        self.register(self.VENDORS, self.driver("off"), "REG_DWORD", 1)
+            self.register(self.VENDORS, self.paper_driver(name), "REG_DWORD", 0)
+        self.register(self.VENDORS, self.paper_driver("off"), "REG_DWORD", 1)
         self.register(self.VENDORS, r"C:\gone\old.dll", "REG_DWORD", 0)
         self.register(self.VENDORS, on_drive(self.write("text.dll", "no library")), "REG_DWORD", 0)
         found = self.findings(status=1)
@@ -178,7 +178,7 @@ class Doctor(WineTest):
         self.assertNotIn("sound.dll", found)
 
     def test_a_driver_that_hangs_is_given_up(self):
-        found = self.findings("--max-seconds", 2, env={"OCL_ICD_FILENAMES": self.driver("hanging")}, status=1)
+        found = self.findings("--max-seconds", 2, env={"OCL_ICD_FILENAMES": self.paper_driver("hanging")}, status=1)
         self.assertRegex(found, r"error: .*hanging\.dll .* hangs .*unset OCL_ICD_FILENAMES")
 
     def test_it_reads_the_display_drivers_own_entry_and_the_watchdog(self):
@@ -187,7 +187,7 @@ class Doctor(WineTest):
         self.register(device, "ClassGUID", "REG_SZ", display)
         self.register(device, "Driver", "REG_SZ", rf"{display}\0042")
         self.register(driver, "DriverDesc", "REG_SZ", "Paper GPU")
-        self.register(driver, "OpenCLDriverName", "REG_MULTI_SZ", self.driver("empty"))
+        self.register(driver, "OpenCLDriverName", "REG_MULTI_SZ", self.paper_driver("empty"))
         found = self.findings(status=0)
         self.assertRegex(found, r'warning: .*empty\.dll \(from the display driver of "Paper GPU"\) loads, but finds no')
         self.assertRegex(found, r"warning: the NVIDIA GPU has no working OpenCL driver .*nvidia\.com")

@@ -9,7 +9,7 @@ namespace {
 
 Exit run_doctor(const Arguments& arguments) {
     diagnostics::DoctorRequest request;
-    request.root = arguments.text("root").value_or(request.root);
+    request.root = arguments.text("root").value_or("/");
     request.max_seconds = arguments.seconds("max-seconds").value_or(request.max_seconds);
     if (std::error_code ignored; !std::filesystem::is_directory(request.root, ignored))
         arguments.reject("root", "a folder");
@@ -35,7 +35,7 @@ Command doctor_command() {
     return {
         "doctor", "Find out why an OpenCL device is missing or wrong, and how to fix it",
         with_common_options({{"max-seconds", "T", "How long a driver may take before it counts as hung (default 20)"},
-                             {"root", "DIR", "Look for /etc, /sys, /dev and /usr under this folder"}}),
+                             {"root", "DIR", "Look for /etc, /sys, /dev and /usr under this folder (Linux only)"}}),
 
         run_doctor};
 }

@@ -1,7 +1,9 @@
+#include "os/console.hpp"
 #include "os/process.hpp"
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <thread>
@@ -37,6 +39,11 @@ void on_interrupt(void (*respond)()) {
 bool await_ctrl_c(std::chrono::milliseconds time) {
     const timespec limit{time.count() / 1000, time.count() % 1000 * 1'000'000};
     return sigtimedwait(&interrupt_signals, nullptr, &limit) == SIGINT;
+}
+
+void print_error(std::string_view text) noexcept {
+    for (ssize_t done = 0; done >= 0 && !text.empty(); text.remove_prefix(std::max<ssize_t>(done, 0)))
+        done = write(STDERR_FILENO, text.data(), text.size());
 }
 
 void crash_by_default() {

@@ -4,9 +4,14 @@
 
 #include "os/windows/mingw.hpp"
 
+#include "os/windows/win32.hpp"
+
 #include <cxxabi.h>
 #include <immintrin.h>
 #include <mpfr.h>
+
+#include <algorithm>
+#include <locale>
 
 namespace lockstep::os {
 namespace {
@@ -64,6 +69,19 @@ extern "C" float fmaf(float a, float b, float c) {
 
 extern "C" double sqrt(double x) {
     return _mm_cvtsd_f64(_mm_sqrt_pd(_mm_set_sd(x)));
+}
+
+// Before GCC 12.3, std::filesystem::path takes a std::string to be Latin-1, though it gives UTF-8 back (GCC bug 95048).
+// The linker puts this in place of the std::codecvt<wchar_t, char>::do_in that it calls, always for a whole path.
+extern "C" std::codecvt_base::result
+__wrap__ZNKSt7codecvtIwciE5do_inERiPKcS3_RS3_PwS5_RS5_(const void* /*facet*/, std::mbstate_t& /*state*/,
+                                                       const char* from, const char* from_end, const char*& from_next,
+                                                       wchar_t* to, wchar_t* to_end, wchar_t*& to_next) {
+    const std::wstring wide = lockstep::os::to_utf16({from, from_end});
+    const bool fits = std::ssize(wide) <= to_end - to;
+    from_next = fits ? from_end : from;
+    to_next = fits ? std::ranges::copy(wide, to).out : to;
+    return fits ? std::codecvt_base::ok : std::codecvt_base::error;
 }
 
 #endif

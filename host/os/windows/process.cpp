@@ -60,6 +60,7 @@ bool errors_go_to_a_terminal() {
 // The arguments of `main` are in the user's code page, which lacks most letters.
 std::vector<std::string> start_program(int count, char** /*words*/) {
     for (std::FILE* const stream : {stdin, stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);
+    std::setvbuf(stderr, nullptr, _IONBF, 0);  // which the C library does only for a console
     use_utf8_console();
     const std::unique_ptr<wchar_t*, decltype(&LocalFree)> wide(CommandLineToArgvW(GetCommandLineW(), &count),
                                                                LocalFree);

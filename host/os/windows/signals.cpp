@@ -1,3 +1,4 @@
+#include "os/console.hpp"
 #include "os/process.hpp"
 #include "os/windows/win32.hpp"
 
@@ -37,6 +38,12 @@ void on_interrupt(void (*respond)()) {
 
 bool await_ctrl_c(std::chrono::milliseconds time) {
     return WaitForSingleObject(ctrl_c_semaphore(), static_cast<DWORD>(time.count())) == WAIT_OBJECT_0;
+}
+
+// The C library may write byte by byte, and a console then shows no letter that has several.
+void print_error(std::string_view text) noexcept {
+    DWORD done = 0;
+    WriteFile(GetStdHandle(STD_ERROR_HANDLE), text.data(), static_cast<DWORD>(text.size()), &done, nullptr);
 }
 
 // The process ends at once with the exception's code, where Windows would offer to report or debug it.
