@@ -70,7 +70,7 @@ class Cluster:
         finally:
             self.is_spread = True
 
-    def wait_for(self, condition, seconds=300):
+    def wait_for(self, condition, seconds=120):
         for _ in range(10 * seconds):
             if condition():
                 return
@@ -79,15 +79,21 @@ class Cluster:
 
     def break_in_mid_job(self, harm):
         """Gives what the job prints. No rank may be left, and no file but the checkpoint."""
-        process = self.start(*LIFE.split(), "1e12", "-o", "a.rle")
+        log = self.aside / "errors"
+        with log.open("w") as errors:
+            process = self.start(*LIFE.split(), "1e12", "-o", "a.rle", stdout=errors, stderr=errors)
         self.wait_for(lambda: process.poll() is not None or self.files())
-        self.assertIsNone(process.poll())
+        self.assertIsNone(process.poll(), log.read_text())
         harm()
         began = time.monotonic()
         self.wait_for(lambda: not any(processes(number, "lockstep") for number in NUMBERS), 6 * TIMEOUT)
-        ranks_ended = time.monotonic()
-        message = process.communicate(timeout=300)[1]
-        print(f"ranks {ranks_ended - began:.1f} s, launcher {time.monotonic() - began:.1f} s: {message}")
+        print(f"all ranks ended in {time.monotonic() - began:.1f} s")
+        self.wait_for(log.read_text, 5)
+        # A launcher may wait for its own helper on a host that is cut off, until TCP gives up, which this hastens.
+        subprocess.run(["ip", "netns", "exec", f"{HOSTS}1", "sysctl", "-q", "net.ipv4.tcp_retries2=1"], check=True)
+        self.wait_for(lambda: process.poll() is not None, 200)
+        message = log.read_text()
+        print(f"the launcher ended in {time.monotonic() - began:.1f} s, and said:\n{message}")
         self.assertNotEqual(process.returncode, 0)
         self.assertEqual([name.split(".")[0] for name in self.files()], ["saved"])
         return message
@@ -128,7 +134,7 @@ class Mpirun(Cluster, ProgramTest):
         self.wait_for(self.files)
         for number in (2, 3):
             subprocess.run(["bridge", "-n", f"{HOSTS}1", *f"link set dev to{number} isolated on".split()], check=True)
-        self.assertRegex(process.communicate(timeout=300)[1], r"error: rank [12] on node. has not answered rank [12] on")
+        self.assertRegex(process.communicate(timeout=120)[1], r"error: rank [12] on node. has not answered rank [12] on")
 
 
 class Slurm(Cluster, ProgramTest):
@@ -150,9 +156,15 @@ class Slurm(Cluster, ProgramTest):
             SlurmdSpoolDir={self.aside}/spool-%n
             SlurmctldPidFile={self.aside}/controller.pid
             SlurmdPidFile={self.aside}/%n.pid
+            SlurmdLogFile={self.aside}/%n.log
+            TmpFS={self.aside}/tmp-%n
             NodeName=node[1-3] NodeAddr=10.77.0.[1-3] CPUs=1
             PartitionName=all Nodes=ALL Default=YES
         """.replace("    ", ""))
+        # The plug-in for version 2 would rearrange this machine's control groups. Nothing here uses any.
+        (self.aside / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\nCgroupAutomount=no\n")
+        for number in NUMBERS:
+            (self.aside / f"tmp-node{number}").mkdir()
         for number, daemon in [(1, "slurmctld"), *((number, "slurmd") for number in NUMBERS)]:
             subprocess.run(self.on_host(number, f"/usr/sbin/{daemon}"), env=self.environment, check=True)
         idle = self.on_host(1, "sinfo", "--noheader", "--states=idle", "--responding", "--format=%D")
