@@ -130,7 +130,7 @@ configure_windows() {
 # Starts a Wine of the tests' own, which stays for a minute after its last program. Its services must not start within
 # a test, whose pipes they would keep open.
 start_wine() {
-    export WINEPREFIX=$cross_cache/wine WINEDEBUG=-all WINEDLLOVERRIDES='mshtml=;winemenubuilder.exe=' LC_ALL=C.UTF-8
+    export WINEPREFIX=$cross_cache/wine WINEDEBUG=-all WINEDLLOVERRIDES='mshtml=;winemenubuilder.exe=;winedbg.exe=' LC_ALL=C.UTF-8
     mkdir -p "$WINEPREFIX"
     { wineserver --persistent=60 || true; WINEDLLOVERRIDES="$WINEDLLOVERRIDES;mscoree=" wineboot; } </dev/null >/dev/null 2>&1
 }

@@ -57,6 +57,7 @@ std::optional<std::string> take_formula(const Command& command, std::vector<std:
 
 std::optional<Invocation> parse_command_line(std::span<const Command> commands, std::vector<std::string> words) {
     CLI::App app(program_summary, "lockstep");
+    app.allow_windows_style_options(false);  // or /data/a.rle would be an option there
     app.set_version_flag("--version", "lockstep " LOCKSTEP_VERSION);
     const auto printing = [](const std::string& text) { throw CLI::CallForVersion(text, 0); };
     app.add_flag_callback(

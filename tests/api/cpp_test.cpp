@@ -126,6 +126,7 @@ TEST_CASE("a located minibrot is saved as samples, which give its picture in oth
     reference.mandelbrot_picture(request, direct);
     std::ifstream file(path, std::ios::binary);
     request.location.assign(std::istreambuf_iterator<char>(file), {});
+    file.close();
     std::filesystem::remove(path);
     reference.mandelbrot_picture(request, recoloured);
     CHECK(recoloured == direct);
@@ -203,6 +204,7 @@ TEST_CASE("a glider is hashed to generation 2^60, and saved as a macrocell") {
     end.save(path.string());
     std::ifstream file(path);
     CHECK(Pattern::parse(std::string(std::istreambuf_iterator<char>(file), {})).extent().y == 1LL << 58);
+    file.close();
     std::filesystem::remove(path);
     CHECK_THROWS_WITH_AS(end.save("a.png"), doctest::Contains("neither .rle nor .mc"), InputError);
     CHECK_THROWS_WITH_AS(device().life({start, 1, Algorithm::hashlife, 5}), doctest::Contains("16 MiB"), InputError);

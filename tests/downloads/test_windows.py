@@ -45,6 +45,7 @@ class Downloads(unittest.TestCase):
 
     def test_the_wheel_runs_the_demo_and_python(self):
         env = {"PYTHONPATH": f"site;Z:{PYTHON}/lib/python3.11/site-packages", "WINEPATH": f"Z:{PYTHON}/Library/bin"}
+        env["WINEDLLOVERRIDES"] = "ucrtbase=n,b;winedbg.exe="  # Wine's own lacks functions that NumPy calls
         python, wheel = PYTHON / "python.exe", download("-py3-none-win_amd64.whl")
         self.wine(python, "-m", "pip", "install", "--no-index", "--no-deps", "--target", "site", f"Z:{wheel}", **env)
         self.check_demo("site/bin/lockstep.exe", **env)

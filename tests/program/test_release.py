@@ -78,7 +78,7 @@ class StoredFiles(ProgramTest):
     def test_a_tuning_file_is_used(self):
         shape = ("--kernel-shape", "cpu")
         [path] = self.json("tune", "--only", "life.ways", "--max-seconds", 0.01, *shape)["files"]
-        shutil.copy(STORED / "tuning.json", path)
+        shutil.copy(STORED / "tuning.json", path.replace("\\", "/"))  # as Wine writes it
         result = self.json("life", "--soup", "999x300", "--generations", 9, *shape, env=faulty(sources=self.folder))
         self.assertEqual(result["warnings"], [])
         self.assertTrue(any("#define WAYS 4\n" in source.read_text() for source in self.folder.iterdir()))

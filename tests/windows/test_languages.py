@@ -18,6 +18,7 @@ class Languages(WineTest):
         folders = [BUILD / "python", PYTHON / "lib/python3.11/site-packages"]
         paths = {"PYTHONPATH": folders, "WINEPATH": [BIN, PYTHON / "Library/bin"]}
         env = {name: ";".join(map(on_drive, value)) for name, value in paths.items()}
+        env["WINEDLLOVERRIDES"] = "ucrtbase=n,b;winedbg.exe="  # Wine's own lacks functions that NumPy calls
         return self.wine(PYTHON / "python.exe", *words, env=env).stdout
 
     def test_the_csharp_example_runs(self):
