@@ -71,11 +71,13 @@ class Downloads(unittest.TestCase):
         subprocess.run([self.folder / "venv/bin/pip", "install", "--quiet", "--no-index", wheel], check=True)
         self.check_demo(self.hidden("venv/bin/lockstep demo --json"))
         self.assertIn("24938 hits", self.hidden("venv/bin/python lockstep/share/doc/lockstep/examples/python/pi.py"))
-        self.assertEqual(self.hidden("venv/bin/python -c 'import lockstep; print(lockstep.__version__)'").strip(), VERSION)
+        version = self.hidden("venv/bin/python -I -c 'import lockstep; print(lockstep.__version__)'")
+        self.assertEqual(version.strip(), VERSION)
 
     def test_the_debian_package_runs_the_demo_on_the_libraries_that_it_depends_on(self):
-        subprocess.run(["dpkg", "--extract", download("_amd64.deb"), self.folder / "deb"], check=True)
-        self.assertIn("libmpfr6", subprocess.check_output(["dpkg", "--field", download("_amd64.deb"), "Depends"], text=True))
+        package = download("_amd64.deb")
+        subprocess.run(["dpkg", "--extract", package, self.folder / "deb"], check=True)
+        self.assertIn("libmpfr6", subprocess.check_output(["dpkg", "--field", package, "Depends"], text=True))
         self.check_demo(subprocess.check_output(["deb/usr/bin/lockstep", "demo", "--json"], cwd=self.folder))
         self.assertTrue(list(self.folder.glob("deb/usr/share/doc/lockstep/notices/libboost*")))
 

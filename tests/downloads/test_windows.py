@@ -32,7 +32,8 @@ class Downloads(unittest.TestCase):
         zipfile.ZipFile(download("-windows-x86_64.zip")).extractall(self.folder)
         top = self.folder / "lockstep"
         self.check_demo(top / "lockstep.exe")
-        self.assertEqual(self.wine(top / "lockstep.exe", "--version", WINEDLLOVERRIDES="opencl="), f"lockstep {VERSION}")
+        without_opencl = self.wine(top / "lockstep.exe", "--version", WINEDLLOVERRIDES="opencl=")
+        self.assertEqual(without_opencl, f"lockstep {VERSION}")
         self.assertTrue(list(top.glob("notices/gmp_*")))
         for line in (
             ["-S", top / "manual/examples/library", "-B", "built", f"-DCMAKE_PREFIX_PATH={top}", "-G", "Ninja",

@@ -52,7 +52,8 @@ class Cluster:
             ip(number, f"address add 10.77.0.{number}/24 dev net")
             ip(number, "link set net up")
         self.environment.update(
-            LOCKSTEP_HOSTS=HOSTS, LOCKSTEP_RANK_TIMEOUT=str(TIMEOUT), POCL_MAX_PTHREAD_COUNT="1", TMPDIR=str(self.aside),
+            LOCKSTEP_HOSTS=HOSTS, LOCKSTEP_RANK_TIMEOUT=str(TIMEOUT), POCL_MAX_PTHREAD_COUNT="1",
+            TMPDIR=str(self.aside),
             OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,tcp",
         )
         self.is_spread = True
@@ -114,7 +115,8 @@ class Cluster:
 
     def test_a_cut_link_ends_the_job_with_one_message_and_it_resumes(self):
         message = self.break_in_mid_job(lambda: ip(1, "link set to3 nomaster"))
-        self.assertEqual(re.findall("^error: [^,]*", message, re.M), ["error: rank 2 on node3 has not answered for 10 s"])
+        errors = re.findall("^error: [^,]*", message, re.M)
+        self.assertEqual(errors, ["error: rank 2 on node3 has not answered for 10 s"])
         ip(1, "link set to3 master net")
         self.check_life_resumes()
 
@@ -134,7 +136,8 @@ class Mpirun(Cluster, ProgramTest):
         self.wait_for(self.files)
         for number in (2, 3):
             subprocess.run(["bridge", "-n", f"{HOSTS}1", *f"link set dev to{number} isolated on".split()], check=True)
-        self.assertRegex(process.communicate(timeout=120)[1], r"error: rank [12] on node. has not answered rank [12] on")
+        message = process.communicate(timeout=120)[1]
+        self.assertRegex(message, r"error: rank [12] on node. has not answered rank [12] on")
 
 
 class Slurm(Cluster, ProgramTest):
@@ -168,4 +171,4 @@ class Slurm(Cluster, ProgramTest):
         for number, daemon in [(1, "slurmctld"), *((number, "slurmd") for number in NUMBERS)]:
             subprocess.run(self.on_host(number, f"/usr/sbin/{daemon}"), env=self.environment, check=True)
         idle = self.on_host(1, "sinfo", "--noheader", "--states=idle", "--responding", "--format=%D")
-        self.wait_for(lambda: subprocess.run(idle, env=self.environment, capture_output=True).stdout.strip() == b"3", 60)
+        self.wait_for(lambda: subprocess.run(idle, env=self.environment, capture_output=True).stdout == b"3\n")

@@ -132,7 +132,7 @@ class Console(WineTest):
         self.assertEqual((process.wait(60), self.files()), (130, ["saved.rle"]))
 
     def test_a_double_click_opens_the_explorer_in_the_browser(self):
-        browser = self.write("browser", f'#!/bin/sh\necho "$1" >{self.aside}/part; mv {self.aside}/part {self.aside}/url\n')
+        browser = self.write("browser", f'#!/bin/sh\ncd {self.aside}; echo "$1" >part; mv part url\n')
         browser.chmod(0o755)
         self.register(r"HKCU\Software\Wine\WineBrowser", "Browsers", "REG_SZ", browser)
         process = self.open_console()
@@ -159,7 +159,8 @@ class Doctor(WineTest):
 
     def test_without_opencl_the_program_starts_and_says_what_to_install(self):
         bare = {"WINEDLLOVERRIDES": "opencl="}
-        self.assertRegex(self.findings(env=bare, status=1), r"error: Windows has no OpenCL\.dll.*; install .*nvidia\.com")
+        found = self.findings(env=bare, status=1)
+        self.assertRegex(found, r"error: Windows has no OpenCL\.dll.*; install .*nvidia\.com")
         self.refused("pi", env=bare, saying="lockstep doctor", status=3)
         self.assertEqual(self.json("pi", "--samples", 9, *REFERENCE, env=bare)["samples"], 9)
 
@@ -194,4 +195,5 @@ class Doctor(WineTest):
         self.assertRegex(found, r"info: Windows resets a GPU .* for 2 s")
         self.assertRegex(found, r"info: .* builds and runs a kernel")
         self.register(rf"{system}\Control\GraphicsDrivers", "TdrDelay", "REG_DWORD", 1)
-        self.assertRegex(self.findings(env={"WINEDLLOVERRIDES": "opencl="}), r"warning: Windows resets .* for 1 s.*TdrDelay")
+        found = self.findings(env={"WINEDLLOVERRIDES": "opencl="})
+        self.assertRegex(found, r"warning: Windows resets .* for 1 s.*TdrDelay")
