@@ -2,11 +2,11 @@
 
 #include "cli/commands.hpp"
 #include "io/output_file.hpp"
+#include "os/console.hpp"
 #include "os/process.hpp"
 #include "runtime/stopwatch.hpp"
 
 #include <atomic>
-#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 
@@ -26,7 +26,7 @@ std::string bad_access_message;
 
 [[noreturn]] void exit_now(const char* message, Exit status) {
     io::OutputFile::abandon_all();
-    std::fputs(message, stderr);
+    os::print_error(message);
     std::_Exit(static_cast<int>(status));
 }
 
@@ -49,6 +49,10 @@ void handle_interrupts() {
         }
         exit_now(silent ? "" : ("error: " + interrupt_message() + "\n").c_str(), Exit::interrupted);
     });
+}
+
+void fail_at_once(const std::string& message) {
+    exit_now(message.empty() ? "" : ("error: " + message + "\n").c_str(), Exit::system_failed);
 }
 
 void report_crashes_as(const std::string& message) {
