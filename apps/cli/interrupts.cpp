@@ -7,7 +7,6 @@
 #include "runtime/stopwatch.hpp"
 
 #include <atomic>
-#include <cstdlib>
 #include <mutex>
 
 namespace lockstep::cli {
@@ -27,7 +26,7 @@ std::string bad_access_message;
 [[noreturn]] void exit_now(const char* message, Exit status) {
     io::OutputFile::abandon_all();
     os::print_error(message);
-    std::_Exit(static_cast<int>(status));
+    os::exit_at_once(static_cast<int>(status));
 }
 
 void respond_to_crash(bool is_bad_access) {

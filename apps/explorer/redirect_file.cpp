@@ -12,7 +12,8 @@ namespace lockstep::explorer {
 RedirectFile::RedirectFile(const std::string& address) {
     const std::filesystem::path folder = os::private_folder("lockstep-explore");
     if (folder.empty())
-        throw system_failure("there is no folder among the temporary files that only you can read; set TMPDIR to one");
+        throw system_failure("there is no folder among the temporary files that only you can read; set {} to one",
+                             os::temporary_folder_variable());
     path_ = std::filesystem::absolute(folder) / fmt::format("open-{}.html", os::process_id());
     io::OutputFile file(path_);
     file.on_disk().set_permissions(std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);

@@ -23,6 +23,9 @@ std::vector<std::string> start_program(int count, char** words);
 /// Whether the program has a terminal window of its own, which closes when it ends.
 bool started_by_double_click();
 
+/// Ends the process without running any library's code, where a driver might wait for its kernel.
+[[noreturn]] void exit_at_once(int status);
+
 /// Sleeps, and wakes as punctually as the system can. Windows' ordinary sleep takes at least 16 ms.
 void nap(std::chrono::duration<double> time);
 
@@ -34,6 +37,8 @@ inline std::string environment(const char* name) {
 std::vector<std::string> environment_names();
 /// Sets an environment variable. No other thread may be running.
 void set_environment(const char* name, const std::string& value);
+/// The name of the variable that says where temporary files go.
+const char* temporary_folder_variable();
 /// A value for PATH that finds the system's own programs, and no others.
 std::string plain_search_path();
 
@@ -120,7 +125,9 @@ using Variables = std::map<std::string, std::optional<std::string>>;
 
 /// Starts this program again with `arguments`, so that a driver can crash or hang without harm, and waits for it.
 /// The program's `main` must recognise the arguments, and call `serve_parent`.
-ChildResult run_child(std::vector<std::string> arguments, const Variables& changes, const ChildLimits& limits);
+/// Given an `output`, the child's standard output goes there, and not into `last_output`.
+ChildResult run_child(std::vector<std::string> arguments, const Variables& changes, const ChildLimits& limits,
+                      const File* output = nullptr);
 
 /// The child's side of `run_child`: does the work, and ends the process. The child also ends if its parent dies.
 [[noreturn]] void serve_parent(const std::function<void(const Send&)>& work);

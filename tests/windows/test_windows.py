@@ -77,6 +77,19 @@ class Habits(WineTest):
         self.lockstep(*job, "-o", "a.y4m", env={"WINEPATH": on_drive(self.aside)})
         self.assertEqual((self.folder / "a.mp4").read_bytes(), (self.folder / "a.y4m").read_bytes())
 
+    def test_an_own_kernel_prints_once_and_its_errors_name_the_drive(self):
+        folder = self.folder / "Zoë 数据"
+        folder.mkdir()
+        (folder / "one.h").write_text("#define ONE 1\r\n")
+        source = '#include "one.h"\r\nkernel void k(global int* a) { printf("%d\\n", a[AT] += ONE); }'
+        (folder / "k.cl").write_text(source)
+        (folder / "a.csv").write_text("x,y\n1,41\n")
+        job = ("kernel", on_drive(folder / "k.cl"), "--global", 1, f"a={on_drive(folder / 'a.csv')}:y")
+        result = self.json(*job, "-DAT=0", "--repeat", 3, "--save", f"a={on_drive(folder / 'a.npy')}")
+        self.assertEqual((result["printed"], np.load(folder / "a.npy").tolist()), ("42\n", [42]))
+        message = self.lockstep(*job, status=2).stderr
+        self.assertRegex(message, r"Z:/.*/Zoë 数据/k\.cl:2:49: .*'AT'\n    kernel void k")
+
     def batch(self, *lines, status=0):
         self.write("job.bat", "\r\n".join(["@echo off", f"set PATH={on_drive(BIN)};%PATH%", *lines, ""]))
         return self.wine("cmd", "/c", "job.bat", status=status)

@@ -20,13 +20,6 @@ constexpr std::size_t max_printed_bytes = std::size_t{16} << 20;
 /// After a launch has run this long, the user is told that the kernel may be endless.
 constexpr double patience_seconds = 10;
 
-void print_into(const std::filesystem::path& file) {
-    if (std::freopen(file.string().c_str(), "wb", stdout) == nullptr)
-        throw system_failure("cannot write {}, for what the kernel prints; set TMPDIR to a writable folder",
-                             file.string());
-    std::setvbuf(stdout, nullptr, _IONBF, 0);
-}
-
 /// The place of the "-" in a value that names standard input.
 std::size_t standard_input_in(const std::string& option, const std::string& value) {
     if (option == "FILE") return value == "-" ? 0 : std::string::npos;
@@ -59,7 +52,7 @@ void KernelChild::watch() {
         if (seconds <= max_seconds_) continue;
         news_["is_overdue"] = true;
         send_(json_text(news_));
-        std::_Exit(0);  // nothing else stops a kernel
+        os::exit_at_once(0);  // nothing else stops a kernel
     }
 }
 
@@ -91,16 +84,18 @@ void KernelChild::begin_launch(const std::string& kernel, const std::string& dev
 }
 
 void KernelChild::end_launch() {
-    std::unique_lock lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     launch_.reset();
-    lock.unlock();
-    print_into(folder_ / "repeated");
+    if (news_.contains("printed_bytes")) return;
+    // On Windows, a file's size by its name may lag behind while it is open.
+    news_["printed_bytes"] =
+        std::streamoff{std::ifstream(folder_ / printed_file, std::ios::binary | std::ios::ate).tellg()};
 }
 
 void kernel_as_child(std::span<const std::string> words, const os::Send& send) {
     KernelChild child(words[0], words.size() > 1 && words[1] == "simulate", send);
     try {
-        print_into(std::filesystem::path(words[0]) / printed_file);
+        std::setvbuf(stdout, nullptr, _IONBF, 0);
         Arguments::Values values;
         for (std::size_t i = 3; i < words.size(); i += 2) values[words[i - 1]].push_back(words[i]);
         if (child.is_simulated()) values.erase("show-source");
@@ -130,7 +125,8 @@ KernelParent::KernelParent(const Arguments& arguments) : front_end_(arguments.fr
         }
     }
     if (failure || !std::filesystem::create_directory(folder_, failure))
-        throw system_failure("cannot make a folder among the temporary files; set TMPDIR to a writable one");
+        throw system_failure("cannot make a folder among the temporary files; set {} to a writable one",
+                             os::temporary_folder_variable());
     std::filesystem::permissions(folder_, std::filesystem::perms::owner_all, failure);
     if (!piped) return;
     io::OutputFile file(spooled);
@@ -157,14 +153,17 @@ KernelParent::Ending KernelParent::run(const os::Variables& changes) {
                                  : "Oclgrind is about a thousand times slower than a device; Ctrl-C stops it");
         return front_end_.progress.goes_on(0);
     };
-    const os::ChildResult result = os::run_child(std::move(words), changes, {.go_on = go_on});
+    os::File output;
+    if (const std::error_code failure = output.open(folder_ / printed_file, os::File::Mode::overwrite))
+        throw system_failure("cannot write into {}: {}", folder_.string(), failure.message());
+    const os::ChildResult result = os::run_child(std::move(words), changes, {.go_on = go_on}, &output);
     Ending ending{result.last_message.empty() ? Json::object() : Json::parse(result.last_message), "", result.crash};
-    if (std::error_code ignored; std::filesystem::exists(folder_ / printed_file, ignored)) {
-        const io::SharedBytes printed = io::map_file(folder_ / printed_file);
-        ending.printed = printed.bytes.substr(0, max_printed_bytes);
-        if (printed.bytes.size() > max_printed_bytes) warn("the kernel printed over 16 MiB, and the rest is left out");
-        if (!ending.printed.empty() && !ending.printed.ends_with('\n')) ending.printed += '\n';
-    }
+    static_cast<void>(output.close());
+    const io::SharedBytes all_printed = io::map_file(folder_ / printed_file);
+    const std::string_view printed = all_printed.bytes.substr(0, ending.news.value("printed_bytes", std::string::npos));
+    ending.printed = printed.substr(0, max_printed_bytes);
+    if (printed.size() > max_printed_bytes) warn("the kernel printed over 16 MiB, and the rest is left out");
+    if (!ending.printed.empty() && !ending.printed.ends_with('\n')) ending.printed += '\n';
     for (const Json& warning : ending.news.value("warnings", Json::array())) warn(warning);
     if (result.end == os::ChildResult::End::cancelled || !front_end_.progress.goes_on(0)) {
         std::fwrite(ending.printed.data(), 1, ending.printed.size(), stderr);

@@ -127,11 +127,13 @@ struct Channel {
     int printed = open_scratch_file(), ours = -1, theirs = -1;
 };
 
-ChildResult run_child(std::vector<std::string> arguments, const Variables& changes, const ChildLimits& limits) {
+ChildResult run_child(std::vector<std::string> arguments, const Variables& changes, const ChildLimits& limits,
+                      const File* output) {
     constexpr std::string_view name = "a process to try the drivers in";
     Channel channel(name);
     arguments.insert(arguments.begin(), program_path());
-    const pid_t child = spawn(std::move(arguments), {-1, channel.printed, channel.printed, channel.theirs}, changes);
+    const int out = output != nullptr ? static_cast<int>(output->native_handle()) : channel.printed;
+    const pid_t child = spawn(std::move(arguments), {-1, out, channel.printed, channel.theirs}, changes);
     if (child < 0) throw SystemError(fmt::format("cannot start {}: {}", name, last_cause()));
     close(std::exchange(channel.theirs, -1));
     std::string text;
@@ -160,7 +162,11 @@ void serve_parent(const std::function<void(const Send&)>& work) {
     setrlimit(RLIMIT_CORE, &no_core_file);
     work([](const std::string& message) { dprintf(to_parent, "%s\n", message.c_str()); });
     dprintf(to_parent, "%s", farewell.data());
-    _exit(0);
+    exit_at_once(0);
+}
+
+void exit_at_once(int status) {
+    _exit(status);
 }
 
 struct FilterProcess::Running : Channel {

@@ -51,6 +51,10 @@ void set_environment(const char* name, const std::string& value) {
     setenv(name, value.c_str(), 1);
 }
 
+const char* temporary_folder_variable() {
+    return "TMPDIR";
+}
+
 std::string plain_search_path() {
     return "/usr/bin:/bin";
 }

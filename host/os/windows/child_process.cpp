@@ -69,8 +69,8 @@ public:
     enum class Pipe { is_its_input, carries_its_messages };
 
     /// False, with GetLastError, if it cannot be started.
-    bool start(const std::filesystem::path& program, const std::vector<std::string>& words, Pipe use,
-               Variables changes) {
+    bool start(const std::filesystem::path& program, const std::vector<std::string>& words, Pipe use, Variables changes,
+               const File* output = nullptr) {
         HANDLE reading = nullptr, writing = nullptr;
         if (CreatePipe(&reading, &writing, nullptr, 1 << 20) == 0) return false;
         const bool is_input = use == Pipe::is_its_input;
@@ -82,7 +82,7 @@ public:
                                      FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE, nullptr));
         if (!printed_) return false;
         if (!is_input) changes[to_parent] = std::to_string(reinterpret_cast<std::uintptr_t>(theirs.get()));
-        return create(program, command_line_of(words), environment_block(changes), theirs.get(), is_input);
+        return create(program, command_line_of(words), environment_block(changes), theirs.get(), is_input, output);
     }
 
     /// The exit status, or nothing if it still runs after that time.
@@ -112,8 +112,9 @@ public:
 
 private:
     bool create(const std::filesystem::path& program, std::wstring line, std::wstring variables, HANDLE theirs,
-                bool is_input) {
-        std::array inherited{theirs, printed_.get()};
+                bool is_input, const File* output) {
+        std::vector inherited{theirs, printed_.get()};
+        if (output != nullptr) inherited.push_back(reinterpret_cast<HANDLE>(output->native_handle()));
         for (const HANDLE handle : inherited) SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
         SIZE_T size = 0;
         InitializeProcThreadAttributeList(nullptr, 1, 0, &size);
@@ -122,11 +123,12 @@ private:
         start.lpAttributeList = reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(attributes.data());
         InitializeProcThreadAttributeList(start.lpAttributeList, 1, 0, &size);
         UpdateProcThreadAttribute(start.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, inherited.data(),
-                                  sizeof inherited, nullptr, nullptr);
+                                  inherited.size() * sizeof(HANDLE), nullptr, nullptr);
         start.StartupInfo.cb = sizeof start;
         start.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
         start.StartupInfo.hStdInput = is_input ? theirs : nullptr;
-        start.StartupInfo.hStdOutput = start.StartupInfo.hStdError = printed_.get();
+        start.StartupInfo.hStdOutput = inherited.back();
+        start.StartupInfo.hStdError = printed_.get();
         // Without this console, the child does not get its Ctrl-C.
         constexpr DWORD flags = CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT | DETACHED_PROCESS;
         PROCESS_INFORMATION started{};
@@ -183,11 +185,12 @@ std::string describe_end(DWORD status) {
 
 }  // namespace
 
-ChildResult run_child(std::vector<std::string> arguments, const Variables& changes, const ChildLimits& limits) {
+ChildResult run_child(std::vector<std::string> arguments, const Variables& changes, const ChildLimits& limits,
+                      const File* output) {
     const std::filesystem::path program = program_path();
     arguments.insert(arguments.begin(), program.string());
     ChildProcess child;
-    if (!child.start(program, arguments, ChildProcess::Pipe::carries_its_messages, changes))
+    if (!child.start(program, arguments, ChildProcess::Pipe::carries_its_messages, changes, output))
         throw SystemError("cannot start a process to try the drivers in: " + error_text());
     std::string text;
     ChildResult result{read_until_ended(child, limits, text)};
@@ -205,8 +208,7 @@ void serve_parent(const std::function<void(const Send&)>& work) {
     SetHandleInformation(pipe, HANDLE_FLAG_INHERIT, 0);
     work([&](const std::string& message) { write_all(pipe, message + '\n'); });
     write_all(pipe, farewell);
-    TerminateProcess(GetCurrentProcess(), 0);  // any other way out runs the drivers' code
-    std::abort();
+    exit_at_once(0);
 }
 
 struct FilterProcess::Running : ChildProcess {};

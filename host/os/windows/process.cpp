@@ -20,9 +20,16 @@ std::filesystem::path file_of_module(HMODULE module) {
 }
 
 /// The console's code page outlives a program, so the shell gets its own back.
+UINT shells_code_page = 0;
+
+void restore_code_page() {
+    if (shells_code_page != 0) SetConsoleOutputCP(shells_code_page);
+}
+
 void use_utf8_console() {
-    static const UINT before = GetConsoleOutputCP();
-    if (before != 0 && SetConsoleOutputCP(CP_UTF8) != 0) std::atexit([] { SetConsoleOutputCP(before); });
+    shells_code_page = GetConsoleOutputCP();
+    SetConsoleOutputCP(CP_UTF8);
+    std::atexit(restore_code_page);
 }
 
 /// cmd passes them on, but not before it has taken any ^ out of the formula between them.
@@ -76,6 +83,13 @@ bool started_by_double_click() {
     return GetConsoleProcessList(sharers.data(), 2) == 1 && GetConsoleMode(GetStdHandle(STD_OUTPUT_HANDLE), &mode) != 0;
 }
 
+// Even _exit lets each library clean up.
+void exit_at_once(int status) {
+    restore_code_page();
+    TerminateProcess(GetCurrentProcess(), status);
+    std::abort();
+}
+
 void nap(std::chrono::duration<double> time) {
     constexpr DWORD high_resolution = 2;  // CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, since Windows 10 of 2018
     const Handle timer = owned(CreateWaitableTimerExW(nullptr, nullptr, high_resolution, TIMER_ALL_ACCESS));
@@ -106,6 +120,10 @@ std::vector<std::string> environment_names() {
 
 void set_environment(const char* name, const std::string& value) {
     _wputenv_s(to_utf16(name).c_str(), to_utf16(value).c_str());
+}
+
+const char* temporary_folder_variable() {
+    return "TMP";
 }
 
 std::string plain_search_path() {
@@ -154,9 +172,16 @@ void interrupt_self() {
 
 bool open_in_browser(std::string address) {
     if (find_environment("SSH_CONNECTION")) return false;
-    const HINSTANCE result =
-        ShellExecuteW(nullptr, L"open", to_utf16(address).c_str(), nullptr, nullptr, SW_SHOWNORMAL);
-    return reinterpret_cast<std::intptr_t>(result) > 32;
+    const std::wstring wide = to_utf16(address);
+    // The address may name an .html file, whose own program is often an editor. So the browser is asked first.
+    SHELLEXECUTEINFOW request{sizeof request, SEE_MASK_CLASSNAME | SEE_MASK_NOASYNC | SEE_MASK_FLAG_NO_UI};
+    request.lpVerb = L"open";
+    request.lpFile = wide.c_str();
+    request.lpClass = L"http";
+    request.nShow = SW_SHOWNORMAL;
+    if (ShellExecuteExW(&request) != 0) return true;
+    request.fMask &= ~SEE_MASK_CLASSNAME;
+    return ShellExecuteExW(&request) != 0;
 }
 
 }  // namespace lockstep::os
