@@ -12,7 +12,7 @@ class Release(test_release.Comparison):
 
     def test_every_job_on_the_reference(self):
         def has_a_reference(job):
-            return job not in release.REPORTS and not job.startswith(("rows", "launch"))
+            return job not in release.REPORTS and not job.startswith(("rows", "launch")) and "--verify" not in job
 
         self.environment["LOCKSTEP_DEVICE"] = "reference"
         self.assertGreater(self.check_recorded_jobs(has_a_reference), 100)

@@ -1,8 +1,23 @@
 """The commands' own tests from tests/program, under Wine."""
 import unittest
 
-MODULES = ["array_advice", "array_files", "hashlife", "life", "numpy_spellings", "whole_numbers"]
-LINUX_ONLY: dict[str, str] = {}
+# Wine 8 keeps a core busy once a program with open sockets has been killed, so the explorer comes last.
+MODULES = """
+    advice array_advice array_files arrays census commands deep_zoom hashlife kalles_fraktaler kernel life
+    life_checkpoints life_rules mc mc_models numpy_spellings stills whole_numbers explorer_server
+""".split()
+# For each reason, parts of the tests' names.
+LINUX_ONLY = {
+    "it needs Linux's Oclgrind, ffmpeg or xdg-open": [
+        "UnderOclgrind", "video_goes_through_ffmpeg", "an_mp4_plays", "desktop_is_handed",
+    ],
+    "it uses Linux's symbolic links": ["names_that_lose_nothing", "one_file_under_two_names", "a_full_disk"],
+    "it uses Linux's limits or users": ["the_host_cannot_hold", "an_unwritable_output", "a_read_only_home"],
+    "it uses Linux's names for files": ["sizes_from_a_windows_file", "rule_file_is_sought"],
+    "Windows has no SIGTERM": ["interrupted_run_resumes"],
+    "Windows allows a command line 32,767 characters": ["array_advice.Advice.test_mc"],
+    "Wine cannot catch a crash on a thread of Linux's driver": ["wild_index_gets_one_message"],
+}
 
 
 def cases_of(suite):
@@ -12,8 +27,8 @@ def cases_of(suite):
 
 def load_tests(loader, tests, pattern):
     for case in cases_of(loader.loadTestsFromNames([f"test_{name}" for name in MODULES])):
-        name = case.id().rsplit(".", 1)[1]
-        if name in LINUX_ONLY:
-            setattr(case, name, unittest.skip(LINUX_ONLY[name])(lambda: None))
+        for reason, parts in LINUX_ONLY.items():
+            if any(part in case.id() for part in parts):
+                setattr(case, case.id().rsplit(".", 1)[1], unittest.skip(reason)(lambda: None))
         tests.addTest(case)
     return tests

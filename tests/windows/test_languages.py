@@ -33,7 +33,9 @@ class Languages(WineTest):
         self.assertEqual(self.python(ROOT / "examples/library/mandelbrot.py"), MANDELBROT)
 
     def test_the_packages_own_tests_pass(self):
-        """But Windows has no fork, and its NumPy's complex functions overflow too soon to be compared with."""
-        names = ["decorators", "integrate", "jobs", "language"]
+        """But Windows has no fork or SIGINT, and its NumPy's complex functions overflow too soon to be compared with."""
+        names = "array_functions arrays chains cuda decorators integrate jobs kernels language values verify".split()
+        del self.environment["LOCKSTEP_TEST_DRIVERS"]  # a Windows process cannot give Linux's loader a layer
         tests = [on_drive(ROOT / f"python/tests/test_{name}.py") for name in names]
-        self.assertIn(" passed", self.python("-m", "pytest", "-q", "-k", "not fork and not cs_values_at", *tests))
+        wanted = "not fork and not ctrl_c and not cs_values_at"
+        self.assertIn(" passed", self.python("-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", wanted, *tests))
