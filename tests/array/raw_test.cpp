@@ -1,4 +1,5 @@
 #include "array/raw/arguments.hpp"
+#include "array/raw/causes.hpp"
 #include "array/raw/compare.hpp"
 #include "array/raw/oclgrind.hpp"
 #include "io/text.hpp"
@@ -58,6 +59,30 @@ TEST_CASE("Oclgrind's log gives each mistake once, with its element") {
     CHECK(findings[0].message.starts_with(
         "a data race on out[2]: work-item 0 writes it, and work-item (1,2) reads it at line 4"));
     CHECK(findings[1].message.ends_with("work-item 3 writes out[-1], and out has 4 elements"));
+}
+
+TEST_CASE("a rough division or relaxed math is named as the cause, where it can be taken away") {
+    const raw::Source source("k.cl", "kernel void k(global float* a) { *a = sqrt(*a) / exp(*a); }");
+    runtime::DeviceInfo exact;
+    exact.fp32.exact_divide_sqrt = true;
+    const auto has = [](const raw::BuildOptions& build, std::string_view option) {
+        return build.options.find(option) != std::string::npos;
+    };
+    const auto divides_exactly = [&](const raw::BuildOptions& /*first*/, const raw::BuildOptions& second) {
+        return has(second, "-cl-fp32-correctly-rounded-divide-sqrt");
+    };
+    CHECK(raw::find_causes(source, {}, exact, exact, divides_exactly).names == std::vector<std::string>{"division"});
+
+    const raw::Causes unknown = raw::find_causes(source, {}, exact, {}, divides_exactly);
+    CHECK(unknown.names.empty());
+    CHECK(unknown.explanation.starts_with("They still differ without contraction, exp, sqrt."));
+    CHECK(unknown.explanation.find("for float division") != std::string::npos);
+
+    const auto is_strict = [&](const raw::BuildOptions& first, const raw::BuildOptions& /*second*/) {
+        return has(first, "-DA") && !has(first, "-cl-fast-relaxed-math");
+    };
+    CHECK(raw::find_causes(source, {.options = "-cl-fast-relaxed-math -DA"}, exact, exact, is_strict).names ==
+          std::vector<std::string>{"relaxed math"});
 }
 
 TEST_CASE("a damaged source, log, value or size is read or refused") {

@@ -193,7 +193,7 @@ class Tabs(ExplorerTest):
         self.call("mandelbrot/stop", tab=other, view=10)
         self.assertEqual(read_message(busy)[0], {"cancelled": True})
         frame = self.call("life/frame", tab=other, **WINDOW)
-        self.assertEqual((frame["generation"], frame["population"]), ("0", 36))
+        self.assertEqual((frame["generation"], frame["population"]), ("0", "36"))
 
     def test_a_location_comes_back_in_the_files_that_the_command_line_writes(self):
         kfr = self.write("a.kfr", "Re: 0\nIm: 1\nZoom: 1e30\nIterations: 900\nColors: 1,2,3,200,100,50,\n")

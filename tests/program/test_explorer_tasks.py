@@ -27,7 +27,9 @@ class Mandelbrot(PageTest):
         self.visit("#mandelbrot?re=-0.75&im=0.2&zoom=1.4")
         self.keys(f"m{ESCAPE}\n")
         self.assertEqual(self.view()["re"], "-0.75")
-        self.keys("m\n")
+        self.click("colour-menu")
+        self.keys("m")
+        self.keys("\n")
         self.until(lambda: self.text("location-name").startswith("Period"))
         self.assertNotIn("iterations", self.view())
         self.settle()
@@ -120,6 +122,12 @@ class Life(PageTest):
         self.click("rule-menu")
         self.fill("rule", "B3/S23\n")
         self.until(lambda: (self.text("universe"), self.text("population")) == ("B3/S23", "3"))
+
+    def test_a_phone_shows_each_states_name_whole(self):
+        self.resize(390, 700)
+        self.visit("#life?empty=LifeHistory")
+        spills = "return [...document.querySelectorAll('#states button')].map((b) => b.scrollWidth > b.clientWidth)"
+        self.assertEqual(self.browser.execute_script(spills), [False] * 6)
 
     def test_a_jump_starts_the_plot_again_and_a_late_analysis_names_no_false_generation(self):
         self.visit("#life?empty=B3/S23")

@@ -67,6 +67,25 @@ class Running(KernelTest):
         self.assertEqual(arrays["out"], [2.5, 65535, 5, 9])
         self.assertEqual((arrays["points"], arrays["halves"]), ([[1, 2, 3], [5, 7, 9]], [1.5]))
 
+    def test_vectors_and_structs_keep_their_own_lanes_and_bytes(self):
+        source = """
+            typedef float3 point; typedef uchar4 pixel; typedef struct { float x, y; } pair;
+            kernel void k(global point* points, global pixel* picture, global pair* pairs) {
+                points[3] += points[1].zyx;
+                picture[7].w = 1;
+                pairs[15].x = 0;
+            }"""
+        job = ("--global", 1, "points=[[1,2,3],[4,5,6],[7,8,9],[10,11,12]]")
+        result = self.kernel(source, *job, "picture=zeros(4x2)", "pairs=zeros(2,8)")
+        self.assertEqual(result["arrays"]["points"][3], [16, 16, 16])
+        self.assertEqual([np.shape(result["arrays"][name]) for name in ("picture", "pairs")], [(2, 4, 4), (2, 8, 8)])
+        self.assertEqual(result["warnings"], [])
+        Image.new("RGB", (4, 4)).save(self.folder / "rgb.png")
+        (warning,) = self.kernel(source, *job, "picture=rgb.png", "pairs=zeros(16)")["warnings"]
+        self.assertIn("picture has the shape (4, 4, 3), whose last axis is not the lanes", warning)
+        self.write("pairs.csv", "1.5,2.5\n" * 16)
+        self.refused("kernel", "k.cl", *job, "picture=zeros(8)", "pairs=pairs.csv", saying="give a .npy file")
+
     def test_the_kernel_runs_once_on_its_own_grid_and_its_printf_stays_out_of_the_json(self):
         source = """kernel void k(global int* a) {
             atomic_inc(a); atomic_max(a + 1, get_group_id(1)); atomic_max(a + 2, get_global_id(2));

@@ -73,7 +73,9 @@ export function onSubmit(id, action) {
  */
 export function addMenuItem(menu, name, note, action) {
     const button = document.createElement("button");
-    button.append(name, " ", Object.assign(document.createElement("small"), { textContent: note }));
+    const part = (/** @type {string} */ tag, /** @type {string} */ textContent) =>
+        Object.assign(document.createElement(tag), { textContent });
+    button.append(part("span", name), " ", part("small", note));
     button.addEventListener("click", action);
     element(menu).append(button);
 }

@@ -72,7 +72,8 @@ Argument made(const Kernel& kernel, const Parameter& parameter, const Given& giv
             fmt::format("{} holds structs; give zeros(COUNT), or a .npy file with their bytes", parameter.name));
     Layout layout{parameter.number.value_or(Type::u8), given.shape};
     const std::uint64_t lanes = parameter.number ? parameter.lanes : parameter.bytes;
-    if (lanes > 1 && (layout.shape.size() < 2 || layout.shape.back() != lanes)) layout.shape.push_back(lanes);
+    const bool has_lanes = parameter.number && !given.is_picture && layout.shape.size() > 1;
+    if (lanes > 1 && (!has_lanes || layout.shape.back() != lanes)) layout.shape.push_back(lanes);
     check_count(kernel, parameter, layout, true);
     if (given.kind == Given::Kind::zeros) return filled(kernel, parameter, layout, {});
     return filled(kernel, parameter, layout, [&](std::uint64_t i) {
@@ -99,13 +100,19 @@ Argument bound(const Kernel& kernel, const Parameter& parameter, const Given& gi
     if (is_local) return local_memory(kernel, parameter, given.shape.empty() ? group.count() : count_of(given.shape));
     if (!given.input) return made(kernel, parameter, given);
     const Input& input = *given.input;
-    if (!parameter.number && input.path.empty())
+    const Type from = input.array.type();
+    const bool is_numpys = io::lower_case(input.path).find(".np") != std::string::npos;
+    const bool is_text = input.path.empty() || (!is_numpys && bytes_of(from) == 8);  // a list or a CSV
+    if (!parameter.number && is_text)
         kernel.refuse(fmt::format(
             "{} is a struct of {}, and typed numbers do not say its layout; give a .npy file with its bytes",
             parameter.name, io::counted(parameter.bytes, "byte")));
-    const Type from = input.array.type();
-    if (parameter.number && is_real(*parameter.number) && is_real(from) && from > *parameter.number &&
-        io::lower_case(input.path).find(".np") != std::string::npos)
+    const Shape& shape = input.array.shape();
+    const std::uint64_t lanes = is_padded(parameter, shape) ? 3 : std::bit_ceil(parameter.lanes);
+    if (shape.size() > 1 && shape.back() % lanes != 0)
+        warnings.push_back(fmt::format("{} has the shape {}, whose last axis is not the lanes of a {}", parameter.name,
+                                       to_string(shape), parameter.type));
+    if (parameter.number && is_real(*parameter.number) && is_real(from) && from > *parameter.number && is_numpys)
         warnings.push_back(fmt::format("{} holds {}, which is rounded to {} for {}", input.path, to_string(from),
                                        c_name(*parameter.number), parameter.name));
     return converted(kernel, parameter, input.array);
@@ -126,6 +133,7 @@ Given parse_given(std::string_view assignment, const io::CsvOptions& csv) {
     const std::string_view inside = io::trim(value.substr(maker->size() + 1, value.size() - maker->size() - 2));
     if (given.kind != Given::Kind::local || inside != "group")
         given.shape = parse_shape(fmt::format("{}={}(...)", given.name, *maker), inside);
+    given.is_picture = inside.find('x') != std::string_view::npos;
     return given;
 }
 

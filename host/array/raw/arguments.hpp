@@ -13,7 +13,8 @@ struct Given {
     std::string name;
     Kind kind = Kind::input;
     std::optional<Input> input;
-    Shape shape;  ///< of the other kinds; empty for local(group)
+    Shape shape;              ///< of the other kinds; empty for local(group)
+    bool is_picture = false;  ///< the shape was written as 600x400, and so leaves out a vector's lanes
 };
 
 /// Reads NAME=INPUT as `parse_input` does, or NAME=zeros(SHAPE), ones(SHAPE), arange(SHAPE) or local(COUNT).

@@ -13,7 +13,17 @@ namespace {
 
 using Suspects = std::vector<std::string>;
 
-constexpr std::string_view contraction = "contraction", division = "division";
+constexpr std::string_view contraction = "contraction", division = "division", relaxed_math = "relaxed math";
+
+/// The compiler's options without those that let it compute other values than the source asks for.
+std::string strict(std::string options) {
+    for (const std::string_view relaxing : {"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations", "-cl-mad-enable",
+                                            "-cl-finite-math-only", "-cl-no-signed-zeros", "-cl-denorms-are-zero"}) {
+        for (std::size_t at = 0; (at = options.find(relaxing, at)) != std::string::npos;)
+            options.erase(at, relaxing.size());
+    }
+    return options;
+}
 
 /// A function of the driver's, and the same from Lockstep's library, where {0} stands for the type's tag.
 struct StandIn {
@@ -110,6 +120,7 @@ BuildOptions without(const Suspects& suspects, BuildOptions options, const runti
     if (!functions.empty()) options.prelude += bare_library(doubles) + functions;
     if (std::ranges::count(suspects, contraction) != 0)
         options.prelude += "#pragma OPENCL FP_CONTRACT OFF\n#undef mad\n#define mad(a, b, c) ((a) * (b) + (c))\n";
+    if (std::ranges::count(suspects, relaxed_math) != 0) options.options = strict(options.options);
     if (std::ranges::count(suspects, division) != 0 && device.fp32.exact_divide_sqrt)
         options.options += " -cl-fp32-correctly-rounded-divide-sqrt";
     return options;
@@ -122,6 +133,8 @@ std::string explanation_of(Suspects causes, const Source& source) {
             fmt::format("contraction: a driver may round a * b + c once or twice. Start the file with #pragma OPENCL "
                         "FP_CONTRACT OFF{}",
                         source.calls("mad") ? ", and write fma for mad" : ""));
+    if (std::erase(causes, relaxed_math) != 0)
+        parts.emplace_back("relaxed math: its options let each driver take its own shortcuts. Build without them");
     if (std::erase(causes, division) != 0)
         parts.emplace_back("division: a driver's float division and sqrt need not be exact. Build with "
                            "-cl-fp32-correctly-rounded-divide-sqrt");
@@ -146,6 +159,7 @@ Causes find_causes(const Source& source, const BuildOptions& options, const runt
     };
     Suspects suspects{std::string(contraction)};
     if (!agree_without(suspects)) {
+        if (strict(options.options) != options.options) suspects.emplace_back(relaxed_math);
         suspects.emplace_back(division);
         for_each_function([&](const std::string& name, const StandIn&) {
             if (source.calls(name)) suspects.push_back(name);
@@ -153,6 +167,7 @@ Causes find_causes(const Source& source, const BuildOptions& options, const runt
         if (!agree_without(suspects)) {
             const bool flushes = first.fp32.denormals != second.fp32.denormals;
             const bool may_divide_roughly = !first.fp32.exact_divide_sqrt || !second.fp32.exact_divide_sqrt;
+            if (may_divide_roughly) std::erase(suspects, division);  // which was not ruled out
             return {
                 {},
                 fmt::format(

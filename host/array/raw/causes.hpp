@@ -7,7 +7,7 @@
 namespace lockstep::array::raw {
 
 struct Causes {
-    std::vector<std::string> names;  ///< "contraction", "division", or a function's; empty if none was found
+    std::vector<std::string> names;  ///< "contraction", "division", "relaxed math" or a function's; may be empty
     std::string explanation;
 };
 

@@ -63,7 +63,8 @@ void ask_driver(Parameter& parameter, runtime::Device& device, const std::string
     if (const auto answer = parameter.type.starts_with("struct ") ? std::nullopt : answer_to(for_numbers)) {
         const auto [bytes, lanes, highest_byte] = *answer;
         parameter.number = formula::type_of(highest_byte == 0 ? 'i' : highest_byte < 0x80 ? 'u' : 'f', bytes / lanes);
-        parameter.lanes = lanes;
+        // vec_step counts the spare lane of a vector of three.
+        parameter.lanes = lanes == 4 && !answer_to("lockstep_type lockstep_vector; lockstep_vector.w = 0;") ? 3 : lanes;
         parameter.bytes = bytes;
     } else {
         parameter.bytes = std::max(answer_to("").value_or(std::array{1U, 0U, 0U})[0], 1U);

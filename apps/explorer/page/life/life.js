@@ -353,6 +353,7 @@ export class Life {
     setTool(tool, byKey) {
         this.tool = tool;
         this.showsCursor = byKey;
+        if (byKey) this.stage.canvas.focus(); // or Enter would go to the menu that was used last
         press("tool", TOOLS, tool);
         this.stage.canvas.classList.toggle("drawing", this.isDrawing());
         this.player.play(this.player.playing && !this.isDrawing());

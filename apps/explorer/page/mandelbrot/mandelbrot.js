@@ -190,6 +190,7 @@ export class Mandelbrot {
     toggleTool(tool) {
         if (this.view.julia !== "none") this.leaveJulia();
         this.setTool(this.tool === tool ? "none" : tool);
+        this.stage.canvas.focus(); // or Enter would go to the menu that was used last
         if (this.tool === "minibrot") inform("Click near the set's edge; with Shift, stop at 3/4 of the depth");
         this.hover({ x: this.stage.width / 2, y: this.stage.height / 2 });
     }
