@@ -31,7 +31,7 @@ class Videos(ProgramTest):
                 self.lockstep("zoom", "still.png", *FILM, "-o", "frames/")
                 difference = abs(self.blurred("frames/frame-0000003.png") - still)
                 self.assertLess(difference.mean(), 5)
-                self.assertLess(difference[7:11, 14:18].mean(), 9)
+                self.assertLess(difference[7:11, 14:18].mean(), 12)  # the middle, which is all noise
 
     def test_an_earlier_frame_has_the_light_of_a_still_at_its_own_zoom(self):
         look = "--cycle 90 --slope 70 --distance"

@@ -180,7 +180,7 @@ private:
             return draw_level(scene_to_iterate(ring, progress), first, 1, progress);
         const Rendered rendered = samples_of(ring, progress.part(0, 0.8));
         for (int level = first; level <= map_.last_painted_level(ring); ++level)
-            draw_level(level_scene(map_, ring, level, rendered), level, 0, progress.part(1, 1));
+            draw_level(level_scene(map_, ring, level, rendered, !colouring_.analytic), level, 0, progress.part(1, 1));
     }
 
     [[nodiscard]] Lattice lattice(std::uint32_t ring) const { return Lattice(map_.ring(ring), colouring_.supersample); }
