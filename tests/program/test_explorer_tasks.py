@@ -161,6 +161,15 @@ class Life(PageTest):
         self.until(lambda: self.text("population") == "3")
         self.assertEqual(len(list((self.aside / "config/drawings").iterdir())), 1)
 
+    def test_a_drawing_outlasts_a_device_that_has_no_doubles_and_fails(self):
+        self.serve("--port", 0, "--no-open", env=faulty(device="no-doubles", call="command", number=40))
+        self.visit("#life?empty=B3/S23:T64,64")
+        self.keys("d")
+        self.drag(cell(-1, 0), cell(1, 0))
+        self.until(lambda: self.keys("n") or "a queued command failed" in self.text("notice-text"))
+        self.keys("n")
+        self.assertEqual((self.text("population"), self.text("notice-text")), ("3", ""))
+
     def test_back_visits_each_opened_file(self):
         self.visit("#life?empty=B3/S23")
         for cells in (1, 2, 3):
