@@ -39,8 +39,8 @@ std::shared_ptr<const SampleImage> coarsened(const SampleImage& all, std::uint32
             const Between x = between(column, all.columns), y = between(row, all.rows());
             const auto mixed = [&](auto part) {
                 const auto along = [&](std::uint32_t line) {
-                    const double from = all.at(x.first, line).*part, to = all.at(x.second, line).*part;
-                    return from + (to - from) * x.share;
+                    const auto from = static_cast<double>(all.at(x.first, line).*part);
+                    return from + (static_cast<double>(all.at(x.second, line).*part) - from) * x.share;
                 };
                 return along(y.first) + (along(y.second) - along(y.first)) * y.share;
             };
