@@ -27,7 +27,9 @@ class Mandelbrot(PageTest):
         self.visit("#mandelbrot?re=-0.75&im=0.2&zoom=1.4")
         self.keys(f"m{ESCAPE}\n")
         self.assertEqual(self.view()["re"], "-0.75")
-        self.keys("m\n")
+        self.click("colour-menu")
+        self.keys("m")
+        self.keys("\n")
         self.until(lambda: self.text("location-name").startswith("Period"))
         self.assertNotIn("iterations", self.view())
         self.settle()
@@ -121,6 +123,12 @@ class Life(PageTest):
         self.fill("rule", "B3/S23\n")
         self.until(lambda: (self.text("universe"), self.text("population")) == ("B3/S23", "3"))
 
+    def test_a_phone_shows_each_states_name_whole(self):
+        self.resize(390, 700)
+        self.visit("#life?empty=LifeHistory")
+        spills = "return [...document.querySelectorAll('#states button')].map((b) => b.scrollWidth > b.clientWidth)"
+        self.assertEqual(self.browser.execute_script(spills), [False] * 6)
+
     def test_a_jump_starts_the_plot_again_and_a_late_analysis_names_no_false_generation(self):
         self.visit("#life?empty=B3/S23")
         self.paste("b2o$2o$bo!")
@@ -152,6 +160,15 @@ class Life(PageTest):
         self.element("drawings").find_element("tag name", "button").click()
         self.until(lambda: self.text("population") == "3")
         self.assertEqual(len(list((self.aside / "config/drawings").iterdir())), 1)
+
+    def test_a_drawing_outlasts_a_device_that_has_no_doubles_and_fails(self):
+        self.serve("--port", 0, "--no-open", env=faulty(device="no-doubles", call="command", number=40))
+        self.visit("#life?empty=B3/S23:T64,64")
+        self.keys("d")
+        self.drag(cell(-1, 0), cell(1, 0))
+        self.until(lambda: self.keys("n") or "a queued command failed" in self.text("notice-text"))
+        self.keys("n")
+        self.assertEqual((self.text("population"), self.text("notice-text")), ("3", ""))
 
     def test_back_visits_each_opened_file(self):
         self.visit("#life?empty=B3/S23")
