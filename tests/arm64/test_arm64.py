@@ -12,9 +12,10 @@ class Release(test_release.Comparison):
 
     def test_every_job_on_the_reference(self):
         def has_a_reference(job):
-            return job not in release.REPORTS and not job.startswith(("rows", "launch")) and "--verify" not in job
+            return job not in release.REPORTS and not job.startswith(("rows", "launch"))
 
         self.environment["LOCKSTEP_DEVICE"] = "reference"
+        self.ignored_keys = {"algorithm", "verification"}  # the reference has one algorithm, and nothing to verify
         self.assertGreater(self.check_recorded_jobs(has_a_reference), 100)
 
     def test_a_job_of_each_kind_on_pocl(self):

@@ -18,6 +18,8 @@ def records(pattern):
 
 
 class Comparison(ProgramTest):
+    ignored_keys = set()
+
     def assert_holds(self, got, recorded):
         """A later release may add keys."""
         if isinstance(recorded, dict):
@@ -40,6 +42,8 @@ class Comparison(ProgramTest):
         for recorded in results:
             job = recorded.pop("job")
             recorded["json"].update(corrections.get(job, {}))
+            for key in self.ignored_keys:
+                recorded["json"].pop(key, None)
             with self.subTest(job):
                 self.assert_holds(outcome(job), recorded)
         return len(results)
