@@ -7,6 +7,7 @@
 #include "../../kernels/common/math/logarithm.cl"
 #include "../../kernels/common/math/trigonometry.cl"
 #include "../../kernels/common/math/gamma.cl"
+#include "../../kernels/common/math/quantile.cl"
 // clang-format on
 
 Real FN(call)(Operation operation, Real a, Real b) {

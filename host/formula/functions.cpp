@@ -185,6 +185,11 @@ Operand exp10(Builder& b, Operation, const Operands& x) {
     return real(b, Op::pow, {b.literal(10.0), x[0]});
 }
 
+Operand normal_probability(Builder& b, Operation, const Operands& x) {
+    const Operand twice = real(b, Op::erfc, {real(b, Op::multiply, {x[0], b.literal(-std::numbers::sqrt2 / 2)})});
+    return real(b, Op::multiply, {twice, b.literal(0.5)});
+}
+
 Operand by_degree(Builder& b, Operation operation, const Operands& x) {
     return real(b, Op::multiply,
                 {x[0], b.literal(operation == Op::multiply ? std::numbers::pi / 180 : 180 / std::numbers::pi)});

@@ -39,6 +39,7 @@ ELEMENTARY(acosh, "acosh arccosh", 1, real, costly)
 ELEMENTARY(atanh, "atanh arctanh", 1, real, costly)
 ELEMENTARY(erf, "erf", 1, real, costly)
 ELEMENTARY(erfc, "erfc", 1, real, costly)
+ELEMENTARY(ndtri, "ndtri norminv", 1, real, costly)
 ELEMENTARY(gamma, "gamma tgamma", 1, real, costly)
 ELEMENTARY(lgamma, "lgamma", 1, real, costly)
 ELEMENTARY(logb, "logb", 1, real, jumps)
@@ -97,6 +98,7 @@ COMPOSED("degrees rad2deg", 1, by_degree, divide)
 COMPOSED("ffs", 1, first_set, constant)
 COMPOSED("ieee_remainder", 2, nearest_remainder, constant)
 COMPOSED("exp10", 1, exp10, constant)
+COMPOSED("ndtr normcdf", 1, normal_probability, constant)
 
 #undef ELEMENTARY
 #undef PRIMITIVE

@@ -130,7 +130,7 @@ std::string library_source(bool with_doubles) {
         }
     };
     const auto append_functions = [&] {
-        append({"basics", "pair", "exponential", "logarithm", "trigonometry", "gamma", "remainder", "end"});
+        append({"basics", "pair", "exponential", "logarithm", "trigonometry", "gamma", "quantile", "remainder", "end"});
     };
     append({"two_over_pi", "large_angle", "names", "single", "coefficients_f32"});
     append_functions();

@@ -7,6 +7,7 @@
 
 #include "formula/bounds.hpp"
 #include "formula/builder.hpp"
+#include "formula/marks.hpp"
 #include "lockstep/error.hpp"
 
 #include <algorithm>
@@ -28,20 +29,6 @@ bool has_real_form(Operation operation) {
                                     Op::copy,   Op::variable, Op::latch,    Op::negate,   Op::add,     Op::subtract,
                                     Op::abs,    Op::min,      Op::multiply, Op::max,      Op::pow,     Op::shift_left};
     return std::ranges::count(operations, operation) != 0;
-}
-
-/// Marks each node for which `follows` holds, and each variable that is given a marked one.
-void spread(const Formula& formula, std::vector<bool>& marked, const std::function<bool(const Node&)>& follows) {
-    for (bool changed = true; std::exchange(changed, false);) {
-        for (std::uint32_t place = 0; place < formula.nodes.size(); ++place) {
-            const Node& node = formula.nodes[place];
-            const bool assigns = node.operation == Op::assign;
-            const std::uint32_t target = assigns ? node.operands[0] : place;
-            if (marked[target] || !(assigns ? marked[node.operands[1]] : follows(node))) continue;
-            marked[target] = true;
-            changed = true;
-        }
-    }
 }
 
 class ShadowWriter {
@@ -81,11 +68,6 @@ public:
     }
 
 private:
-    static bool any_operand(const Node& node, const std::vector<bool>& marked) {
-        return std::ranges::any_of(std::span(node.operands).first(node.arity),
-                                   [&](std::uint32_t operand) { return marked[operand]; });
-    }
-
     static bool compares(const Node& node) { return has_trait(node.operation, trait::compares); }
 
     static bool needs_integers(const Node& node) {

@@ -15,8 +15,6 @@
 namespace lockstep::io {
 namespace {
 
-constexpr int letter_width = 11;
-
 using Pixel = std::array<std::uint8_t, 4>;
 
 /// A picture in memory, which starts white.
@@ -44,27 +42,20 @@ struct Canvas {
         stbtt_InitFont(&font, chart_font(), 0);
         int advance = 0;
         stbtt_GetCodepointHMetrics(&font, 'x', &advance, nullptr);
-        const float scale = float{letter_width} / static_cast<float>(advance);
+        const float scale = float{Chart::letter_width} / static_cast<float>(advance);
         for (const unsigned char letter : text) {
             int columns = 0, rows = 0, left = 0, top = 0;
             const std::unique_ptr<unsigned char, void (*)(void*)> covers(
                 stbtt_GetCodepointBitmap(&font, scale, scale, letter, &columns, &rows, &left, &top), std::free);
             for (int i = 0; covers && i < columns * rows; ++i)
                 paint(x + left + i % columns, baseline + top + i / columns, colour, covers.get()[i]);
-            x += letter_width;
+            x += Chart::letter_width;
         }
     }
 };
 
 std::string hex(Rgb colour) {
     return fmt::format("#{:02x}{:02x}{:02x}", colour.red, colour.green, colour.blue);
-}
-
-std::string as_xml_text(std::string_view text) {
-    std::string result;
-    for (const char c : printable(text))
-        result += c == '<' || c == '>' || c == '&' ? fmt::format("&#{};", +c) : std::string(1, c);
-    return result;
 }
 
 }  // namespace
@@ -77,24 +68,24 @@ void Chart::append(const Chart& below) {
     height_ += below.height_;
 }
 
-void Chart::write_svg(OutputFile& file) const {
-    file.write(
+std::string Chart::svg() const {
+    std::string svg =
         fmt::format("<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" viewBox=\"0 0 {0} {1}\" "
                     "font-family=\"sans-serif\" font-size=\"17\">\n<title>{2}</title>\n<rect width=\"{0}\" "
                     "height=\"{1}\" fill=\"white\"/>\n",
-                    width_, height_, as_xml_text(title_)));
+                    width_, height_, as_markup(printable(title_)));
     for (const auto& [x, y, width, height, colour] : rectangles_)
-        file.write(fmt::format("<rect x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\" fill=\"{}\"/>\n", x, y, width,
-                               height, hex(colour)));
+        svg += fmt::format("<rect x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\" fill=\"{}\"/>\n", x, y, width, height,
+                           hex(colour));
     for (const auto& [x0, y0, x1, y1, colour] : lines_)
-        file.write(
-            fmt::format("<path d=\"M{} {}L{} {}\" stroke=\"{}\" stroke-width=\"2\"/>\n", x0, y0, x1, y1, hex(colour)));
+        svg +=
+            fmt::format("<path d=\"M{} {}L{} {}\" stroke=\"{}\" stroke-width=\"2\"/>\n", x0, y0, x1, y1, hex(colour));
     for (const auto& [x, y, text, anchor, colour] : labels_) {
-        file.write(fmt::format("<text x=\"{}\" y=\"{}\" text-anchor=\"{}\" fill=\"{}\">{}</text>\n", x, y,
-                               std::array{"start", "middle", "end"}.at(static_cast<std::size_t>(anchor)), hex(colour),
-                               as_xml_text(text)));
+        svg += fmt::format("<text x=\"{}\" y=\"{}\" text-anchor=\"{}\" fill=\"{}\">{}</text>\n", x, y,
+                           std::array{"start", "middle", "end"}.at(static_cast<std::size_t>(anchor)), hex(colour),
+                           as_markup(printable(text)));
     }
-    file.write("</svg>\n");
+    return svg + "</svg>\n";
 }
 
 void Chart::write_png(OutputFile& file) const {

@@ -16,6 +16,8 @@ class Chart {
 public:
     enum class Anchor { start, middle, end };
 
+    static constexpr int letter_width = 11;  ///< in a PNG, and about the most in an SVG
+
     /// Only SVG shows the title, which may be any text.
     Chart(int width, int height, std::string title) : width_(width), height_(height), title_(std::move(title)) {}
 
@@ -24,7 +26,7 @@ public:
     }
     /// Draws a line two pixels wide.
     void line(int x0, int y0, int x1, int y1, Rgb colour) { lines_.push_back({x0, y0, x1, y1, colour}); }
-    /// Writes ASCII text on the baseline `y`. In a PNG each character is 11 pixels wide.
+    /// Writes ASCII text on the baseline `y`.
     void text(int x, int y, std::string label, Anchor anchor, Rgb colour) {
         labels_.push_back({x, y, std::move(label), anchor, colour});
     }
@@ -32,7 +34,7 @@ public:
     /// Makes the chart taller, and draws another chart in the new space.
     void append(const Chart& below);
 
-    void write_svg(OutputFile& file) const;
+    [[nodiscard]] std::string svg() const;
     void write_png(OutputFile& file) const;
 
 private:

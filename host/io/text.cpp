@@ -47,6 +47,17 @@ std::string printable(std::string_view text) {
     return text.size() > longest ? result + "..." : result;
 }
 
+std::string as_markup(std::string_view text) {
+    std::string result;
+    for (const char c : text) {
+        if (c == '<' || c == '>' || c == '&' || c == '"')
+            result += fmt::format("&#{};", +c);
+        else
+            result += static_cast<unsigned char>(c) < ' ' && !is_space(c) ? ' ' : c;
+    }
+    return result;
+}
+
 std::string with_commas(std::string digits) {
     for (std::size_t place = digits.size(); place > 3;) digits.insert(place -= 3, 1, ',');
     return digits;

@@ -28,6 +28,9 @@ std::string_view without_byte_order_mark(std::string_view text);
 /// A user's text made fit for a one-line message: control characters escaped, and cut if it is long.
 std::string printable(std::string_view text);
 
+/// Text that stays text in an element or a quoted attribute of HTML or XML.
+std::string as_markup(std::string_view text);
+
 /// A whole number with its thousands grouped: 1234567 as "1,234,567".
 std::string with_commas(std::string digits);
 inline std::string with_commas(std::uint64_t value) {

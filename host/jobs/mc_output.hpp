@@ -1,5 +1,5 @@
 #pragma once
-// What `lockstep mc` prints and writes.
+// The results of `lockstep mc` for programs: as JSON and as CSV.
 
 #include "io/output_file.hpp"
 #include "jobs/json.hpp"
@@ -11,10 +11,7 @@ namespace lockstep::jobs {
 /// Throws InputError for a swept constant whose name a row has for something else.
 void check_swept_names(const std::vector<std::string>& names);
 
-Json study_json(const montecarlo::Request& request, const montecarlo::Study& study);
-
-/// It ends in a line with the speed.
-std::string study_text(const montecarlo::Request& request, const montecarlo::Study& study);
+Json study_json(const montecarlo::Request& request, const montecarlo::Labels& labels, const montecarlo::Study& study);
 
 /// A line for each row and output, and with a budget for each of their inputs.
 void write_study_csv(const montecarlo::Request& request, const montecarlo::Study& study, io::OutputFile& file);

@@ -30,7 +30,7 @@ std::uint64_t reference_operations(const Model& model) {
         dimensions + model.inputs().splits().size() * normal_formulas(model.real()).quantile.nodes.size();
     for (const formula::Node& node : integrand.nodes) {
         const bool calls = node.operation == formula::Operation::call;
-        operations += (node.length != 0 ? std::min(node.length, max_dimensions) : passes) *
+        operations += (node.length != 0 ? model.computed_length(node) : passes) *
                       (calls ? integrand.functions[node.value.bits].nodes.size() : 1);
     }
     return operations * (model.groups() != 0 ? 2 + model.groups() : 1);

@@ -56,7 +56,11 @@ std::vector<SobolIndex> indices_from(const Model& model, std::span<const MomentT
 
 }  // namespace
 
-ModelDefinition budget_definition(ModelDefinition definition) {
+ModelDefinition budget_definition(ModelDefinition definition, bool per_element) {
+    // No dimension of a bridge is one element's own.
+    for (Variable& variable : definition.binding.variables)
+        if (per_element && variable.kind == Variable::Kind::bridge) variable.kind = Variable::Kind::normal;
+    definition.per_element = per_element;
     definition.method = Method::sobol;
     definition.for_budget = true;
     return definition;
@@ -75,7 +79,8 @@ void add_budget(const Request& request, const Model& model, Case chosen, Accumul
 
     double drawn = 0, expected = static_cast<double>(length * budget_replicates), widest = 0;
     const auto goes_on = [&](std::uint64_t samples) {
-        const double time_used = request.max_seconds ? (accumulator.seconds() - start) / *request.max_seconds : 0;
+        const double time_used =
+            request.max_seconds && !chosen.cutoff ? (accumulator.seconds() - start) / *request.max_seconds : 0;
         progress.report(std::min(1.0, std::max(time_used, (drawn += static_cast<double>(samples)) / expected)));
         return time_used < 1 || result.budget.empty();
     };
@@ -88,6 +93,7 @@ void add_budget(const Request& request, const Model& model, Case chosen, Accumul
         for (const SobolIndex& index : result.budget)
             widest = std::max({widest, index.first_order_error, index.total_error});
         widest *= student_factor(budget_replicates);
+        if (chosen.cutoff && result.budget_samples >= chosen.cutoff->budget_samples) break;
         if (!request.budget_tolerance) continue;
         if (widest <= *request.budget_tolerance && result.budget_samples >= least_samples(request, model)) break;
         expected = drawn * std::max(2.0, widest / *request.budget_tolerance);

@@ -12,7 +12,7 @@
 namespace lockstep::montecarlo {
 
 /// The definition of the model whose samples give those columns. The samples always come from Sobol's points.
-ModelDefinition budget_definition(ModelDefinition definition);
+ModelDefinition budget_definition(ModelDefinition definition, bool per_element);
 
 /// Adds the budget to a case's result, whose mean and sd it needs. `model` is made from `budget_definition`.
 void add_budget(const Request& request, const Model& model, Case chosen, Accumulator& accumulator,

@@ -29,10 +29,6 @@ std::uint64_t sample_limit(const Request& request) {
     return request.stops_by_digits() ? max_doubtful_samples : Request::standard_samples;
 }
 
-std::uint64_t replicate_length(std::uint64_t samples) {
-    return std::bit_ceil(runtime::divide_up(samples, most_replicates));
-}
-
 /// The samples that are summed, and where each stage ends, depend only on the request and on earlier sums.
 class Integration {
 public:
@@ -66,6 +62,7 @@ public:
                       .standard_error = estimate_->standard_error,
                       .interval = {estimate_->value - estimate_->half_width, estimate_->value + estimate_->half_width},
                       .samples = estimate_->samples.count + training_,
+                      .training = training_,
                       .stop = stop_.value_or(Stop::samples),
                       .distribution = keeps_values_ ? accumulator_.distribution(std::move(values_), request_.quantiles)
                                                     : Distribution(),
@@ -103,7 +100,7 @@ private:
     }
 
     [[nodiscard]] double time_used() const {
-        return request_.max_seconds ? (accumulator_.seconds() - start_) / *request_.max_seconds : 0;
+        return request_.max_seconds && !case_.cutoff ? (accumulator_.seconds() - start_) / *request_.max_seconds : 0;
     }
 
     void add_warnings(std::vector<std::string>& warnings) const {
@@ -121,10 +118,8 @@ private:
         }
     }
 
-    [[nodiscard]] std::uint32_t digits() const { return request_.digits.value_or(Request::standard_digits); }
-
     [[nodiscard]] double digits_tolerance() const {
-        return numerical_tolerance(std::sqrt(estimate_->samples.variance()), digits());
+        return numerical_tolerance(std::sqrt(estimate_->samples.variance()), request_.digits_or_standard());
     }
 
     /// The samples that lie outside a coverage interval.
@@ -134,6 +129,9 @@ private:
 
     [[nodiscard]] bool has_stable_digits() const {
         constexpr double least_a_batch = 100;  // as in JCGM 101, 7.9.4 b)
+        // JCGM 101, 8.2: a validation needs the interval's ends to a fifth of the tolerance.
+        if (request_.first_order && 10 * std::ranges::max(coverage_->errors.equal_tails) > digits_tolerance())
+            return false;
         return uncovered() >= most_replicates * least_a_batch && coverage_->is_stable(digits_tolerance()) &&
                (coverage_->has_stable_shortest_ends(digits_tolerance()) ||
                 estimate_->samples.count >= max_samples_for_shortest_ends);
@@ -149,7 +147,7 @@ private:
             warnings.push_back(
                 fmt::format("the results are not stable to {} of the standard uncertainty; use more samples, "
                             "unless the value has no finite variance",
-                            io::counted(digits(), "digit")));
+                            io::counted(request_.digits_or_standard(), "digit")));
         else if (!coverage_->has_stable_shortest_ends(digits_tolerance()))
             warnings.push_back(fmt::format(
                 "the shortest interval's ends are known only to {:.2g}, because other intervals are nearly as short",
@@ -186,6 +184,13 @@ private:
     double update(std::span<const MomentTree> replicates) {
         estimate_ = estimate_from(model_, case_, replicates);
         if (estimator_) coverage_ = estimator_->summary();
+        const double growth = check_goals();
+        const std::uint64_t drawn = estimate_->samples.count + training_;
+        if (case_.cutoff && drawn >= case_.cutoff->samples && drawn < limit_) stop_ = stop_.value_or(Stop::time);
+        return growth;
+    }
+
+    double check_goals() {
         const std::uint64_t count = estimate_->samples.count;
         if (count < std::min(least_, limit_ - training_)) return std::numeric_limits<double>::infinity();
         if (request_.stops_by_digits() && has_stable_digits()) stop_ = stop_.value_or(Stop::digits);
@@ -214,6 +219,8 @@ private:
         for (std::uint64_t done = 0, next = first_stage(std::uint64_t{4} * chunk_length, 1); done < limit && !stop_;) {
             const bool keeping = keeps_values && done < max_kept_values;
             next = std::min(next, keeping ? std::min(limit, max_kept_values) : limit);
+            if (case_.cutoff && case_.cutoff->samples > training_ + done + 1)
+                next = std::min(next, case_.cutoff->samples - training_);
             accumulate({&points, 1}, done, next, tree, keeping ? &values_ : nullptr);
             const double growth = std::clamp(1.05 * update(tree), 1.1, request_.stops_by_digits() ? 2.0 : 4.0);
             done = next;
@@ -233,9 +240,14 @@ private:
         for (std::uint64_t done = 0, next = std::min(length, first_stage(usual, most_replicates));
              done < length && !stop_; done = std::exchange(next, 2 * next)) {
             const bool keeping = keeps_values_ && next * count <= max_kept_values;
-            if (!accumulate(replicates, done, next, trees, keeping ? &values_ : nullptr)) return;
+            const std::size_t kept = values_.size();
+            if (!accumulate(replicates, done, next, trees, keeping ? &values_ : nullptr)) return values_.resize(kept);
             update(trees);
         }
+    }
+
+    [[nodiscard]] bool may_train() const {
+        return case_.cutoff ? training_ < case_.cutoff->training : time_used() < 0.25;
     }
 
     /// Spends up to a quarter of the samples on refining the grid, and keeps the one that gave the least variance. The
@@ -249,7 +261,7 @@ private:
             limit_ / (4 * rounds), has_tolerance_ ? std::min<std::uint64_t>(affordable, 1U << 14) : affordable);
         std::vector<double> best = points.edges = even_edges(model_.dimensions());
         double least_relative = std::numeric_limits<double>::infinity();
-        for (std::uint64_t round = 0; round < rounds && (round == 0 || time_used() < 0.25); ++round) {
+        for (std::uint64_t round = 0; round < rounds && (round == 0 || may_train()); ++round) {
             const std::uint64_t first = std::uint64_t{1} << 63 | round << 32;
             std::vector<double> values;
             MomentTree tree;
@@ -316,6 +328,10 @@ std::uint64_t least_samples(const Request& request, const Model& model) {
     if (model.integrand().has(formula::Operation::loop))
         instructions = instructions / formula::Formula::usual_passes * passes_of_a_sample(model) + 1;
     return std::min(Request::standard_samples, std::bit_floor(request.least_instructions / instructions + 1));
+}
+
+std::uint64_t replicate_length(std::uint64_t samples) {
+    return std::bit_ceil(runtime::divide_up(samples, most_replicates));
 }
 
 std::uint64_t replicates_for(Method method, std::uint64_t samples) {

@@ -9,6 +9,9 @@ namespace lockstep::montecarlo {
 /// The replicates among which a method shares so many samples.
 std::uint64_t replicates_for(Method method, std::uint64_t samples);
 
+/// The length of each of Sobol's replicates.
+std::uint64_t replicate_length(std::uint64_t samples);
+
 /// The samples that are drawn before a tolerance may end a run.
 std::uint64_t least_samples(const Request& request, const Model& model);
 

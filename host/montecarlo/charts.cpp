@@ -39,6 +39,22 @@ struct Axis {
     }
 };
 
+/// Draws the ticks below a horizontal axis. Long labels go under every second or third, and stay within the chart.
+void draw_ticks(io::Chart& chart, const Axis& x) {
+    constexpr int width = 960, gap = 2 * io::Chart::letter_width;
+    const auto all = ticks(x.low, x.high);
+    int half = 0;
+    for (const auto& [value, label] : all)
+        half = std::max(half, static_cast<int>(label.size()) * io::Chart::letter_width / 2);
+    for (int free = 0; const auto& [value, label] : all) {
+        const bool fits = x(value) - half >= free && x(value) + half <= width;
+        chart.rectangle(x(value), bottom, 1, fits ? 9 : 5, ink);
+        if (!fits) continue;
+        chart.text(x(value), bottom + 28, label, Anchor::middle, ink);
+        free = x(value) + half + gap;
+    }
+}
+
 /// With a margin, and never empty.
 Axis axis_around(const std::vector<double>& values, int from, int to) {
     const auto [low, high] = std::ranges::minmax(values);
@@ -74,15 +90,15 @@ io::Chart histogram_chart(const Result& result, const std::string& name, std::st
         ++i;
     }
     chart.rectangle(left, bottom, right - left, 1, ink);
-    for (const auto& [value, label] : ticks(histogram.low, histogram.high)) {
-        chart.rectangle(x_of(value), bottom, 1, 7, ink);
-        chart.text(x_of(value), bottom + 28, label, Anchor::middle, ink);
-    }
+    draw_ticks(chart, {histogram.low, histogram.high, left, right});
     if (distribution.mean >= histogram.low && distribution.mean <= histogram.high)
         chart.rectangle(x_of(distribution.mean) - 1, top - 10, 2, bottom - top + 10, accent);
     chart.text(20, 36, "share of samples", Anchor::start, ink);
-    chart.text(right, 36, fmt::format("mean {:.7g}   sd {:.4g}", distribution.mean, distribution.sd), Anchor::end,
-               accent);
+    const bool has_spread = distribution.sd > 0 && std::isfinite(distribution.sd) && distribution.mean != 0;
+    const int digits =
+        has_spread ? std::clamp(last_place(std::abs(distribution.mean), 1) - last_place(distribution.sd, 3), 7, 17) : 7;
+    chart.text(right, 36, fmt::format("mean {:.{}g}   sd {:.4g}", distribution.mean, digits, distribution.sd),
+               Anchor::end, accent);
     chart.text((left + right) / 2, bottom + 62, "value of " + (name.empty() ? "formula" : name), Anchor::middle, ink);
     if (!result.coverage) return chart;
     chart.text(right, 56, "dashed, the coverage interval with equal tails", Anchor::end, ink);
@@ -162,10 +178,7 @@ io::Chart sweep_chart(const Study& study, std::size_t output, std::string title)
         chart.text(x.from - 10, y(value) + 7, label, Anchor::end, ink);
     }
     chart.rectangle(x.from, bottom, x.to - x.from, 1, ink);
-    for (const auto& [value, label] : ticks(x.low, x.high)) {
-        chart.rectangle(x(value), bottom, 1, 7, ink);
-        chart.text(x(value), bottom + 28, label, Anchor::middle, ink);
-    }
+    draw_ticks(chart, x);
     const auto curves = curves_of(study);
     for (std::size_t number = 0; const auto& [others, rows] : curves) {
         const io::Rgb colour = colours.at(number % colours.size());
@@ -198,15 +211,18 @@ io::Chart sweep_chart(const Study& study, std::size_t output, std::string title)
 
 }  // namespace
 
+std::vector<io::Chart> charts_of(const Study& study, std::size_t output, const std::string& title) {
+    if (!study.swept.empty()) return {sweep_chart(study, output, title)};
+    const Result& result = study.rows[0].outputs[output];
+    std::vector charts{histogram_chart(result, study.outputs[output], title)};
+    if (!result.budget.empty()) charts.push_back(budget_chart(result.budget, study.outputs[output], title));
+    return charts;
+}
+
 io::Chart chart_of(const Study& study, const std::string& title) {
-    const auto panel = [&](std::size_t output) {
-        const Result& result = study.rows[0].outputs[output];
-        if (!study.swept.empty()) return sweep_chart(study, output, title);
-        if (!result.budget.empty()) return budget_chart(result.budget, study.outputs[output], title);
-        return histogram_chart(result, study.outputs[output], title);
-    };
-    io::Chart chart = panel(0);
-    for (std::size_t output = 1; output < study.outputs.size(); ++output) chart.append(panel(output));
+    io::Chart chart = charts_of(study, 0, title).back();
+    for (std::size_t output = 1; output < study.outputs.size(); ++output)
+        chart.append(charts_of(study, output, title).back());
     return chart;
 }
 

@@ -5,7 +5,10 @@
 
 namespace lockstep::montecarlo {
 
-/// For each output, one below the other: the plot of a sweep, else the bars of a budget, else the histogram.
+/// The plot of a sweep; or else an output's histogram, and then the bars of its budget if it has one.
+std::vector<io::Chart> charts_of(const Study& study, std::size_t output, const std::string& title);
+
+/// The last of those for each output, one below the other.
 io::Chart chart_of(const Study& study, const std::string& title);
 
 }  // namespace lockstep::montecarlo

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "montecarlo/declarations.hpp"
 #include "montecarlo/model.hpp"
-#include "montecarlo/request.hpp"
-#include "montecarlo/sweep.hpp"
 #include "runtime/needs.hpp"
 
 namespace lockstep::montecarlo {
@@ -11,10 +10,11 @@ namespace lockstep::montecarlo {
 struct CompiledRequest {
     Request request;
     Sweep sweep;
+    Declarations declarations;
     Model model;
     std::vector<std::vector<Case>> cases;  ///< a case for each row and output
     std::vector<std::string> warnings;
-    std::vector<std::filesystem::path> data_files;
+    Labels labels;  ///< the request's and its model file's
 
     [[nodiscard]] runtime::Needs needs() const;
     /// The place for a message about a case: "for R at K = 90", or nothing if there is no other.
@@ -23,8 +23,7 @@ struct CompiledRequest {
 
 /// Throws InputError for a request that cannot be run. `read_file` gives a data file's contents, by default from the
 /// disk.
-CompiledRequest compile_request(const Request& request,
-                                const std::function<std::string(const std::filesystem::path&)>& read_file = {});
+CompiledRequest compile_request(const Request& request, const ReadFile& read_file = {});
 
 inline Model make_model(const Request& request) {
     return compile_request(request).model;

@@ -23,7 +23,8 @@ bool has_steps(const formula::Formula& integrand) {
 
 std::string doubt_about(const Case& chosen, const Moments& all) {
     if (const double hits = chosen.rarest_outcome * static_cast<double>(all.count); hits < 30)
-        return fmt::format("a Bernoulli variable's rare outcome is expected only {:.2g} times, which is too few for a "
+        return fmt::format("the rare outcome of a Bernoulli or counting variable is expected only {:.2g} times, which "
+                           "is too few for a "
                            "reliable error bar; use more samples",
                            hits);
     if (all.count < min_samples)

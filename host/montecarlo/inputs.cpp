@@ -1,20 +1,16 @@
-// Each distribution is its quantile function, written in the formula language. The kernels and the reference then get
-// it, like the user's formula, from one tree. Those of two or more uniform numbers are from JCGM 101:2008, section 6.4.
-
 #include "montecarlo/inputs.hpp"
 
 #include "io/error.hpp"
+#include "montecarlo/copula.hpp"
+#include "montecarlo/families.hpp"
 #include "montecarlo/normal.hpp"
 
-#include <boost/pending/disjoint_sets.hpp>
-#include <fmt/args.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <deque>
 #include <map>
-#include <numbers>
 #include <utility>
 
 namespace lockstep::montecarlo {
@@ -23,54 +19,36 @@ namespace {
 using Kind = Variable::Kind;
 using formula::Type;
 
-/// The lower triangle whose product with its transpose is the matrix. A variable that the earlier ones fix, as by a
-/// correlation of 1, leaves a column of zeros.
-std::vector<std::vector<double>> cholesky(std::vector<std::vector<double>> matrix) {
-    constexpr double rounding = 1e-12, its_root = 1e-6;
-    for (std::size_t i = 0; i < matrix.size(); ++i) {
-        for (std::size_t j = 0; j <= i; ++j) {
-            double rest = matrix[i][j];
-            for (std::size_t k = 0; k < j; ++k) rest -= matrix[i][k] * matrix[j][k];
-            const bool is_fixed = j == i ? rest < rounding : matrix[j][j] == 0;
-            if (is_fixed && (j == i ? rest < -rounding : std::abs(rest) > its_root))
-                throw make_error<ContradictoryCorrelations>(
-                    ErrorKind::input,
-                    "the correlation matrix is not positive semidefinite: the coefficients contradict "
-                    "each other, and a pair that is not given counts as 0; check them, or weaken them");
-            matrix[i][j] = is_fixed ? 0 : j == i ? std::sqrt(rest) : rest / matrix[j][j];
-        }
-    }
-    return matrix;
-}
-
 }  // namespace
 
-Inputs::Inputs(const ModelDefinition& definition, const std::vector<Variable>& variables)
-    : real_(definition.real), for_budget_(definition.for_budget), names_{normal_quantile(real_)},
+Inputs::Inputs(const ModelDefinition& definition, const Binding& binding)
+    : real_(definition.real), for_budget_(definition.for_budget),
+      derivative_(definition.derivative), names_{normal_quantile(real_)},
       sources_(1), case_{.settings = std::vector<double>(2),
                          .rarest_outcome = std::numeric_limits<double>::infinity()} {
+    const std::vector<Variable>& variables = binding.variables;
     if (definition.outputs().size() > 1) selector_ = add_setting(0);
     const std::vector<std::string> bridges = add_bridges(variables);
     std::vector<std::string> uniforms;
     for (std::size_t i = 0; const Variable& variable : variables) {
         const bool draws = variable.kind != Kind::constant && variable.kind != Kind::bridge;
-        const bool sums = variable.kind == Kind::gamma;
+        const bool sums = variable.is_erlang();
         uniforms.push_back(
             draws ? add_uniform(i, sums ? static_cast<std::uint32_t>(variable.arguments[0]) : variable.length) : "");
         ++i;
     }
-    const std::vector<std::string> normals = correlated_normals(definition, uniforms);
+    const std::vector<std::string> normals = correlated_normals(binding, uniforms);
     for (std::size_t i = 0; i < variables.size(); ++i) {
         const Variable& variable = variables[i];
         if (variable.kind == Kind::constant)
             define(variable.name, constant(variable));
         else
-            define(variable.name, definition_of(variable, i, uniforms[i], bridges[i] + normals[i]));
+            define(variable.name, definition_of(variable, {i, uniforms[i], bridges[i] + normals[i]}));
         note_resolution(variable);
     }
     if (!(case_.volume > 0 && std::isfinite(case_.volume)))
         throw input_error("the product of the intervals' lengths is outside the range of a double; rescale them");
-    find_groups(definition);
+    find_groups(binding, definition.per_element);
 }
 
 Case Inputs::case_of(std::size_t output) const {
@@ -96,8 +74,8 @@ std::vector<double> Inputs::table() const {
 }
 
 std::string Inputs::add(std::string name, std::uint32_t length, Source source) {
-    names_.push_back(
-        {.name = std::move(name), .type = real_, .length = length, .is_stored = source.kind == Source::Kind::table});
+    const bool is_stored = source.kind == Source::Kind::table || source.kind == Source::Kind::settings;
+    names_.push_back({.name = std::move(name), .type = real_, .length = length, .is_stored = is_stored});
     sources_.push_back(source);
     return names_.back().name;
 }
@@ -114,17 +92,24 @@ std::string Inputs::add_setting(double value) {
     return add(fmt::format("__k{}", place), 0, {Source::Kind::settings, place});
 }
 
-std::string Inputs::add_data(const Data& data) {
+std::string Inputs::add_data(const Data& data, bool varies) {
     const auto length = static_cast<std::uint32_t>(data->size());
+    if (varies) {
+        const auto first = static_cast<std::uint32_t>(case_.settings.size());
+        case_.settings.insert(case_.settings.end(), data->begin(), data->end());
+        return add(fmt::format("__k{}", first), length, {Source::Kind::settings, first});
+    }
     const std::uint32_t first = std::exchange(data_size_, data_size_ + length);
-    if (data_size_ > 10 * max_data_values) throw input_error("the data have more than ten million numbers in all");
+    if (data_size_ > 10 * max_data_values)
+        throw input_error("the data and the quantile tables have more than ten million numbers in all");
     data_.push_back(data);
     return add(fmt::format("__d{}", first), length, {Source::Kind::table, first});
 }
 
-void Inputs::define(const std::string& name, std::string definition) {
+std::string Inputs::define(const std::string& name, std::string definition) {
     names_.push_back({.name = name, .type = real_, .definition = std::move(definition)});
     sources_.emplace_back();
+    return name;
 }
 
 /// For each variable that is a bridge, the name of its standard normal increments. All bridges take turns at the
@@ -169,66 +154,86 @@ std::vector<std::string> Inputs::add_bridges(const std::vector<Variable>& variab
     return names;
 }
 
-/// For each variable that is correlated, the name of its standard normal number. This is a Gaussian copula.
-std::vector<std::string> Inputs::correlated_normals(const ModelDefinition& definition,
-                                                    const std::vector<std::string>& uniforms) {
-    const std::vector<Correlation>& correlations = definition.correlations;
-    constexpr std::size_t max_correlated = 100;
-    std::map<std::size_t, std::size_t> rows;
-    for (const Correlation& pair : correlations) rows[pair.first] = rows[pair.second] = 0;
-    if (rows.size() > max_correlated) throw input_error("at most {} variables can be correlated", max_correlated);
-    std::vector matrix(rows.size(), std::vector<double>(rows.size()));
-    for (std::size_t row = 0; auto& entry : rows) {
-        matrix[row][row] = 1;
-        entry.second = row++;
+/// For each variable that is correlated, the name of its standard normal number.
+std::vector<std::string> Inputs::correlated_normals(const Binding& binding, const std::vector<std::string>& uniforms) {
+    const auto [variables, factor] = copula_of(binding);
+    const std::vector<std::size_t> groups = correlated_groups(binding);
+    std::vector<bool> group_varies(groups.size());
+    for (const Correlation& pair : binding.correlations) {
+        if (pair.varies) group_varies[groups[pair.first]] = true;
+        if (pair.is_differentiated) hides_derivative_ = true;
     }
-    for (const Correlation& pair : correlations) {
-        const auto [column, row] = std::minmax(rows[pair.first], rows[pair.second]);
-        if (std::exchange(matrix[column][row], 1) != 0)  // the upper triangle is otherwise unused
-            throw input_error("the correlation of {} and {} is given twice; drop one",
-                              definition.variables[pair.first].name, definition.variables[pair.second].name);
-        matrix[row][column] = pair.coefficient;
-    }
-    const auto lower = cholesky(matrix);
-
-    std::vector<std::string> normals(definition.variables.size());
-    for (const auto& [variable, row] : rows) {
-        define(fmt::format("__n{}", row), fmt::format("__normal({})", uniforms[variable]));
+    std::vector<std::string> normals(groups.size());
+    for (std::size_t row = 0; row < variables.size(); ++row) {
+        const std::size_t group = groups[variables[row]];
+        define(fmt::format("__n{}", row), fmt::format("__normal({})", uniforms[variables[row]]));
         std::vector<std::string> terms;
         for (std::size_t column = 0; column <= row; ++column) {
-            if (lower[row][column] != 0)
-                terms.push_back(fmt::format("{} * __n{}", literal(lower[row][column]), column));
+            const double weight = factor[row][column];
+            if (group_varies[group] ? groups[variables[column]] != group : weight == 0) continue;
+            terms.push_back(
+                fmt::format("{} * __n{}", group_varies[group] ? add_setting(weight) : literal(weight), column));
         }
-        normals[variable] = fmt::format("__c{}", row);
-        define(normals[variable], fmt::format("{}", fmt::join(terms, " + ")));
+        normals[variables[row]] = define(fmt::format("__c{}", row), fmt::format("{}", fmt::join(terms, " + ")));
     }
     return normals;
 }
 
-void Inputs::find_groups(const ModelDefinition& definition) {
-    boost::disjoint_sets_with_storage<> sets(definition.variables.size());
-    for (const auto& [first, second, coefficient] : definition.correlations)
-        if (coefficient != 0) sets.union_set(first, second);
-    std::map<std::size_t, std::uint32_t> numbers;  // by set
-    group_numbers_.resize(definition.variables.size());
-    for (std::size_t i = 0; i < definition.variables.size(); ++i) {
-        if (definition.variables[i].kind == Kind::constant) continue;
-        group_numbers_[i] = numbers.try_emplace(sets.find_set(i), numbers.size()).first->second;
-        groups_.resize(numbers.size());
-        groups_[group_numbers_[i]].push_back(definition.variables[i].name);
+void Inputs::find_groups(const Binding& binding, bool per_element) {
+    const std::vector<std::size_t> leaders = correlated_groups(binding);
+    const auto parts_of = [&](std::size_t i) { return per_element ? binding.variables[i].length : 0; };
+    std::vector<std::uint32_t> firsts(leaders.size());  // each variable's first group
+    for (std::size_t i = 0; i < leaders.size(); ++i) {
+        const std::string& name = binding.variables[i].name;
+        if (binding.variables[i].kind == Kind::constant) continue;
+        firsts[i] = leaders[i] == i ? static_cast<std::uint32_t>(groups_.size()) : firsts[leaders[i]];
+        for (std::uint32_t part = 0; part < parts_of(i); ++part) groups_.push_back({fmt::format("{}[{}]", name, part)});
+        if (parts_of(i) != 0) continue;
+        if (leaders[i] == i) groups_.emplace_back();
+        groups_[firsts[i]].push_back(name);
     }
+    std::vector<std::uint32_t> seen(leaders.size());
+    for (const std::size_t owner : owners_)
+        group_numbers_.push_back(firsts[owner] + seen[owner]++ % std::max(1U, parts_of(owner)));
 }
 
 std::string Inputs::number(const Variable& variable, double value) {
     return variable.varies ? add_setting(value) : literal(value);
 }
 
+/// Replaces each [formula] of the variable's arguments a, b, c and d. The host computes it, unless the kernel must
+/// differentiate it.
+std::string Inputs::with_numbers(const Variable& variable, std::string_view text) {
+    const auto defined = [&](std::string definition) {
+        return define(fmt::format("__a{}", names_.size()), std::move(definition));
+    };
+    std::string arguments;
+    for (std::size_t i = 0; !derivative_.empty() && !variable.formulas.empty() && i < variable.arguments.size(); ++i) {
+        const bool follows = i < variable.formulas.size() && !variable.formulas[i].empty();
+        arguments += fmt::format("{} = {}({}); ", "abcd"[i], to_string(real_),
+                                 follows ? defined(variable.formulas[i]) : add_setting(variable.arguments[i]));
+    }
+    std::string written;
+    for (std::size_t open = 0; (open = text.find('[')) != std::string_view::npos;) {
+        const std::string inside(text.substr(open + 1, text.find(']') - open - 1));
+        written += text.substr(0, open);
+        written +=
+            arguments.empty() ? number(variable, value_at(inside, variable.arguments)) : defined(arguments + inside);
+        text.remove_prefix(open + inside.size() + 2);
+    }
+    return written.append(text);
+}
+
 std::string Inputs::constant(const Variable& variable) {
-    if (variable.length == 0) return number(variable, variable.arguments[0]);
-    if (!variable.varies) return add_data(std::make_shared<std::vector<double>>(variable.arguments));
-    const auto first = static_cast<std::uint32_t>(case_.settings.size());
-    std::ranges::copy(variable.arguments, std::back_inserter(case_.settings));
-    return add(fmt::format("__k{}", first), variable.length, {Source::Kind::settings, first});
+    if (variable.length != 0) {
+        if (!variable.formulas.empty()) hides_derivative_ = true;
+        return add_data(std::make_shared<std::vector<double>>(variable.arguments), variable.varies);
+    }
+    if (variable.name != derivative_)
+        return variable.formulas.empty() ? number(variable, variable.arguments[0]) : with_numbers(variable, "[a]");
+    add_setting(1);
+    seeds_[names_.size()] = names_.size() - 1;
+    return add_setting(variable.arguments[0]);
 }
 
 void Inputs::note_resolution(const Variable& variable) {
@@ -247,94 +252,13 @@ void Inputs::note_resolution(const Variable& variable) {
     case Kind::trapezoid:
     case Kind::curvilinear_trapezoid: return note(std::max(-a[0], a[1]), a[1] - a[0]);
     case Kind::triangular: return note(std::max(-a[0], a[2]), a[2] - a[0]);
+    case Kind::beta: return note(std::max(-a[2], a[3]), a[3] - a[2]);
     case Kind::normal:
     case Kind::bridge: return note(a[0], 10 * a[1]);
+    case Kind::truncated_normal: return note(std::clamp(a[0], a[2], a[3]), std::min(10 * a[1], a[3] - a[2]));
     case Kind::student_t: return note(a[1], 10 * a[2]);
     default: return;
     }
-}
-
-/// A scale of 1 changes no bit.
-std::string Inputs::map_interval(const Variable& variable, std::size_t place, const std::string& uniform) {
-    const double low = variable.arguments[0];
-    const double high = variable.arguments[1];
-    const std::uint32_t elements = std::max(1U, variable.length);
-    if (std::isfinite(low) && std::isfinite(high)) {
-        for (std::uint32_t i = 0; i < elements; ++i) case_.volume *= high - low;
-        const std::string start = number(variable, low);
-        return fmt::format("{} + {} * {}", start, number(variable, high - low), uniform);
-    }
-    const bool whole_line = std::isinf(low) && std::isinf(high);
-    const auto drawn = std::ranges::find(names_, uniform, &formula::Variable::name) - names_.begin();
-    unbounded_.push_back(
-        {static_cast<std::uint32_t>(case_.settings.size()), sources_[drawn].first, elements, whole_line, place});
-    const std::string scale = add_setting(1);
-    const std::string slope = whole_line ? fmt::format("0.5 / square({0}) + 0.5 / square(1 - {0})", uniform)
-                                         : fmt::format("1 / square(1 - {})", uniform);
-    jacobian_ += fmt::format("{}{}({} * ({}))", jacobian_.empty() ? "" : " * ", variable.length != 0 ? "prod" : "",
-                             scale, slope);
-    if (whole_line) return fmt::format("{1} * (({0} - 0.5) / ({0} * (1 - {0})))", uniform, scale);
-    return fmt::format("{0} {1} {3} * ({2} / (1 - {2}))", number(variable, std::isinf(high) ? low : high),
-                       std::isinf(high) ? '+' : '-', uniform, scale);
-}
-
-/// `normal` is empty unless the variable is correlated, or a bridge.
-std::string Inputs::definition_of(const Variable& variable, std::size_t place, const std::string& uniform,
-                                  const std::string& normal) {
-    const std::vector<double>& a = variable.arguments;
-    const std::string u =
-        normal.empty() ? uniform : fmt::format("(0.5 * erfc({} * {}))", literal(-std::sqrt(0.5)), normal);
-    // {0} is `first`, and the numbers follow.
-    const auto written = [&](std::string_view form, const std::string& first, std::initializer_list<double> numbers) {
-        fmt::dynamic_format_arg_store<fmt::format_context> words;
-        words.push_back(first);
-        for (const double value : numbers) words.push_back(number(variable, value));
-        return fmt::vformat(form, words);
-    };
-    const auto scaled_normal = [&] {
-        const std::string name = normal.empty() ? fmt::format("__normal({})", uniform) : normal;
-        return a[0] == 0 && a[1] == 1 && !variable.varies ? name : written("{1} + {2} * {0}", name, {a[0], a[1]});
-    };
-    const auto another = [&] { return add_uniform(place, variable.length); };
-    switch (variable.kind) {
-    case Kind::interval: return map_interval(variable, place, uniform);
-    case Kind::uniform: return written("{1} + {2} * {0}", u, {a[0], a[1] - a[0]});
-    case Kind::normal:
-    case Kind::bridge: return scaled_normal();
-    case Kind::lognormal: return fmt::format("exp({})", scaled_normal());
-    case Kind::exponential:  // from the upper tail's probability, which keeps its precision where it is small
-        return written("{1} * log({0})",
-                       normal.empty() ? uniform : fmt::format("0.5 * erfc({} * {})", literal(std::sqrt(0.5)), normal),
-                       {-a[0]});
-    case Kind::triangular:
-        return written(
-            "{0} < {1} ? {2} + sqrt({0} * {3}) : {4} - sqrt((1 - {0}) * {5})", u,
-            {(a[1] - a[0]) / (a[2] - a[0]), a[0], (a[2] - a[0]) * (a[1] - a[0]), a[2], (a[2] - a[0]) * (a[2] - a[1])});
-    case Kind::student_t:
-        // From two uniform numbers: Bailey, "Polar generation of random variates with the t-distribution", Math. Comp.
-        // 62(206), 1994.
-        return written(fmt::format("{{1}} + {{2}} * sqrt({{3}} * expm1({{4}} * log({{0}}))) * cos({} * {})",
-                                   literal(std::numbers::pi), another()),
-                       uniform, {a[1], a[2], a[0], -2 / a[0]});
-    case Kind::arcsine:
-        return written("{1} - {2} * cos(" + literal(std::numbers::pi) + " * {0})", u,
-                       {(a[0] + a[1]) / 2, (a[1] - a[0]) / 2});
-    case Kind::trapezoid:
-        return written("{1} + ({2} * {0} + {3} * " + another() + ")", uniform,
-                       {a[0], (a[1] - a[0]) / 2 * (1 + a[2]), (a[1] - a[0]) / 2 * (1 - a[2])});
-    case Kind::curvilinear_trapezoid:
-        return written("{1} + ({2} + {3} * (2 * " + another() + " - 1)) * (2 * {0} - 1)", uniform,
-                       {(a[0] + a[1]) / 2, (a[1] - a[0]) / 2, a[2]});
-    case Kind::gamma: return written("{1} * sum(log({0}))", uniform, {-a[1]});
-    case Kind::resample:
-        return fmt::format("{0}[min(int64({1} * {2}), {2} - 1)]", add_data(variable.data), u, variable.data->size());
-    default: break;
-    }
-    if (const double chance = std::min(a[0], 1 - a[0]); chance > 0)
-        case_.rarest_outcome = std::min(case_.rarest_outcome, chance * std::max(1U, variable.length));
-    // A correlated Bernoulli variable is 1 for large normal numbers, and any other for small uniform ones, which have
-    // the finer steps.
-    return written("{0} < {1} ? 1.0 : 0.0", normal.empty() ? u : "1 - " + u, {a[0]});
 }
 
 }  // namespace lockstep::montecarlo

@@ -1,14 +1,9 @@
 #pragma once
 
-#include "lockstep/error.hpp"
+#include "formula/derivative.hpp"
 #include "montecarlo/model_definition.hpp"
 
 namespace lockstep::montecarlo {
-
-class ContradictoryCorrelations : public InputError {
-public:
-    using InputError::InputError;
-};
 
 /// The numbers that a model is run with, for one output in one row of a sweep. Cases differ only in numbers, so one
 /// kernel serves them all.
@@ -24,10 +19,11 @@ struct Case {
     /// and the output's number. For a budget the first two are the value's mean and the reciprocal of its sd.
     std::vector<double> settings;
     double volume = 1;  ///< the product of the finite intervals' lengths
-    /// The least probability, above 0, of an outcome of a Bernoulli variable; infinite if there is none.
+    /// The least probability, above 0, of an outcome of a counting variable; infinite if there is none.
     double rarest_outcome = 0;
     std::size_t output = 0;
     std::vector<Resolution> resolutions;
+    std::optional<Cutoff> cutoff;
 
     /// A variable's rounding step as a share of its range.
     [[nodiscard]] double coarseness(const Resolution& resolution) const {
@@ -64,20 +60,27 @@ public:
     /// Random inputs that a budget takes together, because they are correlated.
     using Group = std::vector<std::string>;
 
-    /// `variables` are the model's, perhaps with another row's numbers.
-    Inputs(const ModelDefinition& definition, const std::vector<Variable>& variables);
+    /// `binding` is the model's, perhaps with another row's numbers.
+    Inputs(const ModelDefinition& definition, const Binding& binding);
 
     [[nodiscard]] const std::vector<formula::Variable>& names() const { return names_; }
     [[nodiscard]] Source source_of(const formula::Parameter& parameter) const { return sources_[parameter.variable]; }
     [[nodiscard]] std::uint32_t dimensions() const { return static_cast<std::uint32_t>(owners_.size()); }
-    /// The Jacobian, as a formula, of the maps from the cube to the infinite intervals; empty if there is none.
-    [[nodiscard]] const std::string& jacobian() const { return jacobian_; }
+    /// A formula that multiplies the user's, or nothing: the Jacobian of the maps from the cube to the infinite
+    /// intervals, and in a derivative the growth of the finite ones.
+    [[nodiscard]] const std::string& factor() const { return factor_; }
+    /// In a derivative: the name of its constant, and that of the constant's tangent.
+    [[nodiscard]] const formula::Seeds& seeds() const { return seeds_; }
+    /// Whether the derivative's constant also acts through numbers that the host computes, such as a quantile table.
+    [[nodiscard]] bool hides_derivative() const { return hides_derivative_; }
+    /// The numbers in the quantile tables.
+    [[nodiscard]] std::uint64_t tabulated() const { return tabulated_; }
     [[nodiscard]] const std::vector<Split>& splits() const { return splits_; }
     /// The first so many splits take the quantile of their coordinate. The others take theirs in pairs.
     [[nodiscard]] std::uint32_t coarse_splits() const { return coarse_splits_; }
     [[nodiscard]] const std::vector<Unbounded>& unbounded() const { return unbounded_; }
     [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
-    [[nodiscard]] std::uint32_t group_of(std::uint32_t dimension) const { return group_numbers_[owners_[dimension]]; }
+    [[nodiscard]] std::uint32_t group_of(std::uint32_t dimension) const { return group_numbers_[dimension]; }
     /// The name that holds the output's number, if there are several.
     [[nodiscard]] const std::string& selector() const { return selector_; }
 
@@ -89,34 +92,50 @@ public:
     [[nodiscard]] std::uint32_t data_offset() const;
 
 private:
+    /// The random numbers that a variable is made from, as formulas.
+    struct Draws {
+        std::size_t place;    ///< the variable's
+        std::string uniform;  ///< its first dimensions
+        std::string normal;   ///< empty unless the variable is correlated, or a bridge
+    };
+
+    // inputs.cpp
     std::string add(std::string name, std::uint32_t length, Source source);
     std::string add_uniform(std::size_t owner, std::uint32_t length);
     std::string add_setting(double value);
-    std::string add_data(const Data& data);
-    void define(const std::string& name, std::string definition);
+    std::string add_data(const Data& data, bool varies = false);
+    std::string define(const std::string& name, std::string definition);
     std::vector<std::string> add_bridges(const std::vector<Variable>& variables);
-    std::vector<std::string> correlated_normals(const ModelDefinition& definition,
-                                                const std::vector<std::string>& uniforms);
-    void find_groups(const ModelDefinition& definition);
+    std::vector<std::string> correlated_normals(const Binding& binding, const std::vector<std::string>& uniforms);
+    void find_groups(const Binding& binding, bool per_element);
     std::string number(const Variable& variable, double value);
+    std::string with_numbers(const Variable& variable, std::string_view text);
     std::string constant(const Variable& variable);
     void note_resolution(const Variable& variable);
-    std::string map_interval(const Variable& variable, std::size_t place, const std::string& uniform);
-    std::string definition_of(const Variable& variable, std::size_t place, const std::string& uniform,
-                              const std::string& normal);
+
+    // inputs_drawing.cpp
+    std::string definition_of(const Variable& variable, const Draws& draws);
+    std::string map_interval(const Variable& variable, const Draws& draws);
+    std::string add_table(const Variable& variable);
+    std::string interpolation(const Variable& variable, const std::string& normal);
+    std::string count(const Variable& variable, const std::string& uniform);
+    [[nodiscard]] std::string truncated(const Variable& variable) const;
 
     formula::Type real_;
-    bool for_budget_;
+    bool for_budget_, hides_derivative_ = false;
+    std::string derivative_;
+    formula::Seeds seeds_;
     std::vector<formula::Variable> names_;
     std::vector<Source> sources_;      ///< for each of `names_`
     std::vector<std::size_t> owners_;  ///< for each dimension, its variable
     std::vector<Split> splits_;
     std::vector<Unbounded> unbounded_;
     std::vector<Group> groups_;
-    std::vector<std::uint32_t> group_numbers_;  ///< for each variable
+    std::vector<std::uint32_t> group_numbers_;  ///< for each dimension
     std::vector<Data> data_;
+    std::uint64_t tabulated_ = 0;
     std::uint32_t data_size_ = 0, coarse_splits_ = 0;
-    std::string jacobian_, selector_;
+    std::string factor_, selector_;
     Case case_;
 };
 

@@ -13,30 +13,51 @@
 
 namespace lockstep::montecarlo {
 
+std::string output_text(const ModelDefinition& definition, std::size_t output) {
+    return definition.steps.empty() ? definition.formula : definition.outputs()[output];
+}
+
+formula::Options formula_options(const ModelDefinition& definition) {
+    return {.real = definition.real,
+            .result = definition.real,
+            .for_unknown_names =
+                definition.steps.empty() ? "" : "declare it as a constant or an input, or define it further up",
+            .steps = definition.steps,
+            .on_lost_integer = formula::Options::OnLostInteger::give_nan};
+}
+
 Model::Model(ModelDefinition definition)
-    : definition_(std::move(definition)), inputs_(definition_, definition_.variables) {
+    : definition_(std::move(definition)), inputs_(definition_, definition_.binding) {
+    constexpr std::uint32_t many_dimensions = 2000;
+    const auto integrand_of = [&](const std::string& text) {
+        return definition_.derivative.empty() ? compiled(text) : formula::derivative(compiled(text), inputs_.seeds());
+    };
     const std::vector<std::string> outputs = definition_.outputs();
     if (outputs.size() == 1) {
-        integrand_ = compiled(definition_.steps.empty() ? definition_.formula : outputs.front());
+        integrand_ = integrand_of(output_text(definition_, 0));
     } else {
-        integrand_ = compiled(fmt::format("choose(int64({}), {})", inputs_.selector(), fmt::join(outputs, ", ")));
-        for (const std::string& output : outputs) outputs_.push_back(compiled(output));
+        integrand_ = integrand_of(fmt::format("choose(int64({}), {})", inputs_.selector(), fmt::join(outputs, ", ")));
+        for (const std::string& output : outputs) outputs_.push_back(integrand_of(output));
     }
-    is_path_ = !inputs_.splits().empty() ||
+    is_path_ = !inputs_.splits().empty() || inputs_.dimensions() > many_dimensions ||
                (integrand_.has(formula::Operation::loop) && integrand_.has(formula::Operation::gather));
     find_unused();
 }
 
+formula::Formula Model::value_of(std::size_t output) const {
+    return compiled(output_text(definition_, output));
+}
+
 formula::Formula Model::compiled(const std::string& text) const {
-    return formula::compile(text, inputs_.names(),
-                            {.real = real(),
-                             .result = real(),
-                             .factor = inputs_.jacobian(),
-                             .for_unknown_names = definition_.steps.empty()
-                                                      ? ""
-                                                      : "declare it as a constant or an input, or define it further up",
-                             .steps = definition_.steps,
-                             .on_lost_integer = formula::Options::OnLostInteger::give_nan});
+    formula::Options options = formula_options(definition_);
+    options.factor = inputs_.factor();
+    return formula::compile(text, inputs_.names(), options);
+}
+
+std::uint32_t Model::computed_length(const formula::Node& vector) const {
+    const bool is_stored = vector.operation == formula::Operation::parameter &&
+                           inputs_.names()[integrand_.parameters[vector.value.bits].variable].is_stored;
+    return is_stored ? 0 : vector.length;
 }
 
 void Model::check_patience(double seconds) const {
@@ -54,7 +75,7 @@ void Model::find_unused() {
     };
     add_words(definition_.formula);
     for (const formula::Step& step : definition_.steps) add_words(step.text);
-    for (const Variable& variable : definition_.variables) {
+    for (const Variable& variable : definition_.binding.variables) {
         if (variable.used_by_another || words.contains(variable.name)) continue;
         if (variable.kind == Variable::Kind::interval && !std::isfinite(variable.arguments[1] - variable.arguments[0]))
             throw input_error("the formula does not use {}, so its integral over an infinite interval diverges",
@@ -130,7 +151,7 @@ std::string Model::describe(std::span<const double> point, std::span<const doubl
         return evaluator(point);
     };
     std::vector<std::string> parts;
-    for (const Variable& variable : definition_.variables) {
+    for (const Variable& variable : definition_.binding.variables) {
         if (variable.kind == Variable::Kind::constant) continue;
         std::vector<double> elements;
         for (std::uint32_t i = 0; i < std::min(variable.length, most_elements); ++i)

@@ -11,6 +11,10 @@ namespace lockstep::montecarlo {
 /// are.
 inline constexpr std::uint32_t chunk_length = 1024;
 
+/// The text of the formula that gives an output, and the options with which to compile it.
+std::string output_text(const ModelDefinition& definition, std::size_t output);
+formula::Options formula_options(const ModelDefinition& definition);
+
 /// A user's formulas and variables as one function on the unit cube, whose mean times a case's `volume` is the answer.
 class Model {
 public:
@@ -24,7 +28,11 @@ public:
     [[nodiscard]] const formula::Formula& alone(std::size_t output) const {
         return outputs_.empty() ? integrand_ : outputs_[output];
     }
+    /// An output's value, also in a model of its derivative.
+    [[nodiscard]] formula::Formula value_of(std::size_t output) const;
     [[nodiscard]] formula::Type real() const { return definition_.real; }
+    /// The elements that a sample computes for a node of the integrand: none for a vector that lies in memory.
+    [[nodiscard]] std::uint32_t computed_length(const formula::Node& vector) const;
     /// The dimensions of a sample's point. A budget's sample is two of the integrand's points.
     [[nodiscard]] std::uint32_t dimensions() const { return (definition_.for_budget ? 2 : 1) * inputs_.dimensions(); }
     /// The groups of inputs whose indices a sample serves.
@@ -34,10 +42,10 @@ public:
     /// The numbers that a sample gives.
     [[nodiscard]] std::uint32_t columns() const { return definition_.for_budget ? 2 + 2 * groups() : 1; }
     /// The length of the model's chunks. A budget or a path is run for few samples, and long chunks would leave lanes
-    /// idle.
+    /// idle. So is a model of thousands of dimensions.
     [[nodiscard]] std::uint32_t stride() const { return is_path_ ? 32 : definition_.for_budget ? 128 : chunk_length; }
     /// Whether the integrand is the user's formula alone, without the Jacobian of an infinite interval.
-    [[nodiscard]] bool is_users_value() const { return inputs_.jacobian().empty(); }
+    [[nodiscard]] bool is_users_value() const { return inputs_.unbounded().empty(); }
     [[nodiscard]] const std::vector<std::string>& unused() const { return unused_; }
 
     /// Whether the integrand has a loop, and a time limit that must also stop an endless one.
@@ -81,7 +89,7 @@ private:
     formula::Formula integrand_;
     std::vector<formula::Formula> outputs_;  ///< a formula for each output, if there are several
     std::vector<std::string> unused_;
-    bool is_path_ = false;  ///< the model has a bridge, or a loop and a varying index
+    bool is_path_ = false;  ///< the model has a bridge, very many dimensions, or a loop and a varying index
 };
 
 }  // namespace lockstep::montecarlo

@@ -33,11 +33,14 @@ Moments MomentTree::total() const {
     return all;
 }
 
-// Six decimals are plenty, and make the factor the same with every maths library.
 double student_factor(std::uint64_t count) {
-    const boost::math::students_t distribution(
-        static_cast<double>(std::clamp<std::uint64_t>(count, 2, 1'000'000'000) - 1));
-    return std::round(1e6 * quantile(distribution, 0.975)) / 1e6;
+    return coverage_factor(static_cast<double>(std::max<std::uint64_t>(count, 2) - 1), 0.95);
+}
+
+// Six decimals are plenty, and make the factor the same with every maths library.
+double coverage_factor(double degrees_of_freedom, double probability) {
+    const boost::math::students_t distribution(std::min(degrees_of_freedom, 999'999'999.0));
+    return std::round(1e6 * quantile(distribution, 0.5 + probability / 2)) / 1e6;
 }
 
 }  // namespace lockstep::montecarlo

@@ -37,4 +37,7 @@ private:
 /// The factor by which a standard error from `count` values widens to a 95% interval.
 double student_factor(std::uint64_t count);
 
+/// The factor by which a standard uncertainty widens to an interval of that probability.
+double coverage_factor(double degrees_of_freedom, double probability);
+
 }  // namespace lockstep::montecarlo

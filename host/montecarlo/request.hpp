@@ -9,11 +9,32 @@ namespace lockstep::montecarlo {
 
 std::string_view to_string(Method method);
 
+/// What a model's names mean, for people. A lone formula's result has the empty name.
+struct Labels {
+    std::string title;
+    std::map<std::string, std::string> units, descriptions;
+
+    [[nodiscard]] std::string unit_of(const std::string& name) const {
+        return units.contains(name) ? units.at(name) : "";
+    }
+    [[nodiscard]] std::string description_of(const std::string& name) const {
+        return descriptions.contains(name) ? descriptions.at(name) : "";
+    }
+};
+
+/// The numbers of a CSV file's column that are resampled, with what reading them has warned of.
+struct Column {
+    Data values;
+    std::vector<std::string> warnings;
+};
+
 /// The contents of a model file, which formats/model_file.hpp reads.
 struct ModelFile {
     std::vector<Declaration> variables, correlations;
     std::vector<formula::Step> steps;
     std::filesystem::path folder;  ///< where the file's data files are sought
+    Labels labels;
+    std::string name, text;  ///< the file's name without its folder, and its contents
 };
 
 /// What the user asks for, with the variables and sweeps still as text.
@@ -21,6 +42,7 @@ struct Request {
     static constexpr std::uint64_t max_samples = 1'000'000'000'000'000'000;
     static constexpr std::uint64_t standard_samples = 1U << 24;  ///< if nothing says when to stop
     static constexpr std::uint32_t standard_digits = 2;
+    static constexpr double standard_coverage = 0.95;  ///< of a first-order budget
 
     std::string formula;
     std::vector<std::string> variables;     ///< "x=0..1", "z[12]~normal(0,1)"
@@ -46,13 +68,21 @@ struct Request {
     bool budget = false;
     /// Stop the budget when half of each index's 95% interval is within this. Else it takes `samples`, or 2^20.
     std::optional<double> budget_tolerance;
+    bool first_order = false;              ///< the GUM's own budget, which needs a coverage to validate it
+    bool per_element = false;              ///< both budgets list a vector's elements one by one
+    std::vector<std::string> derivatives;  ///< the constants to differentiate the estimates by
+    Labels labels;                         ///< these replace the model file's
     bool exports_samples = false;
     /// No tolerance ends a run before its samples have cost so much, or are `standard_samples`. That takes a CPU some
     /// hundredths of a second. An error bar knows nothing of an event that no sample has met.
     std::uint64_t least_instructions = std::uint64_t{1} << 31;
     io::CsvOptions csv;  ///< how to read the files that are resampled
+    /// From a record: the columns by their variables' declarations, in place of the files, and a cutoff for each case.
+    std::map<std::string, Column> columns;
+    std::vector<Cutoff> cutoffs;
 
     [[nodiscard]] bool has_tolerance() const { return relative_tolerance || absolute_tolerance; }
+    [[nodiscard]] std::uint32_t digits_or_standard() const { return digits.value_or(standard_digits); }
     [[nodiscard]] bool stops_by_digits() const {
         return digits || (coverage && !samples && !max_seconds && !has_tolerance());
     }

@@ -13,6 +13,31 @@ struct SobolIndex {
     double first_order = 0, first_order_error = 0, total = 0, total_error = 0;  ///< the errors are standard errors
 };
 
+/// The law of propagation of uncertainty: JCGM 100:2008 (the GUM), sections 5 and 6 and annex G.
+struct FirstOrder {
+    /// A vector has its elements' value and uncertainty, and the root of the sum of their squared sensitivities.
+    struct Input {
+        std::string name;
+        double value = 0, standard_uncertainty = 0, degrees_of_freedom = 0;
+        double sensitivity = 0, contribution = 0;  ///< the contribution is |sensitivity| times the uncertainty
+    };
+
+    double value = 0, standard_uncertainty = 0, degrees_of_freedom = 0, coverage_factor = 0, expanded_uncertainty = 0;
+    double covariance = 0;  ///< what the inputs' correlations add to the variance
+    std::vector<Input> inputs;
+    std::vector<double> correlation;  ///< with each output, if there are several
+    /// How far the ends of its interval are from Monte Carlo's, and whether that is within the numerical tolerance.
+    std::array<double, 2> distances{};
+    bool validated = false;
+};
+
+/// The derivative of an estimate by a constant.
+struct Derivative {
+    std::string name;
+    double estimate = 0, standard_error = 0;
+    double step = 0;  ///< of the central differences, or 0 if each sample was differentiated
+};
+
 /// What one case gives: the answer for one output in one row.
 struct Result {
     enum class Stop { samples, tolerance, time, cancelled, digits };
@@ -21,6 +46,7 @@ struct Result {
     double standard_error = 0;
     std::array<double, 2> interval{};  ///< 95%
     std::uint64_t samples = 0;         ///< the samples in the estimate, and those on which VEGAS adapted
+    std::uint64_t training = 0;        ///< those on which VEGAS adapted
     Stop stop = Stop::samples;
     /// The distribution's sd and quantiles are NaN with an infinite interval, over which a value has no distribution.
     Distribution distribution;
@@ -28,6 +54,8 @@ struct Result {
     std::optional<Coverage> coverage;
     std::vector<SobolIndex> budget;
     std::uint64_t budget_samples = 0;  ///< each takes two evaluations, and one more for each index
+    std::optional<FirstOrder> first_order;
+    std::vector<Derivative> derivatives;
 };
 
 /// The results for one combination of a sweep's constants.

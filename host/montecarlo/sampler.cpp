@@ -47,13 +47,17 @@ SampleCost sample_cost(const Model& model) {
         const bool calls = node.operation == formula::Operation::call;
         code += calls ? integrand.functions[node.value.bits].cost() : formula::is_costly(node.operation) ? 60 : 1;
         if (node.operation == formula::Operation::gather)
-            passes += std::min(integrand.nodes[node.operands[0]].length, max_dimensions);
+            passes += model.computed_length(integrand.nodes[node.operands[0]]);
         if (!formula::is_reduction(node.operation)) continue;
         passes += integrand.nodes[node.operands[0]].length;
         ++reductions;
     }
+    // The formula's own cost counts every number of a quantile table.
+    const std::uint64_t tables =
+        model.inputs().tabulated() * (integrand.has(formula::Operation::loop) ? formula::Formula::usual_passes : 1);
     // Any node may be a pass of a rerolled loop, and each reduction computes its vector anew.
-    const std::uint64_t instructions = (integrand.cost() + instructions_a_draw * model.inputs().dimensions()) *
+    const std::uint64_t instructions = (integrand.cost() - std::min(tables, integrand.cost() - 1) +
+                                        instructions_a_draw * model.inputs().dimensions()) *
                                            std::max<std::uint64_t>(reductions, 1) +
                                        instructions_a_split * splits;
     return {(passes + integrand.nodes.size()) * evaluations, instructions * evaluations, code};

@@ -44,7 +44,7 @@ constexpr unsigned wide_lanes = 32;
 
 /// A sample is one long chain of dependent operations. Vectors of two registers let two chains overlap, and wide ones
 /// four. A long formula has chains enough of its own, and would be slow to build.
-unsigned lanes_on(const Device& device, const Model& model, const SampleCost& cost) {
+unsigned fastest_lanes(const Device& device, const Model& model, const SampleCost& cost) {
     if (runtime::compiles_vectors_slowly(device.info())) return 1;
     const unsigned lanes = device.lanes(sizeof(float));
     if (lanes < 8 || !runtime::has_wide_vectors(device.info())) return lanes;
@@ -52,6 +52,14 @@ unsigned lanes_on(const Device& device, const Model& model, const SampleCost& co
     if (model.stride() < chunk_length) return cost.code <= 800 ? wide_lanes : lanes;
     if (lanes == 16) return cost.instructions <= 400 ? wide_lanes : lanes;
     return cost.code > 800 ? lanes : 4 * device.lanes(bytes_of(model.real()));
+}
+
+/// A work-item holds its bridges on its stack.
+unsigned lanes_on(const Device& device, const Model& model, const SampleCost& cost) {
+    constexpr std::size_t most_bridge_bytes = 640 << 10;
+    unsigned lanes = fastest_lanes(device, model, cost);
+    while (lanes * model.inputs().splits().size() * bytes_of(model.real()) > most_bridge_bytes) lanes /= 2;
+    return lanes;
 }
 
 std::string vector_support(unsigned lanes, bool doubles, const Device& device) {
@@ -66,7 +74,8 @@ formula::Read read_of(const Inputs& inputs, const formula::Parameter& parameter,
     const std::string place = parameter.length != 0 ? "{} + i" : "{}";
     switch (source.kind) {
     case Inputs::Source::Kind::bridge: return {"at.increments[" + place + "]", {first}};
-    case Inputs::Source::Kind::settings: return {"SPLAT(REAL, at.settings[" + place + "])", {first}};
+    case Inputs::Source::Kind::settings:
+        return {"SPLAT(REAL, at.settings[" + place + "])", {first}, "look_up(at.settings + {}, {}, {})"};
     case Inputs::Source::Kind::table:
         return {"SPLAT(REAL, at.table[" + place + "])",
                 {first + static_cast<std::int32_t>(inputs.data_offset())},

@@ -158,7 +158,7 @@ void check_peaks(const Model& model, Case& scaled, const Result& result) {
     const double allowed = 4 * result.standard_error + 0.02 * std::abs(result.estimate);
     const std::set<double> offsets = offsets_in(model.alone(scaled.output));
     for (const Inputs::Unbounded& unbounded : model.inputs().unbounded()) {
-        const Variable& variable = model.definition().variables[unbounded.variable];
+        const Variable& variable = model.definition().binding.variables[unbounded.variable];
         if (variable.varies) continue;
         for (const double x : offsets) {
             const double u = coordinate_of(x, variable, scaled.settings[unbounded.scale]);

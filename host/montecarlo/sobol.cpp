@@ -5,12 +5,25 @@
 #include <boost/random/detail/sobol_table.hpp>
 
 #include <bit>
+#include <functional>
 #include <utility>
 
 namespace lockstep::montecarlo {
+namespace {
+
+using Table = boost::random::detail::qrng_tables::sobol;
+static_assert(ScrambledSobol::tabulated_dimensions <= Table::max_dimension);
+
+/// Any odd numbers make a dimension that is even on its own: Jackel, "Monte Carlo Methods in Finance", 2002, 8.3.3.
+ScrambledSobol::Directions random_directions(const std::function<std::uint64_t(std::uint64_t)>& random) {
+    ScrambledSobol::Directions numbers{};
+    for (unsigned bit = 0; bit < numbers.size(); ++bit) numbers[bit] = (random(128 + bit) | 1) << (63 - bit);
+    return numbers;
+}
+
+}  // namespace
 
 ScrambledSobol::Directions ScrambledSobol::directions(std::uint32_t dimension) {
-    using Table = boost::random::detail::qrng_tables::sobol;
     const unsigned polynomial = dimension == 0 ? 0 : Table::polynomial(dimension - 1);
     const unsigned degree = dimension == 0 ? index_bits : std::bit_width(polynomial) - 1;
     Directions numbers{};
@@ -38,7 +51,8 @@ ScrambledSobol::ScrambledSobol(std::uint32_t dimensions, std::uint64_t seed, std
         std::array<std::uint64_t, 64> columns{};
         for (unsigned bit = 0; bit < columns.size(); ++bit)
             columns[bit] = (random(bit) | std::uint64_t{1} << 63) >> (63 - bit);
-        Directions& scrambled = directions_.emplace_back(directions(dimension));
+        Directions& scrambled = directions_.emplace_back(dimension < tabulated_dimensions ? directions(dimension)
+                                                                                          : random_directions(random));
         for (std::uint64_t& number : scrambled) {
             for (std::uint64_t rest = std::exchange(number, 0); rest != 0; rest &= rest - 1)
                 number ^= columns[std::countr_zero(rest)];

@@ -17,11 +17,13 @@ namespace lockstep::montecarlo {
 class ScrambledSobol {
 public:
     static constexpr unsigned index_bits = 56;
+    /// Those that Boost has direction numbers for. The others draw theirs at random, anew for each replicate.
+    static constexpr std::uint32_t tabulated_dimensions = 3667;
     using Directions = std::array<std::uint64_t, index_bits>;
 
     ScrambledSobol(std::uint32_t dimensions, std::uint64_t seed, std::uint32_t replicate);
 
-    /// A dimension's direction numbers before scrambling.
+    /// A tabulated dimension's direction numbers before scrambling.
     static Directions directions(std::uint32_t dimension);
 
     /// The sequence is linear: point(a ^ b) is point(a) ^ offset(b).

@@ -4,6 +4,8 @@
 #include "io/text.hpp"
 #include "montecarlo/budget.hpp"
 #include "montecarlo/case_integration.hpp"
+#include "montecarlo/derivatives.hpp"
+#include "montecarlo/first_order.hpp"
 #include "montecarlo/scale.hpp"
 #include "runtime/arithmetic.hpp"
 
@@ -107,8 +109,9 @@ public:
           record_(execution), study_{compiled.sweep.names(), compiled.model.definition().outputs()} {}
 
     Study run(const SampleSink& sink) {
-        const double estimating = request_.budget || request_.exports_samples ? 0.5 : 1;
-        const double exporting = !request_.exports_samples ? 0 : request_.budget ? 0.25 : 0.5;
+        const bool analyses = request_.budget || !request_.derivatives.empty();
+        const double estimating = analyses || request_.exports_samples ? 0.5 : 1;
+        const double exporting = !request_.exports_samples ? 0 : analyses ? 0.25 : 0.5;
         bool is_whole = true;
         {  // a worker has one task at a time
             Accumulator accumulator(compiled_.model, execution_, record_);
@@ -125,7 +128,7 @@ public:
                               });
             }
         }
-        if (is_whole && request_.budget) add_budgets(execution_.progress.part(estimating + exporting, 1));
+        if (is_whole) analyse(execution_.progress.part(estimating + exporting, 1));
         study_.report = {record_.clock.seconds(), record_.verifier.result(record_.samples), warnings()};
         return std::move(study_);
     }
@@ -198,8 +201,18 @@ private:
         }
     }
 
+    void analyse(const runtime::Progress& progress) {
+        const double budgeting = !request_.budget ? 0 : request_.derivatives.empty() ? 1 : 0.5;
+        if (request_.budget) add_budgets(progress.part(0, budgeting));
+        for (std::size_t row = 0; row < study_.rows.size(); ++row) {
+            const runtime::Progress part = progress.part(budgeting, 1).step(row, study_.rows.size());
+            if (request_.first_order) add_first_order(compiled_, row, part, study_.rows[row]);
+            add_derivatives(compiled_, row, execution_, record_, part, study_.rows[row]);
+        }
+    }
+
     void add_budgets(const runtime::Progress& progress) {
-        const Model model(budget_definition(compiled_.model.definition()));
+        const Model model(budget_definition(compiled_.model.definition(), request_.per_element));
         Accumulator accumulator(model, execution_, record_);
         for (std::size_t row = 0; row < compiled_.cases.size(); ++row) {
             for (const Case& chosen : compiled_.cases[row]) {

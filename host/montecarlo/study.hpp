@@ -18,7 +18,7 @@ using SampleSink = std::function<void(std::uint64_t total, std::span<const doubl
 
 /// Runs every case. Every row draws the same random numbers, and so does every output. `sink` is called if the request
 /// exports samples. A study of one result that is cancelled after its first samples returns the estimate so far,
-/// without a budget.
+/// without budgets or derivatives.
 Study run_study(const CompiledRequest& compiled, const runtime::Execution& execution, const SampleSink& sink = {});
 
 /// The first result of a request's study, with the study's report.

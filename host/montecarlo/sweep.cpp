@@ -20,7 +20,7 @@ double swept_number(std::string_view text) {
     return *number;
 }
 
-/// Those of `largest`. So a step comes to 0.3, and not 0.30000000000000004, and to 0, and not 1e-17.
+/// Rounds to fifteen digits of `largest`. So a step comes to 0.3, and not 0.30000000000000004, and to 0, and not 1e-17.
 double to_fifteen_digits(double value, double largest) {
     const int digits = value == 0 ? 0 : 15 - (last_place(largest, 1) - last_place(value, 1));
     return digits <= 0 ? 0 : swept_number(fmt::format("{:.{}g}", value, digits));
@@ -73,6 +73,16 @@ std::vector<double> Sweep::row(std::size_t number) const {
     for (std::size_t i = row.size(); i-- > 0; number /= values_[i].size())
         row[i] = values_[i][number % values_[i].size()];
     return row;
+}
+
+std::map<std::string, double> Sweep::constants(std::size_t number) const {
+    std::map<std::string, double> all;
+    for (std::size_t i = 0; const double value : row(number)) all[names_[i++]] = value;
+    return all;
+}
+
+void Sweep::at_row(std::size_t number, const std::function<void()>& work) const {
+    at_place(names_.empty() ? "" : "at " + describe(number), work);
 }
 
 std::string Sweep::describe(std::size_t number) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -17,6 +19,10 @@ public:
     [[nodiscard]] std::size_t rows() const { return rows_; }
     /// A row's values, in the order of the names. The last changes fastest.
     [[nodiscard]] std::vector<double> row(std::size_t number) const;
+    /// The same by name.
+    [[nodiscard]] std::map<std::string, double> constants(std::size_t number) const;
+    /// Does `work`, and gives its errors the row as their place.
+    void at_row(std::size_t number, const std::function<void()>& work) const;
     /// A row in words: "K = 90, T = 1".
     [[nodiscard]] std::string describe(std::size_t number) const;
 

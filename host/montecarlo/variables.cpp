@@ -4,9 +4,11 @@
 #include "formula/lexer.hpp"
 #include "io/error.hpp"
 #include "io/text.hpp"
+#include "montecarlo/families.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 
@@ -15,113 +17,6 @@ namespace {
 
 using Kind = Variable::Kind;
 using Numbers = std::vector<double>;
-
-struct Distribution {
-    std::string_view names;  ///< separated by spaces
-    Kind kind;
-    std::string_view form;
-    std::size_t required;
-    Numbers defaults;  ///< as many as it has arguments
-    std::string_view condition;
-    bool (*holds)(const Numbers&);
-};
-
-const std::vector<Distribution>& distributions() {
-    static const std::vector<Distribution> all{
-        {"uniform rectangular",
-         Kind::uniform,
-         "uniform(low, high)",
-         2,
-         {0, 1},
-         "low must be below high",
-         [](const Numbers& a) { return a[0] < a[1]; }},
-        {"normal gaussian",
-         Kind::normal,
-         "normal(mean, sd)",
-         2,
-         {0, 1},
-         "the sd cannot be negative",
-         [](const Numbers& a) { return a[1] >= 0; }},
-        {"lognormal",
-         Kind::lognormal,
-         "lognormal(mean of the log, sd of the log)",
-         2,
-         {0, 1},
-         "the sd cannot be negative",
-         [](const Numbers& a) { return a[1] >= 0; }},
-        {"exponential",
-         Kind::exponential,
-         "exponential(mean)",
-         1,
-         {1},
-         "the mean must be positive",
-         [](const Numbers& a) { return a[0] > 0; }},
-        {"triangular",
-         Kind::triangular,
-         "triangular(low, mode, high)",
-         3,
-         {0, 0, 1},
-         "the mode must lie from low to high, and low below high",
-         [](const Numbers& a) { return a[0] <= a[1] && a[1] <= a[2] && a[0] < a[2]; }},
-        {"t student student_t studentt student-t",
-         Kind::student_t,
-         "t(degrees of freedom[, location[, scale]])",
-         1,
-         {1, 0, 1},
-         "the degrees of freedom and the scale must be positive",
-         [](const Numbers& a) { return a[0] > 0 && a[2] > 0; }},
-        {"bernoulli",
-         Kind::bernoulli,
-         "bernoulli(p)",
-         1,
-         {0},
-         "p must be from 0 to 1",
-         [](const Numbers& a) { return a[0] >= 0 && a[0] <= 1; }},
-        {"arcsine",
-         Kind::arcsine,
-         "arcsine(low, high)",
-         2,
-         {0, 1},
-         "low must be below high",
-         [](const Numbers& a) { return a[0] < a[1]; }},
-        {"trapezoid trapezoidal",
-         Kind::trapezoid,
-         "trapezoid(low, high, top's share of the base)",
-         3,
-         {0, 1, 0},
-         "low must be below high, and the share from 0 to 1",
-         [](const Numbers& a) { return a[0] < a[1] && a[2] >= 0 && a[2] <= 1; }},
-        {"ctrap curvilinear_trapezoid",
-         Kind::curvilinear_trapezoid,
-         "ctrap(low, high, d)",
-         3,
-         {0, 1, 0},
-         "d cannot be negative, and low + d must be below high - d",
-         [](const Numbers& a) { return a[2] >= 0 && a[0] + a[2] < a[1] - a[2]; }},
-        {"gamma",
-         Kind::gamma,
-         "gamma(shape[, scale])",
-         1,
-         {1, 1},
-         "the shape must be a whole number from 1 to 1000, and the scale positive",
-         [](const Numbers& a) { return a[0] >= 1 && a[0] <= max_dimensions && a[0] == std::floor(a[0]) && a[1] > 0; }},
-        {"bridge",
-         Kind::bridge,
-         "bridge(mean, sd)",
-         2,
-         {0, 1},
-         "the sd cannot be negative",
-         [](const Numbers& a) { return a[1] >= 0; }},
-        {"resample",
-         Kind::resample,
-         "resample(FILE.csv), resample(FILE.csv:COLUMN) or resample([1, 2, 3])",
-         1,
-         {},
-         {},
-         nullptr},
-    };
-    return all;
-}
 
 /// Splits at the commas that are outside all brackets.
 std::vector<std::string_view> split_arguments(std::string_view text) {
@@ -141,13 +36,81 @@ bool is_list(std::string_view text) {
     return text.starts_with('[') && text.ends_with(']');
 }
 
+/// The scalar constants so far, which a number may use.
+class Constants {
+public:
+    struct Argument {
+        double value = 0;
+        bool varies = false;
+        std::string formula;  ///< as in Variable::formulas
+    };
+
+    void add(const Variable& variable) {
+        if (variable.kind != Kind::constant || variable.length != 0) return;
+        names_.push_back({variable.name, formula::Type::f64, formula::Value::of(variable.arguments[0])});
+        if (variable.varies) varying_.emplace(variable.name, !variable.formulas.empty());
+    }
+
+    Argument read(std::string_view text) {
+        Argument argument;
+        for (const formula::Token& token : formula::tokenize(text)) {
+            const auto found = varying_.find(*words_.emplace(token.text).first);
+            if (found == varying_.end()) continue;
+            argument.varies = true;
+            if (found->second) argument.formula = text;
+        }
+        const formula::Formula value = formula::compile(
+            text, names_,
+            {.result = formula::Type::f64,
+             .for_unknown_names = "a variable can use only the constants before it, such as k=2.5; what depends on "
+                                  "another variable goes into the formula, as in 'y = x + 2*z; ...'"});
+        argument.value = formula::Evaluator(value)({}).as<double>();
+        return argument;
+    }
+
+    Argument read_finite(std::string_view text) {
+        Argument argument = read(text);
+        if (!std::isfinite(argument.value))
+            throw input_error("'{}' must be a finite number", io::printable(io::trim(text)));
+        return argument;
+    }
+
+    /// Marks those of the variables that the numbers so far have used.
+    void mark_used(std::vector<Variable>& variables) const {
+        for (Variable& variable : variables)
+            if (variable.kind == Kind::constant && words_.contains(variable.name)) variable.used_by_another = true;
+    }
+
+private:
+    std::vector<formula::Variable> names_;
+    std::map<std::string, bool> varying_;  ///< with whether each depends on the constant to differentiate by
+    std::set<std::string> words_;          ///< in the numbers so far
+};
+
+void append(Variable& variable, const Constants::Argument& argument) {
+    variable.arguments.push_back(argument.value);
+    variable.varies = variable.varies || argument.varies;
+    if (argument.formula.empty()) return;
+    variable.formulas.resize(variable.arguments.size());
+    variable.formulas.back() = argument.formula;
+}
+
+const Family& family_named(const std::string& name) {
+    std::vector<std::string> known;
+    for (const Family& family : families()) {
+        const auto names = io::split(family.names, ' ');
+        if (std::ranges::count(names, name) != 0) return family;
+        known.emplace_back(family.kind == Kind::uniform ? "uniform (or rectangular)" : names.front());
+    }
+    throw input_error("the distributions are {} and {}", fmt::join(known.begin(), known.end() - 1, ", "), known.back());
+}
+
 class VariableParser {
 public:
     explicit VariableParser(const VariableOptions& options) : options_(options) {}
 
     Variable parse(const Declaration& declaration) {
         const std::string_view text = declaration.text;
-        varies_ = false;
         const std::size_t sign = text.find_first_of("=~");
         if (sign == std::string_view::npos)
             throw input_error("write it as x=0..1, k=2.5, z~normal(0,1) or z[12]~normal(0,1)");
@@ -156,7 +119,7 @@ public:
         if (text[sign] == '~') {
             read_distribution(declaration, rest, variable);
         } else if (is_list(rest)) {
-            variable.arguments = list(rest);
+            read_list(rest, variable);
             if (variable.length != 0 && variable.length != variable.arguments.size())
                 throw input_error("the list has {}", io::counted(variable.arguments.size(), "number"));
             variable.length = static_cast<std::uint32_t>(variable.arguments.size());
@@ -164,69 +127,49 @@ public:
             if (rest.find("...") != std::string_view::npos)
                 throw input_error("three dots are ambiguous; write 0..0.5 or 0..5");
             variable.kind = Kind::interval;
-            variable.arguments = {number(rest.substr(0, dots)), number(rest.substr(dots + 2))};
+            append(variable, constants_.read(rest.substr(0, dots)));
+            append(variable, constants_.read(rest.substr(dots + 2)));
             if (!(variable.arguments[0] < variable.arguments[1]))
                 throw input_error("an interval runs from its lower end to its higher one");
         } else {
             read_constant(rest, variable);
         }
-        if (options_.swept.contains(variable.name) && !varying_.contains(variable.name))
+        if (options_.swept.contains(variable.name) && (variable.kind != Kind::constant || variable.length != 0))
             throw input_error("only a constant can be swept; name the number that is to change, as in 'x~normal(0,s)' "
                               "[:sweep=s=1,2:]");
-        variable.varies = varies_;
+        constants_.add(variable);
         return variable;
     }
 
-    [[nodiscard]] bool has_seen(const std::string& name) const { return words_.contains(name); }
+    [[nodiscard]] const Constants& constants() const { return constants_; }
 
 private:
     void read_constant(std::string_view text, Variable& variable) {
         if (variable.length != 0) throw input_error("a constant is one number, or a list such as [1, 2]");
-        variable.arguments = {finite_number(text)};
-        if (const auto swept = options_.swept.find(variable.name); swept != options_.swept.end()) {
-            variable.arguments = {swept->second};
-            varies_ = true;
-        }
-        if (varies_) varying_.insert(variable.name);
-        constants_.push_back({variable.name, formula::Type::f64, formula::Value::of(variable.arguments[0])});
+        Constants::Argument argument = constants_.read_finite(text);
+        if (const auto swept = options_.swept.find(variable.name); swept != options_.swept.end())
+            argument = {swept->second, true, variable.name == options_.differentiated ? variable.name : ""};
+        append(variable, argument);
     }
 
-    Numbers list(std::string_view text) {
+    void read_list(std::string_view text, Variable& variable) {
         const auto parts = split_arguments(text.substr(1, text.size() - 2));
         if (parts.size() > max_data_values)
             throw input_error("a list has at most {}", io::counted(max_data_values, "number"));
-        Numbers numbers;
         for (const std::string_view part : parts) {
             const auto plain = io::to_real(io::trim(part));
-            numbers.push_back(plain ? *plain : finite_number(part));
+            append(variable, plain ? Constants::Argument{*plain} : constants_.read_finite(part));
         }
-        return numbers;
     }
 
     Data data(const Declaration& declaration, std::string_view source) {
         if (!is_list(source) && options_.read_column) return options_.read_column(declaration, source);
         if (!is_list(source)) throw input_error("no file can be read here; give a list, as in resample([1, 2, 3])");
-        auto numbers = std::make_shared<Numbers>(list(source));
-        if (varies_) throw input_error("a sweep cannot change the data");
-        std::ranges::stable_sort(*numbers);
-        return numbers;
-    }
-
-    double number(std::string_view text) {
-        for (const formula::Token& token : formula::tokenize(text))
-            varies_ = varying_.contains(*words_.emplace(token.text).first) || varies_;
-        const formula::Formula value = formula::compile(
-            text, constants_,
-            {.result = formula::Type::f64,
-             .for_unknown_names = "a variable can use only the constants before it, such as k=2.5; what depends on "
-                                  "another variable goes into the formula, as in 'y = x + 2*z; ...'"});
-        return formula::Evaluator(value)({}).as<double>();
-    }
-
-    double finite_number(std::string_view text) {
-        const double value = number(text);
-        if (!std::isfinite(value)) throw input_error("'{}' must be a finite number", io::printable(io::trim(text)));
-        return value;
+        Variable list;
+        read_list(source, list);
+        if (list.varies) throw input_error("a sweep cannot change the data, nor can a derivative");
+        std::ranges::stable_sort(list.arguments);
+        return std::make_shared<Numbers>(std::move(list.arguments));
     }
 
     Variable named(std::string_view text) {
@@ -235,51 +178,55 @@ private:
         formula::check_name(variable.name);
         if (variable.name.starts_with("__")) throw input_error("a name cannot start with two underscores");
         if (bracket == std::string_view::npos) return variable;
-        const double length = number(text.substr(bracket + 1, text.size() - bracket - 2));
-        if (varies_) throw input_error("a sweep cannot change a vector's length; run each length on its own");
+        const auto [length, varies, unused] = constants_.read(text.substr(bracket + 1, text.size() - bracket - 2));
+        if (varies)
+            throw input_error(
+                "a sweep cannot change a vector's length, nor can a derivative; run each length on its own");
         if (!(length >= 1 && length <= max_dimensions && length == std::floor(length)))
             throw input_error("a vector has a whole number of elements, from 1 to the limit of {} dimensions",
-                              max_dimensions);
+                              io::with_commas(max_dimensions));
         variable.length = static_cast<std::uint32_t>(length);
         return variable;
     }
 
     void read_distribution(const Declaration& declaration, std::string_view text, Variable& variable) {
         const std::size_t open = text.find('(');
-        const std::string name = io::lower_case(io::trim(text.substr(0, open)));
-        const auto found = std::ranges::find_if(distributions(), [&](const Distribution& distribution) {
-            return std::ranges::count(io::split(distribution.names, ' '), name) != 0;
-        });
-        if (found == distributions().end())
-            throw input_error("the distributions are uniform, normal, lognormal, exponential, triangular, t, "
-                              "bernoulli, arcsine, trapezoid, ctrap, gamma, bridge and resample");
-        if (open == std::string_view::npos || !text.ends_with(')')) throw input_error("write it as {}", found->form);
+        const Family& family = family_named(io::lower_case(io::trim(text.substr(0, open))));
+        if (open == std::string_view::npos || !text.ends_with(')')) throw input_error("write it as {}", family.form);
         const std::string_view inside = io::trim(text.substr(open + 1, text.size() - open - 2));
-        variable.kind = found->kind;
-        if (found->kind == Kind::resample && !inside.empty()) {
+        variable.kind = family.kind;
+        if (family.kind == Kind::resample && !inside.empty()) {
             variable.data = data(declaration, inside);
             return;
         }
-        if (found->kind == Kind::bridge && variable.length == 0)
+        if (family.kind == Kind::bridge && variable.length == 0)
             throw input_error("a bridge is a vector of steps, as in z[252]~bridge(0,1)");
-        if (found->kind == Kind::gamma && variable.length != 0)
-            throw input_error("a gamma variable cannot be a vector; give each element a name of its own");
         const auto given = split_arguments(inside);
-        if (given.size() < found->required || given.size() > found->defaults.size())
-            throw input_error("write it as {}", found->form);
-        variable.arguments = found->defaults;
-        for (std::size_t i = 0; i < given.size(); ++i) variable.arguments[i] = finite_number(given[i]);
-        if (!found->holds(variable.arguments)) throw input_error("in {} {}", found->form, found->condition);
+        if (given.size() < family.required || given.size() > family.defaults.size() ||
+            (family.kind == Kind::beta && given.size() == 3))
+            throw input_error("write it as {}", family.form);
+        for (std::size_t i = 0; i < family.defaults.size(); ++i) {
+            const bool may_be_infinite = family.kind == Kind::truncated_normal && i >= 2;
+            append(variable, i >= given.size() ? Constants::Argument{family.defaults[i]}
+                             : may_be_infinite ? constants_.read(given[i])
+                                               : constants_.read_finite(given[i]));
+            if (i < family.shapes) variable.shape_varies = variable.varies;
+        }
+        if (value_at(family.condition, variable.arguments) == 0)
+            throw input_error("in {} {}", family.form, family.condition_in_words);
     }
 
     const VariableOptions& options_;
-    std::set<std::string> varying_;  ///< the constants that a sweep changes
-    bool varies_ = false;            ///< the variable that is being read uses one
-    std::vector<formula::Variable> constants_;
-    std::set<std::string> words_;  ///< in the numbers so far
+    Constants constants_;
 };
 
 }  // namespace
+
+bool Variable::is_erlang() const {
+    constexpr double most_terms = 1000;
+    return kind == Kind::gamma && length == 0 && !shape_varies && !data && arguments[0] <= most_terms &&
+           arguments[0] == std::floor(arguments[0]);
+}
 
 std::string_view declared_name(std::string_view text) {
     return io::trim(text.substr(0, text.find_first_of("[=~")));
@@ -295,41 +242,48 @@ std::vector<Variable> parse_variables(const std::vector<Declaration>& declaratio
             if (std::ranges::count(variables, variable.name, &Variable::name) != 0)
                 throw input_error("{} is defined twice; drop one", variable.name);
             if (variable.kind != Kind::constant) dimensions += std::max(1U, variable.length);
-            if (variable.kind == Kind::gamma) dimensions += static_cast<std::size_t>(variable.arguments[0]) - 1;
+            if (variable.is_erlang()) dimensions += static_cast<std::size_t>(variable.arguments[0]) - 1;
             if (dimensions > max_dimensions)
-                throw input_error("with it there are {} dimensions, and the limit is {}", dimensions, max_dimensions);
+                throw input_error("with it there are {} dimensions, and the limit is {}", io::with_commas(dimensions),
+                                  io::with_commas(max_dimensions));
             variables.push_back(std::move(variable));
         } catch (const InputError& error) {
             throw_at(declaration.place,
                      input_error("in the variable '{}': {}", io::printable(declaration.text), message_of(error)));
         }
     }
-    for (Variable& variable : variables)
-        variable.used_by_another = variable.kind == Kind::constant && parser.has_seen(variable.name);
+    parser.constants().mark_used(variables);
     return variables;
 }
 
-Correlation parse_correlation(std::string_view text, const std::vector<Variable>& variables) {
-    const auto error = [&](std::string_view why) {
-        return input_error("in the correlation '{}': {}", io::printable(text), why);
-    };
+Correlation parse_correlation(std::string_view text, std::vector<Variable>& variables) try {
     const auto sides = io::split(text, '=');
     const auto names = io::split(sides.front(), ',');
-    const auto coefficient = io::to_real(io::trim(sides.back()));
-    if (sides.size() != 2 || names.size() != 2 || !coefficient) throw error("write it as a,b=0.6");
-    if (std::abs(*coefficient) > 1) throw error("a coefficient is from -1 to 1");
+    if (sides.size() != 2 || names.size() != 2 || io::trim(sides.back()).empty())
+        throw input_error("write it as a,b=0.6");
     const auto place = [&](std::string_view name) -> std::size_t {
         const auto found = std::ranges::find(variables, io::trim(name), &Variable::name);
-        if (found == variables.end()) throw error(fmt::format("'{}' is not a variable", io::printable(io::trim(name))));
-        constexpr std::array refused{Kind::constant,  Kind::interval, Kind::student_t,
-                                     Kind::trapezoid, Kind::gamma,    Kind::curvilinear_trapezoid};
-        if (found->length != 0 || std::ranges::count(refused, found->kind) != 0)
-            throw error(found->name + " must be a scalar with a distribution other than t, trapezoid, ctrap and gamma");
+        if (found == variables.end()) throw input_error("'{}' is not a variable", io::printable(io::trim(name)));
+        if (found->length != 0 || found->kind == Kind::constant || found->kind == Kind::interval)
+            throw input_error("{} must be a scalar with a distribution", found->name);
         return found - variables.begin();
     };
-    const Correlation correlation{place(names[0]), place(names[1]), *coefficient};
-    if (correlation.first == correlation.second) throw error("it needs two different variables");
+    Constants::Argument coefficient;
+    if (const auto plain = io::to_real(io::trim(sides.back()))) {
+        coefficient.value = *plain;
+    } else {
+        Constants constants;
+        for (const Variable& variable : variables) constants.add(variable);
+        coefficient = constants.read_finite(sides.back());
+        constants.mark_used(variables);
+    }
+    if (std::abs(coefficient.value) > 1) throw input_error("a coefficient is from -1 to 1");
+    const Correlation correlation{place(names[0]), place(names[1]), coefficient.value, coefficient.varies,
+                                  !coefficient.formula.empty()};
+    if (correlation.first == correlation.second) throw input_error("it needs two different variables");
     return correlation;
+} catch (const InputError& error) {
+    throw input_error("in the correlation '{}': {}", io::printable(text), message_of(error));
 }
 
 }  // namespace lockstep::montecarlo

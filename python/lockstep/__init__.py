@@ -20,6 +20,27 @@ from ._atomics import atomic
 from ._bits import brev, cbrt, clz, ffs, fma, popc
 from ._commands import Minibrot, Pattern, Picture, Result, census, life, locate, mandelbrot, pi, run
 from ._devices import Device, DeviceInfo, devices, is_available, synchronize, use
+from ._distributions import (
+    Distribution,
+    arcsine,
+    bernoulli,
+    beta,
+    binomial,
+    bridge,
+    ctrap,
+    exponential,
+    gamma,
+    lognormal,
+    normal,
+    poisson,
+    resample,
+    student_t,
+    trapezoid,
+    triangular,
+    truncnormal,
+    uniform,
+    weibull,
+)
 from ._errors import TypingError, VerificationError
 from ._formulas import evaluate, histogram
 from ._frontend.calls import INSTEAD as _INSTEAD
@@ -35,23 +56,7 @@ from ._gpus import (
     select_device,
 )
 from ._guvectorize import GUFunc, guvectorize
-from ._integrate import (
-    Distribution,
-    arcsine,
-    bernoulli,
-    bridge,
-    ctrap,
-    exponential,
-    gamma,
-    integrate,
-    lognormal,
-    normal,
-    resample,
-    student_t,
-    trapezoid,
-    triangular,
-    uniform,
-)
+from ._integrate import Study, integrate
 from ._intrinsics import blockDim, blockIdx, grid, gridDim, gridsize, selp, syncthreads, threadIdx
 from ._jit import Kernel, jit
 from ._kernel import In, InOut
@@ -133,23 +138,22 @@ if not _TYPE_CHECKING:  # which would take any name for one of ours
 # fmt: off
 __all__ = [
     "Device", "DeviceArray", "DeviceInfo", "Distribution", "GUFunc", "In", "InOut", "Kernel", "Minibrot", "Out",
-    "Pattern", "Picture", "RawKernel", "Reduce", "Result", "Stencil", "TypingError", "UFunc", "VerificationError",
-    "activemask",
-    "all_sync", "any_sync", "arcsine", "argmax", "argmin", "atomic", "ballot_sync", "bernoulli", "blockDim", "blockIdx",
-    "brev", "bridge", "cbrt", "census", "close", "clz", "const", "ctrap", "cuda", "current_context", "default_stream",
-    "defer_cleanup", "detect", "device_array", "device_array_like", "devices", "eq_sync", "evaluate", "event",
-    "event_elapsed_time", "exponential", "ffs", "fma", "fp16", "gamma", "get_current_device", "get_num_threads", "gpus",
-    "grid", "gridDim", "gridsize", "guvectorize", "histogram", "integrate", "is_available", "jit", "laneid",
-    "lanemask_lt", "legacy_default_stream", "life", "list_devices", "literal_unroll", "local", "locate", "lognormal",
-    "managed_array", "mandelbrot", "mapped", "mapped_array", "mapped_array_like", "match_all_sync", "match_any_sync",
-    "mean", "nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanosleep", "nanprod", "nanstd", "nansum",
-    "nanvar", "njit", "normal", "per_thread_default_stream", "pi", "pinned", "pinned_array", "pinned_array_like",
-    "popc", "prange", "prod", "profile_start", "profile_stop", "profiling", "random", "reduce", "resample", "run",
-    "select_device", "selp", "set_num_threads", "shared", "shfl_down_sync", "shfl_sync", "shfl_up_sync",
-    "shfl_xor_sync", "std", "stencil", "stream", "student_t", "synchronize", "syncthreads", "syncthreads_and",
-    "syncthreads_count", "syncthreads_or", "syncwarp", "threadIdx", "threadfence", "threadfence_block",
-    "threadfence_system", "to_device", "trapezoid", "triangular", "types", "uniform", "use", "var", "vectorize",
-    "warpsize",
+    "Pattern", "Picture", "RawKernel", "Reduce", "Result", "Stencil", "Study", "TypingError", "UFunc",
+    "VerificationError", "activemask", "all_sync", "any_sync", "arcsine", "argmax", "argmin", "atomic", "ballot_sync",
+    "bernoulli", "beta", "binomial", "blockDim", "blockIdx", "brev", "bridge", "cbrt", "census", "close", "clz",
+    "const", "ctrap", "cuda", "current_context", "default_stream", "defer_cleanup", "detect", "device_array",
+    "device_array_like", "devices", "eq_sync", "evaluate", "event", "event_elapsed_time", "exponential", "ffs", "fma",
+    "fp16", "gamma", "get_current_device", "get_num_threads", "gpus", "grid", "gridDim", "gridsize", "guvectorize",
+    "histogram", "integrate", "is_available", "jit", "laneid", "lanemask_lt", "legacy_default_stream", "life",
+    "list_devices", "literal_unroll", "local", "locate", "lognormal", "managed_array", "mandelbrot", "mapped",
+    "mapped_array", "mapped_array_like", "match_all_sync", "match_any_sync", "mean", "nanargmax", "nanargmin", "nanmax",
+    "nanmean", "nanmin", "nanosleep", "nanprod", "nanstd", "nansum", "nanvar", "njit", "normal",
+    "per_thread_default_stream", "pi", "pinned", "pinned_array", "pinned_array_like", "poisson", "popc", "prange",
+    "prod", "profile_start", "profile_stop", "profiling", "random", "reduce", "resample", "run", "select_device",
+    "selp", "set_num_threads", "shared", "shfl_down_sync", "shfl_sync", "shfl_up_sync", "shfl_xor_sync", "std",
+    "stencil", "stream", "student_t", "synchronize", "syncthreads", "syncthreads_and", "syncthreads_count",
+    "syncthreads_or", "syncwarp", "threadIdx", "threadfence", "threadfence_block", "threadfence_system", "to_device",
+    "trapezoid", "triangular", "truncnormal", "types", "uniform", "use", "var", "vectorize", "warpsize", "weibull",
 ]
 __all__ += types.__all__
 # fmt: on

@@ -2,100 +2,33 @@
 from __future__ import annotations
 
 import io
-import os
-from typing import Any, Callable, Mapping, NamedTuple
+from typing import Any, Callable, Mapping
 
 import numpy as np
 
 from ._arrays import as_array
 from ._commands import Result
+from ._distributions import Distribution
 from ._errors import diagnostic_of
+from ._frontend import numbers
 from ._frontend.translator import Translator
-from ._frontend.values import Scalar
+from ._frontend.values import Scalar, Unsupported, Vector, describe
 from ._frontend.writer import Writer
 from ._function import Compiled
 from ._jobs import as_text, jobs, run_job
 
-
-class Distribution(NamedTuple):
-    """Of a random variable of integrate. With a `size` it is a vector of independent ones."""
-
-    name: str
-    parameters: tuple[Any, ...]
-    size: int | None
+_MAX_OUTPUTS = 32
 
 
-def uniform(low: float = 0, high: float = 1, size: int | None = None) -> Distribution:
-    """Unlike an interval's, its length does not count."""
-    return Distribution("uniform", (low, high), size)
+class Study(Result):
+    """The result of integrate. `report` is its page of HTML, which Jupyter shows."""
 
+    def __init__(self, fields: Mapping[str, Any], report: str) -> None:
+        super().__init__(fields)
+        self.report = report
 
-def normal(mean: float = 0, sd: float = 1, size: int | None = None) -> Distribution:
-    """Gauss's distribution."""
-    return Distribution("normal", (mean, sd), size)
-
-
-def lognormal(mean: float = 0, sd: float = 1, size: int | None = None) -> Distribution:
-    """`mean` and `sd` are those of the logarithm."""
-    return Distribution("lognormal", (mean, sd), size)
-
-
-def triangular(low: float, mode: float, high: float, size: int | None = None) -> Distribution:
-    """A density that rises in a line to `mode`, and falls again."""
-    return Distribution("triangular", (low, mode, high), size)
-
-
-def exponential(mean: float = 1, size: int | None = None) -> Distribution:
-    """By its mean, and not its rate."""
-    return Distribution("exponential", (mean,), size)
-
-
-def bernoulli(p: float, size: int | None = None) -> Distribution:
-    """1 with the probability `p`, else 0."""
-    return Distribution("bernoulli", (p,), size)
-
-
-def student_t(df: float, location: float = 0, scale: float = 1, size: int | None = None) -> Distribution:
-    """Student's t with `df` degrees of freedom."""
-    return Distribution("t", (df, location, scale), size)
-
-
-def arcsine(low: float, high: float, size: int | None = None) -> Distribution:
-    """That of a sine wave between the two at a random time."""
-    return Distribution("arcsine", (low, high), size)
-
-
-def trapezoid(low: float, high: float, top: float, size: int | None = None) -> Distribution:
-    """Symmetric, with a top that is the share `top` of the base."""
-    return Distribution("trapezoid", (low, high, top), size)
-
-
-def ctrap(low: float, high: float, d: float, size: int | None = None) -> Distribution:
-    """JCGM 101's curvilinear trapezoid: uniform between limits that are known only to within `d`."""
-    return Distribution("ctrap", (low, high, d), size)
-
-
-def gamma(shape: int, scale: float = 1) -> Distribution:
-    """With a whole number as its shape."""
-    return Distribution("gamma", (shape, scale), None)
-
-
-def bridge(mean: float = 0, sd: float = 1, *, size: int) -> Distribution:
-    """Independent normal steps, drawn by a Brownian bridge, with which Sobol's points pay on a long path."""
-    return Distribution("bridge", (mean, sd), size)
-
-
-def resample(data: Any, size: int | None = None) -> Distribution:
-    """Draws with replacement from some numbers, or from a CSV file's column, as in "readings.csv:volts".
-
-    The masked elements of an array are left out.
-    """
-    if not isinstance(data, (str, os.PathLike)):
-        if np.iscomplexobj(data):
-            raise TypeError("resample draws real numbers; pass .real, .imag or abs()")
-        is_masked = isinstance(data, np.ma.MaskedArray)
-        data = np.asarray(data.compressed() if is_masked else data, float).ravel()
-    return Distribution("resample", (data,), size)
+    def _repr_html_(self) -> str:
+        return self.report[self.report.index("<style>"):self.report.rindex("</article>")] + "</article>"
 
 
 def _declaration(name: str, value: Any) -> str:
@@ -116,12 +49,12 @@ def _declaration(name: str, value: Any) -> str:
     return f"{name}={value}"
 
 
-def _translate(f: Callable[..., Any], variables: dict[str, Any], options: dict[str, Any], w: Writer) -> str:
-    """Returns the name of the result."""
+def _translate(f: Callable[..., Any], variables: dict[str, Any], options: dict[str, Any], w: Writer) -> dict[str, str]:
+    """Returns the text of each output by its name. A lone one's name is empty."""
     function, t = Compiled(f), Translator(w, {})
 
     def symbol(name: str) -> Any:
-        if name in options and name not in variables and options[name] != []:
+        if name not in variables and options.get(name) is not None and not np.array_equal(options[name], []):
             raise TypeError(f"{name} is an option of integrate; give the parameter of {function.__name__} another name")
         value = variables[name] if name in variables else function._parameters[name].default
         if name not in variables and value is function._parameters[name].empty:
@@ -130,23 +63,49 @@ def _translate(f: Callable[..., Any], variables: dict[str, Any], options: dict[s
             )
         if name not in variables:
             return t.lift(value)
-        if isinstance(value, (int, np.integer)):
+        if isinstance(value, (int, np.integer)) and name not in np.atleast_1d(options.get("derivative") or []):
             if float(value) != int(value):
                 raise ValueError(f"a constant is a float64, which cannot hold {name}={value}; write it in the function")
             return w.let(np.dtype("int64"), f"int64({name})")
         if isinstance(value, (Distribution, np.ndarray)) and value.size is not None:
-            return tuple(Scalar(w.real, f"{w.real.name}({name}[{place}])") for place in range(value.size))
+            return Vector.of(w.let(w.real, f"{w.real.name}({name})"), value.size)
         return w.let(w.real, f"{w.real.name}({name})")
 
-    result: Any = function._value(t, [symbol(name) for name in function._parameters], w.real, f)
-    return str(result.text)
+    result = t.translate(f, *(symbol(name) for name in function._parameters))
+    values = result if isinstance(result, tuple) else (result,)
+    if not 0 < len(values) <= _MAX_OUTPUTS or not all(isinstance(value, Scalar) for value in values):
+        raise t.error(f"it must return one number, or up to {_MAX_OUTPUTS} of them, and returns {describe(result)}")
+    names = _names_of(result, w, variables) if isinstance(result, tuple) else [""]
+    try:
+        return {name: numbers.real(numbers.convert(w, value, w.real)).text for name, value in zip(names, values)}
+    except Unsupported as problem:
+        raise t.error(str(problem)) from None
 
 
-def _run_function(w: Writer, result: str, run: Callable[[str], Result]) -> Result:
+def _names_of(outputs: tuple[Scalar, ...], w: Writer, variables: Mapping[str, Any]) -> list[str]:
+    """A named tuple's own; else those of the variables that are returned, if each has one; else y0, y1 and so on."""
+    if hasattr(outputs, "_fields"):
+        return list(outputs._fields)
+    names = [w.users_names.get(output.text, "") for output in outputs]
+    if len(set(names) - {"", *variables}) == len(names) and all(name.isascii() for name in names):
+        return names
+    stem = "y"
+    while any(name.startswith(stem) and name[len(stem):].isdigit() for name in variables):
+        stem += "_"
+    return [f"{stem}{place}" for place in range(len(outputs))]
+
+
+def _run_function(w: Writer, outputs: Mapping[str, str], run: Callable[[str | None, str | None], Study]) -> Study:
     """A check that fails makes the sample NaN, which ends the run. It is that check, if it can also make it inf."""
 
-    def run_with(infinite: int) -> Result:
-        return run(w.text(result, lambda number: f"{w.real.name}({'inf' if number == infinite else 'nan'})"))
+    def run_with(infinite: int) -> Study:
+        texts = {
+            name: w.text(output, lambda number: f"{w.real.name}({'inf' if number == infinite else 'nan'})")
+            for name, output in outputs.items()
+        }
+        if "" in texts:
+            return run(texts[""], None)
+        return run(None, "[outputs]\n" + "".join(f"'{name}' = '''\n{text}'''\n" for name, text in texts.items()))
 
     try:
         return run_with(0)
@@ -166,28 +125,60 @@ def _sweeps(sweep: Any) -> list[str]:
     return [sweep] if isinstance(sweep, str) else list(sweep or ())
 
 
-def integrate(f: str | Callable[..., Any] | None = None, /, **keywords: Any) -> Result:
+def _correlations(given: Any, variables: Mapping[str, Any]) -> list[str]:
+    if isinstance(given, Mapping):
+        return [f"{as_text(pair)}={coefficient}" for pair, coefficient in given.items()]
+    if given is None or isinstance(given, str) or (isinstance(given, list) and all(isinstance(x, str) for x in given)):
+        return [given] if isinstance(given, str) else given or []
+    names = [name for name, value in variables.items() if isinstance(value, Distribution) and value.size is None]
+    if hasattr(given, "columns"):  # a DataFrame
+        names = list(given.columns)
+        given = given.loc[names]
+    matrix, count = np.asarray(given, float), len(names)
+    if matrix.shape != (count, count):
+        raise ValueError(f"correlate= needs a row and a column for each of {', '.join(names)}, and is {matrix.shape}")
+    if not np.allclose(matrix, matrix.T, 0, 1e-12) or not np.allclose(matrix.diagonal(), 1, 0, 1e-12):
+        raise ValueError("correlate= must be symmetric, with ones on its diagonal; is this a covariance matrix?")
+    return [f"{names[i]},{names[j]}={float(matrix[i, j])}" for j in range(count) for i in range(j) if matrix[i, j]]
+
+
+def _labels(given: Any) -> Any:
+    return [f"{name}={text}" for name, text in given.items()] if isinstance(given, Mapping) else given
+
+
+def integrate(f: str | Callable[..., Any] | None = None, /, **keywords: Any) -> Study:
     """`lockstep mc`: integrate(f, x=(0, 1), z=normal(0, 1), k=2.5, rel_tol=1e-4).estimate.
 
     `f` is formula text, or a function whose parameters are the variables; model="file.toml" takes its place. A pair is
-    an interval to integrate over, a distribution is averaged over, and a number or NumPy's vector is a constant. The
-    command's options are keywords too, with sweep={"k": [1, 2]}. With keep_values=True, `values` has the samples.
+    an interval to integrate over, a distribution is averaged over, and a number or NumPy's vector is a constant. A
+    function may return a tuple or a dictionary of outputs.
+
+    The command's options are keywords too, with sweep={"k": [1, 2]}, unit={"x": "mm"} and correlate={("x", "z"): 0.6}.
+    `correlate` may also be a matrix over the scalar distributions, in their order. With keep_values=True, `values` has
+    the samples.
     """
     names = {name for name, row in jobs()["mc"].items() if not row["positional"]} | {"keep_values"}
     options = {name: value for name, value in keywords.items() if name in names}
     variables = {name: value for name, value in keywords.items() if name not in names}
     options["sweep"] = _sweeps(options.get("sweep"))
-    files = ["values.npy"] if options.pop("keep_values", False) else []
+    options["correlate"] = _correlations(options.get("correlate"), variables)
+    options.update({name: _labels(options.get(name)) for name in ("unit", "description")})
+    if isinstance(options.get("derivative"), tuple):
+        options["derivative"] = list(options["derivative"])
+    files = ["report.html", *(["values.npy"] if options.pop("keep_values", False) else [])]
     if (f is None) == (options.get("model") is None):
         raise TypeError("integrate takes either a formula or a function, or model=")
 
-    def run(text: str | None) -> Result:
+    def run(text: str | None, model: str | None = None) -> Study:
         declarations = [_declaration(name, value) for name, value in variables.items()]
-        fields, contents = run_job("mc", {**options, "formula": text, "variable": declarations}, files)
-        return Result({**fields, **{"values": np.load(io.BytesIO(each)) for each in contents}})
+        settings = {**options, "formula": text, "variable": declarations, **({"model": "-"} if model else {})}
+        fields, (report, *samples) = run_job("mc", settings, files, model.encode() if model else None)
+        fields.update({"values": np.load(io.BytesIO(each)) for each in samples})
+        return Study(fields, report.decode(errors="replace"))
 
     if not callable(f):
         return run(f)
     swept = {each.partition("=")[0].strip(): 0.0 for each in options["sweep"]}
     w = Writer(options.get("precision", "double"))
+    w.is_model = True
     return _run_function(w, _translate(f, {**variables, **swept}, options, w), run)

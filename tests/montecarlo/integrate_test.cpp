@@ -95,10 +95,10 @@ TEST_CASE("heavy tails and rare events warn for nearly every seed, and a smooth 
 }
 
 TEST_CASE("the direction numbers give Boost's Sobol sequence in all 1,000 dimensions") {
-    boost::random::sobol engine(max_dimensions);
+    boost::random::sobol engine(ScrambledSobol::tabulated_dimensions);
     for (unsigned bit = 0; bit < 40; bit += 3) {
         engine.seed((std::uint64_t{2} << bit) - 2);  // the next point's Gray code is this one bit
-        for (std::uint32_t dimension = 0; dimension < max_dimensions; ++dimension)
+        for (std::uint32_t dimension = 0; dimension < ScrambledSobol::tabulated_dimensions; ++dimension)
             REQUIRE(engine() == ScrambledSobol::directions(dimension)[bit]);
     }
 }

@@ -41,6 +41,10 @@ std::string text_of(const Entry& entry, std::string_view expected) {
     refuse(entry, fmt::format("{} must be {}", io::printable(entry.key), expected));
 }
 
+std::string label_of(const Entry& entry) {
+    return text_of(entry, "text in quotes");
+}
+
 /// Without the [12] of a vector.
 void check_key(const Entry& entry, bool may_be_vector) {
     at_place(entry.line(), [&] {
@@ -53,24 +57,29 @@ void check_key(const Entry& entry, bool may_be_vector) {
 
 class ModelReader {
 public:
-    explicit ModelReader(const std::filesystem::path& path)
-        : file_(path.string()), model_{.folder = path.parent_path()} {}
+    ModelReader(const std::filesystem::path& path, std::string_view text)
+        : file_(path.string()), model_{.folder = path.parent_path(),
+                                       .name = path.filename().string(),
+                                       .text = std::string(text)} {}
 
     ModelFile read(const toml::table& root) {
         // Whatever the order of the tables, each sees the names of those before it here.
         using Part = std::pair<std::string_view, void (ModelReader::*)(const Entry&)>;
         constexpr std::array parts{
-            Part{"constants", &ModelReader::add_constant}, Part{"inputs", &ModelReader::add_input},
+            Part{"constants", &ModelReader::add_constant},       Part{"inputs", &ModelReader::add_input},
             Part{"correlations", &ModelReader::add_correlation}, Part{"intermediates", &ModelReader::add_intermediate},
-            Part{"outputs", &ModelReader::add_output}};
+            Part{"outputs", &ModelReader::add_output},           Part{"units", &ModelReader::add_unit},
+            Part{"descriptions", &ModelReader::add_description}};
         const std::vector<Entry> tables = entries_of(root);
         for (const Entry& entry : tables) {
             const std::string name = io::lower_case(entry.key);
             if (name == "version" && entry.value->value_exact<std::int64_t>() != model_version)
                 refuse(entry, "this Lockstep reads only models with version = 1; a later one needs a later Lockstep");
-            if (name != "version" && (std::ranges::count(parts, name, &Part::first) == 0 || !entry.value->is_table()))
+            if (name == "title") model_.labels.title = label_of(entry);
+            if (name != "version" && name != "title" &&
+                (std::ranges::count(parts, name, &Part::first) == 0 || !entry.value->is_table()))
                 refuse(entry, fmt::format("'{}' is not a part of a model, which has the tables [constants], [inputs], "
-                                          "[correlations], [intermediates] and [outputs]",
+                                          "[correlations], [intermediates], [outputs], [units] and [descriptions]",
                                           io::printable(entry.key)));
         }
         for (const auto& [name, add] : parts) {
@@ -121,7 +130,8 @@ private:
             for (const Entry& other : entries_of(*others)) add_correlation({entry.key + "," + other.key, other.value});
             return;
         }
-        model_.correlations.push_back(declared(entry, entry.key + "=" + text_of(entry, "a number from -1 to 1")));
+        model_.correlations.push_back(declared(
+            entry, entry.key + "=" + text_of(entry, "a number from -1 to 1, or a formula of constants in quotes")));
     }
 
     void add_intermediate(const Entry& entry) {
@@ -142,6 +152,12 @@ private:
         model_.steps.back().is_scalar = true;
     }
 
+    void add_unit(const Entry& entry) { model_.labels.units.emplace(declared_name(entry.key), label_of(entry)); }
+
+    void add_description(const Entry& entry) {
+        model_.labels.descriptions.emplace(declared_name(entry.key), label_of(entry));
+    }
+
     std::string file_;
     ModelFile model_;
     std::size_t outputs_ = 0;
@@ -155,7 +171,7 @@ ModelFile parse_model(std::string_view text, const std::filesystem::path& path) 
             throw input_error("{}: a model has at most 1 MiB; put data into a CSV file", 1);
         if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
             throw input_error("{}: the file is UTF-16; save it as UTF-8", 1);
-        return ModelReader(path).read(io::parse_toml(text));
+        return ModelReader(path, text).read(io::parse_toml(text));
     });
 }
 

@@ -23,17 +23,20 @@ from .values import (
     Neighbours,
     Range,
     Unsupported,
+    Vector,
     View,
     constant,
     describe,
     integer,
     is_number,
 )
+from .vectors import elementwise, has_vector
 
 if TYPE_CHECKING:
     from .translator import Translator
 
 _MEASURES = "shape", "size", "ndim", "dtype", "flat", "T"  # of an array, which hide its records' fields
+_ELEMENTWISE = abs, pow, np.where, np.clip, np.round
 _ADVICE = {
     **dict.fromkeys(
         ("zeros", "ones", "empty", "full", "array", "zeros_like", "empty_like", "list"),
@@ -69,6 +72,8 @@ def dtype_of(value: Any) -> DType | None:
 
 
 def call(t: Translator, function: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+    if has_vector(*arguments) and (isinstance(function, np.ufunc) or any(function is each for each in _ELEMENTWISE)):
+        return elementwise(t.writer, lambda *numbers: call(t, function, list(numbers), keywords), *arguments)
     if isinstance(function, Method):
         handler, arguments = function.handler, [function.owner, *arguments]
     elif isinstance(function, Inner):
@@ -146,6 +151,10 @@ def attribute(t: Translator, owner: Any, name: str) -> Any:
         return views.get_item(w, owner, name)
     elif isinstance(owner, (View, tuple)) and name in ("sum", "prod", "min", "max", "mean", "any", "all"):
         return Method(HANDLERS[getattr(np, name)], owner)
+    elif isinstance(owner, Vector) and name in ("cumsum", "cumprod", "dot"):
+        return Method(HANDLERS[getattr(np, name)], owner)
+    elif isinstance(owner, Vector) and name in ("size", "shape"):
+        return integer(len(owner)) if name == "size" else (integer(len(owner)),)
     elif isinstance(owner, View):
         properties: dict[str, Callable[[], Any]] = {
             "shape": lambda: owner.shape,

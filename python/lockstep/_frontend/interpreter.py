@@ -1,11 +1,12 @@
 """Does single instructions of bytecode on symbolic values, and writes a statement for each operation."""
 from __future__ import annotations
 
+import collections
 import functools
 import sys
 from dataclasses import dataclass
 from types import CellType, CodeType, FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Sequence
 
 from . import calls, numbers, views
 from .bytecode import Instruction
@@ -78,6 +79,14 @@ class State:
 @functools.lru_cache(maxsize=256)
 def _inner_function(outer: FunctionType, code: CodeType) -> FunctionType:
     return FunctionType(code, outer.__globals__, closure=tuple(CellType() for _ in code.co_freevars))
+
+
+def _outputs(names: Sequence[Any], values: Sequence[Any]) -> Any:
+    """A dictionary, as a named tuple."""
+    try:
+        return collections.namedtuple("Outputs", names)(*values)
+    except ValueError:
+        raise Unsupported("a dictionary's keys must be the outputs' names, each once, as constant text") from None
 
 
 class Interpreter:
@@ -206,6 +215,11 @@ class Interpreter:
             s.push(numbers.unary(w, "not", found) if arg else found)
         elif name in ("BUILD_TUPLE", "BUILD_LIST"):
             s.push((Listed if rest == "LIST" else tuple)(s.take(arg)))
+        elif name == "BUILD_MAP" and w.is_model:
+            items = s.take(2 * arg)
+            s.push(_outputs(items[::2], items[1::2]))
+        elif name == "BUILD_CONST_KEY_MAP" and w.is_model:
+            s.push(_outputs(s.pop(), s.take(arg)))
         elif name in ("LIST_EXTEND", "UNPACK_SEQUENCE"):
             items = s.pop()
             if isinstance(items, View) and name == "UNPACK_SEQUENCE" and items.shape:

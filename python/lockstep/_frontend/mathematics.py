@@ -25,6 +25,7 @@ UFUNCS = frozenset(
     deg2rad rad2deg isnan isinf isfinite less less_equal greater greater_equal equal not_equal logical_and
     logical_or logical_xor logical_not bitwise_and bitwise_or bitwise_xor invert left_shift right_shift""".split()
 )
+_OF_SCIPY = "ndtri", "ndtr", "erf", "erfc"
 _OF_COMPLEX: dict[str, Handler] = {
     "exp": library.complex_exp,
     "log": library.complex_log,
@@ -61,6 +62,8 @@ def apply_ufunc(ufunc: np.ufunc, t: Translator, *arguments: Any) -> Any:
         raise Unsupported(f"{name} takes {ufunc.nin} arguments here")
     if name == "conjugate" or (name in _OF_COMPLEX and isinstance(arguments[0], Complex)):
         return conjugate(t, arguments[0]) if name == "conjugate" else _of_complex(name, t, arguments[0])
+    if name in _OF_SCIPY:
+        return of_reals(name, 1, t, *arguments)
     if name not in UFUNCS:
         raise Unsupported(f"numpy.{name} cannot be called here; docs/python.md lists the functions")
     operands = [real(x) for x in arguments]

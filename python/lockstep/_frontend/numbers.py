@@ -18,6 +18,7 @@ from .values import (
     Listed,
     Scalar,
     Unsupported,
+    Vector,
     View,
     bounded,
     bounds_of,
@@ -26,6 +27,7 @@ from .values import (
     is_number,
     unified,
 )
+from .vectors import elementwise, has_vector
 from .writer import Writer
 
 if TYPE_CHECKING:
@@ -95,6 +97,8 @@ def convert(w: Writer, value: Any, dtype: DType) -> Scalar | Complex:
 
 
 def truth(w: Writer, value: Any) -> Scalar:
+    if isinstance(value, Vector):
+        raise Unsupported("a vector is neither true nor false; use its any() or all(), or numpy.where")
     if isinstance(value, Complex):
         return w.let(BOOL, f"{value.real.text} || {value.imag.text}")
     if value is None or isinstance(value, (tuple, str)):
@@ -209,6 +213,10 @@ def _both_complex(w: Writer, a: Scalar | Complex, b: Scalar | Complex) -> tuple[
 
 
 def binary(t: Translator, symbol: str, a: Any, b: Any) -> Any:
+    if has_vector(a, b):
+        if symbol == "@":
+            return t.call(np.dot, a, b)
+        return elementwise(t.writer, lambda x, y: binary(t, symbol, x, y), a, b)
     if isinstance(a, tuple) and isinstance(b, tuple) and symbol in ("+", "==", "!="):
         if symbol == "+":
             return Listed(a + b) if isinstance(a, Listed) else a + b
@@ -245,7 +253,9 @@ def identical(w: Writer, a: Any, b: Any) -> Scalar:
     return constant(a is b, BOOL)
 
 
-def unary(w: Writer, symbol: str, value: Any) -> Scalar | Complex:
+def unary(w: Writer, symbol: str, value: Any) -> Scalar | Complex | Vector:
+    if isinstance(value, Vector) and symbol != "not":
+        return elementwise(w, lambda x: unary(w, symbol, x), value)
     if symbol == "not":
         holds = truth(w, value)
         return w.let(BOOL, f"!{holds.text}") if holds.known is None else constant(not holds.known, BOOL)

@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 import operator
 from typing import TYPE_CHECKING, Any
@@ -12,11 +13,22 @@ from .._types import DType
 from . import library, mathematics, numbers, views
 from .handlers import Method, handles
 from .numbers import binary, convert, infix, real, truth, whole
-from .values import INT64, Iteration, Range, Scalar, Unsupported, View, bounds_of, describe, integer
+from .values import INT64, Iteration, Range, Scalar, Unsupported, Vector, View, bounds_of, describe, integer
+from .vectors import has_vector
 from .writer import Writer
 
 if TYPE_CHECKING:
     from .translator import Translator
+
+
+_REDUCTIONS: dict[Any, str] = {
+    operator.add: "sum({})",
+    operator.mul: "prod({})",
+    np.minimum: "min({})",
+    np.maximum: "max({})",
+    np.logical_or: "max(int64({} != 0))",
+    np.logical_and: "min(int64({} != 0))",
+}
 
 
 def _fold(t: Translator, items: Any, step: Any, start: int | None = None, as_real: bool = False) -> Any:
@@ -29,6 +41,9 @@ def _fold(t: Translator, items: Any, step: Any, start: int | None = None, as_rea
         dtype = _total_type(t, like)
         return convert(w, integer(start or 0), w.real if as_real and dtype.kind not in "fc" else dtype)
 
+    if isinstance(items, Vector) and items.whole and step in _REDUCTIONS:
+        dtype = items.whole.dtype if start is None else initial(items.whole).dtype
+        return w.let(dtype, f"{dtype.name}({_REDUCTIONS[step].format(items.whole.text)})")
     if isinstance(items, tuple):
         first = items[0] if start is None else initial(items[0] if items else integer(0))
         return functools.reduce(lambda total, item: t.call(step, total, item), items[start is None:], first)
@@ -48,6 +63,8 @@ def _total_type(t: Translator, items: Any) -> DType:
 def _extreme(function: Any, symbol: str, t: Translator, *items: Any) -> Any:
     """As in Python, the first stays unless the next is beyond it. On Numba's CUDA target, two reals skip a NaN."""
     w = t.writer
+    if len(items) == 1 and isinstance(items[0], Vector) and items[0].whole:
+        return _fold(t, items[0], np.minimum if function is min else np.maximum)
     if len(items) != 2:
         step = Method(lambda t, _, a, b: _first_unless(function, symbol, w, a, b), None)
         return _fold(t, items[0] if len(items) == 1 else items, step)
@@ -77,8 +94,22 @@ def _mean(t: Translator, a: Any) -> Any:
     return binary(t, "/", total, views.size_of(t.writer, a) if isinstance(a, View) else integer(len(a)))
 
 
+def _running(symbol: str, t: Translator, a: Any) -> Vector:
+    if not isinstance(a, Vector):
+        raise Unsupported("cumsum and cumprod take a vector of integrate; here, write a loop")
+    if a.whole and symbol == "+":
+        return Vector.of(t.writer.let(_total_type(t, a.whole), f"cumsum({a.whole.text})"), len(a))
+    return Vector(itertools.accumulate(a, lambda total, item: binary(t, symbol, total, item)))
+
+
+handles(np.cumsum)(functools.partial(_running, "+"))
+handles(np.cumprod)(functools.partial(_running, "*"))
+
+
 @handles(np.dot)
 def _dot(t: Translator, a: Any, b: Any) -> Any:
+    if has_vector(a, b) and all(isinstance(x, (tuple, View)) for x in (a, b)):
+        return _fold(t, binary(t, "*", a, b), operator.add, 0)
     if not all(isinstance(x, View) and len(x.shape) == 1 for x in (a, b)):
         raise Unsupported("dot takes two arrays of one axis here; for more, write a loop")
     return t.inline(library.dot, a, b, convert(t.writer, integer(0), _total_type(t, a)))

@@ -47,6 +47,18 @@ class Listed(tuple[Any, ...]):
     """A list. It is read as a tuple is, and cannot be changed."""
 
 
+class Vector(tuple[Any, ...]):
+    """A vector of integrate, on which arithmetic acts as on NumPy's arrays."""
+
+    whole: Scalar | None = None  # the formula's own vector, if the elements are all those of one
+
+    @classmethod
+    def of(cls, whole: Scalar, size: int) -> Vector:
+        vector = cls(Scalar(whole.dtype, f"{whole.dtype.name}({whole.text}[{place}])") for place in range(size))
+        vector.whole = whole
+        return vector
+
+
 @dataclass(frozen=True)
 class Complex:
     real: Scalar
@@ -172,7 +184,7 @@ def describe(value: Any) -> str:
     if isinstance(value, Inner):
         return "an inner function"
     if isinstance(value, tuple):
-        return f"a tuple of {len(value)}"
+        return f"a {'vector' if isinstance(value, Vector) else 'tuple'} of {len(value)}"
     return "None" if value is None else str(getattr(value, "__name__", f"a {type(value).__name__.lower()}"))
 
 
@@ -222,6 +234,8 @@ def _with_parts(value: Any, parts: Sequence[Any]) -> Any:
         return replace(value, defaults=tuple(parts))
     if isinstance(value, (Complex, Range)):
         return type(value)(*parts)
+    if isinstance(value, Vector) and value == tuple(parts):
+        return value
     return tuple_like(value, parts) if isinstance(value, tuple) else value
 
 

@@ -22,6 +22,7 @@ from .values import (
     Range,
     Scalar,
     Unsupported,
+    Vector,
     View,
     bounds_of,
     choices_of,
@@ -261,7 +262,8 @@ def get_item(w: Writer, owner: Any, index: Any) -> Any:
         raise Unsupported(f"{describe(owner)} takes no index")
     if isinstance(index, slice):
         ends = (index.start, index.stop, index.step)
-        return owner[slice(*(end if end is None else known(end, "each end of a tuple's slice") for end in ends))]
+        part = owner[slice(*(end if end is None else known(end, "each end of a tuple's slice") for end in ends))]
+        return Vector(part) if isinstance(owner, Vector) else part
     place = _position(w, index, integer(len(owner)), 0)
     return owner[place.known] if place.known in range(len(owner)) else _pick(w, owner, place)
 

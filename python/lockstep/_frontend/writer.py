@@ -81,6 +81,7 @@ class Writer:
         self.is_kernel = is_kernel
         self.is_cuda = is_cuda  # Numba's CUDA target has its own floor, ceil, trunc, min and max
         self.checks_indices = checks_indices
+        self.is_model = False  # of integrate, which may return a dictionary of outputs
         # Numba makes an int64 of a uint64 and a constant, and a float64 of a variable that takes both. A function that
         # then fails is translated again with NumPy 2's rule, by which they stay uint64.
         self.keeps_unsigned = False

@@ -1,0 +1,247 @@
+#include "montecarlo/derivatives.hpp"
+
+#include "io/error.hpp"
+#include "io/text.hpp"
+#include "montecarlo/case_integration.hpp"
+#include "montecarlo/families.hpp"
+#include "montecarlo/scale.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lockstep::montecarlo {
+namespace {
+
+/// One row of a request, as a function of one of its constants.
+class VariedRow {
+public:
+    VariedRow(const CompiledRequest& compiled, std::size_t row, const std::string& name)
+        : compiled_(compiled), name_(name), constants_(compiled.sweep.constants(row)) {
+        const std::vector<Variable> variables = compiled.declarations.bind(constants_).variables;
+        const auto found = std::ranges::find(variables, name, &Variable::name);
+        if (found == variables.end() || found->kind != Variable::Kind::constant || found->length != 0)
+            throw input_error("only a constant has a derivative; name the number, as in s=0.2 'x~normal(0,s)' "
+                              "[:derivative=s:]");
+        constants_[name] = found->arguments[0];
+    }
+
+    [[nodiscard]] double value() const { return constants_.at(name_); }
+
+    /// The bindings at these distances from the constant's value, for one kernel.
+    [[nodiscard]] std::vector<Binding> at(std::span<const double> offsets) const {
+        std::vector<Binding> bindings;
+        Tabulator tabulator;
+        for (const double offset : offsets) {
+            Declarations::Constants moved = constants_;
+            moved[name_] += offset;
+            tabulator.add(bindings.emplace_back(compiled_.declarations.bind(moved, name_)));
+        }
+        for (Binding& binding : bindings) tabulator.fill(binding);
+        return bindings;
+    }
+
+    [[nodiscard]] ModelDefinition definition(Binding binding) const {
+        ModelDefinition definition = compiled_.model.definition();
+        definition.binding = std::move(binding);
+        return definition;
+    }
+
+    /// The model whose samples are derivatives.
+    [[nodiscard]] Model pathwise_model() const {
+        ModelDefinition pathwise = definition(at(std::array{0.0}).front());
+        pathwise.derivative = name_;
+        return Model(std::move(pathwise));
+    }
+
+private:
+    const CompiledRequest& compiled_;
+    std::string name_;
+    Declarations::Constants constants_;
+};
+
+std::string place_of(const CompiledRequest& compiled, std::size_t row, std::size_t output, const std::string& name) {
+    const std::string place = compiled.place_of(row, output);
+    return fmt::format("{}{}in the derivative by {}", place, place.empty() ? "" : ", ", io::printable(name));
+}
+
+/// A change of the constant that moves the nearest step over a few hundredths of the samples. It is infinite if no
+/// step comes near, and nothing if the samples' own derivatives tell all.
+std::optional<double> step_for(const Model& model, std::size_t output, const runtime::Progress& progress) {
+    const std::optional<double> without_steps =
+        model.inputs().hides_derivative() ? std::optional(HUGE_VAL) : std::nullopt;
+    const auto nearness = formula::nearness_of_step(model.value_of(output), model.inputs().seeds());
+    if (!nearness) return without_steps;
+    constexpr std::uint64_t trials = 256;
+    Model::Evaluator evaluator(model, *nearness, [&] { progress.report(0); });
+    evaluator.set(with_scales(model, model.inputs().case_of(output)).settings);
+    std::vector<double> distances;
+    for (std::uint64_t trial = 0; trial < trials; ++trial) {
+        if (const double near = evaluator(point_at(model, {}, trial)); near > 0) distances.push_back(1 / near);
+    }
+    if (distances.empty()) return HUGE_VAL;
+    std::ranges::sort(distances);
+    if (std::ranges::count(distances, 0.0) > 1)
+        throw input_error(
+            "the formula has a step at this very value, so the estimate has no derivative there; move the "
+            "constant to one side of it");
+    // The spread of the distances is the scale on which the estimate bends, also where the step is far in a tail.
+    const double middle = distances[distances.size() * 3 / 5] - distances[distances.size() * 2 / 5];
+    const auto distinct = static_cast<std::size_t>(std::ranges::unique(distances).begin() - distances.begin());
+    if (middle > 0 && 2 * distinct > distances.size()) return middle / 8;
+    return std::max(distances.front(), middle * 0x1p-20) / 4;  // of a discrete value, which no step may be moved over
+}
+
+/// Whether no distribution or correlation changes much between the two.
+bool is_near(const Binding& from, const Binding& to) {
+    constexpr double share = 0.125;
+    for (std::size_t i = 0; i < from.variables.size(); ++i) {
+        const Variable &before = from.variables[i], &after = to.variables[i];
+        if (before.kind == Variable::Kind::constant || !before.varies) continue;
+        const InputEstimate one = estimate_of(before), other = estimate_of(after);
+        if (one.standard_uncertainty == 0 && other.standard_uncertainty == 0) continue;
+        if (std::abs(other.value - one.value) > share * one.standard_uncertainty ||
+            std::abs(other.standard_uncertainty - one.standard_uncertainty) > share * one.standard_uncertainty)
+            return false;
+    }
+    return std::ranges::equal(from.correlations, to.correlations, [](const Correlation& one, const Correlation& other) {
+        return std::abs(other.coefficient - one.coefficient) <= share * (1 - std::abs(one.coefficient));
+    });
+}
+
+/// Central differences over one step and over two, which Richardson's extrapolation joins.
+class Differences {
+public:
+    /// Halves the step from `largest` until the model allows it, and changes little over it.
+    Differences(const VariedRow& row, double largest) {
+        constexpr int most_halvings = 30;
+        const double size = std::abs(row.value());
+        step_ = std::ldexp(1, std::ilogb(std::min(largest, size != 0             ? size / 32
+                                                           : std::isinf(largest) ? 0x1p-5
+                                                                                 : largest)));
+        for (int halvings = 0; !model_; ++halvings) {
+            try {
+                if (!prepare(row) && halvings >= most_halvings) throw input_error("a distribution jumps with it");
+            } catch (const InputError& error) {
+                if (halvings >= most_halvings || step_ < 0x1p-30 * size)
+                    throw_at("the constant cannot move to both sides", error);
+            }
+            if (!model_) step_ /= 2;
+        }
+        if (step_ < 8 * rounding() * size)
+            throw input_error("the formula's steps are too close for the constant's precision; make its deviation the "
+                              "constant");
+    }
+
+    [[nodiscard]] const Model& model() const { return model_.value(); }
+
+    Derivative of(std::size_t output, std::uint64_t samples, Accumulator& accumulator,
+                  const runtime::Progress& progress) const {
+        const std::uint64_t count = replicates_for(Method::sobol, samples), length = replicate_length(samples);
+        const Case scaled = with_scales(model(), model().inputs().case_of(output));
+        std::array<std::vector<MomentTree>, 4> trees;
+        Moments values;
+        for (std::size_t i = 0; i < trees.size(); ++i) {
+            Case moved = inputs_[i].case_of(output);
+            for (const Inputs::Unbounded& each : inputs_[i].unbounded())
+                moved.settings[each.scale] = scaled.settings[each.scale];
+            trees.at(i).resize(count);
+            accumulator.accumulate(accumulator.start(moved, count), 0, length, trees.at(i), {},
+                                   [&, drawn = 0.0](std::uint64_t more) mutable {
+                                       drawn += static_cast<double>(more) / static_cast<double>(count * length);
+                                       progress.step(i, trees.size()).report(drawn);
+                                       return true;
+                                   });
+            for (const MomentTree& tree : trees.at(i)) values = values.merged(tree.total());
+        }
+        Moments slopes, bias;
+        for (std::size_t replicate = 0; replicate < count; ++replicate) {
+            const auto mean = [&](std::size_t i) { return volumes_[i] * trees.at(i)[replicate].total().mean; };
+            const double narrow = (mean(2) - mean(1)) / (2 * step_), wide = (mean(3) - mean(0)) / (4 * step_);
+            slopes = slopes.merged({1, narrow + (narrow - wide) / 3});
+            bias = bias.merged({1, (narrow - wide) / 3});
+        }
+        // However well the replicates agree, the step might have swept over one more sample.
+        const double range =
+            values.maximum > values.minimum ? values.maximum - values.minimum : std::max(1.0, std::abs(values.mean));
+        const double unseen = range / static_cast<double>(count * length) + rounding() * std::abs(values.mean);
+        const double variance = slopes.variance() / static_cast<double>(count) + bias.mean * bias.mean;
+        return {.estimate = slopes.mean,
+                .standard_error = std::max(std::sqrt(variance), scaled.volume * unseen / step_),
+                .step = step_};
+    }
+
+private:
+    [[nodiscard]] double rounding() const { return model().real() == formula::Type::f32 ? 0x1p-24 : 0x1p-53; }
+
+    bool prepare(const VariedRow& row) {
+        const std::vector<Binding> bindings = row.at(std::array{-2 * step_, -step_, step_, 2 * step_, 0.0});
+        if (!is_near(bindings[4], bindings[0]) || !is_near(bindings[4], bindings[3])) return false;
+        ModelDefinition definition = row.definition(bindings[4]);
+        definition.method = Method::sobol;
+        inputs_.clear();
+        volumes_.clear();
+        for (const Binding& binding : std::span(bindings).first(4))
+            volumes_.push_back(inputs_.emplace_back(definition, binding).case_of(0).volume);
+        model_.emplace(std::move(definition));
+        return true;
+    }
+
+    double step_;
+    std::optional<Model> model_;
+    std::vector<Inputs> inputs_;  ///< at -2, -1, 1 and 2 steps
+    std::vector<double> volumes_;
+};
+
+Derivative pathwise(const Request& request, const Model& model, std::size_t output, Accumulator& accumulator,
+                    const runtime::Progress& progress, std::vector<std::string>& warnings) {
+    const formula::Node& last = model.alone(output).nodes.back();
+    if (last.operation == formula::Operation::constant && last.value.bits == 0) return {};
+    const Result found =
+        integrate_case(request, model, with_scales(model, model.inputs().case_of(output)), accumulator, progress);
+    if (found.stop == Result::Stop::cancelled) throw Cancelled();
+    warnings = found.report.warnings;
+    return {.estimate = found.estimate, .standard_error = found.standard_error};
+}
+
+}  // namespace
+
+void check_derivatives(const CompiledRequest& compiled) {
+    for (const std::string& name : compiled.request.derivatives) {
+        at_place("in the derivative by " + io::printable(name), [&] {
+            if (std::ranges::count(compiled.request.derivatives, name) > 1)
+                throw input_error("it is given twice; drop one");
+            return VariedRow(compiled, 0, name).pathwise_model();
+        });
+    }
+}
+
+void add_derivatives(const CompiledRequest& compiled, std::size_t number, const runtime::Execution& execution,
+                     JobRecord& record, const runtime::Progress& progress, Row& row) {
+    const std::vector<std::string>& names = compiled.request.derivatives;
+    const std::uint64_t samples = row.outputs[0].samples;
+    for (std::size_t turn = 0; const std::string& name : names) {
+        const VariedRow varied(compiled, number, name);
+        const Model model = varied.pathwise_model();
+        for (std::size_t output = 0; output < row.outputs.size(); ++output) {
+            const runtime::Progress part = progress.step(turn++, names.size() * row.outputs.size());
+            std::vector<std::string> warnings;
+            Derivative found = at_place(place_of(compiled, number, output, name), [&] {
+                if (const auto step = step_for(model, output, part)) {
+                    const Differences differences(varied, *step);
+                    Accumulator accumulator(differences.model(), execution, record);
+                    return differences.of(output, samples, accumulator, part);
+                }
+                Accumulator accumulator(model, execution, record);
+                return pathwise({.method = compiled.request.method, .samples = samples, .quantiles = {}}, model, output,
+                                accumulator, part, warnings);
+            });
+            found.name = name;
+            row.outputs[output].derivatives.push_back(found);
+            for (const std::string& warning : warnings)
+                row.outputs[output].report.warnings.push_back(
+                    fmt::format("in the derivative by {}: {}", name, warning));
+        }
+    }
+}
+
+}  // namespace lockstep::montecarlo
