@@ -49,7 +49,8 @@ TEST_CASE("a sample that starts a segment within its bound needs no test there, 
         {"store sqr mul", "0.39", "0.002"},
         {"sqr absx; store absy mul", "-0.6", "0.1"}};
     for (const auto& [text, re, im] : places) {
-        INFO(std::string(text), " at ", std::string(re));
+        const std::string place = std::string(text) + " at " + re;
+        INFO(place);
         const Formula formula = Formula::parse(text);
         const Center center{Decimal::read(re, "re"), Decimal::read(im, "im"), Decimal::read("1", "zoom")};
         deep::Orbit orbit(formula, center, 0, 128);
