@@ -52,7 +52,7 @@ target_link_libraries(released_example PRIVATE lockstep::lockstep)
 
 # Without libFuzzer this is only compiled, which keeps it up to date.
 add_library(fuzz_entry OBJECT fuzz/fuzz.cpp)
-target_link_libraries(fuzz_entry PUBLIC lockstep_core)
+target_link_libraries(fuzz_entry PUBLIC lockstep_jobs)
 if(LOCKSTEP_FUZZ)
     add_executable(fuzz)
     target_link_libraries(fuzz PRIVATE fuzz_entry -fsanitize=fuzzer)

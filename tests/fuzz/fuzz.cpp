@@ -7,6 +7,7 @@
 #include "formula/kernel/opencl_kernel.hpp"
 #include "formula/opencl.hpp"
 #include "io/text.hpp"
+#include "jobs/mc_record.hpp"
 #include "life/analysis/apgcode.hpp"
 #include "life/census/checkpoint.hpp"
 #include "life/formats/read.hpp"
@@ -111,6 +112,7 @@ void integral(std::string_view text) {
     if (lines.size() < 2) return;
     montecarlo::Request request{std::string(lines[0]), {lines.begin() + 2, lines.end()}};
     if (!lines[1].empty()) request.correlations.emplace_back(lines[1]);
+    if (text.find("\nk=") != std::string_view::npos) request.derivatives = {"k"};
     plan(request);
 }
 
@@ -120,6 +122,13 @@ void model_file(std::string_view text) {
     montecarlo::Request request{.model = montecarlo::parse_model(text.substr(sweep.size()), "fuzz")};
     if (!sweep.empty()) request.sweeps.emplace_back(sweep);
     plan(request);
+}
+
+void mc_record(std::string_view text) {
+    const jobs::Record record(text);
+    montecarlo::Request request{.max_seconds = 1};
+    record.complete(request, true);
+    (void)record.difference_from({{"estimate", 1}, {"quantiles", {1, 2}}, {"gum", {{"value", 1}}}});
 }
 
 void location(std::string_view text) {
@@ -140,9 +149,9 @@ void settings(std::string_view text) {
     settings_of(mandelbrot::with_settings({}, given));
 }
 
-constexpr std::array parsers{pattern,   rule,      numbers,           tuning,     formula_text, array_file,
-                             list,      signature, integral,          location,   palette,      settings,
-                             rule_file, apgcode,   census_checkpoint, model_file, opencl_file,  kernel_value};
+constexpr std::array parsers{
+    pattern, rule,     numbers,   tuning,  formula_text,      array_file, list,        signature,    integral, location,
+    palette, settings, rule_file, apgcode, census_checkpoint, model_file, opencl_file, kernel_value, mc_record};
 
 }  // namespace
 

@@ -37,6 +37,7 @@ SPLIT_JOBS = [
     "mc exp(-x*x)*t*t x=-9..9 t~t(9) --method vegas --samples 1000003",
     "mc x*mean(exp(cumsum(z))) x=0..2 z[5]~normal(0,0.2) --rel-tol 1e-6",
     f"mc --model {ROOT}/examples/models/impedance.toml --coverage 0.95 --budget --samples 300000 -o a.npy -o a.csv",
+    "mc k*g+(n>k) k=2.5 g~beta(2,3) n~poisson(k) --correlate g,n=0.3 --gum --derivative k --samples 300000 -o a.json",
     "life --soup 701x313 --density 0.37 --generations 101 -o a.rle -o a.png -o a.npy",
     "life --soup 95x1031 --rule 345/2/4 --edges dead --generations 77 -o a.rle",
     "census --soups 701 --seed test --first 9 -o a.csv",

@@ -159,8 +159,8 @@ class Doubts(ProgramTest):
             "x x~normal(0,-1)": "cannot be negative",
             "x x~cauchy(0,1)": "the distributions are",
             "x x=1..0": "lower end",
-            "sum(z) z[1001]~normal(0,1)": "1000 dimensions",
-            "sum(y)+sum(z) y[600]=0..1 z[600]=0..1": "the limit is 1000",
+            "sum(z) z[10001]~normal(0,1)": "10,000 dimensions",
+            "sum(y)+sum(z) y[6000]=0..1 z[6000]=0..1": "the limit is 10,000",
             "sum(y*z) y[2]=0..1 z[3]=0..1": "do not go together",
             "a+b+c a~normal(0,1) b~normal(0,1) c~normal(0,1) "
             "--correlate a,b=.9 --correlate b,c=.9 --correlate a,c=-.9": "not positive semidefinite",

@@ -229,7 +229,7 @@ class Refusals(ModelTest):
             "a*b --sweep a=0..1:999 --sweep b=0..1:999": "the limit is 10,000",
             "x x=0..1 --sweep x=1,2": "only a constant can be swept",
             "sum(z) z[n]=0..1 --sweep n=1,2": "cannot change a vector's length",
-            "x x~gamma(n) --sweep n=1,2": "cannot change a gamma variable's shape",
+            "exp(-x) x=0..1/n --sweep n=1,0": "cannot change whether an interval is infinite",
             "x x~normal(0,s) --sweep s=1,-1": "at s = -1: in the variable",
             "x x~normal(0,sd) --sweep sd=1,2": "another name",
             "log(x-k) x=1..2 --sweep k=0,3 --samples 99": "at k = 3: the formula is NaN",

@@ -54,7 +54,7 @@ class Results(Comparison):
         self.assertEqual(done.stdout, "67427 pixels inside, 69074568 iterations\n")
 
 
-class StoredFiles(ProgramTest):
+class StoredFiles(Comparison):
     """The kernel cache's entry is in runtime/stored_files_test.cpp."""
 
     def test_a_location_in_a_kfr_or_a_png_gives_its_picture_again(self):
@@ -105,7 +105,7 @@ class StoredBySecondRelease(ProgramTest):
     def test_a_model_gives_its_saved_result(self):
         self.lockstep("mc", "--model", "model.toml", "--samples", 70000, "--coverage", 0.95, "-o", "again.json")
         again, saved = (json.loads((self.folder / name).read_text()) for name in ("again.json", "mc.json"))
-        self.assertEqual({key: again[key] for key in saved}, saved)
+        self.assert_holds(again, saved)
 
     def test_a_census_resumes(self):
         job = ("census", "--seed", "k_mine", "--soups", 40)

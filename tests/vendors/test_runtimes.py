@@ -23,6 +23,7 @@ JOBS = [
     "pi --rng xoroshiro --seed 1 --streams 1024 --samples 1e8",
     "mc x*mean(exp(cumsum(z))) x=0..2 z[5]~normal(0,0.2) --precision single --rel-tol 1e-4 -o a.svg",
     "mc exp(-x*x)*t*t x=-inf..inf t~t(9) --method vegas --precision double --samples 100001",
+    "mc k*g*n+c k=2 g~gamma(0.7) n~binomial(30,0.2) c~truncnormal(0,1,1,3) --derivative k --samples 9999",
     "life --soup 701x313 --density 0.37 --seed 3 --generations 100 -o a.rle",
     "life --soup 90x70 --grid plane --generations 300 -o a.rle",
     "map exp(x/y)/sqrt(y) x=[[-3],[1],[70]] y=[1,2,3,5,7] --precision single --scan sum -o a.npy",

@@ -24,6 +24,7 @@ from typing import Any
 import numba
 import numexpr
 import numpy as np
+from scipy import stats
 from scipy.stats import qmc
 from timing import Library, seconds
 
@@ -360,6 +361,24 @@ def mc() -> None:
         row(f"`{formula}` to 3e-8", sum(times) / len(seeds), {"SciPy's Sobol": sum(theirs) / len(seeds)})
 
 
+def distributions() -> None:
+    """SciPy draws on one core, in blocks that fit the cache, from NumPy's faster generator."""
+    samples, block = 2**25, 2**16
+    families = {
+        "truncnormal(0,1,1,4)": stats.truncnorm(1, 4),
+        "beta(2,5)": stats.beta(2, 5),
+        "weibull(1.5,2)": stats.weibull_min(1.5, scale=2),
+        "gamma(2.5)": stats.gamma(2.5),
+        "poisson(4)": stats.poisson(4),
+        "poisson(1e6)": stats.poisson(1e6),
+        "binomial(100,0.3)": stats.binom(100, 0.3),
+    }
+    for text, family in families.items():
+        theirs = seconds(partial(family.rvs, block, np.random.default_rng(0)), 30) * samples / block
+        ours = lockstep(["mc", "x", f"x~{text}", "--method", "plain", "--samples"], samples, 4096, 5)[0]
+        row(f"`{text}`", ours, {"SciPy's `rvs`": theirs}, (samples, "samples"))
+
+
 def numbas_heston(paths: int) -> float:
     """examples/models/heston.toml."""
     total, dt = 0.0, 1 / 252
@@ -460,7 +479,10 @@ def start() -> None:
 
 
 if __name__ == "__main__":
-    every = (mandelbrot, deep, pi, life, plane, hashlife, census, arrays, python, mc, models, zoom, ranks, start)
+    every = (
+        mandelbrot, deep, pi, life, plane, hashlife, census, arrays, python, mc, distributions, models, zoom, ranks,
+        start,
+    )
     groups = {group.__name__: group for group in (*every, kernels, device_arrays)}
     print("| job | Lockstep | speed over the peers |\n| --- | --- | --- |")
     for chosen in sys.argv[2:] or groups:
