@@ -20,7 +20,8 @@ constexpr std::string_view page_head = R"(<!DOCTYPE html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 )";
 constexpr std::string_view page_style = R"(<style>
-.lockstep { font: 10.5pt/1.45 system-ui, sans-serif; color: #1c2026; background: white; max-width: 52em; margin: 0 auto; padding: 1em; overflow-wrap: anywhere }
+.lockstep { font: 10.5pt/1.45 system-ui, sans-serif; color: #1c2026; background: white; max-width: 52em; margin: 0
+    auto; padding: 1em; overflow-wrap: anywhere }
 .lockstep h1 { font-size: 1.6em; margin: 0 0 .4em }
 .lockstep h2 { font-size: 1.2em; margin: 1.5em 0 .5em; border-bottom: 1px solid #c4c9d1; break-after: avoid }
 .lockstep h3 { font-size: 1em; margin: 1.1em 0 .3em; break-after: avoid }
@@ -28,15 +29,19 @@ constexpr std::string_view page_style = R"(<style>
 .lockstep .statement { font-weight: 600 }
 .lockstep .note, .lockstep figcaption { color: #555c66; font-size: .92em }
 .lockstep .table { overflow-x: auto; margin: .5em 0 }
-.lockstep table { border-collapse: collapse; font-size: .92em; font-variant-numeric: tabular-nums; overflow-wrap: break-word }
-.lockstep th, .lockstep td { text-align: left; vertical-align: top; padding: .2em .9em .2em 0; border-bottom: 1px solid #e2e5ea }
+.lockstep table { border-collapse: collapse; font-size: .92em; font-variant-numeric: tabular-nums; overflow-wrap:
+    break-word }
+.lockstep th, .lockstep td { text-align: left; vertical-align: top; padding: .2em .9em .2em 0; border-bottom: 1px
+    solid #e2e5ea }
 .lockstep th { vertical-align: bottom }
 .lockstep tr, .lockstep figure, .lockstep section { break-inside: avoid }
 .lockstep .bar { display: inline-block; border-top: .7em solid #3478c8 }
-.lockstep pre { white-space: pre-wrap; font-size: .88em; margin: .4em 0; padding: .5em .7em; border: 1px solid #e2e5ea }
+.lockstep pre { white-space: pre-wrap; font-size: .88em; margin: .4em 0; padding: .5em .7em; border: 1px solid
+    #e2e5ea }
 .lockstep figure { margin: .8em 0 }
 .lockstep svg { width: 100%; max-width: 36em; height: auto }
-@media print { .lockstep { max-width: none; padding: 0 } .lockstep .table { overflow: visible } .lockstep table { overflow-wrap: anywhere } }
+@media print { .lockstep { max-width: none; padding: 0 } .lockstep .table { overflow: visible } .lockstep table {
+    font-size: .85em } }
 </style>
 )";
 

@@ -81,7 +81,7 @@ def test_a_vector_may_change_in_a_loop_and_a_long_one_stays_one_operation():
         return x.sum()
 
     assert ls.integrate(f, z=ls.normal(size=3), **QUICK).estimate == pytest.approx(3 * 1.75, rel=0.01)
-    long = ls.integrate(lambda z: np.cumsum(z * 0.01)[-1] ** 2, z=ls.bridge(size=10_000), samples=512)
+    long = ls.integrate(lambda z: np.cumsum(z * 0.01)[-1] ** 2, z=ls.bridge(size=10_000), samples=4096)
     assert long.estimate == pytest.approx(1, rel=0.05)
 
 

@@ -49,7 +49,11 @@ TEST_CASE("every function of reals has the slope of its differences, by each arg
             for (std::size_t i = 0; i < arity; ++i)
                 text += (i == varied ? "x" : std::to_string(0.71 + 1.4 * static_cast<double>(i))) +
                         (i + 1 < arity ? ", " : ")");
-            if (!lockstep::test::error_of([&] { of_reals(text); }).empty()) continue;  // it takes integers
+            try {
+                of_reals(text);
+            } catch (const lockstep::InputError&) {
+                continue;  // it takes integers
+            }
             for (const double x : {-2.63, -0.37, 0.29, 1.83, 11.3}) check_slope(text, x);
             ++checked;
         }
@@ -60,7 +64,7 @@ TEST_CASE("every function of reals has the slope of its differences, by each arg
 TEST_CASE("tangents follow vectors, branches and loops") {
     for (const char* const text :
          {"sum(v + x)", "prod(v * x + 1)", "prod(v + x - 0.3)", "prod(v * x)", "max(v * x) + min(exp(v + x))",
-          "mean(exp(cumsum(v + x)))", "cumsum(x * v + x)[1] + (v + x)[2]", "w = v * x * x; w[int(x) % 3]",
+          "mean(exp(cumsum(v + x)))", "s = cumsum(x * v + x); w = v + x; s[1] + w[2]", "w = v * x * x; w[int(x) % 3]",
           "s = 1.0; for i in range(3) { s = s * x + v[i]; } s",
           "s = x; n = 0.0; while s < 50 { s = s * s + 2; for i in range(2) { n += s; } } n",
           "for i in range(9) { if i * x > 2 { return i * x * x; } } x",

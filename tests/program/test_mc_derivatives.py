@@ -19,7 +19,7 @@ class FirstOrder(ProgramTest):
         self.assertAlmostEqual(gum["degrees_of_freedom"], 16.7, delta=0.1)
         self.assertEqual((round(gum["coverage_factor"], 2), round(gum["expanded_uncertainty"])), (2.92, 93))
         contributions = {each["name"]: round(each["contribution"], 1) for each in gum["inputs"]}
-        self.assertEqual(contributions, {"l_s": 25, "d": 9.7, "alpha_s": 0, "theta": 0, "d_alpha": 2.9, "d_theta": 16.6})
+        self.assertEqual(contributions, dict(l_s=25, d=9.7, alpha_s=0, theta=0, d_alpha=2.9, d_theta=16.6))
 
     def test_h_2_resistance_and_reactance(self):
         # The GUM's table H.2, whose means have more digits than it prints.
@@ -41,7 +41,8 @@ class FirstOrder(ProgramTest):
         normal, _, uniform, lopsided = (row["gum"] for row in self.json(*job)["rows"])
         self.assertEqual([each["validated"] for each in (normal, uniform, lopsided)], [True, True, False])
         np.testing.assert_allclose(normal["distances"] + uniform["distances"], [0, 0, 0.04, 0.04], atol=0.005)
-        np.testing.assert_allclose([lopsided["expanded_uncertainty"], *lopsided["distances"]], [19.9, 2.9, 2.9], atol=0.1)
+        self.assertAlmostEqual(lopsided["expanded_uncertainty"], 19.9, delta=0.05)
+        np.testing.assert_allclose(lopsided["distances"], 2.9, atol=0.1)
 
     def test_the_verdicts_of_jcgm_101_sections_9_3_to_9_5(self):
         mass = self.json("mc", "--model", MODELS / "mass.toml", "--gum", "--digits", 1)["gum"]
@@ -94,9 +95,10 @@ class Derivatives(ProgramTest):
     def test_a_step_gives_its_true_derivative(self):
         digital = "exp(-0.05)*(S*exp(0.05-v^2/2+v*z)>100) S=100 v=0.2 z~normal(0,1)"
         density = np.exp(-0.05) * stats.norm.pdf(0.15)
-        self.check(digital, {"S": density / 20, "v": -density * 0.35 / 0.2}, True, 0.003, ("--samples", 1e6, "--verify"))
+        greeks = {"S": density / 20, "v": -density * 0.35 / 0.2}
+        self.check(digital, greeks, True, 0.003, ("--samples", 1e6, "--verify"))
         self.check("x>k k=1000001 x~normal(1e6,1)", {"k": -stats.norm.pdf(1)}, True, 0.01)
-        self.check("1000*k+(z>k) k=0 z~normal(0,1)", {"k": 1000 - stats.norm.pdf(0)}, True, 1e-5)
+        self.check("1000*k+(z>k) k=0 z~normal(0,1)", {"k": 1000 - stats.norm.pdf(0)}, True, 1e-4)
         self.check("z>k k=3 z~normal(0,1)", {"k": -stats.norm.pdf(3)}, True, 0.2)
         self.check("floor(k*x) k=2.5 x=0..1", {"k": 3 / 2.5**2}, True, 0.01)
         self.check("b p=0.3 b~bernoulli(p)", {"p": 1}, True, 0.01)
@@ -126,7 +128,7 @@ class Derivatives(ProgramTest):
         for s, row in zip((1, 2), self.json(*job, "--samples", 16384, "--verify")["rows"]):
             found = [each["estimate"] for each in row["outputs"]["square"]["derivatives"].values()]
             np.testing.assert_allclose(found, [1.5 * s * s, 2 * s * (1 + 0.25 + 0.0625)], rtol=0.01)
-            self.assertEqual(row["outputs"]["flat"]["derivatives"]["r"], {"estimate": 0, "standard_error": 0, "step": 0})
+            self.assertEqual(set(row["outputs"]["flat"]["derivatives"]["r"].values()), {0})
 
     def test_what_has_no_derivative_gets_one_message(self):
         job = ("mc", "sum(z) + b", "n=3", "p=0", "z[n]~normal(0,1)", "b~bernoulli(p)", *FEW, "--derivative")

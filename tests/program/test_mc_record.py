@@ -54,8 +54,8 @@ class Records(RecordTest):
         outputs = self.saved(*job, "-o", "r.html")["rows"][1]["outputs"]
         self.assertEqual([(each["name"], each["unit"]) for each in outputs.values()], [(name, "Ω") for name in "RXZ"])
         (self.folder / "impedance.toml").unlink()
-        self.write("windows.json", b"\xef\xbb\xbf\r\n" + (self.folder / "r.json").read_bytes().replace(b"\n", b"\r\n"))
-        for name in ("r.json", "r.html", "windows.json"):
+        self.write("crlf.json", b"\xef\xbb\xbf\r\n" + (self.folder / "r.json").read_bytes().replace(b"\n", b"\r\n"))
+        for name in ("r.json", "r.html", "crlf.json"):
             self.assertIn("every bit of the result is equal", self.lockstep("mc", "--model", name, *ON_HOST).stdout)
 
     def test_a_run_that_the_clock_ended_is_repeated_to_the_bit(self):
