@@ -131,7 +131,7 @@ TEST_CASE("a glider that is on course for a far block has not settled") {
     CHECK(analysis_of(pattern).lifespan.value() > 7990);
     pattern.cells = test::glider().cells;
     pattern.cells.add(test::pattern_of("2o$2o!").cells.moved({2000, 2020}));
-    CHECK(analysis_of(pattern).summary() == "settles at generation 7 into 2 objects");
+    CHECK(analysis_of(pattern).summary() == "had settled by generation 7 into 2 objects");
 }
 
 TEST_CASE("a History pattern is analysed by its live cells, unless it has a boundary") {
