@@ -55,7 +55,7 @@ void fail_at_once(const std::string& message) {
 }
 
 void report_crashes_as(const std::string& message) {
-    bad_access_message = "error: " + message + "\n";
+    bad_access_message = message.empty() ? "" : "error: " + message + "\n";
     os::on_crash(respond_to_crash);
 }
 

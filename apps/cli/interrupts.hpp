@@ -23,7 +23,7 @@ void exit_silently_on_interrupt();
 [[noreturn]] void fail_at_once(const std::string& message);
 
 /// On a CPU a user's kernel runs inside the program. From now on an access out of bounds prints `message`, removes the
-/// unfinished files and exits with the status of a failed device.
+/// unfinished files and exits with the status of a failed device. An empty message restores the usual one.
 void report_crashes_as(const std::string& message);
 
 /// While one lives, the program may take as long as it needs after a signal, to save its work.

@@ -65,7 +65,9 @@ bool join_ranks(const Launcher& launcher) {
         return refuse(fmt::format("this Lockstep has no MPI support ({})", module.error),
                       "install Open MPI and build it again");
     const auto open = reinterpret_cast<decltype(&lockstep_open_transport)>(module.symbol("lockstep_open_transport"));
+    report_crashes_as("MPI crashed as it started; run the job again, or try another launcher");
     transport.reset(open({rank_timeout(), fail_for_lost_rank}));
+    report_crashes_as("");
     if (!transport) return refuse("its MPI library allows no threads", "use another one");
     if (transport->ranks == launcher.ranks) return true;
     transport.reset();

@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 from pathlib import Path
 
 from support import DATA, ENDLESS, PROGRAM, SANITIZED, SPLIT_JOBS, ProgramTest, faulty
@@ -75,6 +76,15 @@ class WithoutMpi(ProgramTest):
         self.refused("pi", saying="has no MPI support", status=3, env=first, **alone)
         self.assertEqual(self.lockstep("pi", env=second, **alone).stdout, "")
         self.assertEqual(self.json("pi", "--samples", 9, env={**second, "LOCKSTEP_MPI": "0"}, **alone)["samples"], 9)
+
+    def test_a_crash_of_mpis_start_is_not_blamed_on_the_driver(self):
+        for name in ("bin", "lib/lockstep"):
+            (self.aside / name).mkdir(parents=True)
+        source = "#include <signal.h>\nvoid lockstep_open_transport(void) { raise(SIGSEGV); }"
+        module = self.aside / "lib/lockstep/mpi.so"
+        subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", module], input=source, text=True, check=True)
+        env, copy = {"SLURM_STEP_NUM_TASKS": "2", "SLURM_PROCID": "1"}, shutil.copy(PROGRAM, self.aside / "bin")
+        self.refused("pi", saying="MPI crashed as it started", status=3, env=env, executable=copy)
 
 
 class Ranks(ProgramTest):

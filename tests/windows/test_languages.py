@@ -33,7 +33,7 @@ class Languages(WineTest):
         self.assertEqual(self.python(ROOT / "examples/library/mandelbrot.py"), MANDELBROT)
 
     def test_the_packages_own_tests_pass(self):
-        """But Windows has no fork or SIGINT, and its NumPy's complex functions overflow too soon to be compared with."""
+        """But Windows has no fork or SIGINT, and its NumPy's complex functions overflow too soon to compare with."""
         names = "array_functions arrays chains cuda decorators integrate jobs kernels language values verify".split()
         del self.environment["LOCKSTEP_TEST_DRIVERS"]  # a Windows process cannot give Linux's loader a layer
         tests = [on_drive(ROOT / f"python/tests/test_{name}.py") for name in names]
