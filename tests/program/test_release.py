@@ -58,7 +58,7 @@ class Results(Comparison):
         self.assertEqual(done.stdout, "67427 pixels inside, 69074568 iterations\n")
 
 
-class StoredFiles(Comparison):
+class StoredFiles(ProgramTest):
     """The kernel cache's entry is in runtime/stored_files_test.cpp."""
 
     def test_a_location_in_a_kfr_or_a_png_gives_its_picture_again(self):
@@ -88,7 +88,7 @@ class StoredFiles(Comparison):
         self.assertTrue(any("#define WAYS 4\n" in source.read_text() for source in self.folder.iterdir()))
 
 
-class StoredBySecondRelease(ProgramTest):
+class StoredBySecondRelease(Comparison):
     def setUp(self):
         super().setUp()
         shutil.copytree(SECOND, self.folder, dirs_exist_ok=True)
