@@ -17,6 +17,12 @@ constexpr std::string_view record_tag = R"(<script type="application/json" id="l
 constexpr std::string_view recorded_options =
     "method precision samples rel-tol abs-tol max-seconds quantiles sweep coverage "
     "digits budget budget-tol gum per-element derivative title unit description";
+/// What a record holds beside the results.
+constexpr std::string_view other_members = "format version lockstep warnings seed options cutoffs model";
+
+bool is_among(std::string_view names, std::string_view name) {
+    return std::ranges::count(io::split(names, ' '), name) != 0;
+}
 
 std::vector<std::string> assignments(const std::map<std::string, std::string>& labels) {
     std::vector<std::string> all;
@@ -90,7 +96,7 @@ std::string word_of(const nlohmann::json& value) {
 void read_options(const nlohmann::json& options, Arguments::Values& values) {
     if (!options.is_object()) refuse_damaged("it has no options");
     for (const auto& [name, value] : options.items()) {
-        if (std::ranges::count(io::split(recorded_options, ' '), name) == 0)
+        if (!is_among(recorded_options, name))
             throw input_error("the record has the unknown option '{}'; it is damaged, or needs a later Lockstep",
                               io::printable(name));
         std::vector<std::string> words;
@@ -113,11 +119,17 @@ std::string first_difference(const Json& here, const nlohmann::json& there, cons
     }
     if (here.type() != there.type() || (here.is_array() && here.size() != there.size()))
         return place + " has another length here than there";
+    const auto place_of = [&](const std::string& key) {
+        return here.is_array() ? fmt::format("{}[{}]", place, key) : place.empty() ? key : place + "." + key;
+    };
+    // A figure that nothing here has computed must not pass as reproduced.
+    for (const auto& [key, value] : there.items()) {
+        if (here.is_object() && !here.contains(key) && (!place.empty() || !is_among(other_members, key)))
+            return io::printable(place_of(key)) + " is there, but its model and options do not give it";
+    }
     for (std::size_t i = 0; const auto& [key, value] : here.items()) {
         if (key == "warnings" || key == "stopped_by") continue;
-        const std::string inner = here.is_array() ? fmt::format("{}[{}]", place, key)
-                                  : place.empty() ? key
-                                                  : place + "." + key;
+        const std::string inner = place_of(key);
         if (here.is_object() && !there.contains(key)) refuse_damaged("it lacks " + inner);
         if (std::string found = first_difference(value, here.is_array() ? there[i++] : there[key], inner);
             !found.empty())

@@ -4,6 +4,7 @@
 #include "jobs/mc_record.hpp"
 #include "jobs/mc_text.hpp"
 #include "montecarlo/charts.hpp"
+#include "runtime/arithmetic.hpp"
 
 #include <fmt/format.h>
 
@@ -34,7 +35,8 @@ constexpr std::string_view page_style = R"(<style>
 .lockstep th, .lockstep td { text-align: left; vertical-align: top; padding: .2em .9em .2em 0; border-bottom: 1px
     solid #e2e5ea }
 .lockstep th { vertical-align: bottom }
-.lockstep tr, .lockstep figure, .lockstep section { break-inside: avoid }
+.lockstep tr, .lockstep pre, .lockstep figure, .lockstep section { break-inside: avoid }
+.lockstep .number { white-space: nowrap }
 .lockstep .bar { display: inline-block; border-top: .7em solid #3478c8 }
 .lockstep pre { white-space: pre-wrap; font-size: .88em; margin: .4em 0; padding: .5em .7em; border: 1px solid
     #e2e5ea }
@@ -45,9 +47,27 @@ constexpr std::string_view page_style = R"(<style>
 </style>
 )";
 
+/// Text whose lines may break within a long name, but not within a number such as 5.67e-08.
+std::string flowing(std::string_view text) {
+    constexpr std::size_t long_word = 16;
+    std::vector<std::string> words;
+    for (const std::string_view word : io::split(text, ' ')) {
+        const std::size_t sign = word.find("e-");
+        const bool is_number = word.size() < 2 * long_word && sign != std::string_view::npos && sign > 0 &&
+                               word[sign - 1] >= '0' && word[sign - 1] <= '9';
+        std::string html;
+        for (const char letter : io::as_markup(word)) {
+            html += letter;
+            if (!is_number && word.size() > long_word && (letter == '_' || letter == ',')) html += "<wbr>";
+        }
+        words.push_back(is_number ? R"(<span class="number">)" + html + "</span>" : html);
+    }
+    return fmt::format("{}", fmt::join(words, " "));
+}
+
 std::string element(std::string_view tag, std::string_view text, std::string_view kind = {}) {
     return fmt::format("<{0}{1}>{2}</{0}>\n", tag, kind.empty() ? "" : fmt::format(" class=\"{}\"", kind),
-                       io::as_markup(text));
+                       tag == "title" || tag == "pre" ? io::as_markup(text) : flowing(text));
 }
 
 /// The first is the statement.
@@ -79,6 +99,24 @@ std::string table_html(const Table& table) {
     return html + "</table></div>\n";
 }
 
+/// A page cannot scroll, so a wide table becomes several. Each repeats the first `keys` columns.
+std::string tables_html(const Table& table, std::size_t keys) {
+    constexpr std::size_t most_columns = 8, least_others = 4;
+    const std::size_t columns = table[0].size(), room = std::max(most_columns, keys + least_others) - keys;
+    const std::size_t each = runtime::divide_up(columns - keys, runtime::divide_up(columns - keys, room));
+    std::string html;
+    for (std::size_t first = keys; first < columns; first += each) {
+        Table part;
+        for (const auto& row : table) {
+            std::vector<std::string>& cells = part.emplace_back();
+            for (std::size_t i = 0; i < std::min(columns, first + each); ++i)
+                if (i < keys || i >= first) cells.push_back(row[i]);
+        }
+        html += table_html(part);
+    }
+    return html;
+}
+
 class ReportWriter {
 public:
     ReportWriter(const montecarlo::CompiledRequest& compiled, const montecarlo::Study& study, const Json& record)
@@ -105,7 +143,7 @@ private:
 
     [[nodiscard]] std::string results() const {
         std::string html = element("h2", "Result");
-        if (is_swept()) return html + table_html(words_.sweep());
+        if (is_swept()) return html + tables_html(words_.sweep(), study_.swept.size() + (outputs() > 1 ? 1 : 0));
         for (std::size_t output = 0; output < outputs(); ++output) {
             StudyWords::Lines lines = words_.result(output);
             std::ranges::copy(words_.derivatives(output), std::back_inserter(lines));
@@ -118,8 +156,8 @@ private:
             html += "</section>\n";
         }
         if (outputs() == 1) return html;
-        html += element("h3", "Correlations of the outputs") + table_html(words_.correlations(false));
-        return compiled_.request.first_order ? html + table_html(words_.correlations(true)) : html;
+        html += element("h3", "Correlations of the outputs") + tables_html(words_.correlations(false), 1);
+        return compiled_.request.first_order ? html + tables_html(words_.correlations(true), 1) : html;
     }
 
     [[nodiscard]] std::string warnings() const {
@@ -188,14 +226,12 @@ private:
         if (compiled_.request.first_order)
             add("First-order budget",
                 "A sensitivity is the model's derivative at the estimates. A contribution is its size times the "
-                "standard "
-                "uncertainty, and a share is the part of the combined variance.",
+                "standard uncertainty, and a share is the part of the combined variance.",
                 &StudyWords::first_order_budget);
         if (compiled_.request.budget)
             add("Shares of the variance",
                 "Sobol' indices, with their sampling errors. The first-order index is what an input causes alone, and "
-                "the "
-                "total adds its interactions.",
+                "the total adds its interactions.",
                 &StudyWords::sobol_indices);
         return html;
     }
@@ -220,9 +256,10 @@ private:
         Table options{{"option", "value"}, {"seed", record_["seed"].dump()}};
         for (const auto& [name, value] : record_["options"].items()) {
             if (name == "title" || name == "unit" || name == "description") continue;
-            options.push_back({name, value.is_string() ? value.get<std::string>()
-                                     : value == true   ? "yes"
-                                                       : json_text(value)});
+            std::vector<std::string> words;
+            for (const Json& each : value)  // one that is no array is its own only element
+                words.push_back(each.is_string() ? each.get<std::string>() : each == true ? "yes" : json_text(each));
+            options.push_back({name, fmt::format("{}", fmt::join(words, "; "))});
         }
         return "<section>\n" + element("h2", "How to repeat this") +
                element("p",

@@ -243,7 +243,7 @@ Table StudyWords::sweep() const {
     for (const montecarlo::SobolIndex& index : first.budget) heading.push_back("total index of " + index.name);
     if (first.first_order) heading.insert(heading.end(), {"first-order value", "u", "U", "validated"});
     for (const montecarlo::Derivative& slope : first.derivatives)
-        heading.insert(heading.end(), {"derivative by " + slope.name, plus_minus});
+        heading.insert(heading.end(), {"derivative by " + slope.name, "its error"});
     Table table{heading};
     for (const montecarlo::Row& row : study.rows) {
         for (std::size_t i = 0; i < row.outputs.size(); ++i) {

@@ -3,11 +3,13 @@
 #include "io/error.hpp"
 #include "io/text.hpp"
 #include "montecarlo/case_integration.hpp"
+#include "montecarlo/estimate.hpp"
 #include "montecarlo/families.hpp"
 #include "montecarlo/scale.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace lockstep::montecarlo {
 namespace {
@@ -47,8 +49,9 @@ public:
     }
 
     /// The model whose samples are derivatives.
-    [[nodiscard]] Model pathwise_model() const {
-        ModelDefinition pathwise = definition(at(std::array{0.0}).front());
+    [[nodiscard]] Model pathwise_model() const { return pathwise_model(at(std::array{0.0}).front()); }
+    [[nodiscard]] Model pathwise_model(Binding binding) const {
+        ModelDefinition pathwise = definition(std::move(binding));
         pathwise.derivative = name_;
         return Model(std::move(pathwise));
     }
@@ -62,6 +65,15 @@ private:
 std::string place_of(const CompiledRequest& compiled, std::size_t row, std::size_t output, const std::string& name) {
     const std::string place = compiled.place_of(row, output);
     return fmt::format("{}{}in the derivative by {}", place, place.empty() ? "" : ", ", io::printable(name));
+}
+
+[[noreturn]] void refuse_step() {
+    throw input_error("the formula has a step at this very value, so the estimate has no derivative there; move the "
+                      "constant to one side of it");
+}
+
+double rounding_of(const Model& model) {
+    return model.real() == formula::Type::f32 ? 0x1p-24 : 0x1p-53;
 }
 
 /// A change of the constant that moves the nearest step over a few hundredths of the samples. It is infinite if no
@@ -80,14 +92,12 @@ std::optional<double> step_for(const Model& model, std::size_t output, const run
     }
     if (distances.empty()) return HUGE_VAL;
     std::ranges::sort(distances);
-    if (std::ranges::count(distances, 0.0) > 1)
-        throw input_error(
-            "the formula has a step at this very value, so the estimate has no derivative there; move the "
-            "constant to one side of it");
+    if (std::ranges::count(distances, 0.0) > 1) refuse_step();  // one may be a float's chance
     // The spread of the distances is the scale on which the estimate bends, also where the step is far in a tail.
     const double middle = distances[distances.size() * 3 / 5] - distances[distances.size() * 2 / 5];
     const auto distinct = static_cast<std::size_t>(std::ranges::unique(distances).begin() - distances.begin());
     if (middle > 0 && 2 * distinct > distances.size()) return middle / 8;
+    if (distances.front() == 0) refuse_step();
     return std::max(distances.front(), middle * 0x1p-20) / 4;  // of a discrete value, which no step may be moved over
 }
 
@@ -108,34 +118,85 @@ bool is_near(const Binding& from, const Binding& to) {
     });
 }
 
+/// Whether the formula and the distances to its jumps are nearly linear in the constant, over two steps to each side.
+bool is_straight(const VariedRow& row, std::size_t output, double step, const runtime::Progress& progress) try {
+    constexpr std::uint64_t trials = 64;
+    const std::vector<Binding> bindings = row.at(std::array{-2 * step, 0.0, 2 * step});
+    if (!is_near(bindings[1], bindings[0]) || !is_near(bindings[1], bindings[2])) return false;
+    const Model model = row.pathwise_model(bindings[1]);
+    if (!model.is_users_value()) return false;
+    const auto at_trials = [&](const formula::Formula& formula) {
+        std::vector<std::array<double, 3>> all(trials);
+        Model::Evaluator evaluator(model, formula, [&] { progress.report(0); });
+        for (std::size_t i = 0; i < bindings.size(); ++i) {
+            evaluator.set(Inputs(model.definition(), bindings[i]).case_of(output).settings);
+            for (std::uint64_t trial = 0; trial < trials; ++trial)
+                all[trial].at(i) = evaluator(point_at(model, {}, trial));
+        }
+        return all;
+    };
+    const formula::Formula value = model.value_of(output);
+    const auto nearness = formula::nearness_of_step(value, model.inputs().seeds());
+    const auto values = at_trials(value), nears = nearness ? at_trials(*nearness) : decltype(values)(trials);
+    const double noise = 256 * rounding_of(model);
+    double excess = 0;
+    std::uint64_t bent = 0, measured = 0;
+    for (std::uint64_t trial = 0; trial < trials; ++trial) {
+        const auto [below, here, above] = values[trial];
+        const auto [near_below, near, near_above] = nears[trial];
+        if (!std::isfinite(below + above)) return false;
+        if (4 * step * near > 1) continue;  // this sample may jump
+        excess += std::abs(below + above - 2 * here) - std::abs(above - below) / 16 - noise * std::abs(here);
+        if (near == 0) continue;
+        ++measured;
+        if (!(std::abs(1 / near_below + 1 / near_above - 2 / near) <= step / 8 + noise / near)) ++bent;
+    }
+    return excess <= 0 && 4 * bent <= measured;  // a few have met another jump
+} catch (const InputError&) {
+    return false;  // the constant cannot move so far
+}
+
+/// A power of two up to `largest`. It is small beside the constant, unless that merely lies near 0, as a rate may.
+double first_step(const VariedRow& row, std::size_t output, double largest, const runtime::Progress& progress) {
+    const double size = std::abs(row.value()), widest = std::isinf(largest) ? 0x1p-5 : largest;
+    double step = std::ldexp(1, std::ilogb(size != 0 ? std::min(largest, size / 32) : widest));
+    while (2 * step <= widest) {
+        const double wider = std::min(8 * step, std::ldexp(1, std::ilogb(widest)));
+        if (!(wider > step) || !is_straight(row, output, wider, progress)) break;
+        step = wider;
+    }
+    return step;
+}
+
 /// Central differences over one step and over two, which Richardson's extrapolation joins.
 class Differences {
 public:
+    struct Slope {
+        Derivative derivative;
+        double bias = 0;  ///< by how much the two steps disagree, or 0 if that is within the sampling error
+    };
+
     /// Halves the step from `largest` until the model allows it, and changes little over it.
-    Differences(const VariedRow& row, double largest) {
+    Differences(const VariedRow& row, double largest) : step_(largest), size_(std::abs(row.value())) {
         constexpr int most_halvings = 30;
-        const double size = std::abs(row.value());
-        step_ = std::ldexp(1, std::ilogb(std::min(largest, size != 0             ? size / 32
-                                                           : std::isinf(largest) ? 0x1p-5
-                                                                                 : largest)));
         for (int halvings = 0; !model_; ++halvings) {
             try {
                 if (!prepare(row) && halvings >= most_halvings) throw input_error("a distribution jumps with it");
             } catch (const InputError& error) {
-                if (halvings >= most_halvings || step_ < 0x1p-30 * size)
+                if (halvings >= most_halvings || step_ < 0x1p-30 * size_)
                     throw_at("the constant cannot move to both sides", error);
             }
             if (!model_) step_ /= 2;
         }
-        if (step_ < 8 * rounding() * size)
+        if (step_ < 8 * rounding_of(model()) * size_)
             throw input_error("the formula's steps are too close for the constant's precision; make its deviation the "
                               "constant");
     }
 
     [[nodiscard]] const Model& model() const { return model_.value(); }
 
-    Derivative of(std::size_t output, std::uint64_t samples, Accumulator& accumulator,
-                  const runtime::Progress& progress) const {
+    Slope of(std::size_t output, std::uint64_t samples, Accumulator& accumulator,
+             const runtime::Progress& progress) const {
         const std::uint64_t count = replicates_for(Method::sobol, samples), length = replicate_length(samples);
         const Case scaled = with_scales(model(), model().inputs().case_of(output));
         std::array<std::vector<MomentTree>, 4> trees;
@@ -163,16 +224,23 @@ public:
         // However well the replicates agree, the step might have swept over one more sample.
         const double range =
             values.maximum > values.minimum ? values.maximum - values.minimum : std::max(1.0, std::abs(values.mean));
-        const double unseen = range / static_cast<double>(count * length) + rounding() * std::abs(values.mean);
-        const double variance = slopes.variance() / static_cast<double>(count) + bias.mean * bias.mean;
-        return {.estimate = slopes.mean,
-                .standard_error = std::max(std::sqrt(variance), scaled.volume * unseen / step_),
-                .step = step_};
+        // Without a jump, that sample changes little over a step.
+        const double change = has_steps(model().alone(output)) || slopes.squares == 0 ? range : range / 32;
+        const double unseen = change / static_cast<double>(count * length);
+        const double rounded =
+            rounding_of(model()) * (scaled.volume * std::abs(values.mean) + size_ * std::abs(slopes.mean));
+        const auto error_of = [&](const Moments& all) {
+            return std::sqrt(all.variance() / static_cast<double>(count));
+        };
+        const double least = (scaled.volume * unseen + rounded) / step_, error = error_of(slopes);
+        const bool disagree = std::abs(bias.mean) > std::max({3 * error_of(bias), error / 2, least / 2});
+        return {{.estimate = slopes.mean,
+                 .standard_error = std::max(std::sqrt(error * error + bias.mean * bias.mean), least),
+                 .step = step_},
+                disagree ? std::abs(bias.mean) : 0};
     }
 
 private:
-    [[nodiscard]] double rounding() const { return model().real() == formula::Type::f32 ? 0x1p-24 : 0x1p-53; }
-
     bool prepare(const VariedRow& row) {
         const std::vector<Binding> bindings = row.at(std::array{-2 * step_, -step_, step_, 2 * step_, 0.0});
         if (!is_near(bindings[4], bindings[0]) || !is_near(bindings[4], bindings[3])) return false;
@@ -186,11 +254,29 @@ private:
         return true;
     }
 
-    double step_;
+    double step_, size_;
     std::optional<Model> model_;
     std::vector<Inputs> inputs_;  ///< at -2, -1, 1 and 2 steps
     std::vector<double> volumes_;
 };
+
+/// Where the two steps disagree, the estimate bends, or it jumps nearby because many samples have one value. A shorter
+/// step tells which: the disagreement of a bend shrinks with it, and that of a jump grows until the step is clear of
+/// it.
+Derivative by_differences(const VariedRow& row, std::size_t output, double step, std::uint64_t samples,
+                          const runtime::Execution& execution, JobRecord& record, const runtime::Progress& progress) {
+    constexpr int most_rounds = 8;
+    double bias = 0;
+    for (int round = 0; round < most_rounds; ++round) {
+        const Differences differences(row, step);
+        Accumulator accumulator(differences.model(), execution, record);
+        const Differences::Slope found = differences.of(
+            output, samples, accumulator, progress.part(1 - std::ldexp(1, -round), 1 - std::ldexp(0.5, -round)));
+        if (3 * found.bias <= std::exchange(bias, found.bias)) return found.derivative;
+        step = found.derivative.step / (round == 0 ? 2 : 4);
+    }
+    refuse_step();
+}
 
 Derivative pathwise(const Request& request, const Model& model, std::size_t output, Accumulator& accumulator,
                     const runtime::Progress& progress, std::vector<std::string>& warnings) {
@@ -226,11 +312,9 @@ void add_derivatives(const CompiledRequest& compiled, std::size_t number, const 
             const runtime::Progress part = progress.step(turn++, names.size() * row.outputs.size());
             std::vector<std::string> warnings;
             Derivative found = at_place(place_of(compiled, number, output, name), [&] {
-                if (const auto step = step_for(model, output, part)) {
-                    const Differences differences(varied, *step);
-                    Accumulator accumulator(differences.model(), execution, record);
-                    return differences.of(output, samples, accumulator, part);
-                }
+                if (const auto largest = step_for(model, output, part))
+                    return by_differences(varied, output, first_step(varied, output, *largest, part), samples,
+                                          execution, record, part);
                 Accumulator accumulator(model, execution, record);
                 return pathwise({.method = compiled.request.method, .samples = samples, .quantiles = {}}, model, output,
                                 accumulator, part, warnings);

@@ -14,18 +14,10 @@ namespace {
 constexpr double max_share_of_variance = 0.03;
 constexpr std::uint64_t min_samples = 500;
 
-/// Whether the formula can jump.
-bool has_steps(const formula::Formula& integrand) {
-    return std::ranges::any_of(integrand.nodes, [](const formula::Node& node) {
-        return has_trait(node.operation, formula::trait::jumps) || (node.arity != 0 && !is_real(node.type));
-    });
-}
-
 std::string doubt_about(const Case& chosen, const Moments& all) {
     if (const double hits = chosen.rarest_outcome * static_cast<double>(all.count); hits < 30)
         return fmt::format("the rare outcome of a Bernoulli or counting variable is expected only {:.2g} times, which "
-                           "is too few for a "
-                           "reliable error bar; use more samples",
+                           "is too few for a reliable error bar; use more samples",
                            hits);
     if (all.count < min_samples)
         return fmt::format("{} are too few for a reliable error bar", io::counted(all.count, "sample"));
@@ -49,6 +41,12 @@ double bias_of_rounding(const Case& chosen, const Moments& all) {
 }
 
 }  // namespace
+
+bool has_steps(const formula::Formula& integrand) {
+    return std::ranges::any_of(integrand.nodes, [](const formula::Node& node) {
+        return has_trait(node.operation, formula::trait::jumps) || (node.arity != 0 && !is_real(node.type));
+    });
+}
 
 Estimate estimate_from(const Model& model, const Case& chosen, std::span<const MomentTree> replicates) {
     Moments all;

@@ -17,6 +17,9 @@ struct Estimate {
     bool at_rounding = false;  ///< no more samples can lower the error
 };
 
+/// Whether the formula can jump.
+bool has_steps(const formula::Formula& integrand);
+
 /// The estimate from the moments of independent samples, or of several independent replicates of equal size.
 Estimate estimate_from(const Model& model, const Case& chosen, std::span<const MomentTree> replicates);
 

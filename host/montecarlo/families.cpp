@@ -19,8 +19,7 @@ std::span<const Family> families() {
                              truncated_sd = truncated + "is_narrow ? (d - c) / sqrt(12) : b * sqrt(1 - shift * shift +"
                                                         "(isinf(low) ? 0 : low * at_low) - "
                                                         "(isinf(high) ? 0 : high * at_high))",
-                             has_mass =
-                                 std::string(truncation) + "b > 0 && c < d && low < 35 && high > -35 && mass > 0";
+                             has_mass = std::string(truncation) + "b > 0 && c < d && low < 35 && high > -35";
     // clang-format off
     static const std::vector<Family> all{
         {"uniform rectangular", uniform, "uniform(low, high)", 2, {0, 1},
@@ -63,7 +62,9 @@ std::span<const Family> families() {
          "c + (d - c) * a / (a + b)", "(d - c) * sqrt(a * b / (a + b + 1)) / (a + b)", "inf", 2},
         {"weibull", weibull, "weibull(shape[, scale])", 1, {1, 1},
          "a > 0 && b > 0", "the shape and the scale must be positive",
-         "b * gamma(1 + 1 / a)", "b * gamma(1 + 1 / a) * sqrt(expm1(lgamma(1 + 2 / a) - 2 * lgamma(1 + 1 / a)))"},
+         "b * gamma(1 + 1 / a)",  // for a large shape the logarithms cancel, and their series serves (DLMF 5.7.3)
+         "b * gamma(1 + 1 / a) * sqrt(expm1(a > 1e4 ? (pi * pi / 6 - 2.4041138 / a) / (a * a)"
+         ": lgamma(1 + 2 / a) - 2 * lgamma(1 + 1 / a)))"},
         {"bernoulli", bernoulli, "bernoulli(p)", 1, {0},
          "a >= 0 && a <= 1", "p must be from 0 to 1",
          "a", "sqrt(a * (1 - a))"},

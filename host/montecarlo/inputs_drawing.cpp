@@ -85,7 +85,15 @@ std::string Inputs::count(const Variable& variable, const std::string& uniform) 
 
 /// Each side comes from the probability of its own tail, which keeps its precision where it is small.
 std::string Inputs::truncated(const Variable& variable) const {
-    if (real_ == formula::Type::f32 && value_at(std::string(truncation) + "mass", variable.arguments) < 1e-20)
+    const auto value_of = [&](const char* text) {
+        return value_at(std::string(truncation) + text, variable.arguments);
+    };
+    const bool is_single = real_ == formula::Type::f32;
+    if (!(value_of("mass / min(ndtr(high), ndtr(-low))") > (is_single ? 1e-3 : 1e-9)))
+        throw input_error("the limits of {} are so close for its sd that rounding would move it; it is flat between "
+                          "them, so write uniform(low, high)",
+                          variable.name);
+    if (is_single && value_of("mass") < 1e-20)
         throw input_error("{} lies too far in its normal distribution's tail for floats; use [:precision=double:]",
                           variable.name);
     return fmt::format("__m = [{0} mass]; __p = [{0} ndtr(low)] + {{u}} * __m; __q = [{0} ndtr(-high)] + {{v}} * __m; "

@@ -1,7 +1,9 @@
 """Integrals and expectations, of formula text or of a function."""
 from __future__ import annotations
 
+import inspect
 import io
+import textwrap
 from typing import Any, Callable, Mapping
 
 import numpy as np
@@ -95,7 +97,20 @@ def _names_of(outputs: tuple[Scalar, ...], w: Writer, variables: Mapping[str, An
     return [f"{stem}{place}" for place in range(len(outputs))]
 
 
-def _run_function(w: Writer, outputs: Mapping[str, str], run: Callable[[str | None, str | None], Study]) -> Study:
+def _source_as_comment(f: Callable[..., Any]) -> str:
+    """For the report's reader, who cannot follow the translation. A lambda has no lines of its own."""
+    try:
+        source = "" if f.__name__ == "<lambda>" else textwrap.dedent(inspect.getsource(f))
+    except (AttributeError, OSError, TypeError):
+        source = ""
+    lines = source.replace("'''", '"""').expandtabs().splitlines()  # those quotes would end a model file's formula
+    text = "".join(f"# {''.join(filter(str.isprintable, line))}\n" for line in lines)
+    return text and f"{text}# That function, as Lockstep has translated it:\n"
+
+
+def _run_function(
+    w: Writer, outputs: Mapping[str, str], comment: str, run: Callable[[str | None, str | None], Study]
+) -> Study:
     """A check that fails makes the sample NaN, which ends the run. It is that check, if it can also make it inf."""
 
     def run_with(infinite: int) -> Study:
@@ -103,6 +118,8 @@ def _run_function(w: Writer, outputs: Mapping[str, str], run: Callable[[str | No
             name: w.text(output, lambda number: f"{w.real.name}({'inf' if number == infinite else 'nan'})")
             for name, output in outputs.items()
         }
+        first = next(iter(texts))
+        texts[first] = comment + texts[first]
         if "" in texts:
             return run(texts[""], None)
         return run(None, "[outputs]\n" + "".join(f"'{name}' = '''\n{text}'''\n" for name, text in texts.items()))
@@ -181,4 +198,4 @@ def integrate(f: str | Callable[..., Any] | None = None, /, **keywords: Any) -> 
     swept = {each.partition("=")[0].strip(): 0.0 for each in options["sweep"]}
     w = Writer(options.get("precision", "double"))
     w.is_model = True
-    return _run_function(w, _translate(f, {**variables, **swept}, options, w), run)
+    return _run_function(w, _translate(f, {**variables, **swept}, options, w), _source_as_comment(f), run)

@@ -1,4 +1,5 @@
 """integrate's models, data, sweeps and paths. The program's own tests check their statistics."""
+import html
 import math
 from pathlib import Path
 
@@ -66,6 +67,7 @@ WEIGHTS = np.array([0.5, 0.25, 2.0, 1.0])
     lambda z: np.where(z > 0, z, 0.5).sum() + (z > 1).any() + np.all(z < 1) + np.sum(z > 0) + np.clip(z, -1, 1)[2],
     lambda z: np.sum((z[1:] - z[:-1]) ** 2) + np.cumprod(1 + z)[-1] + (z.cumsum() * 2)[1:].mean(),
     lambda z: (2 * z if z[0] > 0 else z - 1).sum() + sum(7 // (1 + (z > 0))),
+    lambda z: ((z > 0) + (z > 1)).sum() + ((z > 0) * (z < 1) + (z < -1)).sum() + (1 * (z > 0) - (z > 1)).sum(),
 ])
 def test_vector_arithmetic_is_numpys(f):
     z = ls.integrate(lambda z: z, z=ls.normal(size=4), keep_values=True, **QUICK).values
@@ -85,7 +87,29 @@ def test_a_vector_may_change_in_a_loop_and_a_long_one_stays_one_operation():
     assert long.estimate == pytest.approx(1, rel=0.05)
 
 
+def test_a_vector_that_may_have_other_names_is_not_changed_in_place():
+    def f(z):
+        before = z
+        z *= 2
+        return before.sum()
+
+    with pytest.raises(ls.TypingError, match=r"write a = a \* b"):
+        ls.integrate(f, z=ls.normal(size=3), **QUICK)
+
+
+def test_the_report_has_the_functions_source_and_repeats_without_it(tmp_path):
+    def areas(r):
+        '''In µm², if r < 1.'''
+        return {"disc": math.pi * r**2, "square": 4 * r**2}
+
+    report = ls.integrate(areas, r=ls.normal(1, 0.1), **QUICK).report
+    assert "# def areas(r):" in report and "In µm², if r < 1." in html.unescape(report)
+    (tmp_path / "r.html").write_text(report, encoding="utf-8")
+    assert ls.integrate(model=tmp_path / "r.html", device="reference").reproduced
+
+
 @pytest.mark.parametrize("f, saying", [
+    (lambda z: ((z > 0) - (z > 1)).sum(), "subtract booleans"),
     (lambda z: 1 if z > 0 else 0, "neither true nor false"),
     (lambda z: (z + z[1:]).sum(), "do not go together"),
     (lambda z: math.exp(z), "a vector of 3"),

@@ -62,6 +62,11 @@ class FirstOrder(ProgramTest):
         self.assertEqual((result["gum"]["standard_uncertainty"], result["gum"]["validated"]), ("inf", False))
         self.assertTrue(any("no first-order budget" in warning for warning in result["warnings"]))
 
+    def test_a_weibull_input_keeps_its_sd_however_narrow(self):
+        rows = self.json("mc", "x", "x~weibull(a)", "--sweep", "a=2,9999,10001,1e9", "--gum", *FEW)["rows"]
+        found = [row["gum"]["standard_uncertainty"] * row["a"] for row in rows]
+        np.testing.assert_allclose(found, [np.sqrt(4 - np.pi), 1.282382, 1.282382, np.pi / np.sqrt(6)], rtol=1e-6)
+
     def test_the_table_has_a_line_for_each_input(self):
         job = ("mc", "k * a + b", "k=3", "a~normal(1,2)", "b~t(9)", "--gum", "--budget", "--derivative", "k")
         text = self.lockstep(*job, "--unit", "m", "--unit", "a=kg", "-o", "t.csv", *FEW).stdout
@@ -103,6 +108,18 @@ class Derivatives(ProgramTest):
         self.check("floor(k*x) k=2.5 x=0..1", {"k": 3 / 2.5**2}, True, 0.01)
         self.check("b p=0.3 b~bernoulli(p)", {"p": 1}, True, 0.01)
 
+    def test_a_constant_near_zero_gets_as_wide_a_step_as_the_formula_allows(self):
+        self.check("z>k k=1e-9 z~normal(0,1)", {"k": -stats.norm.pdf(0)}, True, 0.01)
+        self.check("exp(-r)*(r+0.2*z>0) r=0.001 z~normal(0,1)", {"r": 1.4912}, True, 0.01)
+        self.check("sum(w*x) k=1e-12 w=[k,1] x[2]=0..1", {"k": 0.5}, True, 1e-3)
+        self.check("z>abs(k) k=0.02 z~normal(0,1)", {"k": -stats.norm.pdf(0.02)}, True, 0.1)
+        self.check("z>log(k)+7 k=0.001 z~normal(0,1)", {"k": -1000 * stats.norm.pdf(np.log(0.001) + 7)}, True, 0.01)
+
+    def test_a_rare_value_that_many_samples_share_is_not_stepped_over(self):
+        self.check("max(z,-2.8)>k k=-2.79 z~normal(0,1)", {"k": -stats.norm.pdf(2.79)}, True, 1)
+        for job in ("n>k k=7 n~poisson(2)", "max(z,-3)>k k=-3 z~normal(0,1)"):
+            self.refused("mc", *job.split(), "--derivative", "k", "--samples", 65536, *ON_HOST, saying="a step at this")
+
     def test_a_step_that_no_sample_meets_is_no_confident_zero(self):
         found = self.json("mc", "z > k", "k=9", "z~normal(0,1)", "--derivative", "k", *FEW)["derivatives"]["k"]
         self.assertEqual(found["estimate"], 0)
@@ -117,7 +134,7 @@ class Derivatives(ProgramTest):
         self.check("x s=2 x~gamma(2.5,s)", {"s": 2.5}, False, 1e-3)
         self.check("x a=3 x~gamma(a,2)", {"a": 2}, True, 0.02)
         self.check("n*n m=400 n~poisson(m)", {"m": 801}, True, 0.01)
-        self.check("a*b r=0.5 a~normal(0,1) b~normal(0,1) --correlate a,b=r", {"r": 1}, True, 0.05)
+        self.check("a*b r=0.5 a~normal(0,1) b~normal(0,1) --correlate a,b=r", {"r": 1}, True, 0.002)
         self.check("sum(w*x) k=2 w=[k,k*k] x[2]=0..1", {"k": 2.5}, True, 1e-3)
         self.check("x m=0 x~truncnormal(m,1,0,inf)", {"m": 1 - 2 / np.pi}, True, 0.01)
 

@@ -99,6 +99,8 @@ class Distributions(ProgramTest):
                      "binomial(3,1.1)", "gamma(0)", "truncnormal(0,1,2,1)", "truncnormal(0,0,0,1)",
                      "truncnormal(0,1,50,60)", "truncnormal(0,1,nan,1)"):
             self.refused("mc", "x", f"x~{text}", saying=f"in {text.partition('(')[0]}(")
+        self.refused("mc", "x", "x~truncnormal(0,1e18,0,1)", saying="write uniform")
+        self.refused("mc", "x", "x~truncnormal(0,1e6,0,1)", "--precision", "single", saying="write uniform")
         self.refused("mc", "x", "x~cauchy(0,1)", saying="uniform (or rectangular), normal, truncnormal")
         pair = ("mc", "a*b", "a~normal(0,1)", "b~t(4)", "--correlate")
         self.refused(*pair, "a,b=r", "--sweep", "r=0,2", saying="at r = 2: in the correlation 'a,b=r': a coefficient")

@@ -102,6 +102,12 @@ class Records(RecordTest):
             self.write("bad.json", contents if isinstance(contents, str) else json.dumps(contents))
             self.refused("mc", "--model", "bad.json", *ON_HOST, saying=saying)
 
+    def test_a_figure_that_the_options_do_not_give_is_not_reproduced(self):
+        record = self.bootstrap("--gum")
+        del record["options"]["gum"]
+        self.write("bad.json", json.dumps(record))
+        self.assertIn("gum is there, but", self.lockstep("mc", "--model", "bad.json", *ON_HOST, status=1).stderr)
+
     def test_no_change_to_one_member_of_a_record_crashes_or_passes_as_another_result(self):
         record, chance = self.bootstrap("--gum"), random.Random(1)
         for _ in range(60):
@@ -137,6 +143,14 @@ class Reports(RecordTest):
         self.assertEqual((page.tags.count("script"), page.tags.count("img")), (1, 0))
         self.assertGreater(page.text.count(text), 5)
         self.assertIs(self.json("mc", "--model", "r.html", *ON_HOST)["reproduced"], True)
+
+    def test_a_wide_table_fits_the_page_and_a_number_stays_on_one_line(self):
+        job = ("k * x", "x~normal(5.67e-8,2e-13)", "--sweep", "k=1,2", "--gum", "--budget", "--derivative", "k")
+        self.assertIn("derivative by k", self.page(*job).text)
+        html = (self.folder / "r.html").read_text()
+        headings = [re.findall("<th>(.*)</th>", each) for each in re.findall("<thead>.*?</thead>", html, re.S)]
+        self.assertEqual([(each[0], len(each)) for each in headings[:2]], [("k", 7), ("k", 6)])
+        self.assertIn('<span class="number">5.670000e-08</span>', html)
 
     def test_a_label_needs_its_name(self):
         self.refused("mc", "x", "x=0..1", "--unit", "y=m", saying="y has a unit or a description, but")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Sequence
 from . import calls, numbers, views
 from .bytecode import Instruction
 
-from .values import UNSET, Inner, Listed, Unsupported, Unusable, View, describe, integer
+from .values import UNSET, Inner, Listed, Unsupported, Unusable, Vector, View, describe, integer
 
 if TYPE_CHECKING:
     from .translator import Translator
@@ -87,6 +87,13 @@ def _outputs(names: Sequence[Any], values: Sequence[Any]) -> Any:
         return collections.namedtuple("Outputs", names)(*values)
     except ValueError:
         raise Unsupported("a dictionary's keys must be the outputs' names, each once, as constant text") from None
+
+
+def _check_in_place(target: Any, symbol: str) -> None:
+    """Python would change it under all its names, and here a name holds a value."""
+    if isinstance(target, (Listed, Vector)):
+        what = "list" if isinstance(target, Listed) else "vector"
+        raise Unsupported(f"a {what} cannot be changed here; write a = a {symbol} b, which makes a new one")
 
 
 class Interpreter:
@@ -197,8 +204,8 @@ class Interpreter:
             self.call(arg, s)
         elif name in ("BINARY_OP", "COMPARE_OP") or (kind in ("BINARY", "INPLACE") and rest in _BINARY_OF_3_10):
             symbol = value if kind == "COMPARE" else _BINARY_OF_3_10.get(rest) or instruction.text.rstrip("=")
-            if isinstance(s.variables[s.depth - 2], Listed) and (kind == "INPLACE" or instruction.text == "+="):
-                raise Unsupported("a list cannot be changed here; write a = a + b, which makes a new one")
+            if kind == "INPLACE" or name == "BINARY_OP" and instruction.text.endswith("="):
+                _check_in_place(s.variables[s.depth - 2], symbol)
             s.push(views.get_item(w, *s.take(2)) if symbol == "[]" else numbers.binary(t, symbol, *s.take(2)))
         elif name in _UNARY or (name == "CALL_INTRINSIC_1" and instruction.text in _UNARY):
             s.push(numbers.unary(w, _UNARY.get(name) or _UNARY[instruction.text], s.pop()))

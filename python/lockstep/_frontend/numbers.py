@@ -212,11 +212,20 @@ def _both_complex(w: Writer, a: Scalar | Complex, b: Scalar | Complex) -> tuple[
     return convert(w, a, dtype), convert(w, b, dtype)
 
 
+def _on_elements(symbol: str, *elements: Any) -> str:
+    """NumPy's arrays of booleans add by `or`, and multiply by `and`."""
+    if not all(isinstance(each, Scalar) and each.dtype == BOOL for each in elements):
+        return symbol
+    if symbol == "-":
+        raise Unsupported("NumPy does not subtract booleans; multiply one by 1 first")
+    return {"+": "|", "*": "&"}.get(symbol, symbol)
+
+
 def binary(t: Translator, symbol: str, a: Any, b: Any) -> Any:
     if has_vector(a, b):
         if symbol == "@":
             return t.call(np.dot, a, b)
-        return elementwise(t.writer, lambda x, y: binary(t, symbol, x, y), a, b)
+        return elementwise(t.writer, lambda x, y: binary(t, _on_elements(symbol, x, y), x, y), a, b)
     if isinstance(a, tuple) and isinstance(b, tuple) and symbol in ("+", "==", "!="):
         if symbol == "+":
             return Listed(a + b) if isinstance(a, Listed) else a + b
