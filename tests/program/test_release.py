@@ -18,6 +18,8 @@ def records(pattern):
 
 
 class Comparison(ProgramTest):
+    ignored_keys = set()
+
     def assert_holds(self, got, recorded):
         """A later release may add keys."""
         if isinstance(recorded, dict):
@@ -40,6 +42,8 @@ class Comparison(ProgramTest):
         for recorded in results:
             job = recorded.pop("job")
             recorded["json"].update(corrections.get(job, {}))
+            for key in self.ignored_keys:
+                recorded["json"].pop(key, None)
             with self.subTest(job):
                 self.assert_holds(outcome(job), recorded)
         return len(results)
@@ -54,7 +58,7 @@ class Results(Comparison):
         self.assertEqual(done.stdout, "67427 pixels inside, 69074568 iterations\n")
 
 
-class StoredFiles(Comparison):
+class StoredFiles(ProgramTest):
     """The kernel cache's entry is in runtime/stored_files_test.cpp."""
 
     def test_a_location_in_a_kfr_or_a_png_gives_its_picture_again(self):
@@ -84,7 +88,7 @@ class StoredFiles(Comparison):
         self.assertTrue(any("#define WAYS 4\n" in source.read_text() for source in self.folder.iterdir()))
 
 
-class StoredBySecondRelease(ProgramTest):
+class StoredBySecondRelease(Comparison):
     def setUp(self):
         super().setUp()
         shutil.copytree(SECOND, self.folder, dirs_exist_ok=True)
