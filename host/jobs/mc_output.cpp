@@ -30,6 +30,7 @@ Json first_order_json(const montecarlo::FirstOrder& budget) {
               {"expanded_uncertainty", budget.expanded_uncertainty},
               {"validated", budget.validated},
               {"distances", budget.distances},
+              {"numerical_tolerance", budget.tolerance},
               {"covariance", budget.covariance}};
     if (!budget.correlation.empty()) json["correlation"] = budget.correlation;
     for (const montecarlo::FirstOrder::Input& input : budget.inputs) {

@@ -145,8 +145,7 @@ StudyWords::Lines StudyWords::result(std::size_t output) const {
 }
 
 StudyWords::Lines StudyWords::first_order_result(std::size_t output) const {
-    const montecarlo::Result& found = study.rows[0].outputs[output];
-    const FirstOrder& budget = found.first_order.value();
+    const FirstOrder& budget = study.rows[0].outputs[output].first_order.value();
     const std::string unit = unit_text(labels, study.outputs[output]);
     const std::uint32_t digits = request.digits_or_standard();
     const MeasurementText expanded(budget.value, budget.expanded_uncertainty, digits);
@@ -162,8 +161,7 @@ StudyWords::Lines StudyWords::first_order_result(std::size_t output) const {
                 "Monte Carlo {0} this (JCGM 101, section 8): the intervals' ends differ by {1:.2g} and {2:.2g}{3}, and "
                 "{4:g}{3} is allowed{5}",
                 budget.validated ? "validates" : "does not validate", budget.distances[0], budget.distances[1], unit,
-                montecarlo::numerical_tolerance(found.distribution.sd, digits),
-                budget.validated ? "" : ". Report the Monte Carlo result")};
+                budget.tolerance, budget.validated ? "" : ". Report the Monte Carlo result")};
 }
 
 StudyWords::Lines StudyWords::derivatives(std::size_t output) const {
@@ -183,7 +181,7 @@ Table StudyWords::first_order_budget(std::size_t output) const {
                  "share", ""}};
     const auto add_share = [&](double part) {
         table.back().insert(table.back().end(), {variance > 0 ? fmt::format("{:.1f}%", 100 * part / variance) : "",
-                                                 share_bar(part / variance)});
+                                                 share_bar(variance > 0 ? part / variance : 0)});
     };
     for (const FirstOrder::Input& input : budget.inputs) {
         const std::string unit = unit_text(labels, input.name);

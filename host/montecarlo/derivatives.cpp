@@ -95,7 +95,7 @@ std::optional<double> step_for(const Model& model, std::size_t output, const run
     if (std::ranges::count(distances, 0.0) > 1) refuse_step();  // one may be a float's chance
     // The spread of the distances is the scale on which the estimate bends, also where the step is far in a tail.
     const double middle = distances[distances.size() * 3 / 5] - distances[distances.size() * 2 / 5];
-    const auto distinct = static_cast<std::size_t>(std::ranges::unique(distances).begin() - distances.begin());
+    const auto distinct = static_cast<std::size_t>(std::unique(distances.begin(), distances.end()) - distances.begin());
     if (middle > 0 && 2 * distinct > distances.size()) return middle / 8;
     if (distances.front() == 0) refuse_step();
     return std::max(distances.front(), middle * 0x1p-20) / 4;  // of a discrete value, which no step may be moved over

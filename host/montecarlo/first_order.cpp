@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 namespace lockstep::montecarlo {
 namespace {
@@ -83,47 +84,44 @@ private:
     formula::Seeds seeds_;
 };
 
-/// The part of two outputs' covariance that the inputs' correlations cause, by the first variable of each group. Each
-/// output is given as its signed contributions. GUM 5.2.2 and F.1.2.3.
-std::map<std::size_t, double> cross_terms(const Binding& binding, const PerElement& one, const PerElement& other) {
-    const std::vector<std::size_t> groups = correlated_groups(binding);
-    std::map<std::size_t, double> terms;
-    for (const Correlation& pair : binding.correlations) {
-        terms[groups[pair.first]] += pair.coefficient * (one[pair.first][0] * other[pair.second][0] +
-                                                         one[pair.second][0] * other[pair.first][0]);
-    }
-    return terms;
+/// The part of two outputs' covariance that the inputs' correlations cause. Each output is given as its signed
+/// contributions. GUM 5.2.2 and F.1.2.3.
+double cross_terms(const Binding& binding, const PerElement& one, const PerElement& other) {
+    double sum = 0;
+    for (const Correlation& pair : binding.correlations)
+        sum += pair.coefficient *
+               (one[pair.first][0] * other[pair.second][0] + one[pair.second][0] * other[pair.first][0]);
+    return sum;
 }
 
 double covariance_of(const Binding& binding, const PerElement& one, const PerElement& other) {
     double sum = 0;
     for (std::size_t i = 0; i < one.size(); ++i)
         sum += std::inner_product(one[i].begin(), one[i].end(), other[i].begin(), 0.0);
-    for (const auto& [group, term] : cross_terms(binding, one, other)) sum += term;
-    return sum;
+    return sum + cross_terms(binding, one, other);
 }
 
-/// Welch and Satterthwaite's formula (GUM G.4.1) holds for independent terms. So correlated inputs are one term, with
-/// the fewest degrees of freedom among them: Willink, "A generalization of the Welch-Satterthwaite formula for use with
-/// correlated uncertainty components", Metrologia 44(5), 2007.
+/// Welch and Satterthwaite's formula (GUM G.4.1) holds for independent estimates of variances. Correlated inputs with
+/// equal degrees of freedom come from one series of readings, and are one term: Willink, "A generalization of the
+/// Welch-Satterthwaite formula for use with correlated uncertainty components", Metrologia 44(5), 2007. Each input has
+/// half of its covariances, which is how the variance follows its own to first order.
 double effective_freedom(Binding binding, const std::vector<InputEstimate>& estimates, const PerElement& parts,
                          double variance) {
     if (!(variance > 0 && std::isfinite(variance))) return HUGE_VAL;
     std::erase_if(binding.correlations, [](const Correlation& pair) { return pair.coefficient == 0; });
     const std::vector<std::size_t> groups = correlated_groups(binding);
-    std::map<std::size_t, double> variances = cross_terms(binding, parts, parts);
-    std::vector<double> freedom(parts.size(), HUGE_VAL);
-    double sum = 0;
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-        const bool is_grouped = variances.contains(groups[i]);
-        for (const double part : parts[i]) {
-            if (!is_grouped) sum += square(square(part) / variance) / estimates[i].degrees_of_freedom;
-            if (!is_grouped || part == 0) continue;
-            variances[groups[i]] += square(part);
-            freedom[groups[i]] = std::min(freedom[groups[i]], estimates[i].degrees_of_freedom);
-        }
+    std::map<std::tuple<double, std::size_t, std::size_t>, double> terms;  // by degrees of freedom, group and element
+    const auto add = [&](std::size_t variable, std::size_t element, double part) {
+        terms[{estimates[variable].degrees_of_freedom, groups[variable], element}] += part / variance;
+    };
+    for (std::size_t i = 0; i < parts.size(); ++i)
+        for (std::size_t element = 0; element < parts[i].size(); ++element) add(i, element, square(parts[i][element]));
+    for (const Correlation& pair : binding.correlations) {
+        for (const std::size_t variable : {pair.first, pair.second})
+            add(variable, 0, pair.coefficient * parts[pair.first][0] * parts[pair.second][0]);
     }
-    for (const auto& [group, own] : variances) sum += square(own / variance) / freedom[group];
+    double sum = 0;
+    for (const auto& [key, share] : terms) sum += square(share) / std::get<0>(key);
     return 1 / sum;
 }
 
@@ -159,12 +157,14 @@ void expand(FirstOrder& budget, double probability) {
 }
 
 void validate(FirstOrder& budget, const Request& request, const Coverage& coverage, Result& result) {
-    const double tolerance = numerical_tolerance(result.distribution.sd, request.digits_or_standard());
+    // Heavy tails, as of a t with two degrees of freedom, make an sd so large that its tolerance would pass anything.
+    const double sd = result.distribution.sd, own = budget.standard_uncertainty;
+    budget.tolerance = numerical_tolerance(own > 0 && 2 * own < sd ? own : sd, request.digits_or_standard());
     budget.distances = {std::abs(budget.value - budget.expanded_uncertainty - coverage.equal_tails[0]),
                         std::abs(budget.value + budget.expanded_uncertainty - coverage.equal_tails[1])};
     const auto holds = [&](double errors) {
-        return budget.distances[0] + errors * coverage.errors.equal_tails[0] <= tolerance &&
-               budget.distances[1] + errors * coverage.errors.equal_tails[1] <= tolerance;
+        return budget.distances[0] + errors * coverage.errors.equal_tails[0] <= budget.tolerance &&
+               budget.distances[1] + errors * coverage.errors.equal_tails[1] <= budget.tolerance;
     };
     budget.validated = holds(0);
     if (!std::isfinite(budget.value + budget.expanded_uncertainty))
@@ -194,7 +194,7 @@ void add_first_order(const CompiledRequest& compiled, std::size_t number, const 
                        .standard_uncertainty = std::sqrt(variance),
                        .degrees_of_freedom = effective_freedom(binding, model.estimates(), parts, variance),
                        .inputs = inputs_of(binding, model.estimates(), slopes, request.per_element)});
-        for (const auto& [group, term] : cross_terms(binding, parts, parts)) budget.covariance += term;
+        budget.covariance = cross_terms(binding, parts, parts);
         expand(budget, request.coverage.value());
     }
     for (std::size_t i = 0; i < budgets.size(); ++i) {

@@ -181,9 +181,9 @@ std::vector<double> gamma_table(double shape) {
 std::vector<double> beta_table(double a, double b) {
     using enum formula::Operation;
     const auto density = [a, b](double x) {
-        const double p = a / (a + b), q = b / (a + b), left = log_of_mixture(q, -x), right = log_of_mixture(p, x);
-        const double of_x = exact(exp, -left), of_rest = exact(exp, -right);  // x / p, and (1 - x) / q
-        return LogDensity{-a * left - b * right, a * q * (of_rest - of_x), -a * q * of_x * of_rest};
+        const double p = a / (a + b), q = b / (a + b), lower = log_of_mixture(q, -x), upper = log_of_mixture(p, x);
+        const double of_x = exact(exp, -lower), of_rest = exact(exp, -upper);  // x / p, and (1 - x) / q
+        return LogDensity{-a * lower - b * upper, a * q * (of_rest - of_x), -a * q * of_x * of_rest};
     };
     return table_of(Tails(density, exact(log, b / a)));
 }

@@ -28,6 +28,7 @@ struct FirstOrder {
     std::vector<double> correlation;  ///< with each output, if there are several
     /// How far the ends of its interval are from Monte Carlo's, and whether that is within the numerical tolerance.
     std::array<double, 2> distances{};
+    double tolerance = 0;
     bool validated = false;
 };
 

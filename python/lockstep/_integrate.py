@@ -114,7 +114,7 @@ def _run_function(
     """A check that fails makes the sample NaN, which ends the run. It is that check, if it can also make it inf."""
 
     def run_with(infinite: int) -> Study:
-        texts = {
+        texts: dict[str, str] = {
             name: w.text(output, lambda number: f"{w.real.name}({'inf' if number == infinite else 'nan'})")
             for name, output in outputs.items()
         }

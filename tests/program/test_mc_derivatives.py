@@ -62,6 +62,15 @@ class FirstOrder(ProgramTest):
         self.assertEqual((result["gum"]["standard_uncertainty"], result["gum"]["validated"]), ("inf", False))
         self.assertTrue(any("no first-order budget" in warning for warning in result["warnings"]))
 
+    def test_a_small_correlated_input_does_not_set_the_degrees_of_freedom(self):
+        job = ("mc", "a + b", "a~t(3)", "b~t(50,0,100)", "--correlate", "a,b=r", "--sweep", "r=0,0.01,1", "--gum")
+        found = [row["gum"]["degrees_of_freedom"] for row in self.json(*job, *FEW)["rows"]]
+        np.testing.assert_allclose(found, [50.01, 50.02, 101**2 / (100**2 / 50 + 1 / 3)], atol=0.001)
+
+    def test_heavy_tails_do_not_widen_the_tolerance_of_a_verdict(self):
+        gum = self.json("mc", "a + b", "a~t(1,0,2)", "b~t(1,0,2)", "--gum", *FEW)["gum"]
+        self.assertEqual((gum["numerical_tolerance"], gum["validated"]), (0.05, False))
+
     def test_a_weibull_input_keeps_its_sd_however_narrow(self):
         rows = self.json("mc", "x", "x~weibull(a)", "--sweep", "a=2,9999,10001,1e9", "--gum", *FEW)["rows"]
         found = [row["gum"]["standard_uncertainty"] * row["a"] for row in rows]

@@ -60,7 +60,8 @@ class Records(RecordTest):
 
     def test_a_run_that_the_clock_ended_is_repeated_to_the_bit(self):
         jobs = [("x * y", "x=0..1", "y=0..1", "--method", method) for method in ("plain", "sobol", "vegas")]
-        jobs += [("x * y", "x=0..1", "y=0..1", "--budget", "--budget-tol", 1e-9), ("--model", MODELS / "impedance.toml")]
+        jobs += [("x * y", "x=0..1", "y=0..1", "--budget", "--budget-tol", 1e-9)]
+        jobs += [("--model", MODELS / "impedance.toml")]
         for job in jobs:
             with self.subTest(job):
                 self.saved("mc", *job, "--max-seconds", 0.05, *ON_HOST)
