@@ -15,16 +15,21 @@ JOBS = [
 
 
 class Faults(ProgramTest):
+    def calls_of(self, job):
+        log = self.aside / "calls"
+        self.lockstep(*job.split(), env=faulty(log=log))
+        calls = Counter(log.read_text().split())
+        for path in [log, *self.folder.iterdir()]:
+            path.unlink()
+        return calls
+
     def test_each_failing_call_gives_one_error_status_3_and_no_file(self):
         self.environment["LOCKSTEP_CACHE_DIR"] = str(self.aside / "cache")
         tried = set()
         for job in JOBS:
-            log = self.aside / "calls"
             self.lockstep(*job.split())
-            self.lockstep(*job.split(), env=faulty(log=log))
-            calls = Counter(log.read_text().split())
-            for path in [log, *self.folder.iterdir()]:
-                path.unlink()
+            # A busy machine makes launches shorter, and so more.
+            calls = self.calls_of(job) & self.calls_of(job) & self.calls_of(job)
             calls["clCreateProgramWithSource"] = 1
             for call, count in calls.items():
                 for number in sorted({1, (count + 1) // 2, count}):
