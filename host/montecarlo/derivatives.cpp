@@ -139,19 +139,20 @@ bool is_straight(const VariedRow& row, std::size_t output, double step, const ru
     const auto nearness = formula::nearness_of_step(value, model.inputs().seeds());
     const auto values = at_trials(value), nears = nearness ? at_trials(*nearness) : decltype(values)(trials);
     const double noise = 256 * rounding_of(model);
-    double excess = 0;
-    std::uint64_t bent = 0, measured = 0;
+    std::array<std::uint64_t, 2> moved{}, bent{};  // the trials' values, and their distances
     for (std::uint64_t trial = 0; trial < trials; ++trial) {
         const auto [below, here, above] = values[trial];
         const auto [near_below, near, near_above] = nears[trial];
         if (!std::isfinite(below + above)) return false;
         if (4 * step * near > 1) continue;  // this sample may jump
-        excess += std::abs(below + above - 2 * here) - std::abs(above - below) / 16 - noise * std::abs(here);
+        if (below != here || above != here) ++moved[0];
+        if (!(std::abs(below + above - 2 * here) <= std::abs(above - below) / 16 + noise * std::abs(here))) ++bent[0];
         if (near == 0) continue;
-        ++measured;
-        if (!(std::abs(1 / near_below + 1 / near_above - 2 / near) <= step / 8 + noise / near)) ++bent;
+        ++moved[1];
+        if (!(std::abs(1 / near_below + 1 / near_above - 2 / near) <= step / 8 + noise / near)) ++bent[1];
     }
-    return excess <= 0 && 4 * bent <= measured;  // a few have met another jump
+    // Some may have met a kink, or another jump. A bend in the constant would show in most.
+    return 2 * bent[0] <= moved[0] && 4 * bent[1] <= moved[1];
 } catch (const InputError&) {
     return false;  // the constant cannot move so far
 }

@@ -121,6 +121,8 @@ class Derivatives(ProgramTest):
         self.check("z>k k=1e-9 z~normal(0,1)", {"k": -stats.norm.pdf(0)}, True, 0.01)
         self.check("exp(-r)*(r+0.2*z>0) r=0.001 z~normal(0,1)", {"r": 1.4912}, True, 0.01)
         self.check("sum(w*x) k=1e-12 w=[k,1] x[2]=0..1", {"k": 0.5}, True, 1e-3)
+        spread = "max(a+b-2,0) r=0.01 a~normal(0,1) b~normal(0,1) --correlate a,b=r"
+        self.check(spread, {"r": stats.norm.pdf(2, 0, np.sqrt(2.02))}, True, 0.01)
         self.check("z>abs(k) k=0.02 z~normal(0,1)", {"k": -stats.norm.pdf(0.02)}, True, 0.1)
         self.check("z>log(k)+7 k=0.001 z~normal(0,1)", {"k": -1000 * stats.norm.pdf(np.log(0.001) + 7)}, True, 0.01)
 

@@ -78,8 +78,8 @@ class Measurements(ModelTest):
     def test_the_gums_example_h2_leads_with_rounded_values_and_gives_their_correlations(self):
         job = ("--model", MODELS / "impedance.toml", "--coverage", 0.95, "--samples", 2**15, *ON_HOST)
         text = self.lockstep("mc", *job, "-o", "a.json", "-o", "a.npy", "-o", "a.png").stdout
-        self.assertRegex(text, r"^R = 127.732 with standard uncertainty 0.070, and 95% coverage interval 127.59")
-        self.assertIn("\nX = 219.85 with standard uncertainty 0.30, ", text)
+        self.assertRegex(text, r"^R = 127.732 Ω with standard uncertainty 0.070 Ω, and 95% coverage interval 127.59")
+        self.assertIn("\nX = 219.85 Ω with standard uncertainty 0.30 Ω, ", text)
         result, samples = json.loads((self.folder / "a.json").read_text()), np.load(self.folder / "a.npy")
         self.assertEqual((list(result["outputs"]), samples.shape), (["R", "X", "Z"], (2**15, 3)))
         self.assert_near(np.array(result["correlation"])[np.triu_indices(3, 1)], (-0.591, -0.491, 0.993), 0.002)
@@ -105,10 +105,8 @@ class Measurements(ModelTest):
         self.write("m.toml", '[outputs]\ny = "k * q"\n[intermediates]\nq = "a / b"\n[constants]\nk = 2\n'
                    '[inputs]\na = "normal(5, 1)"\nb = "1..k"\nc = "normal(0, 1)"\n[correlations]\na.c = 0.1\n')
         options = f"--samples 9999 --correlate c,a=0.5 {' '.join(ON_HOST)}"
-        self.assertEqual(
-            self.outcome(f"mc --model m.toml k=3 {options}"),
-            self.outcome(f"mc k*(a/b) k=3 a~normal(5,1) b=1..k c{NORMAL} {options}"),
-        )
+        result, files = self.outcome(f"mc k*(a/b) k=3 a~normal(5,1) b=1..k c{NORMAL} {options}")
+        self.assertEqual(self.outcome(f"mc --model m.toml k=3 {options}"), ({"name": "y", **result}, files))
 
     def test_outputs_that_stop_by_a_tolerance_share_their_samples(self):
         self.write("m.toml", '[inputs]\na = "0..1"\n[outputs]\nsmall = "a / 10"\nlarge = "a"\n')
