@@ -4,6 +4,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -141,6 +142,7 @@ class ProgramTest(unittest.TestCase):
         """Checks for one error message that contains `saying`, and for no new file."""
         before = self.files()
         message = self.lockstep(*words, status=status, **options).stderr
+        message = re.sub(r"wine client error.*\n", "", message)  # which Wine may add as a process ends
         self.assertRegex(message, r"\Aerror: [^\n]+\n\Z")
         self.assertIn(saying, message)
         self.assertEqual(self.files(), before)

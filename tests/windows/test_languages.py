@@ -37,5 +37,6 @@ class Languages(WineTest):
         names = "array_functions arrays chains cuda decorators integrate jobs kernels language values verify".split()
         del self.environment["LOCKSTEP_TEST_DRIVERS"]  # a Windows process cannot give Linux's loader a layer
         tests = [on_drive(ROOT / f"python/tests/test_{name}.py") for name in names]
-        wanted = "not fork and not ctrl_c and not cs_values_at"
+        with_scipy_or_pandas = "correlations_come_as_text or has_derivatives_a_budget"
+        wanted = f"not (fork or ctrl_c or cs_values_at or {with_scipy_or_pandas})"
         self.assertIn(" passed", self.python("-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", wanted, *tests))

@@ -137,7 +137,8 @@ class Console(WineTest):
         self.read_until("error:cannotreadgröße-данные.rle")
 
     def test_ctrl_c_saves_a_checkpoint_and_leaves_no_other_file(self):
-        process = self.open_console(*ENDLESS["life"].split(), "--checkpoint", "saved.rle")
+        # On the reference, because Wine's own handler may deadlock if it interrupts Linux's driver.
+        process = self.open_console(*ENDLESS["life"].split(), "--checkpoint", "saved.rle", *REFERENCE)
         self.read_until(r"\d%")
         self.refused(*ENDLESS["life"].split(), "--checkpoint", "SAVED.rle", saying="in use by another run")
         os.write(self.terminal, b"\x03")
