@@ -43,7 +43,16 @@ private:
         return false;
     }
 
+    /// The two ways to write a step with a division by 0: x / abs(x), and atan(y / x).
+    [[nodiscard]] bool jumps_at_pole(const Node& node) const {
+        const auto has_pole = [&](const Node& at) { return at.operation == Op::divide && active_[at.operands[1]]; };
+        const Node &first = formula_.nodes[node.operands[0]], &second = formula_.nodes[node.operands[1]];
+        if (node.operation == Op::atan) return has_pole(first);
+        return has_pole(node) && (first.operation == Op::abs || second.operation == Op::abs);
+    }
+
     [[nodiscard]] bool is_step(const Node& node) const {
+        if (jumps_at_pole(node)) return true;
         return (has_trait(node.operation, trait::jumps) || !is_real(node.type)) && any_operand(node, active_);
     }
 

@@ -115,6 +115,8 @@ class Derivatives(ProgramTest):
         self.check("1000*k+(z>k) k=0 z~normal(0,1)", {"k": 1000 - stats.norm.pdf(0)}, True, 1e-4)
         self.check("z>k k=3 z~normal(0,1)", {"k": -stats.norm.pdf(3)}, True, 0.2)
         self.check("floor(k*x) k=2.5 x=0..1", {"k": 3 / 2.5**2}, True, 0.01)
+        self.check("(z-k)/abs(z-k) k=0.5 z~normal(0,1)", {"k": -2 * stats.norm.pdf(0.5)}, True, 0.01)
+        self.check("atan(1/(x-k)) k=0.5 x=0..1", {"k": -2 * np.arctan(2)}, True, 0.01)
         self.check("b p=0.3 b~bernoulli(p)", {"p": 1}, True, 0.01)
 
     def test_a_constant_near_zero_gets_as_wide_a_step_as_the_formula_allows(self):
