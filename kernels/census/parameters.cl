@@ -73,7 +73,7 @@ typedef struct {
     cell_box extent;         // of the tiles, counted in tiles
 } census_state;
 
-// A slot holds one soup at a time. Its size is a multiple of 32 bytes, since vectors are stored in its scratch words.
+// A slot holds one soup at a time. Its size is a multiple of 64 bytes, since vectors are stored in its scratch words.
 typedef struct {
     uint scratch[CENSUS_SCRATCH_WORDS];
     census_state state;

@@ -4,7 +4,7 @@
 //
 // In memory a tile's row has its cells in bits 4 to 27, where the window has them, and no others.
 //
-// LANES  4 in the CPU shape, where a window is four vectors of 256 bits, and 1 in the GPU shape
+// LANES  words of 64 bits a vector: 4 or 8 in the CPU shape, and 1 in the GPU shape
 
 #include "census/parameters.cl"
 #include "common/vector.cl"
@@ -12,7 +12,7 @@
 #if LANES == 1
 typedef uint words;
 #else
-typedef ulong4 words;
+typedef VECTOR(ulong) words;
 #endif
 #include "life/rule.cl"
 

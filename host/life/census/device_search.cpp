@@ -17,7 +17,8 @@ bool is_real_gpu(const Device& device) {
 
 runtime::Kernel search_kernel(const Rule& rule, Device& device) {
     runtime::Defines defines = rule_defines(rule);
-    defines.emplace_back("LANES", device.shape() == runtime::Shape::cpu ? 4 : 1);
+    defines.emplace_back(
+        "LANES", device.shape() == runtime::Shape::cpu ? std::clamp(device.lanes(sizeof(std::uint64_t)), 4U, 8U) : 1);
     return device.kernel("census/search.cl", "search", defines);
 }
 

@@ -10,6 +10,6 @@ using ulong = std::uint64_t;
 
 #include "../../../kernels/census/parameters.cl"
 
-static_assert(sizeof(census_slot) % 32 == 0);
+static_assert(sizeof(census_slot) % 64 == 0);
 
 }  // namespace lockstep::life::census::kernels
