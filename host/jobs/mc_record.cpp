@@ -145,9 +145,10 @@ Json record_of(const montecarlo::CompiledRequest& compiled, const montecarlo::St
     record.update(results);
     record["seed"] = compiled.request.seed;
     record["options"] = options_of(compiled.request);
-    for (const montecarlo::Row& row : compiled.request.max_seconds ? study.rows : std::vector<montecarlo::Row>()) {
-        for (const montecarlo::Result& result : row.outputs)
-            record["cutoffs"].push_back({result.samples, result.training, result.budget_samples});
+    if (compiled.request.max_seconds) {
+        for (const montecarlo::Row& row : study.rows)
+            for (const montecarlo::Result& result : row.outputs)
+                record["cutoffs"].push_back({result.samples, result.training, result.budget_samples});
     }
     record["model"] = model_json(compiled);
     return record;

@@ -59,12 +59,13 @@ void check_weights(const Request& request, const Model& model) {
                                     : request.budget          ? "a budget"
                                     : request.exports_samples ? "an export of samples"
                                                               : "";
-    if (request.method == Method::vegas && !request.derivatives.empty())
-        throw input_error(
-            "vegas weights its samples for one formula, so it cannot serve a derivative; use sobol or plain");
-    if (request.method == Method::vegas && (!wanted.empty() || model.definition().outputs().size() > 1))
+    const std::string_view beyond_vegas = !request.derivatives.empty()              ? "a derivative"
+                                          : !wanted.empty()                         ? wanted
+                                          : model.definition().outputs().size() > 1 ? "several outputs"
+                                                                                    : "";
+    if (request.method == Method::vegas && !beyond_vegas.empty())
         throw input_error("vegas weights its samples for one formula, so it cannot serve {}; use sobol or plain",
-                          wanted.empty() ? "several outputs" : wanted);
+                          beyond_vegas);
     if (!model.is_users_value() && !wanted.empty())
         throw input_error("over an infinite interval the value has no distribution, which {} needs; give that variable "
                           "a distribution with ~",

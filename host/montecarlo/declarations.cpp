@@ -160,7 +160,9 @@ void Tabulator::fill(Binding& binding) const {
     for (Variable& variable : binding.variables) {
         const auto length = lengths_.find(variable.name);
         if (length == lengths_.end()) continue;
-        variable.data = std::make_shared<std::vector<double>>(*tables_.at({variable.kind, shapes_of(variable)}));
+        variable.data = tables_.at({variable.kind, shapes_of(variable)});
+        if (variable.data->size() == length->second) continue;
+        variable.data = std::make_shared<std::vector<double>>(*variable.data);
         variable.data->resize(length->second, above_all_probabilities);
     }
 }
