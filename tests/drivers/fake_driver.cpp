@@ -47,9 +47,19 @@ cl_int platform_info(cl_platform_id /*platform*/, cl_platform_info name, size_t 
     return answer(named("rusticl") ? "rusticl" : named("clover") ? "Clover" : "Fake", size, value, size_out);
 }
 
+/// As when two threads crash at once under LLVM's handler, which the first of them uses up.
+void crash() {
+    struct sigaction once {};
+    once.sa_handler = [](int /*signal*/) {};
+    once.sa_flags = static_cast<int>(SA_RESETHAND);
+    sigaction(SIGSEGV, &once, nullptr);
+    std::raise(SIGSEGV);
+    std::raise(SIGSEGV);
+}
+
 cl_int device_ids(cl_platform_id /*platform*/, cl_device_type /*type*/, cl_uint /*room*/, cl_device_id* ids,
                   cl_uint* count) {
-    if (named("crashing")) std::raise(SIGSEGV);
+    if (named("crashing")) crash();
     while (named("hanging")) pause();
     if (named("failing")) return CL_OUT_OF_HOST_MEMORY;
     if (named("rusticl")) return CL_DEVICE_NOT_FOUND;

@@ -89,6 +89,7 @@ class Doctor(ProgramTest):
     def test_a_driver_that_crashes(self):
         self.fake("crashing")
         self.finds("error", "crashing.so .* crashes", "remove .*crashing.icd")
+        self.crashes("pi", "--samples", 9, env={"OCL_ICD_VENDORS": str(self.folder / "etc/OpenCL/vendors")})
 
     def test_a_driver_that_hangs(self):
         self.fake("hanging")

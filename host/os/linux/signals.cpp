@@ -1,6 +1,7 @@
 #include "os/console.hpp"
 #include "os/process.hpp"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -60,11 +61,15 @@ void on_crash(void (*respond)(bool)) {
 }  // namespace lockstep::os
 
 #ifndef __SANITIZE_ADDRESS__
-// PoCL's LLVM takes SIGABRT over in the middle of a build. Its handler puts ours back and returns, whereupon the C
-// library's abort would end the process without a word. This one, which the drivers call in its place, raises it again.
-extern "C" [[gnu::visibility("default")]] void abort() noexcept {
-    std::raise(SIGABRT);
-    std::raise(SIGABRT);
-    _exit(128 + SIGABRT);
+// The drivers call this sigaction in place of the C library's, and it leaves out their one-shot handlers of crashes.
+// LLVM installs such a handler in the middle of a build. While it runs the signal has its default action, so that an
+// abort, or a second thread's crash, would end the process without a word.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" [[gnu::visibility("default")]] int sigaction(int signal, const struct sigaction* action,
+                                                        struct sigaction* previous) noexcept {
+    static const auto real = reinterpret_cast<decltype(&sigaction)>(dlsym(RTLD_NEXT, "sigaction"));
+    const bool is_one_shot = action != nullptr && (static_cast<unsigned>(action->sa_flags) & SA_RESETHAND) != 0;
+    const bool is_crash = std::ranges::count(lockstep::os::crash_signals, signal) != 0;
+    return real(signal, is_one_shot && is_crash ? nullptr : action, previous);
 }
 #endif
