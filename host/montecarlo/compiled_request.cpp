@@ -36,8 +36,7 @@ void check_stopping(const Request& request) {
 }
 
 void check_purpose(const Request& request) {
-    if (request.model && !request.formula.empty())
-        throw input_error("a model file has its own formulas; drop the formula, or add it to the file's [outputs]");
+    if (request.model && !request.formula.empty()) refuse_formula_beside_model();
     if (request.coverage && !(*request.coverage >= 0.01 && *request.coverage <= 0.9999))
         throw bad_value("coverage", "a coverage probability cannot be {}; it is from 0.01 to 0.9999, as in 0.95",
                         *request.coverage);
@@ -150,6 +149,10 @@ void add_row(CompiledRequest& compiled, const Inputs& inputs) {
 }
 
 }  // namespace
+
+void refuse_formula_beside_model() {
+    throw input_error("a model file has its own formulas; drop the formula, or add it to the file's [outputs]");
+}
 
 std::string_view to_string(Method method) {
     return std::array{"plain", "sobol", "vegas"}.at(static_cast<std::size_t>(method));

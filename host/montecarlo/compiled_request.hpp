@@ -29,4 +29,6 @@ inline Model make_model(const Request& request) {
     return compile_request(request).model;
 }
 
+[[noreturn]] void refuse_formula_beside_model();
+
 }  // namespace lockstep::montecarlo
