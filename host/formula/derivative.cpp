@@ -27,11 +27,15 @@ public:
         return finish(tangent_of(last()));
     }
 
-    std::optional<Formula> nearness() {
-        spread(formula_, stepped_, [&](const Node& node) { return is_step(node) || any_operand(node, stepped_); });
+    std::optional<Nearness> nearness() {
+        mark_steps();
+        if (!stepped_[last()] && may_hide_a_step()) {
+            counts_poles_ = true;
+            mark_steps();
+        }
         if (!stepped_[last()]) return std::nullopt;
         write_all();
-        return finish(nearness_[last()]);
+        return Nearness{finish(nearness_[last()]), counts_poles_};
     }
 
 private:
@@ -43,17 +47,30 @@ private:
         return false;
     }
 
-    /// The two ways to write a step with a division by 0: x / abs(x), and atan(y / x).
-    [[nodiscard]] bool jumps_at_pole(const Node& node) const {
-        const auto has_pole = [&](const Node& at) { return at.operation == Op::divide && active_[at.operands[1]]; };
-        const Node &first = formula_.nodes[node.operands[0]], &second = formula_.nodes[node.operands[1]];
-        if (node.operation == Op::atan) return has_pole(first);
-        return has_pole(node) && (first.operation == Op::abs || second.operation == Op::abs);
+    /// Arithmetic, sines and cosines are meromorphic, and do not jump. At a pole other functions may, as in
+    /// x / sqrt(x * x) and tanh(1 / x).
+    [[nodiscard]] bool may_hide_a_step() const {
+        constexpr std::array meromorphic{Op::negate, Op::add, Op::subtract, Op::multiply, Op::fma,
+                                         Op::divide, Op::sin, Op::cos,      Op::tan};
+        return std::ranges::any_of(formula_.nodes, [&](const Node& node) {
+            const bool bends = node.operation == Op::largest || node.operation == Op::smallest ||
+                               (is_function(node.operation) && std::ranges::count(meromorphic, node.operation) == 0);
+            return bends && any_operand(node, active_);
+        });
+    }
+
+    [[nodiscard]] bool has_pole(const Node& node) const {
+        if (node.operation == Op::divide) return active_[node.operands[1]];
+        return (node.operation == Op::pow || node.operation == Op::tan) && active_[node.operands[0]];
     }
 
     [[nodiscard]] bool is_step(const Node& node) const {
-        if (jumps_at_pole(node)) return true;
+        if (counts_poles_ && has_pole(node)) return true;
         return (has_trait(node.operation, trait::jumps) || !is_real(node.type)) && any_operand(node, active_);
+    }
+
+    void mark_steps() {
+        spread(formula_, stepped_, [&](const Node& node) { return is_step(node) || any_operand(node, stepped_); });
     }
 
     Formula finish(Operand result) {
@@ -212,6 +229,7 @@ private:
     const Seeds& seeds_;
     Builder builder_;
     std::vector<bool> active_, stepped_;
+    bool counts_poles_ = false;
     Operands values_, tangents_, nearness_;  ///< by the places of the nodes in `formula_`
     std::map<std::pair<std::string_view, Type>, Formula> rules_;
 };
@@ -222,7 +240,7 @@ Formula derivative(const Formula& formula, const Seeds& seeds) {
     return TangentWriter(formula, seeds).tangent();
 }
 
-std::optional<Formula> nearness_of_step(const Formula& formula, const Seeds& seeds) {
+std::optional<Nearness> nearness_of_step(const Formula& formula, const Seeds& seeds) {
     return TangentWriter(formula, seeds).nearness();
 }
 

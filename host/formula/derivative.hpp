@@ -16,8 +16,14 @@ using Seeds = std::map<std::size_t, std::size_t>;
 /// its two sides.
 Formula derivative(const Formula& formula, const Seeds& seeds);
 
-/// The reciprocal of how far the variables must move along the seeds, to first order, until the formula meets a step
-/// such as a comparison or `floor`. Nothing if no step depends on them.
-std::optional<Formula> nearness_of_step(const Formula& formula, const Seeds& seeds);
+struct Nearness {
+    /// The reciprocal of how far the variables must move along the seeds, to first order, until they meet a step.
+    Formula formula;
+    /// No step is written, such as a comparison or `floor`. These are poles, behind which one may hide: x / abs(x).
+    bool is_of_poles = false;
+};
+
+/// Nothing if no step can depend on the seeded variables.
+std::optional<Nearness> nearness_of_step(const Formula& formula, const Seeds& seeds);
 
 }  // namespace lockstep::formula

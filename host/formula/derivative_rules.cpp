@@ -92,7 +92,8 @@ std::string_view nearness_rule(Operation operation) {
     case Op::fmod: return "n = rint(x / y); (dx - n * dy) / (x - n * y)";
     case Op::divide:
     case Op::copysign: return "dy / y";
-    case Op::atan: return "dx / x";
+    case Op::pow: return "y < 0 ? dx / x : 0";
+    case Op::tan: return "dx / (x - pi * floor(x / pi) - pi / 2)";
     case Op::atan2: return "y < 0 ? dx / x : 0";
     case Op::logb: return "dx / (abs(x) - exp2(rint(log2(abs(x)))))";
     case Op::ldexp: return "dy / (y - rint(y))";

@@ -84,14 +84,17 @@ std::optional<double> step_for(const Model& model, std::size_t output, const run
     const auto nearness = formula::nearness_of_step(model.value_of(output), model.inputs().seeds());
     if (!nearness) return without_steps;
     constexpr std::uint64_t trials = 256;
-    Model::Evaluator evaluator(model, *nearness, [&] { progress.report(0); });
+    Model::Evaluator evaluator(model, nearness->formula, [&] { progress.report(0); });
     evaluator.set(with_scales(model, model.inputs().case_of(output)).settings);
     std::vector<double> distances;
     for (std::uint64_t trial = 0; trial < trials; ++trial) {
         if (const double near = evaluator(point_at(model, {}, trial)); near > 0) distances.push_back(1 / near);
     }
-    if (distances.empty()) return HUGE_VAL;
     std::ranges::sort(distances);
+    // Poles are out of reach if even the nearest sample is half as far as most: six deviations of a normal variable.
+    if (nearness->is_of_poles && (distances.empty() || distances[distances.size() * 3 / 4] < 2 * distances.front()))
+        return without_steps;
+    if (distances.empty()) return HUGE_VAL;
     if (std::ranges::count(distances, 0.0) > 1) refuse_step();  // one may be a float's chance
     // The spread of the distances is the scale on which the estimate bends, also where the step is far in a tail.
     const double middle = distances[distances.size() * 3 / 5] - distances[distances.size() * 2 / 5];
@@ -137,7 +140,7 @@ bool is_straight(const VariedRow& row, std::size_t output, double step, const ru
     };
     const formula::Formula value = model.value_of(output);
     const auto nearness = formula::nearness_of_step(value, model.inputs().seeds());
-    const auto values = at_trials(value), nears = nearness ? at_trials(*nearness) : decltype(values)(trials);
+    const auto values = at_trials(value), nears = nearness ? at_trials(nearness->formula) : decltype(values)(trials);
     const double noise = 256 * rounding_of(model);
     std::array<std::uint64_t, 2> moved{}, bent{};  // the trials' values, and their distances
     for (std::uint64_t trial = 0; trial < trials; ++trial) {
@@ -196,7 +199,7 @@ public:
 
     [[nodiscard]] const Model& model() const { return model_.value(); }
 
-    Slope of(std::size_t output, std::uint64_t samples, Accumulator& accumulator,
+    Slope of(std::size_t output, bool may_jump, std::uint64_t samples, Accumulator& accumulator,
              const runtime::Progress& progress) const {
         const std::uint64_t count = replicates_for(Method::sobol, samples), length = replicate_length(samples);
         const Case scaled = with_scales(model(), model().inputs().case_of(output));
@@ -226,7 +229,7 @@ public:
         const double range =
             values.maximum > values.minimum ? values.maximum - values.minimum : std::max(1.0, std::abs(values.mean));
         // Without a jump, that sample changes little over a step.
-        const double change = has_steps(model().alone(output)) || slopes.squares == 0 ? range : range / 32;
+        const double change = may_jump || slopes.squares == 0 ? range : range / 32;
         const double unseen = change / static_cast<double>(count * length);
         const double rounded =
             rounding_of(model()) * (scaled.volume * std::abs(values.mean) + size_ * std::abs(slopes.mean));
@@ -267,12 +270,16 @@ private:
 Derivative by_differences(const VariedRow& row, std::size_t output, double step, std::uint64_t samples,
                           const runtime::Execution& execution, JobRecord& record, const runtime::Progress& progress) {
     constexpr int most_rounds = 8;
+    const Model model = row.pathwise_model();
+    const formula::Formula value = model.value_of(output);
+    const bool may_jump = has_steps(value) || formula::nearness_of_step(value, model.inputs().seeds());
     double bias = 0;
     for (int round = 0; round < most_rounds; ++round) {
         const Differences differences(row, step);
         Accumulator accumulator(differences.model(), execution, record);
-        const Differences::Slope found = differences.of(
-            output, samples, accumulator, progress.part(1 - std::ldexp(1, -round), 1 - std::ldexp(0.5, -round)));
+        const Differences::Slope found =
+            differences.of(output, may_jump, samples, accumulator,
+                           progress.part(1 - std::ldexp(1, -round), 1 - std::ldexp(0.5, -round)));
         if (3 * found.bias <= std::exchange(bias, found.bias)) return found.derivative;
         step = found.derivative.step / (round == 0 ? 2 : 4);
     }

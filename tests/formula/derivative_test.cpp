@@ -77,7 +77,7 @@ TEST_CASE("tangents follow vectors, branches and loops") {
 
 TEST_CASE("the nearness of a step is the reciprocal of the way to it") {
     const auto distance = [](const std::string& text, double x) {
-        return 1 / value_for(nearness_of_step(of_reals(text), by_x).value(), x);
+        return 1 / value_for(nearness_of_step(of_reals(text), by_x).value().formula, x);
     };
     CHECK(distance("2 * x > 3", 1) == 0.5);
     CHECK(distance("floor(x) + round(4 * x)", 1.0625) == 0.0625);
