@@ -36,12 +36,26 @@
 #define Long VECTOR(long)
 #define Ulong VECTOR(ulong)
 
+// `b` is not 0. A processor divides integers one at a time, but doubles by the vector. Below 2^52 an integer is the
+// fraction of itself + 2^52, and the rounded quotient is exact or 1 too large. A compiler does better with a constant.
+INLINE Ulong quotient_of(Ulong a, Ulong b) {
+#if LANES > 1 && HAS_DOUBLE && defined(__clang__) && !defined(__SPIR__)
+    if (!__builtin_constant_p(b.s0) && !ANY((a | b) >> 52)) {
+        const ulong offset = as_ulong(0x1p52);
+        const VECTOR(double) x = AS(double, a | offset) - 0x1p52, y = AS(double, b | offset) - 0x1p52;
+        const VECTOR(double) rounded = x / y + 0x1p52;
+        return AS(ulong, rounded) - offset + AS(ulong, (rounded - 0x1p52) * y > x);
+    }
+#endif
+    return a / b;
+}
+
 INLINE Ulong floor_divide_u64(Ulong a, Ulong b) {
-    return b == 0UL ? b : a / (b == 0UL ? SPLAT(ulong, 1) : b);
+    return b == 0UL ? b : quotient_of(a, b == 0UL ? SPLAT(ulong, 1) : b);
 }
 
 INLINE Ulong fmod_u64(Ulong a, Ulong b) {
-    return a % (b == 0UL ? SPLAT(ulong, 1) : b);
+    return b == 0UL ? b : a - floor_divide_u64(a, b) * b;
 }
 
 INLINE Ulong mod_u64(Ulong a, Ulong b) {
@@ -70,8 +84,9 @@ INLINE Long mod_i64(Long a, Long b) {
 }
 
 INLINE Long floor_divide_i64(Long a, Long b) {
-    const Long truncated = negated_if((a ^ b) < 0L, floor_divide_u64(magnitude(a), magnitude(b)));
-    return truncated - TRUTH((fmod_i64(a, b) != 0L) & ((a ^ b) < 0L));
+    const Long is_negative = ((a ^ b) < 0L) & (a != 0L) & (b != 0L);
+    const Long size = AS(long, floor_divide_u64(magnitude(a) - AS(ulong, TRUTH(is_negative)), magnitude(b)));
+    return is_negative ? ~size : size;
 }
 
 FUNCTION Ulong pow_u64(Ulong base, Ulong exponent) {

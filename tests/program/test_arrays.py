@@ -69,6 +69,16 @@ class Map(ArrayTest):
                     self.same(ours, theirs)
                     assert_array_equal(np.signbit(ours[ours == 0]), np.signbit(theirs[ours == 0]))
 
+    def test_the_device_divides_integers_of_each_size_beside_whole_quotients(self):
+        # A row's numbers have one size, so that whole vectors lie on either side of 2^52.
+        shape, sizes = (62, 2048), 2 ** np.arange(1, 63)[:, None]
+        y = self.random.integers(0, sizes, shape) >> self.random.integers(0, np.arange(1, 63)[:, None], shape)
+        x = np.minimum(self.random.integers(0, sizes, shape) // y * y + self.random.integers(-1, 2, shape), sizes - 1)
+        x[:, :8] = sizes - 1
+        x, y = (each * self.random.choice([-1, 1], shape) for each in (x, y))
+        assert_array_equal(self.compute("map", "x // y", x=x, y=y), x // y)
+        assert_array_equal(self.compute("map", "x % y", x=x, y=y), x % y)
+
     def test_each_function_name_has_numpys_meaning(self):
         x = self.random.uniform(-2, 2, 50)
         for name in (
