@@ -14,15 +14,8 @@ namespace {
 constexpr std::string_view record_format = "lockstep-mc";
 constexpr int record_version = 1;
 constexpr std::string_view record_tag = R"(<script type="application/json" id="lockstep-record">)";
-constexpr std::string_view recorded_options =
-    "method precision samples rel-tol abs-tol max-seconds quantiles sweep coverage "
-    "digits budget budget-tol gum per-element derivative title unit description";
 /// What a record holds beside the results.
-constexpr std::string_view other_members = "format version lockstep warnings seed options cutoffs model";
-
-bool is_among(std::string_view names, std::string_view name) {
-    return std::ranges::count(io::split(names, ' '), name) != 0;
-}
+constexpr std::array other_members{"format", "version", "lockstep", "warnings", "seed", "options", "cutoffs", "model"};
 
 std::vector<std::string> assignments(const std::map<std::string, std::string>& labels) {
     std::vector<std::string> all;
@@ -30,29 +23,35 @@ std::vector<std::string> assignments(const std::map<std::string, std::string>& l
     return all;
 }
 
-/// Those that are set, by the command line's names.
-Json options_of(const montecarlo::Request& request) {
-    Json options{{"method", to_string(request.method)}, {"precision", request.single_precision ? "single" : "double"}};
-    const auto add = [&](const char* name, const Json& value) {
-        if (!value.empty() && value != false && value != "") options[name] = value;
-    };
+/// All that a record may hold, by the command line's names.
+Json every_option_of(const montecarlo::Request& request) {
     const auto if_given = [](const auto& value) { return value ? Json(*value) : Json(); };
-    add("samples", if_given(request.samples));
-    add("rel-tol", if_given(request.relative_tolerance));
-    add("abs-tol", if_given(request.absolute_tolerance));
-    add("max-seconds", if_given(request.max_seconds));
-    add("quantiles", request.quantiles);
-    add("sweep", request.sweeps);
-    add("coverage", if_given(request.coverage));
-    add("digits", if_given(request.digits));
-    add("budget", request.budget);
-    add("budget-tol", if_given(request.budget_tolerance));
-    add("gum", request.first_order);
-    add("per-element", request.per_element);
-    add("derivative", request.derivatives);
-    add("title", request.labels.title);
-    add("unit", assignments(request.labels.units));
-    add("description", assignments(request.labels.descriptions));
+    return {{"method", to_string(request.method)},
+            {"precision", request.single_precision ? "single" : "double"},
+            {"samples", if_given(request.samples)},
+            {"rel-tol", if_given(request.relative_tolerance)},
+            {"abs-tol", if_given(request.absolute_tolerance)},
+            {"max-seconds", if_given(request.max_seconds)},
+            {"quantiles", request.quantiles},
+            {"sweep", request.sweeps},
+            {"coverage", if_given(request.coverage)},
+            {"digits", if_given(request.digits)},
+            {"budget", request.budget},
+            {"budget-tol", if_given(request.budget_tolerance)},
+            {"gum", request.first_order},
+            {"per-element", request.per_element},
+            {"derivative", request.derivatives},
+            {"title", request.labels.title},
+            {"unit", assignments(request.labels.units)},
+            {"description", assignments(request.labels.descriptions)}};
+}
+
+/// Those that are set.
+Json options_of(const montecarlo::Request& request) {
+    const Json all = every_option_of(request);
+    Json options;
+    for (const auto& [name, value] : all.items())
+        if (!value.empty() && value != false && value != "") options[name] = value;
     return options;
 }
 
@@ -95,8 +94,9 @@ std::string word_of(const nlohmann::json& value) {
 
 void read_options(const nlohmann::json& options, Arguments::Values& values) {
     if (!options.is_object()) refuse_damaged("it has no options");
+    const Json known = every_option_of({});
     for (const auto& [name, value] : options.items()) {
-        if (!is_among(recorded_options, name))
+        if (!known.contains(name))
             throw input_error("the record has the unknown option '{}'; it is damaged, or needs a later Lockstep",
                               io::printable(name));
         std::vector<std::string> words;
@@ -124,7 +124,7 @@ std::string first_difference(const Json& here, const nlohmann::json& there, cons
     };
     // A figure that nothing here has computed must not pass as reproduced.
     for (const auto& [key, value] : there.items()) {
-        if (here.is_object() && !here.contains(key) && (!place.empty() || !is_among(other_members, key)))
+        if (here.is_object() && !here.contains(key) && (!place.empty() || std::ranges::count(other_members, key) == 0))
             return io::printable(place_of(key)) + " is there, but its model and options do not give it";
     }
     for (std::size_t i = 0; const auto& [key, value] : here.items()) {
