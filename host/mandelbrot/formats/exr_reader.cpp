@@ -2,6 +2,7 @@
 #include "io/host_memory.hpp"
 #include "io/text.hpp"
 #include "mandelbrot/formats/exr.hpp"
+#include "mandelbrot/formats/exr_threads.hpp"
 
 #include <IexBaseExc.h>
 #include <ImfChannelList.h>
@@ -43,7 +44,7 @@ private:
 
 class ExrReader {
 public:
-    explicit ExrReader(std::string_view bytes) : stream_(bytes), exr_(stream_, 0), header_(exr_.header()) {
+    explicit ExrReader(std::string_view bytes) : stream_(bytes), exr_(stream_), header_(exr_.header()) {
         const Imath::V2i size = header_.dataWindow().size() + Imath::V2i(1);
         columns_ = size.x;
         rows_ = size.y;
@@ -189,6 +190,7 @@ private:
         });
     }
 
+    ExrThreads threads_;
     ExrInput stream_;
     Imf::InputFile exr_;
     const Imf::Header& header_;

@@ -1,5 +1,6 @@
 #include "io/error.hpp"
 #include "mandelbrot/formats/exr.hpp"
+#include "mandelbrot/formats/exr_threads.hpp"
 
 #include <IexBaseExc.h>
 #include <ImfChannelList.h>
@@ -65,7 +66,7 @@ public:
         const std::string blank(16 * (std::size_t{columns_} + rows_ + 1), '?');
         header.insert("lockstepHalo", Imf::StringAttribute(blank));
         for (const auto& [name, type, offset] : channels) header.channels().insert(name, Imf::Channel(type));
-        exr_.emplace(stream_, header, 0);
+        exr_.emplace(stream_, header);
         stream_.is_in_header = false;
         halo_place_ = stream_.header.find(blank, stream_.header.find("lockstepHalo"));
     }
@@ -120,6 +121,7 @@ private:
         halo_ += fmt::format("{:08x}{:08x}", sample.count, std::bit_cast<std::uint32_t>(sample.fraction));
     }
 
+    ExrThreads threads_;
     ExrOutput stream_;
     std::uint32_t side_, columns_, rows_;
     std::optional<Imf::OutputFile> exr_;
