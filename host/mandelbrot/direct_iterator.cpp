@@ -21,11 +21,10 @@ bool has_separate_adders(const Device& device) {
     return device.shape() == Shape::cpu && device.info().vendor == "AuthenticAMD";
 }
 
-/// An iteration is a chain of some ten cycles. Six chains keep the pipes full, and four where a vector takes longer:
-/// on Zen one of 64 bytes, and with only two pipes one of 32.
+/// An iteration is a chain of some ten cycles. Six chains keep the pipes full, and four if there are only two pipes of
+/// 32 bytes.
 unsigned default_cpu_ways(const Device& device) {
-    const bool is_wide = device.info().vector_bytes >= 64;
-    return is_wide == has_separate_adders(device) ? 4 : 6;
+    return device.info().vector_bytes >= 64 || has_separate_adders(device) ? 6 : 4;
 }
 
 struct Tunables {
