@@ -27,7 +27,7 @@
 #endif
 
 typedef struct {
-    floatexp dz, dc;
+    floatexp dz, dc;      // dz and the tangents are plain numbers if their exponent is 0, and else normalised
     REAL c_re, c_im;      // dc as plain numbers
     int n, m;             // the sample's iteration, and its place in the tables
     floatexp checkpoint;  // an earlier dz
@@ -61,8 +61,13 @@ typedef struct {
     int exponent;
 } band;
 
+// Neighbours take like steps, so a strip is nearly square: its samples are counted down the columns of a few rows.
 INLINE uint place_of(const band* b, uint number) {
-    return b->is_first ? number : b->pending[number];
+    if (!b->is_first) return b->pending[number];
+    if (LANES == 1) return number;
+    const uint stripe = 16 * b->width, within = number % stripe, corner = number - within;
+    const uint rows = min(stripe, b->samples - corner) / b->width;
+    return corner + within % rows * b->width + within / rows;
 }
 
 INLINE floatexp as_plain(floatexp x) {
@@ -77,9 +82,10 @@ INLINE floatexp unit_of(const tables* t, int axis) {
 
 INLINE void load(sample* s, const band* b, const tables* t, uint at) {
     const uint column = b->separable ? at % b->width : at, row = b->separable ? at / b->width : at;
-    s->dz = normalised((floatexp){b->offset_re[column], b->offset_im[row], b->exponent});
-    s->dc = JULIA ? (floatexp){0, 0, ZERO_EXPONENT} : s->dz;
-    const floatexp c = as_plain(s->dc);
+    const floatexp offset = normalised((floatexp){b->offset_re[column], b->offset_im[row], b->exponent});
+    const floatexp dc = JULIA ? (floatexp){0, 0, ZERO_EXPONENT} : offset, c = as_plain(dc);
+    s->dz = s->checkpoint = offset;
+    s->dc = dc;
     s->c_re = c.re;
     s->c_im = c.im;
     s->n = JULIA ? 0 : 1;
@@ -87,7 +93,7 @@ INLINE void load(sample* s, const band* b, const tables* t, uint at) {
     s->skipped = 0;
     EACH_TANGENT TANGENT(s, i) = (floatexp){1 - i, i, t->unit_exponent};
     if (!b->is_first) {
-        s->dz = (floatexp){b->re[at], b->im[at], b->exponents[at]};
+        s->dz = s->checkpoint = (floatexp){b->re[at], b->im[at], b->exponents[at]};
         s->n = b->counts[at];
         s->m = b->positions[at];
         if (WORK) s->skipped = b->skipped[at];
@@ -96,7 +102,6 @@ INLINE void load(sample* s, const band* b, const tables* t, uint at) {
             TANGENT(s, i) = (floatexp){parts[0], parts[b->samples], b->exponents[(i + 1) * b->samples + at]};
         }
     }
-    s->checkpoint = s->dz;
     s->checkpoint_m = -1;
     s->rebases = 0;
 #if COMPRESSED
@@ -123,7 +128,9 @@ INLINE void store(const sample* s, const band* b, uint at, bool finished, int li
 // Plain iterations may have taken a tangent to any size, or to NaN.
 INLINE floatexp bounded(floatexp tangent) {
     const REAL most = POWER_OF_TWO(MAX_TANGENT);
-    tangent = fabs(tangent.re) < most && fabs(tangent.im) < most ? normalised(tangent) : (floatexp){1, 0, MAX_TANGENT};
+    if (tangent.exponent == 0)
+        tangent =
+            fabs(tangent.re) < most && fabs(tangent.im) < most ? normalised(tangent) : (floatexp){1, 0, MAX_TANGENT};
     tangent.exponent = min(tangent.exponent, MAX_TANGENT);
     return tangent;
 }
@@ -214,37 +221,37 @@ INLINE void detect_cycle(sample* s, int limit) {
     ++s->rebases;
 }
 
-// Advances a sample until it is finished, which gives true, or the budget is spent. With several lanes it also stops
-// where a plain iteration starts a segment, with dz as plain numbers, but not at once if it `must_step`.
-INLINE bool advance(sample* s, const tables* t, int* budget, bool must_step) {
-    for (; s->n < t->limit; --*budget, must_step = false) {
-        if (*budget <= 0) return false;
-        if (s->dz.exponent >= PLAIN) {
-            const floatexp dz = aligned(s->dz, 0, NEGLIGIBLE);
-            const plain_entry e = PLAIN_AT(s, t);
-            const REAL re = e.re + dz.re, im = e.im + dz.im;
-            const REAL difference = dz.re * dz.re + dz.im * dz.im, z_norm = re * re + im * im;
-            if (difference >= e.min_norm && z_norm <= 4 && (LEAST_NORM == 0 || z_norm >= POWER_OF_TWO(LEAST_NORM))) {
-                if (z_norm < difference * POWER_OF_TWO(2 * REBASE)) {
-                    s->dz = (floatexp){re, im, 0};
-                    s->m = start_of_orbit(t, s->n % LINES);
-                    detect_cycle(s, t->limit);
-                    continue;
-                }
-                s->dz = dz;
-                EACH_TANGENT TANGENT(s, i) = as_plain(TANGENT(s, i));
-                if (LANES > 1 && s->m % SEGMENT == 1 && !must_step) return false;
-                plain_iteration(s, t, e);
-                continue;
+typedef enum { GOES_ON, WAITS, ENDS } outcome;
+
+// Makes a sample's next step. With several lanes it waits instead where a plain iteration starts a segment, with dz as
+// plain numbers, unless it `must_step`.
+INLINE outcome take_step(sample* s, const tables* t, bool must_step) {
+    if (s->n >= t->limit) return ENDS;
+    if (s->dz.exponent >= PLAIN) {
+        const floatexp dz = aligned(s->dz, 0, NEGLIGIBLE);
+        const plain_entry e = PLAIN_AT(s, t);
+        const REAL re = e.re + dz.re, im = e.im + dz.im;
+        const REAL difference = dz.re * dz.re + dz.im * dz.im, z_norm = re * re + im * im;
+        if (difference >= e.min_norm && z_norm <= 4 && (LEAST_NORM == 0 || z_norm >= POWER_OF_TWO(LEAST_NORM))) {
+            if (z_norm < difference * POWER_OF_TWO(2 * REBASE)) {
+                s->dz = (floatexp){re, im, 0};
+                s->m = start_of_orbit(t, s->n % LINES);
+                detect_cycle(s, t->limit);
+                return GOES_ON;
             }
-            s->dz = normalised(s->dz);
+            s->dz = dz;
+            EACH_TANGENT TANGENT(s, i) = as_plain(TANGENT(s, i));
+            if (LANES > 1 && s->m % SEGMENT == 1 && !must_step) return WAITS;
+            plain_iteration(s, t, e);
+            return GOES_ON;
         }
-        EACH_TANGENT TANGENT(s, i) = bounded(TANGENT(s, i));
-        if (bla_step(s, t)) continue;
-        if (!exact_iteration(s, t)) return true;
-        if (s->m == start_of_orbit(t, orbit_at(t, s->m)) + 1) detect_cycle(s, t->limit);
+        if (s->dz.exponent == 0) s->dz = normalised(s->dz);
     }
-    return true;
+    EACH_TANGENT TANGENT(s, i) = bounded(TANGENT(s, i));
+    if (bla_step(s, t)) return GOES_ON;
+    if (!exact_iteration(s, t)) return ENDS;
+    if (s->m == start_of_orbit(t, orbit_at(t, s->m)) + 1) detect_cycle(s, t->limit);
+    return GOES_ON;
 }
 
 #if LANES > 1
@@ -255,7 +262,8 @@ INLINE void run_strip(const band* b, const tables* t, uint first, uint end, int 
     const uint i = place_of(b, first);
     sample s;
     load(&s, b, t, i);
-    const bool finished = advance(&s, t, &budget, false);
+    while (budget > 0 && take_step(&s, t, false) != ENDS) --budget;
+    const bool finished = budget > 0 || s.n >= t->limit;
     store(&s, b, i, finished, t->limit);
     if (!finished) b->unfinished[atomic_inc(b->unfinished_count)] = i;
 }

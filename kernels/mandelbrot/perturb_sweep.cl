@@ -1,7 +1,7 @@
 // The part of perturb.cl that runs a strip of samples in vectors. It sweeps along the reference orbit, a segment at a
 // time, with all the samples that make plain iterations there packed side by side. So vectors are full, and all their
 // lanes share one entry of the orbit. A sample that needs any other step within a segment leaves the pack, advances
-// alone to the start of a later segment, and waits for the sweep. After a rebase, that is the next sweep.
+// loose to the start of a later segment, and waits for the sweep. After a rebase, that is the next sweep.
 
 // Without its tests a short iteration needs few registers, and more vectors to hide its latency.
 #define UNTESTED_WAYS (SHORT_LINE ? 2 * WAYS : WAYS)
@@ -24,10 +24,11 @@ typedef struct {
 
 typedef struct {
     sample samples[STRIP];
-    int waits_at[STRIP];  // the sample's `m`; NOWHERE if it is in the pack or finished
+    int waits_at[STRIP];  // the sample's `m`; NOWHERE if it is loose, packed or finished
     uint places[STRIP];   // in the band
     int size, unfinished;
-    int m, next_wait;  // the sweep's place, and the first one after it where a sample waits
+    int loose[STRIP], loose_count;  // the samples that are neither packed nor waiting
+    int m, next_wait;               // the sweep's place, and the first one after it where a sample waits
 
     // The pack. Lanes beyond `packed` hold stale numbers.
     __attribute__((aligned(64))) REAL re[STRIP + TILE], im[STRIP + TILE], c_re[STRIP + TILE], c_im[STRIP + TILE];
@@ -37,27 +38,42 @@ typedef struct {
     int packed;
 } sweep;
 
-// Gives `waits_at` for a sample that has advanced alone.
-INLINE int advance_alone(sweep* s, int i, sample own, bool must_step, const band* b, const tables* t, int* budget) {
-    if (advance(&own, t, budget, must_step)) {
-        store(&own, b, s->places[i], true, t->limit);
-        --s->unfinished;
-        s->samples[i].m = FINISHED;
-        return NOWHERE;
-    }
-    s->samples[i] = own;
-    return own.m;
+// Advances the loose samples until each waits or is finished, or the budget is spent. They step in turns: a step is a
+// long chain of latencies, which a processor overlaps with the next sample's, and neighbours take the same branches.
+INLINE void advance_loose(sweep* s, bool must_step, const band* b, const tables* t, int* budget) {
+    int count = s->loose_count;
+    do {
+        int going = 0;
+        for (int i = 0; i < count; ++i) {
+            const int member = s->loose[i];
+            sample* const own = s->samples + member;
+            const outcome next = take_step(own, t, must_step);
+            if (next == GOES_ON) {
+                s->loose[going++] = member;
+            } else if (next == WAITS) {
+                s->waits_at[member] = own->m;
+                if (own->m >= s->m) s->next_wait = min(s->next_wait, own->m);
+            } else {
+                store(own, b, s->places[member], true, t->limit);
+                own->m = FINISHED;
+                --s->unfinished;
+            }
+        }
+        count = going;
+        must_step = false;
+        *budget -= count;
+    } while (count != 0 && *budget > 0);
+    s->loose_count = 0;
 }
 
-// The sample in a lane of the pack.
-INLINE sample unpacked(const sweep* s, int lane) {
-    sample own = s->samples[s->members[lane]];
-    own.dz.re = s->re[lane];
-    own.dz.im = s->im[lane];
-    EACH_TANGENT TANGENT(&own, i) = (floatexp){s->tangents[i].re[lane], s->tangents[i].im[lane], 0};
-    own.n += s->m - own.m;
-    own.m = s->m;
-    return own;
+// Brings the sample in a lane of the pack up to date.
+INLINE void unpack(sweep* s, int lane) {
+    sample* const own = s->samples + s->members[lane];
+    own->dz.re = s->re[lane];
+    own->dz.im = s->im[lane];
+    EACH_TANGENT TANGENT(own, i) = (floatexp){s->tangents[i].re[lane], s->tangents[i].im[lane], 0};
+    own->n += s->m - own->m;
+    own->m = s->m;
 }
 
 // Packs the samples that wait at the sweep's place.
@@ -176,11 +192,11 @@ INLINE ulong iterate_tested(sweep* s, int first, const tables* t) {
     return bits;
 }
 
-// Lets a lane's sample go on alone, and moves the pack's last into the gap.
-INLINE void leave_pack(sweep* s, int lane, const band* b, const tables* t, int* budget) {
-    const int member = s->members[lane], last = --s->packed;
-    const int at = s->waits_at[member] = advance_alone(s, member, unpacked(s, lane), true, b, t, budget);
-    if (at > s->m) s->next_wait = min(s->next_wait, at);
+// Lets a lane's sample loose, and moves the pack's last into the gap.
+INLINE void leave_pack(sweep* s, int lane) {
+    const int last = --s->packed;
+    unpack(s, lane);
+    s->loose[s->loose_count++] = s->members[lane];
     s->re[lane] = s->re[last];
     s->im[lane] = s->im[last];
     s->c_re[lane] = s->c_re[last];
@@ -194,7 +210,7 @@ INLINE void leave_pack(sweep* s, int lane, const band* b, const tables* t, int* 
 }
 
 // Takes the whole pack through the segment. It goes from the last lane down, so that the last can fill a gap.
-INLINE void sweep_segment(sweep* s, const band* b, const tables* t, int* budget) {
+INLINE void sweep_segment(sweep* s, const tables* t, int* budget) {
     const int part = LANES * WAYS;
     const bool is_whole = s->m + SEGMENT <= last_of(t, s->m);
     for (int start = (s->packed - 1) / TILE * TILE; start >= 0; start -= TILE) {
@@ -206,7 +222,7 @@ INLINE void sweep_segment(sweep* s, const band* b, const tables* t, int* budget)
             while (leaving != 0) {
                 const int bit = 63 - clz(leaving);
                 leaving ^= 1UL << bit;
-                leave_pack(s, first + bit, b, t, budget);
+                leave_pack(s, first + bit);
             }
         }
     }
@@ -215,27 +231,29 @@ INLINE void sweep_segment(sweep* s, const band* b, const tables* t, int* budget)
 
 INLINE void run_strip(const band* b, const tables* t, uint first, uint end, int budget) {
     sweep s;
-    s.size = s.unfinished = end - first;
+    s.size = s.unfinished = s.loose_count = end - first;
+    s.m = 1;
     s.packed = 0;
     s.next_wait = NOWHERE;
     for (int i = 0; i < s.size + TILE; ++i) s.ends[i] = s.re[i] = s.im[i] = s.c_re[i] = s.c_im[i] = 0;
     EACH_TANGENT {
         for (int lane = 0; lane < s.size + TILE; ++lane) s.tangents[i].re[lane] = s.tangents[i].im[lane] = 0;
     }
-    for (int i = s.size; i % LANES != 0; ++i) s.waits_at[i] = NOWHERE;
+    for (int i = 0; i < s.size || i % LANES != 0; ++i) s.waits_at[i] = NOWHERE;
     for (int i = 0; i < s.size; ++i) {
-        sample own;
-        load(&own, b, t, s.places[i] = place_of(b, first + i));
-        s.waits_at[i] = advance_alone(&s, i, own, false, b, t, &budget);
+        s.loose[i] = i;
+        load(s.samples + i, b, t, s.places[i] = place_of(b, first + i));
     }
 
-    while (s.unfinished != 0 && budget > 0) {
+    for (bool left_pack = false;; left_pack = true) {
+        if (s.loose_count != 0) advance_loose(&s, left_pack, b, t, &budget);
+        if (s.unfinished == 0 || budget <= 0) break;
         if (s.packed == 0) s.m = s.next_wait = s.next_wait == NOWHERE ? 1 : s.next_wait;
         if (s.m == s.next_wait) pack_waiting(&s, t->limit);
-        if (s.packed != 0) sweep_segment(&s, b, t, &budget);
+        if (s.packed != 0) sweep_segment(&s, t, &budget);
     }
 
-    for (int lane = 0; lane < s.packed; ++lane) s.samples[s.members[lane]] = unpacked(&s, lane);
+    for (int lane = 0; lane < s.packed; ++lane) unpack(&s, lane);
     if (s.unfinished == 0) return;
     uint slot = atomic_add(b->unfinished_count, s.unfinished);
     for (int i = 0; i < s.size; ++i) {

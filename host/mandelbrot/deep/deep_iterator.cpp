@@ -31,7 +31,7 @@ public:
                      ? 1
                      : device.lanes(sizeof(Real))),
           longest_strip_(lanes_ == 1                                      ? 1
-                         : device.info().type == runtime::DeviceType::cpu ? 256
+                         : device.info().type == runtime::DeviceType::cpu ? 512
                                                                           : 32),
           perturb_(build()), plain_(device.constant(tables, tables->plain)),
           exact_(device.constant(tables, tables->exact)), folds_(device.constant(tables, tables->folds)),
