@@ -105,7 +105,10 @@ const os::File& OutputFile::on_disk() const {
 
 bool OutputFile::seek(std::uint64_t place) {
     place_in_memory_ = place;
-    return is_in_memory() || !file_.seek(place);
+    if (is_in_memory()) return true;
+    if (target_.empty()) return !file_.seek(place);
+    check(file_.seek(place));  // which writes what was buffered
+    return true;
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -113,10 +116,16 @@ void OutputFile::write(std::string_view bytes) {
         memory_->replace(std::exchange(place_in_memory_, place_in_memory_ + bytes.size()), bytes.size(), bytes);
         return;
     }
-    check_writing(path_, file_.write(bytes));
+    check(file_.write(bytes));
+}
+
+void OutputFile::check(std::error_code failure) {
+    if (!failure_) failure_ = failure;
+    check_writing(path_, failure_);
 }
 
 void OutputFile::close() {
+    check({});
     if (!file_.is_open()) return;
     if (!target_.empty()) check_writing(path_, file_.sync());
     if (!target_.empty() && hidden_.empty())

@@ -47,11 +47,14 @@ public:
 
 private:
     void take_hidden_name(const std::function<std::error_code(const std::filesystem::path&)>& create);
+    /// Throws for a failed write, and so does every later call: a library's destructor may swallow the first error.
+    void check(std::error_code failure);
 
     std::filesystem::path path_;
     std::filesystem::path target_;  ///< `path_` with links followed; empty when writing directly
     std::filesystem::path hidden_;  ///< empty while the file has no name, and once it is committed
     os::File file_;
+    std::error_code failure_;
     std::string* memory_ = nullptr;
     std::size_t place_in_memory_ = 0;
 };

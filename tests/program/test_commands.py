@@ -170,6 +170,16 @@ class BadInput(ProgramTest):
         with open("/dev/full", "w", encoding="ascii") as full:
             self.refused(*TINY, saying="standard output", status=3, stdout=full)
 
+    def test_an_exr_whose_last_bytes_do_not_fit_is_not_kept(self):
+        job = ("mandelbrot", "--size", "200x100", "--iterations", 50, "--device", "reference", "-o")
+        self.lockstep(*job, "whole.exr")
+        limits = 2 * [(self.folder / "whole.exr").stat().st_size - 10]
+        self.refused(
+            *job, "cut.exr", saying="too large", status=3,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limits),
+        )
+        self.assertFalse((self.folder / "cut.exr").exists())
+
     def test_without_opencl_only_the_reference_runs(self):
         nothing = {"OCL_ICD_VENDORS": str(self.folder)}
         self.refused(
