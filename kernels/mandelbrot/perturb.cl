@@ -61,11 +61,12 @@ typedef struct {
     int exponent;
 } band;
 
-// Neighbours take like steps, so a strip is nearly square: its samples are counted down the columns of a few rows.
+// Neighbours take like steps, so a strip is a block and not a line: samples are counted down the columns of a stripe.
+#define STRIPE_ROWS 16
 INLINE uint place_of(const band* b, uint number) {
     if (!b->is_first) return b->pending[number];
     if (LANES == 1) return number;
-    const uint stripe = 16 * b->width, within = number % stripe, corner = number - within;
+    const uint stripe = STRIPE_ROWS * b->width, within = number % stripe, corner = number - within;
     const uint rows = min(stripe, b->samples - corner) / b->width;
     return corner + within % rows * b->width + within / rows;
 }

@@ -16,9 +16,9 @@ class ExrThreads {
 public:
     ExrThreads() {
         const std::scoped_lock lock(mutex_);
-        if (users_ == 0) is_ours_ = Imf::globalThreadCount() == 0 && os::usable_cores() > 1;
-        if (users_ == 0 && is_ours_) Imf::setGlobalThreadCount(std::min(static_cast<int>(os::usable_cores()), most));
-        ++users_;
+        if (users_++ != 0) return;
+        is_ours_ = Imf::globalThreadCount() == 0 && os::usable_cores() > 1;
+        if (is_ours_) start_threads();
     }
     ~ExrThreads() {
         const std::scoped_lock lock(mutex_);
@@ -28,7 +28,14 @@ public:
     ExrThreads& operator=(const ExrThreads&) = delete;
 
 private:
-    static constexpr int most = 8;  ///< each holds two blocks of rows
+    /// One at a time, since the pool does not survive a failure in the middle of its first threads.
+    static void start_threads() try {
+        constexpr std::size_t most = 8;  // each holds two blocks of rows
+        for (std::size_t count = 1; count <= std::min(os::usable_cores(), most); ++count)
+            Imf::setGlobalThreadCount(static_cast<int>(count));
+    } catch (const std::exception&) {
+        return;  // those that the system has allowed will do
+    }
 
     static inline std::mutex mutex_;
     static inline int users_ = 0;
