@@ -29,7 +29,7 @@ public:
 
     std::optional<Nearness> nearness() {
         mark_steps();
-        if (!stepped_[last()] && may_hide_a_step()) {
+        if (!stepped_[last()]) {
             counts_poles_ = true;
             mark_steps();
         }
@@ -47,21 +47,10 @@ private:
         return false;
     }
 
-    /// Arithmetic, sines and cosines are meromorphic, and do not jump. At a pole other functions may, as in
-    /// x / sqrt(x * x) and tanh(1 / x).
-    [[nodiscard]] bool may_hide_a_step() const {
-        constexpr std::array meromorphic{Op::negate, Op::add, Op::subtract, Op::multiply, Op::fma,
-                                         Op::divide, Op::sin, Op::cos,      Op::tan};
-        return std::ranges::any_of(formula_.nodes, [&](const Node& node) {
-            const bool bends = node.operation == Op::largest || node.operation == Op::smallest ||
-                               (is_function(node.operation) && std::ranges::count(meromorphic, node.operation) == 0);
-            return bends && any_operand(node, active_);
-        });
-    }
-
     [[nodiscard]] bool has_pole(const Node& node) const {
+        constexpr std::array of_first{Op::pow, Op::tan, Op::log, Op::log2, Op::log10};
         if (node.operation == Op::divide) return active_[node.operands[1]];
-        return (node.operation == Op::pow || node.operation == Op::tan) && active_[node.operands[0]];
+        return std::ranges::count(of_first, node.operation) != 0 && active_[node.operands[0]];
     }
 
     [[nodiscard]] bool is_step(const Node& node) const {

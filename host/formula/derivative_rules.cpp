@@ -92,6 +92,9 @@ std::string_view nearness_rule(Operation operation) {
     case Op::fmod: return "n = rint(x / y); (dx - n * dy) / (x - n * y)";
     case Op::divide:
     case Op::copysign: return "dy / y";
+    case Op::log:
+    case Op::log2:
+    case Op::log10: return "dx / x";
     case Op::pow: return "y < 0 ? dx / x : 0";
     case Op::tan: return "dx / (x - pi * floor(x / pi) - pi / 2)";
     case Op::atan2: return "y < 0 ? dx / x : 0";

@@ -5,6 +5,7 @@
 #include "montecarlo/case_integration.hpp"
 #include "montecarlo/estimate.hpp"
 #include "montecarlo/families.hpp"
+#include "montecarlo/hidden_step.hpp"
 #include "montecarlo/scale.hpp"
 
 #include <algorithm>
@@ -48,6 +49,21 @@ public:
         return definition;
     }
 
+    /// How fast each of a model's settings changes with the constant. Empty if that cannot move.
+    [[nodiscard]] std::vector<double> rates_of_settings(const Model& model, std::size_t output) const {
+        const std::vector<double> here = model.inputs().case_of(output).settings;
+        const double size = value() != 0 ? std::abs(value()) : 1;
+        for (const double step : {0x1p-12 * size, -0x1p-12 * size}) try {
+                std::vector<double> rates =
+                    Inputs(model.definition(), at(std::array{step}).front()).case_of(output).settings;
+                for (std::size_t i = 0; i < rates.size(); ++i) rates[i] = (rates[i] - here[i]) / step;
+                return rates;
+            } catch (const InputError&) {
+                continue;  // the constant is at the end of its range
+            }
+        return {};
+    }
+
     /// The model whose samples are derivatives.
     [[nodiscard]] Model pathwise_model() const { return pathwise_model(at(std::array{0.0}).front()); }
     [[nodiscard]] Model pathwise_model(Binding binding) const {
@@ -78,23 +94,28 @@ double rounding_of(const Model& model) {
 
 /// A change of the constant that moves the nearest step over a few hundredths of the samples. It is infinite if no
 /// step comes near, and nothing if the samples' own derivatives tell all.
-std::optional<double> step_for(const Model& model, std::size_t output, const runtime::Progress& progress) {
+std::optional<double> step_for(const VariedRow& row, const Model& model, std::size_t output,
+                               const runtime::Progress& progress) {
     const std::optional<double> without_steps =
         model.inputs().hides_derivative() ? std::optional(HUGE_VAL) : std::nullopt;
     const auto nearness = formula::nearness_of_step(model.value_of(output), model.inputs().seeds());
     if (!nearness) return without_steps;
+    const auto report = [&] { progress.report(0); };
+    const std::vector<double> settings = with_scales(model, model.inputs().case_of(output)).settings;
+    if (nearness->is_of_poles) {
+        const std::vector<double> rates = row.rates_of_settings(model, output);
+        if (rates.empty() || !jumps_at_a_pole(model, output, nearness->formula, settings, rates, report))
+            return without_steps;
+    }
     constexpr std::uint64_t trials = 256;
-    Model::Evaluator evaluator(model, nearness->formula, [&] { progress.report(0); });
-    evaluator.set(with_scales(model, model.inputs().case_of(output)).settings);
+    Model::Evaluator evaluator(model, nearness->formula, report);
+    evaluator.set(settings);
     std::vector<double> distances;
     for (std::uint64_t trial = 0; trial < trials; ++trial) {
         if (const double near = evaluator(point_at(model, {}, trial)); near > 0) distances.push_back(1 / near);
     }
-    std::ranges::sort(distances);
-    // Poles are out of reach if even the nearest sample is half as far as most: six deviations of a normal variable.
-    if (nearness->is_of_poles && (distances.empty() || distances[distances.size() * 3 / 4] < 2 * distances.front()))
-        return without_steps;
     if (distances.empty()) return HUGE_VAL;
+    std::ranges::sort(distances);
     if (std::ranges::count(distances, 0.0) > 1) refuse_step();  // one may be a float's chance
     // The spread of the distances is the scale on which the estimate bends, also where the step is far in a tail.
     const double middle = distances[distances.size() * 3 / 5] - distances[distances.size() * 2 / 5];
@@ -199,7 +220,7 @@ public:
 
     [[nodiscard]] const Model& model() const { return model_.value(); }
 
-    Slope of(std::size_t output, bool may_jump, std::uint64_t samples, Accumulator& accumulator,
+    Slope of(std::size_t output, bool meets_step, std::uint64_t samples, Accumulator& accumulator,
              const runtime::Progress& progress) const {
         const std::uint64_t count = replicates_for(Method::sobol, samples), length = replicate_length(samples);
         const Case scaled = with_scales(model(), model().inputs().case_of(output));
@@ -229,7 +250,8 @@ public:
         const double range =
             values.maximum > values.minimum ? values.maximum - values.minimum : std::max(1.0, std::abs(values.mean));
         // Without a jump, that sample changes little over a step.
-        const double change = may_jump || slopes.squares == 0 ? range : range / 32;
+        const double change =
+            meets_step || has_steps(model().alone(output)) || slopes.squares == 0 ? range : range / 32;
         const double unseen = change / static_cast<double>(count * length);
         const double rounded =
             rounding_of(model()) * (scaled.volume * std::abs(values.mean) + size_ * std::abs(slopes.mean));
@@ -267,18 +289,16 @@ private:
 /// Where the two steps disagree, the estimate bends, or it jumps nearby because many samples have one value. A shorter
 /// step tells which: the disagreement of a bend shrinks with it, and that of a jump grows until the step is clear of
 /// it.
-Derivative by_differences(const VariedRow& row, std::size_t output, double step, std::uint64_t samples,
+Derivative by_differences(const VariedRow& row, std::size_t output, double largest, std::uint64_t samples,
                           const runtime::Execution& execution, JobRecord& record, const runtime::Progress& progress) {
     constexpr int most_rounds = 8;
-    const Model model = row.pathwise_model();
-    const formula::Formula value = model.value_of(output);
-    const bool may_jump = has_steps(value) || formula::nearness_of_step(value, model.inputs().seeds());
+    double step = first_step(row, output, largest, progress);
     double bias = 0;
     for (int round = 0; round < most_rounds; ++round) {
         const Differences differences(row, step);
         Accumulator accumulator(differences.model(), execution, record);
         const Differences::Slope found =
-            differences.of(output, may_jump, samples, accumulator,
+            differences.of(output, std::isfinite(largest), samples, accumulator,
                            progress.part(1 - std::ldexp(1, -round), 1 - std::ldexp(0.5, -round)));
         if (3 * found.bias <= std::exchange(bias, found.bias)) return found.derivative;
         step = found.derivative.step / (round == 0 ? 2 : 4);
@@ -320,9 +340,8 @@ void add_derivatives(const CompiledRequest& compiled, std::size_t number, const 
             const runtime::Progress part = progress.step(turn++, names.size() * row.outputs.size());
             std::vector<std::string> warnings;
             Derivative found = at_place(place_of(compiled, number, output, name), [&] {
-                if (const auto largest = step_for(model, output, part))
-                    return by_differences(varied, output, first_step(varied, output, *largest, part), samples,
-                                          execution, record, part);
+                if (const auto largest = step_for(varied, model, output, part))
+                    return by_differences(varied, output, *largest, samples, execution, record, part);
                 Accumulator accumulator(model, execution, record);
                 return pathwise({.method = compiled.request.method, .samples = samples, .quantiles = {}}, model, output,
                                 accumulator, part, warnings);

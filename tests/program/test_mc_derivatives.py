@@ -118,15 +118,22 @@ class Derivatives(ProgramTest):
         self.check("b p=0.3 b~bernoulli(p)", {"p": 1}, True, 0.01)
 
     def test_a_step_behind_a_pole_is_found(self):
-        for sign in ("d/abs(d)", "d/sqrt(d*d)", "2*d/(2*abs(d))", "2*max(d,0)/d", "d*(d*d)^-0.5", "abs(d)*(1/d)"):
+        for sign in ("d/abs(d)", "d/sqrt(d*d)", "2*d/(2*abs(d))", "2*max(d,0)/d", "d*(d*d)^-0.5", "d*exp(-log(abs(d)))"):
             self.check(f"d=z-k;{sign} k=0.5 z~normal(0,1)", {"k": -2 * stats.norm.pdf(0.5)}, True, 0.01)
         self.check("atan(1/(x-k)) k=0.5 x=0..1", {"k": -2 * np.arctan(2)}, True, 0.01)
         self.check("tanh(1/(x-k)) k=0.5 x=0..1", {"k": -2 * np.tanh(2)}, True, 0.01)
         self.check("atan(tan(x+k)) k=0.5 x=0..2", {"k": 2 - np.pi}, True, 0.03)
 
-    def test_a_pole_out_of_reach_leaves_the_derivative_pathwise(self):
+    def test_a_step_behind_a_pole_is_found_in_a_tail_and_in_floats(self):
+        self.check("d=x-k;d/abs(d)+k k=12 x~exponential(1)", {"k": 1 - 2 * np.exp(-12)}, True, 0.01)
+        self.check("d=x-k;abs(d)*(1/d) k=0.3 x=0..1 --precision single", {"k": -2}, True, 0.01)
+
+    def test_a_pole_that_hides_no_step_leaves_the_derivative_pathwise(self):
         self.check("max(x/k-0.25,0) k=2 x=0..1", {"k": -3 / 32}, False, 1e-4)
-        self.check("sqrt(1/t) m=400 t~normal(m,1)", {"m": -0.5 / 8000 * (1 + 15 / 8 / 400**2)}, False, 1e-4)
+        self.check("1/sqrt(x+k) k=0.001 x=0..1", {"k": 1.001**-0.5 - 0.001**-0.5}, False, 0.01)
+        self.check("exp(-x)/x k=0.01 x=k..1", {"k": -100 * np.exp(-0.01)}, False, 0.01)
+        self.check("1/(1+exp(k-x)) k=0 x=0..1", {"k": 0.5 - 1 / (1 + np.exp(-1))}, False, 1e-4)
+        self.check("sin(x-k)/(x-k) k=0.3 x=0..1", {"k": np.sin(0.3) / 0.3 - np.sin(0.7) / 0.7}, False, 1e-3)
 
     def test_a_constant_near_zero_gets_as_wide_a_step_as_the_formula_allows(self):
         self.check("z>k k=1e-9 z~normal(0,1)", {"k": -stats.norm.pdf(0)}, True, 0.01)
