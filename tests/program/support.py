@@ -115,6 +115,8 @@ class ProgramTest(unittest.TestCase):
         """Runs it to the end, checks the exit status (unless that is None), and returns the finished process."""
         process = self.start(*words, stdin=subprocess.PIPE, **options)
         out, err = process.communicate(stdin, timeout=900)
+        if isinstance(err, str):
+            err = re.sub(r"wine client error.*\n?", "", err)  # from a thread that was still starting at the end
         if status is not None:
             self.assertEqual(process.returncode, status, f"lockstep {' '.join(map(str, words))}\n{out}{err}")
         return subprocess.CompletedProcess(words, process.returncode, out, err)
@@ -142,7 +144,6 @@ class ProgramTest(unittest.TestCase):
         """Checks for one error message that contains `saying`, and for no new file."""
         before = self.files()
         message = self.lockstep(*words, status=status, **options).stderr
-        message = re.sub(r"wine client error.*\n", "", message)  # which Wine may add as a process ends
         self.assertRegex(message, r"\Aerror: [^\n]+\n\Z")
         self.assertIn(saying, message)
         self.assertEqual(self.files(), before)
