@@ -118,7 +118,7 @@ class Derivatives(ProgramTest):
         self.check("b p=0.3 b~bernoulli(p)", {"p": 1}, True, 0.01)
 
     def test_a_step_behind_a_pole_is_found(self):
-        for sign in ("d/abs(d)", "d/sqrt(d*d)", "2*d/(2*abs(d))", "2*max(d,0)/d", "d*(d*d)^-0.5", "d*exp(-log(abs(d)))"):
+        for sign in ("d/abs(d)", "d/sqrt(d*d)", "d/abs(2*d)*2", "2*max(d,0)/d", "d*(d*d)^-0.5", "d*exp(-log(abs(d)))"):
             self.check(f"d=z-k;{sign} k=0.5 z~normal(0,1)", {"k": -2 * stats.norm.pdf(0.5)}, True, 0.01)
         self.check("atan(1/(x-k)) k=0.5 x=0..1", {"k": -2 * np.arctan(2)}, True, 0.01)
         self.check("tanh(1/(x-k)) k=0.5 x=0..1", {"k": -2 * np.tanh(2)}, True, 0.01)
