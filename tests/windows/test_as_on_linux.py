@@ -13,7 +13,9 @@ LINUX_ONLY = {
         "UnderOclgrind", "video_goes_through_ffmpeg", "an_mp4_plays", "desktop_is_handed",
     ],
     "it uses Linux's symbolic links": ["names_that_lose_nothing", "one_file_under_two_names", "a_full_disk"],
-    "it uses Linux's limits or users": ["the_host_cannot_hold", "an_unwritable_output", "a_read_only_home"],
+    "it uses Linux's limits or users": [
+        "the_host_cannot_hold", "last_bytes_do_not_fit", "an_unwritable_output", "a_read_only_home",
+    ],
     "it uses Linux's names for files": ["sizes_from_a_windows_file", "rule_file_is_sought"],
     "Windows allows a command line 32,767 characters": ["array_advice.Advice.test_mc"],
     "Wine gives Linux's driver the parent's standard error": ["vectors_and_structs_keep"],
