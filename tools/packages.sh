@@ -127,12 +127,21 @@ configure_windows() {
     configure windows -DCMAKE_PREFIX_PATH="$libraries" "$@"
 }
 
+# Runs a command that starts Wine. Debian's has no preloader, so once in some 2,000 starts a random heap lies on an
+# address that Windows fixes, and the program ends with status 1. Some containers forbid setarch.
+with_fixed_addresses() {
+    if setarch -R true 2>/dev/null; then setarch -R "$@"; else "$@"; fi
+}
+
 # Starts a Wine of the tests' own, which stays for a minute after its last program. Its services must not start within
 # a test, whose pipes they would keep open.
 start_wine() {
     export WINEPREFIX=$cross_cache/wine WINEDEBUG=-all WINEDLLOVERRIDES='mshtml=;winemenubuilder.exe=;winedbg.exe=' LC_ALL=C.UTF-8
     mkdir -p "$WINEPREFIX"
-    { wineserver --persistent=60 || true; WINEDLLOVERRIDES="$WINEDLLOVERRIDES;mscoree=" wineboot; } </dev/null >/dev/null 2>&1
+    {
+        wineserver --persistent=60 || true
+        WINEDLLOVERRIDES="$WINEDLLOVERRIDES;mscoree=" with_fixed_addresses wineboot
+    } </dev/null >/dev/null 2>&1
 }
 
 # copy_notices FOLDER PACKAGE...    the terms of these packages, and of all that is compiled into Lockstep from headers
