@@ -53,7 +53,8 @@ public:
     [[nodiscard]] std::vector<double> rates_of_settings(const Model& model, std::size_t output) const {
         const std::vector<double> here = model.inputs().case_of(output).settings;
         const double size = value() != 0 ? std::abs(value()) : 1;
-        for (const double step : {0x1p-12 * size, -0x1p-12 * size}) try {
+        for (const double step : {0x1p-12 * size, -0x1p-12 * size}) {
+            try {
                 std::vector<double> rates =
                     Inputs(model.definition(), at(std::array{step}).front()).case_of(output).settings;
                 for (std::size_t i = 0; i < rates.size(); ++i) rates[i] = (rates[i] - here[i]) / step;
@@ -61,6 +62,7 @@ public:
             } catch (const InputError&) {
                 continue;  // the constant is at the end of its range
             }
+        }
         return {};
     }
 

@@ -17,7 +17,9 @@ double pole_before(double end, const Along& nearness, int halvings) {
     auto best = std::ranges::max(ends);
     for (int i = 0; i < halvings; ++i) {
         const double middle = (ends[0].second + ends[1].second) / 2;
-        best = std::max(best, *std::ranges::min_element(ends) = {nearness(middle), middle});
+        auto& farther = *std::ranges::min_element(ends);
+        farther = {nearness(middle), middle};
+        best = std::max(best, farther);
     }
     return best.second;
 }
@@ -41,21 +43,22 @@ bool jumps_at_a_pole(const Model& model, std::size_t output, const formula::Form
     const formula::Formula value = model.value_of(output);
     Model::Evaluator values(model, value, now_and_then), nearnesses(model, nearness, now_and_then);
     std::vector<double> moved(settings.size());
-    for (std::uint64_t trial = 0; trial < trials; ++trial) {
-        const std::vector<double> point = point_at(model, {}, trial);
-        const auto along = [&](Model::Evaluator& evaluator) -> Along {
-            return [&](double offset) {
-                for (std::size_t i = 0; i < moved.size(); ++i) moved[i] = settings[i] + offset * rates[i];
-                evaluator.set(moved);
-                return evaluator(point);
-            };
+    const auto along = [&](Model::Evaluator& evaluator, std::uint64_t trial) -> Along {
+        return [&, point = point_at(model, {}, trial)](double offset) {
+            for (std::size_t i = 0; i < moved.size(); ++i) moved[i] = settings[i] + offset * rates[i];
+            evaluator.set(moved);
+            return evaluator(point);
         };
-        const double distance = 1 / along(nearnesses)(0);
+    };
+    for (std::uint64_t trial = 0; trial < trials; ++trial) {
+        const Along near = along(nearnesses, trial);
+        const double distance = 1 / near(0), gap = distance * (single ? 0x1p-12 : 0x1p-24);
         if (!std::isnormal(distance)) continue;
         for (const double end : {-reach * distance, reach * distance}) {
-            const double pole = pole_before(end, along(nearnesses), single ? 20 : 32);
-            if (jumps_across(pole, distance * (single ? 0x1p-12 : 0x1p-24), along(values), single ? 0x1p-16 : 0x1p-40))
-                return true;
+            const double pole = pole_before(end, near, single ? 20 : 32);
+            // A pole that all samples share, as in erf(x / k), is no step at any other value of the constant.
+            const bool is_shared = along(nearnesses, trial + trials)(pole) * gap > 1;
+            if (!is_shared && jumps_across(pole, gap, along(values, trial), single ? 0x1p-16 : 0x1p-40)) return true;
         }
     }
     return false;

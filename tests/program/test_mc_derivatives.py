@@ -133,6 +133,7 @@ class Derivatives(ProgramTest):
         self.check("1/sqrt(x+k) k=0.001 x=0..1", {"k": 1.001**-0.5 - 0.001**-0.5}, False, 0.01)
         self.check("exp(-x)/x k=0.01 x=k..1", {"k": -100 * np.exp(-0.01)}, False, 0.01)
         self.check("1/(1+exp(k-x)) k=0 x=0..1", {"k": 0.5 - 1 / (1 + np.exp(-1))}, False, 1e-4)
+        self.check("tanh(x/k) k=1 x=0..1", {"k": np.log(np.cosh(1)) - np.tanh(1)}, False, 1e-4)
         self.check("sin(x-k)/(x-k) k=0.3 x=0..1", {"k": np.sin(0.3) / 0.3 - np.sin(0.7) / 0.7}, False, 1e-3)
 
     def test_a_constant_near_zero_gets_as_wide_a_step_as_the_formula_allows(self):
